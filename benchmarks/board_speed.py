@@ -10,9 +10,9 @@ import pandas as pd
 
 from benchmarks import generated
 from leaderboard.analysis import board, gap, statistics
-from leaderboard.analysis.selection import Selection
 from leaderboard.analysis.statistics import Floats, Sums
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 Job = Callable[[list[str]], Floats]
 
@@ -67,12 +67,12 @@ def pandas_gap(rows: pd.DataFrame, datasets: list[str]) -> Floats:
 
 
 def our_board(db: Database, datasets: list[str]) -> Floats:
-    found = board.rank(db, Selection(generated.BENCHMARK, datasets, format="open"))
+    found = board.rank(db, View(generated.BENCHMARK, datasets, format="open"))
     return np.sort([found[name].to_numpy(float) for name in ("low", "rank_best", "rank_worst")])
 
 
 def our_gap(db: Database, datasets: list[str]) -> Floats:
-    found = gap.gap(db, Selection(generated.BENCHMARK, datasets))
+    found = gap.gap(db, View(generated.BENCHMARK, datasets))
     return np.sort([found[name].to_numpy(float) for name in ("low", "p_value")])
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from benchmarks.generated_texts import Writer, timed
-from leaderboard.auditing.similarity import NEAR, near_pairs
-from leaderboard.formats.questions import read_questions
+from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.text import normalise
+from leaderboard.text.similarity import NEAR, near_pairs
 
 QUESTIONS = 12_000
 _BLOCK = 200

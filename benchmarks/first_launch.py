@@ -4,7 +4,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from leaderboard import starter
+from leaderboard.actions import starter
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 

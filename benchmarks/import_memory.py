@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from leaderboard.formats.limits import GB, MB
+from leaderboard.formats.files.limits import GB, MB
 from leaderboard.store.database import Database
 
 _PROMPT_WORDS = {"long": 3000, "short": 0}  # about 20 kB a response, as in a few-shot log, or 0.5 kB

@@ -10,14 +10,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.walk import find_sources
-from leaderboard.grading.graders import AskedJudge, Grader, Rules
-from leaderboard.grading.judge import Judge
-from leaderboard.grading.judge_prompts import DEFAULT, load_template
+from leaderboard.grading.judge.grader import Judge
+from leaderboard.grading.judge.prompts import DEFAULT, load_template
+from leaderboard.models.backend import open_backend
+from leaderboard.models.journal import Journal
 from leaderboard.records import Response
-from leaderboard.running.backend import open_backend
-from leaderboard.running.journal import Journal
 
 
 def labelled_sample(path: Path, size: int, seed: int, scratch: Path) -> list[Response]:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from benchmarks.generated_texts import Writer, timed
 from leaderboard.auditing.checks.few_shot_leak import LEAK
-from leaderboard.auditing.similarity import overlap
+from leaderboard.text.similarity import overlap
 
 QUESTIONS, SHOTS = 1000, 5
 

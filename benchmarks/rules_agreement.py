@@ -14,8 +14,9 @@ from pathlib import Path
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.published.craft_md import CASES
 from leaderboard.formats.walk import find_sources
-from leaderboard.grading.rules import grade_by_rules
-from leaderboard.records import Response, RunKey, Verdict, option_index
+from leaderboard.grading.rules.grader import grade_by_rules
+from leaderboard.records import Response, RunKey, Verdict
+from leaderboard.text.options import option_index
 
 Marker = Callable[[Response], bool | None]
 

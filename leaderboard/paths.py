@@ -5,6 +5,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
 
+Location = str | os.PathLike[str]
+
 _ROOT = Path(__file__).resolve().parent.parent
 APP_DIR = (
     _ROOT if (_ROOT / ".streamlit").is_dir() and (_ROOT / "app.py").is_file() else _ROOT / "leaderboard_app"
@@ -12,7 +14,7 @@ APP_DIR = (
 DATA_DIR = APP_DIR / "data"
 
 
-def database_path(given: str | os.PathLike[str] | None = None) -> Path:
+def database_path(given: Location | None = None) -> Path:
     chosen = given or os.environ.get("LEADERBOARD_DB") or user_data_path("marksheet") / "results.duckdb"
     return Path(chosen).expanduser().resolve()
 

@@ -1,11 +1,7 @@
 """The project's nouns. Readers and runners yield them; the store keeps them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Literal, NamedTuple, TypedDict
-
-from leaderboard.text import normalise
 
 Format = Literal["mcq", "open"]
 # `no_answer` and `truncated` are wrong answers, counted apart; `error` and `unjudged` are unscored.
@@ -205,31 +201,14 @@ class Note:
 Item = Response | Run | Claim | Alias | ModelDetails | Exclusion | SamplePlace | Note
 
 
-@cache
-def option_label(index: int) -> str:
-    """A, B, ..., Z, AA, AB, ..."""
-    rest, last = divmod(index, 26)
-    return (option_label(rest - 1) if rest else "") + chr(ord("A") + last)
+def latest_verdicts(response: Response) -> dict[str, Verdict]:
+    return {verdict.grader: verdict for verdict in response.verdicts}
 
 
-def option_index(answer: str | None, choices: Sequence[str] | None) -> int | None:
-    """The option that a label or an option's text names. A label wins where both would fit."""
-    if answer is None or not choices:
-        return None
-    labels = list(map(option_label, range(len(choices))))
-    if answer in labels:
-        return labels.index(answer)
-    if answer in choices:
-        return choices.index(answer)
-    folded = normalise(answer)
-    for names in (choices, labels):
-        for index, name in enumerate(names):
-            if normalise(name) == folded:
-                return index
-    return None
-
-
-def option_text(answer: str, choices: Sequence[str] | None) -> str:
-    """The text that an answer stands for: answers are compared across runs by text, not by label."""
-    index = option_index(answer, choices)
-    return answer if index is None or choices is None else choices[index]
+def verdict_in_effect(response: Response, primary: str, grader: str | None = None) -> Verdict:
+    """The named grader's verdict; else the latest review, unless withdrawn; else the primary grader's."""
+    latest = latest_verdicts(response)
+    if grader is None and REVIEW in latest and latest[REVIEW].correct is not None:
+        return latest[REVIEW]
+    name = grader or primary
+    return latest.get(name) or Verdict(name, None, "unjudged", reason=f"{name} has not graded this response.")

@@ -5,18 +5,18 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from leaderboard.analysis.selection import Selection
-from leaderboard.auditing.background import job_for
+from leaderboard.actions.audit.background import job_for
+from leaderboard.actions.audit.flags import flags_of
 from leaderboard.auditing.findings import SEVERITIES
-from leaderboard.auditing.flags import flags_of
 from leaderboard.auditing.report import CHECKS, CONTAMINATION, Report, in_words, varied
+from leaderboard.dashboard import audit_views, controls, filters, links, welcome
+from leaderboard.dashboard.filters import ALL
+from leaderboard.dashboard.markup import caption, heading, headline, link, notice
+from leaderboard.dashboard.shell import run_page
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import count
-from leaderboard.ui import audit_views, controls, filters, links, welcome
-from leaderboard.ui.filters import ALL
-from leaderboard.ui.markup import caption, heading, headline, link, notice
-from leaderboard.ui.shell import run_page
+from leaderboard.view import View
 
 
 def show(db: Database) -> None:
@@ -43,7 +43,7 @@ def show(db: Database) -> None:
     welcome.say_if_starter(db, selection.benchmark)
 
 
-def finished(db: Database, selection: Selection) -> Report:
+def finished(db: Database, selection: View) -> Report:
     job = job_for(db, str(selection.benchmark), selection.grader, retry=True)
     job.join(0.3)
     bar = st.empty()
@@ -58,7 +58,7 @@ def finished(db: Database, selection: Selection) -> Report:
 
 
 def details(
-    db: Database, report: Report, selection: Selection, findings: pd.DataFrame, checks: pd.DataFrame
+    db: Database, report: Report, selection: View, findings: pd.DataFrame, checks: pd.DataFrame
 ) -> None:
     with filters.bar():
         titles = {ALL: "All checks"} | {name: check.title for name, check in CHECKS.items()}

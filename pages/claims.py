@@ -5,19 +5,20 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
+from leaderboard.actions.selection import graders_of
 from leaderboard.analysis.claims import causes, figures, leads, reproductions, wording
 from leaderboard.analysis.phrases import FORMATS
-from leaderboard.analysis.selection import Selection, graders_of
+from leaderboard.dashboard import charts, claim_tables, controls, filters, links
+from leaderboard.dashboard.markup import bullets, caption, heading, headline, link, notice, strong, tag
+from leaderboard.dashboard.markup import show as show_html
+from leaderboard.dashboard.paired_dots import Dots, paired_dots
+from leaderboard.dashboard.shell import run_page
+from leaderboard.dashboard.tables import page_of, rows_of, table
 from leaderboard.records import Format
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import count
-from leaderboard.ui import charts, claim_tables, controls, filters, links
-from leaderboard.ui.markup import bullets, caption, heading, headline, link, notice, strong, tag
-from leaderboard.ui.markup import show as show_html
-from leaderboard.ui.paired_dots import Dots, paired_dots
-from leaderboard.ui.shell import run_page
-from leaderboard.ui.tables import page_of, rows_of, table
+from leaderboard.view import View
 
 LEADS_TOLD = 3
 
@@ -53,13 +54,13 @@ def show(db: Database) -> None:
         )
 
 
-def choose(db: Database) -> Selection:
+def choose(db: Database) -> View:
     """Figures exist for benchmarks with no results here, so this page's choice does not follow the user."""
     names, following = figures.benchmarks(db), st.query_params.get("benchmark")
     with filters.bar():
         stale = ["model", "a", "b", "judge"]
         benchmark = controls.select("Benchmark", "claimed", names, following, resets=stale, width=200)
-        found = reproductions.selected(db, Selection(benchmark))
+        found = reproductions.selected(db, View(benchmark))
         models = controls.multiselect("Model", "model", found.model.unique(), width=300)
         formats = {name: title for name, title in FORMATS.items() if name in set(found.format)}
         chosen = (
@@ -75,10 +76,10 @@ def choose(db: Database) -> Selection:
     if following and following not in names and "claimed" not in st.query_params:
         caption("No figure has been reported for ", strong(following), ". These are another benchmark's.")
     format = next((name for name in get_args(Format) if name == chosen), None)
-    return Selection(benchmark, models=models, format=format, grader=grader or None)
+    return View(benchmark, models=models, format=format, grader=grader or None)
 
 
-def show_reproductions(db: Database, selection: Selection, checked: pd.DataFrame) -> None:
+def show_reproductions(db: Database, selection: View, checked: pd.DataFrame) -> None:
     shown = page_of(checked, "claims")[0]
     made = paired_dots(
         db,
@@ -112,7 +113,7 @@ def show_reproductions(db: Database, selection: Selection, checked: pd.DataFrame
             show_html(tag("div", "card", sentences))
 
 
-def show_leads(db: Database, selection: Selection, doubtful: list[pd.DataFrame]) -> None:
+def show_leads(db: Database, selection: View, doubtful: list[pd.DataFrame]) -> None:
     models = leads.reported_models(db, str(selection.benchmark))
     if len(models) < 2:
         return

@@ -10,17 +10,17 @@ from leaderboard.analysis import compare, questions
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.compare import run_name
 from leaderboard.analysis.phrases import FORMATS
-from leaderboard.analysis.selection import Selection
+from leaderboard.dashboard import charts, controls, filters, links
+from leaderboard.dashboard.colours import BLUE, GREY, ORANGE
+from leaderboard.dashboard.markup import heading, headline, notice, tile, tiles
+from leaderboard.dashboard.method_grid import show_method_grid
+from leaderboard.dashboard.run_columns import varying
+from leaderboard.dashboard.shell import run_page
+from leaderboard.dashboard.tables import Column, interval, number, page_of, rows_of, table
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import count, preview
-from leaderboard.ui import charts, controls, filters, links
-from leaderboard.ui.colours import BLUE, GREY, ORANGE
-from leaderboard.ui.markup import heading, headline, notice, tile, tiles
-from leaderboard.ui.method_grid import show_method_grid
-from leaderboard.ui.run_columns import varying
-from leaderboard.ui.shell import run_page
-from leaderboard.ui.tables import Column, interval, number, page_of, rows_of, table
+from leaderboard.view import View
 
 
 def show(db: Database) -> None:
@@ -46,7 +46,7 @@ def show(db: Database) -> None:
     show_method_grid(db, selection)
 
 
-def show_pair(db: Database, selection: Selection, a: Any, b: Any) -> None:
+def show_pair(db: Database, selection: View, a: Any, b: Any) -> None:
     result = compare.compare(db, selection, a.run_id, b.run_id).iloc[0]
     parts = ["model", *varying(pd.DataFrame([a, b]), ("format", "method", "label"))]
     name_a, name_b = (" · ".join(filter(None, (run[part] for part in parts))) for run in (a, b))

@@ -5,17 +5,17 @@ from contextlib import suppress
 
 import streamlit as st
 
-from leaderboard import starter
+from leaderboard.actions import starter
 from leaderboard.analysis.phrases import FORMATS
+from leaderboard.dashboard import access, controls, filters, links, managing, uploading
+from leaderboard.dashboard.fetching import show_catalogue
+from leaderboard.dashboard.markup import Part, caption, heading, headline, join, literal, notice, strong, tag
+from leaderboard.dashboard.run_columns import model_column
+from leaderboard.dashboard.shell import NothingToShow, run_page
+from leaderboard.dashboard.tables import Column, Row, table
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import count, preview
-from leaderboard.ui import access, controls, filters, links, managing, uploading
-from leaderboard.ui.fetching import show_catalogue
-from leaderboard.ui.markup import Part, caption, heading, headline, join, literal, notice, strong, tag
-from leaderboard.ui.run_columns import model_column
-from leaderboard.ui.shell import NothingToShow, run_page
-from leaderboard.ui.tables import Column, Row, table
 
 
 def show(db: Database) -> None:

@@ -7,17 +7,17 @@ import streamlit as st
 
 from leaderboard.analysis import gap as gaps
 from leaderboard.analysis.board import DATASET
-from leaderboard.analysis.selection import Selection
-from leaderboard.store import catalogue, reads
+from leaderboard.dashboard import charts, controls, filters, gap_figures, links, run_columns, welcome
+from leaderboard.dashboard.colours import colour_of
+from leaderboard.dashboard.markup import caption, heading, headline, link, notice, strong
+from leaderboard.dashboard.reported_views import show_reported_gaps
+from leaderboard.dashboard.shell import NothingToShow, run_page
+from leaderboard.dashboard.tables import Column, Row, interval, number, page_of, table
+from leaderboard.store import facts, reads
 from leaderboard.store.conversions import kept_questions
 from leaderboard.store.database import Database
 from leaderboard.text import count
-from leaderboard.ui import charts, controls, filters, gap_figures, links, run_columns, welcome
-from leaderboard.ui.colours import colour_of
-from leaderboard.ui.markup import caption, heading, headline, link, notice, strong
-from leaderboard.ui.reported_views import show_reported_gaps
-from leaderboard.ui.shell import NothingToShow, run_page
-from leaderboard.ui.tables import Column, Row, interval, number, page_of, table
+from leaderboard.view import View
 
 
 def show(db: Database) -> None:
@@ -132,12 +132,12 @@ def columns(db: Database, found: pd.DataFrame) -> list[Column]:
     ]
 
 
-def heatmap(db: Database, selection: Selection, found: pd.DataFrame) -> None:
+def heatmap(db: Database, selection: View, found: pd.DataFrame) -> None:
     wide = gaps.with_dataset_gaps(db, selection, found)
     if len(keys := [str(key) for key in wide if str(key).startswith(DATASET)]) < 2:
         return
     largest = wide[keys].abs().max(axis=None) or 1
-    excluded = catalogue.exclusions(db, str(selection.benchmark))
+    excluded = facts.exclusions(db, str(selection.benchmark))
 
     def column(key: str) -> Column:
         name = key.removeprefix(DATASET)

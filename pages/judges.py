@@ -5,19 +5,31 @@ from typing import Any
 
 import streamlit as st
 
+from leaderboard.actions.selection import graders_of, select_runs
 from leaderboard.analysis.judges import agreement, shifts, wording
 from leaderboard.analysis.judges.agreement import Graders
 from leaderboard.analysis.phrases import FORMATS
-from leaderboard.analysis.selection import Selection, graders_of, select_runs
+from leaderboard.dashboard import charts, controls, filters, judge_tables, links, run_columns, welcome
+from leaderboard.dashboard.markup import (
+    bullets,
+    caption,
+    heading,
+    headline,
+    link,
+    notice,
+    tag,
+    term,
+    tile,
+    tiles,
+)
+from leaderboard.dashboard.paired_dots import Dots, paired_dots
+from leaderboard.dashboard.review_queue import show_review
+from leaderboard.dashboard.shell import run_page
+from leaderboard.dashboard.tables import page_of
 from leaderboard.records import REVIEW
 from leaderboard.store import reads
 from leaderboard.store.database import Database
-from leaderboard.ui import charts, controls, filters, judge_tables, links, run_columns, welcome
-from leaderboard.ui.markup import bullets, caption, heading, headline, link, notice, tag, term, tile, tiles
-from leaderboard.ui.paired_dots import Dots, paired_dots
-from leaderboard.ui.review_queue import show_review
-from leaderboard.ui.shell import run_page
-from leaderboard.ui.tables import page_of
+from leaderboard.view import View
 
 VIEWS = {"agreement": "Agreement", "disagreements": "Disagreements", "review": "Blind review"}
 
@@ -64,7 +76,7 @@ def choose_pair(pairs: list[Graders]) -> Graders:
     return grader, controls.select("Against", "reference", others, width=240)
 
 
-def say_one_grader(db: Database, selection: Selection) -> None:
+def say_one_grader(db: Database, selection: View) -> None:
     elsewhere = [
         link(
             f"{benchmark}, {FORMATS[format].lower()}, {method}",
@@ -86,7 +98,7 @@ def say_one_grader(db: Database, selection: Selection) -> None:
     )
 
 
-def show_agreement(db: Database, selection: Selection, pair: Graders, total: Any) -> None:
+def show_agreement(db: Database, selection: View, pair: Graders, total: Any) -> None:
     headline(wording.headline(total))
     caption(wording.leaning(total))
     if REVIEW in pair:
@@ -120,7 +132,7 @@ def show_agreement(db: Database, selection: Selection, pair: Graders, total: Any
     welcome.say_if_starter(db, selection.benchmark)
 
 
-def show_shifts(db: Database, selection: Selection, pair: Graders) -> None:
+def show_shifts(db: Database, selection: View, pair: Graders) -> None:
     ranking, gaps = shifts.ranking(db, selection, pair), shifts.gaps(db, selection, pair)
     sections = (
         (
@@ -157,7 +169,7 @@ def show_shifts(db: Database, selection: Selection, pair: Graders) -> None:
             draw_table(db, frame, pair)
 
 
-def show_disagreements(db: Database, selection: Selection, pair: Graders, total: Any) -> None:
+def show_disagreements(db: Database, selection: View, pair: Graders, total: Any) -> None:
     sizes = {"grader": total.only_grader, "reference": total.only_reference}
     sizes = {filters.ALL: sum(sizes.values()), **sizes}
     names = {filters.ALL: "Either", "grader": pair[0], "reference": pair[1]}

@@ -5,22 +5,23 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from leaderboard.actions.selection import filter_runs
 from leaderboard.analysis import reported
 from leaderboard.analysis.board import rank, with_datasets
 from leaderboard.analysis.compare import compare, p_text, run_name
-from leaderboard.analysis.selection import Selection, filter_runs
 from leaderboard.analysis.statistics import ALPHA
-from leaderboard.store import catalogue, reads
+from leaderboard.dashboard import charts, controls, filters, links, run_columns, welcome
+from leaderboard.dashboard.audit_marks import AuditMarks
+from leaderboard.dashboard.colours import colour_of
+from leaderboard.dashboard.markup import Part, caption, heading, headline, join, link, notice, strong
+from leaderboard.dashboard.model_filter import model_filter
+from leaderboard.dashboard.reported_views import show_reported_board
+from leaderboard.dashboard.shell import run_page
+from leaderboard.dashboard.tables import interval, number, page_of, table
+from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
 from leaderboard.text import count
-from leaderboard.ui import charts, controls, filters, links, run_columns, welcome
-from leaderboard.ui.audit_marks import AuditMarks
-from leaderboard.ui.colours import colour_of
-from leaderboard.ui.markup import Part, caption, heading, headline, join, link, notice, strong
-from leaderboard.ui.model_filter import model_filter
-from leaderboard.ui.reported_views import show_reported_board
-from leaderboard.ui.shell import run_page
-from leaderboard.ui.tables import interval, number, page_of, table
+from leaderboard.view import View
 
 
 def show(db: Database) -> None:
@@ -73,7 +74,7 @@ def show(db: Database) -> None:
         footnotes(db, selection)
 
 
-def counting(selection: Selection) -> Selection:
+def counting(selection: View) -> View:
     shared = controls.toggle(
         "Shared questions only", "shared", help="Count only what every run shown has scored."
     )
@@ -83,7 +84,7 @@ def counting(selection: Selection) -> Selection:
     return replace(selection, shared=shared, unscored="wrong" if wrong else "skip")
 
 
-def verdict(db: Database, selection: Selection, board: pd.DataFrame) -> Part:
+def verdict(db: Database, selection: View, board: pd.DataFrame) -> Part:
     names = [strong(name) for name in run_columns.labels(board.head(2), board)]
     first = board.iloc[0]
     score = [link(strong(number(first.accuracy)), links.questions_of(first)), f" ({interval(first)})"]
@@ -119,9 +120,9 @@ def verdict(db: Database, selection: Selection, board: pd.DataFrame) -> Part:
 
 
 def show_table(
-    db: Database, selection: Selection, rows: pd.DataFrame, board: pd.DataFrame, marks: AuditMarks, name: str
+    db: Database, selection: View, rows: pd.DataFrame, board: pd.DataFrame, marks: AuditMarks, name: str
 ) -> None:
-    excluded = catalogue.exclusions(db, str(selection.benchmark))
+    excluded = facts.exclusions(db, str(selection.benchmark))
     datasets = run_columns.dataset_columns(
         board, lambda row, name: links.questions_of(row, dataset=name), excluded
     )
@@ -135,8 +136,8 @@ def show_table(
     table(rows, columns, name)
 
 
-def footnotes(db: Database, selection: Selection) -> None:
-    for dataset, reason in catalogue.exclusions(db, str(selection.benchmark)).items():
+def footnotes(db: Database, selection: View) -> None:
+    for dataset, reason in facts.exclusions(db, str(selection.benchmark)).items():
         caption(f"† {dataset} is left out of the overall score, unless chosen alone: {reason}")
     changes = [
         "Only the shared questions count." * selection.shared,

@@ -10,16 +10,27 @@ from leaderboard.analysis import models
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.phrases import FORMATS, rank_range
 from leaderboard.analysis.robustness.breakdown import profile
-from leaderboard.analysis.selection import Selection
+from leaderboard.dashboard import charts, controls, filters, links, run_columns, welcome
+from leaderboard.dashboard.audit_marks import show_model_flags
+from leaderboard.dashboard.colours import colour_of
+from leaderboard.dashboard.markup import (
+    Part,
+    caption,
+    heading,
+    headline,
+    join,
+    link,
+    notice,
+    strong,
+    tile,
+    tiles,
+)
+from leaderboard.dashboard.shell import run_page
+from leaderboard.dashboard.tables import Column, Row, interval, number, page_of, rows_of, table
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import count
-from leaderboard.ui import charts, controls, filters, links, run_columns, welcome
-from leaderboard.ui.audit_marks import show_model_flags
-from leaderboard.ui.colours import colour_of
-from leaderboard.ui.markup import Part, caption, heading, headline, join, link, notice, strong, tile, tiles
-from leaderboard.ui.shell import run_page
-from leaderboard.ui.tables import Column, Row, interval, number, page_of, rows_of, table
+from leaderboard.view import View
 
 
 def show(db: Database) -> None:
@@ -80,7 +91,7 @@ def standing(run: pd.Series) -> Part:
     return [score, " in a partial run" if pd.isna(run.place) else f" and ranks {place(run)}"]
 
 
-def show_tiles(db: Database, selection: Selection, standings: pd.DataFrame, main: pd.Series) -> None:
+def show_tiles(db: Database, selection: View, standings: pd.DataFrame, main: pd.Series) -> None:
     twins = standings[(standings.method == main.method) & (standings.label == main.label)]
     made = [
         tile(
@@ -104,7 +115,7 @@ def show_tiles(db: Database, selection: Selection, standings: pd.DataFrame, main
     tiles(*made)
 
 
-def show_datasets(db: Database, selection: Selection, run: pd.Series) -> None:
+def show_datasets(db: Database, selection: View, run: pd.Series) -> None:
     found = models.weakest_datasets(db, selection, run)
     if len(found) < 2:
         return
@@ -132,7 +143,7 @@ def show_datasets(db: Database, selection: Selection, run: pd.Series) -> None:
         table(found, columns, "datasets")
 
 
-def show_robustness(db: Database, selection: Selection) -> None:
+def show_robustness(db: Database, selection: View) -> None:
     found = profile(db, selection)
     details = link("See the breakdown.", links.to("robustness"))
     if found.empty:

@@ -6,20 +6,21 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from leaderboard.actions.selection import select_runs
 from leaderboard.analysis import answers, questions
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.phrases import FORMATS, STATUSES
-from leaderboard.analysis.selection import Selection, select_runs
+from leaderboard.dashboard import controls, filters, links
+from leaderboard.dashboard.colours import verdict_badge
+from leaderboard.dashboard.gap_figures import OUTCOMES
+from leaderboard.dashboard.markup import Part, headline, join, link, notice, strong
+from leaderboard.dashboard.question_view import show_question
+from leaderboard.dashboard.shell import run_page
+from leaderboard.dashboard.tables import Column, Row, page_of, table
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import count, preview
-from leaderboard.ui import controls, filters, links
-from leaderboard.ui.colours import verdict_badge
-from leaderboard.ui.gap_figures import OUTCOMES
-from leaderboard.ui.markup import Part, headline, join, link, notice, strong
-from leaderboard.ui.question_view import show_question
-from leaderboard.ui.shell import run_page
-from leaderboard.ui.tables import Column, Row, page_of, table
+from leaderboard.view import View
 
 ANY = {"": "Any"}
 PLAIN_OUTCOMES = {"right": "Right", "wrong": "Wrong", "mixed": "Mixed over trials"}
@@ -95,7 +96,7 @@ def who(runs: pd.DataFrame) -> Part:
 
 
 def show_list(
-    db: Database, selection: Selection, found: pd.DataFrame, runs: pd.DataFrame, right: bool | None
+    db: Database, selection: View, found: pd.DataFrame, runs: pd.DataFrame, right: bool | None
 ) -> None:
     numbers = page_of(found, "questions")[0].question_no
     given = answers.leading_answers(db, selection, runs, list(numbers), right) if len(runs) == 1 else {}

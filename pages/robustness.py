@@ -12,19 +12,19 @@ from leaderboard.analysis.robustness import aspects, breakdown
 from leaderboard.analysis.robustness.aspects import METHOD, SCORED, TEMPLATE, Aspect
 from leaderboard.analysis.robustness.score import score_board
 from leaderboard.analysis.robustness.sizes import by_size
-from leaderboard.analysis.selection import Selection
+from leaderboard.dashboard import charts, controls, filters, links, run_columns, welcome
+from leaderboard.dashboard import robustness_figures as figures
+from leaderboard.dashboard import robustness_sections as sections
+from leaderboard.dashboard import robustness_tables as tables
+from leaderboard.dashboard.colours import colour_of
+from leaderboard.dashboard.markup import caption, heading, headline, join, link, notice, strong, tag
+from leaderboard.dashboard.markup import show as show_markup
+from leaderboard.dashboard.robustness_task import show_task
+from leaderboard.dashboard.shell import NothingToShow, run_page
+from leaderboard.dashboard.tables import number, rows_of
 from leaderboard.store import reads
 from leaderboard.store.database import Database
-from leaderboard.ui import charts, controls, filters, links, run_columns, welcome
-from leaderboard.ui import robustness_figures as figures
-from leaderboard.ui import robustness_sections as sections
-from leaderboard.ui import robustness_tables as tables
-from leaderboard.ui.colours import colour_of
-from leaderboard.ui.markup import caption, heading, headline, join, link, notice, strong, tag
-from leaderboard.ui.markup import show as show_markup
-from leaderboard.ui.robustness_task import show_task
-from leaderboard.ui.shell import NothingToShow, run_page
-from leaderboard.ui.tables import number, rows_of
+from leaderboard.view import View
 
 MOST_MODELS = 12  # each is a column of the heatmap, and is read response by response
 
@@ -40,7 +40,7 @@ def show(db: Database) -> None:
     sections.show_reported(db)
 
 
-def choose(db: Database) -> Selection:
+def choose(db: Database) -> View:
     with filters.bar():
         scored = aspects.benchmarks_with_score(db)
         selection = filters.shared_filters(
@@ -61,7 +61,7 @@ def choose(db: Database) -> Selection:
     return selection
 
 
-def overview(db: Database, selection: Selection, offered: list[Aspect]) -> None:
+def overview(db: Database, selection: View, offered: list[Aspect]) -> None:
     scores, along = score_board(db, selection), ""
     if scores.score.notna().any():
         show_scores(db, selection, scores)
@@ -84,7 +84,7 @@ def overview(db: Database, selection: Selection, offered: list[Aspect]) -> None:
     welcome.say_if_starter(db, selection.benchmark)
 
 
-def show_scores(db: Database, selection: Selection, scores: pd.DataFrame) -> None:
+def show_scores(db: Database, selection: View, scores: pd.DataFrame) -> None:
     measured = scores.dropna(subset="score")
     best = rows_of(measured)[0]
     headline(
@@ -116,7 +116,7 @@ def chosen_aspect(offered: list[Aspect]) -> Aspect:
     return chosen
 
 
-def show_aspect(db: Database, selection: Selection, offered: list[Aspect], chosen: Aspect) -> None:
+def show_aspect(db: Database, selection: View, offered: list[Aspect], chosen: Aspect) -> None:
     def pill(aspect: Aspect) -> object:
         address = links.here(aspect=aspect.name, gaps_page=None)
         return link(aspect.title, address, "pill stay" + " active" * (aspect is chosen), aspect.about)

@@ -86,7 +86,7 @@ def cli(monkeypatch, capsys):
 @pytest.fixture
 def page():
     """`page("gap", dataset="x")`: run one page at that URL, on the test's database. Fails on any traceback."""
-    from dashboard import open_page
+    from browsing import open_page
 
     return open_page
 

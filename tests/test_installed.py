@@ -5,10 +5,10 @@ import sys
 import venv
 
 import pytest
-from dashboard import ready, serving
+from browsing import ready, serving
 
+from leaderboard.dashboard.navigation import PAGES
 from leaderboard.paths import APP_DIR
-from leaderboard.ui.navigation import PAGES
 
 pytestmark = pytest.mark.installed
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 import leaderboard
+from leaderboard.dashboard.navigation import PAGES
 from leaderboard.paths import APP_DIR
-from leaderboard.store import catalogue, schema
-from leaderboard.ui.navigation import PAGES
+from leaderboard.store import facts, schema
 
 RELEASED = Path(__file__).parent / "fixtures" / "released"
 VERSIONS = range(1, len(schema.MIGRATIONS) + 1)
-reference = runpy.run_path(str(APP_DIR / "docs" / "make_reference.py"))
+reference = runpy.run_path(str(APP_DIR / "tools" / "make_reference.py"))
 
 
 def contents(cli):
@@ -63,7 +63,7 @@ def assert_holds(found, version, names, but=()):
 def test_a_released_database_opens_whole_and_takes_writes(db, cli, version):
     open_released(db, version)
     assert_holds(contents(cli), version, ["results", "verdicts", "rank", "gap", "judges"])
-    assert [len(table(db)) for table in (catalogue.claims, catalogue.aliases, catalogue.model_details)] == [
+    assert [len(table(db)) for table in (facts.claims, facts.aliases, facts.model_details)] == [
         1,
         1,
         1,
@@ -88,4 +88,4 @@ def test_the_public_interface_only_grows(db, cli):
 
 
 def test_the_reference_is_current():
-    assert reference["FILE"].read_text(encoding="utf-8") == reference["text"](), "run docs/make_reference.py"
+    assert reference["FILE"].read_text(encoding="utf-8") == reference["text"](), "run tools/make_reference.py"

@@ -7,12 +7,13 @@ import pandas as pd
 
 from leaderboard.analysis.compare import run_name
 from leaderboard.analysis.scores import scores_for
-from leaderboard.analysis.selection import Selection
-from leaderboard.records import RunKey, Verdict, option_index, option_label
-from leaderboard.store import questions as stored
+from leaderboard.records import RunKey, Verdict
 from leaderboard.store import reads
 from leaderboard.store.database import Database
+from leaderboard.store.queries import questions as stored
 from leaderboard.text import preview
+from leaderboard.text.options import option_index, option_label
+from leaderboard.view import View
 
 _WIDTH = 160
 _COPIED = ("response_id", "dataset", "question_id", "variant", "trial", "attempt", "ranked")
@@ -35,7 +36,7 @@ class Answer:
 
 
 def responses_of(
-    db: Database, selection: Selection, dataset: str | None, question_id: str, run: str, number: int | None
+    db: Database, selection: View, dataset: str | None, question_id: str, run: str, number: int | None
 ) -> pd.DataFrame:
     """The keys of every response to the question that a link names, with their runs; empty if it is gone.
 
@@ -90,7 +91,7 @@ def choices_of(db: Database, keys: pd.DataFrame) -> list[str]:
 
 
 def leading_answers(
-    db: Database, selection: Selection, run: pd.DataFrame, numbers: Sequence[int], right: bool | None
+    db: Database, selection: View, run: pd.DataFrame, numbers: Sequence[int], right: bool | None
 ) -> dict[int, Answer]:
     """One run's first ranked answer to each question; the first right or wrong one, if asked and there is one."""
     keys = stored.response_keys(db, tuple(map(int, numbers)), tuple(run.run_id)).merge(run, on="run_id")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from leaderboard.actions.selection import filter_runs, resolve
 from leaderboard.analysis import statistics
 from leaderboard.analysis.scores import Places, Scores, scores_for
-from leaderboard.analysis.selection import Selection, filter_runs, resolve
 from leaderboard.analysis.statistics import Sums, ratio
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 COMPLETE = 0.9
 DATASET = "dataset:"
@@ -18,7 +19,7 @@ _MEASURES = ["accuracy", "low", "high", "se", "rank_best", "rank_worst", "questi
 _COUNTS = ["responses", "unscored", "no_answer", "truncated", "coverage", "place"]
 
 
-def rank(db: Database, selection: Selection) -> pd.DataFrame:
+def rank(db: Database, selection: View) -> pd.DataFrame:
     """Formats are ranked apart. Partial runs follow the complete ones, with no `place` and no rank."""
     selection = resolve(db, selection)
     boards = [_board(scores, rows, selection) for scores, rows in _formats(db, selection)]
@@ -27,7 +28,7 @@ def rank(db: Database, selection: Selection) -> pd.DataFrame:
     return boards[0] if len(boards) == 1 else pd.concat(boards, ignore_index=True)
 
 
-def dataset_scores(db: Database, selection: Selection) -> pd.DataFrame:
+def dataset_scores(db: Database, selection: View) -> pd.DataFrame:
     """One row for each run and dataset that it has scored, excluded datasets included."""
     selection = resolve(db, selection)
     frames = []
@@ -52,13 +53,13 @@ def dataset_scores(db: Database, selection: Selection) -> pd.DataFrame:
     return pd.concat(frames or [empty], ignore_index=True)
 
 
-def with_datasets(db: Database, selection: Selection, board: pd.DataFrame) -> pd.DataFrame:
+def with_datasets(db: Database, selection: View, board: pd.DataFrame) -> pd.DataFrame:
     """Add a column `dataset:NAME` for each dataset."""
     wide = dataset_scores(db, selection).pivot(index="run_id", columns="dataset", values="accuracy")
     return board.join(wide.add_prefix(DATASET), on="run_id")
 
 
-def _formats(db: Database, selection: Selection) -> Iterator[tuple[Scores, Places]]:
+def _formats(db: Database, selection: View) -> Iterator[tuple[Scores, Places]]:
     scores = scores_for(db, selection)
     runs = filter_runs(scores.runs, selection)
     asked = scores.totals["responses"][np.ix_(runs.index.to_numpy(int), scores.shown(selection))].sum(1) > 0
@@ -68,7 +69,7 @@ def _formats(db: Database, selection: Selection) -> Iterator[tuple[Scores, Place
             yield (scores.only(scores.scored[rows].all(0)) if selection.shared else scores), rows
 
 
-def _board(scores: Scores, rows: Places, selection: Selection) -> pd.DataFrame:
+def _board(scores: Scores, rows: Places, selection: View) -> pd.DataFrame:
     counted = scores.counted(selection)
     cells = np.ix_(rows, counted)
     sums = Sums(*(values[cells] for values in scores.sums))
@@ -103,9 +104,7 @@ def _board(scores: Scores, rows: Places, selection: Selection) -> pd.DataFrame:
     return pd.DataFrame({name: values[order] for name, values in columns.items()})
 
 
-def _rank_ranges(
-    scores: Scores, rows: Places, counted: Places, selection: Selection
-) -> tuple[Places, Places]:
+def _rank_ranges(scores: Scores, rows: Places, counted: Places, selection: View) -> tuple[Places, Places]:
     upper = np.triu_indices(len(rows), 1)
     sums = Sums(*(values[upper] for values in scores.differences(rows, counted)))
     binary = scores.is_binary(rows, counted)

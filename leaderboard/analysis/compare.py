@@ -5,14 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.paired import each_dataset, measure, pair_sums
 from leaderboard.analysis.scores import Scores, scores_for
-from leaderboard.analysis.selection import Selection, resolve, select_runs
 from leaderboard.analysis.statistics import ALPHA
 from leaderboard.errors import LeaderboardError
 from leaderboard.store.database import Database
 from leaderboard.text import count
+from leaderboard.view import View
 
 _MEASURES = ["difference", "low", "high", "se", "p_value", "wins", "losses", "pairs"]
 _PLAIN_METHODS = ("zero-shot", "zero_shot", "direct")
@@ -23,7 +24,7 @@ def run_name(run: Any) -> str:
     return ":".join(filter(None, (run.model, run.format, run.method, run.label)))
 
 
-def find_run(db: Database, selection: Selection, name: str) -> int:
+def find_run(db: Database, selection: View, name: str) -> int:
     """The one selected run that a model's name, with any of `:format`, `:method` and `:label`, stands for."""
     runs = list(select_runs(db, selection).itertuples())
     found = (
@@ -41,7 +42,7 @@ def find_run(db: Database, selection: Selection, name: str) -> int:
     raise LeaderboardError(f"no run is named {name!r}; choose from: {choices}")
 
 
-def compare(db: Database, selection: Selection, run_a: int, run_b: int) -> pd.DataFrame:
+def compare(db: Database, selection: View, run_a: int, run_b: int) -> pd.DataFrame:
     """One row: A minus B. `wins` and `losses` count the questions on which A did better and worse."""
     scores, pair = _pair(db, selection, run_a, run_b)
     found = measure(pair_sums(scores, [pair], scores.counted(selection)), selection.average)
@@ -49,7 +50,7 @@ def compare(db: Database, selection: Selection, run_a: int, run_b: int) -> pd.Da
     return pd.DataFrame({"a": [a], "b": [b], **_columns(found)})
 
 
-def dataset_differences(db: Database, selection: Selection, run_a: int, run_b: int) -> pd.DataFrame:
+def dataset_differences(db: Database, selection: View, run_a: int, run_b: int) -> pd.DataFrame:
     scores, pair = _pair(db, selection, run_a, run_b)
     shown = scores.shown(selection)
     found = measure(each_dataset(pair_sums(scores, [pair], shown)), "micro")
@@ -73,7 +74,7 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.2f}" if p >= 0.1 else f"p = {p:.3f}"
 
 
-def method_grid(db: Database, selection: Selection, baseline: str | None = None) -> pd.DataFrame:
+def method_grid(db: Database, selection: View, baseline: str | None = None) -> pd.DataFrame:
     """`rank`'s rows, each with its paired `difference` from the same model's run under the baseline method."""
     selection = resolve(db, replace(selection, methods=None))
     board, scores = rank(db, selection), scores_for(db, selection)
@@ -109,7 +110,7 @@ def _fits(run: Any, name: str) -> bool:
     }
 
 
-def _pair(db: Database, selection: Selection, run_a: int, run_b: int) -> tuple[Scores, tuple[int, int]]:
+def _pair(db: Database, selection: View, run_a: int, run_b: int) -> tuple[Scores, tuple[int, int]]:
     scores = scores_for(db, resolve(db, selection))
     a, b = pd.Index(scores.runs.run_id).get_indexer(pd.Index([run_a, run_b]))
     if min(a, b) < 0:

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from leaderboard.actions.selection import filter_runs, resolve
 from leaderboard.analysis.board import DATASET
 from leaderboard.analysis.paired import Pair, each_dataset, measure, pair_sums
 from leaderboard.analysis.scores import Scores, scores_for
-from leaderboard.analysis.selection import Selection, filter_runs, resolve
 from leaderboard.analysis.statistics import Floats, ratio
 from leaderboard.errors import LeaderboardError
 from leaderboard.store import reads
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 _SAME = ["model", "method", "label"]
 _MEASURES = {
@@ -44,7 +45,7 @@ class GapSummary:
     moved: int  # rows whose place differs between the formats
 
 
-def gap(db: Database, selection: Selection) -> pd.DataFrame:
+def gap(db: Database, selection: View) -> pd.DataFrame:
     scores, pairs = _pairs(db, selection)
     if not pairs:
         return pd.DataFrame(columns=[*_COLUMNS, "relative_drop", "mcq_place", "open_place"])
@@ -58,7 +59,7 @@ def gap(db: Database, selection: Selection) -> pd.DataFrame:
     return pd.DataFrame({name: values[order] for name, values in columns.items()})
 
 
-def dataset_gaps(db: Database, selection: Selection) -> pd.DataFrame:
+def dataset_gaps(db: Database, selection: View) -> pd.DataFrame:
     scores, pairs = _pairs(db, selection)
     if not pairs:
         return pd.DataFrame(columns=[*_COLUMNS, "dataset"])
@@ -68,7 +69,7 @@ def dataset_gaps(db: Database, selection: Selection) -> pd.DataFrame:
     return frame.assign(dataset=[scores.datasets[place] for place in shown] * len(pairs))[frame.pairs > 0]
 
 
-def with_dataset_gaps(db: Database, selection: Selection, gaps: pd.DataFrame) -> pd.DataFrame:
+def with_dataset_gaps(db: Database, selection: View, gaps: pd.DataFrame) -> pd.DataFrame:
     """The rows of `gap`, with a column `dataset:NAME` for each dataset in place of their measures."""
     wide = (
         dataset_gaps(db, selection)
@@ -104,7 +105,7 @@ def benchmarks_with_gap(db: Database) -> list[str]:
     return [name for name in reads.benchmarks(db) if paired_runs(reads.runs(db, name))]
 
 
-def kept_only(db: Database, selection: Selection) -> Selection:
+def kept_only(db: Database, selection: View) -> View:
     """Leave out the questions that `convert` has not found to work without their choices."""
     from leaderboard.store.conversions import kept_questions
 
@@ -123,7 +124,7 @@ def _places(scores: Floats) -> Floats:
     return places
 
 
-def _pairs(db: Database, selection: Selection) -> tuple[Scores, list[Pair]]:
+def _pairs(db: Database, selection: View) -> tuple[Scores, list[Pair]]:
     selection = resolve(db, replace(selection, format=None))
     scores = scores_for(db, selection)
     return scores, paired_runs(filter_runs(scores.runs, selection))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from leaderboard.analysis.board import dataset_scores, rank
-from leaderboard.analysis.selection import Selection
-from leaderboard.store import catalogue
+from leaderboard.store import facts
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class ModelFilter:
 
 def details_of(db: Database, models: Iterable[str]) -> pd.DataFrame:
     """Indexed by model. Details given under an alias count too."""
-    names, aliases = list(dict.fromkeys(models)), catalogue.aliases(db)
-    known = catalogue.model_details(db).set_index("model")
+    names, aliases = list(dict.fromkeys(models)), facts.aliases(db)
+    known = facts.model_details(db).set_index("model")
     known.index = pd.Index([aliases.get(name, name) for name in known.index])
     return (
         known[~known.index.duplicated()].reindex([aliases.get(name, name) for name in names]).set_axis(names)
@@ -58,7 +58,7 @@ def describe(db: Database, model: str) -> list[str]:
     return [phrase(known[name]) for name, phrase in phrases.items() if name in known]  # type: ignore[operator]
 
 
-def standings(db: Database, selection: Selection, model: str, methods: Iterable[str]) -> pd.DataFrame:
+def standings(db: Database, selection: View, model: str, methods: Iterable[str]) -> pd.DataFrame:
     """The model's runs, each ranked among the `rivals` of its own format and method."""
     boards = [
         rank(db, replace(selection, methods=[method], format=None)) for method in dict.fromkeys(methods)
@@ -68,7 +68,7 @@ def standings(db: Database, selection: Selection, model: str, methods: Iterable[
     return every[every.model == model].sort_values(["format", "accuracy"], ascending=False)
 
 
-def weakest_datasets(db: Database, selection: Selection, run: pd.Series) -> pd.DataFrame:
+def weakest_datasets(db: Database, selection: View, run: pd.Series) -> pd.DataFrame:
     """A run's datasets, the lowest score first, beside the mean of the `others` of its format and method."""
     scores = dataset_scores(db, replace(selection, methods=[run["method"]], format=run["format"]))
     own = scores.run_id == run["run_id"]
@@ -78,7 +78,7 @@ def weakest_datasets(db: Database, selection: Selection, run: pd.Series) -> pd.D
     return found.assign(lead=found.accuracy - found.others).sort_values("accuracy", ignore_index=True)
 
 
-def main_run(standings: pd.DataFrame, selection: Selection) -> pd.Series:
+def main_run(standings: pd.DataFrame, selection: View) -> pd.Series:
     """The row of `standings` that best fits the selected format and method."""
     fit = 2 * (standings.format == selection.format) + standings.method.isin(selection.methods or ())
     return standings.iloc[int(fit.to_numpy().argmax())]

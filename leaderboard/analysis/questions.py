@@ -7,16 +7,18 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from leaderboard.actions.selection import filter_runs, resolve, select_runs
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.scores import Mask, Places, Scores, scores_for
-from leaderboard.analysis.selection import Selection, filter_runs, resolve, select_runs
 from leaderboard.analysis.statistics import ratio
 from leaderboard.errors import LeaderboardError
-from leaderboard.records import REVIEW, Response, Verdict, option_index, option_label
-from leaderboard.store import questions as stored
+from leaderboard.records import Response, Verdict, verdict_in_effect
 from leaderboard.store import reads
 from leaderboard.store.database import Database
+from leaderboard.store.queries import questions as stored
 from leaderboard.text import preview
+from leaderboard.text.options import option_index, option_label
+from leaderboard.view import View
 
 Outcome = Literal["right", "wrong", "mixed", "both", "only_mcq", "only_open", "neither"]
 StatusFilter = Literal["no_answer", "truncated", "error", "unjudged", "unscored"]
@@ -33,7 +35,7 @@ class QuestionFilter:
     search: str = ""
 
 
-def matching(db: Database, selection: Selection, wanted: QuestionFilter) -> pd.DataFrame:
+def matching(db: Database, selection: View, wanted: QuestionFilter) -> pd.DataFrame:
     """question_no, dataset, question_id, and the selected runs' `right` and `scored` responses. No text is read."""
     selection = resolve(db, selection)
     scores = scores_for(db, selection)
@@ -60,7 +62,7 @@ def matching(db: Database, selection: Selection, wanted: QuestionFilter) -> pd.D
     return scores.questions.assign(right=right, scored=scored, share=100 * ratio(right, scored))[keep]
 
 
-def won_by(db: Database, selection: Selection, winner: int, loser: int) -> pd.DataFrame:
+def won_by(db: Database, selection: View, winner: int, loser: int) -> pd.DataFrame:
     """The questions on which one run did better than another, the clearest first."""
     scores = scores_for(db, resolve(db, selection))
     ours, theirs = scores.aligned(*pd.Index(scores.runs.run_id).get_indexer(pd.Index([winner, loser])))
@@ -82,19 +84,6 @@ def responses_to(db: Database, numbers: Sequence[int], run_ids: Sequence[int]) -
     return reads.responses_by_id(db, keys.response_id.tolist())
 
 
-def latest_verdicts(response: Response) -> dict[str, Verdict]:
-    return {verdict.grader: verdict for verdict in response.verdicts}
-
-
-def verdict_in_effect(response: Response, primary: str, grader: str | None = None) -> Verdict:
-    """The named grader's verdict; else the latest review, unless withdrawn; else the primary grader's."""
-    latest = latest_verdicts(response)
-    if grader is None and REVIEW in latest and latest[REVIEW].correct is not None:
-        return latest[REVIEW]
-    name = grader or primary
-    return latest.get(name) or Verdict(name, None, "unjudged", reason=f"{name} has not graded this response.")
-
-
 def answer_text(answer: str, response: Response) -> str:
     """An option as "B. Copper"; any other answer as it is."""
     index = option_index(answer, response.choices) if response.run.format == "mcq" else None
@@ -109,7 +98,7 @@ def gold_text(response: Response) -> str | None:
     return " | ".join(answer_text(gold, response) for gold in response.gold) or None
 
 
-def explain(db: Database, selection: Selection, question_id: str) -> list[tuple[Response, Verdict]]:
+def explain(db: Database, selection: View, question_id: str) -> list[tuple[Response, Verdict]]:
     """Each selected response to a question, with the verdict that counts."""
     found = stored.find(db, selection.benchmark, question_id)
     if selection.benchmark is None and found.benchmark.nunique() == 1:
@@ -136,7 +125,7 @@ def _unknown(question_id: str) -> LeaderboardError:
     )
 
 
-def _has_outcome(scores: Scores, rows: Places, selection: Selection, outcome: Outcome) -> Mask:
+def _has_outcome(scores: Scores, rows: Places, selection: View, outcome: Outcome) -> Mask:
     """With several trials, a format's outcome is that of most of them."""
     right, scored = scores.counts["correct"][rows], scores.counts["scored"][rows]
     if outcome in ("right", "wrong", "mixed"):
@@ -150,7 +139,7 @@ def _has_outcome(scores: Scores, rows: Places, selection: Selection, outcome: Ou
     return found
 
 
-def _models_disagree(scores: Scores, selection: Selection) -> Mask:
+def _models_disagree(scores: Scores, selection: View) -> Mask:
     """Under one format and method, one model is mostly right and another is not."""
     if len(selection.models or ()) == 1:
         selection = replace(selection, models=None)

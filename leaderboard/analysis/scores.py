@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from leaderboard.analysis.selection import Selection, Unscored
 from leaderboard.analysis.statistics import Floats, Sums
-from leaderboard.store import catalogue
+from leaderboard.store import facts
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.tallies import Counts, load_tallies
+from leaderboard.view import Unscored, View
 
 Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -70,13 +70,13 @@ class Scores:
         """Each count of responses, as runs x datasets."""
         return {name: self.by_dataset(counts) for name, counts in self.counts.items()}
 
-    def shown(self, selection: Selection) -> Places:
+    def shown(self, selection: View) -> Places:
         """The selected datasets."""
         return np.flatnonzero(
             [not selection.datasets or name in selection.datasets for name in self.datasets]
         )
 
-    def counted(self, selection: Selection) -> Places:
+    def counted(self, selection: View) -> Places:
         """The datasets in the overall score: excluded ones count only where nothing else is selected."""
         shown = self.shown(selection)
         kept = shown[[self.datasets[place] not in self.excluded for place in shown]] if len(shown) else shown
@@ -170,7 +170,7 @@ class Scores:
         return restricted
 
 
-def scores_for(db: Database, selection: Selection) -> Scores:
+def scores_for(db: Database, selection: View) -> Scores:
     """The scores of all the benchmark's runs, for a selection that `resolve` has checked."""
     assert selection.benchmark is not None
     scores = _load(db, selection.benchmark, selection.grader, selection.unscored)
@@ -187,4 +187,4 @@ def _load(db: Database, benchmark: str, grader: str | None, unscored: Unscored) 
             tallies.counts["correct"], tallies.counts["responses" if unscored == "wrong" else "scored"]
         )
     runs = tallies.runs.assign(grader=grader or tallies.runs.primary_grader).drop(columns="primary_grader")
-    return Scores(runs, tallies.questions, tallies.counts, values, catalogue.exclusions(db, benchmark))
+    return Scores(runs, tallies.questions, tallies.counts, values, facts.exclusions(db, benchmark))

@@ -7,8 +7,8 @@ from typing import Literal
 
 import pandas as pd
 
-from leaderboard.auditing.evidence import Asked, AuditedRun
 from leaderboard.auditing.excerpts import Excerpt
+from leaderboard.auditing.material import Asked, AuditedRun
 from leaderboard.text import preview
 
 Severity = Literal["high", "medium", "low"]

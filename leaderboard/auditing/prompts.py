@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix
 
-from leaderboard.auditing.evidence import Sent
-from leaderboard.auditing.wording import find_phrase
+from leaderboard.auditing.material import Sent
+from leaderboard.auditing.question_parts import find_phrase
 from leaderboard.records import Example, Message
 
 SYSTEM_ROLES = ("system", "developer")

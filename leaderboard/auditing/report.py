@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from leaderboard.analysis.selection import Selection
 from leaderboard.auditing.checks import (
     coverage,
     duplicate,
@@ -20,10 +19,11 @@ from leaderboard.auditing.checks import (
     suspect_gold,
     unanswerable,
 )
-from leaderboard.auditing.evidence import AuditedRun, Evidence
 from leaderboard.auditing.findings import SEVERITIES, Finding, Result, Unchecked
+from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.records import RunKey
 from leaderboard.text import count
+from leaderboard.view import View
 
 CONTAMINATION = "Contamination of training data is not checked: it cannot be seen in results."
 COLUMNS = [
@@ -80,7 +80,7 @@ class Report:
     def _frame(self) -> pd.DataFrame:
         return pd.DataFrame([_row(self.benchmark, *each) for each in self.listed], columns=COLUMNS)
 
-    def findings(self, selection: Selection) -> pd.DataFrame:
+    def findings(self, selection: View) -> pd.DataFrame:
         """Those that bear on the selection. A fault of a question bears on every run, and the reverse."""
         runs = {run.id for run in self.runs if _covers(selection, run)}
         if not selection.datasets and len(runs) == len(self.runs):
@@ -100,7 +100,7 @@ class Report:
             rows.append({"check": name, "status": status, **found, "scope": scope})
         return pd.DataFrame(rows)
 
-    def table(self, check: str, name: str, selection: Selection) -> pd.DataFrame:
+    def table(self, check: str, name: str, selection: View) -> pd.DataFrame:
         """One of a check's own tables, for the selected runs."""
         table = self.results[check].tables.get(name, pd.DataFrame())
         if "run_id" not in table:
@@ -152,7 +152,7 @@ def whose(findings: pd.DataFrame) -> list[str | None]:
     ]
 
 
-def _covers(selection: Selection, run: AuditedRun) -> bool:
+def _covers(selection: View, run: AuditedRun) -> bool:
     return (
         (not selection.models or run.key.model in selection.models)
         and (not selection.methods or run.key.method in selection.methods)
@@ -161,7 +161,7 @@ def _covers(selection: Selection, run: AuditedRun) -> bool:
     )
 
 
-def _bears(finding: Finding, runs: set[int], selection: Selection) -> bool:
+def _bears(finding: Finding, runs: set[int], selection: View) -> bool:
     datasets = {asked.dataset for asked in (finding.question, finding.other) if asked}
     if selection.datasets and datasets and datasets.isdisjoint(selection.datasets):
         return False

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from leaderboard.auditing.evidence import AuditedRun
 from leaderboard.auditing.findings import Finding
+from leaderboard.auditing.material import AuditedRun
 
 
 def identity(finding: Finding) -> tuple[int, str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from leaderboard.cli import model_options, options, output
-from leaderboard.running import backend
+from leaderboard.models import backend
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +50,7 @@ def audit(
     db: options.Db = None,
 ) -> None:
     """Check the evidence: leaks, duplicates, wrong gold answers, retries, self-grading and more."""
-    from leaderboard.auditing import api
+    from leaderboard.actions import audit as api
     from leaderboard.auditing.findings import SEVERITIES
     from leaderboard.auditing.report import CONTAMINATION
     from leaderboard.errors import LeaderboardError

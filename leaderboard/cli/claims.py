@@ -36,11 +36,11 @@ def claims(
 ) -> None:
     """Set reported figures beside their reproductions."""
     arguments = options.given(locals())
-    from leaderboard import trust
+    from leaderboard.actions import trust
     from leaderboard.analysis.claims import leads, wording
     from leaderboard.analysis.claims.noise import MATCHES
-    from leaderboard.analysis.selection import Selection
     from leaderboard.store.database import Database
+    from leaderboard.view import View
 
     rows = trust.claims(**arguments)
     if as_json:
@@ -48,7 +48,7 @@ def claims(
     if a is not None:
         return _leads(rows, f"{a} and {b}")
     checked, listed = rows.dropna(subset="reproduced"), bool(benchmark or model)
-    selection = Selection(benchmark, dataset, model, method, format, label, grader, unscored=unscored)
+    selection = View(benchmark, dataset, model, method, format, label, grader, unscored=unscored)
     doubtful = leads.doubtful_leads(Database(db), selection, average)
     for name, found in checked.groupby("benchmark", sort=False):
         output.say(f"{name}. {wording.headline(found)}\n")

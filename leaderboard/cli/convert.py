@@ -9,7 +9,7 @@ from leaderboard.cli import model_options as where
 from leaderboard.cli import options
 from leaderboard.cli.importing import staged_progress
 from leaderboard.cli.output import complain, report, say, table
-from leaderboard.running import backend
+from leaderboard.models import backend
 from leaderboard.text import preview
 
 
@@ -43,7 +43,7 @@ def convert(
     db: options.Db = None,
 ) -> None:
     """Find the multiple-choice questions that work without their choices."""
-    from leaderboard.running.convert import convert
+    from leaderboard.actions.convert import convert
 
     arguments = options.given(locals())
     arguments["columns"] = options.column_map(columns)

@@ -20,18 +20,18 @@ def remove(
     db: options.Db = None,
 ) -> None:
     """Remove runs, with their responses and verdicts."""
-    from leaderboard import api
+    from leaderboard.actions import reports
 
     chosen = options.given(locals())
     del chosen["yes"]
-    runs = api.remove(**chosen, dry_run=True)
+    runs = reports.remove(**chosen, dry_run=True)
     output.table(runs)
     what = f"{count(len(runs), 'run')} with {count(int(runs.responses.sum()), 'response')}"
     if not yes:
         if not sys.stdin.isatty():
             raise LeaderboardError(f"nothing was removed: add --yes to remove {what}")
         confirm(f"Remove {what}?", abort=True)
-    api.remove(**chosen)
+    reports.remove(**chosen)
     output.say(f"Removed {what}.")
 
 
@@ -41,7 +41,7 @@ def rename(
     db: options.Db = None,
 ) -> None:
     """Rename a model. Later imports under the old name follow."""
-    from leaderboard import api
+    from leaderboard.actions import reports
 
-    api.rename(old, new, db=db)
+    reports.rename(old, new, db=db)
     output.say(f"{old} is now {new}.")

@@ -33,12 +33,13 @@ def explain(
     db: options.Db = None,
 ) -> None:
     """Show why each response to a question was marked as it was."""
-    from leaderboard import api
+    from leaderboard.actions import reports
     from leaderboard.analysis import questions
-    from leaderboard.records import option_label
     from leaderboard.store.database import Database
+    from leaderboard.text.options import option_label
+    from leaderboard.view import Filters, view_of
 
-    filters = api.Filters(
+    filters = Filters(
         benchmark=benchmark,
         dataset=dataset,
         model=model,
@@ -48,8 +49,8 @@ def explain(
         grader=grader,
     )
     if as_json:
-        return output.report(api.explain(question_id, db=db, **filters), as_json)
-    found = questions.explain(Database(db), api.selection_of(filters), question_id)
+        return output.report(reports.explain(question_id, db=db, **filters), as_json)
+    found = questions.explain(Database(db), view_of(filters), question_id)
     if not found:
         output.say("No selected run has answered this question.")
     for (name, text, choices), group in groupby(

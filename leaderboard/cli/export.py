@@ -29,7 +29,7 @@ def export(
     db: options.Db = None,
 ) -> None:
     """Write responses with all their verdicts. The output imports back whole."""
-    from leaderboard import exporting
+    from leaderboard.actions import export as exporting
 
     chosen = options.given(locals())
     with output.progress("Writing responses") as progress:

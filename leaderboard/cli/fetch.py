@@ -22,8 +22,8 @@ def fetch(
     db: options.Db = None,
 ) -> None:
     """List published per-question results, or download and import one set."""
-    from leaderboard.fetching import api
-    from leaderboard.fetching.catalogue import find_entry
+    from leaderboard.actions import fetch as api
+    from leaderboard.formats.fetching.catalogue import find_entry
     from leaderboard.store.database import Database
 
     if as_json:

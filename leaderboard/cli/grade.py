@@ -7,7 +7,7 @@ from typer import Option
 from leaderboard.cli import model_options as where
 from leaderboard.cli import options, output
 from leaderboard.cli.importing import staged_progress
-from leaderboard.running import backend
+from leaderboard.models import backend
 
 _GRADER = "rules (the default); a stored grader to make primary; or judge:NAME, to name a judge."
 _PROMPT = (
@@ -46,7 +46,7 @@ def grade(
     db: options.Db = None,
 ) -> None:
     """Grade stored responses, by rules or by LLM judges."""
-    from leaderboard import regrading
+    from leaderboard.actions import grade as regrading
 
     arguments = options.given(locals())
     with staged_progress() as progress:

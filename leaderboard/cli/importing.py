@@ -12,8 +12,8 @@ from typer import Argument, Exit, Option
 from leaderboard.cli import options, output
 
 if TYPE_CHECKING:
-    from leaderboard.analysis.import_report import ImportReport
-    from leaderboard.importing import Progress
+    from leaderboard.actions.import_results.job import Progress
+    from leaderboard.actions.import_results.report import ImportReport
 
 _MOST_LINES = 60
 
@@ -36,7 +36,7 @@ def import_files(
     db: options.Db = None,
 ) -> None:
     """Import results. The format of each file is detected."""
-    from leaderboard.analysis.import_report import import_and_report
+    from leaderboard.actions.import_results.report import import_and_report
     from leaderboard.formats.base import ReadOptions
     from leaderboard.store.database import Database
 
@@ -52,7 +52,7 @@ def import_files(
 
 def show_report(report: ImportReport) -> None:
     """Exits with status 2 if a source failed."""
-    from leaderboard.analysis.import_report import headline, runs_table
+    from leaderboard.actions.import_results.report import headline, runs_table
 
     summary = report.summary
     if summary.read:

@@ -66,7 +66,7 @@ def judges(
     db: options.Db = None,
 ) -> None:
     """Hold graders against each other: agreement, kappa, and what the choice of grader changes."""
-    from leaderboard import trust
+    from leaderboard.actions import trust
 
     frame = trust.judges(**options.given(locals()))
     if as_json:

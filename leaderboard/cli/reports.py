@@ -31,10 +31,10 @@ def rank(
     db: options.Db = None,
 ) -> None:
     """Rank the runs, with 95% intervals and rank ranges."""
-    from leaderboard import api
+    from leaderboard.actions import reports
     from leaderboard.analysis.phrases import rank_range, shortfalls
 
-    board = api.rank(**options.given(locals()))
+    board = reports.rank(**options.given(locals()))
     if as_json:
         return output.report(board, as_json)
     rows = list(board.itertuples())
@@ -77,10 +77,10 @@ def gap(
     db: options.Db = None,
 ) -> None:
     """Multiple choice against open, on the same questions."""
-    from leaderboard import api
+    from leaderboard.actions import reports
     from leaderboard.analysis.gap import summarise
 
-    gaps = api.gap(**options.given(locals()))
+    gaps = reports.gap(**options.given(locals()))
     if as_json:
         return output.report(gaps, as_json)
     columns = ["model", "method", "label", "mcq", "open", "gap", "low", "high", "guessing", "pairs"]
@@ -110,10 +110,10 @@ def compare(
     db: options.Db = None,
 ) -> None:
     """Compare two runs on the questions that both have scored."""
-    from leaderboard import api
+    from leaderboard.actions import reports
     from leaderboard.analysis.compare import in_words
 
-    result = api.compare(**options.given(locals()))
+    result = reports.compare(**options.given(locals()))
     if not as_json:
         output.say(in_words(result.iloc[0], a, b) + "\n")
     output.report(
@@ -127,9 +127,9 @@ def sql(
     db: options.Db = None,
 ) -> None:
     """Run a read-only SQL query."""
-    from leaderboard import api
+    from leaderboard.actions import reports
 
-    result = api.sql(query, db=db)
+    result = reports.sql(query, db=db)
     if as_json:
         output.report(result, as_json)
     else:

@@ -35,7 +35,7 @@ def robustness(
     db: options.Db = None,
 ) -> None:
     """Score accuracy by how little it moves under changes that should not matter."""
-    from leaderboard.analysis.robustness import api
+    from leaderboard.actions import robustness as api
 
     frame = api.robustness(**options.given(locals()))
     if as_json:

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from leaderboard.cli import model_options as where
 from leaderboard.cli import options, output
 from leaderboard.cli.importing import staged_progress
-from leaderboard.running import backend
+from leaderboard.models import backend
 
 _METHOD = "zero-shot, K-shot (5-shot), cot, cot-3-turn, expert, self-critique or cot@K (cot@8)."
 _EXAMPLES = "For K-shot: where to draw examples from. Default: the other questions."
@@ -64,7 +64,7 @@ def run(
     db: options.Db = None,
 ) -> None:
     """Ask a model, grade its answers by rules, and store them. The same command resumes."""
-    from leaderboard.running import api
+    from leaderboard.actions import run as api
 
     arguments = options.given(locals())
     arguments["columns"] = options.column_map(columns)

@@ -2,15 +2,15 @@
 
 from importlib import import_module
 
-from leaderboard.formats import facts, plain
 from leaderboard.formats.base import Reader
+from leaderboard.formats.tables import facts, plain
 
 # Modules under `formats`, each with a `READER`. The first that matches wins, so plain records come last.
 _MODULES = [
     "published.craft_md",
     "published.big_bench_hard",
     "published.medagents",
-    "lmentry",
+    "published.lmentry",
     "logs.helm",
     "logs.inspect",
     "logs.lm_eval",

@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats import facts, limits
-from leaderboard.formats.archives import Unpacker, is_archive
 from leaderboard.formats.base import Reader, ReadOptions, Source
-from leaderboard.formats.files import children, open_bytes, stem
-from leaderboard.formats.plain import READER as PLAIN
-from leaderboard.formats.plain import has_mapped_columns
-from leaderboard.formats.plain_rows import IDENTITY
+from leaderboard.formats.files import limits
+from leaderboard.formats.files.archives import Unpacker, is_archive
+from leaderboard.formats.files.opening import children, open_bytes, stem
 from leaderboard.formats.registry import READERS
-from leaderboard.formats.tables import table_kind
+from leaderboard.formats.tables import facts
+from leaderboard.formats.tables.plain import READER as PLAIN
+from leaderboard.formats.tables.plain import has_mapped_columns
+from leaderboard.formats.tables.plain_rows import IDENTITY
+from leaderboard.formats.tables.table_files import table_kind
 
 
 @dataclass

@@ -10,7 +10,7 @@ import pyarrow as pa
 from leaderboard.records import Question, Step
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
-from leaderboard.store.pairing import stem_key
+from leaderboard.store.loading.pairing import stem_key
 from leaderboard.store.rows import to_arrow, to_json
 
 Key = tuple[str, str, int]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.store.database import Database
-from leaderboard.store.numbering import forget_unused_questions
+from leaderboard.store.loading.numbering import forget_unused_questions
 
 
 def remove_runs(db: Database, run_ids: Sequence[int]) -> None:

@@ -10,7 +10,7 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.store import reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
-from leaderboard.store.questions import numbers_in
+from leaderboard.store.queries.questions import numbers_in
 from leaderboard.store.rows import to_json
 from leaderboard.text import text_id
 

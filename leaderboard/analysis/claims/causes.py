@@ -13,14 +13,14 @@ from leaderboard.analysis.claims import noise
 from leaderboard.analysis.claims.finder import is_share
 from leaderboard.analysis.judges.agreement import are_twins
 from leaderboard.analysis.scores import scores_for
-from leaderboard.analysis.selection import Selection
 from leaderboard.analysis.statistics import Floats, ratio
 from leaderboard.records import REVIEW, RULES
 from leaderboard.store import reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
-from leaderboard.store.reproductions import unreadable
+from leaderboard.store.queries.run_facts import unreadable
 from leaderboard.text import count
+from leaderboard.view import View
 
 COLUMNS = ["unreadable", "guessing_explains", "other_grader", "grader_explains", "explanation"]
 _PAGE = 500
@@ -49,7 +49,7 @@ def with_causes(db: Database, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _causes(db: Database, row: Any) -> tuple[int, list[Cause]]:
     """The run's unreadable replies, and the alternatives to its grading."""
-    selection: Selection = row.selection
+    selection: View = row.selection
     stored = reads.runs(db).set_index("run_id").graders[row.run_id]
     found = []
     for other in [name for name in stored if name not in (row.grader, REVIEW)]:
@@ -82,7 +82,7 @@ def _causes(db: Database, row: Any) -> tuple[int, list[Cause]]:
 @per_revision(size=64)
 def _right_by_rules(db: Database, run_id: int, grader: str | None) -> Counter[int] | None:
     """For each question, the unreadable replies that `rules` finds right. Nothing is stored."""
-    from leaderboard.grading.rules import grade_by_rules
+    from leaderboard.grading.rules.grader import grade_by_rules
 
     questions = unreadable(db, run_id, grader)
     ids = list(questions)

@@ -6,9 +6,9 @@ from dataclasses import astuple, fields
 
 import pandas as pd
 
-from leaderboard.formats.facts import shipped_facts
+from leaderboard.formats.tables.facts import shipped_facts
 from leaderboard.records import Alias, Claim
-from leaderboard.store import catalogue, reads
+from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.text import normalise
@@ -39,7 +39,7 @@ class Names:
 @per_revision()
 def names(db: Database) -> Names:
     """A stored alias replaces the shipped one of the same name; a rename only adds a name."""
-    stored, renamed = catalogue.aliases(db), catalogue.renames(db)
+    stored, renamed = facts.aliases(db), facts.renames(db)
     shipped = [(item.alias, item.model) for item in shipped_facts() if isinstance(item, Alias)]
     return Names(
         [*(pair for pair in shipped if pair[0] not in stored or pair[0] in renamed), *stored.items()]
@@ -49,7 +49,7 @@ def names(db: Database) -> Names:
 @per_revision()
 def figures(db: Database) -> pd.DataFrame:
     """Every `Claim`, with `who` (its key in `names`) and `version`. A stored one replaces a shipped one."""
-    stored = catalogue.claims(db).itertuples(index=False, name=None)
+    stored = facts.claims(db).itertuples(index=False, name=None)
     rows = [*(astuple(item) for item in shipped_facts() if isinstance(item, Claim)), *stored]
     frame = pd.DataFrame(rows, columns=[column.name for column in fields(Claim)])
     frame["who"] = frame.model.map(names(db))

@@ -14,12 +14,12 @@ from leaderboard.analysis.board import COMPLETE, rank
 from leaderboard.analysis.claims.figures import REPLICATION, figures, names
 from leaderboard.analysis.claims.noise import Figure
 from leaderboard.analysis.robustness.score import score_board
-from leaderboard.analysis.selection import Average, Selection
 from leaderboard.records import SOURCE, UNSPECIFIED
 from leaderboard.store import reads
 from leaderboard.store.database import Database
-from leaderboard.store.reproductions import model_versions
+from leaderboard.store.queries.run_facts import model_versions
 from leaderboard.text import count, normalise
+from leaderboard.view import Average, View
 
 RUN_HERE = "run here"
 ACCURACY, LMENTRY = "accuracy", "lmentry_score"
@@ -38,7 +38,7 @@ class Reproduction:
     source: str
     url: str = ""
     run: Any = None  # for a run here: its row of `reads.runs`,
-    selection: Selection | None = None  # and the board that gives the figure
+    selection: View | None = None  # and the board that gives the figure
     warnings: tuple[str, ...] = ()
 
 
@@ -64,7 +64,7 @@ def figure_of(claim: Any) -> Figure:
 class Finder:
     """Ranks each board only once. With no `average`, runs are averaged as the figure's source did."""
 
-    def __init__(self, db: Database, selection: Selection, average: Average | None) -> None:
+    def __init__(self, db: Database, selection: View, average: Average | None) -> None:
         self.db, self._selection, self._average = db, selection, average
         self._board = cache(self._ranked)
         self._figures: dict[tuple[str, str], list[Any]] = defaultdict(list)
@@ -108,7 +108,7 @@ class Finder:
         grader = self._selection.grader if claim.metric in (ACCURACY, LMENTRY) else claim.metric
         if (claim.dataset and not datasets) or grader not in (None, *run.graders):
             return None
-        selection = Selection(
+        selection = View(
             run.benchmark,
             datasets,
             format=run.format,
@@ -131,7 +131,7 @@ class Finder:
         figure = Figure(row.accuracy, row.low, row.high)
         return Reproduction(figure, *provenance, run, selection, tuple(warnings))
 
-    def _ranked(self, selection: Selection, lmentry: bool) -> dict[Any, Any]:
+    def _ranked(self, selection: View, lmentry: bool) -> dict[Any, Any]:
         if lmentry:
             board = score_board(self.db, selection).explode("run_ids")
             board = board.assign(

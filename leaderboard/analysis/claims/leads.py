@@ -21,9 +21,9 @@ from leaderboard.analysis.claims.finder import (
 from leaderboard.analysis.claims.noise import Figure
 from leaderboard.analysis.claims.reproductions import selected
 from leaderboard.analysis.compare import compare
-from leaderboard.analysis.selection import Average, Selection
 from leaderboard.errors import LeaderboardError
 from leaderboard.store.database import Database
+from leaderboard.view import Average, View
 
 BEST, SHARED, REPRODUCED = "best reported", "reported", "reproduced"
 
@@ -32,7 +32,7 @@ COLUMNS = [*_BOARD, "a", "b", "basis", "method_a", "method_b", "score_a", "score
 COLUMNS += ["like_for_like", "source"]
 
 
-def leads(db: Database, selection: Selection, a: str, b: str, average: Average | None = None) -> pd.DataFrame:
+def leads(db: Database, selection: View, a: str, b: str, average: Average | None = None) -> pd.DataFrame:
     """A minus B, on each board where both have a figure: the overall ones, unless datasets are selected."""
     who = names(db)
     if who(a) == who(b):
@@ -47,7 +47,7 @@ def leads(db: Database, selection: Selection, a: str, b: str, average: Average |
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def doubtful_leads(db: Database, selection: Selection, average: Average | None = None) -> list[pd.DataFrame]:
+def doubtful_leads(db: Database, selection: View, average: Average | None = None) -> list[pd.DataFrame]:
     """`leads` of the neighbours in a reported order whose lead does not hold up, the largest first."""
     found = _reported(db, selection)
     finder, doubtful = Finder(db, selection, average), []
@@ -62,7 +62,7 @@ def doubtful_leads(db: Database, selection: Selection, average: Average | None =
 
 def reported_models(db: Database, benchmark: str) -> list[str]:
     """Those with an overall figure, the highest first."""
-    found = _reported(db, Selection(benchmark))
+    found = _reported(db, View(benchmark))
     return found.sort_values("value", ascending=False, kind="stable").drop_duplicates("who").model.tolist()
 
 
@@ -73,7 +73,7 @@ def _casts_doubt(best: dict[str, Any], other: dict[str, Any]) -> bool:
     return bool(other["low"] <= 0 and best["lead"] > other["high"])
 
 
-def _reported(db: Database, selection: Selection) -> pd.DataFrame:
+def _reported(db: Database, selection: View) -> pd.DataFrame:
     found = selected(db, selection)
     found = found[(found.origin != REPLICATION) & (bool(selection.datasets) | (found.dataset == ""))]
     return found[found.method.isin(selection.methods)] if selection.methods else found

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from leaderboard.actions.selection import graders_of
 from leaderboard.analysis.claims import noise
 from leaderboard.analysis.claims.figures import REPLICATION, figures, names
 from leaderboard.analysis.claims.finder import (
@@ -15,10 +16,11 @@ from leaderboard.analysis.claims.finder import (
     same_method,
     stated,
 )
-from leaderboard.analysis.selection import Average, Selection, check_names, graders_of
+from leaderboard.errors import check_names
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import normalise
+from leaderboard.view import Average, View
 
 _CLAIM = ["benchmark", "dataset", "model", "format", "metric"]
 COLUMNS = [
@@ -28,7 +30,7 @@ COLUMNS = [
 ]
 
 
-def selected(db: Database, selection: Selection) -> pd.DataFrame:
+def selected(db: Database, selection: View) -> pd.DataFrame:
     """The figures of the selected benchmark, datasets, format and models, under any of their names."""
     found, runs = figures(db), reads.runs(db)
     if selection.benchmark is not None:
@@ -55,7 +57,7 @@ def selected(db: Database, selection: Selection) -> pd.DataFrame:
     return found[found.format.isin(["", selection.format])] if selection.format else found
 
 
-def claims(db: Database, selection: Selection, average: Average | None = None) -> pd.DataFrame:
+def claims(db: Database, selection: View, average: Average | None = None) -> pd.DataFrame:
     """One row for each figure and reproduction; one with no `reproduced` where there is none.
 
     With no `average`, runs are averaged as the figure's source did.

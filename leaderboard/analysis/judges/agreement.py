@@ -7,15 +7,16 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from leaderboard.analysis.questions import gold_text, latest_verdicts
-from leaderboard.analysis.selection import Selection, check_names, graders_of, resolve, select_runs
+from leaderboard.actions.selection import graders_of, resolve, select_runs
+from leaderboard.analysis.questions import gold_text
 from leaderboard.analysis.statistics import Floats, ratio
-from leaderboard.errors import LeaderboardError
-from leaderboard.records import REVIEW, RULES, SOURCE
-from leaderboard.store import agreement as stored
+from leaderboard.errors import LeaderboardError, check_names
+from leaderboard.records import REVIEW, RULES, SOURCE, latest_verdicts
 from leaderboard.store import reads
-from leaderboard.store.agreement import CELLS
 from leaderboard.store.database import Database
+from leaderboard.store.queries import grader_marks as stored
+from leaderboard.store.queries.grader_marks import CELLS
+from leaderboard.view import View
 
 Breakdown = Literal["model", "dataset"]
 Graders = tuple[str, str]  # the grader, and the reference that it is held against
@@ -33,7 +34,7 @@ _DISPUTE = [
 ]
 
 
-def grader_pairs(db: Database, selection: Selection, reference: str | None = None) -> list[Graders]:
+def grader_pairs(db: Database, selection: View, reference: str | None = None) -> list[Graders]:
     """The graders that share a selected run. `selection.grader` and `reference` each fix their side."""
     selection = resolve(db, selection)
     check_names("grader", [reference] if reference else [], graders_of(reads.runs(db, selection.benchmark)))
@@ -62,7 +63,7 @@ def authority(grader: str) -> tuple[int, str]:
 
 
 def agreement(
-    db: Database, selection: Selection, pairs: Sequence[Graders], by: Sequence[Breakdown] = ()
+    db: Database, selection: View, pairs: Sequence[Graders], by: Sequence[Breakdown] = ()
 ) -> pd.DataFrame:
     """One row for each pair of graders, or for each of its models or datasets. Responses are pooled."""
     check_names("breakdown", by, ["model", "dataset"])
@@ -88,7 +89,7 @@ def kappa(both_right: Floats, only_a: Floats, only_b: Floats, both_wrong: Floats
 
 def disagreements(
     db: Database,
-    selection: Selection,
+    selection: View,
     pair: Graders,
     *,
     accepted: bool | None = None,
@@ -142,7 +143,7 @@ def graded_twice(db: Database) -> list[tuple[str, str, str]]:
     return list(twice.drop_duplicates().itertuples(index=False, name=None))
 
 
-def _counts(db: Database, selection: Selection, pair: Graders) -> pd.DataFrame:
+def _counts(db: Database, selection: View, pair: Graders) -> pd.DataFrame:
     """Counted once for the whole benchmark, so that a change of filter reads nothing."""
     selection = resolve(db, selection)
     every = graded_by(reads.runs(db, selection.benchmark), *pair)

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.analysis.judges.agreement import Graders, graded_by
 from leaderboard.analysis.judges.ppi import Integers, Judged, Share, clustered_share
 from leaderboard.analysis.judges.queue import Queue, check_size
-from leaderboard.analysis.selection import Selection, resolve, select_runs
 from leaderboard.analysis.statistics import Floats
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import REVIEW
-from leaderboard.store import agreement, catalogue, reads, samples
+from leaderboard.store import facts, reads, samples
 from leaderboard.store.database import Database
+from leaderboard.store.queries import grader_marks
+from leaderboard.view import View
 
 FEWEST = 10  # verdicts on a run, below which no interval can be trusted
 
@@ -47,7 +49,7 @@ COLUMNS = [
 ]
 
 
-def by_review(db: Database, selection: Selection, progress: Queue) -> pd.DataFrame:
+def by_review(db: Database, selection: View, progress: Queue) -> pd.DataFrame:
     """The selected runs of a stored sample, against its reviews. With no `grader`, each run's primary one."""
     selection, sample = resolve(db, selection), progress.sample
     _refuse_review(selection.grader)
@@ -74,7 +76,7 @@ def by_review(db: Database, selection: Selection, progress: Queue) -> pd.DataFra
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def by_reference(db: Database, selection: Selection, pair: Graders, *, size: int, seed: int) -> pd.DataFrame:
+def by_reference(db: Database, selection: View, pair: Graders, *, size: int, seed: int) -> pd.DataFrame:
     """As if the reference had graded only `size` random responses of each run."""
     check_size(size, seed)
     for grader in pair:
@@ -97,21 +99,21 @@ def _refuse_review(grader: str | None) -> None:
         )
 
 
-def _counted(db: Database, selection: Selection, available: list[str]) -> list[str]:
+def _counted(db: Database, selection: View, available: list[str]) -> list[str]:
     """As on the board, excluded datasets count only where nothing else is selected."""
     shown, excluded = (
         list(selection.datasets or available),
-        catalogue.exclusions(db, str(selection.benchmark)),
+        facts.exclusions(db, str(selection.benchmark)),
     )
     return [dataset for dataset in shown if dataset not in excluded] or shown
 
 
 def _marks(db: Database, run_id: int, pair: Graders, datasets: list[str]) -> pd.DataFrame:
-    marks = agreement.marks(db, run_id, *pair)
+    marks = grader_marks.marks(db, run_id, *pair)
     return marks[marks.dataset.isin(datasets)]
 
 
-def _estimate(marks: pd.DataFrame, sampled: Integers, truth: Floats, selection: Selection) -> dict[str, Any]:
+def _estimate(marks: pd.DataFrame, sampled: Integers, truth: Floats, selection: View) -> dict[str, Any]:
     if marks.empty:
         return {"sampled": 0, "note": "The grader has scored none of these responses."}
     questions = marks.question_no.to_numpy()

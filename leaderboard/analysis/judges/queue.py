@@ -6,14 +6,15 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
+from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.analysis.judges.ppi import Share, clustered_share
-from leaderboard.analysis.selection import Selection, resolve, select_runs
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Verdict
 from leaderboard.store import reads, reviews, samples
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.samples import Sample
+from leaderboard.view import View
 
 LARGEST = 10_000
 
@@ -48,7 +49,7 @@ class Mistakes:
     rate: Share
 
 
-def draw_sample(db: Database, selection: Selection, *, seed: int, size: int) -> Sample:
+def draw_sample(db: Database, selection: View, *, seed: int, size: int) -> Sample:
     check_size(size, seed)
     selection = resolve(db, selection)
     benchmark = str(selection.benchmark)

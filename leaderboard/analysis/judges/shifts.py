@@ -5,20 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from leaderboard.actions.selection import filter_runs, resolve, select_runs
 from leaderboard.analysis.board import COMPLETE, rank
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.judges.agreement import Graders, graded_by
 from leaderboard.analysis.paired import measure, pair_sums
 from leaderboard.analysis.scores import Scores, scores_for
-from leaderboard.analysis.selection import Selection, filter_runs, resolve, select_runs
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 SIDES = ("grader", "reference")
 _RUN = ["run_id", "model", "format", "method", "label"]
 _GAP = {"gap": "difference", "low": "low", "high": "high", "pairs": "pairs"}
 
 
-def ranking(db: Database, selection: Selection, pair: Graders) -> pd.DataFrame:
+def ranking(db: Database, selection: View, pair: Graders) -> pd.DataFrame:
     """Each run's accuracy and place under either grader.
 
     Places are within a format and method, among the runs that both graders have scored nearly whole.
@@ -40,7 +41,7 @@ def ranking(db: Database, selection: Selection, pair: Graders) -> pd.DataFrame:
     )
 
 
-def gaps(db: Database, selection: Selection, pair: Graders) -> pd.DataFrame:
+def gaps(db: Database, selection: View, pair: Graders) -> pd.DataFrame:
     """The format gap under either grader, for each model whose open run both have graded.
 
     Judges seldom grade multiple choice. Unless both have, that side keeps its verdicts in effect, so that the

@@ -4,15 +4,17 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.analysis.robustness import cases
 from leaderboard.analysis.robustness.comparison import Comparison
 from leaderboard.analysis.scores import scores_for
-from leaderboard.analysis.selection import Selection, check_names, resolve, select_runs
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, check_names
+from leaderboard.grading.elementary.suite import ADJACENT
 from leaderboard.records import Format
-from leaderboard.store import outcomes, reads
+from leaderboard.store import reads
 from leaderboard.store.database import Database
-from leaderboard.tasks.suite import ADJACENT
+from leaderboard.store.queries import outcomes
+from leaderboard.view import View
 
 MOST_CASES = 200  # a tag with more values names things rather than grouping them
 
@@ -59,7 +61,7 @@ def of_tag(tag: str) -> Aspect:
     return Aspect(f"tag:{tag}", f"Tag: {tag}", "Responses grouped by the value of this tag.", tag)
 
 
-def available(db: Database, selection: Selection) -> list[Aspect]:
+def available(db: Database, selection: View) -> list[Aspect]:
     """The aspects that some selected run can be broken down along."""
     runs, scope = runs_for(db, selection), scope_of(db, selection)
     tags = sorted(set(_tags(db, scope).query("run_id in @runs.run_id").tag) - _BUILT_IN_TAGS)
@@ -68,7 +70,7 @@ def available(db: Database, selection: Selection) -> list[Aspect]:
     return [a for a in found if may_have(db, scope, every_method if a is METHOD else runs, a).any()]
 
 
-def better_format(db: Database, selection: Selection) -> Format | None:
+def better_format(db: Database, selection: View) -> Format | None:
     """The other format, if only that one has anything to break down."""
     other: Format = "mcq" if selection.format == "open" else "open"
     if available(db, selection) or other not in set(reads.runs(db, selection.benchmark).format):
@@ -78,7 +80,7 @@ def better_format(db: Database, selection: Selection) -> Format | None:
 
 def benchmarks_with_score(db: Database) -> list[str]:
     """Those that seem to have one of the score's four aspects."""
-    scopes = (Selection(name, reads.datasets(db, name)) for name in reads.benchmarks(db))
+    scopes = (View(name, reads.datasets(db, name)) for name in reads.benchmarks(db))
     return [
         str(scope.benchmark)
         for scope in scopes
@@ -86,7 +88,7 @@ def benchmarks_with_score(db: Database) -> list[str]:
     ]
 
 
-def named(db: Database, selection: Selection, name: str) -> Aspect:
+def named(db: Database, selection: View, name: str) -> Aspect:
     """A built-in aspect, else a tag. `tag:NAME` is always the tag."""
     if built_in := [aspect for aspect in _BUILT_IN if aspect.name == name]:
         return built_in[0]
@@ -98,7 +100,7 @@ def named(db: Database, selection: Selection, name: str) -> Aspect:
     return of_tag(tag)
 
 
-def scope_of(db: Database, selection: Selection) -> Selection:
+def scope_of(db: Database, selection: View) -> View:
     """The part of a selection that changes one run's figures, with the datasets that count spelled out."""
     selection = resolve(db, selection)
     scores = scores_for(db, selection)
@@ -106,17 +108,17 @@ def scope_of(db: Database, selection: Selection) -> Selection:
     return replace(selection, datasets=counted, models=(), methods=(), format=None, label=None, shared=False)
 
 
-def runs_for(db: Database, selection: Selection, aspect: Aspect | None = None) -> pd.DataFrame:
+def runs_for(db: Database, selection: View, aspect: Aspect | None = None) -> pd.DataFrame:
     return select_runs(db, widened(selection, aspect))
 
 
-def widened(selection: Selection, aspect: Aspect | None) -> Selection:
+def widened(selection: View, aspect: Aspect | None) -> View:
     """A filter to one method leaves nothing to compare across methods, so it is lifted there."""
     one_method = aspect is METHOD and len(selection.methods or ()) == 1
     return replace(selection, methods=() if one_method else selection.methods, shared=False)
 
 
-def may_have(db: Database, scope: Selection, runs: pd.DataFrame, aspect: Aspect) -> "pd.Series[bool]":
+def may_have(db: Database, scope: View, runs: pd.DataFrame, aspect: Aspect) -> "pd.Series[bool]":
     """Which runs are worth reading for an aspect. This reads none of them."""
     if aspect is TASKS:
         return pd.Series(any(set(pair) <= set(scope.datasets or ()) for pair in ADJACENT), runs.index)
@@ -134,21 +136,21 @@ def may_have(db: Database, scope: Selection, runs: pd.DataFrame, aspect: Aspect)
     return tagged
 
 
-def _tags(db: Database, scope: Selection) -> pd.DataFrame:
+def _tags(db: Database, scope: View) -> pd.DataFrame:
     """The tags that split each run's responses into groups."""
     tags = outcomes.tag_counts(db, str(scope.benchmark))
     everywhere = tags.responses == tags.run_id.map(reads.response_counts(db))
     return tags[(tags.cases <= MOST_CASES) & ((tags.cases > 1) | ~everywhere)]
 
 
-def responses(db: Database, scope: Selection, run_id: int) -> pd.DataFrame:
+def responses(db: Database, scope: View, run_id: int) -> pd.DataFrame:
     """A run's rows of `store.outcomes.outcomes`, within the scope."""
     rows = outcomes.outcomes(db, run_id, scope.grader)
     rows = rows[rows.dataset.isin(scope.datasets or ()) & ~rows.question_no.isin(scope.without)]
     return rows.fillna({"correct": 0}) if scope.unscored == "wrong" else rows
 
 
-def case_rows(db: Database, scope: Selection, run_ids: tuple[int, ...], aspect: Aspect) -> pd.DataFrame:
+def case_rows(db: Database, scope: View, run_ids: tuple[int, ...], aspect: Aspect) -> pd.DataFrame:
     """The responses that an aspect compares, each with its `case`. Only METHOD spans several runs."""
     if aspect is METHOD:
         methods = reads.runs(db, scope.benchmark).set_index("run_id").method

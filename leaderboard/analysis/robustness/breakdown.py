@@ -8,14 +8,14 @@ import pandas as pd
 from leaderboard.analysis.robustness import aspects
 from leaderboard.analysis.robustness.aspects import SCORED, TEMPLATE, Aspect
 from leaderboard.analysis.robustness.score import KEY, entries, score_board
-from leaderboard.analysis.selection import Selection
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 _GAP = ["aspect", "task", "gap", "chance", "chance_high", "p_value", "beyond_chance"]
 _ENDS = ["best_case", "best", "worst_case", "worst"]
 
 
-def task_gaps(db: Database, selection: Selection, wanted: Sequence[Aspect] = SCORED) -> pd.DataFrame:
+def task_gaps(db: Database, selection: View, wanted: Sequence[Aspect] = SCORED) -> pd.DataFrame:
     """One row for each run, aspect and task. Shuffled gaps average `chance`; 5% pass `chance_high`."""
     rows = []
     for entry in entries(db, selection, wanted):
@@ -40,7 +40,7 @@ def gap_grid(gaps: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     return grid.assign(mean=grid.mean(axis=1)).sort_values("mean", ascending=False).reset_index()
 
 
-def case_scores(db: Database, selection: Selection, aspect: Aspect, only: str | None = None) -> pd.DataFrame:
+def case_scores(db: Database, selection: View, aspect: Aspect, only: str | None = None) -> pd.DataFrame:
     """The accuracy of each case, for every task or `only` one."""
     rows = [
         entry.key
@@ -57,7 +57,7 @@ def case_scores(db: Database, selection: Selection, aspect: Aspect, only: str | 
     )
 
 
-def best_cases(db: Database, selection: Selection, aspect: Aspect = TEMPLATE) -> pd.DataFrame:
+def best_cases(db: Database, selection: View, aspect: Aspect = TEMPLATE) -> pd.DataFrame:
     """Each run's best and worst case, by its mean accuracy over the tasks that have every case.
 
     `best_per_task` takes each task's own best case. It is chosen on these same answers, so it flatters.
@@ -71,7 +71,7 @@ def best_cases(db: Database, selection: Selection, aspect: Aspect = TEMPLATE) ->
     return pd.DataFrame(rows, columns=[*KEY, *_ENDS, "best_per_task", "run_ids"])
 
 
-def profile(db: Database, selection: Selection) -> pd.DataFrame:
+def profile(db: Database, selection: View) -> pd.DataFrame:
     """For the selected models: one row for each run and aspect that it has, with its most brittle task."""
     columns = [*KEY, "robustness", "robustness_low", "robustness_high", "robustness_chance"]
     columns += ["gaps", "beyond_chance"]

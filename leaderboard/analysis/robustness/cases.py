@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from leaderboard.analysis.robustness.comparison import Comparison
-from leaderboard.tasks.suite import ADJACENT
+from leaderboard.grading.elementary.suite import ADJACENT
 
 ALL_DATASETS = "all datasets"
 ORIGINAL = "original"

@@ -10,19 +10,17 @@ from leaderboard.analysis.phrases import transcript
 from leaderboard.analysis.robustness import aspects
 from leaderboard.analysis.robustness.aspects import METHOD, TRIAL, Aspect
 from leaderboard.analysis.robustness.cases import ALL_DATASETS
-from leaderboard.analysis.selection import Selection
 from leaderboard.records import Response
 from leaderboard.store import reads
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 ENDS = ("right", "wrong")
 TEXTS = ["question_id", *(f"{name}_{end}" for end in ENDS for name in ("case", "prompt", "reply"))]
 _COLUMNS = ["question_no", "case_right", "case_wrong", "response_id_right", "response_id_wrong"]
 
 
-def flips(
-    db: Database, selection: Selection, run_ids: tuple[int, ...], aspect: Aspect, task: str
-) -> pd.DataFrame:
+def flips(db: Database, selection: View, run_ids: tuple[int, ...], aspect: Aspect, task: str) -> pd.DataFrame:
     """One row for each question of a task that is right under one case and wrong under another."""
     rows = aspects.case_rows(db, aspects.scope_of(db, selection), run_ids, aspect).dropna(subset="correct")
     if task != ALL_DATASETS:

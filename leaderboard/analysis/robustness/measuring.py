@@ -9,10 +9,10 @@ from leaderboard.analysis import statistics
 from leaderboard.analysis.robustness import aspects, cases
 from leaderboard.analysis.robustness.aspects import Aspect
 from leaderboard.analysis.robustness.comparison import Comparison
-from leaderboard.analysis.selection import Selection
 from leaderboard.analysis.statistics import Floats
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 _TIE = 1e-9
 
@@ -51,7 +51,7 @@ class Measured:
 
 
 @per_revision(size=2000)
-def measure(db: Database, scope: Selection, run_ids: tuple[int, ...], aspect: Aspect) -> Measured | None:
+def measure(db: Database, scope: View, run_ids: tuple[int, ...], aspect: Aspect) -> Measured | None:
     """None where no task has two cases."""
     return summarise(aspects.comparisons(aspects.case_rows(db, scope, run_ids, aspect), aspect))
 
@@ -64,7 +64,7 @@ def summarise(found: list[Comparison]) -> Measured | None:
 
 
 @per_revision(size=500)
-def resampled_accuracy(db: Database, scope: Selection, run_id: int) -> Floats:
+def resampled_accuracy(db: Database, scope: View, run_id: int) -> Floats:
     """A run's accuracy in the same bootstrap draws as its aspects."""
     tasks = cases.whole_tasks(aspects.responses(db, scope, run_id))
     weights = [len(task.questions) if scope.average == "micro" else 1 for task in tasks]

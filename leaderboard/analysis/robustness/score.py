@@ -10,9 +10,9 @@ from leaderboard.analysis import board, statistics
 from leaderboard.analysis.robustness import aspects
 from leaderboard.analysis.robustness.aspects import METHOD, SCORED, Aspect
 from leaderboard.analysis.robustness.measuring import Measured, measure, resampled_accuracy
-from leaderboard.analysis.selection import Selection
 from leaderboard.analysis.statistics import Floats
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 KEY = ["model", "format", "method", "label"]
 _FIGURES = [
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     measured: dict[Aspect, Measured]
 
 
-def entries(db: Database, selection: Selection, wanted: Sequence[Aspect]) -> Iterator[Entry]:
+def entries(db: Database, selection: View, wanted: Sequence[Aspect]) -> Iterator[Entry]:
     across = METHOD if METHOD in wanted else None
     scope = aspects.scope_of(db, selection)
     ranked = board.rank(db, aspects.widened(selection, across)).dropna(subset="accuracy")
@@ -45,7 +45,7 @@ def entries(db: Database, selection: Selection, wanted: Sequence[Aspect]) -> Ite
         yield Entry(key | {"run_ids": run_ids}, runs, {a: m for a, m in found.items() if m})
 
 
-def score_board(db: Database, selection: Selection, wanted: Sequence[Aspect] = SCORED) -> pd.DataFrame:
+def score_board(db: Database, selection: View, wanted: Sequence[Aspect] = SCORED) -> pd.DataFrame:
     """Robustness is the mean of the wanted aspects that a run has; with none, it and the score are NaN.
 
     A run is `partial`, and listed after the others, if it lacks an aspect or a task that another run has:
@@ -75,7 +75,7 @@ def _covered(entry: Entry) -> set[tuple[str, ...]]:
     return {*paired, *((name, task.task) for name, task in tasks)}
 
 
-def _figures(db: Database, scope: Selection, entry: Entry) -> dict[str, float]:
+def _figures(db: Database, scope: View, entry: Entry) -> dict[str, float]:
     measured, run = list(entry.measured.values()), entry.runs[0]
     accuracy = float(np.mean([run.accuracy for run in entry.runs])) / 100
     questions = max(run.questions for run in entry.runs)

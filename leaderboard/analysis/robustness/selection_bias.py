@@ -10,17 +10,17 @@ from leaderboard.analysis import statistics
 from leaderboard.analysis.robustness import aspects
 from leaderboard.analysis.robustness.aspects import POSITION
 from leaderboard.analysis.robustness.score import KEY, entries
-from leaderboard.analysis.selection import Selection
 from leaderboard.analysis.statistics import ratio
 from leaderboard.store import reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.view import View
 
 _BY_LABEL = ["option", "picked", "right", "accuracy", "low", "high", "questions"]
 _OVERALL = ["favourite", "excess", "position_gap", "every_order", "some_order", "mean_order", "rotated"]
 
 
-def by_label(db: Database, selection: Selection) -> pd.DataFrame:
+def by_label(db: Database, selection: View) -> pd.DataFrame:
     """For each run and option label: how often it is `picked` and is `right`, and the accuracy when it is.
 
     The first two are shares of the responses whose pick is known. Every order of the options counts.
@@ -29,7 +29,7 @@ def by_label(db: Database, selection: Selection) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEY, *_BY_LABEL, "run_ids"])
 
 
-def summary(db: Database, selection: Selection) -> pd.DataFrame:
+def summary(db: Database, selection: View) -> pd.DataFrame:
     """For each run: the `favourite` label, picked `excess` points more often than it is right.
 
     Of the `rotated` questions, `every_order` is the share that is right however the options stand.
@@ -45,16 +45,14 @@ def summary(db: Database, selection: Selection) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEY, *_OVERALL, "run_ids"])
 
 
-def elsewhere(db: Database, selection: Selection) -> list[str]:
+def elsewhere(db: Database, selection: View) -> list[str]:
     """The benchmarks with multiple-choice runs that a selection does not show."""
     runs = reads.runs(db).query("format == 'mcq'")
     shown = selection.benchmark if selection.format != "open" else None
     return [name for name in runs.benchmark.unique() if name != shown]
 
 
-def _runs(
-    db: Database, selection: Selection
-) -> Iterator[tuple[dict[Any, Any], pd.DataFrame, dict[str, float]]]:
+def _runs(db: Database, selection: View) -> Iterator[tuple[dict[Any, Any], pd.DataFrame, dict[str, float]]]:
     scope = aspects.scope_of(db, selection)
     for entry in entries(db, selection, []):
         if entry.key["format"] == "mcq" and (found := _measure(db, scope, entry.key["run_ids"])):
@@ -63,7 +61,7 @@ def _runs(
 
 @per_revision(size=500)
 def _measure(
-    db: Database, scope: Selection, run_ids: tuple[int, ...]
+    db: Database, scope: View, run_ids: tuple[int, ...]
 ) -> tuple[pd.DataFrame, dict[str, float]] | None:
     rows = aspects.case_rows(db, scope, run_ids, POSITION)
     return (_labels(rows.dropna(subset="correct")), _orders(rows)) if rows.correct.count() else None

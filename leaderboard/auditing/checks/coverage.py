@@ -5,9 +5,9 @@ import pandas as pd
 
 from leaderboard.analysis import statistics
 from leaderboard.analysis.phrases import NO_REASON
-from leaderboard.auditing.evidence import AuditedRun, Evidence
 from leaderboard.auditing.excerpts import excerpt
 from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.text import count
 
 MANY = 0.1  # of a run's responses

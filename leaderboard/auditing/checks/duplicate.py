@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 
-from leaderboard.auditing.evidence import Asked, Evidence
 from leaderboard.auditing.excerpts import excerpt, side_by_side
 from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted, share_of
-from leaderboard.auditing.similarity import clipped, is_near, near_pairs
-from leaderboard.auditing.wording import change, same_answer, same_options, skeleton
+from leaderboard.auditing.material import Asked, Evidence
+from leaderboard.auditing.question_parts import change, same_answer, same_options, skeleton
 from leaderboard.text import normalise
+from leaderboard.text.similarity import clipped, is_near, near_pairs
 
 _MOST_PAIRED = 8  # more copies of one question are each paired with the first alone
 

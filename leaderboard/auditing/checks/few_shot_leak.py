@@ -12,13 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from leaderboard.auditing.evidence import Asked, AuditedRun, Evidence, Sent, answer_text
 from leaderboard.auditing.excerpts import excerpt, side_by_side
 from leaderboard.auditing.findings import SEVERITIES, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent, answer_text
 from leaderboard.auditing.prompts import examples_of
-from leaderboard.auditing.sightings import Sightings
-from leaderboard.auditing.similarity import clipped, is_near, longest_common, overlap
-from leaderboard.auditing.wording import (
+from leaderboard.auditing.question_parts import (
     Habits,
     change,
     content,
@@ -28,8 +26,10 @@ from leaderboard.auditing.wording import (
     split_options,
     words,
 )
+from leaderboard.auditing.sightings import Sightings
 from leaderboard.records import Example
 from leaderboard.text import normalise
+from leaderboard.text.similarity import clipped, is_near, longest_common, overlap
 
 LEAK = 0.9
 BINS = 20

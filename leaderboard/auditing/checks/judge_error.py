@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaderboard.analysis.phrases import NO_REASON, which_response
-from leaderboard.auditing.evidence import AuditedRun, Evidence, answer_text
 from leaderboard.auditing.excerpts import Excerpt, excerpt, marked
 from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Unchecked, quoted
-from leaderboard.records import option_index, option_label
+from leaderboard.auditing.material import AuditedRun, Evidence, answer_text
 from leaderboard.text import count, normalise
+from leaderboard.text.options import option_index, option_label
 
 _FLAG = "doubtful verdict"
 Reply = dict[str, Any]

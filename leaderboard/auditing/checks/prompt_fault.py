@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from leaderboard.auditing.evidence import Asked, AuditedRun, Evidence, Sent
 from leaderboard.auditing.excerpts import Excerpt, Span, excerpt
 from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted, share_of
+from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent
 from leaderboard.auditing.prompts import SYSTEM_ROLES, as_messages, dissect, is_dialogue, locate, without
+from leaderboard.auditing.question_parts import Habits, find_phrase
 from leaderboard.auditing.sightings import Sightings, identity
-from leaderboard.auditing.similarity import clipped
-from leaderboard.auditing.wording import Habits, find_phrase
-from leaderboard.records import option_index, option_label
 from leaderboard.text import normalise
+from leaderboard.text.options import option_index, option_label
+from leaderboard.text.similarity import clipped
 
 _PRESENT = 0.6  # the share of a question's words that a prompt has if it merely rewords it
 _RUN_WIDE = 0.9  # a fault in this share of a run's prompts is the run's, not its questions'

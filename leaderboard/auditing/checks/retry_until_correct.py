@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from leaderboard.auditing.evidence import AuditedRun, Evidence
 from leaderboard.auditing.excerpts import Excerpt, excerpt, marked
 from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Unchecked, share_of
+from leaderboard.auditing.material import AuditedRun, Evidence
 
 _RARELY = 0.2  # retries after a right answer, as a share of the rate after a wrong one
 _CHANCE = 0.001

@@ -2,12 +2,12 @@
 
 import re
 
-from leaderboard.auditing.evidence import Evidence
 from leaderboard.auditing.excerpts import marked
 from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Severity, Unchecked, share_of
-from leaderboard.grading.judge import PREFIX
+from leaderboard.auditing.material import Evidence
+from leaderboard.grading.judge.grader import PREFIX
 from leaderboard.records import RULES
-from leaderboard.store import catalogue
+from leaderboard.store import facts
 from leaderboard.store.database import Database
 from leaderboard.text import count
 
@@ -64,8 +64,8 @@ def check(evidence: Evidence) -> Result:
 
 class _Names:
     def __init__(self, db: Database) -> None:
-        self._aliases = catalogue.aliases(db)
-        details = catalogue.model_details(db).dropna(subset="family")
+        self._aliases = facts.aliases(db)
+        details = facts.model_details(db).dropna(subset="family")
         self._stated = dict(zip(details.model, details.family, strict=True))
 
     def kinship(self, model: str, judge: str) -> str | None:

@@ -8,13 +8,13 @@ from itertools import chain, combinations
 import numpy as np
 
 from leaderboard.analysis.statistics import ratio
-from leaderboard.auditing.evidence import Asked, AuditedRun, Evidence
 from leaderboard.auditing.excerpts import excerpt, marked
 from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted
-from leaderboard.auditing.similarity import is_near
-from leaderboard.auditing.wording import same_answer, skeleton
-from leaderboard.records import option_index
+from leaderboard.auditing.material import Asked, AuditedRun, Evidence
+from leaderboard.auditing.question_parts import same_answer, skeleton
 from leaderboard.text import count, normalise
+from leaderboard.text.options import option_index
+from leaderboard.text.similarity import is_near
 
 AGREEMENT = 0.9  # of the strong models
 FEWEST, PERSUASIVE, MOST = 3, 5, 10  # strong models

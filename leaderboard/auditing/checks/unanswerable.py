@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from leaderboard.auditing.evidence import Ask, Asked, Evidence
 from leaderboard.auditing.excerpts import Span, excerpt
 from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted, share_of
+from leaderboard.auditing.material import Ask, Asked, Evidence
 from leaderboard.auditing.prompts import dissect, without
+from leaderboard.auditing.question_parts import find_phrase
 from leaderboard.auditing.references import missing_reference
-from leaderboard.auditing.similarity import clipped
-from leaderboard.auditing.wording import find_phrase
-from leaderboard.grading.reply import without_reasoning
-from leaderboard.running.backend import Request, user
-from leaderboard.running.convert_rules import needs_choices
+from leaderboard.grading.rules.reply import without_reasoning
+from leaderboard.models.backend import Request, user
+from leaderboard.models.conversion.rules import needs_choices
 from leaderboard.text import count, preview
+from leaderboard.text.similarity import clipped
 
 _ORDERS = "|".join(
     """add analyse analyze answer apply argue arrange assess build calculate check choose cite classify

@@ -15,8 +15,9 @@ from leaderboard.formats.logs.metrics import Graders, Spread, counts_answers
 from leaderboard.formats.logs.placing import Fingerprint, Place, Placer
 from leaderboard.formats.logs.samples import Log, Sample
 from leaderboard.formats.logs.values import as_settings
-from leaderboard.records import SOURCE, Claim, Format, Item, Note, Response, Run, RunKey, option_text
+from leaderboard.records import SOURCE, Claim, Format, Item, Note, Response, Run, RunKey
 from leaderboard.text import count, storable
+from leaderboard.text.options import option_text
 
 _IN_MEMORY = 32 << 20
 _MOST_TASKS_NAMED = 5

@@ -14,10 +14,10 @@ from typing import IO, Any
 import zstandard
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats import limits
-from leaderboard.formats.archives import Unpacker
-from leaderboard.formats.files import DAMAGE
-from leaderboard.formats.json_io import JsonStream, parse_json
+from leaderboard.formats.files import limits
+from leaderboard.formats.files.archives import Unpacker
+from leaderboard.formats.files.json_io import JsonStream, parse_json
+from leaderboard.formats.files.opening import DAMAGE
 
 Json = dict[str, Any]
 _ZSTANDARD = 93

@@ -8,12 +8,19 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.files import stem
-from leaderboard.formats.json_io import read_json
+from leaderboard.formats.files.json_io import read_json
+from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.finding import beside, first_visit, given_alone, json_rows, keys_of
 from leaderboard.formats.logs.metrics import BOOKKEEPING, is_a_degree
 from leaderboard.formats.logs.prompts import examples_in
+from leaderboard.formats.logs.question_fields import (
+    are_labels,
+    as_extracted,
+    as_label,
+    bare_question,
+    solved_before,
+)
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
 from leaderboard.formats.logs.steps import reply_steps
 from leaderboard.formats.logs.values import (
@@ -26,8 +33,8 @@ from leaderboard.formats.logs.values import (
     figures,
     index,
 )
-from leaderboard.formats.logs.wording import are_labels, as_extracted, as_label, bare_question, solved_before
-from leaderboard.records import Item, Response, option_label
+from leaderboard.records import Item, Response
+from leaderboard.text.options import option_label
 
 TOOL = "Every Eval Ever"
 _PLAIN_SCORE, _STATED = "score", "is_correct"

@@ -10,8 +10,8 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Source
-from leaderboard.formats.files import stem
-from leaderboard.formats.json_io import JsonStream, open_json
+from leaderboard.formats.files.json_io import JsonStream, open_json
+from leaderboard.formats.files.opening import stem
 
 _LISTS_OF_ROWS = ("samples", "request_states", "results", "results.results", "results.outputs")
 _MOST_ITEMS = 300

@@ -8,8 +8,8 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.files import stem
-from leaderboard.formats.json_io import json_items, json_members, read_json
+from leaderboard.formats.files.json_io import json_items, json_members, read_json
+from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble
 from leaderboard.formats.logs.finding import beside, keys_of
 from leaderboard.formats.logs.helm_samples import Instances, Json, Key, Stats, key_of, question_of

@@ -9,7 +9,8 @@ from leaderboard.formats.logs.prompts import examples_in
 from leaderboard.formats.logs.samples import Log, Sample, Score, new_response
 from leaderboard.formats.logs.steps import reply_steps
 from leaderboard.formats.logs.values import as_number, as_prompt, as_text, as_usage, index
-from leaderboard.records import Response, Step, option_index, option_label, option_text
+from leaderboard.records import Response, Step
+from leaderboard.text.options import option_index, option_label, option_text
 
 Json = dict[str, Any]
 Stats = dict[str, Any]

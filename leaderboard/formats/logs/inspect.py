@@ -8,7 +8,7 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.json_io import json_items, json_members, open_json
+from leaderboard.formats.files.json_io import json_items, json_members, open_json
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.eval_files import open_eval
 from leaderboard.formats.logs.finding import keys_of

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from leaderboard.formats.logs.prompts import shows_options
+from leaderboard.formats.logs.question_fields import as_extracted, as_label
 from leaderboard.formats.logs.samples import Log, Sample, Score, new_response
 from leaderboard.formats.logs.steps import reply_steps
 from leaderboard.formats.logs.values import (
@@ -16,9 +17,9 @@ from leaderboard.formats.logs.values import (
     content_text,
     index,
 )
-from leaderboard.formats.logs.wording import as_extracted, as_label
-from leaderboard.records import Example, Message, Response, Step, option_text
+from leaderboard.records import Example, Message, Response, Step
 from leaderboard.text import preview
+from leaderboard.text.options import option_text
 
 Json = dict[str, Any]
 _ATTACHMENT = "attachment://"

@@ -14,16 +14,17 @@ import pyarrow.parquet as pq
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.files import stem
-from leaderboard.formats.json_io import read_json
+from leaderboard.formats.files.json_io import read_json
+from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.finding import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.prompts import examples_in
+from leaderboard.formats.logs.question_fields import are_labels, as_extracted, bare_question
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response, shots_method
 from leaderboard.formats.logs.steps import likeliest, option_steps, reply_steps
 from leaderboard.formats.logs.values import as_number, as_prompt, as_text, as_texts, as_usage, figures, index
-from leaderboard.formats.logs.wording import are_labels, as_extracted, bare_question
-from leaderboard.records import Example, Item, Response, option_label
+from leaderboard.records import Example, Item, Response
+from leaderboard.text.options import option_label
 
 TOOL = "lighteval"
 _NAME = re.compile(r"(?:details|results)_?(.*?)_?(\d{4}-\d\d-\d\dT[\d:.-]+)?")

@@ -12,15 +12,15 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.files import children, stem, suffix
-from leaderboard.formats.json_io import json_members, open_json
+from leaderboard.formats.files.json_io import json_members, open_json
+from leaderboard.formats.files.opening import children, stem, suffix
 from leaderboard.formats.logs import lm_eval_rows as rows
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.finding import beside, first_visit, given_alone, json_rows, keys_of
 from leaderboard.formats.logs.names import arguments, model_in
+from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, shots_method
 from leaderboard.formats.logs.values import as_number, as_text, figures, index
-from leaderboard.formats.logs.wording import as_extracted
 from leaderboard.records import Item
 
 TOOL = "lm-eval"

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.files import stem
-from leaderboard.formats.json_io import json_items, json_members
+from leaderboard.formats.files.json_io import json_items, json_members
+from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble
 from leaderboard.formats.logs.finding import json_rows, keys_of
 from leaderboard.formats.logs.prompts import prompt_text
+from leaderboard.formats.logs.question_fields import question_in
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
 from leaderboard.formats.logs.values import as_number, as_prompt, as_tags, as_text, as_texts, as_usage, index
-from leaderboard.formats.logs.wording import question_in
 from leaderboard.records import Item
 from leaderboard.text import count, preview
 

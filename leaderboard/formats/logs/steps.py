@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from leaderboard.formats.logs.values import as_text, as_texts
-from leaderboard.records import Step, option_label
+from leaderboard.records import Step
+from leaderboard.text.options import option_label
 
 
 def reply_steps(thoughts: Sequence[object], replies: Sequence[object]) -> list[Step] | None:

@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterator
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats import cells
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.cells import read_cell
-from leaderboard.formats.json_io import json_items, json_members, read_json
+from leaderboard.formats.files.json_io import json_items, json_members, read_json
 from leaderboard.formats.published.stated import exact_verdict, no_answer
-from leaderboard.formats.rows import Row, json_row
-from leaderboard.records import UNSPECIFIED, Claim, Item, Response, Run, RunKey, option_index, option_label
+from leaderboard.formats.tables import cells
+from leaderboard.formats.tables.cells import read_cell
+from leaderboard.formats.tables.rows import Row, json_row
+from leaderboard.records import UNSPECIFIED, Claim, Item, Response, Run, RunKey
+from leaderboard.text.options import option_index, option_label
 
 BENCHMARK = "BIG-Bench Hard"
 

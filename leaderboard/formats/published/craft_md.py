@@ -10,26 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats import cells
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.cells import read_cell
-from leaderboard.formats.files import children
-from leaderboard.formats.json_io import read_json
-from leaderboard.formats.rows import Row, json_row
-from leaderboard.formats.tables import read_rows
-from leaderboard.records import (
-    SOURCE,
-    Format,
-    Item,
-    Message,
-    Note,
-    Response,
-    Run,
-    RunKey,
-    Verdict,
-    option_index,
-    option_label,
-)
+from leaderboard.formats.files.json_io import read_json
+from leaderboard.formats.files.opening import children
+from leaderboard.formats.tables import cells
+from leaderboard.formats.tables.cells import read_cell
+from leaderboard.formats.tables.rows import Row, json_row
+from leaderboard.formats.tables.table_files import read_rows
+from leaderboard.records import SOURCE, Format, Item, Message, Note, Response, Run, RunKey, Verdict
+from leaderboard.text.options import option_index, option_label
 
 BENCHMARK = "CRAFT-MD"
 JUDGE = "GPT-4"

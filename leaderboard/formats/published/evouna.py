@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from leaderboard.formats import cells
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.cells import read_cell
-from leaderboard.formats.files import stem
-from leaderboard.formats.record_columns import table_columns
-from leaderboard.formats.rows import Row, fold
-from leaderboard.formats.tables import read_rows
+from leaderboard.formats.files.opening import stem
+from leaderboard.formats.tables import cells
+from leaderboard.formats.tables.cells import read_cell
+from leaderboard.formats.tables.record_columns import table_columns
+from leaderboard.formats.tables.rows import Row, fold
+from leaderboard.formats.tables.table_files import read_rows
 from leaderboard.records import SOURCE, Item, Note, Response, Verdict
 from leaderboard.text import count
 

@@ -10,14 +10,15 @@ from pathlib import Path
 from string import whitespace
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats import asked, cells
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.cells import read_cell
-from leaderboard.formats.json_io import json_items
+from leaderboard.formats.files.json_io import json_items
 from leaderboard.formats.published.stated import exact_verdict, no_answer
-from leaderboard.formats.rows import Row, json_row
-from leaderboard.records import SOURCE, Item, Note, Response, Usage, Verdict, option_label
+from leaderboard.formats.tables import asked, cells
+from leaderboard.formats.tables.cells import read_cell
+from leaderboard.formats.tables.rows import Row, json_row
+from leaderboard.records import SOURCE, Item, Note, Response, Usage, Verdict
 from leaderboard.text import count, normalise, preview
+from leaderboard.text.options import option_label
 
 BENCHMARK = "MedAgentsBench"
 NON_COMMERCIAL = "afrimedqa"

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats import asked, cells
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.cells import read_cell
-from leaderboard.formats.files import head, suffix
-from leaderboard.formats.json_io import first_record, json_items
+from leaderboard.formats.files.json_io import first_record, json_items
+from leaderboard.formats.files.opening import head, suffix
 from leaderboard.formats.published.stated import exact_verdict, no_answer
-from leaderboard.formats.rows import Row, json_row
+from leaderboard.formats.tables import asked, cells
+from leaderboard.formats.tables.cells import read_cell
+from leaderboard.formats.tables.rows import Row, json_row
 from leaderboard.records import UNSPECIFIED, Item, Note, Response, RunKey
 from leaderboard.text import count
 

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats import asked, cells
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.cells import CellError, read_cell
-from leaderboard.formats.columns import Vocabulary
-from leaderboard.formats.files import stem
-from leaderboard.formats.record_columns import table_columns
-from leaderboard.formats.rows import Row, fold
-from leaderboard.formats.tables import named_rows
+from leaderboard.formats.files.opening import stem
+from leaderboard.formats.tables import asked, cells
+from leaderboard.formats.tables.cells import CellError, read_cell
+from leaderboard.formats.tables.columns import Vocabulary
+from leaderboard.formats.tables.record_columns import table_columns
+from leaderboard.formats.tables.rows import Row, fold
+from leaderboard.formats.tables.table_files import named_rows
 from leaderboard.records import SOURCE, Exclusion, Format, Item, Note, Response, Status, Verdict
 from leaderboard.text import count
 
@@ -125,7 +125,7 @@ def _open_half(row: Row, response: Response) -> bool:
 
 
 def _judged(value: Any) -> Verdict:
-    from leaderboard.grading.judge_replies import read_verdict
+    from leaderboard.grading.judge.replies import read_verdict
 
     reply = cells.text(value) or None
     verdict = Verdict(SOURCE, None, "unjudged", judge_model=JUDGE, reply=reply)

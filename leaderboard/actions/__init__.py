@@ -1,0 +1,8 @@
+"""One module for each public function: the only place where the store meets the other layers.
+
+A front end opens a `Database` and hands it to an action. It never reads one itself.
+"""
+
+from leaderboard.store.database import Database
+
+__all__ = ["Database"]

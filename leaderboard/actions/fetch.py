@@ -1,0 +1,66 @@
+"""List the catalogue, or download one entry and import it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from leaderboard.actions import starter
+from leaderboard.actions.import_results import imported_runs
+from leaderboard.actions.import_results.job import Progress
+from leaderboard.actions.import_results.report import ImportReport, import_and_report
+from leaderboard.errors import LeaderboardError
+from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.fetching import hosts
+from leaderboard.formats.fetching.catalogue import CATALOGUE, STARTER, find_entry
+from leaderboard.paths import Location
+from leaderboard.store import reads
+from leaderboard.store.database import Database
+
+_LISTED = ("name", "benchmark", "about", "size", "licence", "citation", "caveats", "url", "commit")
+
+
+def fetch(
+    name: str | None = None,
+    *,
+    db: Location | None = None,
+    source: Location | None = None,
+    replace: bool = False,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """Without a name, the catalogue. With one, import it, from `source` if given; returns a row a run."""
+    if name is None:
+        if source is not None:
+            raise LeaderboardError(f"say what {source} is a copy of: {', '.join(CATALOGUE)}")
+        return listing(Database(db))
+    report = fetch_and_report(Database(db), name, source=source, replace=replace, progress=progress)
+    return imported_runs(report.summary)
+
+
+def listing(db: Database) -> pd.DataFrame:
+    stored = reads.benchmarks(db)
+    return pd.DataFrame(
+        {column: getattr(entry, column) for column in _LISTED}
+        | {"cached": hosts.cached(entry) is not None, "imported": entry.benchmark in stored}
+        for entry in CATALOGUE.values()
+    )
+
+
+def fetch_and_report(
+    db: Database,
+    name: str,
+    *,
+    source: Location | None = None,
+    replace: bool = False,
+    progress: Progress | None = None,
+) -> ImportReport:
+    """Raises if nothing could be read. Otherwise a file that failed is listed in the summary."""
+    entry = find_entry(name)
+    if entry.name == STARTER:
+        if source is not None or replace:
+            raise LeaderboardError("the starter results ship with Marksheet; leave out --from and --replace")
+        return ImportReport(starter.load(db), [], [])
+    copy = hosts.local_copy(entry, progress or (lambda *_: None)) if source is None else Path(source)
+    report = import_and_report(db, [copy], ReadOptions(files=entry.files), replace=replace, progress=progress)
+    if not report.summary.read:
+        raise LeaderboardError(report.summary.failed[0])
+    return report

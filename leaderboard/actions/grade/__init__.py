@@ -1,0 +1,222 @@
+"""Grade stored runs, by rules or by judges. Verdicts are only ever added."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules, Stored, latest
+from leaderboard.actions.selection import graders_of, select_runs
+from leaderboard.errors import LeaderboardError, check_names
+from leaderboard.grading.judge.grader import PREFIX, Judge
+from leaderboard.grading.judge.prompts import DEFAULT, load_template
+from leaderboard.models.backend import open_backend
+from leaderboard.models.journal import Journal
+from leaderboard.paths import Location
+from leaderboard.records import REVIEW, RULES, Format, Response, RunKey, Verdict
+from leaderboard.store import reads
+from leaderboard.store.database import Database
+from leaderboard.store.queries.judgements import earlier_replies
+from leaderboard.store.verdicts import add_verdicts, set_primary
+from leaderboard.text import count
+from leaderboard.view import Names, View
+
+Progress = Callable[[str, int, int | None], None]
+
+_COUNTS = ["responses", "added", "correct", "wrong", "unscored", "differ"]
+_BATCH_CHARACTERS = 32 << 20
+
+
+def grade(
+    *,
+    db: Location | None = None,
+    grader: str | None = None,
+    judge: Names = None,
+    prompt: Location = DEFAULT,
+    max_tokens: int | None = None,
+    primary: bool = False,
+    benchmark: str | None = None,
+    dataset: Names = None,
+    model: Names = None,
+    method: Names = None,
+    format: Format | None = None,
+    label: str | None = None,
+    journal: Location | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+    **where: Any,
+) -> pd.DataFrame:
+    """One row for each run and grader. `where` says where the judges are, as for `run`.
+
+    `differ` counts the verdicts that contradict the run's primary grader as it stood before.
+    `attrs["notes"]` has what the user should know; after a dry run, `attrs["prompt"]` has the first prompt.
+    """
+    database = Database(db)
+    selection = View(benchmark, dataset, model, method, format, label)
+    runs = select_runs(database, selection)
+    if runs.empty:
+        raise LeaderboardError("no run matches all of these filters; `leaderboard rank` lists the runs")
+    judges = _judges(
+        grader, judge, prompt, max_tokens, placed=bool(where.get("local") or where.get("base_url"))
+    )
+    if primary and len(judges) > 1:
+        raise LeaderboardError("a run has one primary grader: give --primary with a single --judge")
+    if primary and selection.datasets:
+        raise LeaderboardError("a primary grader covers the whole of a run: give --primary without --dataset")
+
+    def graders() -> Iterator[Grader]:
+        """One at a time, so that only one local judge's weights are in memory."""
+        for each in judges:
+            backend = open_backend(each.model, **where)
+            job = ("grade", each.grader, backend.identity, runs.run_id.tolist(), selection.datasets)
+            log = Journal(Path(journal)) if journal else Journal.beside(database.path, *job)
+            earlier = earlier_replies(database, each.grader, each.model)
+            yield AskedJudge(each.grader, each, backend, log, earlier, dry_run)
+            if not journal and not dry_run:
+                log.discard()
+        if not judges:
+            yield _without_model(grader, runs, primary)
+
+    rows, notes, first_prompt = [], [], None
+    for each in graders():
+        job = _Job(database, each, runs, selection.datasets or (), dry_run)
+        job.run(progress or (lambda *_: None))
+        rows += job.finish(primary)
+        notes += job.notes
+        if dry_run and isinstance(each, AskedJudge):
+            notes.append(f"{each.name} would be asked {count(len(each.asked), 'time')}.")
+            first_prompt = first_prompt or each.first_prompt
+    frame = pd.DataFrame(rows)
+    frame.attrs = {"notes": notes, "prompt": first_prompt}
+    return frame
+
+
+def _judges(
+    grader: str | None, judge: Names, prompt: Location, max_tokens: int | None, placed: bool
+) -> list[Judge]:
+    models = [judge] if isinstance(judge, str) else list(dict.fromkeys(judge or ()))
+    if not models and placed and grader and grader.startswith(PREFIX):
+        models = [grader.removeprefix(PREFIX)]
+    if not models:
+        if placed or max_tokens is not None or prompt != DEFAULT:
+            raise LeaderboardError("these options are for a judge: name its model with --judge MODEL")
+        return []
+    if grader and (len(models) > 1 or not grader.startswith(PREFIX) or grader == PREFIX):
+        raise LeaderboardError(
+            f"--grader {grader}: beside --judge it names one judge, as in --grader {PREFIX}strict"
+        )
+    if max_tokens is not None and max_tokens < 1:
+        raise LeaderboardError(f"--max-tokens {max_tokens}: give 1 or more")
+    template = load_template(str(prompt))
+    template = replace(template, max_tokens=max_tokens or template.max_tokens)
+    suffix = "" if prompt == DEFAULT else f"+{Path(prompt).stem}"
+    return [Judge(grader or f"{PREFIX}{name}{suffix}", name, template) for name in models]
+
+
+def _without_model(grader: str | None, runs: pd.DataFrame, primary: bool) -> Grader:
+    if grader == RULES or (grader is None and not primary):
+        return Rules()
+    if grader is None:
+        raise LeaderboardError("say which grader becomes primary, with --grader or --judge")
+    if grader == REVIEW:
+        raise LeaderboardError(
+            "reviews already count ahead of the primary grader; name another with --grader"
+        )
+    known = graders_of(runs)
+    if grader.startswith("judge") and (grader not in known or not primary):
+        raise LeaderboardError(f"--grader {grader}: name the judge's model with --judge MODEL")
+    check_names("grader", [grader], [RULES, *known])
+    if not primary:
+        raise LeaderboardError(f"{grader} cannot grade again; add --primary to make its verdicts count")
+    return Stored(grader)
+
+
+@dataclass
+class _Job:
+    """One grader on some runs."""
+
+    db: Database
+    grader: Grader
+    runs: pd.DataFrame
+    datasets: Sequence[str]
+    dry_run: bool
+    notes: list[str] = field(default_factory=list)
+    failures: Counter[str] = field(default_factory=Counter)  # the reasons for `unjudged`
+
+    def __post_init__(self) -> None:
+        self.primaries = {reads.run_key(run): str(run.primary_grader) for run in self.runs.itertuples()}
+        self.counts: dict[RunKey, Counter[str]] = {key: Counter() for key in self.primaries}
+
+    def run(self, progress: Progress) -> None:
+        sizes = reads.response_counts(self.db)
+        total, done = sum(sizes.get(run_id, 0) for run_id in self.runs.run_id), 0
+        for batch, read in self._batches():
+
+            def report(part: int, whole: int, start: int = done, end: int = read) -> None:
+                progress(
+                    f"Grading by {self.grader.name}", start + (end - start) * part // max(whole, 1), total
+                )
+
+            graded = zip(batch, self.grader.grade(batch, report), strict=True)
+            new = [(r.id, v) for r, v in graded if self._count(r, v) and v and r.id is not None]
+            if not self.dry_run:
+                add_verdicts(self.db, new)
+            report(1, 1)
+            done = read
+
+    def finish(self, primary: bool) -> list[dict[str, Any]]:
+        name, rows = self.grader.name, []
+        for run_id, (key, before) in zip(self.runs.run_id.tolist(), self.primaries.items(), strict=True):
+            counts, now = self.counts[key], before
+            if primary and before != name and not self.dry_run:
+                if counts["correct"] + counts["wrong"]:
+                    set_primary(self.db, run_id, now := name)
+                else:
+                    self.notes.append(f"{key}: {name} scored nothing, so {before} stays the primary grader.")
+            if before == name and counts["differ"] and not self.dry_run:
+                self.notes.append(
+                    f"{key}: the board changed, as {name} reversed {count(counts['differ'], 'verdict')}."
+                )
+            rows.append(
+                {**key._asdict(), "grader": name, **{c: counts[c] for c in _COUNTS}, "primary": now == name}
+            )
+        self.notes += [
+            f"{name} left {number:,} unjudged: {why}" for why, number in self.failures.most_common(3)
+        ]
+        return rows
+
+    def _batches(self) -> Iterator[tuple[list[Response], int]]:
+        """Each with the number of responses read so far. A batch spans runs, which keeps a back end busy."""
+        batch: list[Response] = []
+        read = size = 0
+        for run_id in self.runs.run_id:
+            for response in reads.iter_responses(self.db, run_id):
+                read += 1
+                if self.datasets and response.dataset not in self.datasets:
+                    continue
+                batch.append(replace(response, prompt=None, examples=None))
+                size += len(response.response or "") + len(response.question or "")
+                if len(batch) == self.grader.batch_size or size > _BATCH_CHARACTERS:
+                    yield batch, read
+                    batch, size = [], 0
+        yield batch, read
+
+    def _count(self, response: Response, verdict: Verdict | None) -> bool:
+        """Whether the verdict is new."""
+        counts = self.counts[response.run]
+        counts["responses"] += 1
+        if verdict is None:
+            counts["unscored"] += isinstance(self.grader, Stored)  # else a dry run has not asked
+            return False
+        counts[{True: "correct", False: "wrong", None: "unscored"}[verdict.correct]] += 1
+        if verdict.status == "unjudged":
+            self.failures[verdict.reason or ""] += 1
+        counted = latest(response, self.primaries[response.run])
+        counts["differ"] += counted is not None and {counted.correct, verdict.correct} == {True, False}
+        before = latest(response, verdict.grader)
+        is_new = before is None or replace(before, time=verdict.time) != verdict
+        counts["added"] += is_new
+        return is_new

@@ -1,0 +1,186 @@
+"""What a `run` will ask, worked out in full before the first call."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.grading.rules.grader import grade_by_rules
+from leaderboard.models import forms
+from leaderboard.models.conversion.rules import needs_choices
+from leaderboard.models.examples import ExamplePool
+from leaderboard.models.kinship import Kinship
+from leaderboard.models.methods import voting
+from leaderboard.models.methods.base import Answer, Conversation, Method, Sampling, Shown
+from leaderboard.records import Format, Question, Response, RunKey
+from leaderboard.text import count
+
+_NO_SUBJECT = {"questions", "question", "data", "dataset", "test", "dev", "train", "eval", "default", "all"}
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One response to get. `shown` is the model's side of it, and `question` the grader's."""
+
+    question: Question
+    shown: Shown
+    trial: int = 0
+
+    @property
+    def key(self) -> tuple[str, str, str, int]:
+        return self.question.dataset, self.question.question_id, self.question.variant, self.trial
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One run."""
+
+    key: RunKey
+    method: Method
+    sampling: Sampling
+    items: list[Item]
+    settings: dict[str, Any]
+    validation: list[Item] = field(default_factory=list)
+
+    def conversations(self, items: Sequence[Item]) -> list[Conversation]:
+        return [self.method.converse(item.shown, replace(self.sampling, trial=item.trial)) for item in items]
+
+    def graded(self, item: Item, answer: Answer) -> Response:
+        question = item.question
+        response = Response(
+            self.key,
+            question.dataset,
+            question.question_id,
+            question.text,
+            question.choices,
+            question.gold,
+            question.variant,
+            question.tags,
+            item.trial,
+            ranked=question.ranked,
+            prompt=answer.prompt,
+            examples=item.shown.examples or None,
+            response=answer.reply.text,
+            steps=answer.steps or None,
+            usage=answer.reply.usage,
+        )
+        response.verdicts.append(grade_by_rules(response))
+        return response
+
+    def with_threshold(self, threshold: float) -> "Plan":
+        sampling = replace(self.sampling, threshold=threshold)
+        return replace(
+            self, sampling=sampling, settings=self.settings | {"threshold": threshold}, validation=[]
+        )
+
+
+@dataclass
+class Planner:
+    questions: list[Question]
+    method: Method
+    sampling: Sampling
+    examples: list[Question] | None = None  # default: the other questions
+    validation: list[Question] | None = None
+    sample: int | None = None
+    trials: int = 1
+    rotate_options: bool = False
+    verbatim: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def plan(self, key: RunKey) -> Plan:
+        sampled = self.questions
+        if self.sample:
+            sampled = forms.stratified_sample(self.questions, self.sample, self.sampling.seed)
+        asked = forms.in_format(sampled, key.format)
+        self._remark(sampled, key.format)
+        pool = None
+        if self.method.shots:
+            tested = forms.in_format(self.questions, key.format)
+            offered = tested if self.examples is None else forms.in_format(self.examples, key.format)
+            pool = ExamplePool(offered, tested, self.method.shots, self.sampling.seed)
+        items = []
+        for question in asked:
+            examples = pool.choose(question) if pool else []
+            for form in self._orders(question):
+                shown = Shown(form.text, form.choices, _subject(form), examples, self.verbatim)
+                items += [Item(form, shown, trial) for trial in range(self.trials)]
+        held_out = self._held_out(key.format) if items else []
+        return Plan(key, self.method, self.sampling, items, self._settings(held_out), held_out)
+
+    def _orders(self, question: Question) -> list[Question]:
+        if not question.choices:
+            return [question]
+        orders = forms.rotations(question)
+        return list(orders) if self.rotate_options else [next(orders)]
+
+    def _held_out(self, format: Format) -> list[Item]:
+        """The validation questions, without any that is akin to a test question."""
+        if self.validation is None:
+            return []
+        offered = [question for question in forms.in_format(self.validation, format) if question.gold]
+        kinship = Kinship([*self.questions, *offered])
+        # Two files often number their questions alike, so only the texts are compared.
+        tested = [kinship.marks(replace(question, dataset="tested")) for question in self.questions]
+        marked = ((question, kinship.marks(replace(question, dataset="offered"))) for question in offered)
+        kept = [question for question, marks in marked if not any(map(marks.akin, tested))]
+        if not kept:
+            raise LeaderboardError(
+                f"--validation: it has no {format} question with an answer that is unlike the test "
+                "questions; give a separate split, or --threshold"
+            )
+        if dropped := len(offered) - len(kept):
+            self.notes.append(f"Left out of validation, as too like a test question: {dropped:,}.")
+        return [
+            Item(question, Shown(question.text, question.choices, _subject(question))) for question in kept
+        ]
+
+    def _settings(self, held_out: list[Item]) -> dict[str, Any]:
+        sampling = self.sampling
+        usual = voting.TEMPERATURE if self.method.chains else 0.0
+        settings: dict[str, Any] = {
+            "max_tokens": sampling.max_tokens,
+            "temperature": usual if sampling.temperature is None else sampling.temperature,
+            "seed": sampling.seed,
+            "trials": self.trials,
+            "sample": self.sample,
+            "rotate_options": self.rotate_options,
+        }
+        if self.method.shots:
+            settings["examples"] = _described(self.examples) if self.examples else "from the question file"
+        if held_out:
+            settings["validation"] = _described([item.question for item in held_out])
+        elif self.method.chains:
+            settings["threshold"] = sampling.threshold
+        return settings
+
+    def _remark(self, questions: list[Question], format: Format) -> None:
+        offering = [question for question in questions if question.choices]
+        if not self.verbatim and (number := sum(not (q.gold or q.accepted) for q in questions)):
+            self.notes.append(f"No gold answer, so unjudged: {count(number, 'question')}.")
+        if format == "open" and (
+            number := sum(bool(needs_choices(q.text, q.choices, q.gold)) for q in offering)
+        ):
+            self.notes.append(
+                f"Asked as open, though the choices seem to be needed: {count(number, 'question')}. "
+                "`leaderboard convert` finds them, and `gap --kept` leaves them out."
+            )
+        if (
+            format == "mcq"
+            and self.rotate_options
+            and (number := sum(not forms.can_rotate(q) for q in offering))
+        ):
+            self.notes.append(f"Not rotated, as an option points at others: {count(number, 'question')}.")
+
+
+def _subject(question: Question) -> str:
+    tagged = (question.tags.get(name) for name in ("subject", "topic", "category"))
+    name = next(filter(None, tagged), question.dataset)
+    return "" if name.lower() in _NO_SUBJECT else name.replace("_", " ")
+
+
+def _described(questions: Sequence[Question]) -> str:
+    """Enough to tell whether a later command was given the same ones."""
+    content = ascii([(question.text, question.choices, question.gold) for question in questions])
+    digest = hashlib.blake2b(content.encode(), digest_size=4).hexdigest()
+    return f"{count(len(questions), 'question')} ({digest})"

@@ -1,0 +1,55 @@
+"""The results that ship with Marksheet: small open models on small sets of questions."""
+
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from leaderboard.actions.import_results.job import ImportSummary, import_paths
+from leaderboard.errors import LeaderboardError
+from leaderboard.paths import DATA_DIR
+from leaderboard.store import reads
+from leaderboard.store.cache import per_revision
+from leaderboard.store.database import Database
+
+BENCHMARK = "starter"
+_FOLDER = DATA_DIR / "starter"
+_FIGURES = [DATA_DIR / "published-figures.csv", DATA_DIR / "aliases.csv"]
+_first_launch = threading.Lock()
+
+
+def load(db: Database) -> ImportSummary:
+    """The starter results, their models' details and the published figures."""
+    paths = [*sorted(_FOLDER.glob("*.parquet")), _FOLDER / "models.csv", *_FIGURES]
+    summary = import_paths(db, paths)
+    if summary.failed:
+        raise LeaderboardError(summary.failed[0])
+    return summary
+
+
+def load_at_first_launch(
+    db: Database, waiting: Callable[[], AbstractContextManager[object]] = nullcontext
+) -> None:
+    """Fill a database that does not exist yet. It is built aside, so an interrupted launch starts again."""
+    if db.exists():
+        return
+    with waiting(), _first_launch:
+        if not db.exists():
+            db.create_from(load)
+
+
+@per_revision()
+def shipped_runs(db: Database) -> pd.DataFrame:
+    """The stored runs that came from here. A user's own runs can share their benchmarks."""
+    runs = reads.runs(db)
+    return runs[pd.MultiIndex.from_frame(runs[reads.KEY_COLUMNS]).isin(_keys())]
+
+
+@cache
+def _keys() -> list[tuple[str, ...]]:
+    tables = (pq.read_table(path, columns=reads.KEY_COLUMNS) for path in _FOLDER.glob("*.parquet"))
+    rows = (row for table in tables for row in table.group_by(reads.KEY_COLUMNS).aggregate([]).to_pylist())
+    return [tuple(row[name] or "" for name in reads.KEY_COLUMNS) for row in rows]

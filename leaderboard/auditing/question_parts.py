@@ -1,0 +1,157 @@
+"""The parts of a question's text, and which differences between two texts matter."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from rapidfuzz.distance import Indel
+
+from leaderboard.text import normalise
+from leaderboard.text.options import option_label
+
+_FILLERS = frozenset(("a", "an", "the", "please"))
+_FUNCTION_WORDS = re.compile(
+    "a|an|the|of|in|on|at|to|for|from|by|with|as|and|or|is|are|was|were|be|been|has|have|had|do|does|did|it|its"
+    "|this|that|these|those|what|which|who|how|why|when|where|following|one|most|best|likely"
+)
+_OPTION = re.compile(r"^[ \t]*\(?([A-Z])[.):][ \t]+(.*)$", re.MULTILINE)
+_OPTIONS_HEADING = re.compile(r"\s*(?:options|(?:answer )?choices)\s*:\s*$", re.IGNORECASE)
+_BULLETED = re.compile(r"\n(?:options|choices):((?:\n- .*)+)\s*$", re.IGNORECASE)
+_SPACE = re.compile(r"\s+")
+_STARTS_WORD = re.compile(r"(?<![\w-])(?<!\d[.,/])")
+_ENDS_WORD = re.compile(r"(?!\w|[.,/]\d)")
+_HARMLESS = re.compile(
+    "what|what's|which|is|are|of|following|these|that|it|do|does|one|exactly|value|name|find|compute"
+    "|calculate|determine|evaluate|give|state|tell|me"
+)
+_TURNS_MEANING = re.compile(r"not?|never|cannot|except|least|without|only|per|.*[\d\W].*")
+_SAMPLE = 2000
+
+Change = Literal["none", "addition", "meaning"]
+
+
+def split_options(text: str) -> tuple[str, list[str]]:
+    """The stem, and the options listed under it as A, B, ... or as bullets."""
+    if "\n" not in text:
+        return text, []
+    if bullets := _BULLETED.search(text):
+        return text[: bullets.start()], bullets[1].split("\n- ")[1:]
+    lines = list(_OPTION.finditer(text))
+    start = max((index for index, line in enumerate(lines) if line[1] == "A"), default=len(lines))
+    lines = lines[start:]
+    if len(lines) < 2 or any(line[1] != option_label(index) for index, line in enumerate(lines)):
+        return text, []
+    head = text[: lines[0].start()].rstrip()
+    heading = _OPTIONS_HEADING.search(head, max(0, len(head) - 30))
+    return head[: heading.start()] if heading else head, [line[2] for line in lines]
+
+
+def words(text: str) -> list[str]:
+    """The words of a normalised text, without articles, quotes and sentence punctuation. Symbols stay."""
+    bare = (word.rstrip(".,;:?\"'").lstrip("\"'") for word in text.split() if word not in _FILLERS)
+    return [word for word in bare if word]
+
+
+def skeleton(text: str) -> str:
+    """Equal for two texts that differ only in case, spacing, articles and sentence punctuation."""
+    folded = normalise(text)
+    return " ".join(words(folded)) or folded
+
+
+def content(text: str) -> list[str]:
+    """The words that carry a normalised text's meaning."""
+    return [word for word in words(text) if not _FUNCTION_WORDS.fullmatch(word)]
+
+
+def find_phrase(text: str, phrase: str) -> tuple[int, int] | None:
+    """Where `text` has the phrase as whole words, in any case and spacing: 4 is not in 3.4, -4 or 42."""
+    folded, parts = _lower(text), _lower(phrase).split()
+    at = folded.find(parts[0]) if parts else -1
+    while at >= 0:
+        end = at + len(parts[0])
+        for part in parts[1:]:
+            gap = _SPACE.match(folded, end)
+            if not (gap and folded.startswith(part, gap.end())):
+                break
+            end = gap.end() + len(part)
+        else:
+            if _STARTS_WORD.match(folded, at) and _ENDS_WORD.match(folded, end):
+                return at, end
+        at = folded.find(parts[0], at + 1)
+    return None
+
+
+def _lower(text: str) -> str:
+    """Positions stay: the dotted capital I is the one letter that would grow."""
+    return text.replace("İ", "I").lower()
+
+
+def change(first: str, second: str) -> Change:
+    """How two normalised texts differ: in nothing that matters, by one plain word, or in meaning."""
+    ours, theirs = (
+        [word for word in words(text) if not _HARMLESS.fullmatch(word)] for text in (first, second)
+    )
+    edits = Indel.editops(ours, theirs).as_list()
+    if not edits or first.replace(" ", "") == second.replace(" ", ""):
+        return "none"
+    (kind, a, b, *_), *more = edits
+    return (
+        "meaning"
+        if more or _TURNS_MEANING.fullmatch(ours[a] if kind == "delete" else theirs[b])
+        else "addition"
+    )
+
+
+def same_answer(first: Iterable[str], second: Iterable[str], *, loosely: bool = False) -> bool:
+    """Whether two lists of accepted answers meet. Loosely, "Paris" also meets "Paris, France"."""
+    ours, theirs = {skeleton(answer) for answer in first}, {skeleton(answer) for answer in second}
+    if ours & theirs or not loosely:
+        return bool(ours & theirs)
+    return any(find_phrase(a, b) or find_phrase(b, a) or _same_number(a, b) for a in ours for b in theirs)
+
+
+def same_options(first: Iterable[str], second: Iterable[str]) -> bool:
+    """In any order."""
+    return sorted(map(skeleton, first)) == sorted(map(skeleton, second))
+
+
+def _same_number(first: str, second: str) -> bool:
+    try:
+        return float(first.replace(",", "")) == float(second.replace(",", ""))
+    except ValueError:
+        return False
+
+
+class Habits:
+    """What many of one dataset's questions have in common: their template's wording, stems and answers."""
+
+    def __init__(self, stems: Sequence[str], answers: Iterable[Iterable[str]]) -> None:
+        """`answers` has each question's options, or else its gold answers."""
+        self._size = len(stems)
+        self._stems = Counter(stems)
+        self._answers = Counter(form for accepted in answers for form in set(map(skeleton, accepted)))
+        sample = stems[:: max(1, len(stems) // _SAMPLE)]
+        often = min(max(8, len(sample) / 20), max(3, len(sample) / 2))
+        counts = Counter(run for stem in sample for run in set(_runs(words(stem))))
+        self._template = {run for run, count in counts.items() if count >= often}
+
+    def own(self, stem: str) -> str:
+        """The stem without the wording that the dataset shares."""
+        split = words(stem)
+        shared = {
+            at + step for at, run in enumerate(_runs(split)) if run in self._template for step in range(3)
+        }
+        return " ".join(word for at, word in enumerate(split) if at not in shared)
+
+    def is_stock(self, stem: str) -> bool:
+        return self._stems[stem] > 3 or len(content(stem)) < 2
+
+    def is_telling(self, answer: str) -> bool:
+        """False for answers such as "yes", which two questions often share by chance."""
+        form = skeleton(answer)
+        return form not in ("yes", "no", "true", "false") and self._answers[form] <= max(3, self._size / 50)
+
+
+def _runs(split: Sequence[str]) -> Iterable[tuple[str, str, str]]:
+    return zip(split, split[1:], split[2:], strict=False)

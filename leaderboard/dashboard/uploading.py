@@ -1,0 +1,129 @@
+"""Upload files, see what they hold, then import them."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from leaderboard.actions.import_results.job import Progress
+from leaderboard.actions.import_results.report import ImportReport, headline, import_and_report, runs_table
+from leaderboard.cli.options import column_map
+from leaderboard.dashboard import access, filters, links
+from leaderboard.dashboard.markup import bullets, caption, join, link, notice, show, strong
+from leaderboard.dashboard.tables import Column, table
+from leaderboard.formats.base import ReadOptions
+from leaderboard.store.database import Database
+
+_MOST_LINES = 30
+
+
+def show_upload(db: Database) -> None:
+    caption(
+        "Tables of results (CSV, TSV, JSON, JSON Lines, Parquet, xlsx), logs of other evaluation tools, reported "
+        "figures or model details. Upload a folder as a zip or tar. Nothing is stored until you press Import."
+    )
+    turn = st.session_state.setdefault("uploads done", 0)
+    files = st.file_uploader(
+        "Files", accept_multiple_files=True, key=f"upload-{turn}", label_visibility="collapsed"
+    )
+    if not files:
+        return
+    options, replace = _options()
+    key = ([file.file_id for file in files], options, replace, db.revision())
+    if st.session_state.get("previewed") != key:
+        st.session_state["preview"] = _import(db, files, options, replace, dry_run=True)
+        st.session_state["previewed"] = key
+    preview: ImportReport = st.session_state["preview"]
+    button = st.container()
+    show_report(preview, "preview")
+    if preview.summary.read and button.button("Import", type="primary", icon=":material/upload:"):
+        st.session_state["last import"] = _import(db, files, options, replace, dry_run=False)
+        st.session_state["uploads done"] += 1
+        st.rerun()
+
+
+def show_last_import() -> None:
+    if (report := st.session_state.get("last import")) is not None:
+        with st.container(border=True):
+            show_report(report, "imported")
+            st.button("Dismiss", type="tertiary", on_click=st.session_state.pop, args=("last import",))
+
+
+def show_report(report: ImportReport, name: str) -> None:
+    summary = report.summary
+    for message in summary.failed[:_MOST_LINES]:
+        notice(message, tone="bad")
+    if summary.read:
+        benchmarks = [] if summary.dry_run else dict.fromkeys(key.benchmark for key in summary.runs)
+        boards = (link(f"See {each}.", links.fresh(links.HOME, benchmark=each)) for each in benchmarks)
+        notice(strong(headline(summary)), " ", join(boards, " "))
+    if summary.runs:
+        frame = runs_table(summary)
+        table(frame, [Column(str(key), str(key).capitalize()) for key in frame], name)
+    for title, lines in report.sections().items():
+        more = [f"and {len(lines) - _MOST_LINES:,} more"] if len(lines) > _MOST_LINES else []
+        show(strong(title), bullets([*lines[:_MOST_LINES], *more]))
+
+
+def progress_bar() -> Progress:
+    bar = st.progress(0.0)
+
+    def update(doing: str, done: int, total: int | None) -> None:
+        # Only the first word is surely ours, and the label is Markdown.
+        bar.progress(min(done / total, 1.0) if total else 0.0, f"{doing.split()[0]}… {done:,}")
+
+    return update
+
+
+def _options() -> tuple[ReadOptions, bool]:
+    with filters.bar():
+        names = ("Benchmark", "Model", "Dataset", "Method", "Label")
+        benchmark, model, dataset, method, label = (
+            st.text_input(name, placeholder="As in the file", width=150, key=f"upload-{name}").strip() or None
+            for name in names
+        )
+        with st.popover("More", icon=":material/tune:"):
+            pairs = st.text_input(
+                "Columns", placeholder="gold=solution, response=output", help="Ours=theirs."
+            )
+            format = st.selectbox("Format", ["mcq", "open"], None, placeholder="As in the file")
+            metric = st.text_input("Metric", placeholder="The log's first").strip() or None
+            threshold = st.number_input(
+                "Threshold", value=None, help="A partial score of at least this is correct."
+            )
+            replace = st.checkbox("Replace", help="Overwrite these datasets of a stored run.")
+    columns = column_map([pair.strip() for pair in pairs.split(",") if pair.strip()])
+    return ReadOptions(benchmark, model, dataset, format, method, label, columns, metric, threshold), replace  # type: ignore[arg-type]
+
+
+def _import(
+    db: Database, files: Sequence[UploadedFile], options: ReadOptions, replace: bool, *, dry_run: bool
+) -> ImportReport:
+    access.require_writes()
+    slot = st.empty()
+    with tempfile.TemporaryDirectory(prefix="marksheet-") as scratch, slot:
+        given = save_uploads([(file.name, file.getbuffer()) for file in files], Path(scratch))
+        report = import_and_report(
+            db, [given], options, replace=replace, dry_run=dry_run, progress=progress_bar()
+        )
+    slot.empty()
+    summary = report.summary
+    for lines in (summary.failed, summary.notes, summary.skipped):
+        lines[:] = [line.replace(str(Path(scratch, "_"))[:-1], "") for line in lines]
+    return report
+
+
+def save_uploads(files: Sequence[tuple[str, bytes | memoryview]], scratch: Path) -> Path:
+    """A lone file, or a folder in which a log finds its companions. A name from a browser is never a path."""
+    folder = scratch if len(files) == 1 else scratch / "upload"
+    for place, (name, content) in enumerate(files):
+        base = (
+            Path(name.replace("\\", "/").replace(":", "_").replace("\0", "")).name.lstrip(".")[-200:]
+            or "file"
+        )
+        path = folder / base if not (folder / base).exists() else folder / str(place) / base
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+    return path if len(files) == 1 else folder

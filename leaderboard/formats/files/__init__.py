@@ -1,0 +1,1 @@
+"""Bytes into text and values: compression, archives, encodings, CSV, JSON and workbooks."""

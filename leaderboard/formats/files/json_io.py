@@ -1,0 +1,279 @@
+"""JSON that streams. The standard decoder does the parsing: it alone accepts `NaN` and lone surrogates."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.formats.files import limits
+from leaderboard.formats.files.opening import Noter, head, ignore, lines, open_text, too_long
+
+__all__ = [
+    "JsonStream",
+    "first_record",
+    "head",
+    "json_items",
+    "json_lines",
+    "json_members",
+    "open_json",
+    "parse_json",
+    "read_json",
+]
+
+_decode = json.JSONDecoder(strict=False).raw_decode
+_next_token = re.compile(r"[^ \t\r\n]").search
+_LONGEST_TOKEN = 32  # a number or an escape this near to the buffer's end may be incomplete
+
+
+def _value(text: str, start: int) -> tuple[Any, int]:
+    value, end = _decode(text, start)
+    limit = limits.JSON_DEPTH
+    if end - start > 2 * limit and text.count("[", start, end) + text.count("{", start, end) > limit:
+        level = [value]
+        for _ in range(limit + 1):
+            level = [each for each in level if type(each) in (dict, list)]
+            if not level:
+                return value, end
+            level = [item for each in level for item in (each.values() if type(each) is dict else each)]
+        raise RecursionError
+    return value, end
+
+
+class _CrowdedError(ValueError):
+    pass
+
+
+def _check_marks(text: str) -> None:
+    if len(text) > limits.JSON_MARKS and sum(map(text.count, "[{,")) > limits.JSON_MARKS:
+        raise _CrowdedError
+
+
+def _refusal(place: str, error: Exception) -> LeaderboardError:
+    if isinstance(error, _CrowdedError):
+        limit = f"{limits.JSON_MARKS:,} parts"
+        return LeaderboardError(f"{place}: one value has more than the limit of {limit}; split it")
+    if isinstance(error, RecursionError):
+        return LeaderboardError(f"{place}: nested deeper than the limit of {limits.JSON_DEPTH}; flatten it")
+    cause = error.msg if isinstance(error, json.JSONDecodeError) else str(error).partition(":")[0]
+    cause = re.sub(r"( starting)? at$", "", cause)
+    return LeaderboardError(
+        f"{place}: not valid JSON ({cause[:1].lower()}{cause[1:]}); mend it, or get it again"
+    )
+
+
+def parse_json(text: str, place: str) -> Any:
+    """One JSON text, such as a line or a cell. `place` names it in a refusal."""
+    try:
+        return _whole(text.strip())
+    except (ValueError, RecursionError) as error:
+        raise _refusal(place, error) from None
+
+
+def _whole(text: str) -> Any:
+    _check_marks(text)
+    value, end = _value(text, 0)
+    if end < len(text):
+        raise ValueError("more text follows the value")
+    return value
+
+
+class JsonStream:
+    """A cursor in JSON of any size. After each turn of `array` or `members`, take or skip one value."""
+
+    def __init__(self, file: IO[str], name: str) -> None:
+        self._file, self._name = file, name
+        self._text, self._at, self._ended = "", 0, False
+        self._line, self._counted = 1, 0
+        self._chunk = 1 << 14
+
+    @property
+    def line(self) -> int:
+        self._line += self._text.count("\n", self._counted, self._at)
+        self._counted = self._at
+        return self._line
+
+    def peek(self) -> str:
+        """The first character of what comes next; nothing at the end."""
+        while not (token := _next_token(self._text, self._at)):
+            self._at = len(self._text)
+            if self._ended:
+                return ""
+            self._fill()
+        self._at = token.start()
+        return token[0]
+
+    def value(self) -> Any:
+        """The next value, whole."""
+        self.peek()
+        while True:
+            safe = len(self._text) - _LONGEST_TOKEN
+            try:
+                value, end = _value(self._text, self._at)
+                if self._ended or end < safe:
+                    self._at = end
+                    return value
+            except json.JSONDecodeError as error:
+                if self._ended or (error.pos < safe and not error.msg.startswith("Unterminated")):
+                    self._at = error.pos
+                    raise self._refusal(error) from None
+            except (ValueError, RecursionError) as error:
+                raise self._refusal(error) from None
+            if len(self._text) - self._at > limits.RECORD_CHARACTERS:
+                raise too_long(self._name, self.line, "value")
+            self._fill()
+
+    def skip(self) -> None:
+        """Pass the next value, holding at most one item of a list at a time."""
+        self._skip(0)
+
+    def array(self) -> Iterator[int]:
+        """Stop before each item of a list, and give its line."""
+        return self._entries("[", "]")
+
+    def members(self) -> Iterator[str]:
+        """Stop before each value of an object, and give its key."""
+        for _ in self._entries("{", "}"):
+            if self.peek() != '"':
+                raise self._refusal(ValueError("expecting a name in double quotes"))
+            key = self.value()
+            self._take(":")
+            yield key
+
+    def finish(self) -> None:
+        if self.peek():
+            raise self._refusal(ValueError("more text follows the value"))
+
+    def _skip(self, depth: int) -> None:
+        if self.peek() == "[":
+            for _ in self.array():
+                self.value()
+        elif self.peek() == "{" and depth < 3:
+            for _key in self.members():
+                self._skip(depth + 1)
+        else:
+            self.value()
+
+    def _entries(self, opening: str, closing: str) -> Iterator[int]:
+        self._take(opening)
+        if self.peek() != closing:
+            yield self.line
+            while self.peek() == ",":
+                self._at += 1
+                self.peek()
+                yield self.line
+        self._take(closing)
+
+    def _take(self, token: str) -> None:
+        if (found := self.peek()) != token:
+            raise self._refusal(ValueError(f"expecting '{token}'" if found else "it ends early"))
+        self._at += 1
+
+    def _fill(self) -> None:
+        self._line = self.line
+        kept = self._text[self._at :]
+        self._chunk = min(self._chunk * 4, 1 << 20)
+        more = self._file.read(max(self._chunk, min(len(kept), limits.RECORD_CHARACTERS - len(kept) + 1)))
+        self._text, self._at, self._counted, self._ended = kept + more, 0, 0, not more
+        try:
+            _check_marks(self._text)
+        except _CrowdedError as error:
+            raise self._refusal(error) from None
+
+    def _refusal(self, error: Exception) -> LeaderboardError:
+        return _refusal(f"{self._name}, line {self.line}", error)
+
+
+@contextmanager
+def open_json(path: Path, name: str, note: Noter = ignore, *, sniffing: bool = False) -> Iterator[JsonStream]:
+    with open_text(path, name, note, sniffing=sniffing) as file:
+        yield JsonStream(file, name)
+
+
+def read_json(path: Path, name: str) -> Any:
+    """A small file, whole."""
+    with open_json(path, name) as stream:
+        value = stream.value()
+        stream.finish()
+        return value
+
+
+def json_lines(path: Path, name: str, note: Noter = ignore) -> Iterator[tuple[int, Any]]:
+    """(line number, value) for each line that is not blank."""
+    with open_text(path, name, note) as file:
+        for number, line in enumerate(lines(file, name), 1):
+            if text := line.strip(" \t\r\n\ufeff\x1a"):
+                try:
+                    value = _whole(text)
+                except (ValueError, RecursionError) as error:
+                    raise _refusal(f"{name}, line {number}", error) from None
+                yield number, value
+
+
+def json_items(path: Path, name: str, *keys: str) -> Iterator[tuple[int, Any]]:
+    """(line number, item) for the list under `keys`, or at the top. An absent or null list has no items."""
+
+    def descend(stream: JsonStream, keys: tuple[str, ...]) -> Iterator[tuple[int, Any]]:
+        if stream.peek() == "n":
+            stream.value()
+        elif not keys:
+            for line in stream.array():
+                yield line, stream.value()
+        else:
+            for key in stream.members():
+                if key == keys[0]:
+                    yield from descend(stream, keys[1:])
+                else:
+                    stream.skip()
+
+    with open_json(path, name) as stream:
+        yield from descend(stream, keys)
+        stream.finish()
+
+
+def json_members(path: Path, name: str, skip: Collection[str] = ()) -> dict[str, Any]:
+    """The top object without its large members. Name a nested one with dots: `results.results`."""
+
+    def gather(stream: JsonStream, prefix: str) -> dict[str, Any]:
+        found = {}
+        for key in stream.members():
+            inner = f"{prefix}{key}."
+            if prefix + key in skip:
+                stream.skip()
+            elif stream.peek() == "{" and any(each.startswith(inner) for each in skip):
+                found[key] = gather(stream, inner)
+            else:
+                found[key] = stream.value()
+        return found
+
+    with open_json(path, name) as stream:
+        members = gather(stream, "")
+        stream.finish()
+        return members
+
+
+def first_record(path: Path) -> dict[str, Any]:
+    """The first object of a JSON list or of JSON Lines, for telling formats apart. Never raises.
+
+    It keeps only the start of each list, and stops at a very long one, so a huge object is quick too.
+    """
+    record: dict[str, Any] = {}
+    try:
+        with open_json(path, path.name, sniffing=True) as stream:
+            if stream.peek() == "[":
+                next(stream.array(), None)
+            for key in stream.members():
+                if stream.peek() != "[":
+                    record[key] = None  # stays, if the value is too long to read
+                    record[key] = stream.value()
+                    continue
+                record[key] = []
+                for _ in stream.array():
+                    record[key].append(stream.value())
+                    if len(record[key]) > 1000:
+                        return record
+    except LeaderboardError:
+        pass
+    return record

@@ -1,0 +1,208 @@
+"""Opening a file, whatever its compression and encoding, within the limits."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.formats.files import limits
+
+Noter = Callable[[str], None]  # is told of each assumption
+
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError)
+_CHUNK = 1 << 20
+_COMPRESSED = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
+_CLUTTER = ("__MACOSX", "__pycache__", "_SUCCESS", "Thumbs.db", "desktop.ini")
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def ignore(text: str) -> None:
+    """The `Noter` of a caller that reports nothing."""
+
+
+def suffix(path: Path) -> str:
+    """`.jsonl` for `a.JSONL.gz`."""
+    return (Path(path.stem) if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+
+
+def stem(path: Path) -> str:
+    """`llama-3.1` for `llama-3.1.jsonl.gz`, and for a folder of that name."""
+    if path.is_dir():
+        return path.resolve().name
+    name = path.stem if path.suffix.lower() in _COMPRESSED else path.name
+    return re.sub(r"(?<=.)\.[A-Za-z][A-Za-z0-9]{1,6}$", "", name)
+
+
+def children(folder: Path) -> list[Path]:
+    """A folder's entries in order, without hidden files and the clutter that other programs leave."""
+    entries = (entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
+    return sorted(entry for entry in entries if entry.name not in _CLUTTER)
+
+
+class _Decompressed(io.RawIOBase):
+    """The contents of a compressed file, refused once they pass the limit."""
+
+    def __init__(self, stream: Any, packed: int, name: str) -> None:
+        self._stream, self._packed, self._name, self._size = stream, packed, name, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._stream.readinto(buffer)
+        self._size += size
+        if fault := limits.unpacking_fault(self._size, self._packed):
+            raise LeaderboardError(f"{self._name}: {fault}")
+        return size
+
+
+class _Zstandard(io.RawIOBase):
+    """Unlike the library's own reader, this one notices that a file was cut short."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._chunks = self._decompress(file)
+        self._left = memoryview(b"")
+
+    @staticmethod
+    def _decompress(file: IO[bytes]) -> Iterator[bytes]:
+        frame = None
+        while data := file.read(1024):  # a kilobyte can grow to 32 MB
+            while data:
+                frame = frame or zstandard.ZstdDecompressor().decompressobj()
+                if chunk := frame.decompress(data):
+                    yield chunk
+                data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+        if frame is not None:
+            raise EOFError("the compressed data ends early")
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size
+
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    b"\x28\xb5\x2f\xfd": _Zstandard,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+}
+
+
+@contextmanager
+def open_bytes(path: Path, name: str) -> Iterator[io.BufferedReader]:
+    """The file's contents, decompressed. Damage that is met while reading becomes a `LeaderboardError`."""
+    try:
+        size = path.stat().st_size
+        if size > limits.FILE_BYTES:
+            limit = limits.size_text(limits.FILE_BYTES)
+            raise LeaderboardError(f"{name}: it is larger than the limit of {limit}; split it")
+        with path.open("rb") as file:
+            start = file.peek(10)
+            opener = next((how for magic, how in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+            yield io.BufferedReader(_Decompressed(opener(file), size, name), 1 << 16) if opener else file
+    except DAMAGE as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise LeaderboardError(f"{name}: cannot be read: {error.strerror}") from None
+        raise LeaderboardError(f"{name}: it is damaged or cut short ({error}); get it again") from None
+
+
+def head_bytes(path: Path, size: int = 4096) -> bytes:
+    """The start of the contents. Never raises: an unreadable file gives nothing."""
+    try:
+        with open_bytes(path, path.name) as file:
+            return file.read(size)
+    except LeaderboardError:
+        return b""
+
+
+def head(path: Path, size: int = 65_536) -> str:
+    """The start of the text, for telling formats apart. Never raises."""
+    data = head_bytes(path, size)
+    return data.decode(_marked_encoding(data) or "utf-8", "replace")
+
+
+def _marked_encoding(start: bytes) -> str | None:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if start.startswith(mark):
+            return encoding
+    even, odd = start[:64:2].count(0), start[1:64:2].count(0)
+    if max(even, odd) > len(start[:64]) // 4 and min(even, odd) < 3:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
+
+
+def _encoding(path: Path, name: str) -> str:
+    """Without a mark, the first stretch that is not ASCII decides between UTF-8 and Windows-1252."""
+    with open_bytes(path, name) as file:
+        if marked := _marked_encoding(file.peek(64)):
+            return marked
+        while chunk := file.read(_CHUNK):
+            if b"\0\0" in chunk[:64]:
+                break
+            if not chunk.isascii():
+                text = codecs.getincrementaldecoder("utf-8")("replace").decode(chunk + file.read(_CHUNK))
+                wrong = text.count("\ufffd") - chunk.count("\ufffd".encode())
+                right = len(text) - len(text.encode("ascii", "ignore")) - wrong
+                return "cp1252" if wrong > right or text.isascii() else "utf-8"
+    return "utf-8"
+
+
+@contextmanager
+def open_text(path: Path, name: str, note: Noter = ignore, *, sniffing: bool = False) -> Iterator[IO[str]]:
+    """The file as text, with its line ends untouched. `sniffing` is quicker, and may garble accents."""
+    encoding = (_marked_encoding(head_bytes(path, 64)) or "utf-8") if sniffing else _encoding(path, name)
+    if encoding == "cp1252":
+        note(f"{name} is not UTF-8, so it was read as Windows-1252")
+    try:
+        with open_bytes(path, name) as file:
+            yield io.TextIOWrapper(file, encoding, "replace" if sniffing else "strict", newline="")
+    except UnicodeError:
+        line = _undecodable_line(path, name, encoding)
+        raise LeaderboardError(
+            f"{name}, line {line}: this is not {encoding.removesuffix('-sig')} text; save the file as UTF-8"
+        ) from None
+
+
+def _undecodable_line(path: Path, name: str, encoding: str) -> int:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    with open_bytes(path, name) as file:
+        for piece in iter(partial(file.readline, _CHUNK), b""):
+            try:
+                line += decoder.decode(piece).count("\n")
+            except UnicodeError:
+                break
+    return line
+
+
+def too_long(name: str, line: int, what: str = "line") -> LeaderboardError:
+    limit = limits.size_text(limits.RECORD_CHARACTERS)
+    return LeaderboardError(
+        f"{name}, line {line}: the {what} is longer than the limit of {limit}; write one response a record"
+    )
+
+
+def lines(file: IO[str], name: str) -> Iterator[str]:
+    limit = limits.RECORD_CHARACTERS
+    for number, line in enumerate(iter(partial(file.readline, limit + 1), ""), 1):
+        if len(line) > limit:
+            raise too_long(name, number)
+        yield line

@@ -1,0 +1,209 @@
+"""What a row says was asked: its options, its gold answer, its tags and its examples."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from leaderboard.formats.files.opening import Noter
+from leaderboard.formats.tables import cells
+from leaderboard.formats.tables.cells import CellError, read_cell
+from leaderboard.formats.tables.columns import Layout
+from leaderboard.formats.tables.rows import Row, fold
+from leaderboard.records import Example
+from leaderboard.text import normalise
+from leaderboard.text.options import option_index, option_label
+
+# Columns that give the gold answer as an option's position, and the position of the first option.
+POSITIONS = {"gold_index": 0, "gold_number": 1}
+_SURVEY_ROWS = 20_000
+_WORKED = re.compile(r"\n#### (\S+)\s*\Z")  # GSM8K: the working, then the answer
+_LABELLED = re.compile(r"\s*\(?([A-Za-z])[.):]\s+(.*)", re.DOTALL)
+
+Options = tuple[list[str] | None, list[str] | None]  # the texts, and the file's own labels
+
+
+def options(value: Any) -> Options:
+    found = cells.structure(value)
+    if cells.is_blank(found):
+        return None, None
+    if isinstance(found, str):
+        return _split(found), None
+    if isinstance(found, dict) and isinstance(found.get("text"), list):
+        return _texts(found["text"]), _texts(found["label"]) if isinstance(found.get("label"), list) else None
+    if isinstance(found, dict):
+        labels = [label for label, text in found.items() if not cells.is_missing(text)]
+        if sorted(labels) == sorted(map(option_label, range(len(labels)))):
+            labels.sort(key=lambda label: (len(label), label))
+        return _texts([found[label] for label in labels]), labels
+    if not isinstance(found, list):
+        raise CellError(f'{cells.shown(value)} is not a list of options; write it as ["first", "second"]')
+    if found and all(isinstance(item, dict) and "text" in item for item in found):
+        return _texts([item["text"] for item in found]), [cells.name(item.get("label")) for item in found]
+    return _texts(found), None
+
+
+def _texts(items: list[Any]) -> list[str] | None:
+    return [item if type(item) is str else cells.text(item) or "" for item in items] or None
+
+
+def _split(written: str) -> list[str] | None:
+    if written.strip().lower() in cells.GAPS:
+        return None
+    separators = [mark for mark in "\n|;" if mark in written.strip()]
+    if not separators or written.lstrip()[0] in "[{":
+        raise CellError(f'{cells.shown(written)} is not a list of options; write it as ["first", "second"]')
+    return without_labels([part.strip() for part in written.strip().split(separators[0])])
+
+
+def without_labels(texts: list[str]) -> list[str]:
+    """`["A. yes", "B. no"]` as `["yes", "no"]`."""
+    found = [match for match in map(_LABELLED.fullmatch, texts) if match]
+    in_order = [match[1].upper() for match in found] == [option_label(at) for at in range(len(texts))]
+    return [match[2] for match in found] if in_order else texts
+
+
+def row_options(row: Row, layout: Layout) -> Options:
+    if not layout.options:
+        return read_cell(row, layout.columns.get("choices"), options)
+    texts = [read_cell(row, column, cells.text) or "" for column in layout.options]
+    while texts and not texts[-1].strip():
+        texts.pop()
+    return texts or None, None
+
+
+def row_tags(row: Row, layout: Layout) -> dict[str, str]:
+    tags = read_cell(row, layout.columns["tags"], cells.tags) if "tags" in layout.columns else {}
+    for tag, column in layout.tags.items():
+        if not isinstance(row.cells[column], list | dict) and (value := cells.name(row.cells[column])):
+            tags.setdefault(tag, value)
+    return tags
+
+
+def row_examples(row: Row, layout: Layout) -> list[Example] | None:
+    if not layout.examples:
+        return read_cell(row, layout.columns.get("examples"), cells.examples)
+    pairs = ([read_cell(row, column, cells.text) or "" for column in pair] for pair in layout.examples)
+    return [
+        Example(question=question, answer=answer) for question, answer in pairs if question.strip()
+    ] or None
+
+
+def position(answer: str) -> int | None:
+    digits = answer.strip().removesuffix(".0")
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 4 else None
+
+
+class Golds:
+    """Reads gold answers. Beside options, `2` may be an option's text, the second option or the third.
+
+    No single row can tell, so the first such row starts a survey of its dataset.
+    `rows` reads the table afresh.
+    """
+
+    def __init__(self, rows: Callable[[], Iterator[tuple[Row, Layout]]], name: str, note: Noter) -> None:
+        self._rows, self._name, self._note = rows, name, note
+        self._first: dict[str, int | None] = {}
+
+    def read(self, row: Row, layout: Layout, offered: Options) -> tuple[list[str], int | None]:
+        """The gold answers, and the position of the first option where they were given as positions."""
+        texts, labels = offered
+        kind = next((ours for ours in POSITIONS if ours in layout.columns), "gold")
+        column = layout.columns.get(kind)
+        golds = read_cell(row, column, cells.answers)
+        if not texts and any(_WORKED.search(gold) for gold in golds):
+            self._note(f"{self._name}: in {column!r}, only what follows '####' is taken as the gold answer")
+            golds = [found[1] if (found := _WORKED.search(gold)) else gold for gold in golds]
+        if not (texts and golds and column):
+            return golds, None
+        if kind == "gold" and labels and all(gold in labels for gold in golds):
+            return [option_label(labels.index(gold)) for gold in golds], None
+        if kind == "gold" and position(golds[0]) is None:
+            return [_plain_gold(gold, texts) for gold in golds], None
+        first = POSITIONS[kind] if kind != "gold" else self._first_position(row, layout, column)
+        if first is None:
+            return golds, None
+        places = [position(gold) for gold in golds]
+        if not all(place is not None and 0 <= place - first < len(texts) for place in places):
+            raise row.refuse(
+                column,
+                f"{cells.shown(golds[0])} is not among {len(texts)} options counted from {first}; mend it, "
+                "or say how they count with --map gold_index=COLUMN (from 0) or gold_number=COLUMN (from 1)",
+            )
+        return [option_label((place or 0) - first) for place in places], first
+
+    def _first_position(self, row: Row, layout: Layout, column: str) -> int | None:
+        dataset = _dataset(row, layout)
+        if dataset not in self._first:
+            self._survey(dataset)
+        if (first := self._first[dataset]) == -1:
+            raise row.refuse(
+                column,
+                f"{cells.shown(row.cells[column])} could count the options from 0 or from 1; say which with "
+                f"--map gold_index={column} (from 0) or --map gold_number={column} (from 1)",
+            )
+        if first is not None:
+            self._note(f"{self._name}: the numbers in {column!r} were read as options, counted from {first}")
+        return first
+
+    def _survey(self, dataset: str) -> None:
+        """Settle `dataset` and those met on the way: 0, 1, None for text, or -1 where it is unclear."""
+        seen: defaultdict[str, set[str]] = defaultdict(set)
+        met = 0
+        for row, layout in self._rows():
+            name = _dataset(row, layout)
+            if name not in self._first:
+                seen[name].update(_signs(row, layout))
+            if (met := met + (name == dataset)) == _SURVEY_ROWS:
+                seen = defaultdict(set, {dataset: seen[dataset]})
+                break
+        for name, signs in seen.items():
+            if "text" in signs or "no option" not in signs:
+                self._first[name] = None
+            elif ("zero" in signs) != ("last" in signs):
+                self._first[name] = 0 if "zero" in signs else 1
+            else:
+                self._first[name] = 0 if "index" in signs and "last" not in signs else -1
+
+
+def _plain_gold(gold: str, texts: list[str]) -> str:
+    """`(B)` or `B. Oslo` as `B`, and `Oslo` too where the options carry their own labels."""
+    if len(gold) == 1 and "A" <= gold <= "Z":
+        return gold
+    bare = without_labels(texts)
+    if option_index(gold, texts) is not None and option_index(gold, bare) is not None:
+        return gold
+    for index, text in enumerate(bare):
+        label = option_label(index)
+        marks = (f"({label})", f"{label})", f"{label}.", f"{label}:")
+        if normalise(gold) in map(normalise, (text, *marks, *(f"{mark} {text}" for mark in marks))):
+            return label
+    return gold
+
+
+def _dataset(row: Row, layout: Layout) -> str:
+    return read_cell(row, layout.columns.get("dataset"), cells.name)
+
+
+def _signs(row: Row, layout: Layout) -> Iterator[str]:
+    column = layout.columns.get("gold")
+    texts, _ = row_options(row, layout)
+    for gold in islice(read_cell(row, column, cells.answers), 1):
+        if not texts or column is None:
+            return
+        place = position(gold)
+        among = gold.strip() in map(str.strip, texts)
+        if place is None or (among and place > len(texts)):
+            yield "text"
+            return
+        named = fold(column).endswith(("_idx", "_index"))
+        # A bare number beside options that are text is a position, even where an option spells that number.
+        bare = type(row.cells[column]) is int and not _has_numbers(row, layout)
+        found = {"no option": not among or bare or named, "zero": place == 0, "last": place == len(texts)}
+        yield from (sign for sign, holds in (found | {"index": named}).items() if holds)
+
+
+def _has_numbers(row: Row, layout: Layout) -> bool:
+    listed = [row.cells[column] for column in layout.options] or row.cells[layout.columns["choices"]]
+    return isinstance(listed, list) and any(isinstance(item, int | float) for item in listed)

@@ -1,0 +1,150 @@
+"""Which of a table's columns is which of ours."""
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from string import ascii_lowercase
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.formats.tables.rows import Row, fold
+from leaderboard.text import preview
+
+NO_COLUMN = "-"  # --map status=- : no column holds it, whatever the columns are called
+
+QUESTION_ID = (
+    "qid question_no question_number doc_id sample_id item_id example_id problem_id task_id | id uid"
+)
+CHOICES = "options answer_choices answer_options endings"
+GOLD = (
+    "gold_answer golden_answer correct_answer ground_truth reference reference_answer references expected "
+    "expected_answer expected_output target targets answer_key true_answer right_answer correct_option "
+    "correct_choice gold_label true_label ideal | answer answers | answer_idx answer_index"
+)
+_TAGS = ("template", "answer_position", "subject", "category", "topic", "split", "difficulty", "level")
+_OPTION = re.compile(r"(|op|(?:option|choice|answer|ending|sol|opt)_?)([a-z]|\d{1,2})")
+_EXAMPLE = re.compile(r"(?:few_?shot|example)_?(question|solution|answer)_?(\d+)")
+
+
+@dataclass
+class Layout:
+    columns: dict[str, str] = field(default_factory=dict)  # ours: theirs
+    options: list[str] = field(default_factory=list)  # a column for each option
+    examples: list[tuple[str, str]] = field(default_factory=list)  # (question column, answer column)
+    tags: dict[str, str] = field(default_factory=dict)  # tag: theirs
+    assumed: dict[str, str] = field(default_factory=dict)  # those of `columns` that a synonym gave
+    ignored: list[str] = field(default_factory=list)
+
+
+class Vocabulary:
+    """Our columns with their synonyms. A bar parts better synonyms from worse; two that tie are ambiguous."""
+
+    def __init__(self, synonyms: Mapping[str, str], mapped: Mapping[str, str] | None = None) -> None:
+        self._synonyms = synonyms
+        self._tiers = {ours: [tier.split() for tier in names.split("|")] for ours, names in synonyms.items()}
+        self._mapped = dict(mapped or {})
+        self._names = {*synonyms, *" ".join(synonyms.values()).split(), *map(fold, self._mapped.values())}
+
+    def with_map(self, mapped: Mapping[str, str]) -> "Vocabulary":
+        for ours in mapped:
+            if ours not in self._synonyms and not ours.startswith("tags."):
+                close = get_close_matches(ours, self._synonyms, 1)
+                cure = f"did you mean {close[0]}?" if close else f"ours are {', '.join(self._synonyms)}"
+                raise LeaderboardError(f"--map {ours}=...: write ours=theirs; {ours!r} is not ours: {cure}")
+        return Vocabulary(self._synonyms, mapped)
+
+    def knows(self, name: str) -> bool:
+        return fold(name) in self._names
+
+    def ours(self, names: Set[str]) -> set[str]:
+        """Our columns that these folded names could fill, each name counting for its first meaning."""
+        meanings = (
+            next((ours for ours, text in self._synonyms.items() if name in (ours, *text.split())), "")
+            for name in names & self._names
+        )
+        return set(meanings)
+
+    def layout(self, row: Row, *, complete: bool = True) -> Layout:
+        """`complete`: every column that --map names must be there."""
+        layout, free = Layout(), {name: fold(name) for name in row.cells}
+        self._apply_map(row, layout, free, complete)
+        wanted = [ours for ours in self._tiers if ours not in self._mapped]
+        for ours in wanted:
+            if theirs := _claim(row, ours, [ours], free):
+                layout.columns[ours] = theirs
+        if "choices" in wanted and "choices" not in layout.columns:
+            layout.options = _option_columns(free)
+        if "examples" in wanted and "examples" not in layout.columns:
+            layout.examples = _example_columns(free)
+        for theirs in [*layout.options, *(column for pair in layout.examples for column in pair)]:
+            del free[theirs]
+        if "tags" in self._tiers:
+            for theirs, name in free.items():
+                if name in _TAGS or theirs.startswith(("tags.", "tag_")):
+                    layout.tags[name if name in _TAGS else re.sub(r"^(tags\.|tag_)", "", theirs)] = theirs
+        for ours in wanted:
+            for tier in self._tiers[ours]:
+                if ours not in layout.columns and (theirs := _claim(row, ours, tier, free)):
+                    layout.columns[ours] = layout.assumed[ours] = theirs
+        layout.ignored = [theirs for theirs in free if theirs not in layout.tags.values()]
+        return layout
+
+    def _apply_map(self, row: Row, layout: Layout, free: dict[str, str], complete: bool) -> None:
+        for ours, given in self._mapped.items():
+            alike = (name for name in row.cells if fold(name) == fold(given) != "")
+            theirs = given if given in row.cells else next(alike, None)
+            if theirs is None:
+                if complete and given != NO_COLUMN:
+                    raise row.refuse(
+                        None, f"--map {ours}={given} names no column; it has {listing(row.cells)}"
+                    )
+            elif ours.startswith("tags."):
+                layout.tags[ours.removeprefix("tags.")] = theirs
+            else:
+                layout.columns[ours] = theirs
+            free.pop(theirs or "", None)
+
+
+def listing(names: Iterable[str], most: int = 20) -> str:
+    shown = [repr(preview(name, 40)) for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+def _claim(row: Row, ours: str, names: list[str], free: dict[str, str]) -> str | None:
+    found = [theirs for theirs, name in free.items() if name in names]
+    if len(found) > 1:
+        raise row.refuse(
+            None, f"{listing(found)} could each be the {ours}; choose with --map {ours}={found[0]}"
+        )
+    if found:
+        del free[found[0]]
+    return next(iter(found), None)
+
+
+def _option_columns(free: dict[str, str]) -> list[str]:
+    """`A`, `B`, ... or `choice_1`, `choice_2`, ...: at least two, with none left out."""
+    families: dict[str, dict[str, str]] = {}
+    for theirs, name in free.items():
+        if (match := _OPTION.fullmatch(name)) and (match[1] or match[2].isalpha()):
+            families.setdefault(match[1], {})[match[2]] = theirs
+    for family in families.values():
+        for order in (ascii_lowercase, map(str, range(100)), map(str, range(1, 100))):
+            columns = []
+            for key in order:
+                if key not in family:
+                    break
+                columns.append(family[key])
+            if len(columns) > 1:
+                return columns
+    return []
+
+
+def _example_columns(free: dict[str, str]) -> list[tuple[str, str]]:
+    questions, solutions = {}, {}
+    for theirs, name in free.items():
+        if match := _EXAMPLE.fullmatch(name):
+            if match[1] == "question":
+                questions[int(match[2])] = theirs
+            else:
+                solutions[int(match[2])] = theirs
+    return [(questions[number], solutions[number]) for number in sorted(questions.keys() & solutions.keys())]

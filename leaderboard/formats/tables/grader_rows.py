@@ -1,0 +1,58 @@
+"""A table with a row for each grader of a response, read as responses with several verdicts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from leaderboard.formats.tables.plain_rows import Reading
+from leaderboard.formats.tables.rows import Row
+from leaderboard.records import Response
+
+
+def response_key(response: Response) -> tuple[Any, ...]:
+    return (
+        response.run,
+        response.dataset,
+        response.question_id,
+        response.variant,
+        response.trial,
+        response.attempt,
+    )
+
+
+def joined_responses(reading: Reading) -> Iterator[tuple[Row, Response]]:
+    """Rows that differ in more than the verdict, or name a grader twice, stay apart."""
+    if not _has_several_graders(Reading(reading.source)):
+        yield from reading.responses()
+        return
+    due = Counter(hash(response_key(response)) for _, response in Reading(reading.source).responses())
+    waiting: dict[int, list[tuple[Row, Response]]] = {}
+    for row, response in reading.responses():
+        key = hash(response_key(response))
+        held = waiting.setdefault(key, [])
+        if held and _is_further_verdict(held[0][1], response):
+            held[0][1].verdicts += response.verdicts
+        else:
+            held.append((row, response))
+        due[key] -= 1
+        if due[key] <= 0:
+            yield from waiting.pop(key)
+    for held in waiting.values():  # the file changed between the two readings
+        yield from held
+
+
+def _has_several_graders(reading: Reading) -> bool:
+    seen = set()
+    for row, shape in reading.rows():
+        if (column := shape.grader_column) is None:
+            return False
+        seen.add(str(row.cells[column]))
+        if len(seen) > 1:
+            return True
+    return False
+
+
+def _is_further_verdict(first: Response, other: Response) -> bool:
+    graders = [verdict.grader for verdict in (*first.verdicts, *other.verdicts)]
+    return len(set(graders)) == len(graders) and replace(other, verdicts=first.verdicts) == first

@@ -1,0 +1,98 @@
+"""Plain records: one flat row a response, in any kind of table. An export is read here too."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.formats.base import Reader, ReadOptions, Source
+from leaderboard.formats.files.opening import head
+from leaderboard.formats.tables.grader_rows import joined_responses, response_key
+from leaderboard.formats.tables.plain_rows import IDENTITY, Reading
+from leaderboard.formats.tables.record_columns import RECORDS, table_columns
+from leaderboard.formats.tables.rows import fold
+from leaderboard.formats.tables.table_files import first_row
+from leaderboard.records import (
+    REVIEW,
+    RULES,
+    Item,
+    Note,
+    RunKey,
+)
+from leaderboard.text import count
+
+
+def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
+    """Hashes take eight bytes a row, so the rows themselves are looked up only when two hashes match."""
+    import numpy as np
+
+    ordered = np.sort(np.frombuffer(hashes, dtype=np.int64))
+    suspects = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(suspects):
+        return
+    everyone = np.frombuffer(hashes, dtype=np.int64)
+    watched = set(everyone[np.isin(everyone, suspects)][:1000].tolist())
+    places: dict[tuple[Any, ...], str] = {}
+    for row, response in joined_responses(Reading(source)):
+        if hash(key := response_key(response)) in watched:
+            if key in places:
+                earlier = places[key].removeprefix(source.name).lstrip(", ")
+                raise row.refuse(
+                    None,
+                    f"it repeats {earlier} (question {response.question_id!r} of {response.dataset!r} for "
+                    f"{response.run}); delete one, or tell them apart with a dataset, trial, variant or label column, "
+                    "or pass --map grader=COLUMN if they are verdicts on one reply",
+                )
+            places[key] = row.place
+
+
+def read(source: Source) -> Iterator[Item]:
+    reading, hashes = Reading(source), array("q")
+    graders: Counter[tuple[RunKey, tuple[str, ...]]] = Counter()
+    ranked: set[RunKey] = set()
+    for _, response in joined_responses(reading):
+        hashes.append(hash(response_key(response)))
+        graders[response.run, tuple(verdict.grader for verdict in response.verdicts) or (RULES,)] += 1
+        if response.ranked:
+            ranked.add(response.run)
+        yield response
+    if not hashes:
+        raise LeaderboardError(
+            f"{source.name}: it has no rows of results; give a header and a row a response"
+        )
+    _refuse_repeated_key(source, hashes)
+    unstated = {key for key, run in reading.runs.items() if run.primary_grader is None}
+    for (key, names), times in graders.most_common():
+        run, grader = reading.runs[key], next((name for name in names if name != REVIEW), None)
+        if key not in unstated or grader is None:
+            continue
+        run.primary_grader = run.primary_grader or grader
+        if run.primary_grader not in names and REVIEW not in names:
+            reading.note(
+                f"{source.name}: {key} is ranked by {run.primary_grader!r}, so {count(times, 'row')} "
+                f"graded only by {grader!r} will be unscored"
+            )
+    for key in sorted(reading.runs.keys() - ranked):
+        reading.note(f"{source.name}: no row of {key} is ranked; attempts count from 0")
+    yield from reading.runs.values()
+    yield from reading.exclusions
+    yield from reading.sample_places
+    yield from map(Note, reading.notes)
+
+
+def matches(path: Path) -> bool:
+    columns = table_columns(path)
+    if columns is None:  # a damaged file of results is to be reported, not passed over
+        return sum(word in head(path).lower() for word in ("model", "question", "correct", "response")) > 1
+    found = RECORDS.ours(columns)
+    return bool(found & {"correct", "response", "extracted", "verdicts"} and found & {"model", *IDENTITY})
+
+
+def has_mapped_columns(path: Path, options: ReadOptions) -> bool:
+    theirs = {fold(name) for name in (*options.columns.values(), options.metric or "")} - {""}
+    return bool(theirs) and theirs <= set(map(fold, first_row(path, lambda name: fold(name) in theirs) or ()))
+
+
+READER = Reader("plain records", matches, read)

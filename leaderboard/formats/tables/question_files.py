@@ -1,0 +1,164 @@
+"""Question files: any table that `import` reads, or a folder or an archive of them."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.formats.base import QuestionIds
+from leaderboard.formats.files.archives import Unpacker, is_archive
+from leaderboard.formats.files.opening import Noter, children, ignore, stem
+from leaderboard.formats.tables import cells
+from leaderboard.formats.tables.asked import Golds, row_examples, row_options, row_tags, without_labels
+from leaderboard.formats.tables.cells import read_cell
+from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Layout, Vocabulary, listing
+from leaderboard.formats.tables.rows import Row
+from leaderboard.formats.tables.table_files import read_rows, table_kind
+from leaderboard.records import Question
+from leaderboard.text.options import option_label
+
+QUESTIONS = Vocabulary(
+    {
+        "question": "question_text question_stem problem query stem | input prompt | text sentence goal",
+        "context": "passage article",
+        "question_id": QUESTION_ID,
+        "dataset": "task task_name subset dataset_name | subject | category",
+        "choices": CHOICES,
+        # No model has answered yet, so `answer` is the gold one; annotators add `correct_answer` beside it.
+        "gold": f"answer | {GOLD} | correct label | solution",
+        "gold_index": "",
+        "gold_number": "",
+        "accepted": "accepted_answers aliases alternatives",
+        "variant": "",
+        "tags": "",
+        "ranked": "",
+        "examples": "few_shot_examples",
+    }
+)
+
+
+def read_questions(
+    path: str | os.PathLike[str],
+    columns: Mapping[str, str] | None = None,
+    dataset: str | None = None,
+    *,
+    note: Noter = ignore,
+    unique: bool = True,
+) -> list[Question]:
+    """Every question, repeated texts and faulty gold answers included: finding those is the audit's job.
+
+    `dataset` stands in where a row names none, and the file's name after that. With `unique`, an id that is
+    used twice is refused; without, its repeats get `#2`, `#3`.
+    """
+    name, path = os.fspath(path), Path(path).expanduser()
+    if not path.exists():
+        raise LeaderboardError(f"{name}: no such file or folder; check the path")
+    reading = _Reading(QUESTIONS.with_map(columns or {}), dataset, note, unique)
+    if path.is_file() and is_archive(path):
+        with tempfile.TemporaryDirectory() as scratch:
+            Unpacker(path.stat().st_size).unpack(path, name, Path(scratch))
+            questions = list(reading.folder(Path(scratch), name))
+    else:
+        questions = list(reading.folder(path, name) if path.is_dir() else reading.file(path, name))
+    if not questions:
+        raise LeaderboardError(f"{name}: it holds no questions; give a table with a 'question' column")
+    return questions
+
+
+class _NoQuestionsError(LeaderboardError):
+    pass
+
+
+class _Reading:
+    def __init__(self, vocabulary: Vocabulary, dataset: str | None, note: Noter, unique: bool) -> None:
+        self._vocabulary, self._dataset, self._note, self._unique = vocabulary, dataset, note, unique
+        self._ids = QuestionIds()
+        self._places: dict[tuple[str, str, str], list[str]] = {}
+
+    def folder(self, path: Path, name: str) -> Iterator[Question]:
+        for child in children(path):
+            if child.is_dir() and not child.is_symlink():
+                yield from self.folder(child, f"{name}/{child.name}")
+            elif child.suffix and table_kind(child):
+                try:
+                    yield from self.file(child, f"{name}/{child.name}")
+                except _NoQuestionsError:
+                    self._note(f"{name}/{child.name}: skipped, as it has no column of questions")
+
+    def file(self, path: Path, name: str) -> Iterator[Question]:
+        golds = Golds(lambda: self._rows(path, name, ignore), name, self._note)
+        # MMLU names its files `anatomy_test.csv`, `anatomy_dev.csv`, ...
+        default = self._dataset or re.sub(r"(?<=.)_test$", "", stem(path))
+        for row, layout in self._rows(path, name, self._note):
+            yield self._question(row, layout, golds, default)
+
+    def _rows(self, path: Path, name: str, note: Noter) -> Iterator[tuple[Row, Layout]]:
+        layouts: dict[tuple[str, ...], Layout] = {}
+        for row in read_rows(path, name, self._vocabulary.knows, note, headless=_mmlu_columns):
+            _flatten(row.cells)
+            if (shape := tuple(row.cells)) not in layouts:
+                layout = self._vocabulary.layout(row, complete=not layouts)
+                if "question" not in layout.columns:
+                    cure = "name it with --map question=..."
+                    cause = f"no column holds the question; it has {listing(shape)}; {cure}"
+                    raise (LeaderboardError if layouts else _NoQuestionsError)(f"{row.place}: {cause}")
+                if layout.ignored:
+                    note(f"{name}: ignored {listing(layout.ignored)}")
+                layouts[shape] = layout
+            yield row, layouts[shape]
+
+    def _question(self, row: Row, layout: Layout, golds: Golds, default: str) -> Question:
+        column = layout.columns.get
+        text = read_cell(row, column("question"), cells.text) or ""
+        if not text.strip():
+            raise row.refuse(column("question"), "the question is empty; write it or delete the row")
+        context = "\n".join(read_cell(row, column("context"), cells.answers))
+        if context.lower() not in cells.GAPS:
+            text = f"{context}\n\n{text}"
+        offered = row_options(row, layout)
+        dataset = read_cell(row, column("dataset"), cells.name) or default
+        variant = read_cell(row, column("variant"), cells.name)
+        given = read_cell(row, column("question_id"), cells.name)
+        return Question(
+            dataset,
+            self._checked(given, dataset, variant, row)
+            if given
+            else self._ids.next(text, (dataset, variant)),
+            text,
+            offered[0] and without_labels(offered[0]),
+            golds.read(row, layout, offered)[0],
+            read_cell(row, column("accepted"), _accepted),
+            variant,
+            row_tags(row, layout),
+            read_cell(row, column("ranked"), cells.truth) is not False,
+            row_examples(row, layout),
+        )
+
+    def _checked(self, given: str, dataset: str, variant: str, row: Row) -> str:
+        places = self._places.setdefault((dataset, given, variant), [])
+        places.append(row.place)
+        if len(places) > 1 and self._unique:
+            raise row.refuse(
+                None,
+                f"the id {given!r} was used at {places[0]}; make ids unique, or pass --map question_id=-",
+            )
+        return given if len(places) == 1 else f"{given}#{len(places)}"
+
+
+def _accepted(value: Any) -> list[str]:
+    return [] if value == "[]" else cells.answers(value)
+
+
+def _mmlu_columns(first: list[str]) -> list[str]:
+    """The columns of a table with no header, if it is MMLU's: a question, its options, a letter."""
+    labels = [option_label(index) for index in range(len(first) - 2)]
+    return ["question", *labels, "gold"] if len(labels) > 1 and first[-1].strip() in labels else []
+
+
+def _flatten(record: dict[str, Any]) -> None:
+    """ARC, OpenBookQA and CommonsenseQA publish `"question": {"stem": ..., "choices": [...]}`."""
+    if isinstance(inner := record.get("question"), dict) and "stem" in inner:
+        record.update(question=inner["stem"], choices=inner.get("choices"))

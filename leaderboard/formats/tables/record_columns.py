@@ -1,0 +1,84 @@
+"""The columns of plain records, and a quick look at any table's columns."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Vocabulary
+from leaderboard.formats.tables.rows import fold
+from leaderboard.formats.tables.table_files import first_row, table_kind
+
+_SHORT_ANSWER = "prediction pred predicted predicted_answer model_answer model_prediction"
+
+RECORDS = Vocabulary(
+    {
+        "model": "model_name model_id | llm",
+        "benchmark": "benchmark_name",
+        "dataset": "dataset_name | task task_name subset",
+        "question_id": QUESTION_ID,
+        "question": "question_text problem query | input",
+        "choices": CHOICES,
+        "gold": GOLD,
+        "gold_index": "",
+        "gold_number": "",
+        "format": "answer_format question_format",
+        "method": "prompting_method prompt_method prompting",
+        "label": "run_label",
+        "variant": "template",
+        "tags": "",
+        "trial": "repeat repetition trial_index",
+        "attempt": "",
+        "ranked": "",
+        "prompt": "messages full_prompt",
+        "examples": "few_shot_examples",
+        "response": "output model_output model_outputs model_response raw_response raw_output "
+        f"completion reply generation generated_text | {_SHORT_ANSWER} | answer",
+        "steps": "",
+        "extracted": f"extracted_answer parsed_answer | {_SHORT_ANSWER}",
+        "correct": "is_correct iscorrect correctness | passed pass is_right verdict "
+        "| exact_match acc em | score",
+        "status": "",
+        "grader": "",
+        "reason": "judge_reason grader_reason",
+        "usage": "",
+        "input_tokens": "prompt_tokens",
+        "output_tokens": "completion_tokens",
+        "seconds": "latency_s latency_seconds",
+        "finish_reason": "stop_reason",
+        "error": "error_message",
+        "settings": "",
+        "primary_grader": "",
+        "origin": "",
+        "excluded": "",
+        "verdicts": "",
+        "review_samples": "",
+    }
+)
+_OF_OTHER_TABLES = {
+    "os_answer",
+    "os_eval",
+    "value",
+    "metric",
+    "alias",
+    "organisation",
+    "family",
+    "parameters",
+    "organization",
+    "open_weights",
+    "tuning",
+    "accuracy",
+    "source",
+}
+
+
+def table_columns(path: Path) -> frozenset[str] | None:
+    """The folded names of a table's columns; None if it is unreadable. Never raises."""
+    if not table_kind(path):
+        return frozenset()
+    status = path.stat()
+    return _columns(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=8)  # several readers ask in turn
+def _columns(path: Path, *version: int) -> frozenset[str] | None:
+    row = first_row(path, lambda name: RECORDS.knows(name) or fold(name) in _OF_OTHER_TABLES)
+    return None if row is None else frozenset(map(fold, row))

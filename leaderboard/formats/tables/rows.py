@@ -1,0 +1,124 @@
+"""A row of any table, and how a grid of text becomes rows."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.formats.files import limits
+from leaderboard.formats.files.opening import Noter
+from leaderboard.text import count, preview
+
+Known = Callable[[str], bool]  # whether a column's name is one that the caller reads
+Headless = Callable[[list[str]], list[str]]  # column names for a first row that is data, else none
+Grid = Iterator[tuple[int, list[str]]]  # (row number, cells)
+
+HEADER_SEARCH_ROWS = 30
+
+
+@dataclass(slots=True)
+class Row:
+    """`cells` maps each column's name to its value. In CSV and xlsx every value is text, empty or not."""
+
+    cells: dict[str, Any]
+    number: int
+    prefix: str  # "results.csv, row"
+    typed: bool = False  # JSON and Parquet tell null from empty text
+    spellings: Mapping[str, str] | None = None  # the file's own names, where `cells` has ours
+
+    @property
+    def place(self) -> str:
+        return f"{self.prefix} {self.number}"
+
+    def refuse(self, column: str | None, cause: str) -> LeaderboardError:
+        if column and self.spellings:
+            column = self.spellings.get(column, column)
+        where = self.place if column is None else f"{self.place}, column {preview(column, 60)!r}"
+        return LeaderboardError(f"{where}: {cause}")
+
+
+def json_row(value: Any, number: int, prefix: str) -> Row:
+    row = Row(value, number, prefix, True)
+    if type(value) is not dict:
+        raise row.refuse(None, 'it is not a JSON object; write each record as {"column": value, ...}')
+    return row
+
+
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    """`question_id` for `Question ID`, `questionId` and `question-id`."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).casefold()).strip("_")
+
+
+def known_names(cells: Sequence[str], known: Known) -> int:
+    """Single letters do not count: they are answers as often as they are names."""
+    return len({cell for cell in cells if 1 < len(cell.strip()) < 100 and known(cell.strip())})
+
+
+def header_index(rows: Sequence[Sequence[str]], known: Known) -> int:
+    """The row that names the most known columns; else the first that is about as full as the rest."""
+    scores = [known_names(cells, known) for cells in rows]
+    if max(scores) >= 2:
+        return scores.index(max(scores))
+    filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
+    return next(index for index, size in enumerate(filled) if size * 2 > max(filled))
+
+
+def grid_rows(
+    grid: Grid, name: str, known: Known, note: Noter, headless: Headless | None = None
+) -> Iterator[Row]:
+    """Rows under their header. `headless` names the columns of a table whose first row names none."""
+    filled = (row for row in grid if any(map(str.strip, row[1])))
+    start = _start(filled)
+    if not start:
+        return
+    prefix = f"{name}, row"
+    index = header_index([cells for _, cells in start], known)
+    number, header = start[index]
+    if index:
+        note(f"{name}: {count(index, 'row')} above row {number} taken for a title and skipped")
+    if headless and known_names(header, known) < 2 and (names := headless(header)):
+        header, body = [], start[index:]
+    else:
+        names, body = _names(header, Row({}, number, prefix)), start[index + 1 :]
+    width = len(names)
+    needed = max((at + 1 for at, cell in enumerate(header) if cell.strip()), default=width)
+    for number, cells in chain(body, filled):
+        if cells == header or (cells[0][:1] == "\ufeff" and [cells[0][1:], *cells[1:]] == header):
+            note(f"{name}: the header is repeated further down, and was skipped there")
+            continue
+        if len(cells) != width:
+            if len(cells) < needed or any(map(str.strip, cells[width:])):
+                raise Row({}, number, prefix).refuse(
+                    None,
+                    f"it has {count(len(cells), 'cell')} where the table has {count(width, 'column')}; "
+                    "complete or delete the row, and put quotes round text that holds the separator",
+                )
+            cells = (cells + [""] * width)[:width]
+        yield Row(dict(zip(names, cells, strict=False)), number, prefix)
+
+
+def _start(grid: Grid) -> list[tuple[int, list[str]]]:
+    """The rows among which the header is sought. No title is as long as a megabyte."""
+    rows, size = [], 0
+    for row in islice(grid, HEADER_SEARCH_ROWS):
+        rows.append(row)
+        if (size := size + sum(map(len, row[1]))) > limits.MB:
+            break
+    return rows
+
+
+def _names(header: list[str], row: Row) -> list[str]:
+    if len(header) > limits.COLUMNS:
+        raise row.refuse(
+            None, f"it has more than the limit of {limits.COLUMNS:,} columns; write a row a response"
+        )
+    names = [cell.strip() or f"(column {at})" for at, cell in enumerate(header, 1)]
+    name, times = Counter(names).most_common(1)[0]
+    if times > 1:
+        raise row.refuse(name, "two columns have this name; rename or delete one")
+    return names

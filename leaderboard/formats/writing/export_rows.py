@@ -1,0 +1,70 @@
+"""A stored response as the flat record of an export, written so that `plain` reads it back unchanged."""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from leaderboard.formats.tables import cells
+from leaderboard.records import Message, Response, Run, SamplePlace, Verdict
+
+Record = dict[str, Any]
+
+_VERDICT_FIELDS = [field.name for field in dataclasses.fields(Verdict)]
+
+
+def export_record(
+    response: Response, in_effect: Verdict, run: Run, excluded: str | None, places: Sequence[SamplePlace]
+) -> Record:
+    """The columns of the view `results`, then all that an import needs to restore the run."""
+    key = response.run
+    return {
+        "model": key.model,
+        "benchmark": key.benchmark,
+        "dataset": response.dataset,
+        "question_id": response.question_id,
+        "question": response.question,
+        "choices": response.choices,
+        "gold": _gold(response.gold),
+        "format": key.format,
+        "method": key.method,
+        "label": key.label,
+        "variant": response.variant,
+        "tags": response.tags,
+        "trial": response.trial,
+        "attempt": response.attempt,
+        "ranked": response.ranked,
+        "prompt": _prompt(response.prompt),
+        "examples": response.examples,
+        "response": response.response,
+        "steps": response.steps,
+        "extracted": in_effect.extracted,
+        "correct": in_effect.correct,
+        "status": in_effect.status,
+        "grader": in_effect.grader,
+        "reason": in_effect.reason,
+        "settings": run.settings,
+        "usage": response.usage,
+        "primary_grader": run.primary_grader,
+        "verdicts": [_verdict(verdict) for verdict in response.verdicts],
+        "origin": run.origin,
+        "excluded": excluded,
+        "review_samples": [{**dataclasses.asdict(at.sample), "position": at.position} for at in places]
+        or None,
+    }
+
+
+def _gold(gold: list[str]) -> str | list[str] | None:
+    """One answer stands bare, unless it would then pass for a list or for nothing."""
+    return gold[0] if len(gold) == 1 and cells.answers(gold[0]) == gold else gold or None
+
+
+def _prompt(prompt: str | list[Message] | None) -> str | list[Message] | None:
+    if isinstance(prompt, str):
+        return prompt if cells.prompt(prompt) == prompt else json.dumps(prompt, ensure_ascii=False)
+    return prompt or None
+
+
+def _verdict(verdict: Verdict) -> Record:
+    fields = {name: getattr(verdict, name) for name in _VERDICT_FIELDS} | {"prompt": _prompt(verdict.prompt)}
+    return {name: value for name, value in fields.items() if value is not None or name == "correct"}

@@ -1,0 +1,75 @@
+"""A language model as a grader."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from leaderboard.grading.judge.prompts import BUILT_IN, Template
+from leaderboard.grading.judge.replies import is_echo, read_verdict
+from leaderboard.grading.rules.choices import extract_choice
+from leaderboard.grading.rules.grader import accepted_answers, ungradable, was_cut_off
+from leaderboard.grading.rules.reply import without_reasoning
+from leaderboard.models.backend import Reply, Request, user
+from leaderboard.records import Response, Verdict
+from leaderboard.text import preview, storable
+
+PREFIX = "judge:"
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Turns a response into a request, and the reply into a verdict. It calls no model itself."""
+
+    grader: str
+    model: str
+    template: Template = BUILT_IN["full"]
+
+    def without_asking(self, response: Response) -> Verdict | None:
+        """The verdict where there is nothing to judge."""
+        if verdict := ungradable(response, self.grader):
+            return verdict
+        if without_reasoning(response.response or "").strip():
+            return None
+        if was_cut_off(response):
+            return Verdict(
+                self.grader, False, "truncated", reason="The reply was cut off before it gave an answer."
+            )
+        return Verdict(self.grader, False, "no_answer", reason="The reply gives no answer to judge.")
+
+    def prompt(self, response: Response) -> str:
+        return storable(self.template.render(response))
+
+    def request(self, prompt: str) -> Request:
+        return Request([user(prompt)], self.template.max_tokens)
+
+    def verdict(self, response: Response, prompt: str, reply: Reply) -> Verdict:
+        correct, reason = self._read(response, reply)
+        chosen = None
+        if response.run.format == "mcq" and response.choices:
+            # Which option it was is not the judge's business, but reports on options need it.
+            chosen = extract_choice(response.response or "", response.choices, response.question).label
+        return Verdict(
+            self.grader,
+            correct,
+            "unjudged" if correct is None else "scored",
+            extracted=chosen,
+            reason=reason,
+            judge_model=self.model,
+            prompt=prompt,
+            reply=reply.text,
+            time=datetime.now(UTC).isoformat(timespec="seconds"),
+        )
+
+    def _read(self, response: Response, reply: Reply) -> tuple[bool | None, str]:
+        if reply.text is None:
+            return None, f"The call to the judge failed: {preview(str(reply.usage.get('error')), 200)}"
+        graded = without_reasoning(response.response or "").strip()
+        correct, reason = read_verdict(reply.text, graded, yes_or_no=self.template.yes_or_no)
+        if correct is None and reply.usage.get("finish_reason") == "length":
+            return None, "The judge was cut off before its verdict: raise --max-tokens."
+        if (
+            correct
+            and is_echo(reply.text, graded)
+            and not any(is_echo(graded, a) for a in accepted_answers(response))
+        ):
+            return None, "The judge's reply only repeats the graded text."
+        return correct, reason

@@ -1,0 +1,1 @@
+"""The `rules` grader: it finds a reply's answer and compares it with the gold answer, with no model."""

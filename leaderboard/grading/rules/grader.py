@@ -1,0 +1,99 @@
+"""The `rules` grader: a verdict with a reason, and no model."""
+
+import re
+
+from leaderboard.grading.rules.choices import extract_choice
+from leaderboard.grading.rules.matching import match_answer
+from leaderboard.records import RULES, Response, Verdict
+from leaderboard.text import normalise, preview
+from leaderboard.text.options import option_index, option_label, option_text
+
+_LETTERS = [chr(0) * (index + 1) for index in range(26)]  # stand-ins for options that were not recorded
+
+
+def grade_by_rules(response: Response) -> Verdict:
+    if "checker" in response.tags:
+        from leaderboard.grading import elementary
+
+        return _without_reply(response, RULES) or elementary.check(response)
+    if verdict := ungradable(response, RULES):
+        return verdict
+    reply = response.response or ""
+    verdict = _choice(response, reply) if response.run.format == "mcq" else _open(response, reply)
+    if verdict.status == "no_answer" and was_cut_off(response):
+        verdict.status, verdict.reason = "truncated", "The reply was cut off before it gave an answer."
+    return verdict
+
+
+def ungradable(response: Response, grader: str) -> Verdict | None:
+    """The verdict on a response that cannot be scored: a failed call, no reply or no usable gold answer."""
+    verdict = _without_reply(response, grader)
+    if verdict is None and not any(answer.strip() for answer in response.gold):
+        return Verdict(grader, None, "unjudged", reason="The question has no gold answer.")
+    if verdict is None and (label := _unrecorded_option(response)):
+        reason = f"The reply picks {label}, but the options were not recorded and the gold answer is text."
+        return Verdict(grader, None, "unjudged", label, reason)
+    return verdict
+
+
+def was_cut_off(response: Response) -> bool:
+    return (response.usage or {}).get("finish_reason") == "length"
+
+
+def accepted_answers(response: Response) -> list[str]:
+    """The gold answers as text. An open question's gold may still be the label of one of its options."""
+    choices = response.choices or []
+    return [gold if gold in choices else option_text(gold, choices) for gold in response.gold if gold.strip()]
+
+
+def _without_reply(response: Response, grader: str) -> Verdict | None:
+    if error := (response.usage or {}).get("error"):
+        return Verdict(grader, None, "error", reason=f"The call failed: {preview(str(error), 200)}")
+    if response.response is None and not was_cut_off(response):
+        return Verdict(grader, None, "unjudged", reason="No reply was recorded.")
+    return None
+
+
+def _unrecorded_option(response: Response) -> str | None:
+    """The label that a reply ends on, where nothing says which label the gold answer has."""
+    if response.run.format != "mcq" or response.choices:
+        return None
+    reply = response.response or ""
+    if any(
+        option_index(gold.strip("(). "), _LETTERS) is not None
+        or normalise(reply).rstrip(".") == normalise(gold)
+        for gold in response.gold
+    ):
+        return None
+    label, _, _ = extract_choice(reply, _LETTERS, response.question)
+    return label if re.findall(r"\w+", reply[-40:])[-1:] == [label] else None
+
+
+def _choice(response: Response, reply: str) -> Verdict:
+    choices = response.choices or _LETTERS
+    indexes = (option_index(gold, choices) for gold in response.gold)
+    right = [index for index in indexes if index is not None]
+    right = right or [i for g in response.gold if (i := option_index(g.strip("(). "), choices)) is not None]
+    if not right and not response.choices:
+        return _open(response, reply)
+    label, reason, span = extract_choice(reply, choices, response.question)
+    if not right:
+        reason = f"The gold answer “{preview(response.gold[0], 60)}” is none of the options."
+        return Verdict(RULES, None, "unjudged", label, reason, span)
+    chosen = option_index(label, choices)
+    if chosen is None:
+        return Verdict(RULES, False, "no_answer", None, reason, span)
+    gold = " or ".join(map(option_label, right))
+    if chosen in right:
+        return Verdict(RULES, True, "scored", label, f"{reason} That is the gold answer.", span)
+    if any(choices[chosen] == choices[index] for index in right):
+        return Verdict(
+            RULES, True, "scored", label, f"{reason} It has the same text as the gold answer, {gold}.", span
+        )
+    return Verdict(RULES, False, "scored", label, f"{reason} The gold answer is {gold}.", span)
+
+
+def _open(response: Response, reply: str) -> Verdict:
+    accepted, cut_off = accepted_answers(response), was_cut_off(response)
+    correct, reason, span, extracted = match_answer(reply, accepted, response.question, cut_off=cut_off)
+    return Verdict(RULES, correct, "no_answer" if extracted is None else "scored", extracted, reason, span)

@@ -1,0 +1,137 @@
+"""What every way of asking a model has in common."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.records import Message, Usage
+
+if TYPE_CHECKING:
+    from leaderboard.models.journal import Journal
+
+CONCURRENCY = 8
+TIMEOUT = 300.0
+RETRIES = 5
+BATCH_SIZE = 64
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: list[Message]
+    max_tokens: int
+    temperature: float = 0.0
+    seed: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A failed call has no text, and its cause in `usage["error"]`."""
+
+    text: str | None
+    usage: Usage
+    reasoning: str | None = None
+
+
+Deliver = Callable[[int, Reply], None]
+
+
+class Backend(Protocol):
+    model: str
+
+    @property
+    def identity(self) -> str:
+        """All that decides a reply, apart from the request."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What to record with a run. It holds no secret."""
+
+    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+        """Call `deliver(index, reply)` as each reply arrives: in any order, and one call at a time.
+
+        Raises `LeaderboardError` where going on is pointless, such as a bad key or an exhausted quota.
+        """
+
+
+def open_backend(
+    model: str,
+    *,
+    local: bool = False,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    concurrency: int = CONCURRENCY,
+    timeout: float = TIMEOUT,
+    retries: int = RETRIES,
+    revision: str | None = None,
+    dtype: str | None = None,
+    batch_size: int = BATCH_SIZE,
+) -> Backend:
+    """A model in this process, or behind an OpenAI-compatible server. Weights load at the first request."""
+    if not model.strip():
+        raise LeaderboardError("The model's name is empty: give one with --model")
+    if local and base_url:
+        raise LeaderboardError("--local and --base-url name two places for one model: give only one")
+    if not local and (revision or dtype):
+        raise LeaderboardError("--revision and --dtype are for a model in this process: add --local")
+    if local:
+        try:
+            from leaderboard.models.local import LocalBackend
+        except ModuleNotFoundError as missing:
+            raise LeaderboardError(
+                f"--local needs {missing.name}: install it with pip install 'marksheet[local]'"
+            ) from missing
+        return LocalBackend(model, revision, dtype, batch_size)
+    from leaderboard.models.server import ServerBackend
+
+    return ServerBackend(model, base_url, api_key_env, concurrency, timeout, retries)
+
+
+def ask(
+    backend: Backend,
+    requests: Sequence[Request],
+    journal: Journal | None = None,
+    progress: Progress | None = None,
+) -> list[Reply]:
+    """The replies, in order. Identical requests are asked once, and journalled ones not at all.
+
+    A failed call is not journalled, so it is asked again next time.
+    """
+    identity = backend.identity
+    keys = [request_key(identity, request) for request in requests]
+    distinct = dict(zip(keys, requests, strict=True))
+    replies = journal.find(distinct) if journal else {}
+    missing = [key for key in distinct if key not in replies]
+
+    def deliver(index: int, reply: Reply) -> None:
+        if journal and reply.text is not None:
+            journal.add(missing[index], reply)
+        replies[missing[index]] = reply
+        if progress:
+            progress(len(replies), len(distinct))
+
+    if progress:
+        progress(len(replies), len(distinct))
+    if missing:
+        backend.answer([distinct[key] for key in missing], deliver)
+    return [replies[key] for key in keys]
+
+
+def request_key(identity: str, request: Request) -> str:
+    turns = [(message["role"], message["content"]) for message in request.messages]
+    content = json.dumps([identity, turns, request.max_tokens, float(request.temperature), request.seed])
+    return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+
+
+def user(text: str) -> Message:
+    return {"role": "user", "content": text}
+
+
+def assistant(text: str) -> Message:
+    return {"role": "assistant", "content": text}

@@ -1,0 +1,1 @@
+"""Whether a multiple-choice question can be asked without its choices."""

@@ -1,0 +1,115 @@
+"""A model's view of whether a question can stand without its choices.
+
+After Myrzakhan et al. 2024 (arXiv:2406.07545), with prompts of our own. Stage 1 asks for yes or no, and is
+strict. Stage 2 gives each question that did not get a yes a second look: a confidence from 1 to 10.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from leaderboard.grading.rules.reply import without_reasoning
+from leaderboard.models.backend import Reply
+from leaderboard.records import Question, Step
+from leaderboard.store.conversions import Decision
+from leaderboard.text import preview, storable
+from leaderboard.text.options import option_label, option_text
+
+Ask = Callable[[list[str]], list[Reply]]
+
+_SETTING = """\
+We want to ask this multiple-choice question with its choices hidden, and mark free answers against its key.
+That works only if someone who knows the subject, seeing the question alone, would give the key or something
+that means the same. It fails if the question points at its choices, if it makes no sense without them, or if
+many unlike answers would be right.
+
+Question: {question}
+Choices:
+{choices}
+Key: {key}
+
+"""
+_FIRST = 'Does it work? Give your reason in one sentence, then end with "DECISION: Yes" or "DECISION: No".'
+_SECOND = (
+    "How confident are you that it works, from 1 (surely not) to 10 (surely)? "
+    'Give your reason in one sentence, then end with "CONFIDENCE: " and the number.'
+)
+_MARKUP = r"[\s*_`\"'\[(]{0,8}"
+_NOT_BOTH = r"(?!\W{0,3}(?:or\b|/))"
+_YES_OR_NO = [
+    re.compile(rf"\b(?:decision|answer){_MARKUP}(?::| is){_MARKUP}(yes|no)\b{_NOT_BOTH}", re.I),
+    re.compile(rf"\A{_MARKUP}(yes|no)\b(?! \w){_NOT_BOTH}", re.I),
+    re.compile(rf"(?<=[.\n]){_MARKUP}(yes|no)\W{{0,8}}\Z", re.I),
+]
+_SCORE = r"(-?\d{1,9}(?:\.\d{1,9})?)(?: ?/ ?10| out of 10)?(?![\d%]|\.\d| ?(?:[-–/]|to |or |out of ) ?\d)"
+_CONFIDENCE = [
+    re.compile(
+        rf"\b(?:confidence(?: score| level)?|score|rating){_MARKUP}(?::| is| of){_MARKUP}{_SCORE}", re.I
+    ),
+    re.compile(rf"\A{_MARKUP}{_SCORE}(?! \w)", re.I),
+    re.compile(rf"(?:(?<=\. )|(?<=\n)){_MARKUP}{_SCORE}\W{{0,8}}\Z", re.I),
+    re.compile(r"(?<![\d.-])(\d{1,2})(?: ?/ ?10| out of 10)\b", re.I),
+]
+_QUOTED_BOTH = re.compile(r"\"DECISION: Yes\" or \"DECISION: No\"", re.I)
+
+
+@dataclass(frozen=True)
+class Stages:
+    model: str
+    threshold: int
+    ask: Ask
+
+    def decide(self, questions: Sequence[Question]) -> list[Decision]:
+        settings = [_setting(question) for question in questions]
+        decisions = [self._first(*turn) for turn in self._turns([text + _FIRST for text in settings])]
+        doubted = [i for i, d in enumerate(decisions) if not d.kept and d.stage != "undecided"]
+        for place, turn in zip(doubted, self._turns([settings[i] + _SECOND for i in doubted]), strict=True):
+            decisions[place] = self._second(decisions[place], *turn)
+        return decisions
+
+    def _turns(self, prompts: list[str]) -> list[tuple[str, Reply]]:
+        return list(zip(prompts, self.ask(prompts), strict=True))
+
+    def _first(self, prompt: str, reply: Reply) -> Decision:
+        if reply.text is None:
+            return self._failed(reply, [])
+        said, why = _read(reply.text, _YES_OR_NO)
+        step = Step(kind="turn", title="Stage 1: yes or no", prompt=prompt, text=reply.text)
+        kept = (said or "").lower() == "yes"
+        return Decision(kept, "yes-or-no", f"The model said yes. {why}".strip(), None, self.model, [step])
+
+    def _second(self, first: Decision, prompt: str, reply: Reply) -> Decision:
+        if reply.text is None:
+            return self._failed(reply, first.steps)
+        said, why = _read(reply.text, _CONFIDENCE)
+        if said is None or not 1 <= float(said) <= 10:
+            reason = f"The model gave no confidence from 1 to 10: “{preview(reply.text)}”."
+            return Decision(False, "undecided", reason, None, self.model, first.steps)
+        confidence = int(float(said))
+        kept = confidence >= self.threshold
+        reason = (
+            f"Confidence {said} is {'at least' if kept else 'under'} the threshold of {self.threshold}. {why}"
+        )
+        step = Step(kind="turn", title="Stage 2: confidence", prompt=prompt, text=reply.text)
+        return Decision(kept, "confidence", reason.strip(), confidence, self.model, [*first.steps, step])
+
+    def _failed(self, reply: Reply, steps: list[Step]) -> Decision:
+        reason = f"The call failed: {preview(str(reply.usage.get('error')), 200)}"
+        return Decision(False, "undecided", reason, None, self.model, steps)
+
+
+def _setting(question: Question) -> str:
+    choices = "\n".join(f"{option_label(i)}. {text}" for i, text in enumerate(question.choices or []))
+    key = " OR ".join(option_text(gold, question.choices) for gold in question.gold)
+    unknown = "(not recorded)"
+    return storable(_SETTING.format(question=question.text, choices=choices or unknown, key=key or unknown))
+
+
+def _read(reply: str, patterns: list[re.Pattern[str]]) -> tuple[str | None, str]:
+    """The last match of the clearest pattern, and the rest of the reply as its reason."""
+    text = _QUOTED_BOTH.sub("", without_reasoning(reply)).strip()
+    for pattern in patterns:
+        for found in list(pattern.finditer(text))[-1:]:
+            rest = f"{text[: found.start()].rstrip('*_ ')} {text[found.end() :].lstrip('*_.,;:!-– ')}"
+            return found[1], preview(rest, 400)
+    return None, ""

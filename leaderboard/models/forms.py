@@ -1,0 +1,82 @@
+"""The forms in which questions are asked: a sample, a format, an order of the options."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from leaderboard.records import Format, Question
+from leaderboard.text.options import option_index, option_label, option_text
+
+_BY_POSITION = re.compile(
+    r"\b(?i:(?:all|none|both|neither|either|any)(?: of)?(?: the)? (?:above|below|preceding|foregoing))\b"
+    r"|^(?i:both |neither |either |options? |only )?"
+    r"\(?[A-Ja-j]\)?(?:(?:,|,? (?:and|or|nor|&)) \(?[A-Ja-j]\)?)+(?!\w)"
+)
+
+
+def shuffled(questions: Sequence[Question], seed: int) -> list[Question]:
+    """An order that depends on the seed and the ids, and not on the file's order or on Python's version."""
+    return sorted(
+        questions, key=lambda q: hashlib.blake2b(ascii((seed, q.dataset, q.question_id)).encode()).digest()
+    )
+
+
+def stratified_sample(questions: Sequence[Question], size: int, seed: int) -> list[Question]:
+    """`size` questions, with all their variants: one from each dataset, and the rest in proportion.
+
+    A larger sample with the same seed contains the smaller, so it extends a stored run.
+    """
+    datasets: dict[str, dict[str, None]] = defaultdict(dict)
+    for question in shuffled(questions, seed):
+        datasets[question.dataset][question.question_id] = None
+    places = {
+        (dataset, question_id): (number and (number + 0.5) / len(ids))
+        for dataset, ids in datasets.items()
+        for number, question_id in enumerate(ids)
+    }
+    kept = set(sorted(places, key=places.__getitem__)[:size])
+    return [question for question in questions if (question.dataset, question.question_id) in kept]
+
+
+def in_format(questions: Sequence[Question], format: Format) -> list[Question]:
+    """As that format shows and grades them. One without choices has no multiple-choice form."""
+    if format == "open":
+        return [_without_choices(question) for question in questions]
+    return [_with_labels(question) for question in questions if question.choices]
+
+
+def rotations(question: Question) -> Iterator[Question]:
+    """A question with its options in their own order, ranked, then in each cyclic shift, unranked."""
+    choices = question.choices or []
+    right = [option_index(gold, choices) for gold in question.gold]
+    for shift in range(len(choices) if can_rotate(question) else 1):
+        gold = [
+            text if index is None else option_label((index + shift) % len(choices))
+            for text, index in zip(question.gold, right, strict=True)
+        ]
+        position = {"answer_position": gold[0]} if len(right) == 1 and right[0] is not None else {}
+        yield replace(
+            question,
+            choices=choices[-shift:] + choices[:-shift],
+            gold=gold,
+            variant=f"{question.variant} rotation {shift}".strip() if shift else question.variant,
+            tags=question.tags | position | {"rotation": str(shift)},
+            ranked=question.ranked and not shift,
+        )
+
+
+def can_rotate(question: Question) -> bool:
+    """Moving "all of the above" or "both A and B" would change what it means."""
+    return not any(_BY_POSITION.search(choice.strip()) for choice in question.choices or [])
+
+
+def _with_labels(question: Question) -> Question:
+    indexes = ((gold, option_index(gold, question.choices)) for gold in question.gold)
+    return replace(question, gold=[gold if index is None else option_label(index) for gold, index in indexes])
+
+
+def _without_choices(question: Question) -> Question:
+    answers = [*(option_text(gold, question.choices) for gold in question.gold), *question.accepted]
+    return replace(question, choices=None, gold=list(dict.fromkeys(answers)), accepted=[])

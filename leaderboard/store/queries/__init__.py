@@ -1,0 +1,1 @@
+"""Reads, grouped by what they return."""

@@ -1,0 +1,71 @@
+"""Two graders' latest verdicts on the same responses."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from leaderboard.store.cache import per_revision
+from leaderboard.store.database import Database
+from leaderboard.store.queries.questions import numbers_in
+
+CELLS = ["both_right", "only_grader", "only_reference", "both_wrong"]
+_RUNS_AT_ONCE = 10  # bounds the memory, and the time for which a reviewer waits on the lock
+
+
+def _marked(run_ids: Sequence[int]) -> str:
+    """Each response of these runs, with the verdicts of $grader and $reference; NULL where unscored."""
+    runs = numbers_in(run_ids)
+    return f"""
+        SELECT * FROM (
+            SELECT response_id, run_id, question_no, dataset, ranked FROM responses WHERE run_id IN {runs}
+        ) JOIN (
+            SELECT response_id,
+                arg_max_null(correct, verdict_id) FILTER (grader = $grader) AS by_grader,
+                arg_max_null(correct, verdict_id) FILTER (grader = $reference) AS by_reference
+            FROM verdict_log WHERE run_id IN {runs} AND grader IN ($grader, $reference) GROUP BY response_id
+        ) USING (response_id)
+    """
+
+
+@per_revision(size=32)
+def confusions(db: Database, run_ids: tuple[int, ...], grader: str, reference: str) -> pd.DataFrame:
+    """run_id, dataset and the four `CELLS`: counts of the responses that both graders have scored."""
+    frames = [
+        db.frame(
+            f"""
+            SELECT run_id, dataset,
+                count(*) FILTER (by_grader AND by_reference) AS both_right,
+                count(*) FILTER (by_grader AND NOT by_reference) AS only_grader,
+                count(*) FILTER (NOT by_grader AND by_reference) AS only_reference,
+                count(*) FILTER (NOT by_grader AND NOT by_reference) AS both_wrong
+            FROM ({_marked(run_ids[start : start + _RUNS_AT_ONCE])})
+            WHERE by_grader IS NOT NULL AND by_reference IS NOT NULL GROUP BY ALL ORDER BY run_id, dataset
+            """,
+            {"grader": grader, "reference": reference},
+        )
+        for start in range(0, max(len(run_ids), 1), _RUNS_AT_ONCE)
+    ]
+    return pd.concat(frames, ignore_index=True)
+
+
+def disputed(db: Database, run_id: int, grader: str, reference: str) -> pd.DataFrame:
+    """response_id, question_no, dataset and by_grader, where the two graders differ on a run."""
+    return db.frame(
+        f"""
+        SELECT response_id, question_no, dataset, by_grader FROM ({_marked([run_id])})
+        WHERE by_grader <> by_reference ORDER BY response_id
+        """,
+        {"grader": grader, "reference": reference},
+    )
+
+
+def marks(db: Database, run_id: int, grader: str, reference: str) -> pd.DataFrame:
+    """A run's ranked responses that the grader has scored. Verdicts are 1, 0, or NaN where there is none."""
+    return db.frame(
+        f"""
+        SELECT response_id, question_no, dataset, by_grader::DOUBLE AS by_grader,
+            by_reference::DOUBLE AS by_reference
+        FROM ({_marked([run_id])}) WHERE ranked AND by_grader IS NOT NULL ORDER BY response_id
+        """,
+        {"grader": grader, "reference": reference},
+    )

@@ -1,0 +1,91 @@
+"""What the robustness analysis reads: first attempts, ranked or not, without their texts."""
+
+import pandas as pd
+
+from leaderboard.store.cache import per_revision
+from leaderboard.store.database import Database
+from leaderboard.text.options import option_label
+
+_LABELS = [option_label(index) for index in range(100)]
+# These two tags are for the elementary tasks' checkers, and say nothing about a case.
+_TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null}')"""
+_GRADED = """
+    (FROM responses WHERE run_id = $run AND attempt = 0) r LEFT JOIN (
+        SELECT response_id, correct, status, extracted FROM verdict_log
+        WHERE run_id = $run AND verdict_id IN (
+            SELECT verdict_id FROM responses WHERE run_id = $run AND $grader IS NULL
+            UNION ALL
+            SELECT max(verdict_id) FROM verdict_log
+            WHERE run_id = $run AND grader = $grader GROUP BY response_id
+        )
+    ) v USING (response_id)
+"""
+
+
+@per_revision(size=100)
+def tag_counts(db: Database, benchmark: str) -> pd.DataFrame:
+    """For each run and `tag`: its number of `cases`, and the `responses` that carry it."""
+    return db.frame(
+        f"""
+        SELECT run_id, entry.key AS tag, count(DISTINCT entry.value) AS cases, sum(n)::BIGINT AS responses
+        FROM (
+            SELECT run_id, n, unnest(map_entries({_TAGS}::MAP(VARCHAR, VARCHAR))) AS entry FROM (
+                SELECT run_id, tags, count(*) AS n FROM responses
+                WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = ?) AND tags IS NOT NULL
+                GROUP BY ALL
+            )
+        ) GROUP BY ALL ORDER BY ALL
+        """,
+        [benchmark],
+    )
+
+
+@per_revision()
+def runs_with_trials(db: Database) -> frozenset[int]:
+    found = db.rows("SELECT run_id FROM responses GROUP BY run_id HAVING min(trial) < max(trial)")
+    return frozenset(run_id for (run_id,) in found)
+
+
+@per_revision(size=12)
+def outcomes(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
+    """`correct` is 1, 0 or NaN, under one grader or (None) the verdict in effect. `tags` is JSON text."""
+    frame = db.frame(
+        f"""
+        SELECT response_id, question_no, dataset, trial, ranked, correct::DOUBLE AS correct,
+            coalesce({_TAGS}::VARCHAR, '{{}}') AS tags
+        FROM {_GRADED} ORDER BY response_id
+        """,
+        {"run": run_id, "grader": grader},
+    )
+    return frame.astype({"dataset": "category", "tags": "category"})
+
+
+@per_revision(size=12)
+def picks(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
+    """By response id: the labels of the `gold` and the `picked` option, missing where there is not just one.
+
+    `options` is a key to the set of options, and `layout` to their order. A verdict that is only right or
+    wrong, such as a review, leaves the pick to the last grader that read one.
+    """
+    return db.frame(
+        f"""
+        SELECT response_id, hash(list_sort(choices)) AS options, hash(choices, gold) AS layout,
+            CASE WHEN len(gold) = 1 THEN {_label("gold[1]")} END AS gold,
+            CASE WHEN status = 'scored' THEN {_label("coalesce(extracted, other)")} END AS picked
+        FROM {_GRADED} LEFT JOIN (
+            SELECT response_id, arg_max(extracted, verdict_id) AS other FROM verdict_log
+            WHERE run_id = $run AND extracted IS NOT NULL GROUP BY response_id
+        ) USING (response_id)
+        """,
+        {"run": run_id, "grader": grader, "labels": _LABELS},
+    ).set_index("response_id")
+
+
+def _label(answer: str) -> str:
+    """SQL for the label of the option that a label or an option's text names."""
+    return f"""$labels[coalesce(
+        list_position($labels[:coalesce(len(choices), 26)], {answer}),
+        list_position(choices, {answer}),
+        list_position(list_transform(choices, lambda c: lower(trim(c))), lower(trim({answer}))),
+        list_position($labels[:coalesce(len(choices), 26)], upper(trim({answer}, ' ().')))
+    )]"""

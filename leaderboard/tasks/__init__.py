@@ -1,6 +1,0 @@
-"""The elementary tasks: a generator, and checkers that read free-form replies."""
-
-from leaderboard.tasks.checking import check
-from leaderboard.tasks.generating import MAX_NEW_TOKENS, generate
-
-__all__ = ["MAX_NEW_TOKENS", "check", "generate"]

@@ -1,0 +1,244 @@
+import socket
+import time
+
+import pytest
+from scripted_server import Raw, ScriptedServer, completion, failure
+
+from leaderboard.errors import LeaderboardError
+from leaderboard.models import server as server_module
+from leaderboard.models.backend import Reply, Request, ask, open_backend, user
+from leaderboard.models.endpoint import find_endpoint
+from leaderboard.models.journal import Journal
+
+KEY = "sk-made-up-for-this-test-0123456789"
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr(server_module, "FIRST_WAIT", 0.001)
+
+
+def requests(count=1, **settings):
+    return [Request([user(f"Question {number}")], 16, **settings) for number in range(count)]
+
+
+def play(script, count=1, journal=None, **options):
+    with ScriptedServer(script) as server:
+        backend = open_backend("m", base_url=server.url, **{"concurrency": 1, "retries": 2, **options})
+        return ask(backend, requests(count), journal), server
+
+
+def test_a_reply_keeps_its_usage_and_reasoning():
+    (reply,), server = play([completion("B", reasoning_content="Hmm.")])
+    assert (reply.text, reply.reasoning) == ("B", "Hmm.")
+    assert reply.usage.pop("seconds") > 0
+    assert reply.usage == {
+        "input_tokens": 10,
+        "output_tokens": 2,
+        "finish_reason": "stop",
+        "model_version": "scripted-1",
+    }
+    assert server.calls[0].body == {
+        "model": "m",
+        "messages": [user("Question 0")],
+        "max_tokens": 16,
+        "temperature": 0,
+    }
+
+
+def test_concurrency_is_reached_but_not_passed_and_order_is_kept():
+    with ScriptedServer(lambda call: call.prompt, latency=0.2) as server:
+        replies = ask(open_backend("m", base_url=server.url, concurrency=4), requests(10))
+    assert server.most_at_once == 4
+    assert [reply.text for reply in replies] == [f"Question {number}" for number in range(10)]
+
+
+FAULTS = {
+    "rate limit": failure(429),
+    "overloaded": failure(503),
+    "a web page": Raw("<html>Please sign in</html>", headers={"content-type": "text/html"}),
+    "an error object": Raw({"error": {"message": "Upstream failed"}, "choices": None}),
+    "broken JSON": Raw('{"choices": [{"mess'),
+    "no choices": Raw({"choices": []}),
+    "no message": Raw({"choices": [{"message": None}]}),
+    "a list": Raw("[1]"),
+    "nothing": Raw(""),
+    "a hang-up": Raw(None),
+    "failed in mid-reply": completion("The ans", "error"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
+def test_a_passing_fault_is_retried_and_a_lasting_one_is_a_failed_call(fault):
+    (mended, failed), server = play([fault, "B", fault], 2)
+    assert mended.text == "B"
+    assert failed.text is None and failed.usage["error"]
+    assert len(server.calls) == 2 + 3
+
+
+@pytest.mark.parametrize(
+    ("raw", "text"),
+    [
+        (Raw({"choices": [{"message": {"content": "B"}}], "usage": None}), "B"),
+        (completion(None, "length"), ""),
+        (completion(None, refusal="I would rather not."), "I would rather not."),
+        (completion([{"type": "text", "text": "It is "}, {"type": "text", "text": "B"}]), "It is B"),
+        (completion(None, "content_filter"), None),
+        (failure(400, "Bad prompt"), None),
+    ],
+)
+def test_odd_replies_are_read_at_the_first_call(raw, text):
+    (reply,), server = play([raw])
+    assert (reply.text, len(server.calls)) == (text, 1)
+
+
+def test_retry_after_is_honoured():
+    times = []
+
+    def script(call):
+        times.append(time.monotonic())
+        return "B" if call.number else failure(429, headers={"retry-after": "0.3"})
+
+    play(script)
+    assert times[1] - times[0] >= 0.3
+
+
+@pytest.mark.parametrize("slow", [lambda call: time.sleep(1) or "B", [Raw(" " * 200 + "{}", drip=0.02)]])
+def test_the_time_out_covers_the_whole_call(slow):
+    (reply,), _ = play(slow, timeout=0.3, retries=0)
+    assert "no reply within 0.3 s" in reply.usage["error"]
+
+
+@pytest.mark.parametrize(
+    ("name", "message", "adjusted"),
+    [
+        ("temperature", "Unsupported value: 'temperature'", "temperature left out"),
+        ("max_tokens", "Unknown field max_tokens", "max_tokens left out"),
+        (
+            "max_tokens",
+            "No 'max_tokens': use 'max_completion_tokens'",
+            "max_tokens sent as max_completion_tokens",
+        ),
+    ],
+)
+def test_a_refused_parameter_is_changed_once_and_recorded(name, message, adjusted):
+    replies, server = play(lambda call: failure(400, message) if name in call.body else "B", 3)
+    assert [(reply.text, reply.usage["adjusted"]) for reply in replies] == [("B", adjusted)] * 3
+    assert len(server.calls) == 4
+    assert ("max_completion_tokens" in server.calls[-1].body) == ("sent as" in adjusted)
+
+
+def test_one_long_prompt_does_not_lift_the_limit_on_the_rest():
+    replies, server = play([failure(400, "max_tokens is too large for the context length"), "B"], 2)
+    assert ["max_tokens" in call.body for call in server.calls] == [True, False, True]
+    assert ["adjusted" in reply.usage for reply in replies] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cure"),
+    [
+        (failure(429, "You have run out", code="insufficient_quota"), "add credit"),
+        (failure(402), "add credit"),
+        (failure(401), "--api-key-env"),
+        (failure(404, "No such model"), "model's name"),
+        (Raw("", 307, {"location": "/elsewhere"}), "--base-url"),
+    ],
+)
+def test_a_hopeless_fault_stops_at_once_and_keeps_what_came_before(fault, cure, tmp_path):
+    journal = Journal(tmp_path / "journal")
+    with ScriptedServer(["A", fault, "B"]) as server:
+        backend = open_backend("m", base_url=server.url, concurrency=1)
+        with pytest.raises(LeaderboardError, match=cure):
+            ask(backend, requests(3), journal)
+        assert len(server.calls) == 2
+        assert [reply.text for reply in ask(backend, requests(3), journal)] == ["A", "B", "B"]
+
+
+def test_an_outage_stops_the_job():
+    with pytest.raises(LeaderboardError, match="20 calls in a row"):
+        play(["B", failure(503)], 100, retries=0)
+
+
+def test_a_server_that_is_not_there_is_reported():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        backend = open_backend("m", base_url=f"http://127.0.0.1:{unused.getsockname()[1]}/v1")
+        with pytest.raises(LeaderboardError, match=r"cannot connect.*server is running"):
+            ask(backend, requests(50))
+
+
+def test_openai_credentials_go_only_to_their_own_endpoint(monkeypatch):
+    with ScriptedServer(["B"]) as home, ScriptedServer(["B"]) as other:
+        monkeypatch.setenv("OPENAI_BASE_URL", home.url)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        monkeypatch.setenv("OPENAI_ORG_ID", "private-org")
+        monkeypatch.setenv("OPENAI_PROJECT_ID", "private-project")
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: private-token")
+        monkeypatch.setenv("OTHER_KEY", "another")
+        ask(open_backend("m"), requests())
+        ask(open_backend("m", base_url=other.url), requests())
+        ask(open_backend("m", base_url=other.url, api_key_env="OTHER_KEY"), requests())
+    assert home.calls[0].headers["authorization"] == f"Bearer {KEY}"
+    assert home.calls[0].headers["openai-organization"] == "private-org"
+    assert [call.headers.get("authorization") for call in other.calls] == [None, "Bearer another"]
+    assert "private" not in str(other.calls) and KEY not in str(other.calls)
+
+
+def test_without_a_base_url_variable_the_key_belongs_to_openai(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert find_endpoint(None, None).key == find_endpoint("https://api.openai.com:443/v1/", None).key == KEY
+    for url in ("http://api.openai.com/v1", "https://api.openai.com.example/v1", "http://localhost:8000/v1"):
+        assert find_endpoint(url, None).key is None
+
+
+def test_an_echoed_key_is_redacted(monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    replies, _ = play([f"You sent {KEY}", failure(400, f"Bad {KEY}")], 2, api_key_env="MY_KEY")
+    assert [replies[0].text, replies[1].usage["error"]] == ["You sent [key]", "HTTP 400: Bad [key]"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"base_url": "localhost:8000"},
+        {"base_url": "http://localhost:port"},
+        {"base_url": f"http://me:{KEY}@localhost/v1"},
+        {"api_key_env": KEY},
+        {"base_url": "http://localhost/v1", "local": True},
+        {"dtype": "float32"},
+        {"concurrency": 0},
+    ],
+)
+def test_bad_options_are_refused_without_repeating_a_secret(options):
+    with pytest.raises(LeaderboardError) as refusal:
+        open_backend("m", **options)
+    assert KEY not in str(refusal.value)
+
+
+def test_identical_requests_are_asked_once_and_failures_again(tmp_path):
+    with ScriptedServer(["A", failure(400), "B"]) as server:
+        backend = open_backend("m", base_url=server.url, concurrency=1)
+        first = ask(backend, requests(2) * 2, Journal(tmp_path / "journal"))
+        second = ask(backend, requests(2), Journal(tmp_path / "journal"))
+    assert [reply.text for reply in first + second] == ["A", None, "A", None, "A", "B"]
+    assert len(server.calls) == 3
+
+
+def test_a_journal_torn_at_any_byte_keeps_its_whole_lines(tmp_path):
+    path, keys = tmp_path / "journal", ["a" * 32, "b" * 32, "c" * 32]
+    reply = Reply("é}\n\ud800", {"seconds": 1.0})
+    Journal(path).add(keys[0], reply)
+    line = path.stat().st_size
+    Journal(path).add(keys[1], reply)
+    whole = path.read_bytes()
+    for length in range(len(whole)):
+        path.write_bytes(whole[:length])
+        Journal(path).add(keys[2], reply)
+        kept = [key for key, end in zip(keys, (line - 1, 2 * line - 1, 0), strict=True) if length >= end]
+        assert Journal(path).find(keys) == dict.fromkeys(kept, reply)
+
+
+def test_another_file_is_never_taken_for_a_journal(tmp_path):
+    (tmp_path / "questions.csv").write_text("question,gold\n")
+    with pytest.raises(LeaderboardError, match="not a journal"):
+        Journal(tmp_path / "questions.csv")

@@ -1,0 +1,37 @@
+"""Made-up records for tests."""
+
+from leaderboard.actions.import_results.job import ingest
+from leaderboard.records import Response, RunKey, Verdict
+
+CHOICES = ["right", "wrong", "worse", "worst"]
+
+
+def run(
+    model, marks, format="open", method="zero-shot", dataset="main", benchmark="bench", label="", **fields
+):
+    """One response for each mark: 1, 0 or None (a failed call); a tuple stands for trials."""
+    key = RunKey(benchmark, model, format, method, label)
+    return [
+        Response(
+            key,
+            dataset,
+            f"q{number}",
+            **{
+                "question": f"What is item {number} of {dataset}?",
+                "choices": CHOICES if format == "mcq" else None,
+                "gold": ["A" if format == "mcq" else "right"],
+                "trial": trial,
+                "response": None if mark is None else CHOICES[not mark],
+                "verdicts": [
+                    Verdict("source", None, "error") if mark is None else Verdict("source", bool(mark))
+                ],
+            }
+            | fields,
+        )
+        for number, trials in enumerate(marks)
+        for trial, mark in enumerate(trials if isinstance(trials, tuple) else (trials,))
+    ]
+
+
+def store(db, *runs, replace=False):
+    return ingest(db, [item for items in runs for item in items], "made up", replace=replace)
