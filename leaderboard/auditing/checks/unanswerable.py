@@ -10,10 +10,10 @@ from leaderboard.auditing.material import Ask, Asked, Evidence
 from leaderboard.auditing.prompts import dissect, without
 from leaderboard.auditing.question_parts import find_phrase
 from leaderboard.auditing.references import missing_reference
-from leaderboard.grading.rules.reply import without_reasoning
 from leaderboard.models.backend import Request, user
 from leaderboard.models.conversion.rules import needs_choices
 from leaderboard.text import count, preview
+from leaderboard.text.reasoning import without_reasoning
 from leaderboard.text.similarity import clipped
 
 _ORDERS = "|".join(

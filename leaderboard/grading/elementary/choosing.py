@@ -10,13 +10,13 @@ from leaderboard.grading.elementary.reply import (
     NEGATION,
     WORD,
     Piece,
-    Reading,
     clauses,
     compared,
     concluding,
     same,
     whole,
 )
+from leaderboard.grading.reading import Reading
 
 # A candidate that is one of these may be only the reply's grammar, so it needs quotes or a telling place.
 _GRAMMAR = re.compile(

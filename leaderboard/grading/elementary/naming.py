@@ -8,12 +8,12 @@ from leaderboard.grading.elementary.reply import (
     NEGATION,
     WORD,
     Piece,
-    Reading,
     clauses,
     compared,
     concluding,
     whole,
 )
+from leaderboard.grading.reading import Reading
 
 _KIND = r"(?:(?:the|an?) (?:\w+ )?(?:word|letter)[\s:]+|an? (?=\"))?"
 _WITHIN = r"in (?:(?:the|this) (?:given )?sentence(?: ~+)?|~+)"  # ~ is where the sentence was repeated

@@ -7,6 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
+from leaderboard.grading.reading import Reading
+from leaderboard.text.reasoning import Span, blank, without_reasoning
+
 T = TypeVar("T")
 
 WORD = r"[^\W_]+(?:['-][^\W_]+)*"
@@ -18,7 +21,7 @@ class Piece(NamedTuple):
     start: int = 0
 
     @property
-    def span(self) -> tuple[int, int]:
+    def span(self) -> Span:
         return self.start, self.start + len(self.text)
 
     def part(self, start: int, end: int | None = None) -> "Piece":
@@ -37,11 +40,8 @@ class Piece(NamedTuple):
         return self._replace(text=re.sub(pattern, lambda m: filler * len(m[0]), self.text, flags=re.I))
 
     def except_for(self, parts: list["Piece"]) -> "Piece":
-        text = self.text
-        for part in parts:
-            start, end = (edge - self.start for edge in part.span)
-            text = text[:start] + " " * len(part.text) + text[end:]
-        return self._replace(text=text)
+        spans = [(part.start - self.start, part.span[1] - self.start) for part in parts]
+        return self._replace(text=blank(self.text, spans))
 
     def split(self, pattern: str) -> list["Piece"]:
         """The parts between matches that hold a letter or a digit."""
@@ -53,22 +53,11 @@ class Piece(NamedTuple):
         return list(self.find_all(WORD))
 
 
-class Reading(NamedTuple):
-    """What a checker made of a reply. With no `answer`, the reply gives none."""
-
-    reason: str
-    correct: bool = False
-    answer: str | None = None
-    span: tuple[int, int] | None = None
-    needs_ending: bool = False  # it holds only if the reply was not cut off at the end of the span
-
-
 SENTENCE_END = r'(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?]+(?="?(?:\s|$))'
 FINAL = r"\b(?:answer|actually|correction|i meant?)\b"
 NEGATION = r"\b(?:not|never|neither|cannot)\b|n't\b"
 
 _CURLY = str.maketrans("“”«»‘’", '""""\'\'')
-_THINKING = re.compile(r"(?:.*</think(?:ing)?>)?(?:\s*<think(?:ing)?>.*)?", re.S)
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,2}|`|')(?=\S)([^\n]{1,200}?)(?<=\S)\1(?![\w*])")
 _BOXED = re.compile(r"\\boxed\{(?:\\text\w*\{)?([^{}]*)\}+")
 _LABEL = r'(?m)^[ "]{0,9}(?:(?:A|response|output|assistant)"? ?:|[-*•>#]+ |\d[.)] (?=\S))'
@@ -85,9 +74,9 @@ _CLAUSE_END = (
 
 def prepare(reply: str, question: str, cut_off: bool = False) -> Piece:
     """The model's own turn, without thinking, markup and echoes. Emphasis becomes double quotes."""
-    thinking = _THINKING.match(reply)
-    start = thinking.end() if thinking else 0
-    text = reply[start : start + LIMIT].translate(_CURLY)
+    shown = without_reasoning(reply)
+    start = 0 if shown == reply else len(shown) - len(shown.lstrip())
+    text = shown[start : start + LIMIT].translate(_CURLY)
     text = _BOXED.sub(lambda m: _quoted(m, 1), text)
     for _ in range(2):  # emphasis within emphasis
         text = _EMPHASIS.sub(lambda m: _quoted(m, 2), text)

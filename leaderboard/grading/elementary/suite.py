@@ -12,8 +12,9 @@ from leaderboard.grading.elementary import words
 from leaderboard.grading.elementary.arguments import Arguments, Draw
 from leaderboard.grading.elementary.choosing import Choice, YesOrNo
 from leaderboard.grading.elementary.naming import Naming
-from leaderboard.grading.elementary.reply import Piece, Reading
+from leaderboard.grading.elementary.reply import Piece
 from leaderboard.grading.elementary.writing import Rule, Sentence, Word
+from leaderboard.grading.reading import Reading
 
 # How replies word each side of a comparison.
 _MORE, _FEWER = "more|most|longer|longest|greater", "fewer|fewest|less|least|shorter|shortest|smaller"

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from leaderboard.grading.elementary.arguments import Arguments
-from leaderboard.grading.elementary.reply import SENTENCE_END, WORD, Piece, Reading, clauses, same
+from leaderboard.grading.elementary.reply import SENTENCE_END, WORD, Piece, clauses, same
+from leaderboard.grading.reading import Reading
 from leaderboard.text import preview
 
 Rule = Literal["contain", "avoid", "start with", "end with"]

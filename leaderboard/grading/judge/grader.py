@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from leaderboard.errors import option, spelled
 from leaderboard.grading.judge.prompts import BUILT_IN, Template
 from leaderboard.grading.judge.replies import is_echo, read_verdict
+from leaderboard.grading.reading import was_cut_off
 from leaderboard.grading.rules.choices import extract_choice
-from leaderboard.grading.rules.grader import accepted_answers, ungradable, was_cut_off
-from leaderboard.grading.rules.reply import without_reasoning
+from leaderboard.grading.rules.grader import accepted_answers, ungradable
 from leaderboard.models.backend import Reply, Request, user
 from leaderboard.records import Response, Verdict
 from leaderboard.text import preview, storable
+from leaderboard.text.reasoning import without_reasoning
 
 PREFIX = "judge:"
 
@@ -65,7 +67,7 @@ class Judge:
         graded = without_reasoning(response.response or "").strip()
         correct, reason = read_verdict(reply.text, graded, yes_or_no=self.template.yes_or_no)
         if correct is None and reply.usage.get("finish_reason") == "length":
-            return None, "The judge was cut off before its verdict: raise --max-tokens."
+            return None, spelled(f"The judge was cut off before its verdict: raise {option('max_tokens')}.")
         if (
             correct
             and is_echo(reply.text, graded)

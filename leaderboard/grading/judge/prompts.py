@@ -9,10 +9,10 @@ from rapidfuzz import fuzz
 from leaderboard.errors import LeaderboardError
 from leaderboard.grading.judge.replies import VERDICT_LINE
 from leaderboard.grading.rules.grader import accepted_answers
-from leaderboard.grading.rules.reply import without_reasoning
 from leaderboard.records import Response
 from leaderboard.text import normalise
 from leaderboard.text.options import option_index, option_label
+from leaderboard.text.reasoning import without_reasoning
 
 PLACEHOLDERS = ("question", "choices", "gold", "nearest_gold", "response")
 _PLACEHOLDER = re.compile(r"\{\{ *(\w+) *\}\}|\{([A-Za-z_]\w*)\}")

@@ -4,8 +4,8 @@ import json
 import re
 from typing import NamedTuple
 
-from leaderboard.grading.rules.reply import blank, without_reasoning
 from leaderboard.text import normalise, preview
+from leaderboard.text.reasoning import blank, without_reasoning
 
 _WORD = r"(?P<word>(?:not[ ]|in)?correct|wrong)\b"
 VERDICT_LINE = re.compile(

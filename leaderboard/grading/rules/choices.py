@@ -6,10 +6,11 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from leaderboard.grading.rules.options import Mention, Options
-from leaderboard.grading.rules.reply import Span, answering_part, sentences
+from leaderboard.grading.rules.reply import answering_part, sentences
 from leaderboard.grading.rules.stance import alternative, hedged, ruled_out
 from leaderboard.grading.rules.statements import corrected_at, findings, is_recap, statements
 from leaderboard.text import preview
+from leaderboard.text.reasoning import Span
 
 _ENDORSED = re.compile(
     r" (?:is|seems|would be) (?:therefore |thus )?(?:correct|right(?=[.,!]|$)|"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from leaderboard.grading.rules.reply import Span
 from leaderboard.grading.rules.vocabulary import MONTHS
 from leaderboard.grading.rules.words import Word
+from leaderboard.text.reasoning import Span
 
 _NUMERIC = re.compile(r"(?<![\d/.-])(\d{1,4})([/.-])(\d{1,2})\2(\d{1,4})(?![\d/-])")
 

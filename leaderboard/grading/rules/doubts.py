@@ -3,9 +3,9 @@
 import re
 
 from leaderboard.grading.rules.passages import Passage
-from leaderboard.grading.rules.reply import Span
 from leaderboard.grading.rules.stance import alternative, hedged, ruled_out
 from leaderboard.grading.rules.words import read_words
+from leaderboard.text.reasoning import Span
 
 _INVENTED_OPTIONS = re.compile(r"^\(?A[.)] .{1,200}\n+\(?B[.)] .{1,200}(?:\n+\(?[C-J][.)] .{1,200})+", re.M)
 _OPERAND = re.compile(r" ?(?:[-+*/×÷x^]|\\times|\\cdot|plus|minus|times) ?\$?\d[^=\n]{0,40}=| ?= ?\$?\d")

@@ -2,6 +2,8 @@
 
 import re
 
+from leaderboard.grading import elementary
+from leaderboard.grading.reading import Reading, was_cut_off
 from leaderboard.grading.rules.choices import extract_choice
 from leaderboard.grading.rules.matching import match_answer
 from leaderboard.records import RULES, Response, Verdict
@@ -13,16 +15,11 @@ _LETTERS = [chr(0) * (index + 1) for index in range(26)]  # stand-ins for option
 
 def grade_by_rules(response: Response) -> Verdict:
     if "checker" in response.tags:
-        from leaderboard.grading import elementary
-
         return _without_reply(response, RULES) or elementary.check(response)
     if verdict := ungradable(response, RULES):
         return verdict
     reply = response.response or ""
-    verdict = _choice(response, reply) if response.run.format == "mcq" else _open(response, reply)
-    if verdict.status == "no_answer" and was_cut_off(response):
-        verdict.status, verdict.reason = "truncated", "The reply was cut off before it gave an answer."
-    return verdict
+    return _choice(response, reply) if response.run.format == "mcq" else _open(response, reply)
 
 
 def ungradable(response: Response, grader: str) -> Verdict | None:
@@ -34,10 +31,6 @@ def ungradable(response: Response, grader: str) -> Verdict | None:
         reason = f"The reply picks {label}, but the options were not recorded and the gold answer is text."
         return Verdict(grader, None, "unjudged", label, reason)
     return verdict
-
-
-def was_cut_off(response: Response) -> bool:
-    return (response.usage or {}).get("finish_reason") == "length"
 
 
 def accepted_answers(response: Response) -> list[str]:
@@ -81,19 +74,17 @@ def _choice(response: Response, reply: str) -> Verdict:
         reason = f"The gold answer “{preview(response.gold[0], 60)}” is none of the options."
         return Verdict(RULES, None, "unjudged", label, reason, span)
     chosen = option_index(label, choices)
-    if chosen is None:
-        return Verdict(RULES, False, "no_answer", None, reason, span)
     gold = " or ".join(map(option_label, right))
+    correct = chosen is not None and any(choices[chosen] == choices[index] for index in right)
     if chosen in right:
-        return Verdict(RULES, True, "scored", label, f"{reason} That is the gold answer.", span)
-    if any(choices[chosen] == choices[index] for index in right):
-        return Verdict(
-            RULES, True, "scored", label, f"{reason} It has the same text as the gold answer, {gold}.", span
-        )
-    return Verdict(RULES, False, "scored", label, f"{reason} The gold answer is {gold}.", span)
+        reason += " That is the gold answer."
+    elif correct:
+        reason += f" It has the same text as the gold answer, {gold}."
+    elif chosen is not None:
+        reason += f" The gold answer is {gold}."
+    return Reading(reason, correct, label, span).verdict(was_cut_off(response))
 
 
 def _open(response: Response, reply: str) -> Verdict:
     accepted, cut_off = accepted_answers(response), was_cut_off(response)
-    correct, reason, span, extracted = match_answer(reply, accepted, response.question, cut_off=cut_off)
-    return Verdict(RULES, correct, "no_answer" if extracted is None else "scored", extracted, reason, span)
+    return match_answer(reply, accepted, response.question, cut_off=cut_off).verdict(cut_off)

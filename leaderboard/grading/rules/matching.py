@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
+from leaderboard.grading.reading import Reading
 from leaderboard.grading.rules.doubts import SHORT_REPLY, doubt_about
 from leaderboard.grading.rules.mentions import WAYS
 from leaderboard.grading.rules.passages import Passage, Wanted
-from leaderboard.grading.rules.reply import Span, answering_part, blank, sentences
+from leaderboard.grading.rules.reply import answering_part, sentences
 from leaderboard.grading.rules.stance import alternative, hedged
 from leaderboard.grading.rules.statements import corrected_at, statements
 from leaderboard.grading.rules.vocabulary import COUNTRY_NAMES
 from leaderboard.grading.rules.words import read_words
 from leaderboard.text import normalise, preview
+from leaderboard.text.reasoning import Span, blank
 
 _BARE_LABEL = re.compile(r"(?:(?:the )?answer(?: is|:) )?(?:option )?[(\[*]{0,3}([a-z])[)\].*]{0,4}")
 _POLAR = {"yes": True, "true": True, "no": False, "false": False}
@@ -31,19 +32,12 @@ _LIST_NUMBER = re.compile(
 _MENTIONS_TRIED = 50
 
 
-class Match(NamedTuple):
-    correct: bool
-    reason: str
-    span: Span | None = None
-    extracted: str | None = None  # None: the reply gives no answer at all
-
-
 def match_answer(
     reply: str, accepted: Sequence[str], question: str | None = None, *, cut_off: bool = False
-) -> Match:
+) -> Reading:
     text = answering_part(reply, question)
     if not text.strip():
-        return Match(False, "The reply has no answer of its own." if reply.strip() else "The reply is empty.")
+        return Reading("The reply has no answer of its own." if reply.strip() else "The reply is empty.")
     whole = len(text) - len(text.lstrip()), len(text.rstrip())
     said = normalise(text).removesuffix(".")
     for answer in accepted:
@@ -58,7 +52,7 @@ def match_answer(
         return _symbols(text, accepted, whole)
     start, end = _final_answer(text) or (0, len(text))
     if cut_off and not start and _is_still_working(text, accepted):
-        return Match(False, "The reply has not reached its answer.")
+        return Reading("The reply has not reached its answer.")
     passage = Passage(" " * start + text[start:end])
     if accepted and all(normalise(answer).rstrip(".") in _POLAR for answer in accepted):
         return _yes_or_no(passage.text, accepted) or _no_match(text, accepted, whole)
@@ -89,7 +83,7 @@ def _final_answer(text: str) -> Span | None:
     return (corrected, len(text)) if 0 < len(text.rstrip()) - corrected < 200 and corrected else None
 
 
-def _symbols(text: str, accepted: Sequence[str], whole: Span) -> Match:
+def _symbols(text: str, accepted: Sequence[str], whole: Span) -> Reading:
     """An answer such as "] )" has no words: all of it must be there, and nothing more."""
     cue = next(statements(text), None)
     stated = _STATED.match(text, cue.end()) if cue else None
@@ -108,7 +102,7 @@ def _is_still_working(text: str, accepted: Sequence[str]) -> bool:
     return "=" in text and len(list(islice(sentences(text), 4))) == 4 and len(text.split(".")[0].split()) > 3
 
 
-def _search(reply: Passage, accepted: Sequence[str], question: str | None) -> Match | None:
+def _search(reply: Passage, accepted: Sequence[str], question: str | None) -> Reading | None:
     asked = Passage(question or "")
     answers = [(answer, Wanted(form, asked)) for answer in accepted for form in _forms(answer)]
     keys = {word.key for _, wanted in answers for word in wanted.words}
@@ -147,7 +141,7 @@ def _forms(answer: str) -> Iterator[str]:
             yield aside[2]
 
 
-def _yes_or_no(text: str, accepted: Sequence[str]) -> Match | None:
+def _yes_or_no(text: str, accepted: Sequence[str]) -> Reading | None:
     found = _POLAR_WORD.search(text)
     if not found:
         return None
@@ -159,7 +153,7 @@ def _yes_or_no(text: str, accepted: Sequence[str]) -> Match | None:
     return _match(correct, reason, text, found.span())
 
 
-def _no_match(text: str, accepted: Sequence[str], span: Span) -> Match:
+def _no_match(text: str, accepted: Sequence[str], span: Span) -> Reading:
     listed = " or ".join(map(_quoted, accepted[:3])) + (
         ", or any other accepted answer" * (len(accepted) > 3)
     )
@@ -167,13 +161,13 @@ def _no_match(text: str, accepted: Sequence[str], span: Span) -> Match:
     subject = (
         f"The reply's final answer, {_quoted(text[slice(*span)].strip(' :*'))}," if is_part else "The reply"
     )
-    return Match(
-        False, f"{subject} does not give {listed}.", span if is_part else None, preview(text[slice(*span)])
+    return Reading(
+        f"{subject} does not give {listed}.", False, preview(text[slice(*span)]), span if is_part else None
     )
 
 
-def _match(correct: bool, reason: str, text: str, span: Span) -> Match:
-    return Match(correct, reason, span, preview(text[slice(*span)]))
+def _match(correct: bool, reason: str, text: str, span: Span) -> Reading:
+    return Reading(reason, correct, preview(text[slice(*span)]), span)
 
 
 def _quoted(text: str) -> str:

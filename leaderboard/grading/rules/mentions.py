@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 from leaderboard.grading.rules.passages import Passage, Wanted
 from leaderboard.grading.rules.people import same_person
-from leaderboard.grading.rules.reply import Span
 from leaderboard.grading.rules.vocabulary import ARTICLES, FUNCTION_WORDS, KINDS, ROMAN, word_set
 from leaderboard.grading.rules.words import Word
+from leaderboard.text.reasoning import Span
 
 _NUMERALS = {roman: str(value) for roman, value in ROMAN.items()}
 _NUMERALS |= {value: roman for roman, value in _NUMERALS.items()}

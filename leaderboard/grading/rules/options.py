@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from leaderboard.grading.rules.reply import Span, blank
 from leaderboard.grading.rules.vocabulary import ARTICLES, word_set
 from leaderboard.grading.rules.words import Word, read_words
 from leaderboard.text.options import option_label
+from leaderboard.text.reasoning import Span, blank
 
 _WRAPPING = (
     r"(?:[\s*_`\"'“‘$:：(（\[{}<>#-]|\\(?:boxed|text\w{0,2}|math\w{2,3})\b|\\[(\[ ]"

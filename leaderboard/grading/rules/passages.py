@@ -4,10 +4,10 @@ from collections import defaultdict
 from functools import cached_property
 
 from leaderboard.grading.rules.dates import Date, find_dates
-from leaderboard.grading.rules.reply import Span
 from leaderboard.grading.rules.spelling import derived, misspelt
 from leaderboard.grading.rules.vocabulary import APPROXIMATELY, ARTICLES, FUNCTION_WORDS
 from leaderboard.grading.rules.words import Word, read_words
+from leaderboard.text.reasoning import Span
 
 
 class Passage:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from leaderboard.grading.rules.passages import Passage, Wanted
-from leaderboard.grading.rules.reply import Span
 from leaderboard.grading.rules.spelling import misspelt
 from leaderboard.grading.rules.vocabulary import ARTICLES, ROMAN, TITLES, word_set
 from leaderboard.grading.rules.words import Word
+from leaderboard.text.reasoning import Span
 
 _PARTICLES = word_set("de da di del van von der la le bin al")
 _ASKS_FOR_PERSON = re.compile(r"\bwho(?:m|se)?\b", re.IGNORECASE)

@@ -3,14 +3,8 @@
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+from leaderboard.text.reasoning import Span, without_reasoning
 
-_TAG = r"(?:think|thinking|thought|reasoning|scratchpad)"
-_REASONING = re.compile(
-    rf"(?P<open><{_TAG}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis)"
-    rf"|</{_TAG}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>",
-    re.IGNORECASE,
-)
 _NEXT_QUESTION = re.compile(
     r"^[ \t#*]{0,8}(?:(?:(?:Next|New) [Qq]uestion|Question|QUESTION|Problem|Exercise)(?: ?\d{1,4})?\**[ ]?:"
     r"|Q\d{0,4}[:.](?=[^\n]{0,600}(?:\?|\n(?:A|Options|Answer):))|(?:User|Human|USER):"
@@ -21,31 +15,6 @@ _NEXT_QUESTION = re.compile(
 _SENTENCE_END = re.compile(r"(?<![\s.(][A-Z])(?<!^[A-Z])[.!?](?=[\s*\"”]|$)|[\n。！？]")
 _LONGEST_PREAMBLE = 1000
 _CONTENT = re.compile(r"[^\W_]")
-
-
-def blank(text: str, spans: list[Span]) -> str:
-    """The text with spaces in place of `spans`, which are in order."""
-    parts, position = [], 0
-    for start, end in spans:
-        parts += [text[position:start], " " * (end - start)]
-        position = end
-    return "".join([*parts, text[position:]])
-
-
-def without_reasoning(reply: str) -> str:
-    """Blank reasoning blocks, including one that is never closed and one that the prompt opened."""
-    spans: list[Span] = []
-    opened = None
-    for tag in _REASONING.finditer(reply):
-        if not tag["open"]:
-            start = opened if opened is not None else spans[-1][1] if spans else 0
-            spans.append((start, tag.end()))
-            opened = None
-        elif opened is None:
-            opened = tag.start()
-    if opened is not None:
-        spans.append((opened, len(reply)))
-    return blank(reply, spans)
 
 
 def answering_part(reply: str, question: str | None = None) -> str:

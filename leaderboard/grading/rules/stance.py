@@ -2,7 +2,7 @@
 
 import re
 
-from leaderboard.grading.rules.reply import Span
+from leaderboard.text.reasoning import Span
 
 _REACH = 80  # characters either side of a mention; a fixed reach keeps long replies linear
 _MARKUP = re.compile(r"[*_`\"“”()\[\]$]")

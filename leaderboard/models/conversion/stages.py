@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from leaderboard.grading.rules.reply import without_reasoning
 from leaderboard.models.backend import Reply
 from leaderboard.records import Question, Step
 from leaderboard.store.conversions import Decision
 from leaderboard.text import preview, storable
 from leaderboard.text.options import option_label, option_text
+from leaderboard.text.reasoning import without_reasoning
 
 Ask = Callable[[list[str]], list[Reply]]
 
