@@ -5,7 +5,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,18 +14,13 @@ import duckdb
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import database_path
 from leaderboard.store import schema
+from leaderboard.store.engines import connected
 from leaderboard.store.locking import turn
 
 Parameters = Sequence[Any] | Mapping[str, Any]
-Config = dict[str, Any]
-
-OFFLINE: Config = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-# `read_only` alone would still let a query read and write other files.
-_READING: Config = OFFLINE | {"enable_external_access": False, "lock_configuration": True}
-_WRITING: Config = OFFLINE | {"storage_compatibility_version": "v1.4.0", "memory_limit": "400MB"}
 
 _revisions: dict[Path, tuple[object, str]] = {}
 
@@ -43,19 +38,23 @@ class Database:
         return self.path.exists() and self.path.stat().st_size > 0
 
     @contextmanager
-    def reading(self) -> Iterator[DuckDBPyConnection]:
+    def reading(self, *, sandboxed: bool = False) -> Iterator[DuckDBPyConnection]:
+        """`sandboxed` is for a user's own SQL, which must reach no other file."""
         if not self.exists():
-            with duckdb.connect(config=_READING) as connection:
+            with self._connect(None, write=False, sandboxed=sandboxed) as connection:
                 schema.create(connection)
                 yield connection
             return
-        with turn(self.path, write=False), self._connect(write=False) as connection:
+        with (
+            turn(self.path, write=False),
+            self._connect(self.path, write=False, sandboxed=sandboxed) as connection,
+        ):
             if schema.is_current(connection, self.path):
                 yield connection
                 return
         with self.writing():  # migrates
             pass
-        with self.reading() as connection:
+        with self.reading(sandboxed=sandboxed) as connection:
             yield connection
 
     @contextmanager
@@ -65,7 +64,7 @@ class Database:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with turn(self.path, write=True):
                 self._prepare()
-                with self._connect(write=True) as connection:
+                with self._connect(self.path, write=True) as connection:
                     schema.upgrade(connection, self.path)
                     connection.begin()
                     yield connection
@@ -96,7 +95,7 @@ class Database:
                         draft.path.replace(self.path)
         except OSError as error:
             raise LeaderboardError(
-                f"{self.path}: cannot be created ({error.strerror}); name another with --db"
+                f"{self.path}: cannot be created ({error.strerror}); name another with {option('db')}"
             ) from None
 
     def revision(self) -> str:
@@ -104,10 +103,19 @@ class Database:
         if not self.exists():
             return ""
         stat = self.path.stat()
-        mark = (stat.st_ino, stat.st_size, stat.st_mtime_ns, Path(f"{self.path}.wal").exists())
+        mark = (
+            stat.st_ino,
+            stat.st_size,
+            stat.st_mtime_ns,
+            stat.st_ctime_ns,
+            Path(f"{self.path}.wal").exists(),
+        )
         seen, revision = _revisions.get(self.path, (None, ""))
         if seen != mark or mark[-1]:
-            settled = time.time() - stat.st_mtime > 2  # some file systems keep only whole seconds
+            # A second write within one tick of the file system's clock would leave the same mark. Where
+            # times are round numbers, a tick can be as long as two seconds.
+            tick = 0.05 if stat.st_mtime_ns % 10_000_000 else 2
+            settled = time.time() - stat.st_mtime > tick
             [(revision,)] = self.rows("SELECT revision FROM meta")
             _revisions[self.path] = (mark if settled else None, revision)
         return revision
@@ -123,38 +131,38 @@ class Database:
     def _prepare(self) -> None:
         if self.exists():
             # Look before opening for writing, which would already alter a file that is not ours to change.
-            with self._connect(write=False) as connection:
+            with self._connect(self.path, write=False) as connection:
                 schema.is_current(connection, self.path)
             return
         # Built aside and renamed, so that a crash never leaves a file without its tables.
         draft = Path(f"{self.path}.new")
         for leftover in (draft, Path(f"{draft}.wal"), Path(f"{self.path}.wal")):
             leftover.unlink(missing_ok=True)
-        with duckdb.connect(draft, config=_WRITING) as connection:
+        with self._connect(draft, write=True) as connection:
             schema.create(connection)
             connection.execute("CHECKPOINT")
         draft.replace(self.path)
 
-    def _connect(self, *, write: bool) -> DuckDBPyConnection:
+    @contextmanager
+    def _connect(
+        self, file: Path | None, *, write: bool, sandboxed: bool = False
+    ) -> Iterator[DuckDBPyConnection]:
+        with ExitStack() as stack:
+            try:
+                opening = connected(file, Path(f"{self.path}.tmp"), write=write, sandboxed=sandboxed)
+                connection = stack.enter_context(opening)
+            except duckdb.Error as error:
+                raise LeaderboardError(f"{self.path}: {self._why_unopened(error)}") from None
+            yield connection
+
+    def _why_unopened(self, error: duckdb.Error) -> str:
         if self.path.is_dir():
-            raise LeaderboardError(f"{self.path}: this is a folder; name a database file with --db")
-        try:
-            return duckdb.connect(self.path, read_only=not write, config=_WRITING if write else _READING)
-        except duckdb.Error as error:
-            if isinstance(error, duckdb.ConnectionException) or any(
-                sign in str(error) for sign in ("lock on file", "used by another process")
-            ):
-                raise LeaderboardError(
-                    f"{self.path}: another program has it open; close it there and try again"
-                ) from None
-            if "in-memory" in str(error):  # DuckDB offers to open a CSV or Parquet file as a view
-                raise LeaderboardError(
-                    f"{self.path}: a data file, not a database; import it, and leave --db for the database"
-                ) from None
-            raise LeaderboardError(
-                f"{self.path}: cannot be opened as a Marksheet database ({first_line(error)}); "
-                "name another file with --db"
-            ) from None
+            return f"this is a folder; name a database file with {option('db')}"
+        if any(sign in str(error) for sign in ("lock on file", "used by another process", "handle conflict")):
+            return "another program has it open; close it there and try again"
+        if {".csv", ".tsv", ".json", ".jsonl", ".parquet"} & set(self.path.suffixes):
+            return f"a data file, not a database; import it, and leave {option('db')} for the database"
+        return f"cannot be opened as a Marksheet database ({first_line(error)}); name another file with {option('db')}"
 
 
 def first_line(error: Exception) -> str:

@@ -24,6 +24,8 @@ _TABLES: dict[type[Fact], tuple[str, list[str]]] = {
 
 
 def save_facts(db: Database, facts: Sequence[Fact]) -> None:
+    if not facts:
+        return
     with db.reading() as connection:
         stored = {
             kind: set(connection.execute(f"FROM {table}").fetchall()) for kind, (table, _) in _TABLES.items()

@@ -1,7 +1,10 @@
+import os
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -151,6 +154,25 @@ def test_a_database_held_by_another_program_says_so(db, cli):
         outcome = cli("sql", "FROM results")
     assert outcome.status == 2
     assert "another program has it open" in outcome.err
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+def test_a_database_held_elsewhere_in_this_process_is_not_written(db, read_only):
+    store(db, run("m", [1]))
+    with duckdb.connect(db.path, read_only=read_only), pytest.raises(LeaderboardError, match="has it open"):
+        store(db, run("n", [1]))
+    assert len(leaderboard.rank()) == 1
+
+
+def test_two_writes_within_one_tick_of_a_coarse_clock_are_both_seen(db, monkeypatch):
+    store(db, run("m", [1]))
+    frozen = os.stat_result(db.path.stat()[:10], {"st_mtime_ns": int(time.time()) * 10**9})
+    stat = Path.stat
+    monkeypatch.setattr(Path, "stat", lambda path, **kw: frozen if path == db.path else stat(path, **kw))
+    before = db.revision()
+    with db.writing():
+        pass
+    assert db.revision() != before
 
 
 def test_waiting_for_a_turn_ends_with_a_message(db, monkeypatch):

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-import duckdb
 from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Run
 from leaderboard.store import reads
-from leaderboard.store.database import OFFLINE, Database, reserve
+from leaderboard.store.database import Database, reserve
+from leaderboard.store.engines import connected
 from leaderboard.store.loading import merging
 from leaderboard.store.loading.merging import VERDICT_DIGEST, Changes, Conflict
 from leaderboard.store.loading.numbering import forget_unused_questions, number_questions
@@ -49,7 +49,7 @@ class Preview:
 @contextmanager
 def previewing(db: Database, folder: Path, *, replace: bool) -> Iterator[Callable[[Staged], Preview]]:
     """A function that tells what `commit` would do. It works outside the lock, and spills into `folder`."""
-    with duckdb.connect(config=OFFLINE | {"memory_limit": "400MB", "temp_directory": str(folder)}) as scratch:
+    with connected(None, folder, write=True) as scratch:
         primaries = {reads.run_key(run): run.primary_grader for run in reads.runs(db).itertuples()}
 
         def preview(staged: Staged) -> Preview:

@@ -11,7 +11,7 @@ _DTYPES = {"integer": "Int64", "floating": "float64", "decimal": "float64", "boo
 
 
 def run_query(db: Database, query: str) -> pd.DataFrame:
-    with db.reading() as connection:
+    with db.reading(sandboxed=True) as connection:
         try:
             statements = connection.extract_statements(query)
             if len(statements) != 1 or statements[0].type.name not in ("SELECT", "EXPLAIN"):
