@@ -45,5 +45,11 @@ def check_names(kind: str, wanted: Iterable[str] | None, known: Iterable[str]) -
             raise LeaderboardError(f"no {kind} is named {name!r}; {cure}")
 
 
+def check_keywords(given: Iterable[str], accepted: type) -> None:
+    """Refuse a keyword that the TypedDict behind a `**` parameter lacks, as Python would for a named one."""
+    if unknown := set(given) - set(accepted.__annotations__):
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+
+
 def listed(names: Sequence[str], most: int = 40) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

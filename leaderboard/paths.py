@@ -1,6 +1,7 @@
-"""Where the application's files and the user's files are."""
+"""Where the application's files and the user's files are, and whether an address is this machine's."""
 
 import os
+from ipaddress import ip_address
 from pathlib import Path
 
 from platformdirs import user_cache_path, user_data_path
@@ -21,3 +22,10 @@ def database_path(given: Location | None = None) -> Path:
 
 def cache_dir() -> Path:
     return user_cache_path("marksheet")
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ip_address(host or "").is_loopback
+    except ValueError:
+        return False

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict, get_args
 
-from leaderboard.errors import check_names
+from leaderboard.errors import check_keywords, check_names
 from leaderboard.records import Format
 
 Average = Literal["macro", "micro"]
@@ -12,15 +12,25 @@ Unscored = Literal["skip", "wrong"]
 Names = str | Sequence[str] | None
 
 
-class Filters(TypedDict, total=False):
-    """The keyword arguments that reports share."""
+class RunFilters(TypedDict, total=False):
+    """The keyword arguments that choose whole runs."""
 
     benchmark: str | None
-    dataset: Names
     model: Names
     method: Names
     format: Format | None
     label: str | None
+
+
+class Selection(RunFilters, total=False):
+    """The keyword arguments that choose responses."""
+
+    dataset: Names
+
+
+class Filters(Selection, total=False):
+    """The keyword arguments that reports share."""
+
     grader: str | None
     average: Average
     unscored: Unscored
@@ -50,9 +60,8 @@ class View:
         check_names("unscored", [self.unscored], get_args(Unscored))
 
 
-def view_of(filters: Mapping[str, Any], **more: Any) -> View:
-    """The view that a public function's `Filters` ask for."""
-    if unknown := set(filters) - set(Filters.__annotations__):
-        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+def view_of(filters: Mapping[str, Any], accepted: type = Filters, **more: Any) -> View:
+    """The view that a public function's `**filters` ask for, of those that it accepts."""
+    check_keywords(filters, accepted)
     plural = {"dataset": "datasets", "model": "models", "method": "methods"}
     return View(**{plural.get(name, name): value for name, value in filters.items()}, **more)

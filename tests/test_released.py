@@ -4,6 +4,7 @@ import gzip
 import inspect
 import json
 import runpy
+import typing
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from leaderboard.paths import APP_DIR
 from leaderboard.store import facts, schema
 
 RELEASED = Path(__file__).parent / "fixtures" / "released"
+INTERFACE = json.loads((RELEASED / "interface.json").read_text())
 VERSIONS = range(1, len(schema.MIGRATIONS) + 1)
 reference = runpy.run_path(str(APP_DIR / "tools" / "make_reference.py"))
 
@@ -30,16 +32,24 @@ def contents(cli):
     return {name: cli(*arguments, "--json").json for name, arguments in (queries | reports).items()}
 
 
+def keywords(function):
+    """Its parameters, with the keywords of a `**filters` or `**where` in place of that name."""
+    names = []
+    for name, parameter in inspect.signature(function, eval_str=True).parameters.items():
+        if parameter.kind == parameter.VAR_KEYWORD:
+            names += typing.get_args(parameter.annotation)[0].__annotations__
+        else:
+            names.append(name)
+    return names
+
+
 def interface(cli):
     return {
         "commands": {
             name: [flag for parameter in command.params for flag in parameter.opts]
             for name, command in reference["commands"]().items()
         },
-        "functions": {
-            name: list(inspect.signature(function).parameters)
-            for name, function in reference["functions"]().items()
-        },
+        "functions": {name: keywords(function) for name, function in reference["functions"]().items()},
         "keys": {name: list(rows[0]) for name, rows in contents(cli).items()},
         "pages": {"addresses": list(PAGES)},
     }
@@ -82,9 +92,42 @@ def test_a_released_export_imports_whole(cli, version, kind):
 def test_the_public_interface_only_grows(db, cli):
     open_released(db, 1)
     now = interface(cli)
-    for kind, entries in json.loads((RELEASED / "interface.json").read_text()).items():
+    for kind, entries in INTERFACE.items():
         for name, released in entries.items():
             assert set(released) <= set(now[kind][name]), (kind, name)
+
+
+FILTERS = {
+    "benchmark": "bench", "dataset": None, "model": ["a", "b"], "method": None, "format": None, "label": None,
+    "grader": None, "average": "micro", "unscored": "skip",
+}  # fmt: skip
+WHERE = {
+    "local": False, "base_url": None, "api_key_env": None, "concurrency": 2, "timeout": 5.0, "retries": 1,
+    "revision": None, "dtype": None, "batch_size": 4,
+}  # fmt: skip
+
+
+def test_each_released_keyword_behind_filters_and_where_is_accepted(db, tmp_path):
+    open_released(db, 1)
+    questions = tmp_path / "questions.jsonl"
+    questions.write_text('{"question": "Which is a fish?", "choices": ["Cod", "Cow"], "gold": "A"}')
+    own_arguments = {
+        **{name: {} for name in ("rank", "gap", "robustness", "judges", "claims", "audit")},
+        "compare": {"a": "a:open", "b": "b:open"},
+        "explain": {"question_id": "q0"},
+        "export": {"path": tmp_path / "out.jsonl"},
+        "remove": {"dry_run": True},
+        "run": {"questions": questions, "model": "m", "method": "cot", "label": "", "dry_run": True},
+        "grade": {"judge": "m", "dry_run": True},
+        "convert": {"questions": questions, "model": None},
+    }
+    for name, arguments in own_arguments.items():
+        released = INTERFACE["functions"][name]
+        shared = {keyword: value for keyword, value in (FILTERS | WHERE).items() if keyword in released}
+        function = getattr(leaderboard, name)
+        assert len(function(**shared | arguments)), name
+        with pytest.raises(TypeError, match="colour"):
+            function(**shared | arguments, colour="red")
 
 
 def test_the_reference_is_current():

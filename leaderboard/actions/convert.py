@@ -3,15 +3,15 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from leaderboard.actions.selection import benchmark_of
-from leaderboard.errors import LeaderboardError, check_names
+from leaderboard.errors import LeaderboardError, check_keywords, check_names
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.tables.question_files import read_questions
-from leaderboard.models.backend import Backend, Reply, Request, ask, open_backend, user
+from leaderboard.models.backend import Backend, Reply, Request, Where, ask, open_backend, user
 from leaderboard.models.conversion.rules import needs_choices
 from leaderboard.models.conversion.stages import Stages
 from leaderboard.models.journal import Journal
@@ -43,13 +43,14 @@ def convert(
     columns: Mapping[str, str] | None = None,
     journal: Location | None = None,
     progress: Progress | None = None,
-    **where: Any,
+    **where: Unpack[Where],
 ) -> pd.DataFrame:
     """Kept against total for each dataset; with `decisions`, one row for each question.
 
     The questions are a file's, else a stored benchmark's. Without `model` the rules work alone, and a model's
     earlier decisions stand. `where` says where the model is, as for `run`.
     """
+    check_keywords(where, Where)
     if not model and (threshold is not None or where.get("local") or where.get("base_url")):
         raise LeaderboardError("these options are for the model's two stages: name it with --model")
     threshold = 5 if threshold is None else threshold

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
@@ -16,11 +17,11 @@ from leaderboard.errors import LeaderboardError, check_names
 from leaderboard.formats.writing.export_rows import Record, export_record
 from leaderboard.formats.writing.writers import partition_folder, write_parquet, writer_for
 from leaderboard.paths import Location
-from leaderboard.records import Format, Run, RunKey, verdict_in_effect
+from leaderboard.records import Run, RunKey, verdict_in_effect
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
 from leaderboard.store.sample_places import sample_places
-from leaderboard.view import Names, View
+from leaderboard.view import Selection, View, view_of
 
 _PARTITIONS = ("benchmark", "model")
 
@@ -29,14 +30,9 @@ def export(
     path: Location,
     *,
     db: Location | None = None,
-    benchmark: str | None = None,
-    dataset: Names = None,
-    model: Names = None,
-    method: Names = None,
-    format: Format | None = None,
-    label: str | None = None,
     partitioned: bool = False,
     progress: Callable[[int, int | None], None] | None = None,
+    **filters: Unpack[Selection],
 ) -> pd.DataFrame:
     """Write responses with all their verdicts, in the format that the name ends in. Returns a row a run.
 
@@ -46,7 +42,7 @@ def export(
     write = None if partitioned else writer_for(target)
     if target.resolve() == database.path:
         raise LeaderboardError(f"{target}: this is the database itself; name another file")
-    selection = View(benchmark, dataset, model, method, format, label)
+    selection = view_of(filters, Selection)
     job = _Export(database, selection, progress or (lambda done, total: None))
     with _draft(target, folder=partitioned) as draft:
         if write:

@@ -10,11 +10,10 @@ from leaderboard.analysis import compare as comparing
 from leaderboard.analysis import gap as gaps
 from leaderboard.errors import LeaderboardError
 from leaderboard.paths import Location
-from leaderboard.records import Format
 from leaderboard.store import editing, reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.user_sql import run_query
-from leaderboard.view import Filters, Names, View, view_of
+from leaderboard.view import Filters, RunFilters, view_of
 
 
 def rank(*, db: Location | None = None, shared: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
@@ -64,22 +63,16 @@ def sql(query: str, *, db: Location | None = None) -> pd.DataFrame:
 
 
 def remove(
-    *,
-    db: Location | None = None,
-    benchmark: str | None = None,
-    model: Names = None,
-    method: Names = None,
-    format: Format | None = None,
-    label: str | None = None,
-    dry_run: bool = False,
+    *, db: Location | None = None, dry_run: bool = False, **filters: Unpack[RunFilters]
 ) -> pd.DataFrame:
     """Delete whole runs, with their verdicts, and return their keys."""
-    if not (benchmark or model or method or format or label):
+    view = view_of(filters, RunFilters)
+    if not any(filters.values()):
         raise LeaderboardError(
             "say which runs to remove, with --benchmark, --model, --method, --format or --label"
         )
     database = Database(db)
-    runs = select_runs(database, View(benchmark, models=model, methods=method, format=format, label=label))
+    runs = select_runs(database, view)
     if runs.empty:
         raise LeaderboardError("no run matches all of these filters; `leaderboard rank` lists the runs")
     removed = runs[reads.KEY_COLUMNS].assign(responses=runs.run_id.map(reads.response_counts(database)))

@@ -6,6 +6,7 @@ from importlib import import_module
 
 import typer
 
+from leaderboard.cli.flag_groups import expanded
 from leaderboard.cli.output import complain
 from leaderboard.errors import LeaderboardError
 
@@ -42,7 +43,7 @@ def build() -> typer.Typer:
     app.callback()(lambda: None)
     for name, target in COMMANDS.items():
         module, function = target.split(":")
-        app.command(name)(getattr(import_module(f"leaderboard.cli.{module}"), function))
+        app.command(name)(expanded(getattr(import_module(f"leaderboard.cli.{module}"), function)))
     return app
 
 

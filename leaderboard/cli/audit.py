@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from leaderboard.cli import model_options, options, output
-from leaderboard.models import backend
+from leaderboard.cli import options, output
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,16 +19,14 @@ _TITLES = {
 }
 
 
+class _Filters(options.Filters):
+    left_out = ("unscored",)
+
+
 def audit(
     file: Annotated[Path | None, Argument(help="A question file. Default: the database.")] = None,
-    benchmark: options.Benchmark = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    grader: options.Grader = None,
-    average: options.Average = "macro",
+    *,
+    filters: _Filters,
     columns: options.Columns = None,
     fail_on: Annotated[
         Literal["high", "medium", "low"] | None,
@@ -40,12 +37,8 @@ def audit(
         str | None,
         Option("--ask", metavar="MODEL", help="Have this model look for unanswerable questions too."),
     ] = None,
-    local: model_options.Local = False,
-    base_url: model_options.BaseUrl = None,
-    api_key_env: model_options.ApiKeyEnv = None,
-    concurrency: model_options.Concurrency = backend.CONCURRENCY,
-    timeout: model_options.Timeout = backend.TIMEOUT,
-    retries: model_options.Retries = backend.RETRIES,
+    local: options.Local = False,
+    server: options.Server,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
@@ -55,27 +48,19 @@ def audit(
     from leaderboard.auditing.report import CONTAMINATION
     from leaderboard.errors import LeaderboardError
 
-    if ask is None and (local or base_url or api_key_env):
+    if ask is None and (local or server.base_url or server.api_key_env):
         raise LeaderboardError(
             "--local, --base-url and --api-key-env say where a model is: name it with --ask"
         )
-    where = {"local": local, "base_url": base_url, "api_key_env": api_key_env}
     with output.progress("Auditing") as progress:
         findings = api.audit(
             file,
             db=db,
             columns=options.column_map(columns),
             ask=ask,
-            ask_options=where | {"concurrency": concurrency, "timeout": timeout, "retries": retries},
+            ask_options={"local": local, **server},
             progress=progress,
-            benchmark=benchmark,
-            dataset=dataset,
-            model=model,
-            format=format,
-            method=method,
-            label=label,
-            grader=grader,
-            average=average,
+            **filters,
         )
     for note in findings.attrs["notes"]:
         output.complain(note)

@@ -14,42 +14,39 @@ if TYPE_CHECKING:
 _LEADS_TOLD = 3
 
 
+class _Filters(options.Filters):
+    benchmark: Annotated[str | None, Option(help="Only this benchmark, with all its figures listed.")] = None
+    average: Annotated[
+        Literal["macro", "micro"] | None,
+        Option(help="How runs are averaged. Default: as the figure's source did."),
+    ] = None  # type: ignore[assignment]
+
+
 def claims(
     a: Annotated[
         str | None, Argument(help="With B: show this model's lead, reported and reproduced.")
     ] = None,
     b: Annotated[str | None, Argument(help="The model to compare A with.")] = None,
-    benchmark: Annotated[str | None, Option(help="Only this benchmark, with all its figures listed.")] = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    grader: options.Grader = None,
-    average: Annotated[
-        Literal["macro", "micro"] | None,
-        Option(help="How runs are averaged. Default: as the figure's source did."),
-    ] = None,
-    unscored: options.Unscored = "skip",
+    *,
+    filters: _Filters,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
     """Set reported figures beside their reproductions."""
-    arguments = options.given(locals())
     from leaderboard.actions import trust
     from leaderboard.analysis.claims import leads, wording
     from leaderboard.analysis.claims.noise import MATCHES
     from leaderboard.store.database import Database
-    from leaderboard.view import View
+    from leaderboard.view import view_of
 
-    rows = trust.claims(**arguments)
+    rows = trust.claims(a, b, db=db, **filters)
     if as_json:
         return output.report(rows, as_json)
     if a is not None:
         return _leads(rows, f"{a} and {b}")
-    checked, listed = rows.dropna(subset="reproduced"), bool(benchmark or model)
-    selection = View(benchmark, dataset, model, method, format, label, grader, unscored=unscored)
-    doubtful = leads.doubtful_leads(Database(db), selection, average)
+    checked, listed = rows.dropna(subset="reproduced"), bool(filters.benchmark or filters.model)
+    selection = view_of({**filters, "average": "macro"})
+    doubtful = leads.doubtful_leads(Database(db), selection, filters.average)
     for name, found in checked.groupby("benchmark", sort=False):
         output.say(f"{name}. {wording.headline(found)}\n")
         if listed or (found.noise != MATCHES).any() or not found.like_for_like.all():

@@ -5,59 +5,52 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from leaderboard.cli import model_options as where
 from leaderboard.cli import options
+from leaderboard.cli.flag_groups import Flags
 from leaderboard.cli.importing import staged_progress
 from leaderboard.cli.output import complain, report, say, table
-from leaderboard.models import backend
 from leaderboard.text import preview
 
 
-def convert(
+class _Converting(Flags):
     questions: Annotated[
         Path | None, Argument(help="A question file. Default: a stored benchmark's questions.")
-    ] = None,
+    ] = None
     benchmark: Annotated[
         str | None, Option(help="The board that they belong to. Default: the file's name.")
-    ] = None,
-    dataset: options.Datasets = None,
-    model: Annotated[str | None, Option(help="The model to ask. Without one, the rules work alone.")] = None,
+    ] = None
+    dataset: options.Datasets = None
+    model: Annotated[str | None, Option(help="The model to ask. Without one, the rules work alone.")] = None
     threshold: Annotated[
         int | None, Option(help="The least confidence, of 10, that keeps one. Default: 5.")
-    ] = None,
-    max_tokens: Annotated[int, Option(help="The longest reply of the model.")] = 1024,
-    decisions: Annotated[bool, Option("--decisions", help="List each question with its reason.")] = False,
-    output: Annotated[Path | None, Option(help="Write the kept questions to this new .jsonl file.")] = None,
+    ] = None
+    max_tokens: Annotated[int, Option(help="The longest reply of the model.")] = 1024
+    decisions: Annotated[bool, Option("--decisions", help="List each question with its reason.")] = False
+    output: Annotated[Path | None, Option(help="Write the kept questions to this new .jsonl file.")] = None
+
+
+def convert(
+    flags: _Converting,
     columns: options.Columns = None,
-    base_url: where.BaseUrl = None,
-    api_key_env: where.ApiKeyEnv = None,
-    concurrency: where.Concurrency = backend.CONCURRENCY,
-    timeout: where.Timeout = backend.TIMEOUT,
-    retries: where.Retries = backend.RETRIES,
-    local: where.Local = False,
-    revision: where.Revision = None,
-    dtype: where.Dtype = None,
-    batch_size: where.BatchSize = backend.BATCH_SIZE,
-    journal: where.Journal = None,
+    *,
+    where: options.Where,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
     """Find the multiple-choice questions that work without their choices."""
     from leaderboard.actions.convert import convert
 
-    arguments = options.given(locals())
-    arguments["columns"] = options.column_map(columns)
     with staged_progress() as progress:
-        frame = convert(**arguments, progress=progress)
+        frame = convert(db=db, columns=options.column_map(columns), progress=progress, **flags, **where)
     if as_json:
         report(frame, as_json)
     else:
-        if decisions:
+        if flags.decisions:
             shown = frame.assign(question=frame.question.map(preview))
             table(shown[["dataset", "question_id", "question", "kept", "stage", "reason"]])
         else:
             table(frame.drop(columns="benchmark"))
-        total = len(frame) if decisions else frame.total.sum()
+        total = len(frame) if flags.decisions else frame.total.sum()
         say(f"\nKept {frame.kept.sum():,} of {total:,}. `leaderboard gap --kept` counts only those.")
     for note in frame.attrs["notes"]:
         (complain if as_json else say)(note)

@@ -10,28 +10,26 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.text import count
 
 
+class _Runs(options.Selection):
+    left_out = ("dataset",)
+
+
 def remove(
-    benchmark: options.Benchmark = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
+    filters: _Runs,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     db: options.Db = None,
 ) -> None:
     """Remove runs, with their responses and verdicts."""
     from leaderboard.actions import reports
 
-    chosen = options.given(locals())
-    del chosen["yes"]
-    runs = reports.remove(**chosen, dry_run=True)
+    runs = reports.remove(db=db, dry_run=True, **filters)
     output.table(runs)
     what = f"{count(len(runs), 'run')} with {count(int(runs.responses.sum()), 'response')}"
     if not yes:
         if not sys.stdin.isatty():
             raise LeaderboardError(f"nothing was removed: add --yes to remove {what}")
         confirm(f"Remove {what}?", abort=True)
-    reports.remove(**chosen)
+    reports.remove(db=db, **filters)
     output.say(f"Removed {what}.")
 
 

@@ -16,16 +16,14 @@ if TYPE_CHECKING:
 _SHORT = 600
 
 
+class _Filters(options.Filters):
+    left_out = ("average", "unscored")
+
+
 def explain(
     question_id: Annotated[str, Argument(help="The question's id.")],
-    benchmark: options.Benchmark = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    grader: options.Grader = None,
-    average: Annotated[str, Option(hidden=True)] = "macro",
+    filters: _Filters,
+    average: Annotated[str, Option(hidden=True)] = "macro",  # accepted, and has no effect
     full: Annotated[
         bool, Option("--full", help="Print whole replies, prompts and the judge's exchange.")
     ] = False,
@@ -37,17 +35,8 @@ def explain(
     from leaderboard.analysis import questions
     from leaderboard.store.database import Database
     from leaderboard.text.options import option_label
-    from leaderboard.view import Filters, view_of
+    from leaderboard.view import view_of
 
-    filters = Filters(
-        benchmark=benchmark,
-        dataset=dataset,
-        model=model,
-        format=format,
-        method=method,
-        label=label,
-        grader=grader,
-    )
     if as_json:
         return output.report(reports.explain(question_id, db=db, **filters), as_json)
     found = questions.explain(Database(db), view_of(filters), question_id)

@@ -9,16 +9,15 @@ from leaderboard.cli import options, output
 from leaderboard.text import count
 
 
+class _Selection(options.Selection):
+    benchmark: Annotated[str | None, Option(help="Only this benchmark. Default: all of them.")] = None
+
+
 def export(
     path: Annotated[
         Path, Argument(help="A .parquet, .csv, .tsv, .jsonl or .json file. Add .gz to compress text.")
     ],
-    benchmark: Annotated[str | None, Option(help="Only this benchmark. Default: all of them.")] = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
+    filters: _Selection,
     partitioned: Annotated[
         bool,
         Option(
@@ -31,9 +30,8 @@ def export(
     """Write responses with all their verdicts. The output imports back whole."""
     from leaderboard.actions import export as exporting
 
-    chosen = options.given(locals())
     with output.progress("Writing responses") as progress:
-        runs = exporting.export(**chosen, progress=progress)
+        runs = exporting.export(path, db=db, partitioned=partitioned, progress=progress, **filters)
     output.say(
         f"Wrote {count(int(runs.responses.sum()), 'response')} of {count(len(runs), 'run')} to {path}."
     )

@@ -4,10 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from leaderboard.cli import model_options as where
 from leaderboard.cli import options, output
+from leaderboard.cli.flag_groups import Flags
 from leaderboard.cli.importing import staged_progress
-from leaderboard.models import backend
 
 _GRADER = "rules (the default); a stored grader to make primary; or judge:NAME, to name a judge."
 _PROMPT = (
@@ -15,32 +14,22 @@ _PROMPT = (
 )
 
 
+class _Grading(Flags):
+    grader: Annotated[str | None, Option(help=_GRADER)] = None
+    judge: Annotated[list[str] | None, Option(metavar="MODEL", help="Have this model judge. Repeatable.")] = (
+        None
+    )
+    prompt: Annotated[str, Option(help=_PROMPT)] = "full"
+    max_tokens: Annotated[int | None, Option(help="The longest reply of the judge.")] = None
+    primary: Annotated[bool, Option("--primary", help="Make this grader's verdicts count on the board.")] = (
+        False
+    )
+
+
 def grade(
-    grader: Annotated[str | None, Option(help=_GRADER)] = None,
-    judge: Annotated[
-        list[str] | None, Option(metavar="MODEL", help="Have this model judge. Repeatable.")
-    ] = None,
-    prompt: Annotated[str, Option(help=_PROMPT)] = "full",
-    max_tokens: Annotated[int | None, Option(help="The longest reply of the judge.")] = None,
-    primary: Annotated[
-        bool, Option("--primary", help="Make this grader's verdicts count on the board.")
-    ] = False,
-    benchmark: options.Benchmark = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    base_url: where.BaseUrl = None,
-    api_key_env: where.ApiKeyEnv = None,
-    concurrency: where.Concurrency = backend.CONCURRENCY,
-    timeout: where.Timeout = backend.TIMEOUT,
-    retries: where.Retries = backend.RETRIES,
-    local: where.Local = False,
-    revision: where.Revision = None,
-    dtype: where.Dtype = None,
-    batch_size: where.BatchSize = backend.BATCH_SIZE,
-    journal: where.Journal = None,
+    flags: _Grading,
+    filters: options.Selection,
+    where: options.Where,
     dry_run: Annotated[bool, Option("--dry-run", help="Call no model and store nothing.")] = False,
     as_json: options.Json = False,
     db: options.Db = None,
@@ -48,9 +37,8 @@ def grade(
     """Grade stored responses, by rules or by LLM judges."""
     from leaderboard.actions import grade as regrading
 
-    arguments = options.given(locals())
     with staged_progress() as progress:
-        graded = regrading.grade(**arguments, progress=progress)
+        graded = regrading.grade(db=db, dry_run=dry_run, progress=progress, **flags, **filters, **where)
     tell = output.complain if as_json else output.say
     if graded.attrs["prompt"] and not as_json:
         output.say(f"The first prompt:\n\n{graded.attrs['prompt']}\n")
@@ -61,5 +49,5 @@ def grade(
         tell(note)
     if dry_run:
         tell("Nothing was stored.")
-    elif not primary and not as_json and not graded.primary.all():
+    elif not flags.primary and not as_json and not graded.primary.all():
         tell("The board still uses each run's primary grader. Add --primary to change that.")

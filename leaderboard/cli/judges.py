@@ -36,47 +36,43 @@ _EMPTY = {
 _LISTED = 50
 
 
-def judges(
-    benchmark: options.Benchmark = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    grader: Annotated[str | None, Option(help="The grader to check. Default: each one.")] = None,
+class _Flags(options.Selection):
+    grader: Annotated[str | None, Option(help="The grader to check. Default: each one.")] = None
     reference: Annotated[
         str | None, Option(help="The grader to hold it against. Default: each other one.")
-    ] = None,
+    ] = None
     show: Annotated[
         Literal["agreement", "disagreements", "ranking", "gap", "corrected"], Option(help="Which report.")
-    ] = "agreement",
+    ] = "agreement"
     by: Annotated[
         list[str] | None, Option(metavar="model|dataset", help="Break down the agreement. Repeatable.")
-    ] = None,
-    sample: Annotated[
-        str | None, Option(help="The review sample that corrects. Default: the newest.")
-    ] = None,
+    ] = None
+    sample: Annotated[str | None, Option(help="The review sample that corrects. Default: the newest.")] = None
     size: Annotated[
         int | None, Option(help="Correct with this many random verdicts of the reference a run.")
-    ] = None,
-    seed: Annotated[int, Option(help="Seeds the draw of --size.")] = 0,
-    average: options.Average = "macro",
-    unscored: options.Unscored = "skip",
+    ] = None
+    seed: Annotated[int, Option(help="Seeds the draw of --size.")] = 0
+    average: options.Average = "macro"
+    unscored: options.Unscored = "skip"
+
+
+def judges(
+    flags: _Flags,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
     """Hold graders against each other: agreement, kappa, and what the choice of grader changes."""
     from leaderboard.actions import trust
 
-    frame = trust.judges(**options.given(locals()))
+    frame, show = trust.judges(db=db, **flags), flags.show
     if as_json:
         output.report(frame, as_json)
     elif frame.empty:
         output.say(_EMPTY[show])
     elif show == "agreement":
         _agreement(frame)
-    elif show == "corrected" and size is None:
-        _reviewed(frame, grader)
+    elif show == "corrected" and flags.size is None:
+        _reviewed(frame, flags.grader)
     else:
         for number, (pair, rows) in enumerate(frame.groupby(["grader", "reference"], sort=False)):
             output.say("\n" * bool(number) + "Grader: {}. Reference: {}.\n".format(*pair))

@@ -1,35 +1,77 @@
-"""Flags that several commands share."""
+"""Flags that several commands share. Each has the name and the default of a Python keyword."""
 
 from pathlib import Path
-from types import ModuleType
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
+from leaderboard.cli.flag_groups import Flags
 from leaderboard.errors import LeaderboardError
+from leaderboard.models import backend
 
 Db = Annotated[
     Path | None, Option("--db", help="The database. Default: LEADERBOARD_DB, else your data folder.")
 ]
 Json = Annotated[bool, Option("--json", help="Print only a JSON list of flat objects.")]
-Benchmark = Annotated[str | None, Option("--benchmark", help="Needed when there are several.")]
-Datasets = Annotated[list[str] | None, Option("--dataset", help="Only this dataset. Repeatable.")]
-Models = Annotated[list[str] | None, Option("--model", help="Only this model. Repeatable.")]
-Methods = Annotated[list[str] | None, Option("--method", help="Only this prompting method. Repeatable.")]
-Format = Annotated[Literal["mcq", "open"] | None, Option("--format", help="Only this format.")]
-Label = Annotated[str | None, Option("--label", help="Only runs with this label.")]
-Grader = Annotated[str | None, Option("--grader", help="Use this grader's verdicts alone.")]
-Average = Annotated[
-    Literal["macro", "micro"], Option("--average", help="The mean of the datasets, or of all questions.")
-]
+Datasets = Annotated[list[str] | None, Option(help="Only this dataset. Repeatable.")]
+Average = Annotated[Literal["macro", "micro"], Option(help="The mean of the datasets, or of all questions.")]
 Unscored = Annotated[
-    Literal["skip", "wrong"],
-    Option("--unscored", help="Leave unscored responses out, or count them as wrong."),
+    Literal["skip", "wrong"], Option(help="Leave unscored responses out, or count them as wrong.")
 ]
+Local = Annotated[bool, Option("--local", help="Run a Hugging Face model or a folder of weights here.")]
 Columns = Annotated[
     list[str] | None,
     Option("--map", metavar="OURS=THEIRS", help="Read a column under another name. Repeatable."),
 ]
+
+
+class Selection(Flags):
+    """Which responses a command works on."""
+
+    benchmark: Annotated[str | None, Option(help="Needed when there are several.")] = None
+    dataset: Datasets = None
+    model: Annotated[list[str] | None, Option(help="Only this model. Repeatable.")] = None
+    format: Annotated[Literal["mcq", "open"] | None, Option(help="Only this format.")] = None
+    method: Annotated[list[str] | None, Option(help="Only this prompting method. Repeatable.")] = None
+    label: Annotated[str | None, Option(help="Only runs with this label.")] = None
+
+
+class Filters(Selection):
+    """Which responses a report counts, and how it scores them."""
+
+    grader: Annotated[str | None, Option(help="Use this grader's verdicts alone.")] = None
+    average: Average = "macro"
+    unscored: Unscored = "skip"
+
+
+class Server(Flags):
+    """How to reach a model's server."""
+
+    base_url: Annotated[
+        str | None, Option(help="An OpenAI-compatible server. Default: OPENAI_BASE_URL, else OpenAI.")
+    ] = None
+    api_key_env: Annotated[
+        str | None, Option(metavar="NAME", help="The variable that holds that server's key.")
+    ] = None
+    concurrency: Annotated[int, Option(help="Calls to the server at once.")] = backend.CONCURRENCY
+    timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = backend.TIMEOUT
+    retries: Annotated[int, Option(help="Further tries after a rate limit, time-out or server fault.")] = (
+        backend.RETRIES
+    )
+
+
+class Where(Server):
+    """Where a model is, on a server or in this process, and where its replies are kept."""
+
+    local: Local = False
+    revision: Annotated[str | None, Option(help="With --local: the model's commit, branch or tag.")] = None
+    dtype: Annotated[
+        str | None, Option(help="With --local: float32, bfloat16 or float16. Default: the quickest here.")
+    ] = None
+    batch_size: Annotated[int, Option(help="With --local: prompts at once.")] = backend.BATCH_SIZE
+    journal: Annotated[
+        Path | None, Option(help="Keep the model's replies in this file, and reuse those that it has.")
+    ] = None
 
 
 def column_map(pairs: list[str] | None) -> dict[str, str]:
@@ -40,12 +82,3 @@ def column_map(pairs: list[str] | None) -> dict[str, str]:
             raise LeaderboardError(f"--map {pair}: write it as ours=theirs, such as --map gold=solution")
         mapping[ours.strip()] = theirs
     return mapping
-
-
-def given(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A command's `locals()`, as the arguments of the Python function of the same name."""
-    return {
-        name: value
-        for name, value in arguments.items()
-        if name != "as_json" and not callable(value) and not isinstance(value, ModuleType)
-    }

@@ -15,15 +15,7 @@ _RUN = "A model, with :format, :method or :label where it has several runs."
 
 
 def rank(
-    benchmark: options.Benchmark = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    grader: options.Grader = None,
-    average: options.Average = "macro",
-    unscored: options.Unscored = "skip",
+    filters: options.Filters,
     shared: Annotated[
         bool, Option("--shared", help="Count only the questions that every run has scored.")
     ] = False,
@@ -34,7 +26,7 @@ def rank(
     from leaderboard.actions import reports
     from leaderboard.analysis.phrases import rank_range, shortfalls
 
-    board = reports.rank(**options.given(locals()))
+    board = reports.rank(db=db, shared=shared, **filters)
     if as_json:
         return output.report(board, as_json)
     rows = list(board.itertuples())
@@ -62,16 +54,12 @@ def rank(
     return None
 
 
+class _GapFilters(options.Filters):
+    format: Annotated[str | None, Option(help="Has no effect: the gap uses both formats.")] = None  # type: ignore[assignment]
+
+
 def gap(
-    benchmark: options.Benchmark = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: Annotated[str | None, Option(help="Has no effect: the gap uses both formats.")] = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    grader: options.Grader = None,
-    average: options.Average = "macro",
-    unscored: options.Unscored = "skip",
+    filters: _GapFilters,
     kept: Annotated[bool, Option("--kept", help="Count only the questions that `convert` kept.")] = False,
     as_json: options.Json = False,
     db: options.Db = None,
@@ -80,7 +68,7 @@ def gap(
     from leaderboard.actions import reports
     from leaderboard.analysis.gap import summarise
 
-    gaps = reports.gap(**options.given(locals()))
+    gaps = reports.gap(db=db, kept=kept, **filters)
     if as_json:
         return output.report(gaps, as_json)
     columns = ["model", "method", "label", "mcq", "open", "gap", "low", "high", "guessing", "pairs"]
@@ -97,15 +85,7 @@ def gap(
 def compare(
     a: Annotated[str, Argument(help=_RUN)],
     b: Annotated[str, Argument(help=_RUN)],
-    benchmark: options.Benchmark = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    grader: options.Grader = None,
-    average: options.Average = "macro",
-    unscored: options.Unscored = "skip",
+    filters: options.Filters,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
@@ -113,7 +93,7 @@ def compare(
     from leaderboard.actions import reports
     from leaderboard.analysis.compare import in_words
 
-    result = reports.compare(**options.given(locals()))
+    result = reports.compare(a, b, db=db, **filters)
     if not as_json:
         output.say(in_words(result.iloc[0], a, b) + "\n")
     output.report(

@@ -17,15 +17,7 @@ _KEY = ["model", "format", "method", "label"]
 
 
 def robustness(
-    benchmark: options.Benchmark = None,
-    dataset: options.Datasets = None,
-    model: options.Models = None,
-    format: options.Format = None,
-    method: options.Methods = None,
-    label: options.Label = None,
-    grader: options.Grader = None,
-    average: options.Average = "macro",
-    unscored: options.Unscored = "skip",
+    filters: options.Filters,
     by: Annotated[str | None, Option("--by", metavar="ASPECT", help=_BY)] = None,
     tasks: Annotated[bool, Option("--tasks", help="List each task's gap beside the gap by chance.")] = False,
     selection_bias: Annotated[
@@ -37,7 +29,7 @@ def robustness(
     """Score accuracy by how little it moves under changes that should not matter."""
     from leaderboard.actions import robustness as api
 
-    frame = api.robustness(**options.given(locals()))
+    frame = api.robustness(db=db, by=by, tasks=tasks, selection_bias=selection_bias, **filters)
     if as_json:
         return output.report(frame, as_json)
     if selection_bias:

@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from leaderboard.cli import model_options as where
 from leaderboard.cli import options, output
+from leaderboard.cli.flag_groups import Flags
 from leaderboard.cli.importing import staged_progress
-from leaderboard.models import backend
 
 _METHOD = "zero-shot, K-shot (5-shot), cot, cot-3-turn, expert, self-critique or cot@K (cot@8)."
 _EXAMPLES = "For K-shot: where to draw examples from. Default: the other questions."
@@ -17,45 +16,39 @@ _VALIDATION = "For cot@K: choose the threshold on these questions."
 _INTERRUPTED = 130
 
 
-def run(
-    questions: Annotated[str, Argument(help="A file or folder of questions, or `elementary`.")],
-    model: Annotated[str, Option(help="Its name on the server or, with --local, on Hugging Face.")],
-    name: Annotated[str | None, Option(help="Its name on the board. Default: the same.")] = None,
-    benchmark: Annotated[str | None, Option(help="The board to join. Default: the file's name.")] = None,
-    label: Annotated[str, Option(help="Tells this run from another that is otherwise the same.")] = "",
-    format: Annotated[
-        Literal["mcq", "open"] | None, Option(help="Ask only this format. Default: both.")
-    ] = None,
-    method: Annotated[str, Option(help=_METHOD)] = "zero-shot",
-    examples: Annotated[Path | None, Option(help=_EXAMPLES)] = None,
-    threshold: Annotated[float | None, Option(help=_THRESHOLD)] = None,
-    validation: Annotated[Path | None, Option(help=_VALIDATION)] = None,
-    trials: Annotated[int, Option(help="Ask each question this many times.")] = 1,
-    sample: Annotated[
-        int | None, Option(help="Ask only this many questions, drawn from every dataset.")
-    ] = None,
+class _Asking(Flags):
+    model: Annotated[str, Option(help="Its name on the server or, with --local, on Hugging Face.")]
+    name: Annotated[str | None, Option(help="Its name on the board. Default: the same.")] = None
+    benchmark: Annotated[str | None, Option(help="The board to join. Default: the file's name.")] = None
+    label: Annotated[str, Option(help="Tells this run from another that is otherwise the same.")] = ""
+    format: Annotated[Literal["mcq", "open"] | None, Option(help="Ask only this format. Default: both.")] = (
+        None
+    )
+    method: Annotated[str, Option(help=_METHOD)] = "zero-shot"
+    examples: Annotated[Path | None, Option(help=_EXAMPLES)] = None
+    threshold: Annotated[float | None, Option(help=_THRESHOLD)] = None
+    validation: Annotated[Path | None, Option(help=_VALIDATION)] = None
+    trials: Annotated[int, Option(help="Ask each question this many times.")] = 1
+    sample: Annotated[int | None, Option(help="Ask only this many questions, drawn from every dataset.")] = (
+        None
+    )
     rotate_options: Annotated[
         bool, Option("--rotate-options", help="Also put the right answer in each other position.")
-    ] = False,
-    size: Annotated[int | None, Option(help="For elementary: arguments a template. Default: 40.")] = None,
+    ] = False
+    size: Annotated[int | None, Option(help="For elementary: arguments a template. Default: 40.")] = None
     seed: Annotated[
         int, Option(help="Decides the sample, the examples, sampling and elementary's words.")
-    ] = 0,
-    max_tokens: Annotated[
-        int | None, Option(help="The longest reply. Default: 1024; elementary, 50.")
-    ] = None,
-    temperature: Annotated[float | None, Option(help="Default: 0; for the chains of cot@K, 0.7.")] = None,
+    ] = 0
+    max_tokens: Annotated[int | None, Option(help="The longest reply. Default: 1024; elementary, 50.")] = None
+    temperature: Annotated[float | None, Option(help="Default: 0; for the chains of cot@K, 0.7.")] = None
+
+
+def run(
+    questions: Annotated[str, Argument(help="A file or folder of questions, or `elementary`.")],
+    flags: _Asking,
     columns: options.Columns = None,
-    base_url: where.BaseUrl = None,
-    api_key_env: where.ApiKeyEnv = None,
-    concurrency: where.Concurrency = backend.CONCURRENCY,
-    timeout: where.Timeout = backend.TIMEOUT,
-    retries: where.Retries = backend.RETRIES,
-    local: where.Local = False,
-    revision: where.Revision = None,
-    dtype: where.Dtype = None,
-    batch_size: where.BatchSize = backend.BATCH_SIZE,
-    journal: where.Journal = None,
+    *,
+    where: options.Where,
     replace: Annotated[bool, Option("--replace", help="Ask again, and overwrite the stored run.")] = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the first prompt, and count calls and tokens.")
@@ -66,11 +59,18 @@ def run(
     """Ask a model, grade its answers by rules, and store them. The same command resumes."""
     from leaderboard.actions import run as api
 
-    arguments = options.given(locals())
-    arguments["columns"] = options.column_map(columns)
     try:
         with staged_progress() as progress:
-            done = api.run(**arguments, progress=progress)
+            done = api.run(
+                questions,
+                db=db,
+                columns=options.column_map(columns),
+                replace=replace,
+                dry_run=dry_run,
+                progress=progress,
+                **flags,
+                **where,
+            )
     except KeyboardInterrupt:
         output.complain("Stopped. The replies so far are safe, and the same command resumes.")
         raise Exit(_INTERRUPTED) from None

@@ -3,13 +3,12 @@
 import os
 import socket
 import sys
-from ipaddress import ip_address
 from typing import Annotated
 
 from typer import Option
 
 from leaderboard.cli import options
-from leaderboard.paths import APP_DIR, database_path
+from leaderboard.paths import APP_DIR, database_path, is_loopback
 
 
 def serve(
@@ -37,10 +36,3 @@ def serve(
     if not sys.stdout.isatty():
         flags.append("--server.headless=true")
     cli.main(["run", str(APP_DIR / "app.py"), *flags], prog_name="leaderboard serve")
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ip_address(host or "").is_loopback
-    except ValueError:
-        return False

@@ -4,8 +4,8 @@ import os
 
 import streamlit as st
 
-from leaderboard.cli.serve import is_loopback
 from leaderboard.errors import LeaderboardError
+from leaderboard.paths import is_loopback
 
 READ_ONLY = (
     "This dashboard is read-only, as it is served beyond this machine. "

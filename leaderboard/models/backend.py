@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Message, Usage
@@ -58,6 +58,20 @@ class Backend(Protocol):
 
         Raises `LeaderboardError` where going on is pointless, such as a bad key or an exhausted quota.
         """
+
+
+class Where(TypedDict, total=False):
+    """The keyword arguments that say where a model is. `open_backend` has their defaults."""
+
+    local: bool
+    base_url: str | None
+    api_key_env: str | None
+    concurrency: int
+    timeout: float
+    retries: int
+    revision: str | None
+    dtype: str | None
+    batch_size: int
 
 
 def open_backend(

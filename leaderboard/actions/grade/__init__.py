@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -13,21 +13,25 @@ from leaderboard.actions.selection import graders_of, select_runs
 from leaderboard.errors import LeaderboardError, check_names
 from leaderboard.grading.judge.grader import PREFIX, Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template
-from leaderboard.models.backend import open_backend
+from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
-from leaderboard.records import REVIEW, RULES, Format, Response, RunKey, Verdict
+from leaderboard.records import REVIEW, RULES, Response, RunKey, Verdict
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.judgements import earlier_replies
 from leaderboard.store.verdicts import add_verdicts, set_primary
 from leaderboard.text import count
-from leaderboard.view import Names, View
+from leaderboard.view import Names, Selection, view_of
 
 Progress = Callable[[str, int, int | None], None]
 
 _COUNTS = ["responses", "added", "correct", "wrong", "unscored", "differ"]
 _BATCH_CHARACTERS = 32 << 20
+
+
+class _Options(Selection, Where):
+    pass
 
 
 def grade(
@@ -38,24 +42,20 @@ def grade(
     prompt: Location = DEFAULT,
     max_tokens: int | None = None,
     primary: bool = False,
-    benchmark: str | None = None,
-    dataset: Names = None,
-    model: Names = None,
-    method: Names = None,
-    format: Format | None = None,
-    label: str | None = None,
     journal: Location | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
-    **where: Any,
+    **options: Unpack[_Options],
 ) -> pd.DataFrame:
-    """One row for each run and grader. `where` says where the judges are, as for `run`.
+    """One row for each run and grader. `options` are the filters, and where the judges are, as for `run`.
 
     `differ` counts the verdicts that contradict the run's primary grader as it stood before.
     `attrs["notes"]` has what the user should know; after a dry run, `attrs["prompt"]` has the first prompt.
     """
     database = Database(db)
-    selection = View(benchmark, dataset, model, method, format, label)
+    filters: dict[str, Any] = dict(options)
+    where = {name: filters.pop(name) for name in Where.__annotations__ if name in filters}
+    selection = view_of(filters, Selection)
     runs = select_runs(database, selection)
     if runs.empty:
         raise LeaderboardError("no run matches all of these filters; `leaderboard rank` lists the runs")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from dataclasses import replace as changed
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary as tasks
-from leaderboard.models.backend import open_backend
+from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.journal import Journal
 from leaderboard.models.methods import find_method, voting
 from leaderboard.models.methods.base import Method, Sampling
@@ -58,7 +58,7 @@ def run(
     dry_run: bool = False,
     journal: Location | None = None,
     progress: Progress | None = None,
-    **where: Any,
+    **where: Unpack[Where],
 ) -> pd.DataFrame:
     """One row for each format, counting what this call asked; `stored` counts what it found done.
 
