@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.analysis.scores import Scores, scores_for
-from leaderboard.auditing.question_parts import Habits, split_options
+from leaderboard.auditing.question_parts import Habits
 from leaderboard.models.backend import Reply, Request
 from leaderboard.records import Example, Message, Question, RunKey
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.run_texts import StoredRun
 from leaderboard.text import normalise
-from leaderboard.text.options import option_label, option_text
+from leaderboard.text.few_shot import Parts, dissect
+from leaderboard.text.options import option_label, option_text, split_options
 from leaderboard.view import View
 
 _MOST_WORDINGS = 16  # of one question
@@ -55,7 +56,7 @@ class Asked:
     def __post_init__(self) -> None:
         stem, listed = split_options(self.text)
         self.stem, self.options = normalise(stem), self.choices or listed
-        self.answers = [answer_text(gold, self.options) for gold in self.gold if gold.strip()]
+        self.answers = [option_text(gold, self.options) for gold in self.gold if gold.strip()]
 
     @property
     def in_full(self) -> str:
@@ -79,11 +80,6 @@ class Asked:
         return not self.options and any(len(gold) == 1 and "A" <= gold <= "Z" for gold in self.gold)
 
 
-def answer_text(answer: str, options: Sequence[str]) -> str:
-    is_label = len(answer) == 3 and answer[0] + answer[2] == "()" and answer[1].isupper()
-    return option_text(answer[1] if is_label and options and answer not in options else answer, options)
-
-
 class Sent(NamedTuple):
     """A question with all that went to the model beside it."""
 
@@ -92,6 +88,9 @@ class Sent(NamedTuple):
     examples: list[Example] | None
     retry: bool = False
     has_steps: bool = False
+
+    def parts(self) -> Parts:
+        return dissect(self.prompt, self.question.text, restated=self.retry or self.has_steps)
 
 
 @dataclass(eq=False)

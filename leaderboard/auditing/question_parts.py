@@ -1,4 +1,4 @@
-"""The parts of a question's text, and which differences between two texts matter."""
+"""Which differences between two questions, or two answers, matter."""
 
 import re
 from collections import Counter
@@ -8,19 +8,13 @@ from typing import Literal
 from rapidfuzz.distance import Indel
 
 from leaderboard.text import normalise
-from leaderboard.text.options import option_label
+from leaderboard.text.phrases import find_phrase
 
 _FILLERS = frozenset(("a", "an", "the", "please"))
 _FUNCTION_WORDS = re.compile(
     "a|an|the|of|in|on|at|to|for|from|by|with|as|and|or|is|are|was|were|be|been|has|have|had|do|does|did|it|its"
     "|this|that|these|those|what|which|who|how|why|when|where|following|one|most|best|likely"
 )
-_OPTION = re.compile(r"^[ \t]*\(?([A-Z])[.):][ \t]+(.*)$", re.MULTILINE)
-_OPTIONS_HEADING = re.compile(r"\s*(?:options|(?:answer )?choices)\s*:\s*$", re.IGNORECASE)
-_BULLETED = re.compile(r"\n(?:options|choices):((?:\n- .*)+)\s*$", re.IGNORECASE)
-_SPACE = re.compile(r"\s+")
-_STARTS_WORD = re.compile(r"(?<![\w-])(?<!\d[.,/])")
-_ENDS_WORD = re.compile(r"(?!\w|[.,/]\d)")
 _HARMLESS = re.compile(
     "what|what's|which|is|are|of|following|these|that|it|do|does|one|exactly|value|name|find|compute"
     "|calculate|determine|evaluate|give|state|tell|me"
@@ -29,22 +23,6 @@ _TURNS_MEANING = re.compile(r"not?|never|cannot|except|least|without|only|per|.*
 _SAMPLE = 2000
 
 Change = Literal["none", "addition", "meaning"]
-
-
-def split_options(text: str) -> tuple[str, list[str]]:
-    """The stem, and the options listed under it as A, B, ... or as bullets."""
-    if "\n" not in text:
-        return text, []
-    if bullets := _BULLETED.search(text):
-        return text[: bullets.start()], bullets[1].split("\n- ")[1:]
-    lines = list(_OPTION.finditer(text))
-    start = max((index for index, line in enumerate(lines) if line[1] == "A"), default=len(lines))
-    lines = lines[start:]
-    if len(lines) < 2 or any(line[1] != option_label(index) for index, line in enumerate(lines)):
-        return text, []
-    head = text[: lines[0].start()].rstrip()
-    heading = _OPTIONS_HEADING.search(head, max(0, len(head) - 30))
-    return head[: heading.start()] if heading else head, [line[2] for line in lines]
 
 
 def words(text: str) -> list[str]:
@@ -62,29 +40,6 @@ def skeleton(text: str) -> str:
 def content(text: str) -> list[str]:
     """The words that carry a normalised text's meaning."""
     return [word for word in words(text) if not _FUNCTION_WORDS.fullmatch(word)]
-
-
-def find_phrase(text: str, phrase: str) -> tuple[int, int] | None:
-    """Where `text` has the phrase as whole words, in any case and spacing: 4 is not in 3.4, -4 or 42."""
-    folded, parts = _lower(text), _lower(phrase).split()
-    at = folded.find(parts[0]) if parts else -1
-    while at >= 0:
-        end = at + len(parts[0])
-        for part in parts[1:]:
-            gap = _SPACE.match(folded, end)
-            if not (gap and folded.startswith(part, gap.end())):
-                break
-            end = gap.end() + len(part)
-        else:
-            if _STARTS_WORD.match(folded, at) and _ENDS_WORD.match(folded, end):
-                return at, end
-        at = folded.find(parts[0], at + 1)
-    return None
-
-
-def _lower(text: str) -> str:
-    """Positions stay: the dotted capital I is the one letter that would grow."""
-    return text.replace("İ", "I").lower()
 
 
 def change(first: str, second: str) -> Change:

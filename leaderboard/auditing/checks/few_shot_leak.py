@@ -14,21 +14,13 @@ import pandas as pd
 
 from leaderboard.auditing.excerpts import excerpt, side_by_side
 from leaderboard.auditing.findings import SEVERITIES, Finding, Result, Severity, Unchecked, share_of
-from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent, answer_text
-from leaderboard.auditing.prompts import examples_of
-from leaderboard.auditing.question_parts import (
-    Habits,
-    change,
-    content,
-    find_phrase,
-    same_options,
-    skeleton,
-    split_options,
-    words,
-)
+from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent
+from leaderboard.auditing.question_parts import Habits, change, content, same_options, skeleton, words
 from leaderboard.auditing.sightings import Sightings
-from leaderboard.records import Example
 from leaderboard.text import normalise
+from leaderboard.text.options import option_text, split_options
+from leaderboard.text.phrases import find_phrase
+from leaderboard.text.prompts import is_dialogue
 from leaderboard.text.similarity import clipped, is_near, longest_common, overlap
 
 LEAK = 0.9
@@ -91,7 +83,8 @@ def _accuracies(run: AuditedRun, frame: pd.DataFrame) -> dict[str, Any]:
 
 def _inspect(evidence: Evidence, sent: Sent) -> _Scan | None:
     asked = sent.question
-    shots = [_shot(*_texts(example)) for example in examples_of(sent)]
+    examples = sent.examples or ([] if is_dialogue(sent.prompt) else sent.parts().examples)
+    shots = [_shot(str(each.get("question") or ""), str(each.get("answer") or "")) for each in examples]
     shots = [shot for shot in shots if shot.stem]
     if not shots or not asked.stem:
         return None
@@ -126,16 +119,12 @@ def _inspect(evidence: Evidence, sent: Sent) -> _Scan | None:
     return _Scan(overlap(ours, theirs), finding)
 
 
-def _texts(example: Example) -> tuple[str, str]:
-    return str(example.get("question") or ""), str(example.get("answer") or "")
-
-
 @lru_cache(maxsize=256)
 def _shot(question: str, solution: str) -> _Shot:
     stem, options = split_options(question)
     label = _FINAL_LABEL.search(solution.strip()[-30:]) if options else None
     return _Shot(
-        question, solution, normalise(stem), options, answer_text(label[1], options) if label else solution
+        question, solution, normalise(stem), options, option_text(label[1], options) if label else solution
     )
 
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from leaderboard.analysis.phrases import NO_REASON, which_response
 from leaderboard.auditing.excerpts import Excerpt, excerpt, marked
 from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Unchecked, quoted
-from leaderboard.auditing.material import AuditedRun, Evidence, answer_text
+from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.text import count, normalise
-from leaderboard.text.options import option_index, option_label
+from leaderboard.text.options import option_index, option_label, option_text
 
 _FLAG = "doubtful verdict"
 Reply = dict[str, Any]
@@ -52,7 +52,7 @@ def check(evidence: Evidence) -> Result:
 
 def _plain_error(evidence: Evidence, run: AuditedRun, reply: Reply) -> Finding | None:
     text, choices = reply["response"], reply["choices"] or []
-    golds = [answer_text(gold, choices) for gold in reply["gold"] if gold.strip()]
+    golds = [option_text(gold, choices) for gold in reply["gold"] if gold.strip()]
     if reply["correct"]:
         if not golds and reply["gold"]:
             return None  # nothing was the right answer
@@ -107,7 +107,7 @@ def _both_ways(
         )
         shown = [
             marked("Response", no["response"]),
-            excerpt("Gold answer", " / ".join(answer_text(gold, no["choices"] or []) for gold in no["gold"])),
+            excerpt("Gold answer", " / ".join(option_text(gold, no["choices"] or []) for gold in no["gold"])),
             _reason(f"Right, for {accepting[0].key}", yes),
             _reason(f"Wrong, for {rejecting[0].key}", no),
         ]

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from leaderboard.auditing.excerpts import Excerpt, Span, excerpt
 from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted, share_of
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent
-from leaderboard.auditing.prompts import SYSTEM_ROLES, as_messages, dissect, is_dialogue, locate, without
-from leaderboard.auditing.question_parts import Habits, find_phrase
+from leaderboard.auditing.question_parts import Habits
 from leaderboard.auditing.sightings import Sightings, identity
 from leaderboard.text import normalise
 from leaderboard.text.options import option_index, option_label
+from leaderboard.text.phrases import find_phrase, without
+from leaderboard.text.prompts import is_dialogue, locate, prompt_text, split_system
 from leaderboard.text.similarity import clipped
 
 _PRESENT = 0.6  # the share of a question's words that a prompt has if it merely rewords it
@@ -111,16 +112,13 @@ class _Inspector:
     def inspect(self, sent: Sent) -> tuple[_Fault, ...] | None:
         if sent.prompt is None:
             return None
-        messages = as_messages(sent.prompt)
-        if is_dialogue(messages) and not any(
-            sent.question.text.strip() in turn["content"] for turn in messages
-        ):
+        if is_dialogue(sent.prompt) and sent.question.text.strip() not in prompt_text(sent.prompt):
             self.dialogues = True  # the model is meant to draw the question out
             return None
         asked, habits = sent.question, self._evidence.habits(sent.question.dataset)
         if misplaced := _misplaced(sent, habits):
             return (misplaced,)
-        parts = dissect(sent)
+        parts = sent.parts()
         text = f"{parts.instructions}\n{parts.own}".strip()
         beside = without(
             text, [asked.text.strip(), *(option for option in asked.options if len(option) > 12)]
@@ -165,9 +163,8 @@ def _finding(severity: Severity, detail: str, asked: Asked, *shown: Excerpt) -> 
 
 
 def _misplaced(sent: Sent, habits: Habits) -> _Fault | None:
-    asked, messages = sent.question, as_messages(sent.prompt)
-    system = "\n".join(turn["content"] for turn in messages if turn["role"] in SYSTEM_ROLES)
-    rest = "\n".join(turn["content"] for turn in messages if turn["role"] not in SYSTEM_ROLES)
+    asked = sent.question
+    system, rest = map(prompt_text, split_system(sent.prompt))
     if not asked.stem or asked.text.strip() in rest:
         return None
     at = system.find(asked.text.strip())

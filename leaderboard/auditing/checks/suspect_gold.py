@@ -53,13 +53,11 @@ def _not_offered(wordings: list[Asked]) -> Iterator[Finding]:
         if not asked.choices or asked.is_open or any(gold in asked.choices for gold in asked.gold):
             continue
         gold = asked.gold[0]
-        labelled = (
-            option_index(each.strip("(). "), asked.choices)
+        if any(
+            len(each.strip("(). ")) < 3 and option_index(each, asked.choices) is not None
             for each in asked.gold
-            if len(each.strip("(). ")) < 3
-        )
-        if any(index is not None for index in labelled):
-            continue
+        ):
+            continue  # it is a label
         shown = [excerpt("Question", asked.in_full, around=len(asked.in_full)), marked("Gold answer", gold)]
         if any(answer in asked.choices for answer in asked.answers):
             detail = f"The gold answer {quoted(gold)} differs from its choice in case or spacing."

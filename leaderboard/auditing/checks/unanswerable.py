@@ -7,12 +7,11 @@ from typing import NamedTuple
 from leaderboard.auditing.excerpts import Span, excerpt
 from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted, share_of
 from leaderboard.auditing.material import Ask, Asked, Evidence
-from leaderboard.auditing.prompts import dissect, without
-from leaderboard.auditing.question_parts import find_phrase
 from leaderboard.auditing.references import missing_reference
 from leaderboard.models.backend import Request, user
 from leaderboard.models.conversion.rules import needs_choices
 from leaderboard.text import count, preview
+from leaderboard.text.phrases import find_phrase, without
 from leaderboard.text.reasoning import without_reasoning
 from leaderboard.text.similarity import clipped
 
@@ -117,7 +116,7 @@ def _cured_by_prompt(evidence: Evidence, wordings: list[Asked]) -> Iterator[int 
     for sent in evidence.sent_with(wordings):
         if not sent.prompt:
             continue
-        asked, own = sent.question, dissect(sent).own
+        asked, own = sent.question, sent.parts().own
         if reference := missing_reference(asked.text):
             beside = without(own, [asked.text, *asked.options])
             has_room = reference.kind != "a figure" and len(beside.split()) > 80

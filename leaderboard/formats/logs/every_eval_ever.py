@@ -13,14 +13,7 @@ from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.finding import beside, first_visit, given_alone, json_rows, keys_of
 from leaderboard.formats.logs.metrics import BOOKKEEPING, is_a_degree
-from leaderboard.formats.logs.prompts import examples_in
-from leaderboard.formats.logs.question_fields import (
-    are_labels,
-    as_extracted,
-    as_label,
-    bare_question,
-    solved_before,
-)
+from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
 from leaderboard.formats.logs.steps import reply_steps
 from leaderboard.formats.logs.values import (
@@ -34,7 +27,9 @@ from leaderboard.formats.logs.values import (
     index,
 )
 from leaderboard.records import Item, Response
-from leaderboard.text.options import option_label
+from leaderboard.text.few_shot import examples_in
+from leaderboard.text.options import are_labels, as_label, option_label
+from leaderboard.text.prompts import bare_question, solved_before
 
 TOOL = "Every Eval Ever"
 _PLAIN_SCORE, _STATED = "score", "is_correct"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from leaderboard.formats.logs.metrics import BOOKKEEPING
-from leaderboard.formats.logs.prompts import examples_in
 from leaderboard.formats.logs.samples import Log, Sample, Score, new_response
 from leaderboard.formats.logs.steps import reply_steps
 from leaderboard.formats.logs.values import as_number, as_prompt, as_text, as_usage, index
 from leaderboard.records import Response, Step
+from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import option_index, option_label, option_text
 
 Json = dict[str, Any]

@@ -4,8 +4,7 @@ import math
 from itertools import pairwise
 from typing import Any
 
-from leaderboard.formats.logs.prompts import shows_options
-from leaderboard.formats.logs.question_fields import as_extracted, as_label
+from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, new_response
 from leaderboard.formats.logs.steps import reply_steps
 from leaderboard.formats.logs.values import (
@@ -19,7 +18,8 @@ from leaderboard.formats.logs.values import (
 )
 from leaderboard.records import Example, Message, Response, Step
 from leaderboard.text import preview
-from leaderboard.text.options import option_text
+from leaderboard.text.options import as_label, option_text
+from leaderboard.text.prompts import shows_options
 
 Json = dict[str, Any]
 _ATTACHMENT = "attachment://"

@@ -18,13 +18,14 @@ from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.finding import beside, first_visit, given_alone, keys_of
-from leaderboard.formats.logs.prompts import examples_in
-from leaderboard.formats.logs.question_fields import are_labels, as_extracted, bare_question
+from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response, shots_method
 from leaderboard.formats.logs.steps import likeliest, option_steps, reply_steps
 from leaderboard.formats.logs.values import as_number, as_prompt, as_text, as_texts, as_usage, figures, index
 from leaderboard.records import Example, Item, Response
-from leaderboard.text.options import option_label
+from leaderboard.text.few_shot import examples_in
+from leaderboard.text.options import are_labels, option_label
+from leaderboard.text.prompts import bare_question
 
 TOOL = "lighteval"
 _NAME = re.compile(r"(?:details|results)_?(.*?)_?(\d{4}-\d\d-\d\dT[\d:.-]+)?")

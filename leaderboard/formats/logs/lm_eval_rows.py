@@ -7,19 +7,14 @@ from contextlib import suppress
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
-from leaderboard.formats.logs.prompts import examples_in, prompt_text, shows_options
-from leaderboard.formats.logs.question_fields import (
-    are_labels,
-    as_label,
-    bare_question,
-    option_lists,
-    question_in,
-)
+from leaderboard.formats.logs.question_fields import option_lists, question_in
 from leaderboard.formats.logs.samples import new_response
 from leaderboard.formats.logs.steps import likeliest, option_steps, reply_steps
 from leaderboard.formats.logs.values import as_number, as_prompt, as_tags, as_text, as_texts
 from leaderboard.records import RULES, Response, Verdict
-from leaderboard.text.options import option_label
+from leaderboard.text.few_shot import examples_in
+from leaderboard.text.options import are_labels, as_label, option_label
+from leaderboard.text.prompts import bare_question, prompt_text, shows_options
 
 Json = dict[str, Any]
 _GROUPINGS = (

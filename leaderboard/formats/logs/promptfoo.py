@@ -13,12 +13,12 @@ from leaderboard.formats.files.json_io import json_items, json_members
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble
 from leaderboard.formats.logs.finding import json_rows, keys_of
-from leaderboard.formats.logs.prompts import prompt_text
 from leaderboard.formats.logs.question_fields import question_in
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
 from leaderboard.formats.logs.values import as_number, as_prompt, as_tags, as_text, as_texts, as_usage, index
 from leaderboard.records import Item
 from leaderboard.text import count, preview
+from leaderboard.text.prompts import prompt_text
 
 TOOL = "promptfoo"
 _CALL_FAILED = 2  # a `failureReason`; 1 is a failed assertion, which fills in `error` too

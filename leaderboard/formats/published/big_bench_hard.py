@@ -14,14 +14,13 @@ from leaderboard.formats.tables import cells
 from leaderboard.formats.tables.cells import read_cell
 from leaderboard.formats.tables.rows import Row, json_row
 from leaderboard.records import UNSPECIFIED, Claim, Item, Response, Run, RunKey
-from leaderboard.text.options import option_index, option_label
+from leaderboard.text.options import as_label, split_options
 
 BENCHMARK = "BIG-Bench Hard"
 
 _FILE = re.compile(r"(.+)_few_shot_template_[\d-]+\.json")
 _METRICS = "_eval_metrics.jsonl"
 _FOLDER = re.compile(r"(.+)-(direct|cot)")
-_OPTION = re.compile(r"^(?:\([A-Z]\)|-) (.*)$", re.MULTILINE)
 _CONCLUSION = "So the answer is "
 
 
@@ -67,18 +66,18 @@ def _response(row: Row, run: RunKey, task: str, ids: QuestionIds) -> Response:
         raise row.refuse(
             "input", "it does not end in a question, as 'Q: ...' and then 'A:'; get the file again"
         )
-    choices = [option.strip() for option in _OPTION.findall(question.partition("\nOptions:\n")[2])] or None
+    choices = split_options(question)[1] or None
     answer = (reply or "").strip()
     if lead.strip():  # "Let's think step by step."
         _, concluded, conclusion = answer.rpartition(_CONCLUSION)
         answer = conclusion.removesuffix(".").strip() if concluded else ""
     if answer:
-        verdict = exact_verdict(answer, target, _label(answer, choices))
+        verdict = exact_verdict(answer, target, as_label(answer, choices))
     else:
         verdict = no_answer(
             f"The reply never says {_CONCLUSION.strip()!r}." if reply else "The reply is empty."
         )
-    gold = [_label(target, choices)]
+    gold = [as_label(target, choices)]
     return Response(
         run,
         task,
@@ -90,11 +89,6 @@ def _response(row: Row, run: RunKey, task: str, ids: QuestionIds) -> Response:
         response=reply,
         verdicts=[verdict],
     )
-
-
-def _label(answer: str, choices: list[str] | None) -> str:
-    index = option_index(re.sub(r"^\(([A-Z])\)$", r"\1", answer), choices)
-    return answer if index is None else option_label(index)
 
 
 READER = Reader(

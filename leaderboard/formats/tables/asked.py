@@ -12,8 +12,7 @@ from leaderboard.formats.tables.cells import CellError, read_cell
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.rows import Row, fold
 from leaderboard.records import Example
-from leaderboard.text import normalise
-from leaderboard.text.options import option_index, option_label
+from leaderboard.text.options import as_label, option_index, option_label
 
 # Columns that give the gold answer as an option's position, and the position of the first option.
 POSITIONS = {"gold_index": 0, "gold_number": 1}
@@ -174,12 +173,7 @@ def _plain_gold(gold: str, texts: list[str]) -> str:
     bare = without_labels(texts)
     if option_index(gold, texts) is not None and option_index(gold, bare) is not None:
         return gold
-    for index, text in enumerate(bare):
-        label = option_label(index)
-        marks = (f"({label})", f"{label})", f"{label}.", f"{label}:")
-        if normalise(gold) in map(normalise, (text, *marks, *(f"{mark} {text}" for mark in marks))):
-            return label
-    return gold
+    return as_label(gold, bare)
 
 
 def _dataset(row: Row, layout: Layout) -> str:

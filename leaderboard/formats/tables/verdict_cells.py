@@ -11,7 +11,7 @@ from leaderboard.formats.tables.cells import CellError, read_cell
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.rows import Row, fold
 from leaderboard.records import RULES, SOURCE, Response, Status, Usage, Verdict
-from leaderboard.text.options import option_index, option_label
+from leaderboard.text.options import as_label, option_label
 
 _STATUSES: dict[str, Status | None] = {
     **{status: status for status in get_args(Status)},
@@ -154,8 +154,7 @@ class Outcomes:
             place = position(answer or response.response or "")
             if place is not None and 0 <= place - first < len(response.choices):
                 return option_label(place - first)
-        index = option_index(answer, response.choices) if answer and response.run.format == "mcq" else None
-        return answer if index is None else option_label(index)
+        return as_label(answer, response.choices) if answer and response.run.format == "mcq" else answer
 
     def _check_edit(self, row: Row, layout: Layout, listed: list[Verdict]) -> None:
         """An export states the verdict in effect twice, and a person may have edited one of them."""
