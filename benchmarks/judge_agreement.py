@@ -15,6 +15,7 @@ from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.judge.grader import Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template
+from leaderboard.models.asking import Asker
 from leaderboard.models.backend import open_backend
 from leaderboard.models.journal import Journal
 from leaderboard.records import Response
@@ -65,7 +66,7 @@ def main() -> None:
         for model in given.judges:
             backend = open_backend(model, local=not given.base_url, base_url=given.base_url)
             judge = Judge(model, model, load_template(given.prompt))
-            agreement = measure(AskedJudge(model, judge, backend, journal, {}), sample)
+            agreement = measure(AskedJudge(model, judge, Asker(backend, journal), {}), sample)
             print(f"  {agreement / baseline:.2f} times the agreement of rules")
 
 

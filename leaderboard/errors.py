@@ -45,6 +45,12 @@ def check_names(kind: str, wanted: Iterable[str] | None, known: Iterable[str]) -
             raise LeaderboardError(f"no {kind} is named {name!r}; {cure}")
 
 
+def check_positive(**numbers: int | None) -> None:
+    for keyword, number in numbers.items():
+        if number is not None and number < 1:
+            raise LeaderboardError(f"{option(keyword)} {number}: give 1 or more")
+
+
 def check_keywords(given: Iterable[str], accepted: type) -> None:
     """Refuse a keyword that the TypedDict behind a `**` parameter lacks, as Python would for a named one."""
     if unknown := set(given) - set(accepted.__annotations__):

@@ -113,6 +113,18 @@ class Question:
     examples: list[Example] | None = None
 
 
+@dataclass(frozen=True)
+class Decision:
+    """Whether a multiple-choice question can be asked without its choices."""
+
+    kept: bool
+    stage: Literal["rules", "yes-or-no", "confidence", "undecided"]
+    reason: str
+    confidence: int | None = None
+    model: str | None = None
+    steps: list[Step] = field(default_factory=list)  # each stage's exact prompt and raw reply
+
+
 @dataclass(slots=True)
 class Run:
     """What is known of a run besides its responses. Optional, and may come before or after them."""

@@ -2,23 +2,26 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
 
+from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.selection import benchmark_of
-from leaderboard.errors import LeaderboardError, check_keywords, check_names
+from leaderboard.errors import LeaderboardError, check_keywords, check_names, option
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.tables.question_files import read_questions
-from leaderboard.models.backend import Backend, Reply, Request, Where, ask, open_backend, user
+from leaderboard.models.asking import Asker
+from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.conversion.rules import needs_choices
 from leaderboard.models.conversion.stages import Stages
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
-from leaderboard.records import Question
+from leaderboard.records import Decision, Question
 from leaderboard.store import conversions
-from leaderboard.store.conversions import Decision, Key, key_of
+from leaderboard.store.conversions import Key, key_of
 from leaderboard.store.database import Database
 from leaderboard.text import count, storable
 from leaderboard.view import Names
@@ -29,7 +32,7 @@ _BATCH = 1000
 _NO_OBJECTION = Decision(True, "rules", "No rule objects, and no model was asked.")
 
 
-def convert(
+def convert_and_report(
     questions: Location | None = None,
     *,
     db: Location | None = None,
@@ -44,7 +47,7 @@ def convert(
     journal: Location | None = None,
     progress: Progress | None = None,
     **where: Unpack[Where],
-) -> pd.DataFrame:
+) -> Outcome:
     """Kept against total for each dataset; with `decisions`, one row for each question.
 
     The questions are a file's, else a stored benchmark's. Without `model` the rules work alone, and a model's
@@ -52,12 +55,16 @@ def convert(
     """
     check_keywords(where, Where)
     if not model and (threshold is not None or where.get("local") or where.get("base_url")):
-        raise LeaderboardError("these options are for the model's two stages: name it with --model")
+        raise LeaderboardError(
+            f"these options are for the model's two stages: name it with {option('model')}"
+        )
     threshold = 5 if threshold is None else threshold
     if not 1 <= threshold <= 10 or max_tokens < 1:
-        raise LeaderboardError("--threshold must be from 1 to 10, and --max-tokens 1 or more")
+        raise LeaderboardError(
+            f"{option('threshold')} must be from 1 to 10, and {option('max_tokens')} 1 or more"
+        )
     if output and (Path(output).suffix != ".jsonl" or Path(output).exists()):
-        raise LeaderboardError(f"--output {output}: name a new file that ends in .jsonl")
+        raise LeaderboardError(f"{option('output')} {output}: name a new file that ends in .jsonl")
     database = Database(db)
     notes: list[str] = []
     benchmark, asked = _questions(database, questions, benchmark, dataset, columns, notes)
@@ -75,15 +82,12 @@ def convert(
     keep({key: Decision(False, "rules", why) for key, why in objections.items()})
     rest = {key: first[key] for key in keys if key not in objections}
     if model:
-        backend = open_backend(model, **where)
-        log = (
-            Journal(Path(journal)) if journal else Journal.beside(database.path, "convert", benchmark, model)
+        asker = Asker(
+            open_backend(model, **where), Journal.of_job(journal, database.path, "convert", benchmark, model)
         )
-        asker = _Asker(backend, log, max_tokens, stored, progress or (lambda *_: None))
-        for decided in asker.decide(rest, threshold):
+        for decided in _by_model(asker, rest, stored, threshold, max_tokens, progress or (lambda *_: None)):
             keep(decided)
-        if not journal:
-            log.discard()
+        asker.journal.discard()
     else:
         keep({key: _NO_OBJECTION for key in rest if key not in stored or not stored[key].model})
 
@@ -96,9 +100,10 @@ def convert(
         notes.append(
             f"{len(undecided):,} undecided, and not kept; run it again. The first: {undecided.reason.iloc[0]}"
         )
-    frame = frame if decisions else _by_dataset(frame)
-    frame.attrs["notes"] = list(dict.fromkeys(notes))
-    return frame
+    return Outcome(frame if decisions else _by_dataset(frame), notes)
+
+
+convert = public("convert", convert_and_report)
 
 
 def _questions(
@@ -127,38 +132,28 @@ def _questions(
     return benchmark, [question for question in found if not wanted or question.dataset in wanted]
 
 
-class _Asker:
-    """Replies stored with earlier decisions are used again, so another threshold costs no calls."""
+def _by_model(
+    asker: Asker,
+    questions: dict[Key, Question],
+    stored: dict[Key, Decision],
+    threshold: int,
+    max_tokens: int,
+    progress: Progress,
+) -> Iterator[dict[Key, Decision]]:
+    """A batch at a time. The replies stored with earlier decisions are reused, so a new threshold is free."""
+    model, keys = asker.backend.model, list(questions)
+    steps = (step for each in stored.values() if each.model == model for step in each.steps)
+    earlier = {str(step["prompt"]): step["text"] for step in steps}
 
-    def __init__(
-        self,
-        backend: Backend,
-        journal: Journal,
-        max_tokens: int,
-        stored: dict[Key, Decision],
-        progress: Progress,
-    ) -> None:
-        self.backend, self.journal, self.max_tokens, self.progress = backend, journal, max_tokens, progress
-        steps = (step for each in stored.values() if each.model == backend.model for step in each.steps)
-        self.earlier = {str(step["prompt"]): Reply(step["text"], {}) for step in steps}
-        self.done = self.expected = 0
+    def report(done: int, asked: int) -> None:
+        """The bar counts questions, so it steps back for those that go on to the second stage."""
+        progress(f"Asking {model}", start + len(batch) - asked + done, len(keys))
 
-    def decide(self, questions: dict[Key, Question], threshold: int) -> Iterator[dict[Key, Decision]]:
-        stages, keys = Stages(self.backend.model, threshold, self._ask), list(questions)
-        for start in range(0, len(keys), _BATCH):
-            batch = keys[start : start + _BATCH]
-            self.expected = len(keys) - start - len(batch)
-            yield dict(zip(batch, stages.decide([questions[key] for key in batch]), strict=True))
-
-    def _ask(self, prompts: list[str]) -> list[Reply]:
-        def report(done: int, total: int) -> None:
-            self.progress(f"Asking {self.backend.model}", self.done + done, self.done + total + self.expected)
-
-        new = [prompt for prompt in prompts if prompt not in self.earlier]
-        requests = [Request([user(prompt)], self.max_tokens) for prompt in new]
-        replies = dict(zip(new, ask(self.backend, requests, self.journal, report), strict=True))
-        self.done += len(replies)
-        return [replies.get(prompt) or self.earlier[prompt] for prompt in prompts]
+    ask = partial(asker.ask_unless_known, max_tokens=max_tokens, known=earlier.get, progress=report)
+    for start in range(0, len(keys), _BATCH):
+        batch = keys[start : start + _BATCH]
+        decisions = Stages(model, threshold, ask).decide([questions[key] for key in batch])
+        yield dict(zip(batch, decisions, strict=True))
 
 
 def _row(benchmark: str, question: Question, decision: Decision) -> dict[str, Any]:
@@ -195,5 +190,5 @@ def _write(path: Path, questions: Sequence[Question]) -> None:
                 file.write(storable(json.dumps(row, ensure_ascii=False)) + "\n")
     except OSError as error:
         raise LeaderboardError(
-            f"{path}: cannot write ({error.strerror}); the decisions are stored, so name another --output"
+            f"{path}: cannot write ({error.strerror}); the decisions are stored, so name another {option('output')}"
         ) from error

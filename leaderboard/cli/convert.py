@@ -38,10 +38,13 @@ def convert(
     db: options.Db = None,
 ) -> None:
     """Find the multiple-choice questions that work without their choices."""
-    from leaderboard.actions.convert import convert
+    from leaderboard.actions.convert import convert_and_report
 
     with staged_progress() as progress:
-        frame = convert(db=db, columns=options.column_map(columns), progress=progress, **flags, **where)
+        outcome = convert_and_report(
+            db=db, columns=options.column_map(columns), progress=progress, **flags, **where
+        )
+    frame = outcome.table
     if as_json:
         report(frame, as_json)
     else:
@@ -52,5 +55,5 @@ def convert(
             table(frame.drop(columns="benchmark"))
         total = len(frame) if flags.decisions else frame.total.sum()
         say(f"\nKept {frame.kept.sum():,} of {total:,}. `leaderboard gap --kept` counts only those.")
-    for note in frame.attrs["notes"]:
+    for note in outcome.spelled_notes():
         (complain if as_json else say)(note)

@@ -35,17 +35,17 @@ def grade(
     db: options.Db = None,
 ) -> None:
     """Grade stored responses, by rules or by LLM judges."""
-    from leaderboard.actions import grade as regrading
+    from leaderboard.actions.grade import grade_and_report
 
     with staged_progress() as progress:
-        graded = regrading.grade(db=db, dry_run=dry_run, progress=progress, **flags, **filters, **where)
-    tell = output.complain if as_json else output.say
-    if graded.attrs["prompt"] and not as_json:
-        output.say(f"The first prompt:\n\n{graded.attrs['prompt']}\n")
+        outcome = grade_and_report(db=db, dry_run=dry_run, progress=progress, **flags, **filters, **where)
+    graded, tell = outcome.table, output.complain if as_json else output.say
+    if outcome.prompt and not as_json:
+        output.say(f"The first prompt:\n\n{outcome.prompt}\n")
     else:
         shown = [name for name in map(str, graded) if name != "benchmark" and (graded[name] != "").any()]
         output.report(graded, as_json, shown)
-    for note in graded.attrs["notes"]:
+    for note in outcome.spelled_notes():
         tell(note)
     if dry_run:
         tell("Nothing was stored.")

@@ -57,11 +57,11 @@ def run(
     db: options.Db = None,
 ) -> None:
     """Ask a model, grade its answers by rules, and store them. The same command resumes."""
-    from leaderboard.actions import run as api
+    from leaderboard.actions.run import run_and_report
 
     try:
         with staged_progress() as progress:
-            done = api.run(
+            outcome = run_and_report(
                 questions,
                 db=db,
                 columns=options.column_map(columns),
@@ -74,13 +74,13 @@ def run(
     except KeyboardInterrupt:
         output.complain("Stopped. The replies so far are safe, and the same command resumes.")
         raise Exit(_INTERRUPTED) from None
-    tell = output.complain if as_json else output.say
-    if dry_run and done.attrs["prompt"] and not as_json:
-        output.say(f"The first prompt:\n\n{done.attrs['prompt']}\n")
+    done, tell = outcome.table, output.complain if as_json else output.say
+    if dry_run and outcome.prompt and not as_json:
+        output.say(f"The first prompt:\n\n{outcome.prompt}\n")
     output.report(
         done, as_json, [column for column in done.columns if done[column].any() or column == "correct"]
     )
-    for note in done.attrs["notes"]:
+    for note in outcome.spelled_notes():
         tell(note)
     if dry_run:
         tell("Input tokens are estimated from the prompts' length. Nothing was asked or stored.")

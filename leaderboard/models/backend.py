@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.records import Message, Usage
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Backend(Protocol):
 
     @property
     def identity(self) -> str:
-        """All that decides a reply, apart from the request."""
+        """Names the model exactly, so that a journal never gives one model's reply for another's."""
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -89,17 +89,21 @@ def open_backend(
 ) -> Backend:
     """A model in this process, or behind an OpenAI-compatible server. Weights load at the first request."""
     if not model.strip():
-        raise LeaderboardError("The model's name is empty: give one with --model")
+        raise LeaderboardError(f"The model's name is empty: give one with {option('model')}")
     if local and base_url:
-        raise LeaderboardError("--local and --base-url name two places for one model: give only one")
+        raise LeaderboardError(
+            f"{option('local')} and {option('base_url')} name two places for one model: give only one"
+        )
     if not local and (revision or dtype):
-        raise LeaderboardError("--revision and --dtype are for a model in this process: add --local")
+        raise LeaderboardError(
+            f"{option('revision')} and {option('dtype')} are for a model in this process: add {option('local')}"
+        )
     if local:
         try:
             from leaderboard.models.local import LocalBackend
         except ModuleNotFoundError as missing:
             raise LeaderboardError(
-                f"--local needs {missing.name}: install it with pip install 'marksheet[local]'"
+                f"{option('local')} needs {missing.name}: install it with pip install 'marksheet[local]'"
             ) from missing
         return LocalBackend(model, revision, dtype, batch_size)
     from leaderboard.models.server import ServerBackend
@@ -111,7 +115,7 @@ def ask(
     backend: Backend,
     requests: Sequence[Request],
     journal: Journal | None = None,
-    progress: Progress | None = None,
+    progress: Progress = lambda done, total: None,
 ) -> list[Reply]:
     """The replies, in order. Identical requests are asked once, and journalled ones not at all.
 
@@ -123,15 +127,16 @@ def ask(
     replies = journal.find(distinct) if journal else {}
     missing = [key for key in distinct if key not in replies]
 
+    def report() -> None:
+        progress(len(requests) - len(distinct) + len(replies), len(requests))
+
     def deliver(index: int, reply: Reply) -> None:
         if journal and reply.text is not None:
             journal.add(missing[index], reply)
         replies[missing[index]] = reply
-        if progress:
-            progress(len(replies), len(distinct))
+        report()
 
-    if progress:
-        progress(len(replies), len(distinct))
+    report()
     if missing:
         backend.answer([distinct[key] for key in missing], deliver)
     return [replies[key] for key in keys]
@@ -145,7 +150,3 @@ def request_key(identity: str, request: Request) -> str:
 
 def user(text: str) -> Message:
     return {"role": "user", "content": text}
-
-
-def assistant(text: str) -> Message:
-    return {"role": "assistant", "content": text}

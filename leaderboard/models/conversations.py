@@ -39,12 +39,9 @@ def converse(conversations: Sequence[Conversation], ask: Ask) -> list[Answer]:
 
 def _completed(answer: Answer, replies: list[Reply]) -> Answer:
     usage: Usage = answer.reply.usage.copy()
-    if "input_tokens" in usage:
-        usage["input_tokens"] = sum(reply.usage.get("input_tokens", 0) for reply in replies)
-    if "output_tokens" in usage:
-        usage["output_tokens"] = sum(reply.usage.get("output_tokens", 0) for reply in replies)
-    if "seconds" in usage:
-        usage["seconds"] = round(sum(reply.usage.get("seconds", 0) for reply in replies), 4)
+    for name in ("input_tokens", "output_tokens", "seconds"):
+        if name in usage:
+            usage[name] = round(sum(reply.usage.get(name, 0) for reply in replies), 4)
     steps: list[Step] = list(answer.steps)
     if answer.reply.reasoning:
         steps.append({"kind": "turn", "title": "Reasoning behind the reply", "text": answer.reply.reasoning})

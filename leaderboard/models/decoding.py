@@ -1,7 +1,7 @@
 """Batched decoding for transformers models.
 
 `generate` keeps computing finished rows, reads a shared prompt once a row, and draws a whole batch from one
-random stream. Here finished rows leave the batch, a shared opening is read once, and each row has its seed.
+random stream. Here finished rows leave the batch, a shared prefix is read once, and each row has its seed.
 """
 
 import inspect
@@ -54,7 +54,7 @@ class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
 
 
 class _Causal:
-    """Rows are laid out as shared opening, padding, own tokens."""
+    """Rows are laid out as shared prefix, padding, own tokens."""
 
     def __init__(self, model: Any, prompts: Sequence[list[int]]) -> None:
         self.model = model
@@ -156,7 +156,7 @@ def _draw(logits: Any, row: Row) -> int:
 
 
 def _shared_length(prompts: Sequence[list[int]]) -> int:
-    """The length of the prompts' common opening, leaving each at least one token of its own."""
+    """The length of the prompts' common prefix, leaving each at least one token of its own."""
     first, last, limit = min(prompts), max(prompts), min(map(len, prompts)) - 1
     return next((place for place in range(limit) if first[place] != last[place]), limit)
 

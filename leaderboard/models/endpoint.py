@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 
 OPENAI = "https://api.openai.com/v1"
 _SHORTEST_SECRET = 12  # shorter keys are placeholders such as "EMPTY", which a reply may well contain
@@ -13,7 +13,7 @@ _SHORTEST_SECRET = 12  # shorter keys are placeholders such as "EMPTY", which a 
 @dataclass(frozen=True)
 class Endpoint:
     url: str  # safe to record: no query, which may hold a token
-    home: bool  # the one that the OPENAI_* variables were set for
+    home: bool  # whether it is the server that the OPENAI_* variables were set for
     key: str | None = field(repr=False)
     query: dict[str, str] = field(repr=False)
 
@@ -29,11 +29,13 @@ def find_endpoint(base_url: str | None, api_key_env: str | None) -> Endpoint:
     """OPENAI_API_KEY goes to OPENAI_BASE_URL, else to OpenAI. Others get only a key named for them."""
     home_url = os.environ.get("OPENAI_BASE_URL") or OPENAI
     home_origin = _origin(home_url, "OPENAI_BASE_URL")
-    home = not base_url or _origin(base_url, "--base-url") == home_origin
+    home = not base_url or _origin(base_url, option("base_url")) == home_origin
     key = os.environ.get(api_key_env or "OPENAI_API_KEY", "").strip() if api_key_env or home else ""
     if api_key_env and not key:
         # The value is not repeated: people paste the key itself here.
-        raise LeaderboardError("--api-key-env: no such variable is set; give its name, not the key itself")
+        raise LeaderboardError(
+            f"{option('api_key_env')}: no such variable is set; give its name, not the key itself"
+        )
     if not (key.isascii() and key.isprintable()):
         raise LeaderboardError("The API key holds characters that no key has: copy it again")
     parts = urlsplit(base_url or home_url)
@@ -45,7 +47,9 @@ def _origin(url: str, source: str) -> tuple[str, str, int]:
     try:
         parts = urlsplit(url)
         if parts.username or parts.password:
-            raise LeaderboardError(f"{source} holds a password: give the key with --api-key-env instead")
+            raise LeaderboardError(
+                f"{source} holds a password: give the key with {option('api_key_env')} instead"
+            )
         if parts.scheme in ("http", "https") and parts.hostname and url.isprintable():
             return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
     except ValueError:

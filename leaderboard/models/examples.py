@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.forms import shuffled
 from leaderboard.models.kinship import Kinship, Marks
 from leaderboard.models.methods.base import Shown
@@ -17,7 +17,7 @@ _SPLIT = re.compile(r"[_-](?:dev|train|val|validation|test)$")  # `anatomy_dev` 
 
 
 class ExamplePool:
-    """Every question of a dataset gets the same examples, save where one is akin to it."""
+    """Every question of a dataset gets the same examples, except any that would give it away."""
 
     def __init__(self, pool: Sequence[Question], tested: Sequence[Question], shots: int, seed: int) -> None:
         self._shots = shots
@@ -42,7 +42,7 @@ class ExamplePool:
         raise LeaderboardError(
             f"{self._shots}-shot: question {question.question_id} in {question.dataset} has only "
             f"{count(len(chosen), 'example')} with an answer that would not give it away; "
-            "give more with --examples FILE, or use fewer shots"
+            f"give more with {option('examples')} FILE, or use fewer shots"
         )
 
     def _candidates(self, question: Question) -> Iterator[tuple[Example, Marks]]:

@@ -41,14 +41,14 @@ def stratified_sample(questions: Sequence[Question], size: int, seed: int) -> li
 
 
 def in_format(questions: Sequence[Question], format: Format) -> list[Question]:
-    """As that format shows and grades them. One without choices has no multiple-choice form."""
+    """The questions as that format asks them. Multiple choice leaves out those that have no choices."""
     if format == "open":
         return [_without_choices(question) for question in questions]
     return [_with_labels(question) for question in questions if question.choices]
 
 
 def rotations(question: Question) -> Iterator[Question]:
-    """A question with its options in their own order, ranked, then in each cyclic shift, unranked."""
+    """The question as it is, then each cyclic shift of its options. Only the first counts on the board."""
     choices = question.choices or []
     right = [option_index(gold, choices) for gold in question.gold]
     for shift in range(len(choices) if can_rotate(question) else 1):

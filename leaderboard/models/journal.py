@@ -1,4 +1,4 @@
-"""Replies on disk, a JSON line each, written as they arrive: what lets a killed job resume."""
+"""Replies on disk, a JSON line each, written as they arrive: a killed job resumes from them."""
 
 import hashlib
 import json
@@ -10,6 +10,7 @@ from typing import Self
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.models.backend import Reply
+from leaderboard.paths import Location
 
 _OPENING = b'{"key": "'
 _KEY = re.compile(re.escape(_OPENING) + rb'([0-9a-f]{32})"')
@@ -18,11 +19,10 @@ _KEY = re.compile(re.escape(_OPENING) + rb'([0-9a-f]{32})"')
 class Journal:
     """Only the lines' positions are held in memory. A line that a crash tore is ignored."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, temporary: bool = False) -> None:
+        self.path, self._temporary = path, temporary
         self._positions: dict[str, int] = {}
         self._indexed = 0
-        self._has_folder = False
         with self._reporting():
             if path.exists():
                 with path.open("rb") as file:
@@ -31,10 +31,12 @@ class Journal:
                     raise LeaderboardError(f"{path} is not a journal of replies: name another file")
 
     @classmethod
-    def beside(cls, database: Path, *job: object) -> Self:
-        """The journal of one job on one database. The same `job` finds it again."""
+    def of_job(cls, named: Location | None, database: Path, *job: object) -> Self:
+        """The user's file, else a temporary one beside the database, which the same `job` finds again."""
+        if named:
+            return cls(Path(named))
         name = hashlib.blake2b(json.dumps(job, default=str).encode(), digest_size=8).hexdigest()
-        return cls(database.with_name(f"{database.name}.journal") / f"{name}.jsonl")
+        return cls(database.with_name(f"{database.name}.journal") / f"{name}.jsonl", temporary=True)
 
     def find(self, keys: Iterable[str]) -> dict[str, Reply]:
         found: dict[str, Reply] = {}
@@ -59,18 +61,17 @@ class Journal:
     def add(self, key: str, reply: Reply) -> None:
         entry = {"key": key, "text": reply.text, "usage": reply.usage, "reasoning": reply.reasoning}
         with self._reporting():
-            if not self._has_folder:
+            if not self.path.parent.is_dir():
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-                self._has_folder = True
             with self.path.open("ab") as file:
                 # The leading newline ends any torn line before this one.
                 file.write(f"\n{json.dumps(entry)}\n".encode())
 
     def discard(self) -> None:
-        """Delete it, once the database holds all that it does."""
-        with self._reporting():
-            self.path.unlink(missing_ok=True)
-        self._positions, self._indexed = {}, 0
+        """Call when the database holds all that the journal does. A file that the user named stays."""
+        if self._temporary:
+            with self._reporting():
+                self.path.unlink(missing_ok=True)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

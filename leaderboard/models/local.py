@@ -14,7 +14,7 @@ import torch
 import transformers
 from transformers.utils import cached_file
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, check_positive, option
 from leaderboard.models.backend import Deliver, Reply, Request
 from leaderboard.models.decoding import Row, decode
 from leaderboard.records import Message, Usage
@@ -22,16 +22,15 @@ from leaderboard.text import preview, storable
 
 DTYPES = ("float32", "bfloat16", "float16")
 _TOKENS_PER_ROW = 256  # a batch of long prompts has fewer rows, so that memory stays bounded
-_OPENING = 64  # prompts that share this many tokens are batched together...
-_FAMILY = 8  # ...where there are at least this many
+# Prompts whose first `_OPENING` tokens are the same are batched together, if there are `_FAMILY` of them.
+_OPENING, _FAMILY = 64, 8
 
 
 class LocalBackend:
     def __init__(self, model: str, revision: str | None, dtype: str | None, batch_size: int) -> None:
         if dtype not in (None, *DTYPES):
-            raise LeaderboardError(f"--dtype {dtype}: choose one of {', '.join(DTYPES)}")
-        if batch_size < 1:
-            raise LeaderboardError(f"--batch-size {batch_size}: give 1 or more")
+            raise LeaderboardError(f"{option('dtype')} {dtype}: choose one of {', '.join(DTYPES)}")
+        check_positive(batch_size=batch_size)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.model = model
@@ -81,7 +80,7 @@ class LocalBackend:
                 self._answer_batch(batch, deliver)
             except torch.OutOfMemoryError as error:
                 raise LeaderboardError(
-                    f"{self.model} ran out of memory: lower --batch-size, and the same command resumes"
+                    f"{self.model} ran out of memory: lower {option('batch_size')}, and the same command resumes"
                 ) from error
 
     def _answer_batch(self, rows: list[Row], deliver: Deliver) -> None:
@@ -140,7 +139,7 @@ class LocalBackend:
 
 
 def batches(rows: Sequence[Row], size: int) -> Iterator[list[Row]]:
-    """Rows of like length, grouping those that open alike (examples, a judge's instructions)."""
+    """Batches of similar length. Prompts with a common prefix, such as few-shot examples, stay together."""
     openings = Counter(tuple(row.prompt[:_OPENING]) for row in rows)
     families = defaultdict(list)
     for row in sorted(rows, key=lambda row: len(row.prompt)):

@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import cached_property
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.backend import Deliver, Reply, Request
 from leaderboard.models.completions import Fault, read_fault, read_reply
 from leaderboard.models.endpoint import OPENAI, find_endpoint
@@ -43,7 +43,9 @@ class ServerBackend:
         retries: int,
     ) -> None:
         if concurrency < 1 or not timeout > 0 or retries < 0:
-            raise LeaderboardError("--concurrency and --timeout must be above 0, and --retries 0 or more")
+            raise LeaderboardError(
+                f"{option('concurrency')} and {option('timeout')} must be above 0, and {option('retries')} 0 or more"
+            )
         self.model = model
         self._endpoint = find_endpoint(base_url, api_key_env)
         self._concurrency, self._timeout, self._retries = concurrency, timeout, retries
@@ -65,7 +67,7 @@ class ServerBackend:
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
         if self._endpoint.url == OPENAI and not self._endpoint.key:
             raise LeaderboardError(
-                f"No way to reach {self.model}: set OPENAI_API_KEY, or give --base-url or --local"
+                f"No way to reach {self.model}: set OPENAI_API_KEY, or give {option('base_url')} or {option('local')}"
             )
         # A client each: a shared pool looks over all its connections at every call.
         wanted = min(self._concurrency, len(requests))
@@ -139,15 +141,17 @@ class ServerBackend:
             cure = f"the quota is used up, so add credit; {_RESUME}"
         elif fault.status == 401 or (fault.status == 403 and not self._answered):
             cure = (
-                "check the key" if self._endpoint.key else "no key was sent, so name one with --api-key-env"
+                "check the key"
+                if self._endpoint.key
+                else f"no key was sent, so name one with {option('api_key_env')}"
             )
         elif fault.status in (404, 405) or 300 <= (fault.status or 0) < 400:
-            cure = "check the model's name, and --base-url, which usually ends in /v1"
+            cure = f"check the model's name, and {option('base_url')}, which usually ends in /v1"
         elif isinstance(fault, _Unreachable) and not self._answered and (last or retries):
-            cure = "check --base-url, and that the server is running"
+            cure = f"check {option('base_url')}, and that the server is running"
         elif self._unavailable >= OUTAGE:
             self._unavailable = 0
-            cure = f"{OUTAGE} calls in a row failed, so wait for the server or lower --concurrency; {_RESUME}"
+            cure = f"{OUTAGE} calls in a row failed, so wait for the server or lower {option('concurrency')}; {_RESUME}"
         if cure:
             raise LeaderboardError(f"{self.model} at {self._endpoint.url}: {fault}; {cure}")
 
@@ -156,7 +160,7 @@ class ServerBackend:
         import openai
 
         redact, start = self._endpoint.redact, time.monotonic()
-        late = Fault(None, f"no reply within {self._timeout:g} s (--timeout)")
+        late = Fault(None, f"no reply within {self._timeout:g} s ({option('timeout')})")
         messages = [message | {"content": storable(message["content"])} for message in request.messages]
         body = bytearray()
         try:

@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
 
 import pyarrow as pa
 
-from leaderboard.records import Question, Step
+from leaderboard.records import Decision, Question
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.loading.pairing import stem_key
@@ -26,16 +24,6 @@ _FIELDS = {
     "model": _TEXT,
     "steps": _TEXT,
 }
-
-
-@dataclass(frozen=True)
-class Decision:
-    kept: bool
-    stage: Literal["rules", "yes-or-no", "confidence", "undecided"]
-    reason: str
-    confidence: int | None = None
-    model: str | None = None
-    steps: list[Step] = field(default_factory=list)  # each stage's exact prompt and raw reply
 
 
 def key_of(question: Question) -> Key:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from leaderboard.actions.run.plan import Planner
+from leaderboard.actions.run.votes import read_votes
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary
 from leaderboard.models.methods import find_method
@@ -64,8 +65,8 @@ def test_every_open_answer_has_both_graders(results):
 )
 def test_the_prompts_are_those_of_the_shipped_questions(results, format, method):
     questions, pool = (read_questions(FOLDER / name) for name in ("questions.jsonl", "pool.jsonl"))
-    planner = Planner(questions, find_method(method), Sampling(1, seed=SEED), examples=pool)
-    plan = planner.plan(RunKey("starter", "", format, method))
+    planner = Planner(questions, find_method(method, read_votes), Sampling(1, seed=SEED), examples=pool)
+    plan = planner.plan(RunKey("starter", "", format, method), {})
     expected = {next(talk)[0].messages[0]["content"] for talk in plan.conversations(plan.items)}
     shipped = results.query("benchmark == 'starter' and format == @format and method == @method and ranked")
     assert {json.loads(prompt)[0]["content"] for prompt in shipped.prompt} == expected

@@ -8,15 +8,17 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules, Stored, latest
+from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules, Stored
+from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.selection import graders_of, select_runs
-from leaderboard.errors import LeaderboardError, check_names
+from leaderboard.errors import LeaderboardError, check_names, check_positive, option
 from leaderboard.grading.judge.grader import PREFIX, Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template
+from leaderboard.models.asking import Asker
 from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
-from leaderboard.records import REVIEW, RULES, Response, RunKey, Verdict
+from leaderboard.records import REVIEW, RULES, Response, RunKey, Verdict, latest_verdicts
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.judgements import earlier_replies
@@ -34,7 +36,7 @@ class _Options(Selection, Where):
     pass
 
 
-def grade(
+def grade_and_report(
     *,
     db: Location | None = None,
     grader: str | None = None,
@@ -46,7 +48,7 @@ def grade(
     dry_run: bool = False,
     progress: Progress | None = None,
     **options: Unpack[_Options],
-) -> pd.DataFrame:
+) -> Outcome:
     """One row for each run and grader. `options` are the filters, and where the judges are, as for `run`.
 
     `differ` counts the verdicts that contradict the run's primary grader as it stood before.
@@ -63,20 +65,23 @@ def grade(
         grader, judge, prompt, max_tokens, placed=bool(where.get("local") or where.get("base_url"))
     )
     if primary and len(judges) > 1:
-        raise LeaderboardError("a run has one primary grader: give --primary with a single --judge")
+        raise LeaderboardError(
+            f"a run has one primary grader: give {option('primary')} with a single {option('judge')}"
+        )
     if primary and selection.datasets:
-        raise LeaderboardError("a primary grader covers the whole of a run: give --primary without --dataset")
+        raise LeaderboardError(
+            f"a primary grader covers the whole of a run: give {option('primary')} without {option('dataset')}"
+        )
 
     def graders() -> Iterator[Grader]:
         """One at a time, so that only one local judge's weights are in memory."""
         for each in judges:
             backend = open_backend(each.model, **where)
             job = ("grade", each.grader, backend.identity, runs.run_id.tolist(), selection.datasets)
-            log = Journal(Path(journal)) if journal else Journal.beside(database.path, *job)
-            earlier = earlier_replies(database, each.grader, each.model)
-            yield AskedJudge(each.grader, each, backend, log, earlier, dry_run)
-            if not journal and not dry_run:
-                log.discard()
+            asker = Asker(backend, Journal.of_job(journal, database.path, *job), dry_run)
+            yield AskedJudge(each.grader, each, asker, earlier_replies(database, each.grader, each.model))
+            if not dry_run:
+                asker.journal.discard()
         if not judges:
             yield _without_model(grader, runs, primary)
 
@@ -87,11 +92,12 @@ def grade(
         rows += job.finish(primary)
         notes += job.notes
         if dry_run and isinstance(each, AskedJudge):
-            notes.append(f"{each.name} would be asked {count(len(each.asked), 'time')}.")
-            first_prompt = first_prompt or each.first_prompt
-    frame = pd.DataFrame(rows)
-    frame.attrs = {"notes": notes, "prompt": first_prompt}
-    return frame
+            notes.append(f"{each.name} would be asked {count(each.asker.estimate.calls, 'time')}.")
+            first_prompt = first_prompt or each.asker.first_prompt
+    return Outcome(pd.DataFrame(rows), notes, first_prompt)
+
+
+grade = public("grade", grade_and_report)
 
 
 def _judges(
@@ -102,14 +108,16 @@ def _judges(
         models = [grader.removeprefix(PREFIX)]
     if not models:
         if placed or max_tokens is not None or prompt != DEFAULT:
-            raise LeaderboardError("these options are for a judge: name its model with --judge MODEL")
+            raise LeaderboardError(
+                f"these options are for a judge: name its model with {option('judge')} MODEL"
+            )
         return []
     if grader and (len(models) > 1 or not grader.startswith(PREFIX) or grader == PREFIX):
+        flag = option("grader")
         raise LeaderboardError(
-            f"--grader {grader}: beside --judge it names one judge, as in --grader {PREFIX}strict"
+            f"{flag} {grader}: beside {option('judge')} it names one judge, as in {flag} {PREFIX}strict"
         )
-    if max_tokens is not None and max_tokens < 1:
-        raise LeaderboardError(f"--max-tokens {max_tokens}: give 1 or more")
+    check_positive(max_tokens=max_tokens)
     template = load_template(str(prompt))
     template = replace(template, max_tokens=max_tokens or template.max_tokens)
     suffix = "" if prompt == DEFAULT else f"+{Path(prompt).stem}"
@@ -120,17 +128,23 @@ def _without_model(grader: str | None, runs: pd.DataFrame, primary: bool) -> Gra
     if grader == RULES or (grader is None and not primary):
         return Rules()
     if grader is None:
-        raise LeaderboardError("say which grader becomes primary, with --grader or --judge")
+        raise LeaderboardError(
+            f"say which grader becomes primary, with {option('grader')} or {option('judge')}"
+        )
     if grader == REVIEW:
         raise LeaderboardError(
-            "reviews already count ahead of the primary grader; name another with --grader"
+            f"reviews already count ahead of the primary grader; name another with {option('grader')}"
         )
     known = graders_of(runs)
     if grader.startswith("judge") and (grader not in known or not primary):
-        raise LeaderboardError(f"--grader {grader}: name the judge's model with --judge MODEL")
+        raise LeaderboardError(
+            f"{option('grader')} {grader}: name the judge's model with {option('judge')} MODEL"
+        )
     check_names("grader", [grader], [RULES, *known])
     if not primary:
-        raise LeaderboardError(f"{grader} cannot grade again; add --primary to make its verdicts count")
+        raise LeaderboardError(
+            f"{grader} cannot grade again; add {option('primary')} to make its verdicts count"
+        )
     return Stored(grader)
 
 
@@ -205,18 +219,19 @@ class _Job:
         yield batch, read
 
     def _count(self, response: Response, verdict: Verdict | None) -> bool:
-        """Whether the verdict is new."""
+        """Count the verdict in its run's row, and say whether it is new."""
         counts = self.counts[response.run]
         counts["responses"] += 1
         if verdict is None:
-            counts["unscored"] += isinstance(self.grader, Stored)  # else a dry run has not asked
+            counts["unscored"] += isinstance(self.grader, Stored)  # any other None is a dry run's
             return False
         counts[{True: "correct", False: "wrong", None: "unscored"}[verdict.correct]] += 1
         if verdict.status == "unjudged":
             self.failures[verdict.reason or ""] += 1
-        counted = latest(response, self.primaries[response.run])
+        latest = latest_verdicts(response)
+        counted = latest.get(self.primaries[response.run])
         counts["differ"] += counted is not None and {counted.correct, verdict.correct} == {True, False}
-        before = latest(response, verdict.grader)
+        before = latest.get(verdict.grader)
         is_new = before is None or replace(before, time=verdict.time) != verdict
         counts["added"] += is_new
         return is_new

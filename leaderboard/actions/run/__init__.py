@@ -3,21 +3,22 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import asdict
-from dataclasses import replace as changed
 from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
 
 from leaderboard.actions.import_results.job import Progress
-from leaderboard.actions.run import rehearsal, resuming
-from leaderboard.actions.run.plan import Plan, Planner
+from leaderboard.actions.outcome import Outcome, public
+from leaderboard.actions.run import resuming
+from leaderboard.actions.run.plan import Planner
 from leaderboard.actions.run.runner import Runner
-from leaderboard.errors import LeaderboardError
+from leaderboard.actions.run.votes import read_votes
+from leaderboard.errors import LeaderboardError, check_names, check_positive, option
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary as tasks
+from leaderboard.models.asking import Asker
 from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.journal import Journal
 from leaderboard.models.methods import find_method, voting
@@ -26,14 +27,13 @@ from leaderboard.paths import Location
 from leaderboard.records import Format, Question, RunKey
 from leaderboard.store import facts
 from leaderboard.store.database import Database
-from leaderboard.text import count
 
 ELEMENTARY = "elementary"
 MAX_TOKENS = 1024
 _SIZE = 40
 
 
-def run(
+def run_and_report(
     questions: Location,
     *,
     model: str,
@@ -59,24 +59,22 @@ def run(
     journal: Location | None = None,
     progress: Progress | None = None,
     **where: Unpack[Where],
-) -> pd.DataFrame:
+) -> Outcome:
     """One row for each format, counting what this call asked; `stored` counts what it found done.
 
     `questions` is a file, a folder or "elementary". `where` says where the model is: `base_url`, `local` and
     the other arguments of `open_backend`. `attrs["notes"]` has what the user should know, and
     `attrs["prompt"]` has the first prompt.
     """
-    how, elementary = find_method(method), os.fspath(questions) == ELEMENTARY
-    _check_numbers(trials=trials, sample=sample, size=size, max_tokens=max_tokens)
-    _check_method(how, examples, threshold, validation, temperature)
+    how, elementary = find_method(method, read_votes), os.fspath(questions) == ELEMENTARY
+    check_positive(trials=trials, sample=sample, size=size, max_tokens=max_tokens)
+    if mistake := _mistake(how, examples, threshold, validation, temperature):
+        raise LeaderboardError(mistake)
     if elementary and (how.name != "zero-shot" or temperature):
-        raise LeaderboardError(
-            "the elementary tasks are zero-shot and greedy: drop --method and --temperature"
-        )
+        given = f"{option('method')} and {option('temperature')}"
+        raise LeaderboardError(f"the elementary tasks are zero-shot and greedy: drop {given}")
     if size and not elementary:
-        raise LeaderboardError(
-            "--size is for the elementary tasks; for some of a file's questions use --sample"
-        )
+        raise LeaderboardError(f"{option('size')} is for the elementary tasks: use {option('sample')}")
     notes: list[str] = []
 
     def read(path: Location) -> list[Question]:
@@ -100,104 +98,56 @@ def run(
         ELEMENTARY if elementary else stem(Path(questions).expanduser())
     )
     key = RunKey(benchmark, facts.renames(database).get(name, name), "mcq", how.name, label.strip())
-    whole = [planner.plan(key._replace(format=each)) for each in _formats(planner, format, questions)]
-
-    backend = open_backend(model, **where)
+    formats, backend = _formats(planner, format, questions), open_backend(model, **where)
     recorded = backend.settings | ({"size": size or _SIZE} if elementary else {})
-    whole = [changed(plan, settings=plan.settings | recorded) for plan in whole if plan.items]
-    plans = whole if replace else [resuming.remaining(database, plan) for plan in whole]
-    waiting = [plan for plan in plans if plan.items]
-    if not waiting:
-        notes.append("All of it is stored already. To ask again, use --label NAME, --trials N or --replace.")
+    plans = [planner.plan(key._replace(format=each), recorded) for each in formats]
+    plans = [plan if replace else resuming.remaining(database, plan) for plan in plans if plan.items]
+    if not any(plan.items for plan in plans):
+        again = f"{option('label')} NAME, {option('trials')} N or {option('replace')}"
+        notes.append(f"All of it is stored already. To ask again, use {again}.")
 
-    if dry_run:
-        results = [asdict(rehearsal.rehearse(plan)) for plan in plans]
-    else:
-        job = ("run", Path(questions).name, key, format, sample, backend.identity, replace)
-        log = Journal(Path(journal)) if journal else Journal.beside(database.path, *job)
-        calls = sum(len(plan.items) + len(plan.validation) for plan in waiting) * how.calls
-        runner = Runner(database, backend, log, progress or (lambda *_: None), calls, replace, notes)
-        results = [asdict(runner.carry_out(plan)) for plan in plans]
-        notes += _advice(results, runner.first_failure)
-        if adjusted := backend.settings.get("adjusted"):
-            notes.append(f"The server refused a parameter, so the run records a change: {adjusted}.")
-        # A conversation that failed part-way still has its earlier turns in the journal.
-        if not journal and not (runner.first_failure and how.calls > 1):
-            log.discard()
-    return _report(whole, plans, results, notes)
+    job = ("run", Path(questions).name, key, format, sample, backend.identity, replace)
+    asker = Asker(backend, Journal.of_job(journal, database.path, *job), dry_run)
+    counts = Runner(database, asker, progress or (lambda *_: None), replace, notes).run(plans)
+    table = pd.DataFrame(
+        plan.key._asdict() | {"responses": len(plan.items) + plan.stored, "stored": plan.stored} | each
+        for plan, each in zip(plans, counts, strict=True)
+    )
+    return Outcome(table, notes, next((plan.first_prompt for plan in plans if plan.items), None))
 
 
-def _check_numbers(**numbers: int | None) -> None:
-    for name, number in numbers.items():
-        if number is not None and number < 1:
-            raise LeaderboardError(f"--{name.replace('_', '-')} {number}: give 1 or more")
+run = public("run", run_and_report)
 
 
-def _check_method(
+def _mistake(
     method: Method,
     examples: Location | None,
     threshold: float | None,
     validation: Location | None,
     temperature: float | None,
-) -> None:
+) -> str | None:
     if examples is not None and not method.shots:
-        raise LeaderboardError("--examples is for K-shot: add a method such as --method 5-shot")
+        return f"{option('examples')} is for K-shot: add a method such as {option('method')} 5-shot"
     if not method.chains and (threshold is not None or validation is not None):
-        raise LeaderboardError(
-            "--threshold and --validation are for cot@K: add a method such as --method cot@8"
-        )
+        given = option("threshold" if validation is None else "validation")
+        return f"{given} is for cot@K: add a method such as {option('method')} cot@8"
     if threshold is not None and validation is not None:
-        raise LeaderboardError("--validation chooses the threshold: give it or --threshold, not both")
+        return f"{option('validation')} chooses the threshold: give it or {option('threshold')}, not both"
     if threshold is not None and not 0 <= threshold <= 1:
-        raise LeaderboardError(
-            f"--threshold {threshold:g}: give a share of the votes from 0 to 1, such as 0.6"
-        )
+        return f"{option('threshold')} {threshold:g}: give a share of the votes from 0 to 1, such as 0.6"
     if temperature is not None and not 0 <= temperature < math.inf:
-        raise LeaderboardError(f"--temperature {temperature:g}: give 0 or more")
+        return f"{option('temperature')} {temperature:g}: give 0 or more"
+    return None
 
 
 def _formats(planner: Planner, format: Format | None, source: Location) -> list[Format]:
-    if format not in (None, "mcq", "open"):
-        raise LeaderboardError(f"--format {format}: choose mcq or open")
-    has_choices = any(question.choices for question in planner.questions)
+    check_names("format", [format] if format is not None else [], ["mcq", "open"])
+    has_choices, rotate = any(question.choices for question in planner.questions), option("rotate_options")
     if not has_choices and (format == "mcq" or planner.rotate_options):
-        flag = "--format mcq" if format == "mcq" else "--rotate-options"
+        given = f"{option('format')} mcq" if format == "mcq" else rotate
         raise LeaderboardError(
-            f"{source}: no question has choices; drop {flag}, or name them with --map choices=..."
+            f"{source}: no question has choices; drop {given}, or name them with {option('columns')} choices=..."
         )
     if format == "open" and planner.rotate_options:
-        raise LeaderboardError(
-            "the open format shows no options to rotate: drop --format open or --rotate-options"
-        )
+        raise LeaderboardError(f"the open format shows no options: drop {option('format')} open or {rotate}")
     return [format] if format else ["mcq", "open"] if has_choices else ["open"]
-
-
-def _advice(results: list[dict[str, int]], failure: str | None) -> list[str]:
-    notes = []
-    if failed := sum(result["failed"] for result in results):
-        notes.append(
-            f"Unscored, as a call failed: {count(failed, 'response')}. The same command asks again. "
-            f"The first failure: {failure}"
-        )
-    if truncated := sum(result["truncated"] for result in results):
-        notes.append(
-            f"Cut off before any answer, and so wrong: {truncated:,}. A higher --max-tokens may help."
-        )
-    return notes
-
-
-def _report(
-    whole: list[Plan], plans: list[Plan], results: list[dict[str, int]], notes: list[str]
-) -> pd.DataFrame:
-    frame = pd.DataFrame(
-        {
-            **plan.key._asdict(),
-            "responses": len(full.items),
-            "stored": len(full.items) - len(plan.items),
-            **result,
-        }
-        for full, plan, result in zip(whole, plans, results, strict=True)
-    )
-    prompt = next((rehearsal.first_prompt(plan)[-1]["content"] for plan in plans if plan.items), None)
-    frame.attrs = {"notes": list(dict.fromkeys(notes)), "prompt": prompt}
-    return frame

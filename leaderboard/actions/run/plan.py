@@ -1,11 +1,12 @@
 """What a `run` will ask, worked out in full before the first call."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.models import forms
 from leaderboard.models.conversion.rules import needs_choices
@@ -21,7 +22,7 @@ _NO_SUBJECT = {"questions", "question", "data", "dataset", "test", "dev", "train
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One response to get. `shown` is the model's side of it, and `question` the grader's."""
+    """One response to get. The model sees only `shown`; the grader gets `question`, with its gold answer."""
 
     question: Question
     shown: Shown
@@ -34,17 +35,23 @@ class Item:
 
 @dataclass(frozen=True)
 class Plan:
-    """One run."""
+    """The responses that one run needs, and the settings to record with it."""
 
     key: RunKey
     method: Method
     sampling: Sampling
     items: list[Item]
     settings: dict[str, Any]
-    validation: list[Item] = field(default_factory=list)
+    validation: list[Item]
+    stored: int = 0  # further responses, which the database already has
 
     def conversations(self, items: Sequence[Item]) -> list[Conversation]:
         return [self.method.converse(item.shown, replace(self.sampling, trial=item.trial)) for item in items]
+
+    @property
+    def first_prompt(self) -> str:
+        [conversation] = self.conversations(self.items[:1])
+        return next(conversation)[0].messages[-1]["content"]
 
     def graded(self, item: Item, answer: Answer) -> Response:
         question = item.question
@@ -88,7 +95,8 @@ class Planner:
     verbatim: bool = False
     notes: list[str] = field(default_factory=list)
 
-    def plan(self, key: RunKey) -> Plan:
+    def plan(self, key: RunKey, recorded: dict[str, Any]) -> Plan:
+        """`recorded` has further settings to keep with the run."""
         sampled = self.questions
         if self.sample:
             sampled = forms.stratified_sample(self.questions, self.sample, self.sampling.seed)
@@ -102,20 +110,15 @@ class Planner:
         items = []
         for question in asked:
             examples = pool.choose(question) if pool else []
-            for form in self._orders(question):
+            orders = forms.rotations(question) if question.choices else [question]
+            for form in islice(orders, None if self.rotate_options else 1):
                 shown = Shown(form.text, form.choices, _subject(form), examples, self.verbatim)
                 items += [Item(form, shown, trial) for trial in range(self.trials)]
         held_out = self._held_out(key.format) if items else []
-        return Plan(key, self.method, self.sampling, items, self._settings(held_out), held_out)
-
-    def _orders(self, question: Question) -> list[Question]:
-        if not question.choices:
-            return [question]
-        orders = forms.rotations(question)
-        return list(orders) if self.rotate_options else [next(orders)]
+        return Plan(key, self.method, self.sampling, items, self._settings(held_out) | recorded, held_out)
 
     def _held_out(self, format: Format) -> list[Item]:
-        """The validation questions, without any that is akin to a test question."""
+        """The validation questions, without any that would give away a test question."""
         if self.validation is None:
             return []
         offered = [question for question in forms.in_format(self.validation, format) if question.gold]
@@ -126,8 +129,8 @@ class Planner:
         kept = [question for question, marks in marked if not any(map(marks.akin, tested))]
         if not kept:
             raise LeaderboardError(
-                f"--validation: it has no {format} question with an answer that is unlike the test "
-                "questions; give a separate split, or --threshold"
+                f"{option('validation')}: it has no {format} question with an answer that is unlike the test "
+                f"questions; give a separate split, or {option('threshold')}"
             )
         if dropped := len(offered) - len(kept):
             self.notes.append(f"Left out of validation, as too like a test question: {dropped:,}.")
@@ -155,22 +158,19 @@ class Planner:
         return settings
 
     def _remark(self, questions: list[Question], format: Format) -> None:
+        def note(text: str, concerned: Iterable[object], cure: str = "") -> None:
+            if number := sum(map(bool, concerned)):
+                self.notes.append(f"{text}: {count(number, 'question')}.{cure}")
+
         offering = [question for question in questions if question.choices]
-        if not self.verbatim and (number := sum(not (q.gold or q.accepted) for q in questions)):
-            self.notes.append(f"No gold answer, so unjudged: {count(number, 'question')}.")
-        if format == "open" and (
-            number := sum(bool(needs_choices(q.text, q.choices, q.gold)) for q in offering)
-        ):
-            self.notes.append(
-                f"Asked as open, though the choices seem to be needed: {count(number, 'question')}. "
-                "`leaderboard convert` finds them, and `gap --kept` leaves them out."
-            )
-        if (
-            format == "mcq"
-            and self.rotate_options
-            and (number := sum(not forms.can_rotate(q) for q in offering))
-        ):
-            self.notes.append(f"Not rotated, as an option points at others: {count(number, 'question')}.")
+        if not self.verbatim:
+            note("No gold answer, so unjudged", (not (q.gold or q.accepted) for q in questions))
+        if format == "open":
+            needy = (needs_choices(q.text, q.choices, q.gold) for q in offering)
+            cure = f" `leaderboard convert` finds them, and `gap {option('kept')}` leaves them out."
+            note("Asked as open, though the choices seem to be needed", needy, cure)
+        elif self.rotate_options:
+            note("Not rotated, as an option points at others", (not forms.can_rotate(q) for q in offering))
 
 
 def _subject(question: Question) -> str:
@@ -180,7 +180,7 @@ def _subject(question: Question) -> str:
 
 
 def _described(questions: Sequence[Question]) -> str:
-    """Enough to tell whether a later command was given the same ones."""
+    """A count and a hash, which tell whether a later command was given the same questions."""
     content = ascii([(question.text, question.choices, question.gold) for question in questions])
     digest = hashlib.blake2b(content.encode(), digest_size=4).hexdigest()
     return f"{count(len(questions), 'question')} ({digest})"

@@ -1,11 +1,11 @@
-"""What of a plan the database already holds. A run is only ever extended with its like."""
+"""What of a plan the database already holds. A run is extended only under the settings that it has."""
 
 import json
 from dataclasses import replace
 from typing import Any, NoReturn
 
 from leaderboard.actions.run.plan import Plan
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 
@@ -28,7 +28,7 @@ def remaining(db: Database, plan: Plan) -> Plan:
         asked = waiting.pop(key).question
         if (asked.text, asked.choices, asked.gold) != (stored.question, stored.choices, stored.gold):
             _refuse(plan, f"another text or answer for question {stored.question_id} in {stored.dataset}")
-    return replace(plan, items=list(waiting.values()))
+    return replace(plan, items=list(waiting.values()), stored=len(plan.items) - len(waiting))
 
 
 def check_settings(db: Database, plan: Plan) -> None:
@@ -49,5 +49,5 @@ def _stored(db: Database, plan: Plan) -> tuple[int | None, dict[str, Any]]:
 def _refuse(plan: Plan, difference: str) -> NoReturn:
     raise LeaderboardError(
         f"{plan.key} is stored in {plan.key.benchmark} with {difference}; "
-        "use --label NAME to keep both, or --replace to overwrite"
+        f"use {option('label')} NAME to keep both, or {option('replace')} to overwrite"
     )

@@ -1,8 +1,9 @@
 """Carry out plans: ask, grade and store, a batch at a time."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from statistics import fmean
 
@@ -10,98 +11,103 @@ from leaderboard import records
 from leaderboard.actions.import_results.job import Progress, ingest
 from leaderboard.actions.run import resuming
 from leaderboard.actions.run.plan import Item, Plan
-from leaderboard.errors import LeaderboardError
-from leaderboard.models.backend import Backend, Reply, Request, ask
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.models.asking import Asker, Estimate
+from leaderboard.models.backend import Reply, Request
 from leaderboard.models.conversations import converse
-from leaderboard.models.journal import Journal
 from leaderboard.models.methods import voting
 from leaderboard.models.methods.base import Answer
 from leaderboard.records import RULES, Run
 from leaderboard.store.database import Database
+from leaderboard.text import count
 
 ORIGIN = "leaderboard run"
 BATCH = 2560  # responses
-
-
-@dataclass
-class Totals:
-    """What one command did for one run."""
-
-    asked: int = 0
-    correct: int = 0
-    wrong: int = 0
-    no_answer: int = 0  # among the wrong, as is `truncated`
-    truncated: int = 0
-    failed: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-
-    def add(self, response: records.Response) -> None:
-        verdict, usage = response.verdicts[0], response.usage or {}
-        self.asked += 1
-        self.correct += verdict.correct is True
-        self.wrong += verdict.correct is False
-        self.no_answer += verdict.status == "no_answer"
-        self.truncated += verdict.status == "truncated"
-        self.failed += verdict.status == "error"
-        self.input_tokens += usage.get("input_tokens", 0)
-        self.output_tokens += usage.get("output_tokens", 0)
+# `no_answer` and `truncated` are also counted in `wrong`.
+_COUNTS = ("asked", "correct", "wrong", "no_answer", "truncated", "failed", "input_tokens", "output_tokens")
 
 
 @dataclass
 class Runner:
     db: Database
-    backend: Backend
-    journal: Journal
+    asker: Asker
     progress: Progress
-    calls: int  # in all the plans
-    replace: bool = False
-    notes: list[str] = field(default_factory=list)
-    first_failure: str | None = None
-    _done: int = 0
+    replace: bool
+    notes: list[str]
+    _first_failure: str | None = None
+    _done: int = 0  # calls, of `_calls` in all the plans
+    _calls: int = 0
 
-    def carry_out(self, plan: Plan) -> Totals:
-        totals = Totals()
+    def run(self, plans: list[Plan]) -> list[dict[str, int]]:
+        """The counts of what was done for each plan or, in a dry run, of what would be asked."""
+        if self.asker.dry_run:
+            return [asdict(self._rehearse(plan)) for plan in plans]
+        waiting = [plan for plan in plans if plan.items]
+        self._calls = sum((len(plan.items) + len(plan.validation)) * plan.method.calls for plan in waiting)
+        counts = [self._carry_out(plan) for plan in plans]
+        self._advise(sum(counts, Counter()))
+        # The earlier turns of a conversation that failed part-way are in the journal alone.
+        if not (self._first_failure and plans[0].method.calls > 1):
+            self.asker.journal.discard()
+        return [{name: each[name] for name in _COUNTS} for each in counts]
+
+    def _rehearse(self, plan: Plan) -> Estimate:
+        self.asker.estimate = Estimate()
+        if plan.items:
+            self._answers(plan, [*plan.validation, *plan.items])
+        return self.asker.estimate
+
+    def _advise(self, counts: Counter[str]) -> None:
+        if failed := counts["failed"]:
+            self.notes.append(
+                f"Unscored, as a call failed: {count(failed, 'response')}. The same command asks again. "
+                f"The first failure: {self._first_failure}"
+            )
+        if truncated := counts["truncated"]:
+            self.notes.append(
+                f"Cut off before any answer, and so wrong: {truncated:,}. A higher {option('max_tokens')} may help."
+            )
+        if adjusted := self.asker.backend.settings.get("adjusted"):
+            self.notes.append(f"The server refused a parameter, so the run records a change: {adjusted}.")
+
+    def _carry_out(self, plan: Plan) -> Counter[str]:
+        totals = Counter[str]()
         if plan.items and plan.validation:
             plan = self._validated(plan)
         batches = (plan.items[start : start + BATCH] for start in range(0, len(plan.items), BATCH))
         answered = (self._records(plan, items, self._answers(plan, items), totals) for items in batches)
-        if self.replace:  # at one stroke, so that the old run stands until the new one is whole
+        if self.replace:  # in one write, so that the old run stays until the new one is complete
             ingest(self.db, chain.from_iterable(answered), ORIGIN, replace=True)
             return totals
         with ThreadPoolExecutor(1) as storer:  # one batch is graded and stored while the next is asked
-            storing = None
+            storing: Future[object] = storer.submit(lambda: None)
             for batch in answered:
-                if storing:
-                    storing.result()
-                storing = storer.submit(ingest, self.db, batch, ORIGIN)
-            if storing:
                 storing.result()
+                storing = storer.submit(ingest, self.db, batch, ORIGIN)
+            storing.result()
         return totals
 
     def _records(
-        self, plan: Plan, items: Sequence[Item], answers: list[Answer], totals: Totals
+        self, plan: Plan, items: Sequence[Item], answers: list[Answer], totals: Counter[str]
     ) -> Iterator[records.Item]:
         for item, answer in zip(items, answers, strict=True):
             response = plan.graded(item, answer)
-            totals.add(response)
-            self.first_failure = self.first_failure or answer.reply.usage.get("error")
+            totals.update(_counts(response))
+            self._first_failure = self._first_failure or answer.reply.usage.get("error")
             yield response
-        yield Run(plan.key, RULES, ORIGIN, plan.settings | self.backend.settings)
+        yield Run(plan.key, RULES, ORIGIN, plan.settings | self.asker.backend.settings)
 
     def _answers(self, plan: Plan, items: Sequence[Item]) -> list[Answer]:
         end = self._done + len(items) * plan.method.calls
         answers = converse(plan.conversations(items), self._ask)
-        self._done = end  # a failed call spares the rest of its conversation
+        self._done = end  # a conversation that failed made fewer calls than were counted for it
         return answers
 
     def _ask(self, requests: list[Request]) -> list[Reply]:
-        def report(done: int, distinct: int) -> None:
-            self.progress(
-                f"Asking {self.backend.model}", self._done + len(requests) - distinct + done, self.calls
-            )
-
-        replies = ask(self.backend, requests, self.journal, report)
+        title = f"Asking {self.asker.backend.model}"
+        replies = self.asker.ask(
+            requests, lambda done, _: self.progress(title, self._done + done, self._calls)
+        )
         self._done += len(requests)
         return replies
 
@@ -114,7 +120,7 @@ class Runner:
         if not ballots:
             cause = answers[0].reply.usage.get("error")
             raise LeaderboardError(
-                f"--validation: every question failed ({cause}); mend that, and run it again"
+                f"{option('validation')}: every question failed ({cause}); mend that, and run it again"
             )
 
         def accuracy(threshold: float) -> float:
@@ -129,6 +135,18 @@ class Runner:
         if not self.replace:
             resuming.check_settings(self.db, plan)
         return plan
+
+
+def _counts(response: records.Response) -> dict[str, int]:
+    verdict, usage = response.verdicts[0], response.usage or {}
+    return {
+        "asked": 1,
+        "correct": int(verdict.correct is True),
+        "wrong": int(verdict.correct is False),
+        "failed" if verdict.status == "error" else verdict.status: 1,
+        "input_tokens": usage.get("input_tokens", 0),
+        "output_tokens": usage.get("output_tokens", 0),
+    }
 
 
 def _is_right(plan: Plan, item: Item, answer: Answer, threshold: float) -> bool:

@@ -9,7 +9,7 @@ from leaderboard.grading.judge.replies import is_echo, read_verdict
 from leaderboard.grading.reading import was_cut_off
 from leaderboard.grading.rules.choices import extract_choice
 from leaderboard.grading.rules.grader import accepted_answers, ungradable
-from leaderboard.models.backend import Reply, Request, user
+from leaderboard.models.backend import Reply
 from leaderboard.records import Response, Verdict
 from leaderboard.text import preview, storable
 from leaderboard.text.reasoning import without_reasoning
@@ -19,7 +19,7 @@ PREFIX = "judge:"
 
 @dataclass(frozen=True)
 class Judge:
-    """Turns a response into a request, and the reply into a verdict. It calls no model itself."""
+    """Turns a response into a prompt, and the reply into a verdict. It calls no model itself."""
 
     grader: str
     model: str
@@ -39,9 +39,6 @@ class Judge:
 
     def prompt(self, response: Response) -> str:
         return storable(self.template.render(response))
-
-    def request(self, prompt: str) -> Request:
-        return Request([user(prompt)], self.template.max_tokens)
 
     def verdict(self, response: Response, prompt: str, reply: Reply) -> Verdict:
         correct, reason = self._read(response, reply)

@@ -9,8 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from leaderboard.models.backend import Reply
-from leaderboard.records import Question, Step
-from leaderboard.store.conversions import Decision
+from leaderboard.records import Decision, Question, Step
 from leaderboard.text import preview, storable
 from leaderboard.text.options import option_label, option_text
 from leaderboard.text.reasoning import without_reasoning

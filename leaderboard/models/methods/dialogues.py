@@ -1,6 +1,6 @@
 """Methods of several turns. Every question gets every turn, whether its first answer was right or wrong."""
 
-from leaderboard.models.backend import assistant, user
+from leaderboard.models.backend import user
 from leaderboard.models.methods.base import Answer, Conversation, Sampling, Shown
 from leaderboard.models.methods.direct import direct_prompt
 from leaderboard.records import Message, Step
@@ -38,6 +38,6 @@ def _dialogue(turns: dict[str, str], sampling: Sampling) -> Conversation:
     for title, text in turns.items():
         prompt = [*history, user(text)]
         (reply,) = yield [sampling.request(prompt)]
-        history = [*prompt, assistant(reply.text or "")]
+        history = [*prompt, {"role": "assistant", "content": reply.text or ""}]
         steps.append({"kind": "turn", "title": title, "prompt": text, "text": reply.text or ""})
     return Answer(prompt, reply, steps)

@@ -3,29 +3,26 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from leaderboard.grading.rules.choices import extract_choice
-from leaderboard.grading.rules.matching import match_answer
-from leaderboard.grading.rules.words import read_words
 from leaderboard.models.backend import Request, user
 from leaderboard.models.methods.base import Answer, Conversation, Sampling, Shown
 from leaderboard.models.methods.direct import reasoning_prompt
 from leaderboard.records import Step
-from leaderboard.text import normalise
 
 TEMPERATURE = 0.7
 THRESHOLD = 0.5
 
 Votes = Sequence[str | None]  # the sampled chains' answers, then the greedy chain's
+ReadVotes = Callable[[list[str], Shown], Votes]  # from the chains' texts
 
 
-def vote(chains: int, shown: Shown, sampling: Sampling) -> Conversation:
+def vote(chains: int, read_votes: ReadVotes, shown: Shown, sampling: Sampling) -> Conversation:
     """The response is one whole chain that gives the winning answer, so any grader can read it again."""
     prompt = [user(reasoning_prompt(shown))]
     temperature = TEMPERATURE if sampling.temperature is None else sampling.temperature
     sampled = [Request(prompt, sampling.max_tokens, temperature, sampling.draw(n + 1)) for n in range(chains)]
     greedy = Request(prompt, sampling.max_tokens, 0.0, sampling.draw(0) if sampling.trial else None)
     replies = yield [*sampled, greedy]
-    votes = _votes([reply.text or "" for reply in replies], shown)
+    votes = read_votes([reply.text or "" for reply in replies], shown)
     used = winner(votes, sampling.threshold)
     titles = [*(f"Chain {number + 1}" for number in range(chains)), "Greedy chain"]
     titles[used] += f" (used: {_why(votes, used, sampling.threshold)})"
@@ -37,7 +34,7 @@ def vote(chains: int, shown: Shown, sampling: Sampling) -> Conversation:
 
 
 def winner(votes: Votes, threshold: float) -> int:
-    """The chain that counts. One with no answer still counts in K, and a tie is no majority."""
+    """The place of the chain that becomes the response. A chain with no answer still counts in K."""
     chains = len(votes) - 1
     leaders = Counter(answer for answer in votes[:chains] if answer is not None).most_common(2)
     tied = len(leaders) == 2 and leaders[0][1] == leaders[1][1]
@@ -47,21 +44,8 @@ def winner(votes: Votes, threshold: float) -> int:
 
 
 def best_threshold(chains: int, accuracy: Callable[[float], float]) -> float:
-    """The most accurate of the thresholds that differ in effect; of equals, the strictest."""
+    """The most accurate of 1/K, 2/K and so on. Where several are equally accurate, the highest."""
     return max((votes / chains for votes in range(chains, 0, -1)), key=accuracy)
-
-
-def _votes(texts: list[str], shown: Shown) -> Votes:
-    if shown.choices:
-        return [extract_choice(text, shown.choices, shown.text).label for text in texts]
-    # Answers that differ only in case, articles or the spelling of a number vote together.
-    spellings: dict[tuple[str, ...], str] = {}
-    answers = (match_answer(text, [], shown.text).extracted for text in texts)
-    return [spellings.setdefault(_meaning(answer), answer) if answer else None for answer in answers]
-
-
-def _meaning(answer: str) -> tuple[str, ...]:
-    return tuple(word.key for word in read_words(answer)) or (normalise(answer),)
 
 
 def _why(votes: Votes, used: int, threshold: float) -> str:
