@@ -11,6 +11,7 @@ SOURCE = "source"
 RULES = "rules"
 REVIEW = "review"
 UNSPECIFIED = "unspecified"
+NO_REASON = "The source recorded no reason."
 
 
 class Message(TypedDict):
@@ -211,6 +212,12 @@ class Note:
 
 
 Item = Response | Run | Claim | Alias | ModelDetails | Exclusion | SamplePlace | Note
+
+
+def which_response(variant: str, trial: int, attempt: int, *, trials: bool = False) -> str:
+    """What tells a response from its siblings; empty if nothing does."""
+    parts = (variant, f"trial {trial}" if trial or trials else "", f"attempt {attempt}" if attempt else "")
+    return ", ".join(filter(None, parts))
 
 
 def latest_verdicts(response: Response) -> dict[str, Verdict]:

@@ -8,11 +8,12 @@ import streamlit as st
 from leaderboard.actions.audit.background import job_for
 from leaderboard.actions.audit.flags import flags_of
 from leaderboard.auditing.findings import SEVERITIES
-from leaderboard.auditing.report import CHECKS, CONTAMINATION, Report, in_words, varied
+from leaderboard.auditing.report import CHECKS, Report
 from leaderboard.dashboard import audit_views, controls, filters, links, welcome
 from leaderboard.dashboard.filters import ALL
 from leaderboard.dashboard.markup import caption, heading, headline, link, notice
 from leaderboard.dashboard.shell import run_page
+from leaderboard.present.audit import CONTAMINATION, in_words, varied
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import count
@@ -85,8 +86,7 @@ def details(
     else:
         audit_views.findings_table(db, report, varied(findings))
     if not check:
-        for name in CHECKS:
-            audit_views.measures(report, selection, name)
+        audit_views.measures(report, selection, None)
 
 
 run_page("audit", show)

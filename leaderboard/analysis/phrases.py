@@ -8,7 +8,6 @@ from leaderboard.records import Message, Verdict
 
 FORMATS = {"mcq": "Multiple choice", "open": "Open"}
 STATUSES = {"no_answer": "No answer", "truncated": "Cut off", "error": "Failed call", "unjudged": "Unjudged"}
-NO_REASON = "The source recorded no reason."
 
 
 def rank_range(row: Any) -> str:
@@ -29,12 +28,6 @@ def shortfalls(row: Any) -> str:
 
 def outcome(verdict: Verdict) -> str:
     return STATUSES.get(verdict.status) or ("Correct" if verdict.correct else "Wrong")
-
-
-def which_response(variant: str, trial: int, attempt: int, *, trials: bool = False) -> str:
-    """What tells a response from its siblings; empty if nothing does."""
-    parts = (variant, f"trial {trial}" if trial or trials else "", f"attempt {attempt}" if attempt else "")
-    return ", ".join(filter(None, parts))
 
 
 def transcript(prompt: str | list[Message]) -> str:

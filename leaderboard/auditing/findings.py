@@ -1,20 +1,19 @@
-"""What a check gives back."""
+"""What a check declares, and what it gives back."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from leaderboard.auditing.excerpts import Excerpt
-from leaderboard.auditing.material import Asked, AuditedRun
+from leaderboard.auditing.material import Asked, AuditedRun, Evidence
 from leaderboard.text import preview
 
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 MOST_KEPT = 20_000  # findings of one check and severity; any more are counted and flagged, but not listed
-NO_RUNS = "No model has answered these questions yet."
 
 
 class Unchecked(Exception):
@@ -27,11 +26,23 @@ class Finding:
     detail: str
     question: Asked | None = None  # None: it is about a whole run
     excerpts: Sequence[Excerpt] = ()
-    runs: Sequence[AuditedRun] = ()  # those at fault; none where the question itself is
+    runs: list[AuditedRun] = field(default_factory=list)  # those at fault; none where the question itself is
     response_id: int | None = None  # where the evidence is
     flag: str = ""  # a few words for those runs' rows on the board
     other: Asked | None = None  # the first question of a pair
-    spoils: Sequence[int] | None = None  # the questions that a clean score leaves out; by default, its own
+    spoils: Sequence[int] | None = None  # the numbers of the questions that it flags; by default, its own
+
+    @classmethod
+    def about(
+        cls, asked: Asked, severity: Severity, detail: str, *shown: Excerpt, flag: str = ""
+    ) -> "Finding":
+        """A finding whose evidence is in the first response to this wording."""
+        return cls(severity, detail, asked, shown, response_id=asked.response_id, flag=flag)
+
+    @property
+    def number(self) -> int:
+        assert self.question is not None
+        return self.question.number
 
 
 @dataclass
@@ -43,8 +54,8 @@ class Result:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     counts: Counter[Severity] = field(default_factory=Counter)
-    spoiled: set[int] = field(default_factory=set)
-    flags: defaultdict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    spoiled: set[int] = field(default_factory=set)  # the flagged questions
+    flags: Counter[tuple[int, str]] = field(default_factory=Counter)  # (run id, phrase): how many questions
 
     def add(self, finding: Finding) -> None:
         self.counts[finding.severity] += 1
@@ -53,9 +64,48 @@ class Result:
         if finding.severity == "low":
             return
         if finding.question:
-            self.spoiled.update([finding.question.number] if finding.spoils is None else finding.spoils)
+            self.spoiled.update([finding.number] if finding.spoils is None else finding.spoils)
         for run in finding.runs if finding.flag else ():
-            self.flags[run.id][finding.flag] += finding.question is not None
+            self.flags[run.id, finding.flag] += finding.question is not None
+
+
+class Field(NamedTuple):
+    """A column of a check's table."""
+
+    key: str
+    title: str
+    help: str = ""
+    questions: str = ""  # the column with the number of questions behind this one
+
+
+class Table(NamedTuple):
+    """Figures that a check gives beside its findings. The view's filters select rows by any `run_id`."""
+
+    name: str  # its key in `Result.tables`, and in the `attrs` of `leaderboard.audit`
+    title: str
+    about: str
+    fields: Sequence[Field]
+    # Makes it a histogram over 0 to 1, marked from this value. Its fields are each bin's start and count.
+    threshold: float | None = None
+
+
+class Check(NamedTuple):
+    run: Callable[[Evidence], Result]
+    title: str
+    finds: str
+    tables: Sequence[Table] = ()
+    needs_runs: bool = False  # a file of questions is not enough
+
+
+class Sightings(dict[tuple[int, str], Finding]):
+    """Faults in prompts, by question and detail, so that one which many runs share is one finding."""
+
+    def add(self, run: AuditedRun | None, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if (key := (finding.number, finding.detail)) not in self:
+                self[key] = replace(finding, runs=[])
+            if run and run not in (runs := self[key].runs)[-1:]:
+                runs.append(run)
 
 
 def quoted(text: str) -> str:

@@ -1,37 +1,63 @@
-"""What the checks look at: a benchmark in the database, or a file of questions."""
+"""What the checks look at: a benchmark's runs, or a file of questions. `actions.audit` supplies it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from leaderboard.analysis.scores import Scores, scores_for
-from leaderboard.auditing.question_parts import Habits
+from leaderboard.analysis.scores import Places, Scores
+from leaderboard.auditing.differences import Habits
 from leaderboard.models.backend import Reply, Request
-from leaderboard.records import Example, Message, Question, RunKey
-from leaderboard.store import reads
-from leaderboard.store.database import Database
-from leaderboard.store.queries.run_texts import StoredRun
+from leaderboard.records import Example, Question, RunKey
 from leaderboard.text import normalise
 from leaderboard.text.few_shot import Parts, dissect
 from leaderboard.text.options import option_label, option_text, split_options
-from leaderboard.view import View
+from leaderboard.text.prompts import Prompt
+from leaderboard.view import Average
 
 _MOST_WORDINGS = 16  # of one question
 _MOST_REMEMBERED = 200_000  # prompts
+# The columns behind the first fields of `Asked`, in its order.
+_ASKED = (
+    "question_no",
+    "dataset",
+    "question_id",
+    "question",
+    "choices",
+    "gold",
+    "variant",
+    "ranked",
+    "generated",
+)
 
 T = TypeVar("T")
 Ask = Callable[[Sequence[Request]], list[Reply]]
 
 
+class Responses(Protocol):
+    """Reads one run. `store.queries.run_texts` lists the columns and says what each method returns."""
+
+    def frame(self, *names: str) -> pd.DataFrame: ...
+    def rows(self, ids: Sequence[int], *names: str) -> Iterator[dict[str, Any]]: ...
+    def graders(self) -> list[dict[str, Any]]: ...
+
+
 class AuditedRun(NamedTuple):
     id: int
     key: RunKey
-    stored: StoredRun
+    stored: Responses
+
+
+class Board(NamedTuple):
+    """The runs' scores, and how the leaderboard averages them."""
+
+    scores: Scores
+    counted: Places  # the datasets in the overall score
+    average: Average
 
 
 @dataclass(slots=True)
@@ -84,7 +110,7 @@ class Sent(NamedTuple):
     """A question with all that went to the model beside it."""
 
     question: Asked
-    prompt: str | list[Message] | None
+    prompt: Prompt
     examples: list[Example] | None
     retry: bool = False
     has_steps: bool = False
@@ -97,28 +123,16 @@ class Sent(NamedTuple):
 class Evidence:
     """Reads lazily, and only once what several checks need."""
 
-    selection: View  # its benchmark, grader and average; checks look at all runs and datasets
-    db: Database | None = None
-    file: Sequence[Question] = ()
+    benchmark: str
+    file: Sequence[Question] = ()  # the questions, where no model has answered them
+    runs: Sequence[AuditedRun] = ()
+    board: Board | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)  # a model's other name: the model
+    families: Mapping[str, str] = field(default_factory=dict)  # a model: the family that its details state
     ask: Ask | None = None  # a model, for a second opinion
     tick: Callable[[], None] = lambda: None  # called between stretches of work
     _habits: dict[str, Habits] = field(default_factory=dict)
-    _unprompted: set[int] = field(default_factory=set)  # run ids
-    _askers: dict[int, int] = field(default_factory=dict)  # question number: a bit for each run
-
-    @cached_property
-    def runs(self) -> list[AuditedRun]:
-        if self.db is None:
-            return []
-        rows = reads.runs(self.db, self.selection.benchmark).sort_values("run_id").to_dict("records")
-        return [
-            AuditedRun(
-                row["run_id"],
-                RunKey(*(row[name] for name in RunKey._fields)),
-                StoredRun(self.db, row["run_id"], self.selection.grader),
-            )
-            for row in rows
-        ]
+    _askers: dict[int, int] = field(default_factory=dict)  # question number: a bit for each run that asked it
 
     def ticking(self, items: Iterable[T], every: int = 500) -> Iterator[T]:
         for done, item in enumerate(items):
@@ -130,39 +144,29 @@ class Evidence:
         return self.ticking(self.runs, every=1)
 
     @cached_property
-    def scores(self) -> Scores:
-        assert self.db is not None
-        return scores_for(self.db, self.selection)
-
-    @cached_property
     def wordings(self) -> list[Asked]:
-        """Each distinct wording once, however many runs used it."""
-        if self.db is None:
-            return _from_file(self.file)
-        found: list[Asked] = []
+        """Each distinct wording once, however many runs used it. The order of the options does not count."""
+        found = _from_file(self.file)
         seen: defaultdict[str, set[int]] = defaultdict(set)
         taken: Counter[int] = Counter()
-        groups: dict[bytes, int] = defaultdict(int)  # runs that asked the same questions
         for place, run in enumerate(self.each_run()):
-            frame, known = run.stored.wording_keys(), seen[run.key.format]
-            numbers = frame.question_no.to_numpy(np.int64)
-            groups[np.unique(numbers).tobytes()] |= 1 << place
-            keys, fresh = frame.key.tolist(), []
-            for at in [at for at, key in enumerate(keys) if key not in known]:
-                if taken[number := int(numbers[at])] < _MOST_WORDINGS:
-                    known.add(keys[at])
+            frame = run.stored.frame("question_no", "wording_key", "ranked", "attempt").query("attempt == 0")
+            frame = frame.sort_values("ranked", ascending=False, kind="stable").drop_duplicates("wording_key")
+            known, fresh = seen[run.key.format], []
+            for response_id, number, key in zip(
+                *(frame[name].tolist() for name in frame.columns[:3]), strict=True
+            ):
+                self._askers[number] = self._askers.get(number, 0) | 1 << place
+                if key not in known and taken[number] < _MOST_WORDINGS:
+                    known.add(key)
                     taken[number] += 1
-                    fresh.append(at)
-            rows = run.stored.shown(frame.iloc[fresh], prompts=False)
-            found += (Asked(run=run, **row) for row in self.ticking(rows))
-        for asked, bits in groups.items():
-            for number in np.frombuffer(asked, np.int64).tolist():
-                self._askers[number] = self._askers.get(number, 0) | bits
+                    fresh.append(response_id)
+            found += (_asked(row, run) for row in self.ticking(run.stored.rows(fresh, *_ASKED)))
         return found
 
     def asked_together(self, first: Asked, second: Asked) -> bool:
         """Whether any one run asked both. If none did, nothing is counted twice."""
-        return self.db is None or bool(self._askers[first.number] & self._askers[second.number])
+        return not self.runs or bool(self._askers[first.number] & self._askers[second.number])
 
     @cached_property
     def questions(self) -> dict[int, Asked]:
@@ -192,40 +196,34 @@ class Evidence:
 
         A prompt that several runs or trials share is read and inspected once.
         """
-        if self.db is None:
+        if self.file:
             pairs = zip(self.wordings, self.file, strict=True)
             rows = [(a.number, None, inspect(Sent(a, None, q.examples))) for a, q in pairs if q.examples]
             yield None, pd.DataFrame(rows, columns=["question_no", "response_id", "found"], dtype=object)
-            return
         known: dict[int, T | None] = {}
         for run in self.each_run():
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
-            if run.id in self._unprompted or (frame := run.stored.prompt_keys()).empty:
-                self._unprompted.add(run.id)
-                continue
-            keys = frame.key.tolist()
-            fresh = frame.loc[np.array([key not in known for key in keys], bool)].drop_duplicates("key")
-            key_of = dict(zip(fresh.response_id.tolist(), fresh.key.tolist(), strict=True))
-            for row in self.ticking(run.stored.shown(fresh, prompts=True)):
-                known[key_of[row["response_id"]]] = inspect(_sent(row, run))
-            found = np.fromiter(map(known.get, keys), object, len(keys))
-            yield run, frame.assign(found=found)
-
-    def sent_with(self, wordings: Iterable[Asked]) -> Iterator[Sent]:
-        """What went with these wordings in the runs that first used them."""
-        ids = defaultdict(list)
-        for asked in wordings:
-            if asked.run:
-                ids[asked.run].append(asked.response_id)
-        for run, wanted in ids.items():
-            for row in run.stored.shown(pd.DataFrame({"response_id": wanted, "size": 100_000}), prompts=True):
-                yield _sent(row, run)
+            frame = run.stored.frame("question_no", "ranked", "correct", "prompt_key", "has_prompt")
+            frame = frame[frame.has_prompt]
+            keys = frame.prompt_key.tolist()
+            fresh = frame.loc[np.array([key not in known for key in keys], bool)].drop_duplicates(
+                "prompt_key"
+            )
+            key_of = dict(zip(fresh.response_id.tolist(), fresh.prompt_key.tolist(), strict=True))
+            for sent in self.ticking(sent_with(run, list(key_of))):
+                known[key_of[sent.question.response_id]] = inspect(sent)
+            yield run, frame.assign(found=np.fromiter(map(known.get, keys), object, len(keys)))
 
 
-def _sent(row: dict[str, Any], run: AuditedRun) -> Sent:
-    beside = [row.pop(name) for name in Sent._fields[1:]]
-    return Sent(Asked(run=run, **row), *beside)
+def sent_with(run: AuditedRun, response_ids: Sequence[int]) -> Iterator[Sent]:
+    for row in run.stored.rows(response_ids, *_ASKED, "prompt", "examples", "attempt", "has_steps"):
+        yield Sent(_asked(row, run), row["prompt"], row["examples"], row["attempt"] > 0, row["has_steps"])
+
+
+def _asked(row: dict[str, Any], run: AuditedRun) -> Asked:
+    row |= {"question": row["question"] or "", "run": run}
+    return Asked(*(row[name] for name in (*_ASKED, "run", "response_id")))
 
 
 def _from_file(questions: Sequence[Question]) -> list[Asked]:

@@ -1,73 +1,52 @@
 """Run every check, and lay the findings out as tables."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from leaderboard.auditing.checks import (
-    coverage,
-    duplicate,
-    few_shot_leak,
-    judge_error,
-    prompt_fault,
-    retry_until_correct,
-    self_grading,
-    suspect_gold,
-    unanswerable,
-)
-from leaderboard.auditing.findings import SEVERITIES, Finding, Result, Unchecked
+from leaderboard.auditing.findings import SEVERITIES, Check, Finding, Result, Table, Unchecked
 from leaderboard.auditing.material import AuditedRun, Evidence
-from leaderboard.records import RunKey
 from leaderboard.text import count
 from leaderboard.view import View
 
-CONTAMINATION = "Contamination of training data is not checked: it cannot be seen in results."
+# Modules under `checks`, each with a `CHECK`.
+_MODULES = [
+    "few_shot_leak",
+    "duplicate",
+    "unanswerable",
+    "suspect_gold",
+    "retry_until_correct",
+    "self_grading",
+    "prompt_fault",
+    "judge_error",
+    "coverage",
+]
+CHECKS: dict[str, Check] = {
+    name: import_module(f"leaderboard.auditing.checks.{name}").CHECK for name in _MODULES
+}
 COLUMNS = [
     *("check", "severity", "benchmark", "dataset", "question_id", "model", "detail"),
     *("format", "method", "label", "runs", "other_question_id", "match"),
 ]
 
 
-class Check(NamedTuple):
-    run: Callable[[Evidence], Result]
-    title: str
-    finds: str
+class Flags(NamedTuple):
+    """From the high and medium findings."""
 
-
-CHECKS = {
-    "few_shot_leak": Check(
-        few_shot_leak.check, "Few-shot leaks", "Examples that repeat the question or hold its answer."
-    ),
-    "duplicate": Check(duplicate.check, "Duplicates", "Questions that are asked twice, exactly or nearly."),
-    "unanswerable": Check(
-        unanswerable.check, "Unanswerable", "Questions that lack a figure, a part or their choices."
-    ),
-    "suspect_gold": Check(suspect_gold.check, "Suspect gold", "Gold answers that are probably wrong."),
-    "retry_until_correct": Check(
-        retry_until_correct.check, "Retries", "Attempts that go on only after a wrong answer."
-    ),
-    "self_grading": Check(
-        self_grading.check, "Self-grading", "A judge that is the graded model, or of its family."
-    ),
-    "prompt_fault": Check(
-        prompt_fault.check, "Prompt faults", "Prompts that lose the question or give the answer away."
-    ),
-    "judge_error": Check(judge_error.check, "Judge errors", "Verdicts that are wrong on their face."),
-    "coverage": Check(
-        coverage.check, "Coverage", "Enough failed, cut-off or unreadable answers to move a rank."
-    ),
-}
+    questions: frozenset[int]  # their numbers
+    runs: dict[int, list[str]]  # short phrases, by run id
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
     benchmark: str
     results: dict[str, Result]
-    runs: list[AuditedRun]
+    runs: Sequence[AuditedRun]
     questions: int
 
     @cached_property
@@ -81,8 +60,8 @@ class Report:
         return pd.DataFrame([_row(self.benchmark, *each) for each in self.listed], columns=COLUMNS)
 
     def findings(self, selection: View) -> pd.DataFrame:
-        """Those that bear on the selection. A fault of a question bears on every run, and the reverse."""
-        runs = {run.id for run in self.runs if _covers(selection, run)}
+        """Those that the selection covers. A question's fault shows under any run, and a run's under any dataset."""
+        runs = self._selected(selection)
         if not selection.datasets and len(runs) == len(self.runs):
             return self._frame
         keep = [_bears(finding, runs, selection) for _, finding in self.listed]
@@ -100,13 +79,29 @@ class Report:
             rows.append({"check": name, "status": status, **found, "scope": scope})
         return pd.DataFrame(rows)
 
-    def table(self, check: str, name: str, selection: View) -> pd.DataFrame:
-        """One of a check's own tables, for the selected runs."""
-        table = self.results[check].tables.get(name, pd.DataFrame())
-        if "run_id" not in table:
-            return table
-        wanted = [run.id for run in self.runs if _covers(selection, run)]
-        return table[table.run_id.isin(wanted)].drop(columns="run_id")
+    def tables(self, selection: View, check: str | None = None) -> list[tuple[Table, pd.DataFrame]]:
+        """The tables that one check, or every check, declares, with the selected runs' rows. Some are empty."""
+        runs, found = self._selected(selection), []
+        for name in [check] if check else self.results:
+            for table in CHECKS[name].tables:
+                rows = self.results[name].tables.get(table.name, pd.DataFrame())
+                found.append(
+                    (table, rows[rows.run_id.isin(runs)].drop(columns="run_id") if "run_id" in rows else rows)
+                )
+        return found
+
+    @cached_property
+    def flags(self) -> Flags:
+        runs = defaultdict(list)
+        for result in self.results.values():
+            for (run_id, phrase), questions in result.flags.items():
+                runs[run_id].append(count(questions, phrase) if questions else phrase)
+        return Flags(
+            frozenset[int]().union(*(result.spoiled for result in self.results.values())), dict(runs)
+        )
+
+    def _selected(self, selection: View) -> set[int]:
+        return {run.id for run in self.runs if _covers(selection, run)}
 
 
 def run_checks(evidence: Evidence, starting: Callable[[str], None] = lambda name: None) -> Report:
@@ -114,42 +109,12 @@ def run_checks(evidence: Evidence, starting: Callable[[str], None] = lambda name
     for name, check in CHECKS.items():
         starting(name)
         try:
+            if check.needs_runs and not evidence.runs:
+                raise Unchecked("No model has answered these questions yet.")
             results[name] = check.run(evidence)
         except Unchecked as reason:
             results[name] = Result(str(reason), ran=False)
-    return Report(str(evidence.selection.benchmark), results, evidence.runs, len(evidence.questions))
-
-
-def in_words(checks: pd.DataFrame) -> str:
-    """The audit's answer, from `Report.checks`."""
-    totals = {severity: int(checks[severity].sum()) for severity in SEVERITIES}
-    ran = int((checks.status != "not checked").sum())
-    found = ", ".join(f"{number:,} {severity}" for severity, number in totals.items() if number)
-    opening = f"{count(sum(totals.values()), 'finding')} ({found})" if found else "No findings"
-    if ran == len(checks):
-        return f"{opening} from all {ran} checks."
-    return f"{opening} from {count(ran, 'check')}; {len(checks) - ran} could not run for lack of data."
-
-
-def varied(findings: pd.DataFrame) -> pd.DataFrame:
-    """The worst first, with the checks in turn, so that thousands from one do not bury the others."""
-    turn = findings.groupby(["severity", "check"]).cumcount()
-    return findings.iloc[np.lexsort((turn, findings.severity.map(SEVERITIES.index)))]
-
-
-def whose(findings: pd.DataFrame) -> list[str | None]:
-    """The run, or the number of runs, that each finding is about."""
-    parts = (
-        findings[["runs", "model", "format", "method", "label"]].astype(object).where(findings.notna(), None)
-    )
-    return [
-        str(RunKey("", *key))
-        if runs == 1
-        else f"{runs} runs{f' of {key[0]}' if key[0] else ''}"
-        if runs
-        else None
-        for runs, *key in parts.to_numpy().tolist()
-    ]
+    return Report(evidence.benchmark, results, evidence.runs, len(evidence.questions))
 
 
 def _covers(selection: View, run: AuditedRun) -> bool:
@@ -168,34 +133,21 @@ def _bears(finding: Finding, runs: set[int], selection: View) -> bool:
     return not finding.runs or any(run.id in runs for run in finding.runs)
 
 
-def _row(benchmark: str, check: str, finding: Finding) -> list[Any]:
-    asked = finding.question
-    model, format, method, label = _shared(finding)
-    match = next(
-        (
-            each.text[slice(*max(each.spans, key=lambda s: s[1] - s[0]))]
-            for each in finding.excerpts
-            if each.spans
-        ),
-        None,
-    )
-    return [
-        *(check, finding.severity, benchmark, asked and asked.dataset, asked and asked.question_id, model),
-        *(
-            finding.detail,
-            format,
-            method,
-            label,
-            len(finding.runs),
-            finding.other and finding.other.question_id,
-            match,
-        ),
-    ]
-
-
-def _shared(finding: Finding) -> Iterator[str | None]:
-    """Each part of a run's key, where all the finding's runs have the same."""
-    for part in range(1, 5):
-        values = (run.key[part] for run in finding.runs)
-        first = next(values, None)
-        yield first if all(value == first for value in values) else None
+def _row(benchmark: str, check: str, finding: Finding) -> dict[str, Any]:
+    asked, other = finding.question, finding.other
+    marked = ([each.text[start:end] for start, end in each.spans] for each in finding.excerpts if each.spans)
+    row = {
+        "check": check,
+        "severity": finding.severity,
+        "benchmark": benchmark,
+        "dataset": asked and asked.dataset,
+        "question_id": asked and asked.question_id,
+        "detail": finding.detail,
+        "runs": len(finding.runs),
+        "other_question_id": other and other.question_id,
+        "match": max(next(marked, []), key=len, default=None),
+    }
+    for part in ("model", "format", "method", "label"):  # given where all its runs have the same
+        values = {getattr(run.key, part) for run in finding.runs}
+        row[part] = values.pop() if len(values) == 1 else None
+    return row

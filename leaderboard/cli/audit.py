@@ -12,11 +12,9 @@ from leaderboard.cli import options, output
 if TYPE_CHECKING:
     import pandas as pd
 
+    from leaderboard.actions.audit import Audit
+
 _SHOWN = 5  # findings of each check
-_TITLES = {
-    "accuracy": "Accuracy on leaked and on clean questions",
-    "attempts": "First attempt against any attempt",
-}
 
 
 class _Filters(options.Filters):
@@ -43,64 +41,55 @@ def audit(
     db: options.Db = None,
 ) -> None:
     """Check the evidence: leaks, duplicates, wrong gold answers, retries, self-grading and more."""
-    from leaderboard.actions import audit as api
+    from leaderboard.actions.audit import audited
     from leaderboard.auditing.findings import SEVERITIES
-    from leaderboard.auditing.report import CONTAMINATION
-    from leaderboard.errors import LeaderboardError
+    from leaderboard.errors import LeaderboardError, spelled
+    from leaderboard.present.audit import CONTAMINATION
+    from leaderboard.view import view_of
 
     if ask is None and (local or server.base_url or server.api_key_env):
         raise LeaderboardError(
             "--local, --base-url and --api-key-env say where a model is: name it with --ask"
         )
     with output.progress("Auditing") as progress:
-        findings = api.audit(
-            file,
-            db=db,
-            columns=options.column_map(columns),
-            ask=ask,
-            ask_options={"local": local, **server},
-            progress=progress,
-            **filters,
-        )
-    for note in findings.attrs["notes"]:
-        output.complain(note)
+        where = {"local": local, **server}
+        found = audited(view_of(filters), file, db, options.column_map(columns), ask, where, progress)
+    for note in found.notes:
+        output.complain(spelled(note))
     if as_json:
-        output.report(findings, as_json)
-        for check in findings.attrs["checks"]:
-            output.complain(f"{check['check']}: {check['status']}. {check['scope']}")
+        output.report(found.findings, as_json)
+        for check in found.checks.itertuples():
+            output.complain(f"{check.check}: {check.status}. {check.scope}")
         output.complain(CONTAMINATION)
     else:
-        _print(findings, every)
-    if fail_on and findings.severity.isin(SEVERITIES[: SEVERITIES.index(fail_on) + 1]).any():
+        _print(found, every)
+    if fail_on and found.findings.severity.isin(SEVERITIES[: SEVERITIES.index(fail_on) + 1]).any():
         raise Exit(1)
 
 
-def _print(findings: pd.DataFrame, every: bool) -> None:
-    import pandas as pd
+def _print(found: Audit, every: bool) -> None:
+    from leaderboard.present.audit import CONTAMINATION, in_words, whose
 
-    from leaderboard.auditing.report import CONTAMINATION, in_words, whose
-
-    tables = {name: pd.DataFrame(rows) for name, rows in findings.attrs.items()}
-    shown = findings if every else findings.groupby("check").head(_SHOWN)
+    shown = found.findings if every else found.findings.groupby("check").head(_SHOWN)
     if len(shown):
         listed = shown.assign(run=[name or "-" for name in whose(shown)])[
             ["severity", "check", "dataset", "question_id", "run", "detail"]
         ]
         output.table(listed.loc[:, listed.notna().any()])
-        if len(shown) < len(findings):
-            output.say(f"... and {len(findings) - len(shown):,} more: --all or --json lists them.")
+        if more := len(found.findings) - len(shown):
+            output.say(f"... and {more:,} more: --all or --json lists them.")
         output.say()
-    if len(tables["overlap"]):
-        output.say("Questions by their greatest overlap with an example")
-        tenths = tables["overlap"].groupby(lambda row: row // 2).questions.sum()
-        for tenth, questions in enumerate(tenths):
-            bar = "#" * -(-30 * questions // tenths.max())
-            output.say(f"{tenth / 10:.1f}-{(tenth + 1) / 10:.1f} {questions:>7,} {bar}".rstrip())
-        output.say()
-    for name, title in _TITLES.items():
-        if len(tables[name]):
-            output.say(title)
-            output.table(tables[name])
+    for table, rows in found.tables:
+        if len(rows):
+            output.say(table.title)
+            (output.table if table.threshold is None else _histogram)(rows)
             output.say()
-    output.table(tables["checks"])
-    output.say(f"\n{in_words(tables['checks'])} {CONTAMINATION}")
+    output.table(found.checks)
+    output.say(f"\n{in_words(found.checks)} {CONTAMINATION}")
+
+
+def _histogram(bins: pd.DataFrame) -> None:
+    tenths = bins.iloc[:, 1].groupby(lambda row: 10 * row // len(bins)).sum()
+    for tenth, number in enumerate(tenths):
+        bar = "#" * -(-30 * number // tenths.max())
+        output.say(f"{tenth / 10:.1f}-{(tenth + 1) / 10:.1f} {number:>7,} {bar}".rstrip())

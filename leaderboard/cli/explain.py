@@ -55,8 +55,9 @@ def explain(
 
 
 def _show(response: Response, counted: Verdict, full: bool) -> None:
-    from leaderboard.analysis.phrases import NO_REASON, outcome, transcript, which_response
+    from leaderboard.analysis.phrases import outcome, transcript
     from leaderboard.analysis.questions import answer_text, gold_text
+    from leaderboard.records import NO_REASON, which_response
 
     def field(name: str, text: str | None) -> None:
         text = "not recorded" if text is None else text

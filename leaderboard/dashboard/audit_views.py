@@ -2,12 +2,10 @@
 
 import pandas as pd
 import plotly.graph_objects as go
-import streamlit as st
 
-from leaderboard.auditing.checks.few_shot_leak import BINS, LEAK
-from leaderboard.auditing.findings import SEVERITIES, Finding
+from leaderboard.auditing.findings import SEVERITIES, Field, Finding
 from leaderboard.auditing.material import Asked
-from leaderboard.auditing.report import CHECKS, Report, whose
+from leaderboard.auditing.report import CHECKS, Report
 from leaderboard.dashboard import charts, links
 from leaderboard.dashboard.colours import BLUE, GREY, ORANGE
 from leaderboard.dashboard.markup import (
@@ -23,7 +21,8 @@ from leaderboard.dashboard.markup import (
     strong,
     tag,
 )
-from leaderboard.dashboard.tables import Column, Row, number, rows_of, table
+from leaderboard.dashboard.tables import Column, Row, rows_of, table
+from leaderboard.present.audit import whose
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import count, preview
@@ -69,74 +68,46 @@ def findings_table(db: Database, report: Report, findings: pd.DataFrame) -> None
     table(findings, columns, "findings", size=_FINDINGS_A_PAGE, complete=complete, download=lambda: findings)
 
 
-def measures(report: Report, selection: View, check: str) -> None:
-    """The figures that a check gives beside its findings."""
-    if len(histogram := report.table(check, "overlap", selection)):
-        left, right = st.columns(2, gap="medium")
-        with left:
-            heading(
-                "Overlap with the few-shot examples",
-                "The longest stretch that a question shares with an example, as a share of the shorter text.",
-            )
-            charts.show_chart(_histogram(histogram), "Questions by their overlap with an example")
-        with right:
-            _leaked_against_clean(report.table(check, "accuracy", selection))
-    if len(attempts := report.table(check, "attempts", selection)):
-        heading("First attempt against any attempt", "Guessing gains from retries too.")
-        columns = [
-            Column("run", "Run"),
-            Column("attempts", "Attempts", "The most that any question was given."),
-            Column("first_attempt", "First attempt", css="number lead"),
-            Column("any_attempt", "Any attempt", css="number lead"),
-            Column("guessing", "Guessing", "A random choice at each attempt. Open questions have none."),
-            Column("elimination", "Guessing without repeats", "A random choice among those not yet tried."),
-        ]
-        table(attempts, columns, "attempts")
+def measures(report: Report, selection: View, check: str | None) -> None:
+    """The figures that one check, or every check, gives beside its findings."""
+    for declared, rows in report.tables(selection, check):
+        if rows.empty:
+            continue
+        heading(declared.title, declared.about)
+        if declared.threshold is None:
+            table(rows, list(map(_column, declared.fields)), declared.name)
+        else:
+            charts.show_chart(_histogram(rows, declared.threshold, *declared.fields), declared.title)
 
 
-def _leaked_against_clean(accuracy: pd.DataFrame) -> None:
-    about = "Accuracy, pooled over questions. A few leaked ones may simply be harder or easier."
-    heading(
-        "Leaked against clean questions", about if len(accuracy) else "No question of these runs is leaked."
-    )
-
-    def column(key: str) -> Column:
-        return Column(
-            key,
-            key.capitalize(),
-            text=lambda row: number(row[key]),
-            under=lambda row: count(row[f"{key}_questions"], "question"),
-        )
-
-    if len(accuracy):
-        table(
-            accuracy, [Column("run", "Run", css="wide"), column("leaked"), column("clean")], "leaks", size=5
-        )
+def _column(field: Field) -> Column:
+    under = (lambda row: count(row[field.questions], "question")) if field.questions else None
+    return Column(field.key, field.title, field.help, under=under)
 
 
-def _histogram(bins: pd.DataFrame) -> go.Figure:
-    width = 1 / BINS
+def _histogram(bins: pd.DataFrame, threshold: float, x: Field, y: Field) -> go.Figure:
+    width, starts, heights = 1 / len(bins), bins[x.key], bins[y.key]
     bars = go.Bar(
-        x=bins.overlap + width / 2,
-        y=bins.questions,
+        x=starts + width / 2,
+        y=heights,
         width=0.9 * width,
-        marker_color=[ORANGE if start >= LEAK else BLUE for start in bins.overlap],
-        text=[f"{questions:,}" if questions else "" for questions in bins.questions],
+        marker_color=[ORANGE if start >= threshold else BLUE for start in starts],
+        text=[f"{height:,}" if height else "" for height in heights],
         textposition="outside",
         cliponaxis=False,
-        hovertext=[f"{start:.2f} to {start + width:.2f}" for start in bins.overlap],
+        hovertext=[f"{start:.2f} to {start + width:.2f}" for start in starts],
         hoverinfo="text+y",
     )
     return charts.figure(
         [bars],
         margin={"l": 8, "r": 16, "t": 24, "b": 8},
-        xaxis={"title": {"text": "Overlap"}, "range": [0, 1], "dtick": 0.1, "automargin": True},
-        yaxis={"title": {"text": "Questions"}, "gridcolor": charts.GRID, "automargin": True},
+        xaxis={"title": {"text": x.title}, "range": [0, 1], "dtick": 0.1, "automargin": True},
+        yaxis={"title": {"text": y.title}, "gridcolor": charts.GRID, "automargin": True},
         shapes=[
             {
                 "type": "line",
-                "x0": LEAK,
-                "x1": LEAK,
+                "x0": threshold,
+                "x1": threshold,
                 "yref": "paper",
                 "y0": 0,
                 "y1": 1,
@@ -144,7 +115,14 @@ def _histogram(bins: pd.DataFrame) -> go.Figure:
             }
         ],
         annotations=[
-            {"x": LEAK, "y": 1, "yref": "paper", "text": "finding", "xanchor": "left", "showarrow": False}
+            {
+                "x": threshold,
+                "y": 1,
+                "yref": "paper",
+                "text": "finding",
+                "xanchor": "left",
+                "showarrow": False,
+            }
         ],
     )
 

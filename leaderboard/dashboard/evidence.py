@@ -5,12 +5,11 @@ import json
 import streamlit as st
 from markupsafe import Markup
 
-from leaderboard.analysis.phrases import NO_REASON
 from leaderboard.analysis.questions import answer_text, gold_text
 from leaderboard.dashboard import links
 from leaderboard.dashboard.colours import verdict_badge
 from leaderboard.dashboard.markup import Part, badge, join, link, literal, muted, strong, tag
-from leaderboard.records import REVIEW, SOURCE, Message, Response, Step, Verdict
+from leaderboard.records import NO_REASON, REVIEW, SOURCE, Message, Response, Step, Verdict
 from leaderboard.text import count
 from leaderboard.text.options import option_index, option_label
 

@@ -9,7 +9,7 @@ import streamlit as st
 from leaderboard.actions.selection import filter_runs
 from leaderboard.analysis import answers
 from leaderboard.analysis.answers import Answer
-from leaderboard.analysis.phrases import FORMATS, outcome, which_response
+from leaderboard.analysis.phrases import FORMATS, outcome
 from leaderboard.dashboard import controls, evidence, links
 from leaderboard.dashboard.colours import model_name, verdict_badge, verdict_sign
 from leaderboard.dashboard.markup import (
@@ -27,7 +27,7 @@ from leaderboard.dashboard.markup import (
 from leaderboard.dashboard.review import override_form
 from leaderboard.dashboard.run_columns import model_column
 from leaderboard.dashboard.tables import Column, Row, page_of, table
-from leaderboard.records import Response, verdict_in_effect
+from leaderboard.records import Response, verdict_in_effect, which_response
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import preview

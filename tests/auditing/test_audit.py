@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import exam
 import made
+import pandas as pd
 import pytest
 from scripted_server import ScriptedServer, failure
 
@@ -16,6 +17,7 @@ from leaderboard.actions.audit.flags import flags
 from leaderboard.analysis import board
 from leaderboard.auditing import findings, report
 from leaderboard.errors import LeaderboardError
+from leaderboard.records import Verdict
 from leaderboard.view import View
 
 MIT_FAULTS = {
@@ -174,6 +176,27 @@ def test_flags_mark_runs_and_leave_questions_out(db):
     assert flags(db, "exam").questions == frozenset()
 
 
+def test_flags_follow_the_grader(db):
+    [response] = made.run("m", [0])
+    verdicts = [Verdict("source", False), Verdict("kind", True)]
+    made.store(db, [replace(response, response="Oslo", gold=["Oslo"], choices=None, verdicts=verdicts)])
+    assert list(flags(db, "bench").runs.values()) == [["1 doubtful verdict"]]
+    assert flags(db, "bench", "kind").runs == {}
+
+
+def test_a_new_check_brings_its_own_table(db, cli, page, monkeypatch):
+    made.store(db, made.run("m", [1, 0]))
+    table = findings.Table("sizes", "Sizes of the runs", "", [findings.Field("size", "Size")])
+
+    def check(evidence):
+        return findings.Result("Every run.", tables={"sizes": pd.DataFrame({"size": [4321]})})
+
+    monkeypatch.setitem(report.CHECKS, "sizing", findings.Check(check, "Sizing", "", [table]))
+    assert leaderboard.audit().attrs["sizes"] == [{"size": 4321}]
+    assert "Sizes of the runs" in cli("audit").out
+    assert page("audit").tables["sizes"][1] == ["4,321"]
+
+
 def test_flags_never_block_without_wait(db, monkeypatch):
     made.store(db, made.run("m", [1, 0]))
     release = threading.Event()
@@ -182,7 +205,7 @@ def test_flags_never_block_without_wait(db, monkeypatch):
         release.wait(60)
         return findings.Result()
 
-    monkeypatch.setattr("leaderboard.auditing.report.CHECKS", {"coverage": report.Check(slow, "", "")})
+    monkeypatch.setattr("leaderboard.auditing.report.CHECKS", {"coverage": findings.Check(slow, "", "")})
     assert flags(db, "bench", wait=False) is None
     release.set()
     job_for(db, "bench").join()
@@ -208,7 +231,7 @@ def test_the_page_leads_from_a_check_to_the_evidence(db, page):
     leaks = view.follow("Few-shot leaks")
     assert len(leaks.tables["findings"]) == 1 + 3
     assert "mark" in leaks.tags
-    assert leaks.tables["leaks"][1][1:] == ["100.0 3 questions", "57.1 7 questions"]
+    assert leaks.tables["accuracy"][1][1:] == ["100.0 3 questions", "57.1 7 questions"]
     assert "It is 40." in leaks.follow("Question tree in finals").text
     assert "could not run, which is not a pass" in view.follow("Suspect gold").text
     assert len(view.choose("severity", "medium").tables["findings"]) == 1 + 2

@@ -6,6 +6,7 @@ import exam
 import made
 import pytest
 
+from leaderboard.actions.audit.evidence import stored_evidence
 from leaderboard.actions.selection import resolve
 from leaderboard.auditing.findings import Unchecked
 from leaderboard.auditing.material import Evidence
@@ -19,12 +20,12 @@ LONG = "A train leaves the harbour station at dawn and climbs steadily through t
 
 def in_file(check, *questions):
     file = [Question("set", f"q{n}", text, **fields) for n, (text, fields) in enumerate(questions)]
-    return CHECKS[check].run(Evidence(View("file"), file=file)).findings
+    return CHECKS[check].run(Evidence("file", file)).findings
 
 
 def in_database(check, db, *runs, **selection):
     made.store(db, *runs)
-    return CHECKS[check].run(Evidence(resolve(db, View(**selection)), db))
+    return CHECKS[check].run(stored_evidence(db, resolve(db, View(**selection))))
 
 
 def by_question(result):
@@ -279,7 +280,7 @@ def test_a_sample_answer_in_every_prompt_gives_nothing_away(db):
 
 def test_a_fault_in_every_prompt_flags_the_run_and_no_question(db):
     result = in_database("prompt_fault", db, made.run("m", [1] * 3, prompt="Question: {question}"))
-    assert (result.spoiled, list(result.flags.values())) == (set(), [{"faulty prompt": 3}])
+    assert (result.spoiled, result.flags) == (set(), {(result.findings[0].runs[0].id, "faulty prompt"): 3})
 
 
 def test_a_method_that_rewrites_every_question_is_one_low_finding(db):

@@ -5,16 +5,16 @@ import csv
 import shutil
 
 import leaderboard
+from leaderboard.actions.audit.evidence import stored_evidence
 from leaderboard.actions.selection import resolve
 from leaderboard.auditing.checks import judge_error, self_grading, suspect_gold
-from leaderboard.auditing.material import Evidence
 from leaderboard.text import normalise
 from leaderboard.view import View
 
 
 def evidence_of(db, *paths, **options):
     leaderboard.import_results(*paths, db=db.path, **options)
-    return Evidence(resolve(db, View()), db)
+    return stored_evidence(db, resolve(db, View()))
 
 
 def test_suspect_golds_are_those_that_mmlu_redux_found_faulty(db, unpacked):

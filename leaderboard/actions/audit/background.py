@@ -4,8 +4,9 @@ import atexit
 import threading
 import time
 from collections import OrderedDict
+from dataclasses import replace
 
-from leaderboard.auditing.material import Evidence
+from leaderboard.actions.audit.evidence import stored_evidence
 from leaderboard.auditing.report import CHECKS, Report, run_checks
 from leaderboard.store.database import Database
 from leaderboard.view import View
@@ -22,7 +23,7 @@ class Job(threading.Thread):
     def __init__(self, db: Database, selection: View, revision: str) -> None:
         super().__init__(name="audit", daemon=True)
         self.revision, self.check = revision, next(iter(CHECKS))
-        self._source = (selection, db)
+        self._source = (db, selection)
         self._outcome: Report | Exception | None = None
 
     @property
@@ -36,7 +37,8 @@ class Job(threading.Thread):
     def run(self) -> None:
         try:
             with _working:
-                self._outcome = run_checks(Evidence(*self._source, tick=_give_way), self._starting)
+                evidence = replace(stored_evidence(*self._source), tick=_give_way)
+                self._outcome = run_checks(evidence, self._starting)
         except Exception as error:
             self._outcome = error
 

@@ -4,21 +4,29 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.analysis import statistics
-from leaderboard.analysis.phrases import NO_REASON
+from leaderboard.analysis.scores import Places, Scores
 from leaderboard.auditing.excerpts import excerpt
-from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.findings import (
+    Check,
+    Finding,
+    Result,
+    Severity,
+    Unchecked,
+    share_of,
+)
 from leaderboard.auditing.material import AuditedRun, Evidence
+from leaderboard.records import NO_REASON
 from leaderboard.text import count
+from leaderboard.view import Average
 
-MANY = 0.1  # of a run's responses
-SWING = 1.0  # points
+MANY = 0.1  # the share of a run's responses from which losing them is a finding in itself
+SWING = 1.0  # points between the best and the worst case, from which a change of place matters
 _KINDS = {"error": "failed", "unjudged": "unjudged", "truncated": "cut off", "no_answer": "unreadable"}
 
 
 def check(evidence: Evidence) -> Result:
-    if not evidence.runs:
-        raise Unchecked(NO_RUNS)
-    table, runs = _bounds(evidence), {run.id: run for run in evidence.runs}
+    assert evidence.board
+    table, runs = _bounds(*evidence.board), {run.id: run for run in evidence.runs}
     if table.empty:
         raise Unchecked("No response is ranked.")
     result = Result(f"The ranked responses of {share_of(len(table), len(runs), 'run')}.")
@@ -34,10 +42,8 @@ def check(evidence: Evidence) -> Result:
     return result
 
 
-def _bounds(evidence: Evidence) -> pd.DataFrame:
+def _bounds(scores: Scores, counted: Places, average: Average) -> pd.DataFrame:
     """Each run's accuracy, and what it would be if every lost response were wrong, or right."""
-    scores, average = evidence.scores, evidence.selection.average
-    counted = scores.counted(evidence.selection)
     totals = {name: values[:, counted].sum(1).astype(int) for name, values in scores.totals.items()}
     totals["unjudged"] = totals["responses"] - totals["scored"] - totals["error"]
     bounds = []
@@ -69,10 +75,16 @@ def _finding(severity: Severity, run: AuditedRun, row: pd.Series, places: list[i
         f"No gradable answer in {row.lost:,} of {count(row.responses, 'response')} ({kinds}). Were they "
         f"all wrong or all right, it would score {row.worst:.1f}% or {row.best:.1f}%, {effect}."
     )
-    first = run.stored.first_lost() or {}
+    lost = run.stored.frame("ranked", "status").query("ranked and status != 'scored'").response_id
+    first = next(run.stored.rows(lost.tolist()[:1], "response", "reason"), {})
     shown = [
-        excerpt("The end of one such response", first.get("ending") or ""),
+        excerpt("The end of one such response", (first.get("response") or "")[-400:]),
         excerpt("Its verdict", first.get("reason") or NO_REASON),
     ]
     flag = f"{100 * row.lost / row.responses:.3g}% without a gradable answer"
     return Finding(severity, detail, None, shown, [run], first.get("response_id"), flag)
+
+
+CHECK = Check(
+    check, "Coverage", "Enough failed, cut-off or unreadable answers to move a rank.", needs_runs=True
+)

@@ -5,10 +5,18 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 
+from leaderboard.auditing.differences import change, same_answer, same_options, skeleton
 from leaderboard.auditing.excerpts import excerpt, side_by_side
-from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted, share_of
+from leaderboard.auditing.findings import (
+    Check,
+    Finding,
+    Result,
+    Severity,
+    Unchecked,
+    quoted,
+    share_of,
+)
 from leaderboard.auditing.material import Asked, Evidence
-from leaderboard.auditing.question_parts import change, same_answer, same_options, skeleton
 from leaderboard.text import normalise
 from leaderboard.text.similarity import clipped, is_near, near_pairs
 
@@ -109,3 +117,6 @@ def _finding(first: Asked, second: Asked, severity: Severity, detail: str, confl
     # Of two that agree, the first can stay.
     spoils = [first.number, second.number] if conflict else None
     return Finding(severity, detail, second, [*texts, *golds], other=first, spoils=spoils)
+
+
+CHECK = Check(check, "Duplicates", "Questions that are asked twice, exactly or nearly.")

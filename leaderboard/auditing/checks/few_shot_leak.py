@@ -12,11 +12,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from leaderboard.auditing.differences import Habits, change, content, same_options, skeleton, words
 from leaderboard.auditing.excerpts import excerpt, side_by_side
-from leaderboard.auditing.findings import SEVERITIES, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.findings import (
+    SEVERITIES,
+    Check,
+    Field,
+    Finding,
+    Result,
+    Severity,
+    Sightings,
+    Table,
+    Unchecked,
+    share_of,
+)
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent
-from leaderboard.auditing.question_parts import Habits, change, content, same_options, skeleton, words
-from leaderboard.auditing.sightings import Sightings
 from leaderboard.text import normalise
 from leaderboard.text.options import option_text, split_options
 from leaderboard.text.phrases import find_phrase
@@ -24,11 +34,28 @@ from leaderboard.text.prompts import is_dialogue
 from leaderboard.text.similarity import clipped, is_near, longest_common, overlap
 
 LEAK = 0.9
-BINS = 20
-_SETTING = 40  # characters that two parts of one problem have in common
+_BINS = 20
+_SETTING = 40  # characters in a row from which two questions count as parts of one problem
 _WORKED = 40  # characters from which a gold answer is too long to recur by chance
 _PART = re.compile(r"^(?:(?:problem|question|exercise) ?\d+\W{0,3})?(?:part \(?[a-h1-9]\b|\(?[a-h]\))")
 _FINAL_LABEL = re.compile(r"(?:^|answer is:? )(\([A-Z]\)|[A-Z])\.?$")
+
+_OVERLAP = Table(
+    "overlap",
+    "Overlap with the few-shot examples",
+    "The longest stretch that a question shares with an example, as a share of the shorter text.",
+    [Field("overlap", "Overlap"), Field("questions", "Questions")],
+    threshold=LEAK,
+)
+_ACCURACY = Table(
+    "accuracy",
+    "Leaked against clean questions",
+    "Accuracy, pooled over questions. A few leaked ones may simply be harder or easier.",
+    [
+        Field("run", "Run"),
+        *(Field(key, key.title(), questions=f"{key}_questions") for key in ("leaked", "clean")),
+    ],
+)
 
 
 class _Shot(NamedTuple):
@@ -62,12 +89,12 @@ def check(evidence: Evidence) -> Result:
         raise Unchecked("No few-shot examples are recorded, or can be recovered from a prompt.")
     where = f", in {share_of(runs, len(evidence.runs), 'run')}" if evidence.runs else ""
     result = Result(f"The examples of {share_of(len(greatest), len(evidence.questions), 'question')}{where}.")
-    bins = np.minimum((greatest.to_numpy() * BINS + 1e-9).astype(int), BINS - 1)
+    bins = np.minimum((greatest.to_numpy() * _BINS + 1e-9).astype(int), _BINS - 1)
     result.tables["overlap"] = pd.DataFrame(
-        {"overlap": np.arange(BINS) / BINS, "questions": np.bincount(bins, minlength=BINS)}
+        {"overlap": np.arange(_BINS) / _BINS, "questions": np.bincount(bins, minlength=_BINS)}
     )
     result.tables["accuracy"] = pd.DataFrame(rows)
-    for finding in sightings:
+    for finding in sightings.values():
         result.add(finding)
     return result
 
@@ -108,15 +135,12 @@ def _inspect(evidence: Evidence, sent: Sent) -> _Scan | None:
         *side_by_side(
             "Question", asked.in_full if shot.options else asked.text, f"Example {number}", shot.question
         ),
-        excerpt(
-            "The example's solution",
-            solution,
-            [find_phrase(solution, a) for a in asked.answers[:1]],
-        ),
+        excerpt("The example's solution", solution, [find_phrase(solution, a) for a in asked.answers[:1]]),
         excerpt("Gold answer", " / ".join(asked.answers)),
     )
-    finding = Finding(severity, fault, asked, excerpts, response_id=asked.response_id, flag="leaked question")
-    return _Scan(overlap(ours, theirs), finding)
+    return _Scan(
+        overlap(ours, theirs), Finding.about(asked, severity, fault, *excerpts, flag="leaked question")
+    )
 
 
 @lru_cache(maxsize=256)
@@ -159,6 +183,7 @@ def _judge(asked: Asked, shot: _Shot, ours: str, theirs: str, habits: Habits) ->
         return "low", f"An example {likeness} the question, but only in wording that many questions have."
     templated = len(words(own)) < len(words(ours)) / 2
     slight = common == 1 or not asked.answers or change(ours, theirs) != "meaning"
+    # Any one of these may be chance. Two together are a leak.
     if sum([telling, slight, not templated]) >= 2:
         return "high", f"An example {likeness} the question{holds}."
     # Questions of one pattern, with one set of labels to choose from, are alike by design.
@@ -200,3 +225,8 @@ def _are_siblings(own: str, other: str) -> bool:
 def _shared_words(first: str, second: str) -> float:
     ours, theirs = Counter(content(first)), Counter(content(second))
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
+
+
+CHECK = Check(
+    check, "Few-shot leaks", "Examples that repeat the question or hold its answer.", [_OVERLAP, _ACCURACY]
+)

@@ -2,51 +2,63 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from leaderboard.analysis.phrases import NO_REASON, which_response
 from leaderboard.auditing.excerpts import Excerpt, excerpt, marked
-from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Unchecked, quoted
+from leaderboard.auditing.findings import Check, Finding, Result, Unchecked, quoted
 from leaderboard.auditing.material import AuditedRun, Evidence
+from leaderboard.records import NO_REASON, REVIEW, which_response
 from leaderboard.text import count, normalise
-from leaderboard.text.options import option_index, option_label, option_text
+from leaderboard.text.options import option_index, option_text
 
 _FLAG = "doubtful verdict"
+_SHOWN = (
+    "question_no",
+    "variant",
+    "trial",
+    "attempt",
+    "response",
+    "choices",
+    "gold",
+    "grader",
+    "correct",
+    "reason",
+)
 Reply = dict[str, Any]
 
 
-class _Marks(NamedTuple):
-    """One run's responses that were marked one way."""
-
-    keys: NDArray[np.uint64]
-    ids: NDArray[np.int64]
-
-
 def check(evidence: Evidence) -> Result:
-    if not evidence.runs:
-        raise Unchecked(NO_RUNS)
-    result, explained = Result(), set()
-    right: dict[AuditedRun, _Marks] = {}
-    wrong: dict[AuditedRun, _Marks] = {}
-    for run in evidence.each_run():
-        frame = run.stored.verdict_keys()
-        for marks, part in ((right, frame[frame.correct]), (wrong, frame[~frame.correct])):
-            marks[run] = _Marks(part.key.to_numpy(np.uint64), part.response_id.to_numpy(np.int64))
-        suspects = frame[frame.suspect]
-        key_of = dict(zip(suspects.response_id.tolist(), suspects.key.tolist(), strict=True))
-        for reply in run.stored.replies(list(key_of)):
+    result, explained, graded = Result(), set(), []
+    sound: defaultdict[str, set[int]] = defaultdict(
+        set
+    )  # by format, the replies found to be rightly marked wrong
+    for place, run in enumerate(evidence.each_run()):
+        frame = run.stored.frame(
+            "reply_key", "correct", "status", "grader", "length", "gold_length", "blank", "has_steps"
+        )
+        frame = frame.dropna(subset=["correct", "length"])
+        frame = frame[(frame.grader != REVIEW) & (frame.status != "truncated")].astype({"correct": bool})
+        graded.append(frame[["response_id", "reply_key", "correct"]].assign(run=np.int32(place)))
+        # Only a blank response can be plainly wrong, and only a short one can equal the gold answer.
+        short = frame.length <= 40 + 2 * frame.gold_length
+        suspects = frame[np.where(frame.correct, frame.blank & ~frame.has_steps, short)]
+        known = np.array([key in sound[run.key.format] for key in suspects.reply_key.tolist()], bool)
+        fresh = suspects.response_id[suspects.correct | ~known].tolist()
+        for reply in evidence.ticking(run.stored.rows(fresh, "reply_key", *_SHOWN)):
             if finding := _plain_error(evidence, run, reply):
                 result.add(finding)
-                explained.add(key_of[reply["response_id"]])
-    scored = sum(len(marks.keys) for marks in (*right.values(), *wrong.values()))
-    if not scored:
+                explained.add(reply["reply_key"])
+            elif not reply["correct"]:
+                sound[run.key.format].add(reply["reply_key"])
+    marks = pd.concat(graded, ignore_index=True)
+    if marks.empty:
         raise Unchecked("No graded response has its text recorded.")
-    for finding in _both_ways(evidence, right, wrong, explained):
+    for finding in _both_ways(evidence, marks[~marks.reply_key.isin(np.array(list(explained), np.uint64))]):
         result.add(finding)
-    result.scope = f"{count(scored, 'graded response')} with a recorded text."
+    result.scope = f"{count(len(marks), 'graded response')} with a recorded text."
     return result
 
 
@@ -75,71 +87,41 @@ def _plain_error(evidence: Evidence, run: AuditedRun, reply: Reply) -> Finding |
 
 def _equals(response: str, golds: list[str], choices: list[str]) -> bool:
     """Whether the response is a gold answer or its label, whatever its case, spacing and full stop."""
-    said = response.strip().removesuffix(".")
-    labels = [option_label(index) for index in range(len(choices))]
-    if said.strip("()") in labels:
-        return choices[labels.index(said.strip("()"))] in golds
-    if said in choices:  # options may differ by case alone
-        return said in golds
-    indexes = [index for gold in golds if (index := option_index(gold, choices)) is not None]
-    forms = [
-        *golds,
-        *(form.format(labels[i], choices[i]) for i in indexes for form in ("{}. {}", "{}) {}", "({}) {}")),
-    ]
-    return bool(said) and normalise(said) in {normalise(form).removesuffix(".") for form in forms}
+    for said in (response, response.strip().removesuffix(".")):
+        if (index := option_index(said, choices)) is not None:
+            return choices[index] in golds
+    return bool(said) and normalise(said) in {normalise(gold).removesuffix(".") for gold in golds}
 
 
-def _both_ways(
-    evidence: Evidence, right: dict[AuditedRun, _Marks], wrong: dict[AuditedRun, _Marks], explained: set[int]
-) -> Iterator[Finding]:
-    accepted = np.concatenate([marks.keys for marks in right.values()])
-    accepted.sort()
-    torn = np.unique(np.concatenate([marks.keys[_among(marks.keys, accepted)] for marks in wrong.values()]))
-    torn = np.setdiff1d(torn, np.array(list(explained), np.uint64))
-    sides = [_sides(evidence, marks, torn) for marks in (right, wrong)]
-    for key, (yes, accepting) in sides[0].items():
-        if key not in sides[1]:
+def _both_ways(evidence: Evidence, marks: pd.DataFrame) -> Iterator[Finding]:
+    """Responses that one grader marked both right and wrong. `marks.run` is a place in `evidence.runs`."""
+    torn = np.intersect1d(marks.reply_key[marks.correct], marks.reply_key[~marks.correct])
+    marks = marks[marks.reply_key.isin(torn)]
+    ids: defaultdict[AuditedRun, list[int]] = defaultdict(list)
+    first: dict[tuple[int, bool], int] = {}
+    runs: defaultdict[tuple[int, bool], list[AuditedRun]] = defaultdict(list)
+    for response_id, key, correct, place in marks.itertuples(index=False):
+        runs[key, correct].append(run := evidence.runs[place])
+        if first.setdefault((key, correct), response_id) == response_id:
+            ids[run].append(response_id)
+    replies = {row["response_id"]: row for run in ids for row in run.stored.rows(ids[run], *_SHOWN)}
+    for key in marks.reply_key[marks.correct].unique().tolist():
+        yes, no = replies.get(first[key, True]), replies.get(first[key, False])
+        if not (yes and no):
             continue  # removed meanwhile
-        no, rejecting = sides[1][key]
+        accepting, rejecting = runs[key, True], runs[key, False]
         detail = (
             f"The response {quoted(no['response'])} was marked right {_times(len(accepting))} "
             f"and wrong {_times(len(rejecting))} by {no['grader']}."
         )
         shown = [
             marked("Response", no["response"]),
-            excerpt("Gold answer", " / ".join(option_text(gold, no["choices"] or []) for gold in no["gold"])),
+            excerpt("Gold answer", " / ".join(option_text(gold, no["choices"]) for gold in no["gold"])),
             _reason(f"Right, for {accepting[0].key}", yes),
             _reason(f"Wrong, for {rejecting[0].key}", no),
         ]
-        runs = list(dict.fromkeys([*rejecting, *accepting]))
-        yield Finding(
-            "medium", detail, evidence.questions.get(no["question_no"]), shown, runs, no["response_id"], _FLAG
-        )
-
-
-def _sides(
-    evidence: Evidence, marks: dict[AuditedRun, _Marks], torn: NDArray[np.uint64]
-) -> dict[int, tuple[Reply, list[AuditedRun]]]:
-    """For each of these keys, its first response, and the run of every response."""
-    runs: defaultdict[int, list[AuditedRun]] = defaultdict(list)
-    found = {}
-    for run in evidence.each_run():
-        keys, ids = (values[_among(marks[run].keys, torn)].tolist() for values in marks[run])
-        first = {}
-        for key, response_id in zip(keys, ids, strict=True):
-            if key not in runs:
-                first[response_id] = key
-            runs[key].append(run)
-        for reply in run.stored.replies(list(first)):
-            key = first[reply["response_id"]]
-            found[key] = (reply, runs[key])
-    return found
-
-
-def _among(keys: NDArray[np.uint64], ordered: NDArray[np.uint64]) -> NDArray[np.bool_]:
-    if not len(ordered):
-        return np.zeros(len(keys), bool)
-    return np.asarray(ordered[np.minimum(np.searchsorted(ordered, keys), len(ordered) - 1)] == keys)
+        asked, both = evidence.questions.get(no["question_no"]), list(dict.fromkeys([*rejecting, *accepting]))
+        yield Finding("medium", detail, asked, shown, both, no["response_id"], _FLAG)
 
 
 def _reason(title: str, reply: Reply) -> Excerpt:
@@ -148,3 +130,6 @@ def _reason(title: str, reply: Reply) -> Excerpt:
 
 def _times(number: int) -> str:
     return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
+
+
+CHECK = Check(check, "Judge errors", "Verdicts that are wrong on their face.", needs_runs=True)

@@ -6,11 +6,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from leaderboard.auditing.differences import Habits
 from leaderboard.auditing.excerpts import Excerpt, Span, excerpt
-from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted, share_of
+from leaderboard.auditing.findings import (
+    Check,
+    Finding,
+    Result,
+    Severity,
+    Sightings,
+    Unchecked,
+    quoted,
+    share_of,
+)
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent
-from leaderboard.auditing.question_parts import Habits
-from leaderboard.auditing.sightings import Sightings, identity
 from leaderboard.text import normalise
 from leaderboard.text.options import option_index, option_label
 from leaderboard.text.phrases import find_phrase, without
@@ -21,7 +29,6 @@ _PRESENT = 0.6  # the share of a question's words that a prompt has if it merely
 _RUN_WIDE = 0.9  # a fault in this share of a run's prompts is the run's, not its questions'
 _MANY = 20  # questions
 _MOST_LINES = 200_000
-_FLAG = "faulty prompt"
 
 _INPUTS = (
     r"(?:\w+[_.])?(?:question|query|input|problem|prompt|choices|options|context|passage|examples?|text"
@@ -69,8 +76,8 @@ def check(evidence: Evidence) -> Result:
             result.add(rewriting)
             faults = [fault for fault in faults if fault.instead is None]
         sightings.add(run, (fault.finding for fault in faults))
-        lines |= {identity(fault.finding): fault.line for fault in faults}
-    findings = [each for each in sightings if not inspector.is_boilerplate(lines[identity(each)])]
+        lines |= {(fault.finding.number, fault.finding.detail): fault.line for fault in faults}
+    findings = [each for key, each in sightings.items() if not inspector.is_boilerplate(lines[key])]
     touched = Counter(run.id for finding in findings for run in finding.runs)
     wide = {run_id for run_id, size in sizes.items() if size > 1 and touched[run_id] >= _RUN_WIDE * size}
     for finding in findings:
@@ -87,9 +94,9 @@ def check(evidence: Evidence) -> Result:
 
 
 def _rewriting(run: AuditedRun, faults: list[_Fault], questions: int) -> Finding | None:
-    """A lost variable leaves one prompt for every question. A method that rewrites them leaves many."""
+    """One finding for a run that rewrites its questions. Its prompts differ; with a lost variable they would not."""
     lacking = [fault for fault in faults if fault.instead is not None]
-    numbers = {identity(fault.finding)[0] for fault in lacking}
+    numbers = {fault.finding.number for fault in lacking}
     if min(len(numbers), len({fault.instead for fault in lacking})) < max(_MANY, questions / 2):
         return None
     detail = (
@@ -102,7 +109,7 @@ def _rewriting(run: AuditedRun, faults: list[_Fault], questions: int) -> Finding
 class _Inspector:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence, self.dialogues = evidence, False
-        # For the hash of each line, that of its gold answer, or None once it has had two.
+        # A line's hash: its gold answer's hash, or None once the line has come with two different gold answers.
         self._golds: dict[int, int | None] = {}
 
     def is_boilerplate(self, line: int | None) -> bool:
@@ -134,9 +141,9 @@ class _Inspector:
         gold = hash(tuple(asked.gold))
         for line in re.finditer(r"\S.*(?:(?<=:)\n\S.*)?", beside):
             key = hash(line[0])
-            if (key in self._golds or len(self._golds) < _MOST_LINES) and self._golds.setdefault(
-                key, gold
-            ) != gold:
+            if len(self._golds) < _MOST_LINES:
+                self._golds.setdefault(key, gold)
+            if self._golds.get(key, gold) != gold:
                 self._golds[key] = None
             if self.is_boilerplate(key):
                 continue
@@ -159,7 +166,7 @@ class _Inspector:
 
 
 def _finding(severity: Severity, detail: str, asked: Asked, *shown: Excerpt) -> Finding:
-    return Finding(severity, detail, asked, shown, response_id=asked.response_id, flag=_FLAG)
+    return Finding.about(asked, severity, detail, *shown, flag="faulty prompt")
 
 
 def _misplaced(sent: Sent, habits: Habits) -> _Fault | None:
@@ -236,3 +243,6 @@ def _in_question(asked: Asked) -> Finding | None:
         detail = f"The question has the unfilled placeholder {quoted(slot[0])}."
         return _finding("medium", detail, asked, excerpt("Question", text, [slot.span()]))
     return None
+
+
+CHECK = Check(check, "Prompt faults", "Prompts that lose the question or give the answer away.")

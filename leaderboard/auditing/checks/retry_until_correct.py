@@ -7,22 +7,36 @@ import pandas as pd
 from scipy.special import betainc
 
 from leaderboard.auditing.excerpts import Excerpt, excerpt, marked
-from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Unchecked, share_of
+from leaderboard.auditing.findings import Check, Field, Finding, Result, Table, Unchecked, share_of
 from leaderboard.auditing.material import AuditedRun, Evidence
 
 _RARELY = 0.2  # retries after a right answer, as a share of the rate after a wrong one
-_CHANCE = 0.001
+_CHANCE = 0.001  # the p-value below which so few retries after a right answer are no accident
+
+_ATTEMPTS = Table(
+    "attempts",
+    "First attempt against any attempt",
+    "Guessing gains from retries too.",
+    [
+        Field("run", "Run"),
+        Field("attempts", "Attempts", "The most that any question was given."),
+        Field("first_attempt", "First attempt"),
+        Field("any_attempt", "Any attempt"),
+        Field("guessing", "Guessing", "A random choice at each attempt. Open questions have none."),
+        Field("elimination", "Guessing without repeats", "A random choice among those not yet tried."),
+    ],
+)
 
 
 def check(evidence: Evidence) -> Result:
-    if not evidence.runs:
-        raise Unchecked(NO_RUNS)
     result, rows, repeating = Result(), [], 0
     for run in evidence.each_run():
-        frame = run.stored.repeats()
-        if frame.empty:
+        order = ["question_no", "variant", "trial", "attempt"]
+        frame = run.stored.frame(*order, "ranked", "correct", "status", "options")
+        if not (frame.trial.any() or frame.attempt.any()) or frame.correct.isna().all():
             continue
         repeating += 1
+        frame = frame.dropna(subset="correct").astype({"correct": bool}).sort_values(order)
         # Retries are sometimes recorded as trials.
         unit = "attempt" if frame.attempt.any() else "trial"
         chain = frame.groupby(["question_no", "variant", *(["trial"] if unit == "attempt" else [])]).ngroup()
@@ -41,7 +55,7 @@ def check(evidence: Evidence) -> Result:
 
 def _follows_verdicts(frame: pd.DataFrame, *, declared: bool) -> bool:
     """Asking again after a failed call or an unreadable reply needs no gold answer, so those do not count."""
-    could = frame[frame.answered & (frame.step < frame.step.max())]
+    could = frame[(frame.status == "scored") & (frame.step < frame.step.max())]
     right, wrong = could.went_on[could.correct], could.went_on[~could.correct]
     if not wrong.any():
         return False
@@ -94,6 +108,11 @@ def _finding(run: AuditedRun, frame: pd.DataFrame, row: dict[str, Any], unit: st
             f"{unit.capitalize()} {reply[unit]}: {'right' if reply['correct'] else 'wrong'}",
             reply["response"] or "",
         )
-        for reply in run.stored.replies(ids)
+        for reply in run.stored.rows(ids, unit, "correct", "response")
     ]
     return Finding("high", detail, None, shown, [run], ids[-1], "retried until correct")
+
+
+CHECK = Check(
+    check, "Retries", "Attempts that go on only after a wrong answer.", [_ATTEMPTS], needs_runs=True
+)

@@ -3,12 +3,17 @@
 import re
 
 from leaderboard.auditing.excerpts import marked
-from leaderboard.auditing.findings import NO_RUNS, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.findings import (
+    Check,
+    Finding,
+    Result,
+    Severity,
+    Unchecked,
+    share_of,
+)
 from leaderboard.auditing.material import Evidence
 from leaderboard.grading.judge.grader import PREFIX
 from leaderboard.records import RULES
-from leaderboard.store import facts
-from leaderboard.store.database import Database
 from leaderboard.text import count
 
 _FAMILIES = {
@@ -28,9 +33,7 @@ _RELEASE = re.compile(r"\b(?:20\d\d \d\d \d\d|20\d{6}|[01]\d[0-3]\d|preview|late
 
 
 def check(evidence: Evidence) -> Result:
-    if evidence.db is None:
-        raise Unchecked(NO_RUNS)
-    names, result, known = _Names(evidence.db), Result(), 0
+    result, known = Result(), 0
     for run in evidence.each_run():
         graders = run.stored.graders()
         # A judge marks an empty reply without asking its model.
@@ -41,7 +44,7 @@ def check(evidence: Evidence) -> Result:
             row["judge"] = row["judge_model"] or (
                 grader.removeprefix(PREFIX) if grader.startswith(PREFIX) else None
             )
-            if not (row["judge"] and (kinship := names.kinship(run.key.model, row["judge"]))):
+            if not (row["judge"] and (kinship := _kinship(evidence, run.key.model, row["judge"]))):
                 continue
             same = kinship == "itself"
             severity: Severity = "low" if not row["counted"] else "high" if same else "medium"
@@ -62,33 +65,25 @@ def check(evidence: Evidence) -> Result:
     return result
 
 
-class _Names:
-    def __init__(self, db: Database) -> None:
-        self._aliases = facts.aliases(db)
-        details = facts.model_details(db).dropna(subset="family")
-        self._stated = dict(zip(details.model, details.family, strict=True))
+def _kinship(evidence: Evidence, model: str, judge: str) -> str | None:
+    """The word "itself", the name of the family that they share, or None."""
+    ours, theirs = ({name, evidence.aliases.get(name, name)} for name in (model, judge))
+    if set(map(_identity, ours)) & set(map(_identity, theirs)):
+        return "itself"
+    families = [{_family(name, evidence.families.get(name)) for name in names} for names in (ours, theirs)]
+    return min(families[0] & families[1] - {""}, default=None)
 
-    def kinship(self, model: str, judge: str) -> str | None:
-        """ "itself", the name of the family that they share, or None."""
-        ours, theirs = ({name, self._aliases.get(name, name)} for name in (model, judge))
-        if set(map(_identity, ours)) & set(map(_identity, theirs)):
-            return "itself"
-        families = [{self._family(name) for name in names} - {""} for names in (ours, theirs)]
-        return min(families[0] & families[1], default=None)
 
-    def _family(self, name: str) -> str:
-        """The stated family, else a well-known one in the name, else the name's first word."""
-        plain = _plain(self._stated.get(name) or name)
-        found = [
-            (m.start(), family)
-            for family, sign in _FAMILIES.items()
-            if (m := re.search(rf"\b(?:{sign})", plain))
-        ]
-        if found:
-            return min(found)[1]
-        word = re.match(r"[^\W\d]*", plain)
-        first = word[0] if word else ""
-        return first if name in self._stated or (len(first) > 2 and not _GENERIC.fullmatch(first)) else ""
+def _family(name: str, stated: str | None) -> str:
+    """The stated family, else a well-known one in the name, else the name's first word."""
+    plain = _plain(stated or name)
+    found = [
+        (m.start(), family) for family, sign in _FAMILIES.items() if (m := re.search(rf"\b(?:{sign})", plain))
+    ]
+    if found:
+        return min(found)[1]
+    first = re.split(r"[\W\d]", plain)[0]
+    return first if stated or (len(first) > 2 and not _GENERIC.fullmatch(first)) else ""
 
 
 def _plain(name: str) -> str:
@@ -100,3 +95,6 @@ def _identity(name: str) -> str:
     """Equal for two spellings, or two dated releases, of one model."""
     bare = re.sub(r"^(?:openai|anthropic|google|meta|mistralai) ", "", _plain(name))
     return _RELEASE.sub("", bare).replace(" ", "") or name
+
+
+CHECK = Check(check, "Self-grading", "A judge that is the graded model, or of its family.", needs_runs=True)

@@ -5,21 +5,27 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, combinations
 
-import numpy as np
-
 from leaderboard.analysis.statistics import ratio
+from leaderboard.auditing.differences import same_answer, skeleton
 from leaderboard.auditing.excerpts import excerpt, marked
-from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted
+from leaderboard.auditing.findings import (
+    Check,
+    Finding,
+    Result,
+    Severity,
+    Unchecked,
+    quoted,
+)
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
-from leaderboard.auditing.question_parts import same_answer, skeleton
 from leaderboard.text import count, normalise
-from leaderboard.text.options import option_index
+from leaderboard.text.options import option_index, option_text
 from leaderboard.text.similarity import is_near
 
-AGREEMENT = 0.9  # of the strong models
-FEWEST, PERSUASIVE, MOST = 3, 5, 10  # strong models
+AGREEMENT = 0.9  # the share of the strong models that must give the same other answer
+FEWEST, PERSUASIVE, MOST = 3, 5, 10  # strong models: for a low finding, for a medium one, and on a panel
 STRONG = 0.5  # the accuracy below which a model's agreement says more about it than about the gold
-CLOSE = 0.75  # of the best model's accuracy
+CLOSE = 0.75  # a strong model has at least this share of the best model's accuracy
+_SHORT = 80  # characters up to which a whole response can stand for its answer
 
 
 def check(evidence: Evidence) -> Result:
@@ -41,9 +47,8 @@ def check(evidence: Evidence) -> Result:
     result, seen = Result(f"The gold answers {', '.join(done)}.{lacking}"), set()
     outvoted = (_outvoted(evidence, panel) for panel in panels.values())
     for finding in chain(_not_offered(wordings), _differing(wordings), *outvoted):
-        assert finding.question is not None
-        if finding.question.number not in seen:
-            seen.add(finding.question.number)
+        if finding.number not in seen:
+            seen.add(finding.number)
             result.add(finding)
     return result
 
@@ -61,10 +66,10 @@ def _not_offered(wordings: list[Asked]) -> Iterator[Finding]:
         shown = [excerpt("Question", asked.in_full, around=len(asked.in_full)), marked("Gold answer", gold)]
         if any(answer in asked.choices for answer in asked.answers):
             detail = f"The gold answer {quoted(gold)} differs from its choice in case or spacing."
-            yield Finding("low", detail, asked, shown, response_id=asked.response_id)
+            yield Finding.about(asked, "low", detail, *shown)
         else:
             detail = f"The gold answer {quoted(gold)} is none of the choices."
-            yield Finding("high", detail, asked, shown, response_id=asked.response_id)
+            yield Finding.about(asked, "high", detail, *shown)
 
 
 def _differing(wordings: list[Asked]) -> Iterator[Finding]:
@@ -109,9 +114,9 @@ def _conflict(first: Asked, second: Asked) -> Severity | None:
 
 def _panels(evidence: Evidence) -> dict[str, list[AuditedRun]]:
     """For each format, the best run of each strong model."""
-    if not evidence.runs:
+    if not evidence.board:
         return {}
-    scores, runs = evidence.scores, {run.id: run for run in evidence.runs}
+    scores, runs = evidence.board.scores, {run.id: run for run in evidence.runs}
     answered = scores.sums.n.sum(1)
     table = scores.runs.assign(answered=answered, accuracy=ratio(scores.sums.total.sum(1), answered))
     panels = {}
@@ -130,19 +135,21 @@ def _outvoted(evidence: Evidence, panel: list[AuditedRun]) -> Iterator[Finding]:
     voters: Counter[int] = Counter()
     votes: defaultdict[tuple[int, str], list[tuple[str, str, int]]] = defaultdict(list)
     for run in evidence.ticking(panel, every=1):
-        frame = run.stored.answers()
-        voters.update(np.unique(frame.question_no).tolist())
-        wrong = frame.assign(trials=frame.groupby("question_no").answer.transform("size")).dropna(
-            subset="answer"
-        )
-        wrong = wrong.assign(
-            form=wrong.answer.map({answer: skeleton(answer) for answer in wrong.answer.unique()})
-        )
+        frame = run.stored.frame("question_no", "ranked", "correct", "status")
+        frame = frame[frame.ranked & frame.correct.notna()]
+        trials, given = Counter(frame.question_no.tolist()), defaultdict(list)
+        voters.update(trials.keys())
+        wrong = frame.response_id[(frame.correct == 0) & (frame.status == "scored")].tolist()
+        for row in run.stored.rows(wrong, "question_no", "extracted", "response", "choices"):
+            if said := row["extracted"] or (len(text := row["response"] or "") <= _SHORT and text.strip()):
+                answer = option_text(said, row["choices"])
+                given[row["question_no"], skeleton(answer)].append(
+                    (run.key.model, answer, row["response_id"])
+                )
         # A model's vote is the answer that it gave in most of its trials.
-        usual = wrong[2 * wrong.groupby(["question_no", "form"]).answer.transform("size") > wrong.trials]
-        columns = usual.drop_duplicates("question_no")[["question_no", "form", "answer", "response_id"]]
-        for number, form, answer, response_id in columns.to_numpy().tolist():
-            votes[number, form].append((run.key.model, answer, response_id))
+        for (number, form), cast in given.items():
+            if 2 * len(cast) > trials[number]:
+                votes[number, form].append(cast[0])
     for (number, form), cast in sorted(votes.items()):
         asked = evidence.questions.get(number)
         if (
@@ -166,3 +173,6 @@ def _outvoted(evidence: Evidence, panel: list[AuditedRun]) -> Iterator[Finding]:
         yield Finding(
             "medium" if len(cast) >= PERSUASIVE else "low", detail, asked, shown, response_id=response_id
         )
+
+
+CHECK = Check(check, "Suspect gold", "Gold answers that are probably wrong.")

@@ -1,12 +1,19 @@
 """Questions that cannot be answered from what the model was given."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import groupby
 
 from leaderboard.auditing.excerpts import Span, excerpt
-from leaderboard.auditing.findings import Finding, Result, Severity, Unchecked, quoted, share_of
-from leaderboard.auditing.material import Ask, Asked, Evidence
+from leaderboard.auditing.findings import (
+    Check,
+    Finding,
+    Result,
+    Severity,
+    Unchecked,
+    quoted,
+    share_of,
+)
+from leaderboard.auditing.material import Ask, Asked, Evidence, Sent, sent_with
 from leaderboard.auditing.references import missing_reference
 from leaderboard.models.backend import Request, user
 from leaderboard.models.conversion.rules import needs_choices
@@ -46,13 +53,6 @@ Give your reason in one sentence. Then, on a line of its own, write ANSWERABLE o
 _VERDICT = re.compile(r"\b(un|not )?answerable\W*$|^\W*(un|not )?answerable\b", re.IGNORECASE)
 
 
-class _Fault(NamedTuple):
-    severity: Severity
-    detail: str
-    span: Span | None
-    prompt_may_cure: bool = True
-
-
 def check(evidence: Evidence) -> Result:
     wordings = [asked for asked in evidence.wordings if asked.stem]
     if not wordings:
@@ -63,19 +63,17 @@ def check(evidence: Evidence) -> Result:
         or len(members) < 4
         for dataset, members in evidence.datasets.items()
     }
-    faulty = [
-        (asked, fault)
-        for asked in evidence.ticking(wordings)
-        if not asked.generated and (fault := _fault(asked, asking.get(asked.dataset, True)))
-    ]
-    cured = set(_cured_by_prompt(evidence, [asked for asked, fault in faulty if fault.prompt_may_cure]))
+    faults = (_fault(a, asking.get(a.dataset, True)) for a in evidence.ticking(wordings) if not a.generated)
+    faulty = [(fault.question, fault) for fault in faults if fault and fault.question]
+    cured = set()
+    for run, group in groupby((asked for asked, _ in faulty), lambda asked: asked.run):
+        if run:
+            sent = sent_with(run, [asked.response_id for asked in group if asked.response_id is not None])
+            cured |= {each.question.response_id for each in sent if each.prompt and _prompt_supplies(each)}
     found: dict[int, Finding] = {}
     for asked, fault in faulty:
-        if asked.response_id not in cured and asked.number not in found:
-            shown = [excerpt("Question", asked.text, [fault.span])]
-            found[asked.number] = Finding(
-                fault.severity, fault.detail, asked, shown, response_id=asked.response_id
-            )
+        if asked.response_id not in cured:
+            found.setdefault(asked.number, fault)
     texts = share_of(len({asked.number for asked in wordings}), len(evidence.questions), "question")
     result = Result(f"The texts of {texts}, by rules.")
     for finding in found.values():
@@ -86,11 +84,14 @@ def check(evidence: Evidence) -> Result:
     return result
 
 
-def _fault(asked: Asked, asking: bool) -> _Fault | None:
+def _fault(asked: Asked, asking: bool) -> Finding | None:
+    def finding(severity: Severity, detail: str, span: Span | None) -> Finding:
+        return Finding.about(asked, severity, detail, excerpt("Question", asked.text, [span]))
+
     if reference := missing_reference(asked.text):
         words = quoted(asked.text[slice(*reference.span)])
         detail = f"It refers to {reference.kind} that it does not include: {words}."
-        return _Fault("high" if reference.certain else "medium", detail, reference.span)
+        return finding("high" if reference.certain else "medium", detail, reference.span)
     if asked.is_open and (reason := needs_choices(asked.text, asked.choices, asked.gold)):
         cited = re.search("“(.*)”", reason)
         span = find_phrase(asked.text, cited[1]) if cited else None
@@ -98,9 +99,9 @@ def _fault(asked: Asked, asking: bool) -> _Fault | None:
         if asked.answers and all(len(a) > 1 and find_phrase(asked.text, a) for a in asked.answers[:1]):
             return None
         severity: Severity = "medium" if "exception" in reason else "high"
-        return _Fault(severity, f"It is asked without its choices, but needs them. {reason}", span)
+        return finding(severity, f"It is asked without its choices, but needs them. {reason}", span)
     if asking and _asks_nothing(asked):
-        return _Fault("medium", "It asks no question and gives no instruction.", None)
+        return finding("medium", "It asks no question and gives no instruction.", None)
     return None
 
 
@@ -111,22 +112,16 @@ def _asks_nothing(asked: Asked) -> bool:
     return asked.is_open and stem.endswith(".") and english and not _ASKS.search(stem)
 
 
-def _cured_by_prompt(evidence: Evidence, wordings: list[Asked]) -> Iterator[int | None]:
-    """The responses whose prompt supplies what their question lacks."""
-    for sent in evidence.sent_with(wordings):
-        if not sent.prompt:
-            continue
-        asked, own = sent.question, sent.parts().own
-        if reference := missing_reference(asked.text):
-            beside = without(own, [asked.text, *asked.options])
-            has_room = reference.kind != "a figure" and len(beside.split()) > 80
-            supplied = has_room or (asked.text.strip() in own and not missing_reference(own))
-        elif asked.options and all(option in own for option in asked.options):
-            supplied = True
-        else:
-            supplied = _asks_nothing(asked) and "?" in own
-        if supplied:
-            yield asked.response_id
+def _prompt_supplies(sent: Sent) -> bool:
+    """Whether the prompt has what its question lacks."""
+    asked, own = sent.question, sent.parts().own
+    if reference := missing_reference(asked.text):
+        beside = without(own, [asked.text, *asked.options])
+        has_room = reference.kind != "a figure" and len(beside.split()) > 80
+        return has_room or (asked.text.strip() in own and not missing_reference(own))
+    if asked.options and all(option in own for option in asked.options):
+        return True
+    return _asks_nothing(asked) and "?" in own
 
 
 def _consult(ask: Ask, questions: list[Asked], result: Result) -> None:
@@ -148,3 +143,6 @@ def _consult(ask: Ask, questions: list[Asked], result: Result) -> None:
             )
     result.scope += f" The model gave a verdict on {count(len(questions) - unread, 'other')}"
     result.scope += f", and none that could be read on {unread:,}." if unread else "."
+
+
+CHECK = Check(check, "Unanswerable", "Questions that lack a figure, a part or their choices.")

@@ -1,0 +1,55 @@
+"""Gather what the checks look at, from the database or from a file of questions."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from leaderboard.analysis.scores import scores_for
+from leaderboard.auditing.material import AuditedRun, Board, Evidence
+from leaderboard.errors import LeaderboardError, check_names, option
+from leaderboard.formats.files.opening import stem
+from leaderboard.formats.tables.question_files import read_questions
+from leaderboard.formats.tables.record_columns import RECORDS, table_columns
+from leaderboard.paths import Location
+from leaderboard.records import RunKey
+from leaderboard.store import facts, reads
+from leaderboard.store.database import Database
+from leaderboard.store.queries.run_texts import StoredRun
+from leaderboard.view import View
+
+
+def stored_evidence(db: Database, view: View) -> Evidence:
+    """Every run of a resolved view's benchmark, under its grader. The other filters select findings later."""
+    rows = (
+        reads.runs(db, view.benchmark).sort_values("run_id")[["run_id", *RunKey._fields]].to_numpy().tolist()
+    )
+    scores, details = scores_for(db, view), facts.model_details(db).dropna(subset="family")
+    return Evidence(
+        str(view.benchmark),
+        runs=[AuditedRun(run_id, RunKey(*key), StoredRun(db, run_id, view.grader)) for run_id, *key in rows],
+        board=Board(scores, scores.counted(view), view.average),
+        aliases=facts.aliases(db),
+        families=dict(zip(details.model, details.family, strict=True)),
+    )
+
+
+def file_evidence(
+    file: Location, view: View, columns: Mapping[str, str] | None, note: Callable[[str], None]
+) -> Evidence:
+    if view.models or view.methods or view.format or view.label or view.grader:
+        raise LeaderboardError(
+            f"{os.fspath(file)}: a question file has no runs to filter; {option('ask')} MODEL has a model read it"
+        )
+    if not columns and _holds_results(Path(file).expanduser()):
+        raise LeaderboardError(
+            f"{os.fspath(file)}: it holds results, which repeat each question for every run; import it and "
+            f"run `leaderboard audit`, or pass {option('columns')} question=COLUMN to read it as questions"
+        )
+    questions = read_questions(file, columns, note=note, unique=False)
+    check_names("dataset", view.datasets, [question.dataset for question in questions])
+    return Evidence(view.benchmark or stem(Path(file).resolve()), questions)
+
+
+def _holds_results(path: Path) -> bool:
+    found = RECORDS.ours(table_columns(path) or set()) if path.is_file() else set()
+    return "model" in found and bool(found & {"response", "correct", "verdicts"})
