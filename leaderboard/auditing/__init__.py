@@ -1,1 +1,1 @@
-"""Checks of a benchmark's own evidence. Each is a file of `checks/`: evidence in, findings out."""
+"""Checks of a benchmark's own evidence. Each is a file of `checks/`: it takes `Evidence` and returns findings."""

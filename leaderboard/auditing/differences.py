@@ -51,11 +51,8 @@ def change(first: str, second: str) -> Change:
     if not edits or first.replace(" ", "") == second.replace(" ", ""):
         return "none"
     (kind, a, b, *_), *more = edits
-    return (
-        "meaning"
-        if more or _TURNS_MEANING.fullmatch(ours[a] if kind == "delete" else theirs[b])
-        else "addition"
-    )
+    word = ours[a] if kind == "delete" else theirs[b]
+    return "meaning" if more or _TURNS_MEANING.fullmatch(word) else "addition"
 
 
 def same_answer(first: Iterable[str], second: Iterable[str], *, loosely: bool = False) -> bool:
@@ -79,7 +76,7 @@ def _same_number(first: str, second: str) -> bool:
 
 
 class Habits:
-    """What many of one dataset's questions have in common: their template's wording, stems and answers."""
+    """What is common in one dataset, and so is no sign of a leak or a duplicate: wording, stems and answers."""
 
     def __init__(self, stems: Sequence[str], answers: Iterable[Iterable[str]]) -> None:
         """`answers` has each question's options, or else its gold answers."""
@@ -88,18 +85,22 @@ class Habits:
         self._answers = Counter(form for accepted in answers for form in set(map(skeleton, accepted)))
         sample = stems[:: max(1, len(stems) // _SAMPLE)]
         often = min(max(8, len(sample) / 20), max(3, len(sample) / 2))
-        counts = Counter(run for stem in sample for run in set(_runs(words(stem))))
-        self._template = {run for run, count in counts.items() if count >= often}
+        counts = Counter(trigram for stem in sample for trigram in set(_trigrams(words(stem))))
+        self._template = {trigram for trigram, count in counts.items() if count >= often}
 
     def own(self, stem: str) -> str:
         """The stem without the wording that the dataset shares."""
         split = words(stem)
         shared = {
-            at + step for at, run in enumerate(_runs(split)) if run in self._template for step in range(3)
+            at + step
+            for at, each in enumerate(_trigrams(split))
+            if each in self._template
+            for step in range(3)
         }
         return " ".join(word for at, word in enumerate(split) if at not in shared)
 
     def is_stock(self, stem: str) -> bool:
+        """Whether a stem is too common or too bare to identify a question, as "Which is true?" is."""
         return self._stems[stem] > 3 or len(content(stem)) < 2
 
     def is_telling(self, answer: str) -> bool:
@@ -108,5 +109,5 @@ class Habits:
         return form not in ("yes", "no", "true", "false") and self._answers[form] <= max(3, self._size / 50)
 
 
-def _runs(split: Sequence[str]) -> Iterable[tuple[str, str, str]]:
+def _trigrams(split: Sequence[str]) -> Iterable[tuple[str, str, str]]:
     return zip(split, split[1:], split[2:], strict=False)

@@ -42,7 +42,7 @@ def marked(title: str, text: str) -> Excerpt:
 
 
 def side_by_side(first_title: str, first: str, second_title: str, second: str) -> tuple[Excerpt, Excerpt]:
-    """Two texts with the wording that they share marked in both, each cut to where they part."""
+    """Two texts with the wording that they share marked in both, each cut to where they first differ."""
     ours, theirs = (
         list(_TOKEN.finditer(text[: _MOST_TOKENS * 4]))[:_MOST_TOKENS] for text in (first, second)
     )

@@ -15,7 +15,7 @@ from leaderboard.models.backend import Reply, Request
 from leaderboard.records import Example, Question, RunKey
 from leaderboard.text import normalise
 from leaderboard.text.few_shot import Parts, dissect
-from leaderboard.text.options import option_label, option_text, split_options
+from leaderboard.text.options import lettered, option_text, split_options
 from leaderboard.text.prompts import Prompt
 from leaderboard.view import Average
 
@@ -89,9 +89,11 @@ class Asked:
         """The text with its options."""
         if not self.choices or split_options(self.text)[1]:
             return self.text
-        return "\n".join(
-            [self.text, *(f"{option_label(n)}. {choice}" for n, choice in enumerate(self.choices))]
-        )
+        return f"{self.text}\n{lettered(self.choices)}"
+
+    @property
+    def gold_text(self) -> str:
+        return " / ".join(self.answers)
 
     @property
     def is_open(self) -> bool:
@@ -153,9 +155,7 @@ class Evidence:
             frame = run.stored.frame("question_no", "wording_key", "ranked", "attempt").query("attempt == 0")
             frame = frame.sort_values("ranked", ascending=False, kind="stable").drop_duplicates("wording_key")
             known, fresh = seen[run.key.format], []
-            for response_id, number, key in zip(
-                *(frame[name].tolist() for name in frame.columns[:3]), strict=True
-            ):
+            for response_id, number, key, *_ in frame.itertuples(index=False, name=None):
                 self._askers[number] = self._askers.get(number, 0) | 1 << place
                 if key not in known and taken[number] < _MOST_WORDINGS:
                     known.add(key)

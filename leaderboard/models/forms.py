@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from leaderboard.records import Format, Question
-from leaderboard.text.options import option_index, option_label, option_text
+from leaderboard.text.options import as_label, option_index, option_label, option_text
 
 _BY_POSITION = re.compile(
     r"\b(?i:(?:all|none|both|neither|either|any)(?: of)?(?: the)? (?:above|below|preceding|foregoing))\b"
@@ -73,8 +73,7 @@ def can_rotate(question: Question) -> bool:
 
 
 def _with_labels(question: Question) -> Question:
-    indexes = ((gold, option_index(gold, question.choices)) for gold in question.gold)
-    return replace(question, gold=[gold if index is None else option_label(index) for gold, index in indexes])
+    return replace(question, gold=[as_label(gold, question.choices) for gold in question.gold])
 
 
 def _without_choices(question: Question) -> Question:

@@ -49,6 +49,11 @@ def as_label(answer: str, choices: Sequence[str] | None) -> str:
     return answer if index is None else option_label(index)
 
 
+def lettered(choices: Sequence[str]) -> str:
+    """The options as a prompt lists them: `A. Rome`, a line each."""
+    return "\n".join(f"{option_label(index)}. {choice}" for index, choice in enumerate(choices))
+
+
 def are_labels(options: Sequence[str]) -> bool:
     """Whether the options are only `A`, `B`, ..., standing for texts that are given elsewhere."""
     return all(option.strip(" \n\t().:").upper() == option_label(n) for n, option in enumerate(options))

@@ -27,7 +27,7 @@ def find_phrase(text: str, phrase: str) -> tuple[int, int] | None:
 
 
 def without(text: str, passages: Sequence[str]) -> str:
-    """The text with these passages blanked out, so that positions keep their meaning."""
+    """The text with these passages blanked out, by spaces, so that every position stays the same."""
     for passage in passages:
         if passage and passage in text:
             text = text.replace(passage, " " * len(passage))
@@ -37,5 +37,5 @@ def without(text: str, passages: Sequence[str]) -> str:
 
 
 def _lower(text: str) -> str:
-    """Positions stay: the dotted capital I is the one letter that would grow."""
+    """Lower case of the same length. The dotted capital I is the one letter that would become two."""
     return text.replace("İ", "I").lower()

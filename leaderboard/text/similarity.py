@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 
 NEAR = 90  # RapidFuzz's ratio, 0 to 100, from which two texts are near duplicates
-PROBES = 16  # the rarest word pairs by which a text looks for its like
-REACH = 256  # the most texts that it looks at
+PROBES = 16  # how many of a text's rarest word pairs are used to find candidates
+REACH = 256  # the most candidates that one text is compared with
 _LONGEST = 10_000
 _BATCH = 1_000_000
 

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 
@@ -210,6 +212,23 @@ def test_flags_never_block_without_wait(db, monkeypatch):
     release.set()
     job_for(db, "bench").join()
     assert flags(db, "bench", wait=False).runs == {}
+
+
+def test_a_running_audit_stops_when_the_program_ends(db):
+    made.store(db, made.run("m", [1, 0]))
+    program = """if True:
+        import itertools, sys
+        from leaderboard.actions import Database
+        from leaderboard.actions.audit.background import job_for
+        from leaderboard.auditing import findings, report
+        endless = lambda evidence: max(evidence.ticking(itertools.count()))
+        report.CHECKS["few_shot_leak"] = findings.Check(endless, "", "")
+        job = job_for(Database(sys.argv[1]), "bench")
+        job.join(0.5)
+        assert job.is_alive()
+    """
+    ended = subprocess.run([sys.executable, "-c", program, db.path], capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 def test_findings_beyond_the_limit_are_counted_and_flagged(db, monkeypatch):

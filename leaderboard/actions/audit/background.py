@@ -1,6 +1,5 @@
 """A dashboard's audits: each runs once for a state of the data, in a thread, while the pages go on."""
 
-import atexit
 import threading
 import time
 from collections import OrderedDict
@@ -16,12 +15,11 @@ _MOST_KEPT = 4  # finished audits
 _jobs: OrderedDict[tuple[Database, str, str | None], "Job"] = OrderedDict()
 _registry = threading.Lock()
 _working = threading.Lock()  # one audit at a time, which bounds the memory
-_exiting = threading.Event()
 
 
 class Job(threading.Thread):
     def __init__(self, db: Database, selection: View, revision: str) -> None:
-        super().__init__(name="audit", daemon=True)
+        super().__init__(name="audit", daemon=False)
         self.revision, self.check = revision, next(iter(CHECKS))
         self._source = (db, selection)
         self._outcome: Report | Exception | None = None
@@ -78,14 +76,10 @@ def current_report(db: Database, benchmark: str, grader: str | None = None) -> R
 
 
 def _give_way() -> None:
-    if _exiting.is_set():
+    """Let the pages' threads run, and stop when the program ends.
+
+    Python waits for that, as the job is no daemon: one that is inside DuckDB at exit takes the process down.
+    """
+    if not threading.main_thread().is_alive():
         raise SystemExit
     time.sleep(0)
-
-
-@atexit.register
-def _stop() -> None:
-    """A thread that is inside DuckDB when Python exits takes the process down."""
-    _exiting.set()
-    for job in list(_jobs.values()):
-        job.join()

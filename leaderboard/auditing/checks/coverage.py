@@ -6,14 +6,7 @@ import pandas as pd
 from leaderboard.analysis import statistics
 from leaderboard.analysis.scores import Places, Scores
 from leaderboard.auditing.excerpts import excerpt
-from leaderboard.auditing.findings import (
-    Check,
-    Finding,
-    Result,
-    Severity,
-    Unchecked,
-    share_of,
-)
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
 from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.records import NO_REASON
 from leaderboard.text import count

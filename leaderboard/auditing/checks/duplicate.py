@@ -7,15 +7,7 @@ from itertools import combinations
 
 from leaderboard.auditing.differences import change, same_answer, same_options, skeleton
 from leaderboard.auditing.excerpts import excerpt, side_by_side
-from leaderboard.auditing.findings import (
-    Check,
-    Finding,
-    Result,
-    Severity,
-    Unchecked,
-    quoted,
-    share_of,
-)
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, quoted, share_of
 from leaderboard.auditing.material import Asked, Evidence
 from leaderboard.text import normalise
 from leaderboard.text.similarity import clipped, is_near, near_pairs
@@ -41,7 +33,7 @@ def _pairs(evidence: Evidence, questions: list[Asked]) -> Iterator[tuple[Asked, 
     copies: defaultdict[str, list[Asked]] = defaultdict(list)
     texts = {}
     for asked in evidence.ticking(questions):
-        # Under a stem that many questions share, the options are the question.
+        # Where many questions share a stem, such as "Which is true?", their options tell them apart.
         stock = evidence.habits(asked.dataset).is_stock(asked.stem)
         text = " ".join([asked.stem, *sorted(map(normalise, asked.options))]) if stock else asked.stem
         copies[skeleton(text)].append(asked)
@@ -60,7 +52,7 @@ def _pairs(evidence: Evidence, questions: list[Asked]) -> Iterator[tuple[Asked, 
         return text, frozenset(text.split())
 
     for a, b in evidence.ticking(near_pairs([texts[asked.number] for asked in distinct]), every=20_000):
-        # Two fillings of one template are alike, but they are not the same question.
+        # Questions made from one template are alike, so only the rest of their wording is compared.
         (ours, our_words), (theirs, their_words) = own(a), own(b)
         if (
             ours
@@ -110,11 +102,11 @@ def _lacks_options(asked: Asked) -> bool:
 
 def _finding(first: Asked, second: Asked, severity: Severity, detail: str, conflict: bool) -> Finding:
     pair = (second, first)
-    golds = [excerpt(f"Gold answer of {asked.question_id}", " / ".join(asked.answers)) for asked in pair]
+    golds = [excerpt(f"Gold answer of {asked.question_id}", asked.gold_text) for asked in pair]
     texts = side_by_side(
         *(part for asked in pair for part in (f"Question {asked.question_id}", asked.in_full))
     )
-    # Of two that agree, the first can stay.
+    # Where the gold answers agree, only the second copy is flagged.
     spoils = [first.number, second.number] if conflict else None
     return Finding(severity, detail, second, [*texts, *golds], other=first, spoils=spoils)
 

@@ -116,7 +116,7 @@ def _inspect(evidence: Evidence, sent: Sent) -> _Scan | None:
     if not shots or not asked.stem:
         return None
     habits = evidence.habits(asked.dataset)
-    # Under a stem that many questions share, the options are the question.
+    # Where many questions share a stem, such as "Which is true?", their options tell them apart.
     whole = bool(asked.options) and habits.is_stock(asked.stem) and all(shot.options for shot in shots)
     ours, *theirs = (
         clipped(normalise(" ".join([stem, *options])) if whole else stem)
@@ -136,7 +136,7 @@ def _inspect(evidence: Evidence, sent: Sent) -> _Scan | None:
             "Question", asked.in_full if shot.options else asked.text, f"Example {number}", shot.question
         ),
         excerpt("The example's solution", solution, [find_phrase(solution, a) for a in asked.answers[:1]]),
-        excerpt("Gold answer", " / ".join(asked.answers)),
+        excerpt("Gold answer", asked.gold_text),
     )
     return _Scan(
         overlap(ours, theirs), Finding.about(asked, severity, fault, *excerpts, flag="leaked question")
@@ -186,7 +186,7 @@ def _judge(asked: Asked, shot: _Shot, ours: str, theirs: str, habits: Habits) ->
     # Any one of these may be chance. Two together are a leak.
     if sum([telling, slight, not templated]) >= 2:
         return "high", f"An example {likeness} the question{holds}."
-    # Questions of one pattern, with one set of labels to choose from, are alike by design.
+    # Questions made from one template, or with the same few options, are alike by design.
     if not telling and (templated or _has_stock_options(asked, habits)):
         return "low", f"An example {likeness} the question, but both follow a pattern that many have."
     return "medium", f"An example {likeness} the question{holds or ', with another answer'}."
@@ -215,7 +215,7 @@ def _are_alike(own: str, other: str) -> bool:
 
 
 def _are_siblings(own: str, other: str) -> bool:
-    """Whether they describe one setting. Any two sums have most of their digits and signs in common."""
+    """Whether they are parts of one problem. Only words count, as any two sums share most digits and signs."""
     if longest_common(own, other, beat=_SETTING - 1):
         return True
     ours, theirs = (" ".join(filter(str.isalpha, content(text))) for text in (own, other))

@@ -25,9 +25,9 @@ from leaderboard.text.phrases import find_phrase, without
 from leaderboard.text.prompts import is_dialogue, locate, prompt_text, split_system
 from leaderboard.text.similarity import clipped
 
-_PRESENT = 0.6  # the share of a question's words that a prompt has if it merely rewords it
+_PRESENT = 0.6  # a prompt with this share of a question's words only rewords it
 _RUN_WIDE = 0.9  # a fault in this share of a run's prompts is the run's, not its questions'
-_MANY = 20  # questions
+_MANY = 20  # the fewest questions from which a run is taken to rewrite them on purpose
 _MOST_LINES = 200_000
 
 _INPUTS = (
@@ -113,7 +113,7 @@ class _Inspector:
         self._golds: dict[int, int | None] = {}
 
     def is_boilerplate(self, line: int | None) -> bool:
-        """A line that stays while the gold answer changes, such as a sample reply, tells nothing."""
+        """A line that comes with different gold answers, such as a sample reply, gives none of them away."""
         return line is not None and self._golds.get(line, 0) is None
 
     def inspect(self, sent: Sent) -> tuple[_Fault, ...] | None:

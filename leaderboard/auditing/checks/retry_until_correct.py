@@ -10,7 +10,7 @@ from leaderboard.auditing.excerpts import Excerpt, excerpt, marked
 from leaderboard.auditing.findings import Check, Field, Finding, Result, Table, Unchecked, share_of
 from leaderboard.auditing.material import AuditedRun, Evidence
 
-_RARELY = 0.2  # retries after a right answer, as a share of the rate after a wrong one
+_RARELY = 0.2  # a flagged run retries right answers at no more than this share of its rate for wrong ones
 _CHANCE = 0.001  # the p-value below which so few retries after a right answer are no accident
 
 _ATTEMPTS = Table(

@@ -3,14 +3,7 @@
 import re
 
 from leaderboard.auditing.excerpts import marked
-from leaderboard.auditing.findings import (
-    Check,
-    Finding,
-    Result,
-    Severity,
-    Unchecked,
-    share_of,
-)
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
 from leaderboard.auditing.material import Evidence
 from leaderboard.grading.judge.grader import PREFIX
 from leaderboard.records import RULES

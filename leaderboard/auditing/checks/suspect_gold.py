@@ -1,6 +1,5 @@
 """Gold answers that are probably wrong."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, combinations
@@ -8,14 +7,7 @@ from itertools import chain, combinations
 from leaderboard.analysis.statistics import ratio
 from leaderboard.auditing.differences import same_answer, skeleton
 from leaderboard.auditing.excerpts import excerpt, marked
-from leaderboard.auditing.findings import (
-    Check,
-    Finding,
-    Result,
-    Severity,
-    Unchecked,
-    quoted,
-)
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, quoted
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
 from leaderboard.text import count, normalise
 from leaderboard.text.options import option_index, option_text
@@ -39,12 +31,11 @@ def check(evidence: Evidence) -> Result:
         *(["between runs"] if compared else []),
         *(f"against {count(len(panel), 'strong model')} ({format})" for format, panel in panels.items()),
     ]
-    lacking = (
-        ""
-        if panels
-        else f" Agreement is not checked: it needs {FEWEST} models that score {STRONG:.0%} or more."
-    )
-    result, seen = Result(f"The gold answers {', '.join(done)}.{lacking}"), set()
+    result, seen = Result(f"The gold answers {', '.join(done)}."), set()
+    if not panels:
+        result.scope += (
+            f" Agreement is not checked: it needs {FEWEST} models that score {STRONG:.0%} or more."
+        )
     outvoted = (_outvoted(evidence, panel) for panel in panels.values())
     for finding in chain(_not_offered(wordings), _differing(wordings), *outvoted):
         if finding.number not in seen:
@@ -58,50 +49,39 @@ def _not_offered(wordings: list[Asked]) -> Iterator[Finding]:
         if not asked.choices or asked.is_open or any(gold in asked.choices for gold in asked.gold):
             continue
         gold = asked.gold[0]
-        if any(
-            len(each.strip("(). ")) < 3 and option_index(each, asked.choices) is not None
-            for each in asked.gold
-        ):
-            continue  # it is a label
-        shown = [excerpt("Question", asked.in_full, around=len(asked.in_full)), marked("Gold answer", gold)]
-        if any(answer in asked.choices for answer in asked.answers):
-            detail = f"The gold answer {quoted(gold)} differs from its choice in case or spacing."
-            yield Finding.about(asked, "low", detail, *shown)
-        else:
-            detail = f"The gold answer {quoted(gold)} is none of the choices."
-            yield Finding.about(asked, "high", detail, *shown)
+        if all(option_index(each, asked.choices) is None for each in asked.gold):
+            yield _unlisted(asked, "high", "is none of the choices")
+        elif len(gold) > 2 and normalise(gold) in map(normalise, asked.choices):  # a shorter one is a label
+            yield _unlisted(asked, "low", "differs from its choice in case or spacing")
+
+
+def _unlisted(asked: Asked, severity: Severity, fault: str) -> Finding:
+    gold = asked.gold[0]
+    shown = [excerpt("Question", asked.in_full, around=len(asked.in_full)), marked("Gold answer", gold)]
+    return Finding.about(asked, severity, f"The gold answer {quoted(gold)} {fault}.", *shown)
 
 
 def _differing(wordings: list[Asked]) -> Iterator[Finding]:
     forms = defaultdict(list)
     for asked in wordings:
         forms[asked.number].append(asked)
-    for group in forms.values():
-        for first, second in combinations(group, 2):
-            if first.run and second.run and (severity := _conflict(first, second)):
-                golds = {str(each.run.key): " / ".join(each.answers) for each in (first, second) if each.run}
-                detail = ", but ".join(f"{quoted(gold)} for {run}" for run, gold in golds.items())
-                shown = [
-                    *(
-                        excerpt(f"Question for {run}", each.in_full)
-                        for run, each in zip(golds, (first, second), strict=True)
-                    ),
-                    *(marked("Its gold answer", gold) for gold in golds.values()),
-                ]
-                yield Finding(
-                    severity, f"The gold answer is {detail}.", first, shown, response_id=second.response_id
-                )
+    for first, second in chain.from_iterable(combinations(group, 2) for group in forms.values()):
+        if first.run and second.run and (severity := _conflict(first, second)):
+            sides = {first.run.key: first, second.run.key: second}
+            golds = ", but ".join(f"{quoted(asked.gold_text)} for {run}" for run, asked in sides.items())
+            shown = [excerpt(f"Question for {run}", asked.in_full) for run, asked in sides.items()]
+            shown += [marked("Its gold answer", asked.gold_text) for asked in sides.values()]
+            yield Finding(
+                severity, f"The gold answer is {golds}.", first, shown, response_id=second.response_id
+            )
 
 
 def _conflict(first: Asked, second: Asked) -> Severity | None:
-    # A variant may change the question, and its answer with it.
     if first.answers == second.answers or first.run == second.run:
         return None
-    if (
-        first.variant != second.variant and first.stem != second.stem
-    ) or first.has_only_labels != second.has_only_labels:
-        return None
-    if same_answer(first.answers, second.answers):
+    if first.variant != second.variant and first.stem != second.stem:
+        return None  # a variant may change the question, and its answer with it
+    if first.has_only_labels != second.has_only_labels or same_answer(first.answers, second.answers):
         return None
     if any(same_answer(a.answers, b.options) for a, b in ((first, second), (second, first))):
         return "high"  # one run's right answer is a wrong option in the other
@@ -155,13 +135,13 @@ def _outvoted(evidence: Evidence, panel: list[AuditedRun]) -> Iterator[Finding]:
         if (
             not (asked and form)
             or asked.generated
-            or len(cast) < max(FEWEST, math.ceil(AGREEMENT * voters[number] - 1e-9))
+            or len(cast) < max(FEWEST, AGREEMENT * voters[number] - 1e-9)
         ):
             continue
         _, answer, response_id = cast[0]
         if same_answer([answer], asked.answers):
             continue  # the grader's fault, not the gold's
-        gold = " / ".join(asked.answers)
+        gold = asked.gold_text
         detail = f"{len(cast)} of {voters[number]} strong models answer {quoted(answer)}"
         shown = [
             excerpt("Question", asked.in_full, around=len(asked.in_full)),

@@ -4,15 +4,7 @@ import re
 from itertools import groupby
 
 from leaderboard.auditing.excerpts import Span, excerpt
-from leaderboard.auditing.findings import (
-    Check,
-    Finding,
-    Result,
-    Severity,
-    Unchecked,
-    quoted,
-    share_of,
-)
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, quoted, share_of
 from leaderboard.auditing.material import Ask, Asked, Evidence, Sent, sent_with
 from leaderboard.auditing.references import missing_reference
 from leaderboard.models.backend import Request, user

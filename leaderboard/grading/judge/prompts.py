@@ -11,7 +11,7 @@ from leaderboard.grading.judge.replies import VERDICT_LINE
 from leaderboard.grading.rules.grader import accepted_answers
 from leaderboard.records import Response
 from leaderboard.text import normalise
-from leaderboard.text.options import option_index, option_label
+from leaderboard.text.options import lettered, option_index, option_label
 from leaderboard.text.reasoning import without_reasoning
 
 PLACEHOLDERS = ("question", "choices", "gold", "nearest_gold", "response")
@@ -62,7 +62,7 @@ class Template:
     yes_or_no: bool = False  # whether "yes" is known to mean correct
 
     def render(self, response: Response) -> str:
-        options = "\n".join(f"{option_label(i)}. {text}" for i, text in enumerate(_shown_choices(response)))
+        options = lettered(_shown_choices(response))
         question = response.question or "(not recorded)"
         if options and "choices" not in _placeholders(self.text):
             question += f"\n{options}"

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from leaderboard.models.backend import Reply
 from leaderboard.records import Decision, Question, Step
 from leaderboard.text import preview, storable
-from leaderboard.text.options import option_label, option_text
+from leaderboard.text.options import lettered, option_text
 from leaderboard.text.reasoning import without_reasoning
 
 Ask = Callable[[list[str]], list[Reply]]
@@ -98,7 +98,7 @@ class Stages:
 
 
 def _setting(question: Question) -> str:
-    choices = "\n".join(f"{option_label(i)}. {text}" for i, text in enumerate(question.choices or []))
+    choices = lettered(question.choices or [])
     key = " OR ".join(option_text(gold, question.choices) for gold in question.gold)
     unknown = "(not recorded)"
     return storable(_SETTING.format(question=question.text, choices=choices or unknown, key=key or unknown))

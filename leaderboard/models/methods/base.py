@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from leaderboard.models.backend import Reply, Request
 from leaderboard.records import Example, Message, Step
-from leaderboard.text.options import option_label
+from leaderboard.text.options import lettered
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Shown:
     def body(self) -> str:
         if not self.choices:
             return self.text
-        options = "\n".join(f"{option_label(index)}. {choice}" for index, choice in enumerate(self.choices))
+        options = lettered(self.choices)
         return f"{self.text}\nOptions:\n{options}"
 
 
