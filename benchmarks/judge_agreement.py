@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules
+from leaderboard.actions.import_results.job import GRADING
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.judge.grader import Judge
@@ -23,7 +24,7 @@ from leaderboard.records import Response
 
 def labelled_sample(path: Path, size: int, seed: int, scratch: Path) -> list[Response]:
     """A smaller sample with the same seed is the start of a larger one."""
-    sources = find_sources([path], ReadOptions(), scratch).sources
+    sources = find_sources([path], ReadOptions(), scratch, GRADING).sources
     items = (item for reader, source in sources for item in reader.read(source))
     labelled = [
         r for r in items if isinstance(r, Response) and r.verdicts and r.verdicts[0].correct is not None

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from leaderboard.actions.import_results.job import GRADING
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.published.craft_md import CASES
 from leaderboard.formats.walk import find_sources
@@ -24,7 +25,7 @@ Marker = Callable[[Response], bool | None]
 def labelled(path: Path) -> Iterator[Response]:
     """The responses that their source scored."""
     with tempfile.TemporaryDirectory() as scratch:
-        for reader, source in find_sources([path], ReadOptions(), Path(scratch)).sources:
+        for reader, source in find_sources([path], ReadOptions(), Path(scratch), GRADING).sources:
             for item in reader.read(source):
                 if isinstance(item, Response) and item.verdicts and item.verdicts[0].correct is not None:
                     yield item

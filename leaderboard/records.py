@@ -1,11 +1,14 @@
 """The project's nouns. Readers and runners yield them; the store keeps them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypedDict
 
 Format = Literal["mcq", "open"]
 # `no_answer` and `truncated` are wrong answers, counted apart; `error` and `unjudged` are unscored.
 Status = Literal["scored", "no_answer", "truncated", "error", "unjudged"]
+# Is told what is being done, how much of it is done, and the total if known.
+Progress = Callable[[str, int, int | None], None]
 
 SOURCE = "source"
 RULES = "rules"
@@ -204,14 +207,7 @@ class SamplePlace:
     response: tuple[str, str, str, int, int]  # dataset, question_id, variant, trial, attempt
 
 
-@dataclass(slots=True, frozen=True)
-class Note:
-    """Something that a reader assumed or skipped, for the import's summary."""
-
-    text: str
-
-
-Item = Response | Run | Claim | Alias | ModelDetails | Exclusion | SamplePlace | Note
+Item = Response | Run | Claim | Alias | ModelDetails | Exclusion | SamplePlace
 
 
 def which_response(variant: str, trial: int, attempt: int, *, trials: bool = False) -> str:
@@ -220,8 +216,9 @@ def which_response(variant: str, trial: int, attempt: int, *, trials: bool = Fal
     return ", ".join(filter(None, parts))
 
 
-def latest_verdicts(response: Response) -> dict[str, Verdict]:
-    return {verdict.grader: verdict for verdict in response.verdicts}
+def latest_verdicts(verdicts: Response | Iterable[Verdict]) -> dict[str, Verdict]:
+    """Each grader's latest verdict, given a response or its verdicts."""
+    return {each.grader: each for each in (verdicts.verdicts if isinstance(verdicts, Response) else verdicts)}
 
 
 def verdict_in_effect(response: Response, primary: str, grader: str | None = None) -> Verdict:

@@ -6,13 +6,13 @@ import pandas as pd
 
 from leaderboard.actions import starter
 from leaderboard.actions.import_results import imported_runs
-from leaderboard.actions.import_results.job import Progress
 from leaderboard.actions.import_results.report import ImportReport, import_and_report
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option, spelled
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.fetching import hosts
 from leaderboard.formats.fetching.catalogue import CATALOGUE, STARTER, find_entry
 from leaderboard.paths import Location
+from leaderboard.records import Progress
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 
@@ -40,6 +40,7 @@ def listing(db: Database) -> pd.DataFrame:
     stored = reads.benchmarks(db)
     return pd.DataFrame(
         {column: getattr(entry, column) for column in _LISTED}
+        | {"caveats": spelled(entry.caveats)}
         | {"cached": hosts.cached(entry) is not None, "imported": entry.benchmark in stored}
         for entry in CATALOGUE.values()
     )
@@ -57,8 +58,10 @@ def fetch_and_report(
     entry = find_entry(name)
     if entry.name == STARTER:
         if source is not None or replace:
-            raise LeaderboardError("the starter results ship with Marksheet; leave out --from and --replace")
-        return ImportReport(starter.load(db), [], [])
+            raise LeaderboardError(
+                f"the starter results ship with Marksheet; leave out {option('source')} and {option('replace')}"
+            )
+        return ImportReport(starter.load(db))
     copy = hosts.local_copy(entry, progress or (lambda *_: None)) if source is None else Path(source)
     report = import_and_report(db, [copy], ReadOptions(files=entry.files), replace=replace, progress=progress)
     if not report.summary.read:

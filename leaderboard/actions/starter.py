@@ -8,8 +8,9 @@ from functools import cache
 import pandas as pd
 import pyarrow.parquet as pq
 
-from leaderboard.actions.import_results.job import ImportSummary, import_paths
+from leaderboard.actions.import_results.job import ImportSummary, importing
 from leaderboard.errors import LeaderboardError
+from leaderboard.formats.base import ReadOptions
 from leaderboard.paths import DATA_DIR
 from leaderboard.store import reads
 from leaderboard.store.cache import per_revision
@@ -24,10 +25,12 @@ _first_launch = threading.Lock()
 def load(db: Database) -> ImportSummary:
     """The starter results, their models' details and the published figures."""
     paths = [*sorted(_FOLDER.glob("*.parquet")), _FOLDER / "models.csv", *_FIGURES]
-    summary = import_paths(db, paths)
-    if summary.failed:
-        raise LeaderboardError(summary.failed[0])
-    return summary
+    with importing(db) as job:
+        job.read_paths(paths, ReadOptions())
+        if failed := job.check().failed:
+            raise LeaderboardError(failed[0])
+        job.store()
+    return job.summary
 
 
 def load_at_first_launch(

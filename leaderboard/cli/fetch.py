@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from leaderboard.cli import options, output
 from leaderboard.cli.importing import show_report, staged_progress
+from leaderboard.errors import spelled
 
 _DETAILS = {"size": "Size", "licence": "Licence", "citation": "Cite", "caveats": "Caveats", "url": "From"}
 
@@ -22,9 +23,9 @@ def fetch(
     db: options.Db = None,
 ) -> None:
     """List published per-question results, or download and import one set."""
+    from leaderboard.actions import Database
     from leaderboard.actions import fetch as api
     from leaderboard.formats.fetching.catalogue import find_entry
-    from leaderboard.store.database import Database
 
     if as_json:
         output.report(api.fetch(name, db=db, source=source, replace=replace), as_json)
@@ -44,7 +45,7 @@ def fetch(
             )
         show_report(report)
         found = find_entry(name)
-        output.say(f"\n{found.citation} ({found.licence}). {found.caveats}")
+        output.say(f"\n{found.citation} ({found.licence}). {spelled(found.caveats)}")
 
 
 def _wrapped(line: str) -> str:

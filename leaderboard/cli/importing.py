@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from leaderboard.cli import options, output
+from leaderboard.errors import spelled
 
 if TYPE_CHECKING:
-    from leaderboard.actions.import_results.job import Progress
     from leaderboard.actions.import_results.report import ImportReport
-
-_MOST_LINES = 60
+    from leaderboard.records import Progress
 
 
 def import_files(
@@ -36,9 +35,9 @@ def import_files(
     db: options.Db = None,
 ) -> None:
     """Import results. The format of each file is detected."""
+    from leaderboard.actions import Database
     from leaderboard.actions.import_results.report import import_and_report
     from leaderboard.formats.base import ReadOptions
-    from leaderboard.store.database import Database
 
     given = ReadOptions(
         benchmark, model, dataset, format, method, label, options.column_map(columns), metric, threshold
@@ -52,7 +51,7 @@ def import_files(
 
 def show_report(report: ImportReport) -> None:
     """Exits with status 2 if a source failed."""
-    from leaderboard.actions.import_results.report import headline, runs_table
+    from leaderboard.present.imports import headline, runs_table, sections
 
     summary = report.summary
     if summary.read:
@@ -60,10 +59,10 @@ def show_report(report: ImportReport) -> None:
     if summary.runs:
         output.say()
         output.table(runs_table(summary))
-    for title, lines in report.sections().items():
-        _section(title, lines)
+    for title, lines in sections(report).items():
+        output.say("\n- ".join([f"\n{title}:", *lines]))
     for message in summary.failed:
-        output.complain(message)
+        output.complain(spelled(message))
     if summary.failed:
         raise Exit(2)
 
@@ -82,11 +81,3 @@ def staged_progress() -> Iterator[Progress]:
             bars[doing](done, total)
 
         yield update
-
-
-def _section(title: str, lines: Sequence[str]) -> None:
-    output.say(f"\n{title}:")
-    for line in lines[:_MOST_LINES]:
-        output.say(f"- {line}")
-    if len(lines) > _MOST_LINES:
-        output.say(f"- and {len(lines) - _MOST_LINES:,} more")

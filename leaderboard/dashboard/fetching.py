@@ -7,7 +7,7 @@ from leaderboard.dashboard import access, links
 from leaderboard.dashboard.markup import badge, heading, link, muted, notice, show, source_link, strong, tag
 from leaderboard.dashboard.tables import rows_of
 from leaderboard.dashboard.uploading import progress_bar
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.formats.fetching.catalogue import find_entry
 from leaderboard.store.database import Database
 
@@ -62,6 +62,9 @@ def fetch_button(db: Database, name: str, label: str) -> bool:
         st.session_state["last import"] = report
         if report.summary.failed:
             notice(
-                report.summary.failed[0], " ", link("See the whole report.", links.fresh("data")), tone="bad"
+                spelled(report.summary.failed[0]),
+                " ",
+                link("See the whole report.", links.fresh("data")),
+                tone="bad",
             )
         return not report.summary.failed

@@ -7,13 +7,15 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from leaderboard.actions.import_results.job import Progress
-from leaderboard.actions.import_results.report import ImportReport, headline, import_and_report, runs_table
+from leaderboard.actions.import_results.report import ImportReport, import_and_report
 from leaderboard.cli.options import column_map
 from leaderboard.dashboard import access, filters, links
 from leaderboard.dashboard.markup import bullets, caption, join, link, notice, show, strong
 from leaderboard.dashboard.tables import Column, table
+from leaderboard.errors import spelled
 from leaderboard.formats.base import ReadOptions
+from leaderboard.present.imports import headline, runs_table, sections
+from leaderboard.records import Progress
 from leaderboard.store.database import Database
 
 _MOST_LINES = 30
@@ -54,7 +56,7 @@ def show_last_import() -> None:
 def show_report(report: ImportReport, name: str) -> None:
     summary = report.summary
     for message in summary.failed[:_MOST_LINES]:
-        notice(message, tone="bad")
+        notice(spelled(message), tone="bad")
     if summary.read:
         benchmarks = [] if summary.dry_run else dict.fromkeys(key.benchmark for key in summary.runs)
         boards = (link(f"See {each}.", links.fresh(links.HOME, benchmark=each)) for each in benchmarks)
@@ -62,9 +64,8 @@ def show_report(report: ImportReport, name: str) -> None:
     if summary.runs:
         frame = runs_table(summary)
         table(frame, [Column(str(key), str(key).capitalize()) for key in frame], name)
-    for title, lines in report.sections().items():
-        more = [f"and {len(lines) - _MOST_LINES:,} more"] if len(lines) > _MOST_LINES else []
-        show(strong(title), bullets([*lines[:_MOST_LINES], *more]))
+    for title, lines in sections(report, most=_MOST_LINES).items():
+        show(strong(title), bullets(lines))
 
 
 def progress_bar() -> Progress:

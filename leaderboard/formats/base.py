@@ -1,20 +1,21 @@
 """What every reader is given, and what it must offer."""
 
 import math
-from collections import Counter
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from leaderboard.errors import LeaderboardError
-from leaderboard.records import UNSPECIFIED, Format, Item, RunKey
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.records import UNSPECIFIED, Format, Item, Question, Response, RunKey, Verdict
 from leaderboard.text import text_id
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The user's flags."""
+    """What the user says about the files."""
 
     benchmark: str | None = None
     model: str | None = None
@@ -22,7 +23,7 @@ class ReadOptions:
     format: Format | None = None
     method: str | None = None
     label: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # --map ours=theirs
+    columns: Mapping[str, str] = field(default_factory=dict)  # our name of a column: theirs
     metric: str | None = None
     threshold: float | None = None
     files: str = ""  # in folders and archives, read only the paths in which this pattern is found
@@ -31,9 +32,19 @@ class ReadOptions:
         for name in ("benchmark", "model", "dataset", "method", "label"):
             object.__setattr__(self, name, (getattr(self, name) or "").strip() or None)
         if self.format not in (None, "mcq", "open"):
-            raise LeaderboardError(f"--format {self.format}: choose mcq or open")
+            raise LeaderboardError(f"{option('format')} {self.format}: choose mcq or open")
         if self.threshold is not None and not math.isfinite(self.threshold):
-            raise LeaderboardError(f"--threshold {self.threshold}: give a number, such as 0.5")
+            raise LeaderboardError(f"{option('threshold')} {self.threshold}: give a number, such as 0.5")
+
+
+class Grading(NamedTuple):
+    """What a few readers need from the graders. The import hands it to them."""
+
+    by_rules: Callable[[Response], Verdict]
+    judge_said: Callable[[str], bool | None]  # the verdict in a judge's reply
+    task_subsets: Mapping[str, tuple[str, ...]]  # of each elementary task
+    task_question: Callable[[str, str, dict[str, str], int, str], Question]
+    task_check: Callable[[Response], Verdict]
 
 
 @dataclass(frozen=True)
@@ -44,14 +55,22 @@ class Source:
     name: str  # how messages name it: as the user typed it, never a temporary path
     collection: str  # the name of the file, folder or archive that the user gave, without its suffixes
     options: ReadOptions = field(default_factory=ReadOptions)
-    shared: dict[str, Any] = field(
-        default_factory=dict, compare=False
-    )  # one for all the sources of an import
+    shared: dict[str, Any] = field(default_factory=dict)  # one for all the sources of an import
+    notes: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def grading(self) -> Grading:
+        grading: Grading = self.shared["grading"]
+        return grading
+
+    def note(self, text: str, about: str | None = None) -> None:
+        """Tell the user, once, what was assumed or skipped. By default it is about this source."""
+        self.notes[": ".join(filter(None, (self.name if about is None else about, text)))] = None
 
     def run_key(
         self, model: str, format: Format, method: str = UNSPECIFIED, *, benchmark: str = "", label: str = ""
     ) -> RunKey:
-        """The run that the file describes, with the user's flags taking precedence."""
+        """The run that the file describes, with the user's options taking precedence."""
         given = self.options
         return RunKey(
             given.benchmark or benchmark or self.collection,
@@ -81,10 +100,9 @@ class QuestionIds:
     """Ids for questions that have none: a hash of the text, plus `#2`, `#3` for repeats within a scope."""
 
     def __init__(self) -> None:
-        self._seen: Counter[tuple[object, str]] = Counter()
+        self._seen: defaultdict[object, Counter[str]] = defaultdict(Counter)
 
     def next(self, text: str, scope: object = None) -> str:
-        base = text_id(text)
-        self._seen[scope, base] += 1
-        repeat = self._seen[scope, base]
-        return base if repeat == 1 else f"{base}#{repeat}"
+        base, seen = sys.intern(text_id(text)), self._seen[scope]
+        seen[base] += 1
+        return base if seen[base] == 1 else f"{base}#{seen[base]}"

@@ -1,29 +1,22 @@
 """Every format that `import` detects."""
 
-from importlib import import_module
-
-from leaderboard.formats.base import Reader
+from leaderboard.formats.logs import every_eval_ever, helm, inspect, lighteval, lm_eval, promptfoo
+from leaderboard.formats.published import (
+    big_bench_hard,
+    craft_md,
+    evouna,
+    lmentry,
+    medagents,
+    mmlu_pro,
+    open_llm,
+)
 from leaderboard.formats.tables import facts, plain
 
-# Modules under `formats`, each with a `READER`. The first that matches wins, so plain records come last.
-_MODULES = [
-    "published.craft_md",
-    "published.big_bench_hard",
-    "published.medagents",
-    "published.lmentry",
-    "logs.helm",
-    "logs.inspect",
-    "logs.lm_eval",
-    "logs.lighteval",
-    "logs.promptfoo",
-    "logs.every_eval_ever",
-    "published.mmlu_pro",
-    "published.evouna",
-    "published.open_llm",
-]
-
-READERS: list[Reader] = [
-    *(import_module(f"leaderboard.formats.{name}").READER for name in _MODULES),
+# The first that matches wins, so readers of a layout come before those of a file, and plain records last.
+READERS = [
+    *(module.READER for module in (craft_md, big_bench_hard, medagents, lmentry)),
+    *(module.READER for module in (helm, inspect, lm_eval, lighteval, promptfoo, every_eval_ever)),
+    *(module.READER for module in (mmlu_pro, evouna, open_llm)),
     *facts.READERS,
     plain.READER,
 ]

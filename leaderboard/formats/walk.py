@@ -9,15 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
-from leaderboard.formats.base import Reader, ReadOptions, Source
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats.base import Grading, Reader, ReadOptions, Source
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.archives import Unpacker, is_archive
 from leaderboard.formats.files.opening import children, open_bytes, stem
 from leaderboard.formats.registry import READERS
-from leaderboard.formats.tables import facts
-from leaderboard.formats.tables.plain import READER as PLAIN
-from leaderboard.formats.tables.plain import has_mapped_columns
+from leaderboard.formats.tables import facts, plain
 from leaderboard.formats.tables.plain_rows import IDENTITY
 from leaderboard.formats.tables.table_files import table_kind
 
@@ -29,10 +27,12 @@ class Found:
     failed: list[str] = field(default_factory=list)  # messages
 
 
-def find_sources(paths: Iterable[str | os.PathLike[str]], options: ReadOptions, scratch: Path) -> Found:
+def find_sources(
+    paths: Iterable[str | os.PathLike[str]], options: ReadOptions, scratch: Path, grading: Grading
+) -> Found:
     """Archives are unpacked under `scratch`, which must outlive the reading."""
     found = Found()
-    shared: dict[str, Any] = {}
+    shared = {"grading": grading}
     for given in dict.fromkeys(os.fspath(path) for path in paths):
         path = Path(given).expanduser()
         before = len(found.sources) + len(found.failed)
@@ -45,7 +45,11 @@ def find_sources(paths: Iterable[str | os.PathLike[str]], options: ReadOptions, 
 def _known_formats(options: ReadOptions) -> str:
     if options.files:
         return "give a copy of the publisher's own files, or use `leaderboard import`"
-    cure = "check the names given to --map" if options.columns else "name a table's columns with --map"
+    cure = (
+        f"check the names given to {option('columns')}"
+        if options.columns
+        else f"name a table's columns with {option('columns')}"
+    )
     return f"{cure}, or give one of: {', '.join(reader.name for reader in READERS)}"
 
 
@@ -66,7 +70,7 @@ class _Walk:
                 self.seen.add(real)
                 self._visit(path, name, named)
         except LeaderboardError as error:
-            self.found.failed.append(str(error))
+            self.found.failed.append(error.message)
         except FileNotFoundError:
             self.found.failed.append(f"{name}: no such file or folder; check the path")
         except (OSError, RuntimeError) as error:
@@ -88,17 +92,16 @@ class _Walk:
                     self.visit(child, f"{name}/{child.name}")
             return None
         if reader in facts.READERS and self.options.columns.keys() & set(IDENTITY):
-            reader = PLAIN
-        companion = reader in (None, PLAIN) and any(each.companion(path) for each in READERS)
+            reader = plain.READER
+        companion = reader in (None, plain.READER) and any(each.companion(path) for each in READERS)
         if companion and not named:
             return None
-        # The plain reader says best what a table lacks, and --map can make any table plain.
-        if reader is None and table_kind(path) and (named or has_mapped_columns(path, self.options)):
-            reader = PLAIN
+        # The plain reader says best what a table lacks, and mapped columns can make any table plain.
+        if reader is None and table_kind(path) and (named or plain.has_mapped_columns(path, self.options)):
+            reader = plain.READER
         if reader is not None:
-            self.found.sources.append(
-                (reader, Source(path, name, self.collection, self.options, self.shared))
-            )
+            source = Source(path, name, self.collection, self.options, self.shared)
+            self.found.sources.append((reader, source))
         elif named:
             raise LeaderboardError(f"{name}: not a format that is known; {_known_formats(self.options)}")
         else:

@@ -4,9 +4,10 @@ import os
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,23 +39,21 @@ class Database:
         return self.path.exists() and self.path.stat().st_size > 0
 
     @contextmanager
-    def reading(self, *, sandboxed: bool = False) -> Iterator[DuckDBPyConnection]:
-        """`sandboxed` is for a user's own SQL, which must reach no other file."""
+    def reading(self, *, sandboxed: bool = False, spill: Path | None = None) -> Iterator[DuckDBPyConnection]:
+        """`sandboxed` is for a user's own SQL, which must reach no other file. Bulk work names a `spill` folder."""
+        connect = partial(self._connect, sandboxed=sandboxed, spill=spill)
         if not self.exists():
-            with self._connect(None, write=False, sandboxed=sandboxed) as connection:
+            with connect(None) as connection:
                 schema.create(connection)
                 yield connection
             return
-        with (
-            turn(self.path, write=False),
-            self._connect(self.path, write=False, sandboxed=sandboxed) as connection,
-        ):
+        with turn(self.path, write=False), connect(self.path) as connection:
             if schema.is_current(connection, self.path):
                 yield connection
                 return
         with self.writing():  # migrates
             pass
-        with self.reading(sandboxed=sandboxed) as connection:
+        with self.reading(sandboxed=sandboxed, spill=spill) as connection:
             yield connection
 
     @contextmanager
@@ -131,7 +130,7 @@ class Database:
     def _prepare(self) -> None:
         if self.exists():
             # Look before opening for writing, which would already alter a file that is not ours to change.
-            with self._connect(self.path, write=False) as connection:
+            with self._connect(self.path) as connection:
                 schema.is_current(connection, self.path)
             return
         # Built aside and renamed, so that a crash never leaves a file without its tables.
@@ -145,11 +144,12 @@ class Database:
 
     @contextmanager
     def _connect(
-        self, file: Path | None, *, write: bool, sandboxed: bool = False
+        self, file: Path | None, *, write: bool = False, sandboxed: bool = False, spill: Path | None = None
     ) -> Iterator[DuckDBPyConnection]:
+        folder, frugal = spill or Path(f"{self.path}.tmp"), write or spill is not None
         with ExitStack() as stack:
             try:
-                opening = connected(file, Path(f"{self.path}.tmp"), write=write, sandboxed=sandboxed)
+                opening = connected(file, folder, write=write, frugal=frugal, sandboxed=sandboxed)
                 connection = stack.enter_context(opening)
             except duckdb.Error as error:
                 raise LeaderboardError(f"{self.path}: {self._why_unopened(error)}") from None
@@ -167,6 +167,11 @@ class Database:
 
 def first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
+
+
+def numbers_in(values: Iterable[int]) -> str:
+    """A literal list, which lets DuckDB skip the row groups that hold none of them."""
+    return f"({', '.join(str(int(value)) for value in values) or 'NULL'})"
 
 
 def reserve(connection: DuckDBPyConnection, counter: str, amount: int) -> int:

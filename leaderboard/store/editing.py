@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.store.database import Database
 from leaderboard.store.loading.numbering import forget_unused_questions
 
@@ -11,7 +11,6 @@ def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
     """Delete runs with their responses and verdicts, and whatever only they gave a meaning to."""
     ids = [[int(run_id) for run_id in run_ids]]
     with db.writing() as connection:
-        touched = connection.execute("SELECT DISTINCT benchmark FROM runs WHERE run_id IN ?", ids).fetchall()
         connection.execute(
             """
             DELETE FROM claims c USING runs r WHERE run_id IN ? AND with_run
@@ -20,15 +19,15 @@ def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
             """,
             ids,
         )
+        [(emptied,)] = connection.execute(
+            "SELECT list(benchmark) FROM (SELECT benchmark FROM runs GROUP BY ALL HAVING bool_and(run_id IN ?))",
+            ids,
+        ).fetchall()
         for table in ("tallies", "verdict_log", "responses", "runs"):
             connection.execute(f"DELETE FROM {table} WHERE run_id IN ?", ids)
-        for (benchmark,) in touched:
-            forget_unused_questions(connection, benchmark)
-            for table in ("exclusions", "samples", "conversions"):
-                connection.execute(
-                    f"DELETE FROM {table} WHERE benchmark = ? AND benchmark NOT IN (SELECT benchmark FROM runs)",
-                    [benchmark],
-                )
+        forget_unused_questions(connection)
+        for table in ("exclusions", "samples", "conversions"):
+            connection.execute(f"DELETE FROM {table} WHERE benchmark IN ?", [emptied])
 
 
 def rename_model(db: Database, old: str, new: str) -> None:
@@ -48,7 +47,7 @@ def rename_model(db: Database, old: str, new: str) -> None:
         if clashes:
             raise LeaderboardError(
                 f"{old} and {new} both have the run {', '.join(clashes[0])}; "
-                "import one of them with --label, or remove it"
+                f"import one of them with {option('label')}, or remove it"
             )
         connection.execute(
             "DELETE FROM models WHERE model = ? AND ? IN (SELECT model FROM models)", [old, new]

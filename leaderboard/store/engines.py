@@ -10,30 +10,34 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
-_OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-_WRITING = _OFFLINE | {"storage_compatibility_version": "v1.4.0", "memory_limit": "400MB"}
+_SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "storage_compatibility_version": "v1.4.0",
+}
 
 # By process id, since a forked child does not inherit an engine's threads.
-_idle: defaultdict[tuple[int, bool], list[DuckDBPyConnection]] = defaultdict(list)
+_idle: defaultdict[int, list[DuckDBPyConnection]] = defaultdict(list)
 
 
 @contextmanager
 def connected(
-    file: Path | None, spill: Path, *, write: bool, sandboxed: bool = False
+    file: Path | None, spill: Path, *, write: bool, frugal: bool, sandboxed: bool
 ) -> Iterator[DuckDBPyConnection]:
     """A connection to the file, or to an empty database in memory. Afterwards the file is closed.
 
-    What does not fit in memory goes to the folder `spill`. A `sandboxed` connection can reach no other file
-    and change no setting; being read-only would not ensure that.
+    What does not fit in memory goes to the folder `spill`, and a `frugal` connection holds little. A
+    `sandboxed` one can reach no other file and change no setting; being read-only would not ensure that.
     """
-    idle = _idle[os.getpid(), write]
+    idle = _idle[os.getpid()]
     try:
         engine = idle.pop()
     except IndexError:
-        engine = duckdb.connect(config=_WRITING if write else _OFFLINE)
+        engine = duckdb.connect(config=_SETTINGS)
     reusable = False
     try:
         access = "READ_ONLY" if file and not write else "READ_WRITE"
+        engine.execute("SET memory_limit = '400MB'" if frugal else "RESET memory_limit")
         engine.execute(f"SET temp_directory = {_quoted(spill)}")
         engine.execute(f"ATTACH {_quoted(file or ':memory:')} AS marksheet (TYPE duckdb, {access})")
         with engine.cursor() as connection:

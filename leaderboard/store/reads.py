@@ -7,8 +7,8 @@ import pandas as pd
 
 from leaderboard.records import Response, RunKey
 from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database
-from leaderboard.store.rows import RESPONSE_COLUMNS, VERDICT_COLUMNS, response_from, verdict_from
+from leaderboard.store.database import Database, numbers_in
+from leaderboard.store.rows import RESPONSE_COLUMNS, RUN_KEY, VERDICT_COLUMNS, response_from, verdict_from
 
 KEY_COLUMNS = list(RunKey._fields)
 _PAGE_BYTES = 24 << 20
@@ -63,28 +63,23 @@ def iter_responses(db: Database, run_id: int) -> Iterator[Response]:
         [_PAGE_BYTES, int(run_id)],
     )
     for first, last in pages:
-        yield from _responses(db, "run_id = ? AND response_id BETWEEN ? AND ?", [int(run_id), first, last])
+        yield from _responses(db, f"run_id = {int(run_id)} AND response_id BETWEEN {first} AND {last}")
 
 
 def responses_by_id(db: Database, ids: Sequence[int]) -> list[Response]:
     """In the order asked for, without those that are gone."""
-    wanted = [int(number) for number in ids]
-    if not wanted:
-        return []
-    # A literal list lets DuckDB skip the row groups that hold none of them.
-    found = {r.id: r for r in _responses(db, f"response_id IN ({', '.join(map(str, wanted))})", [])}
-    return [found[number] for number in wanted if number in found]
+    found = {r.id: r for r in _responses(db, f"response_id IN {numbers_in(ids)}")}
+    return [found[number] for number in ids if number in found]
 
 
-def _responses(db: Database, condition: str, parameters: list[Any]) -> list[Response]:
+def _responses(db: Database, condition: str) -> list[Response]:
     with db.reading() as connection:
-        keys = connection.execute(f"SELECT run_id, {', '.join(KEY_COLUMNS)} FROM runs").fetchall()
+        keys = connection.execute(f"SELECT run_id, {RUN_KEY} FROM runs").fetchall()
         rows = connection.execute(
-            f"SELECT response_id, run_id, {RESPONSE_COLUMNS} FROM responses WHERE {condition}", parameters
+            f"SELECT response_id, run_id, {RESPONSE_COLUMNS} FROM responses WHERE {condition}"
         ).fetchall()
         verdicts = connection.execute(
-            f"SELECT verdict_id, response_id, {VERDICT_COLUMNS} FROM verdict_log WHERE {condition}",
-            parameters,
+            f"SELECT verdict_id, response_id, {VERDICT_COLUMNS} FROM verdict_log WHERE {condition}"
         ).fetchall()
     run_keys = {run_id: RunKey(*key) for run_id, *key in keys}
     found = {row[0]: response_from(row[2:], run_keys[row[1]], row[0]) for row in sorted(rows)}

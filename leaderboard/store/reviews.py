@@ -1,8 +1,8 @@
 """Reviews: verdicts that someone gave in person. The log only grows, so an undo is an entry too.
 
-Among a response's `review` entries, one with no verdict is "can't tell" if it names a sample, and otherwise
-undoes the latest review that still stands. Either would leave the response without a review in effect, so it
-is followed by a repeat of the review that should count, where there is one.
+A `review` entry with no verdict means "can't tell" if it names a sample, and otherwise undoes the latest review
+that still stands. Only the last entry decides a response. So if an earlier review should count again, a copy of
+it is added after such an entry.
 """
 
 from collections import defaultdict
@@ -13,10 +13,10 @@ from datetime import UTC, datetime
 from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.records import REVIEW, Verdict
-from leaderboard.store.database import Database, reserve
-from leaderboard.store.rows import VERDICT_COLUMNS, VERDICT_FIELDS, verdict_from, verdict_row
-from leaderboard.store.verdicts import settle
+from leaderboard.records import REVIEW, Verdict, latest_verdicts
+from leaderboard.store.database import Database
+from leaderboard.store.rows import VERDICT_COLUMNS, verdict_from
+from leaderboard.store.verdicts import append_verdicts
 from leaderboard.text import storable
 
 
@@ -79,7 +79,7 @@ def sample_verdicts(db: Database, sample: str) -> dict[int, Verdict]:
         """,
         [REVIEW, sample],
     ):
-        logs[response_id].append(verdict_from(tuple(row)))
+        logs[response_id].append(verdict_from(row))
     return {
         response_id: review
         for response_id, log in logs.items()
@@ -108,30 +108,22 @@ def _record(db: Database, response_id: int, author: str, write: Callable[[list[V
     if not author.strip():
         raise LeaderboardError("a review needs the reviewer's name")
     with db.writing() as connection:
-        run_id, primary, log = _log_of(connection, int(response_id))
+        primary, log = _log_of(connection, int(response_id))
         now = datetime.now(UTC).isoformat(timespec="seconds")
         entry = replace(write(standing(log)), author=storable(author.strip()), time=now)
-        graded = next((verdict for verdict in reversed(log) if verdict.grader == primary), None)
+        graded = latest_verdicts(log).get(primary)
         if graded and graded.correct == entry.correct is not None:
             # Confirming a verdict keeps what was read from the reply, and that it was cut off or unreadable.
             entry = replace(entry, status=graded.status, extracted=graded.extracted)
         entries = [entry]
         if entry.correct is None and (earlier := counting(standing([*log, entry]))):
             entries.append(replace(earlier, time=now))
-        first = reserve(connection, "verdict", len(entries))
-        connection.executemany(
-            f"""
-            INSERT INTO verdict_log (verdict_id, response_id, run_id, {VERDICT_COLUMNS})
-            VALUES (?, ?, ?{", ?" * len(VERDICT_FIELDS)})
-            """,
-            [(first + place, int(response_id), run_id, *verdict_row(v)) for place, v in enumerate(entries)],
-        )
-        settle(connection, run_id)
+        append_verdicts(connection, [(int(response_id), each) for each in entries])
 
 
-def _log_of(connection: DuckDBPyConnection, response_id: int) -> tuple[int, str, list[Verdict]]:
+def _log_of(connection: DuckDBPyConnection, response_id: int) -> tuple[str, list[Verdict]]:
     found = connection.execute(
-        "SELECT run_id, primary_grader FROM responses JOIN runs USING (run_id) WHERE response_id = ?",
+        "SELECT primary_grader FROM responses JOIN runs USING (run_id) WHERE response_id = ?",
         [response_id],
     ).fetchall()
     if not found:
@@ -139,5 +131,4 @@ def _log_of(connection: DuckDBPyConnection, response_id: int) -> tuple[int, str,
     log = connection.execute(
         f"SELECT {VERDICT_COLUMNS} FROM verdict_log WHERE response_id = ? ORDER BY verdict_id", [response_id]
     ).fetchall()
-    run_id, primary = found[0]
-    return run_id, primary, [verdict_from(row) for row in log]
+    return found[0][0], [verdict_from(row) for row in log]

@@ -49,7 +49,10 @@ VERDICT_FIELDS = {
 RESPONSE_COLUMNS = ", ".join(RESPONSE_FIELDS)
 VERDICT_COLUMNS = ", ".join(VERDICT_FIELDS)
 
-Row = tuple[Any, ...]
+RUN_KEY = ", ".join(RunKey._fields)
+RESPONSE_KEY = "dataset, question_id, variant, trial, attempt"
+
+Cells = tuple[Any, ...]  # of one row, in the order of its table's fields above
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, sort_keys=True, default=str).encode
 
 
@@ -61,7 +64,7 @@ def to_json(value: object) -> str:
         return storable(_encode(_finite(value)))
 
 
-def response_row(r: Response) -> Row:
+def response_row(r: Response) -> Cells:
     return (
         r.dataset,
         r.question_id,
@@ -81,7 +84,7 @@ def response_row(r: Response) -> Row:
     )
 
 
-def verdict_row(v: Verdict) -> Row:
+def verdict_row(v: Verdict) -> Cells:
     status = "unjudged" if v.correct is None and v.status != "error" else v.status
     return (
         v.grader,
@@ -99,7 +102,7 @@ def verdict_row(v: Verdict) -> Row:
     )
 
 
-def response_from(row: Row, run: RunKey, response_id: int) -> Response:
+def response_from(row: Cells, run: RunKey, response_id: int) -> Response:
     cells = dict(zip(RESPONSE_FIELDS, row, strict=True))
     for name in ("tags", "examples", "steps", "usage", *(["prompt"] if cells.pop("prompt_is_chat") else [])):
         cells[name] = None if cells[name] is None else json.loads(cells[name])
@@ -107,23 +110,15 @@ def response_from(row: Row, run: RunKey, response_id: int) -> Response:
     return Response(run, id=response_id, **cells)
 
 
-def verdict_from(row: Row) -> Verdict:
-    grader, correct, status, extracted, reason, start, end, judge, prompt, is_chat, *rest = row
-    span = None if start is None else (start, end)
-    return Verdict(
-        grader,
-        correct,
-        status,
-        extracted,
-        reason,
-        span,
-        judge,
-        json.loads(prompt) if is_chat else prompt,
-        *rest,
-    )
+def verdict_from(row: Sequence[Any]) -> Verdict:
+    cells = dict(zip(VERDICT_FIELDS, row, strict=True))
+    start, end = cells.pop("span_start"), cells.pop("span_end")
+    if cells.pop("prompt_is_chat"):
+        cells["prompt"] = json.loads(cells["prompt"])
+    return Verdict(span=None if start is None else (start, end), **cells)
 
 
-def to_arrow(rows: Sequence[Row], fields: dict[str, Any]) -> Any:
+def to_arrow(rows: Sequence[Cells], fields: dict[str, Any]) -> Any:
     columns = zip(*rows, strict=True) if rows else [()] * len(fields)
     return pa.table(
         [_array(cells, kind) for cells, kind in zip(columns, fields.values(), strict=True)], list(fields)

@@ -2,23 +2,20 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from duckdb import DuckDBPyConnection
 
 from leaderboard.records import ReviewSample, RunKey, SamplePlace
 from leaderboard.store.database import Database
-from leaderboard.store.rows import to_json
-
-_RUN = "runs.benchmark, model, format, method, label"
-_RESPONSE = "dataset, question_id, variant, trial, attempt"
+from leaderboard.store.rows import RESPONSE_KEY, RUN_KEY, to_json
 
 
 def sample_places(db: Database) -> dict[int, list[SamplePlace]]:
     """For each response that was drawn, its places."""
     places = defaultdict(list)
     for response_id, position, name, filters, seed, created, size, *key in db.rows(f"""
-        SELECT response_id, position, sample, filter, seed, created, size, {_RUN}, {_RESPONSE} FROM (
+        SELECT response_id, position, sample, filter, seed, created, size, {RUN_KEY}, {RESPONSE_KEY} FROM (
             SELECT sample, filter, seed, created, len(response_ids) AS size,
                 unnest(response_ids) AS response_id, generate_subscripts(response_ids, 1) - 1 AS position
             FROM samples
@@ -29,12 +26,11 @@ def sample_places(db: Database) -> dict[int, list[SamplePlace]]:
     return dict(places)
 
 
-def restore_samples(db: Database, places: Iterable[SamplePlace]) -> list[str]:
-    """Store each sample whose responses are all there. Returns a sentence for each one that is left out."""
+def restore_samples(db: Database, places: Iterable[SamplePlace]) -> Iterator[str]:
+    """Store each sample whose responses are all there. Yields a sentence for each one that is left out."""
     drawn: defaultdict[ReviewSample, dict[int, SamplePlace]] = defaultdict(dict)
     for place in places:
         drawn[place.sample][place.position] = place
-    notes = []
     for sample, members in drawn.items():
         if sorted(members) != list(range(sample.size)):
             cause = f"only {len(members):,} of its {sample.size:,} responses came"
@@ -42,8 +38,7 @@ def restore_samples(db: Database, places: Iterable[SamplePlace]) -> list[str]:
             cause = "another sample has its name"
         else:
             continue
-        notes.append(f"The review sample {sample.name} was left out, as {cause}. Its reviews were kept.")
-    return notes
+        yield f"The review sample {sample.name} was left out, as {cause}. Its reviews were kept."
 
 
 def _restore(db: Database, sample: ReviewSample, members: list[SamplePlace]) -> bool:
@@ -65,7 +60,7 @@ def _restore(db: Database, sample: ReviewSample, members: list[SamplePlace]) -> 
 def _response_ids(connection: DuckDBPyConnection, members: list[SamplePlace]) -> list[int]:
     found = connection.execute(
         f"""
-        SELECT response_id, {_RUN}, {_RESPONSE} FROM responses JOIN runs USING (run_id)
+        SELECT response_id, {RUN_KEY}, {RESPONSE_KEY} FROM responses JOIN runs USING (run_id)
         WHERE benchmark = ? AND question_id IN (SELECT unnest(?))
         """,
         [members[0].run.benchmark, [place.response[1] for place in members]],

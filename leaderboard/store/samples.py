@@ -9,9 +9,9 @@ from typing import Any
 from leaderboard.errors import LeaderboardError
 from leaderboard.store import reads
 from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database
-from leaderboard.store.queries.questions import numbers_in
+from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.rows import to_json
+from leaderboard.store.verdicts import latest
 from leaderboard.text import text_id
 
 
@@ -101,13 +101,12 @@ def remaining(db: Database, sample: Sample) -> dict[int, int]:
 
 def graded(db: Database, response_ids: Sequence[int], grader: str | None) -> dict[int, tuple[int, bool]]:
     """The question and the verdict of each response that the grader (None: its primary one) scored."""
-    ids = numbers_in(response_ids)
+    these = f"response_id IN {numbers_in(response_ids)}"
     found = db.rows(
         f"""
-        SELECT response_id, question_no, arg_max_null(correct, verdict_id) AS marked
-        FROM (FROM verdict_log WHERE response_id IN {ids}) v JOIN runs USING (run_id)
-        JOIN (SELECT response_id, question_no FROM responses WHERE response_id IN {ids}) USING (response_id)
-        WHERE grader = coalesce(?, primary_grader) GROUP BY ALL HAVING marked IS NOT NULL
+        SELECT response_id, question_no, correct FROM {latest(these)} JOIN runs USING (run_id)
+        JOIN (SELECT response_id, question_no FROM responses WHERE {these}) USING (response_id)
+        WHERE grader = coalesce(?, primary_grader) AND correct IS NOT NULL
         """,
         [grader],
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
@@ -26,7 +26,9 @@ def _version(connection: DuckDBPyConnection, path: Path) -> int:
     try:
         [(version,)] = connection.execute("SELECT format_version FROM meta").fetchall()
     except (duckdb.CatalogException, duckdb.BinderException, ValueError):
-        raise LeaderboardError(f"{path}: not a Marksheet database; name another file with --db") from None
+        raise LeaderboardError(
+            f"{path}: not a Marksheet database; name another file with {option('db')}"
+        ) from None
     if version > len(MIGRATIONS):
         raise LeaderboardError(
             f"{path}: written by a newer Marksheet (format version {version}; this one reads up to "

@@ -1,4 +1,4 @@
-"""Add verdicts, and work out which one counts."""
+"""Add verdicts, and say in SQL which one counts. `records.py` says the same in Python."""
 
 from collections.abc import Iterable
 
@@ -7,94 +7,109 @@ from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Verdict
-from leaderboard.store.database import Database, reserve
+from leaderboard.store.database import Database, numbers_in, reserve
 from leaderboard.store.rows import VERDICT_COLUMNS, VERDICT_FIELDS, to_arrow, verdict_row
 
 _ADDED = VERDICT_FIELDS | {"response_id": pa.int64(), "place": pa.int64()}
 
 
+def latest(where: str, log: str = "verdict_log") -> str:
+    """A subquery: each grader's latest verdict on each response, among the log's rows that meet `where`."""
+    newest = f"SELECT max(verdict_id) FROM {log} WHERE {where} GROUP BY response_id, grader"
+    return f"(FROM {log} WHERE {where} AND verdict_id IN ({newest}))"
+
+
+def in_effect(verdicts: str) -> str:
+    """A subquery: each response's review, unless that was withdrawn, else its primary grader's verdict.
+
+    `verdicts` are the `latest` ones, with a column `primary_grader`. `settle` keeps the result in
+    `responses.verdict_id`.
+    """
+    return f"""(
+        SELECT response_id, bool_or(correct) <> bool_and(correct) AS disputed, coalesce(
+            max(verdict_id) FILTER (grader = 'review' AND correct IS NOT NULL),
+            max(verdict_id) FILTER (grader = primary_grader)
+        ) AS verdict_id FROM {verdicts} GROUP BY response_id
+    )"""
+
+
+def graded(where: str) -> str:
+    """A subquery: responses with the latest verdict of `$grader` or, if that is null, the one in effect.
+
+    `where` tests `run_id` or `response_id`. The verdict's columns are null for a response without one.
+    """
+    return f"""(
+        FROM (SELECT * EXCLUDE (verdict_id) FROM responses WHERE {where}) LEFT JOIN (
+            SELECT * EXCLUDE (run_id, prompt, prompt_is_chat) FROM verdict_log WHERE {where} AND verdict_id IN (
+                SELECT verdict_id FROM responses WHERE {where} AND $grader::VARCHAR IS NULL
+                UNION ALL SELECT verdict_id FROM {latest(f"{where} AND grader = $grader")}
+            )
+        ) USING (response_id)
+    )"""
+
+
 def add_verdicts(db: Database, verdicts: Iterable[tuple[int, Verdict]]) -> None:
     """Append (response id, verdict) pairs. A `review` whose `correct` is None withdraws the earlier review."""
-    rows = [
-        (*verdict_row(verdict), response_id, place) for place, (response_id, verdict) in enumerate(verdicts)
-    ]
-    if not rows:
-        return
-    with db.writing() as connection:
-        connection.register("added", to_arrow(rows, _ADDED))
-        run_ids = connection.execute(
-            f"""
-            INSERT INTO verdict_log BY NAME
-            SELECT ? + place AS verdict_id, response_id, run_id, {VERDICT_COLUMNS}
-            FROM added JOIN (SELECT response_id, run_id FROM responses) USING (response_id) RETURNING run_id
-            """,
-            [
-                reserve(connection, "verdict", len(rows)),
-            ],
-        ).fetchall()
-        if len(run_ids) != len(rows):
-            raise LeaderboardError("a response was removed or replaced while it was being graded; try again")
-        for (run_id,) in set(run_ids):
-            settle(connection, run_id)
+    if added := list(verdicts):
+        with db.writing() as connection:
+            append_verdicts(connection, added)
+
+
+def append_verdicts(connection: DuckDBPyConnection, verdicts: list[tuple[int, Verdict]]) -> None:
+    rows = [(*verdict_row(verdict), response, place) for place, (response, verdict) in enumerate(verdicts)]
+    connection.register("added", to_arrow(rows, _ADDED))
+    run_ids = connection.execute(
+        f"""
+        INSERT INTO verdict_log BY NAME
+        SELECT ? + place AS verdict_id, response_id, run_id, {VERDICT_COLUMNS}
+        FROM added JOIN (SELECT response_id, run_id FROM responses) USING (response_id) RETURNING run_id
+        """,
+        [reserve(connection, "verdict", len(rows))],
+    ).fetchall()
+    if len(run_ids) != len(rows):
+        raise LeaderboardError("a response was removed or replaced while it was being graded; try again")
+    settle(connection, {run_id for (run_id,) in run_ids})
 
 
 def set_primary(db: Database, run_id: int, grader: str) -> None:
     with db.writing() as connection:
         connection.execute("UPDATE runs SET primary_grader = ? WHERE run_id = ?", [grader, run_id])
-        settle(connection, run_id)
+        settle(connection, [run_id])
 
 
-def settle(connection: DuckDBPyConnection, run_id: int) -> None:
-    """Point each response of a run at its verdict in effect, and count the run's tallies afresh."""
-    connection.execute(
-        """
+def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
+    """Point each response of these runs at its verdict in effect, and count the runs' tallies afresh."""
+    these = f"run_id IN {numbers_in(run_ids)}"
+    connection.execute(f"""
         CREATE OR REPLACE TEMP TABLE latest AS
-        SELECT response_id, grader, max(verdict_id) AS verdict_id,
-            arg_max_null(correct, verdict_id) AS correct, arg_max(status, verdict_id) AS status
-        FROM verdict_log WHERE run_id = ? GROUP BY ALL
-        """,
-        [run_id],
-    )
-    connection.execute(
-        """
+        SELECT run_id, response_id, verdict_id, grader, correct, status FROM {latest(these)};
+
         CREATE OR REPLACE TEMP TABLE in_effect AS
-        SELECT response_id, question_no, ranked, coalesce(len(choices), 0) AS options,
+        SELECT run_id, response_id, question_no, ranked, coalesce(len(choices), 0) AS options,
             r.verdict_id AS before, counted.verdict_id, disputed
-        FROM (FROM responses WHERE run_id = $1) r LEFT JOIN (
-            SELECT response_id, count(DISTINCT correct) > 1 AS disputed, coalesce(
-                max(verdict_id) FILTER (grader = 'review' AND correct IS NOT NULL),
-                max(verdict_id) FILTER (grader = (SELECT primary_grader FROM runs WHERE run_id = $1))
-            ) AS verdict_id FROM latest GROUP BY response_id
-        ) counted USING (response_id)
-        """,
-        [run_id],
-    )
-    connection.execute(
-        """
-        UPDATE responses SET verdict_id = e.verdict_id FROM in_effect e
-        WHERE run_id = ? AND responses.response_id = e.response_id AND e.verdict_id IS DISTINCT FROM e.before
-        """,
-        [run_id],
-    )
-    connection.execute("DELETE FROM tallies WHERE run_id = ?", [run_id])
-    connection.execute(
-        """
+        FROM (FROM responses WHERE {these}) r
+        LEFT JOIN {in_effect("latest JOIN runs USING (run_id)")} counted USING (response_id);
+
+        UPDATE responses r SET verdict_id = e.verdict_id FROM in_effect e
+        WHERE r.{these} AND r.response_id = e.response_id AND e.verdict_id IS DISTINCT FROM e.before;
+
+        DELETE FROM tallies WHERE {these};
+
         INSERT INTO tallies
         WITH marks AS (
-            SELECT '' AS grader, question_no, options, correct, status, disputed
-            FROM in_effect LEFT JOIN latest USING (verdict_id) WHERE ranked
+            SELECT run_id, '' AS grader, question_no, options, correct, status, disputed
+            FROM in_effect LEFT JOIN latest USING (run_id, verdict_id) WHERE ranked
             UNION ALL
-            SELECT grader, question_no, options, correct, status, disputed
-            FROM in_effect CROSS JOIN (SELECT DISTINCT grader FROM latest)
-            LEFT JOIN latest USING (response_id, grader) WHERE ranked
+            SELECT run_id, grader, question_no, options, correct, status, disputed
+            FROM in_effect JOIN (SELECT DISTINCT run_id, grader FROM latest) USING (run_id)
+            LEFT JOIN latest USING (run_id, response_id, grader) WHERE ranked
         ), counts AS (
-            SELECT grader, question_no, count(*) AS responses, max(options) AS options, count(correct) AS scored,
-                count(*) FILTER (correct) AS correct, count(*) FILTER (status = 'no_answer') AS no_answer,
+            SELECT run_id, grader, question_no, count(*) AS responses, max(options) AS options,
+                count(correct) AS scored, count(*) FILTER (correct) AS correct,
+                count(*) FILTER (status = 'no_answer') AS no_answer,
                 count(*) FILTER (status = 'truncated') AS truncated, count(*) FILTER (status = 'error') AS error,
                 count(*) FILTER (disputed) AS disputed
             FROM marks GROUP BY ALL
         )
-        SELECT ?, grader, list(COLUMNS(* EXCLUDE (grader))) FROM counts GROUP BY grader
-        """,
-        [run_id],
-    )
+        SELECT run_id, grader, list(COLUMNS(* EXCLUDE (run_id, grader))) FROM counts GROUP BY run_id, grader
+    """)

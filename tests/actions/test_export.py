@@ -14,7 +14,7 @@ from leaderboard.formats.base import Source
 from leaderboard.formats.tables.plain import READER
 from leaderboard.formats.writing.export_rows import export_record
 from leaderboard.formats.writing.writers import writer_for
-from leaderboard.records import Exclusion, Response, Run, RunKey, Verdict, verdict_in_effect
+from leaderboard.records import Exclusion, Response, Run, RunKey, Verdict
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
 from leaderboard.store.sample_places import sample_places
@@ -228,6 +228,5 @@ def test_any_response_survives_every_format(tmp_path, response):
     run = Run(response.run, response.verdicts[0].grader, "here", {"n": 1})
     for ending in ENDINGS:
         path = tmp_path / f"out.{ending}"
-        in_effect = verdict_in_effect(response, run.primary_grader)
-        writer_for(path)(path, [export_record(response, in_effect, run, None, ())])
+        writer_for(path)(path, [export_record(response, run, None, ())])
         assert list(READER.read(Source(path, path.name, "out")))[:2] == [response, run], ending

@@ -101,7 +101,7 @@ def test_huge_inputs_are_refused_under_a_memory_cap(tmp_path, request):
     huge = write(tmp_path / "huge.csv", TABLE)
     with huge.open("r+b") as sparse:
         sparse.truncate(limits.FILE_BYTES + 1)
-    command = [sys.executable, "-c", CAPPED, request.path.parent, *paths, huge]
+    command = [sys.executable, "-c", CAPPED, request.path.parents[1] / "support", *paths, huge]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     causes = [cause for _, cause in files.values()] + ["larger than the limit"]

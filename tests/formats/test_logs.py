@@ -8,11 +8,12 @@ import zipfile
 import pytest
 from log_files import LOGS, copy, fixture, lm_eval_row, load, read, save
 
+from leaderboard.actions.import_results.job import GRADING
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.logs import assemble
-from leaderboard.formats.logs.names import readable_names
-from leaderboard.formats.logs.values import as_settings
+from leaderboard.formats.logs.metadata import as_settings
+from leaderboard.formats.logs.model_names import readable_names
 from leaderboard.formats.walk import find_sources
 from leaderboard.records import Claim, Response
 from leaderboard.store.loading.staging import Stage
@@ -269,7 +270,7 @@ def test_a_log_is_never_held_whole(tmp_path, monkeypatch, name):
     monkeypatch.setattr(assemble, "_IN_MEMORY", 1)
     tracemalloc.start()
     try:
-        [(reader, source)] = find_sources([path], ReadOptions(), tmp_path).sources
+        [(reader, source)] = find_sources([path], ReadOptions(), tmp_path, GRADING).sources
         assert sum(isinstance(item, Response) for item in reader.read(source)) == 300
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
     finally:
@@ -314,7 +315,7 @@ def test_an_altered_log_is_read_or_refused_and_never_crashes(tmp_path, folder, p
             )
         save(path, value)
         stage = Stage(tmp_path)
-        for reader, source in find_sources([tmp_path / "logs"], ReadOptions(), tmp_path).sources:
+        for reader, source in find_sources([tmp_path / "logs"], ReadOptions(), tmp_path, GRADING).sources:
             try:
                 for item in reader.read(source):
                     if isinstance(item, Response):

@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -12,8 +13,9 @@ from made import run, store
 
 import leaderboard
 from leaderboard import LeaderboardError
-from leaderboard.records import Verdict
-from leaderboard.store import locking, reads, schema
+from leaderboard.records import Run, Verdict, verdict_in_effect
+from leaderboard.store import locking, reads, schema, verdicts
+from leaderboard.store.database import Database
 
 CSV = "model,question,gold,response,correct\n"
 
@@ -194,6 +196,38 @@ def test_a_file_that_is_swapped_is_read_afresh(db, tmp_path):
 def test_a_data_file_given_as_the_database_is_named_as_such(cli, tmp_path):
     (tmp_path / "results.csv").write_text(CSV)
     assert "a data file, not a database" in cli("rank", "--db", tmp_path / "results.csv").err
+
+
+def test_sql_and_python_agree_on_the_verdict_that_counts(db):
+    draw, graders = random.Random(0), ("source", "rules", "review")
+    responses = run("m", [1] * 200)
+    for response in responses:
+        marks = [(draw.choice(graders), draw.choice([True, False, None])) for _ in range(draw.randint(1, 5))]
+        response.verdicts = [Verdict(*mark, reason=str(draw.random())) for mark in marks]
+    store(db, [Run(responses[0].run, "rules")], responses)
+    stored = list(reads.iter_responses(db, 0))
+    for grader in (None, *graders):
+        query = f"SELECT response_id, reason FROM {verdicts.graded('run_id = 0')} WHERE verdict_id IS NOT NULL"
+        counted = {response.id: verdict_in_effect(response, "rules", grader) for response in stored}
+        expected = {r.id: counted[r.id].reason for r in stored if counted[r.id] in r.verdicts}
+        assert 50 < len(expected) < 200
+        assert dict(db.rows(query, {"grader": grader})) == expected
+
+
+def test_runs_pair_alike_whether_they_come_together_or_apart(db, tmp_path):
+    draw = random.Random(0)
+    texts = [None, *(f"Is {word} a word?" for word in ("ash", "birch", "cedar", "dogwood", "elm", "fir"))]
+    for number in range(5):
+        runs = [
+            [replace(r, question=draw.choice(texts), gold=[draw.choice("xy")]) for r in run(model, [1] * 4)]
+            for model in "abcd"
+        ]
+        together, apart = Database(tmp_path / f"a{number}"), Database(tmp_path / f"b{number}")
+        store(together, *runs)
+        for each in runs:
+            store(apart, each)
+        query = "SELECT model, question_id, question_no FROM responses JOIN runs USING (run_id) ORDER BY ALL"
+        assert together.rows(query) == apart.rows(query)
 
 
 def test_the_summary_counts_a_review_that_comes_with_the_file(db):

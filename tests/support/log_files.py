@@ -5,9 +5,12 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from reading import notes_of
+
+from leaderboard.actions.import_results.job import GRADING
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.walk import find_sources
-from leaderboard.records import Claim, Note, Response, Run
+from leaderboard.records import Claim, Response, Run
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
 
@@ -15,6 +18,7 @@ LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
 @dataclass
 class Read:
     items: list
+    notes: str
 
     def of(self, kind):
         return [item for item in self.items if isinstance(item, kind)]
@@ -22,10 +26,6 @@ class Read:
     @property
     def responses(self):
         return self.of(Response)
-
-    @property
-    def notes(self):
-        return "\n".join(note.text for note in self.of(Note))
 
     @property
     def claims(self):
@@ -43,9 +43,9 @@ class Read:
 
 
 def read(*paths, **options):
-    found = find_sources(paths, ReadOptions(**options), Path("unused"))
+    found = find_sources(paths, ReadOptions(**options), Path("unused"), GRADING)
     assert not found.failed and not found.skipped, found
-    return Read([item for reader, source in found.sources for item in reader.read(source)])
+    return Read([item for reader, source in found.sources for item in reader.read(source)], notes_of(found))
 
 
 def fixture(pattern):

@@ -5,10 +5,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.actions.import_results.job import GRADING
+from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.walk import find_sources
-from leaderboard.records import Note, Response
+from leaderboard.records import Response
 
 
 def write(path, content):
@@ -27,6 +28,7 @@ def json_lines(*records):
 class Read:
     items: list
     skipped: list
+    notes: str
 
     def of(self, kind):
         return [item for item in self.items if isinstance(item, kind)]
@@ -34,10 +36,6 @@ class Read:
     @property
     def responses(self):
         return self.of(Response)
-
-    @property
-    def notes(self):
-        return "\n".join(note.text for note in self.of(Note))
 
     @property
     def marks(self):
@@ -48,7 +46,12 @@ class Read:
 
 def read(*paths, **options):
     with tempfile.TemporaryDirectory() as scratch:
-        found = find_sources(paths, ReadOptions(**options), Path(scratch))
+        found = find_sources(paths, ReadOptions(**options), Path(scratch), GRADING)
         if found.failed:
             raise LeaderboardError(found.failed[0])
-        return Read([item for reader, source in found.sources for item in reader.read(source)], found.skipped)
+        items = [item for reader, source in found.sources for item in reader.read(source)]
+        return Read(items, found.skipped, notes_of(found))
+
+
+def notes_of(found):
+    return spelled("\n".join(str(note) for _, source in found.sources for note in source.notes))

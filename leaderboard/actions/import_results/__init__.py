@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from leaderboard.actions.import_results.job import ImportSummary, import_paths
-from leaderboard.errors import LeaderboardError
+from leaderboard.actions.import_results.job import ImportSummary, importing
+from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.formats.base import ReadOptions
 from leaderboard.paths import Location
 from leaderboard.records import Format
@@ -31,15 +31,17 @@ def import_results(
 ) -> pd.DataFrame:
     """One row for each run read. Raises if a file fails, once the others are stored."""
     options = ReadOptions(benchmark, model, dataset, format, method, label, columns or {}, metric, threshold)
-    summary = import_paths(
-        Database(db), [Path(path) for path in paths], options, replace=replace, dry_run=dry_run
-    )
-    return imported_runs(summary)
+    with importing(Database(db), replace=replace) as job:
+        job.read_paths([Path(path) for path in paths], options)
+        job.check()
+        if not dry_run:
+            job.store()
+    return imported_runs(job.summary)
 
 
 def imported_runs(summary: ImportSummary) -> pd.DataFrame:
     if summary.failed:
         raise LeaderboardError("; ".join(summary.failed))
     frame = pd.DataFrame({**key._asdict(), **asdict(run.changes)} for key, run in summary.runs.items())
-    frame.attrs["notes"] = summary.notes
+    frame.attrs["notes"] = list(map(spelled, summary.notes))
     return frame

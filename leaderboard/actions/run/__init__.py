@@ -8,7 +8,6 @@ from typing import Unpack
 
 import pandas as pd
 
-from leaderboard.actions.import_results.job import Progress
 from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.run import resuming
 from leaderboard.actions.run.plan import Planner
@@ -24,7 +23,7 @@ from leaderboard.models.journal import Journal
 from leaderboard.models.methods import find_method, voting
 from leaderboard.models.methods.base import Method, Sampling
 from leaderboard.paths import Location
-from leaderboard.records import Format, Question, RunKey
+from leaderboard.records import Format, Progress, Question, RunKey
 from leaderboard.store import facts
 from leaderboard.store.database import Database
 

@@ -8,7 +8,7 @@ from itertools import chain
 from statistics import fmean
 
 from leaderboard import records
-from leaderboard.actions.import_results.job import Progress, ingest
+from leaderboard.actions.import_results.job import ingest
 from leaderboard.actions.run import resuming
 from leaderboard.actions.run.plan import Item, Plan
 from leaderboard.errors import LeaderboardError, option
@@ -17,7 +17,7 @@ from leaderboard.models.backend import Reply, Request
 from leaderboard.models.conversations import converse
 from leaderboard.models.methods import voting
 from leaderboard.models.methods.base import Answer
-from leaderboard.records import RULES, Run
+from leaderboard.records import RULES, Progress, Run
 from leaderboard.store.database import Database
 from leaderboard.text import count
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 
 STARTER = "starter"
 
@@ -104,7 +104,7 @@ _ENTRIES = [
         "CC BY 4.0",
         "Myrzakhan, Bsharat and Shen 2024, Open-LLM-Leaderboard, arXiv 2406.07545",
         "Not pinned: the newest commit is fetched, and recorded. GPT-4 judged the open answers. The "
-        "published scores count its failed calls as wrong, as --unscored wrong does. "
+        f"published scores count its failed calls as wrong, as {option('unscored')} wrong does. "
         "HellaSwag is left out of the overall score.",
         "Open-Style/Open-LLM-Benchmark",
         host="huggingface",

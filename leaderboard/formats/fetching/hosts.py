@@ -9,14 +9,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-from leaderboard.actions.import_results.job import Progress
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.fetching.catalogue import Entry
 from leaderboard.formats.fetching.transfer import UnreachableError, download
 from leaderboard.formats.files.archives import Unpacker
 from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.published import open_llm
 from leaderboard.paths import cache_dir
+from leaderboard.records import Progress
 
 _MB = 1_000_000
 _TABLE = re.compile(r"\.(jsonl?|parquet|csv)(\.gz)?$")
@@ -98,7 +98,9 @@ def _listing(described: Any, url: str) -> tuple[str, list[tuple[str, str]]]:
             return commit, files
     except (KeyError, TypeError, AttributeError):
         pass
-    raise LeaderboardError(f"{url}: it lists no model's records; download them yourself and pass --from PATH")
+    raise LeaderboardError(
+        f"{url}: it lists no model's records; download them yourself and pass {option('source')} PATH"
+    )
 
 
 def _patterns(configuration: dict[str, Any]) -> Iterator[str]:

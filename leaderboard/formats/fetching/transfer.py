@@ -7,11 +7,11 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.files import limits
 
 _SILENT_SECONDS = 60
-_CURE = "or download it elsewhere and pass --from PATH"
+_CURE = f"or download it elsewhere and pass {option('source')} PATH"
 
 
 class UnreachableError(LeaderboardError):

@@ -6,14 +6,13 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import Any, NamedTuple
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
-from leaderboard.formats.files.opening import DAMAGE, head_bytes, open_bytes, suffix
+from leaderboard.formats.files.opening import DAMAGE, damaged, head_bytes, open_bytes, suffix
 
 _ZIPPED_DOCUMENTS = (
     ".eval",
@@ -34,7 +33,7 @@ _LONGEST_HEADER = 1 << 20
 class _Member(NamedTuple):
     name: str
     size: int
-    open: Callable[[], AbstractContextManager[IO[bytes]]] | None  # None for links and devices
+    open: Callable[[], Any] | None  # None for links and devices
 
 
 def is_archive(path: Path) -> bool:
@@ -68,7 +67,7 @@ class Unpacker:
                 elif wanted(member.name):
                     _write(member.open, member.size, target, f"{name}/{member.name}")
         except (tarfile.TarError, zipfile.BadZipFile, ValueError, RecursionError, *DAMAGE) as error:
-            raise LeaderboardError(f"{name}: it is damaged or cut short ({error}); get it again") from None
+            raise damaged(name, error) from None
         except (RuntimeError, NotImplementedError):
             raise LeaderboardError(
                 f"{name}: it is encrypted or uses a rare compression; unpack it and import the folder"
@@ -101,7 +100,7 @@ class Unpacker:
             for entry in archive:
                 self.count(name, entry.size)
                 if not entry.isdir():
-                    opener = partial(_tar_contents, archive, entry) if entry.isreg() else None
+                    opener = partial(archive.extractfile, entry) if entry.isreg() else None
                     yield _Member(entry.name, entry.size, opener)
             while file.read(1 << 20):  # the checksum comes last
                 pass
@@ -125,12 +124,6 @@ class _Header(tarfile.TarInfo):
         return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
 
 
-def _tar_contents(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> IO[bytes]:
-    contents = archive.extractfile(entry)
-    assert contents is not None  # it is an ordinary file
-    return contents
-
-
 def _parts(member: str, name: str) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", member) if part not in ("", ".")]
     if not parts or ".." in parts or member[0] in "/\\" or any(Path(part).drive for part in parts):
@@ -140,9 +133,7 @@ def _parts(member: str, name: str) -> list[str]:
     return parts
 
 
-def _write(
-    opener: Callable[[], AbstractContextManager[IO[bytes]]], size: int, target: Path, name: str
-) -> None:
+def _write(opener: Callable[[], Any], size: int, target: Path, name: str) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         if size > 100 * limits.MB and size > shutil.disk_usage(target.parent).free:

@@ -11,7 +11,7 @@ from pathlib import Path
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.opening import Noter, head, lines, open_text, suffix, too_long
-from leaderboard.formats.tables.rows import HEADER_SEARCH_ROWS, Grid, Known, known_names
+from leaderboard.formats.files.rows import HEADER_SEARCH_ROWS, Grid, Known, known_names
 
 _SEPARATORS = ",\t;|"
 

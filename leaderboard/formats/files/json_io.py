@@ -9,19 +9,7 @@ from typing import IO, Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
-from leaderboard.formats.files.opening import Noter, head, ignore, lines, open_text, too_long
-
-__all__ = [
-    "JsonStream",
-    "first_record",
-    "head",
-    "json_items",
-    "json_lines",
-    "json_members",
-    "open_json",
-    "parse_json",
-    "read_json",
-]
+from leaderboard.formats.files.opening import Noter, ignore, lines, open_text, too_long
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 _next_token = re.compile(r"[^ \t\r\n]").search
@@ -67,17 +55,13 @@ def _refusal(place: str, error: Exception) -> LeaderboardError:
 def parse_json(text: str, place: str) -> Any:
     """One JSON text, such as a line or a cell. `place` names it in a refusal."""
     try:
-        return _whole(text.strip())
+        _check_marks(text := text.strip())
+        value, end = _value(text, 0)
+        if end < len(text):
+            raise ValueError("more text follows the value")
+        return value
     except (ValueError, RecursionError) as error:
         raise _refusal(place, error) from None
-
-
-def _whole(text: str) -> Any:
-    _check_marks(text)
-    value, end = _value(text, 0)
-    if end < len(text):
-        raise ValueError("more text follows the value")
-    return value
 
 
 class JsonStream:
@@ -125,9 +109,16 @@ class JsonStream:
                 raise too_long(self._name, self.line, "value")
             self._fill()
 
-    def skip(self) -> None:
+    def skip(self, depth: int = 0) -> None:
         """Pass the next value, holding at most one item of a list at a time."""
-        self._skip(0)
+        if self.peek() == "[":
+            for _ in self.array():
+                self.value()
+        elif self.peek() == "{" and depth < 3:
+            for _key in self.members():
+                self.skip(depth + 1)
+        else:
+            self.value()
 
     def array(self) -> Iterator[int]:
         """Stop before each item of a list, and give its line."""
@@ -145,16 +136,6 @@ class JsonStream:
     def finish(self) -> None:
         if self.peek():
             raise self._refusal(ValueError("more text follows the value"))
-
-    def _skip(self, depth: int) -> None:
-        if self.peek() == "[":
-            for _ in self.array():
-                self.value()
-        elif self.peek() == "{" and depth < 3:
-            for _key in self.members():
-                self._skip(depth + 1)
-        else:
-            self.value()
 
     def _entries(self, opening: str, closing: str) -> Iterator[int]:
         self._take(opening)
@@ -205,22 +186,18 @@ def json_lines(path: Path, name: str, note: Noter = ignore) -> Iterator[tuple[in
     with open_text(path, name, note) as file:
         for number, line in enumerate(lines(file, name), 1):
             if text := line.strip(" \t\r\n\ufeff\x1a"):
-                try:
-                    value = _whole(text)
-                except (ValueError, RecursionError) as error:
-                    raise _refusal(f"{name}, line {number}", error) from None
-                yield number, value
+                yield number, parse_json(text, f"{name}, line {number}")
 
 
-def json_items(path: Path, name: str, *keys: str) -> Iterator[tuple[int, Any]]:
-    """(line number, item) for the list under `keys`, or at the top. An absent or null list has no items."""
+def json_items(path: Path, name: str, *keys: str) -> Iterator[tuple[str, Any]]:
+    """Each item, with its place, of the list under `keys` or at the top. An absent or null list has none."""
 
-    def descend(stream: JsonStream, keys: tuple[str, ...]) -> Iterator[tuple[int, Any]]:
+    def descend(stream: JsonStream, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
         if stream.peek() == "n":
             stream.value()
         elif not keys:
             for line in stream.array():
-                yield line, stream.value()
+                yield f"{name}, line {line}", stream.value()
         else:
             for key in stream.members():
                 if key == keys[0]:

@@ -9,16 +9,17 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import zstandard
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
 
-Noter = Callable[[str], None]  # is told of each assumption
+T = TypeVar("T")
+Noter = Callable[[str], None]  # is told of each assumption about a file
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError)
 _CHUNK = 1 << 20
@@ -35,6 +36,18 @@ _BYTE_ORDER_MARKS = (
 
 def ignore(text: str) -> None:
     """The `Noter` of a caller that reports nothing."""
+
+
+def damaged(name: str, error: Exception) -> LeaderboardError:
+    return LeaderboardError(f"{name}: it is damaged or cut short ({str(error).strip()}); get it again")
+
+
+def per_version(look: Callable[[Path], T]) -> Callable[[Path], T]:
+    """Remember a look at a file until the file changes: several readers ask in turn."""
+    cached = lru_cache(maxsize=8)(lambda path, *version: look(path))
+    return lambda path: cached(
+        path, *((path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else ())
+    )
 
 
 def suffix(path: Path) -> str:
@@ -122,7 +135,7 @@ def open_bytes(path: Path, name: str) -> Iterator[io.BufferedReader]:
     except DAMAGE as error:
         if isinstance(error, OSError) and error.strerror:
             raise LeaderboardError(f"{name}: cannot be read: {error.strerror}") from None
-        raise LeaderboardError(f"{name}: it is damaged or cut short ({error}); get it again") from None
+        raise damaged(name, error) from None
 
 
 def head_bytes(path: Path, size: int = 4096) -> bytes:
@@ -171,7 +184,7 @@ def open_text(path: Path, name: str, note: Noter = ignore, *, sniffing: bool = F
     """The file as text, with its line ends untouched. `sniffing` is quicker, and may garble accents."""
     encoding = (_marked_encoding(head_bytes(path, 64)) or "utf-8") if sniffing else _encoding(path, name)
     if encoding == "cp1252":
-        note(f"{name} is not UTF-8, so it was read as Windows-1252")
+        note("it is not UTF-8, so it was read as Windows-1252")
     try:
         with open_bytes(path, name) as file:
             yield io.TextIOWrapper(file, encoding, "replace" if sniffing else "strict", newline="")

@@ -12,12 +12,12 @@ from typing import IO, Any
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files.archives import Unpacker
 from leaderboard.formats.files.opening import Noter
-from leaderboard.formats.tables.rows import (
+from leaderboard.formats.files.rows import (
     HEADER_SEARCH_ROWS,
     Grid,
     Headless,
     Known,
-    Row,
+    TableRow,
     grid_rows,
     known_names,
 )
@@ -27,7 +27,7 @@ _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 def workbook_rows(
     file: IO[bytes], name: str, known: Known, note: Noter, headless: Headless | None
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     """The rows of every visible sheet that has the table's columns."""
     try:
         with zipfile.ZipFile(file) as archive:
@@ -43,7 +43,7 @@ def workbook_rows(
                 if sheet in chosen:
                     yield from grid_rows(_grid(file, sheet), title, known, note, headless)
                 elif _score(_grid(file, sheet), known) >= 0:
-                    note(f"{title}: skipped, as it is hidden or lacks the table's columns")
+                    note(f"sheet {sheet.title!r} was skipped, as it is hidden or lacks the table's columns")
     except LeaderboardError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise

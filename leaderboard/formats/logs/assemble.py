@@ -1,6 +1,7 @@
 """From one file's samples to records: runs, responses with their verdicts, claims and notes.
 
-What a metric is, and where a log belongs, shows only at its end. So samples wait in a temporary file.
+Whether a metric is right or wrong, and which run a log belongs to, is known only after its last sample. Until
+then the samples wait in a temporary file.
 """
 
 import pickle
@@ -9,13 +10,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from tempfile import SpooledTemporaryFile
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Source
+from leaderboard.formats.logs.metadata import as_settings
 from leaderboard.formats.logs.metrics import Graders, Spread, counts_answers
 from leaderboard.formats.logs.placing import Fingerprint, Place, Placer
 from leaderboard.formats.logs.samples import Log, Sample
-from leaderboard.formats.logs.values import as_settings
-from leaderboard.records import SOURCE, Claim, Format, Item, Note, Response, Run, RunKey
+from leaderboard.records import SOURCE, Claim, Format, Item, Response, Run, RunKey
 from leaderboard.text import count, storable
 from leaderboard.text.options import option_text
 
@@ -62,19 +63,19 @@ def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
                 f"{source.name}: it holds no samples; run the tool again, with its samples logged"
             )
         if source.options.model and len(models := {log.model for log in logs}) > 1:
-            raise LeaderboardError(f"{source.name}: it holds {len(models)} models; leave out --model")
+            raise LeaderboardError(
+                f"{source.name}: it holds {len(models)} models; leave out {option('model')}"
+            )
         plans = []
         for log, seen in logs.items():
-            notes: list[str] = []
             format: Format = "mcq" if 2 * seen.with_choices > seen.responses else "open"
-            place = _placer(source).place(source, log, format, seen.fingerprint, notes)
+            place = _placer(source).place(source, log, format, seen.fingerprint)
             graders = Graders(log, seen.spreads, source.options, all_failed=seen.failed == seen.responses)
             plans.append((place, graders))
             settings = _settings(log, graders)
             yield Run(place.run, SOURCE if graders.primary else None, settings=settings)
             yield from _claims(source, log, seen, place, graders)
-            yield from map(Note, filter(None, notes))
-            yield from _notes(source, log, seen, graders)
+            _take_notes(source, log, seen, graders)
         spool.seek(0)
         for _ in range(sum(seen.responses for seen in logs.values())):
             number, response, scores = pickle.load(spool)
@@ -85,25 +86,21 @@ def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
 
 def figures_only(source: Source, log: Log, cure: str) -> Iterator[Item]:
     """A task whose figures the tool kept, but not its samples."""
-    notes: list[str] = []
-    run = _placer(source).run_key(source, log, "open", notes)
+    run = _placer(source).run_key(source, log, "open")
     for number, (name, value) in enumerate(log.reported.items()):
         share = name in log.accuracies or counts_answers(name, value)
         metric = name if not share else f"{SOURCE}:{name}" if number else "accuracy"
         claim = _claim(log, run, storable(log.task), metric, 100 * value if share else value, log.questions)
         yield replace(claim, format=source.options.format or "", with_run=False)
-    yield from map(Note, filter(None, notes))
-    yield Note(
-        f"{source.name}: tasks without samples are kept as reported figures only, and not ranked; {cure}."
-    )
+    source.note(f"tasks without samples are kept as reported figures only, and not ranked; {cure}.")
 
 
 def check_metric(source: Source) -> None:
-    """After an import's last source. A task may lack the wanted metric, but if all do it is a slip."""
+    """After an import's last source. A task may lack the wanted metric, but if all do, its name is mistyped."""
     offered = source.shared.get("log metrics")
     if offered and not any(offered.values()):
         raise LeaderboardError(
-            f"no log has a metric named {source.options.metric}; give --metric one of: {', '.join(offered)}"
+            f"no log has a metric named {source.options.metric}; give {option('metric')} one of: {', '.join(offered)}"
         )
 
 
@@ -134,7 +131,7 @@ def _claim(log: Log, run: RunKey, dataset: str, metric: str, value: float, quest
 
 
 def _claims(source: Source, log: Log, seen: _Seen, place: Place, graders: Graders) -> Iterator[Claim]:
-    """A dataset's last claim counts: it pools the logs that are its parts, or is from the fullest copy."""
+    """A later claim on a dataset replaces an earlier one, so it pools all parts so far, or is the fullest copy's."""
     pooled: dict[object, tuple[float, int]] = source.shared.setdefault("log figures", {})
     for name, value in log.other_figures.items():
         yield _claim(log, place.run, place.dataset, name, value, log.questions)
@@ -156,35 +153,36 @@ def _claims(source: Source, log: Log, seen: _Seen, place: Place, graders: Grader
             )
 
 
-def _notes(source: Source, log: Log, seen: _Seen, graders: Graders) -> Iterator[Note]:
+def _take_notes(source: Source, log: Log, seen: _Seen, graders: Graders) -> None:
     """Notes about a task name no model, so that the summary says them once for all models."""
-    about_task, about_file = [*graders.notes(), *log.task_notes], list(log.notes)
+    about_task = [*graders.notes(), *log.task_notes]
+    for text in log.notes:
+        source.note(text)
     if wanted := source.options.metric:
         offered: dict[str, bool] = source.shared.setdefault("log metrics", {})
         offered |= {name: offered.get(name, False) or graders.was_asked_for for name in graders.names}
         if graders.names and not graders.was_asked_for:
             about_task.insert(0, f"it has no metric named {wanted}.")
     if seen.failed:
-        about_file.append(
+        source.note(
             f"{seen.failed:,} of {count(seen.responses, 'call')} to {log.model or 'the model'} failed."
         )
     if not graders.names and seen.failed == seen.responses:
-        about_file.append("there is nothing to score.")
+        source.note("there is nothing to score.")
     elif not graders.names:
         outcome = (
             ", so they are graded by rules"
             if seen.with_gold
             else " and no gold answers, so they are unscored"
         )
-        about_file.append(f"its responses have no scores{outcome}.")
+        source.note(f"its responses have no scores{outcome}.")
     if log.questions and len(seen.ranked) < log.questions:
-        about_file.append(
+        source.note(
             f"it holds {len(seen.ranked):,} of the {log.questions:,} questions that {log.tool} reports on."
         )
     if graders.names and (missing := [name for name in log.reported if name not in graders.names]):
-        about_file.append(f"no row has {', '.join(missing)}, so the reported figure cannot be checked.")
+        source.note(f"no row has {', '.join(missing)}, so the reported figure cannot be checked.")
     for text in about_task:
         tasks = source.shared.setdefault("log notes", {}).setdefault(text, {})
         tasks.setdefault(log.task, log.task if len(tasks) < _MOST_TASKS_NAMED else "Further tasks")
-        yield Note(f"{tasks[log.task]}: {text}")
-    yield from (Note(f"{source.name}: {text}") for text in about_file)
+        source.note(text, tasks[log.task])

@@ -17,7 +17,7 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.archives import Unpacker
 from leaderboard.formats.files.json_io import JsonStream, parse_json
-from leaderboard.formats.files.opening import DAMAGE
+from leaderboard.formats.files.opening import DAMAGE, damaged
 
 Json = dict[str, Any]
 _ZSTANDARD = 93
@@ -114,4 +114,4 @@ def open_eval(path: Path, name: str) -> Iterator[EvalFile]:
         with path.open("rb") as file:
             yield EvalFile(file, name)
     except (zipfile.BadZipFile, struct.error, UnicodeError, RuntimeError, *DAMAGE) as error:
-        raise LeaderboardError(f"{name}: it is damaged or cut short ({error}); get it again") from None
+        raise damaged(name, error) from None

@@ -8,24 +8,16 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from leaderboard.formats.base import Reader, Source
+from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
-from leaderboard.formats.logs.finding import beside, first_visit, given_alone, json_rows, keys_of
+from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, json_rows, keys_of
+from leaderboard.formats.logs.metadata import as_tags, as_usage, figures
 from leaderboard.formats.logs.metrics import BOOKKEEPING, is_a_degree
 from leaderboard.formats.logs.question_fields import as_extracted
+from leaderboard.formats.logs.reply_steps import reply_steps
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
-from leaderboard.formats.logs.steps import reply_steps
-from leaderboard.formats.logs.values import (
-    as_number,
-    as_prompt,
-    as_tags,
-    as_text,
-    as_texts,
-    as_usage,
-    figures,
-    index,
-)
 from leaderboard.records import Item, Response
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import are_labels, as_label, option_label
@@ -148,7 +140,7 @@ def _samples(source: Source, aggregate: Json) -> Iterator[Sample]:
             for mark in () if "error" in (response.usage or ()) and not response.response else found:
                 extracted = as_extracted(mark.extracted, response.choices)
                 if metrics[key[:2]][mark.metric] and source.options.threshold is None:
-                    scores[_stated_name(mark.metric)] = Score(as_number(mark.stated), extracted)
+                    scores[_stated_name(mark.metric)] = Score(as_score(mark.stated), extracted)
                 scores[mark.metric] = Score(mark.score, extracted)
             yield Sample(log, response, scores)
 
@@ -159,7 +151,7 @@ def _stated_name(metric: str) -> str:
 
 def _mark(metric: str, row: Json) -> _Mark:
     evaluation = row["evaluation"] or {}
-    stated = None if evaluation.get(_STATED) is None else as_number(evaluation[_STATED])
+    stated = None if evaluation.get(_STATED) is None else as_score(evaluation[_STATED])
     final = [
         each["extracted_value"]
         for each in row.get("answer_attribution") or ()
@@ -167,7 +159,7 @@ def _mark(metric: str, row: Json) -> _Mark:
     ]
     extracted = as_text(final[-1]) if final else None
     return _Mark(
-        intern(metric), as_number(evaluation.get("score", stated)), stated, extracted and extracted[:400]
+        intern(metric), as_score(evaluation.get("score", stated)), stated, extracted and extracted[:400]
     )
 
 

@@ -8,14 +8,15 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import QuestionIds, Reader, Source
+from leaderboard.formats.coerce import as_text
 from leaderboard.formats.files.json_io import json_items, json_members, read_json
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble
-from leaderboard.formats.logs.finding import beside, keys_of
 from leaderboard.formats.logs.helm_samples import Instances, Json, Key, Stats, key_of, question_of
+from leaderboard.formats.logs.log_files import beside, keys_of
+from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.metrics import BOOKKEEPING
 from leaderboard.formats.logs.samples import Log, Sample, expecting, shots_method
-from leaderboard.formats.logs.values import as_text, figures
 from leaderboard.records import Item
 
 TOOL = "HELM"
@@ -85,10 +86,8 @@ class _Run:
             yield sample
         for place, stat in self._items("stats"):
             with expecting(TOOL, place):
-                name = stat["name"]
-                if name["name"] in metrics and {
-                    key: name[key] for key in name if name[key] and key != "name"
-                } == {"split": "test"}:
+                name, context = stat["name"], {key for key, value in stat["name"].items() if value}
+                if name["name"] in metrics and context == {"name", "split"} and name["split"] == "test":
                     self.log.reported |= figures({name["name"]: stat.get("mean")})
         if metrics and self.has_state and not any(map(self._find, ("per_instance_stats", _PREDICTIONS))):
             self.log.task_notes.append(
@@ -102,8 +101,7 @@ class _Run:
 
     def _items(self, name: str) -> Iterator[tuple[str, Any]]:
         if path := self._find(name):
-            shown = beside(self.source, path).name
-            yield from ((f"{shown}, line {line}", item) for line, item in json_items(path, shown))
+            yield from json_items(path, beside(self.source, path).name)
 
     def _stored_stats(self) -> dict[Key, Stats]:
         stored: dict[Key, Stats] = {}
@@ -119,16 +117,16 @@ class _Run:
     def _from_state(self) -> Iterator[Sample]:
         source, stored, ids = self.source, self._stored_stats(), QuestionIds()
 
-        def request_key(entry: tuple[int, Json]) -> Key:
-            with expecting(TOOL, f"{source.name}, line {entry[0]}"):
+        def request_key(entry: tuple[str, Json]) -> Key:
+            with expecting(TOOL, entry[0]):
                 instance, trial = entry[1]["instance"], entry[1].get("train_trial_index")
                 key = key_of(instance.get("id") or "", instance | {"train_trial_index": trial})
                 return key if key.instance else key._replace(instance=ids.next(question_of(instance), key))
 
         # Some methods make one request for each option.
         for key, group in groupby(json_items(source.path, source.name, "request_states"), request_key):
-            lines, states = zip(*group, strict=True)
-            with expecting(TOOL, f"{source.name}, line {lines[0]}"):
+            places, states = zip(*group, strict=True)
+            with expecting(TOOL, places[0]):
                 yield self.instances.from_requests(
                     key, list(states), stored.get(key, {}), scored=bool(stored)
                 )
@@ -143,13 +141,12 @@ class _Run:
             with expecting(TOOL, place):
                 instances[key_of(instance["id"], instance)] = instance
         requests = self._items("display_requests")  # HELM writes them in step with the predictions
-        for line, entry in json_items(self.source.path, self.source.name):
-            with expecting(TOOL, f"{self.source.name}, line {line}"):
+        for place, entry in json_items(self.source.path, self.source.name):
+            with expecting(TOOL, place):
                 key = key_of(entry["instance_id"], entry)
                 if (instance := instances.get(key._replace(trial=0))) is None:
                     raise LeaderboardError(
-                        f"{self.source.name}, line {line}: instances.json has no {key.instance}; "
-                        "give both files of one run"
+                        f"{place}: instances.json has no {key.instance}; give both files of one run"
                     )
                 request: dict[str, Any] = next(
                     (each["request"] for _, each in requests if key_of(each["instance_id"], each) == key), {}

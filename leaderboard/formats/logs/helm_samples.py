@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from leaderboard.formats.coerce import as_prompt, as_score, as_text, index
+from leaderboard.formats.logs.metadata import as_usage
 from leaderboard.formats.logs.metrics import BOOKKEEPING
+from leaderboard.formats.logs.reply_steps import reply_steps
 from leaderboard.formats.logs.samples import Log, Sample, Score, new_response
-from leaderboard.formats.logs.steps import reply_steps
-from leaderboard.formats.logs.values import as_number, as_prompt, as_text, as_usage, index
 from leaderboard.records import Response, Step
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import option_index, option_label, option_text
@@ -130,7 +131,7 @@ class Instances:
         """`NAME@K` is the best of K completions, and says nothing new where there is one."""
         unread = bool(response.choices) and chosen is None and response.response is not None
         scores = {
-            str(name): Score(as_number(value), chosen, not (unread and "exact_match" in name))
+            str(name): Score(as_score(value), chosen, not (unread and "exact_match" in name))
             for name, value in stats.items()
             if not BOOKKEEPING.match(name) and (several or "@" not in name)
         }

@@ -8,13 +8,14 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Reader, Source
+from leaderboard.formats.coerce import as_text, index
 from leaderboard.formats.files.json_io import json_items, json_members, open_json
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.eval_files import open_eval
-from leaderboard.formats.logs.finding import keys_of
 from leaderboard.formats.logs.inspect_samples import sample_of
+from leaderboard.formats.logs.log_files import keys_of
+from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.samples import Log, Sample, expecting, shots_method
-from leaderboard.formats.logs.values import as_text, figures, index
 from leaderboard.records import UNSPECIFIED, Item
 from leaderboard.text import preview
 
@@ -42,22 +43,15 @@ def companion(path: Path) -> bool:
 
 def read(source: Source) -> Iterator[Item]:
     if source.path.suffix.lower() != ".eval":
-        rows = (
-            (f"{source.name}, line {line}", row)
-            for line, row in json_items(source.path, source.name, "samples")
-        )
-        yield from _items(source, _json_header(source), rows)
+        yield from _items(source, _json_header(source), json_items(source.path, source.name, "samples"))
         return
     with open_eval(source.path, source.name) as file, expecting(TOOL, source.name):
-        yield from _items(
-            source,
-            file.header(),
-            ((f"{source.name}/{name}", file.sample(name)) for name in file.sample_names()),
-        )
+        rows = ((f"{source.name}/{name}", file.sample(name)) for name in file.sample_names())
+        yield from _items(source, file.header(), rows)
 
 
 def _json_header(source: Source) -> Json:
-    """Inspect writes the samples after it, so it takes no pass over them unless the keys were sorted."""
+    """Inspect writes the header first, so the samples need be passed only if a program has sorted the keys."""
     header = {}
     with open_json(source.path, source.name) as stream:
         for key in stream.members():

@@ -4,18 +4,11 @@ import math
 from itertools import pairwise
 from typing import Any
 
+from leaderboard.formats.coerce import as_score, as_text, as_texts, content_text, index
+from leaderboard.formats.logs.metadata import as_tags, as_usage
 from leaderboard.formats.logs.question_fields import as_extracted
+from leaderboard.formats.logs.reply_steps import reply_steps
 from leaderboard.formats.logs.samples import Log, Sample, Score, new_response
-from leaderboard.formats.logs.steps import reply_steps
-from leaderboard.formats.logs.values import (
-    as_number,
-    as_tags,
-    as_text,
-    as_texts,
-    as_usage,
-    content_text,
-    index,
-)
 from leaderboard.records import Example, Message, Response, Step
 from leaderboard.text import preview
 from leaderboard.text.options import as_label, option_text
@@ -57,7 +50,7 @@ def sample_of(log: Log, given: Json, scorers: dict[str, str | None]) -> Sample:
 def _number(value: Any) -> float | None:
     if isinstance(value, str) and (value in _GRADES or value.lower() in _WORDS):
         return _GRADES.get(value, _WORDS.get(value.lower()))
-    return as_number(value)
+    return as_score(value)
 
 
 def _resolved(value: Any, attachments: Json) -> Any:

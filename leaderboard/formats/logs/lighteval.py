@@ -12,16 +12,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import QuestionIds, Reader, Source
+from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import read_json
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.opening import damaged, stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
-from leaderboard.formats.logs.finding import beside, first_visit, given_alone, keys_of
+from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
+from leaderboard.formats.logs.metadata import as_usage, figures
 from leaderboard.formats.logs.question_fields import as_extracted
+from leaderboard.formats.logs.reply_steps import likeliest, option_steps, reply_steps
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response, shots_method
-from leaderboard.formats.logs.steps import likeliest, option_steps, reply_steps
-from leaderboard.formats.logs.values import as_number, as_prompt, as_text, as_texts, as_usage, figures, index
 from leaderboard.records import Example, Item, Response
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import are_labels, option_label
@@ -127,9 +127,7 @@ def _rows(source: Source) -> Iterator[Json]:
             for batch in file.iter_batches(64, columns=columns):
                 yield from batch.to_pylist()
     except (OSError, pa.ArrowException, UnicodeError) as error:
-        raise LeaderboardError(
-            f"{source.name}: it is damaged or cut short ({str(error).strip()}); get it again"
-        ) from None
+        raise damaged(source.name, error) from None
 
 
 def _samples(source: Source) -> Iterator[Sample]:
@@ -243,7 +241,7 @@ def _sample(log: Log, row: Json, ids: QuestionIds) -> Sample:
         Example(question=bare_question(shot["query"])[0], answer=next(iter(_gold_texts(shot)), ""))
         for shot in doc.get("fewshot_samples") or ()
     ] or examples_in(response.prompt, question, log.settings["shots"])
-    metrics = {name: as_number(value) for name, value in (row.get("metric") or {}).items()}
+    metrics = {name: as_score(value) for name, value in (row.get("metric") or {}).items()}
     if by_likelihood:
         response.steps = option_steps(response.choices or [], scores)
         picks = likeliest(scores), likeliest(scores, [len(option.removeprefix(" ")) for option in options])

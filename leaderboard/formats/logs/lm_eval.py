@@ -12,15 +12,16 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Reader, Source
+from leaderboard.formats.coerce import as_score, as_text, index, only
 from leaderboard.formats.files.json_io import json_members, open_json
 from leaderboard.formats.files.opening import children, stem, suffix
 from leaderboard.formats.logs import lm_eval_rows as rows
 from leaderboard.formats.logs.assemble import assemble, figures_only
-from leaderboard.formats.logs.finding import beside, first_visit, given_alone, json_rows, keys_of
-from leaderboard.formats.logs.names import arguments, model_in
+from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, json_rows, keys_of
+from leaderboard.formats.logs.metadata import figures
+from leaderboard.formats.logs.model_names import arguments, model_in
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, shots_method
-from leaderboard.formats.logs.values import as_number, as_text, figures, index
 from leaderboard.records import Item
 
 TOOL = "lm-eval"
@@ -246,11 +247,10 @@ def _samples(source: Source, path: Path, log: Log, results: Json) -> Iterator[Sa
 def _marks(row: Json, filter: str) -> Marks:
     left = None
     if not rows.is_scored_by_likelihood(rows.requests_of(row)):
-        left = (row.get("filtered_resps") or [None])[0]
-        left = as_text(left[0] if isinstance(left, list) and len(left) == 1 else left)
+        left = as_text(only((row.get("filtered_resps") or [None])[0]))
     metrics = [metric for metric in row.get("metrics", row) if metric not in _NOT_METRICS]
     ending, left = "" if filter == "none" else f",{filter}", left and left[:400]
-    return tuple((intern(name), intern(name + ending), as_number(row[name]), left) for name in metrics)
+    return tuple((intern(name), intern(name + ending), as_score(row[name]), left) for name in metrics)
 
 
 def _sample(log: Log, row: Json, task: rows.Task, trial: int, marks: Marks) -> Sample:

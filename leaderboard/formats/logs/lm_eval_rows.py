@@ -7,10 +7,11 @@ from contextlib import suppress
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
+from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts
+from leaderboard.formats.logs.metadata import as_tags
 from leaderboard.formats.logs.question_fields import option_lists, question_in
+from leaderboard.formats.logs.reply_steps import likeliest, option_steps, reply_steps
 from leaderboard.formats.logs.samples import new_response
-from leaderboard.formats.logs.steps import likeliest, option_steps, reply_steps
-from leaderboard.formats.logs.values import as_number, as_prompt, as_tags, as_text, as_texts
 from leaderboard.records import RULES, Response, Verdict
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import are_labels, as_label, option_label
@@ -222,5 +223,5 @@ def _gold_labels(targets: list[str], options: list[str], task: Task) -> list[str
 
 def _implied_gold(row: Json, chosen: str, amount: int) -> list[str]:
     """Where the target names no option, the tool's own verdict may still show which is right."""
-    right = as_number(row.get("acc"))
+    right = as_score(row.get("acc"))
     return [chosen] if right == 1 else ["B" if chosen == "A" else "A"] if right == 0 and amount == 2 else []

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from leaderboard.errors import option
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.logs.samples import Log, Score
 from leaderboard.records import SOURCE, Response, Status, Verdict
@@ -89,20 +90,20 @@ class Graders:
         if self.primary in self._judged:
             others = ", ".join(grader for grader, name in self._graders.items() if name != self.primary)
             cut = f", at a threshold of {self._threshold:g}" if self._is_cut(str(self.primary)) else ""
-            kept = f" Also kept, for --metric or --grader: {others}." if others else ""
+            kept = f" Also kept, for {option('metric')} or {option('grader')}: {others}." if others else ""
             yield f"the verdicts are from {self._tool}'s metric {self.primary}{cut}.{kept}"
         if degrees := [name for name in self.names if name not in self._judged]:
             outcome = "gave no verdicts" if self.primary in self._judged else "nothing is scored"
-            cure = "--metric NAME --threshold X turns one into verdicts"
+            cure = f"{option('metric')} NAME {option('threshold')} X turns one into verdicts"
             if all(self._spreads[name].not_numbers for name in degrees):
-                cure = "--threshold needs one number a response, so use `leaderboard grade`"
+                cure = f"{option('threshold')} needs one number a response, so use `leaderboard grade`"
             one = len(degrees) == 1
             yield f"{', '.join(degrees)} {'is' if one else 'are'} not right or wrong, and {outcome}; {cure}."
         for name in self.right_or_wrong:
             if (partial := self._spreads[name].partial) and self._threshold is None:
                 yield (
                     f"{name} gives partial credit to {count(partial, 'response')}, left unscored; "
-                    "--threshold X counts a score of at least X as correct."
+                    f"{option('threshold')} X counts a score of at least X as correct."
                 )
 
     def _is_right_or_wrong(self, name: str) -> bool:

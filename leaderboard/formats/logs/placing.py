@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from leaderboard.errors import option
 from leaderboard.formats.base import Source
-from leaderboard.formats.logs.finding import given_alone
-from leaderboard.formats.logs.names import readable_names
+from leaderboard.formats.logs.log_files import given_alone
+from leaderboard.formats.logs.model_names import readable_names
 from leaderboard.formats.logs.samples import Log, Sample
 from leaderboard.records import Format, RunKey
 from leaderboard.text import normalise, storable
@@ -66,23 +67,18 @@ class Placer:
     methods: dict[tuple[str, str, Format], tuple[str, set[str]]] = field(default_factory=dict)
     sketches: dict[tuple[str, str], set[int]] = field(default_factory=dict)
 
-    def run_key(self, source: Source, log: Log, format: Format, notes: list[str]) -> RunKey:
-        model = source.options.model or self._model(source, log, notes)
+    def run_key(self, source: Source, log: Log, format: Format) -> RunKey:
+        model = source.options.model or self._model(source, log)
         benchmark = (log.suite or log.task) if given_alone(source) else ""
         label = f"{source.options.label or ''} {log.label}".strip()
         run = source.run_key(storable(model), format, log.method, benchmark=storable(benchmark))
         return run._replace(label=storable(label))
 
-    def place(
-        self, source: Source, log: Log, format: Format, fingerprint: Fingerprint, notes: list[str]
-    ) -> Place:
+    def place(self, source: Source, log: Log, format: Format, fingerprint: Fingerprint) -> Place:
         """A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there."""
-        first, dataset = (
-            self.run_key(source, log, format, notes),
-            source.options.dataset or storable(log.task),
-        )
-        self._hint_at_twins(first.benchmark, dataset, fingerprint, notes)
-        self._hint_at_methods(first, dataset, notes)
+        first, dataset = self.run_key(source, log, format), source.options.dataset or storable(log.task)
+        self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
+        self._hint_at_methods(source, first, dataset)
         for number in count(1):
             run = first._replace(label=f"{first.label} run {number}".strip()) if number > 1 else first
             earlier = self.logs[run, dataset]
@@ -90,25 +86,22 @@ class Placer:
             if all(likeness != "rerun" for likeness, _ in found):
                 break
         if run != first:
-            notes.append(
-                f"{source.name}: {run.model} has another log of {dataset}, so this is labelled “{run.label}”."
-            )
+            source.note(f"{run.model} has another log of {dataset}, so this is labelled “{run.label}”.")
         repeated = [prefix for likeness, prefix in found if likeness == "copy"]
         prefix = repeated[0] if repeated else ""
         if ("clash", prefix) in found:
             unused = log.task != dataset and all(taken != f"{log.task}/" for taken, _ in earlier)
             prefix = f"{log.task if unused else len(earlier) + 1}/"
-            notes.append(
-                f"{source.name}: its ids name other questions in {dataset}, so they now start with {prefix}"
-            )
+            source.note(f"its ids name other questions in {dataset}, so they now start with {prefix}")
         earlier.append((prefix, fingerprint))
         return Place(run, dataset, prefix, bool(found) and not repeated)
 
-    def _model(self, source: Source, log: Log, notes: list[str]) -> str:
+    def _model(self, source: Source, log: Log) -> str:
         if not (written := (log.model or "").strip()):
             folder = log.folder or source.path.resolve().parent.name or source.collection
-            notes.append(
-                f"A log that names no model took its folder's name, {folder}; --model gives another."
+            source.note(
+                f"A log that names no model took its folder's name, {folder}; {option('model')} gives another.",
+                "",
             )
             return folder
         names = list(readable_names(written))
@@ -116,33 +109,27 @@ class Placer:
             return written
         meant = names[-1].rstrip("/\\")
         name = next((name for name in names if self.models.setdefault(name, meant) == meant), meant)
-        notes.append(
-            f"The model {meant} is called {name}; `leaderboard rename` changes that." if name != meant else ""
-        )
+        if name != meant:
+            source.note(f"The model {meant} is called {name}; `leaderboard rename` changes that.", "")
         return name
 
-    def _hint_at_twins(
-        self, benchmark: str, dataset: str, fingerprint: Fingerprint, notes: list[str]
-    ) -> None:
+    def _hint_at_twins(self, source: Source, benchmark: str, dataset: str, fingerprint: Fingerprint) -> None:
         if (benchmark, dataset) in self.sketches:
             return
         ours = set(np.unique(fingerprint.questions)[:_TWIN_SAMPLE].tolist())
         for (board, other), theirs in self.sketches.items():
             if board == benchmark and 2 * len(ours & theirs) > max(len(ours), len(theirs)):
-                notes.append(
-                    f"{other} and {dataset} ask the same questions; "
-                    "to pair them, import both with one --dataset NAME."
-                )
+                cure = f"to pair them, import both with one {option('dataset')} NAME"
+                source.note(f"{other} and {dataset} ask the same questions; {cure}.", "")
                 break
         self.sketches[benchmark, dataset] = ours
 
-    def _hint_at_methods(self, run: RunKey, dataset: str, notes: list[str]) -> None:
+    def _hint_at_methods(self, source: Source, run: RunKey, dataset: str) -> None:
         method, datasets = self.methods.setdefault(
             (run.benchmark, run.model, run.format), (run.method, set())
         )
         if method == run.method:
             datasets.add(dataset)
         elif dataset not in datasets:
-            notes.append(
-                "Tasks that differ in method (their shots, say) make separate rows; --method NAME joins them."
-            )
+            cure = f"{option('method')} NAME joins them"
+            source.note(f"Tasks that differ in method (their shots, say) make separate rows; {cure}.", "")

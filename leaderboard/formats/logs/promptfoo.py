@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.formats.base import Reader, Source
+from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import json_items, json_members
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble
-from leaderboard.formats.logs.finding import json_rows, keys_of
+from leaderboard.formats.logs.log_files import json_rows, keys_of
+from leaderboard.formats.logs.metadata import as_tags, as_usage
 from leaderboard.formats.logs.question_fields import question_in
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
-from leaderboard.formats.logs.values import as_number, as_prompt, as_tags, as_text, as_texts, as_usage, index
 from leaderboard.records import Item
 from leaderboard.text import count, preview
 from leaderboard.text.prompts import prompt_text
@@ -69,11 +70,7 @@ class _File:
 
     def _rows(self) -> Iterator[tuple[str, Json]]:
         path, name = self.source.path, self.source.name
-        return (
-            ((f"{name}, line {line}", row) for line, row in json_items(path, name, *self.at))
-            if self.at
-            else json_rows(path, name)
-        )
+        return json_items(path, name, *self.at) if self.at else json_rows(path, name)
 
     def samples(self) -> Iterator[Sample]:
         logs: dict[object, Log] = {}
@@ -165,7 +162,7 @@ class _File:
         return Sample(
             log,
             response,
-            scores | {name: Score(as_number(value)) for name, value in named.items() if name != "pass"},
+            scores | {name: Score(as_score(value)) for name, value in named.items() if name != "pass"},
         )
 
     def _question(self, variables: Json, prompt: str, test: Json) -> str | None:
@@ -219,7 +216,7 @@ def _expected(assertions: list[Json], variables: Json) -> list[str]:
 
 
 def _verdict(success: Any, grading: Json, checks: list[Json], test: Json) -> Score:
-    score = Score(as_number(success), explanation=as_text(grading.get("reason")))
+    score = Score(as_score(success), explanation=as_text(grading.get("reason")))
     judged = [check for check in checks if _ASKS_A_MODEL.match(str(check["assertion"].get("type")))]
     if not judged:
         return score

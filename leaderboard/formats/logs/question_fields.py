@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from leaderboard.formats.logs.values import as_text
+from leaderboard.formats.coerce import as_text
 from leaderboard.text.options import as_label
 
 _QUESTION_FIELDS = (

@@ -6,13 +6,12 @@ Most of its tasks offer options and a few do not. It reports them together, so t
 import re
 from collections.abc import Iterator
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.json_io import json_items, json_members, read_json
-from leaderboard.formats.published.stated import exact_verdict, no_answer
-from leaderboard.formats.tables import cells
-from leaderboard.formats.tables.cells import read_cell
-from leaderboard.formats.tables.rows import Row, json_row
+from leaderboard.formats.files.rows import TableRow, json_row
+from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
 from leaderboard.records import UNSPECIFIED, Claim, Item, Response, Run, RunKey
 from leaderboard.text.options import as_label, split_options
 
@@ -28,7 +27,9 @@ def read(source: Source) -> Iterator[Item]:
     path, name = source.path, source.name
     folder = _FOLDER.fullmatch(path.absolute().parent.name)
     if not (folder or source.options.model):
-        raise LeaderboardError(f"{name}: its folder is not named MODEL-direct or MODEL-cot; pass --model")
+        raise LeaderboardError(
+            f"{name}: its folder is not named MODEL-direct or MODEL-cot; pass {option('model')}"
+        )
     model, method = folder.groups() if folder else ("", UNSPECIFIED)
     run = source.run_key(model, "mcq", method, benchmark=BENCHMARK)
     task, ids, number = source.options.dataset or _FILE.sub(r"\1", path.name), QuestionIds(), 0
@@ -42,7 +43,7 @@ def read(source: Source) -> Iterator[Item]:
     if metrics.is_file():
         metrics_name = name.removesuffix(".json") + _METRICS
         reported = json_row(read_json(metrics, metrics_name), 1, f"{metrics_name}, line")
-        if (accuracy := read_cell(reported, "accuracy", cells.number)) is not None:
+        if (accuracy := reported.read("accuracy", coerce.number)) is not None:
             yield Claim(
                 run.benchmark,
                 run.model,
@@ -57,9 +58,9 @@ def read(source: Source) -> Iterator[Item]:
             )
 
 
-def _response(row: Row, run: RunKey, task: str, ids: QuestionIds) -> Response:
-    prompt, target = cells.required_text(row, "input"), cells.required_text(row, "target")
-    reply = read_cell(row, "prediction", cells.text)
+def _response(row: TableRow, run: RunKey, task: str, ids: QuestionIds) -> Response:
+    prompt, target = row.required("input"), row.required("target")
+    reply = row.text("prediction")
     # The options stay in the question too: in some tasks they are all that tells two questions apart.
     question, asked, lead = prompt.rpartition("\n\nQ: ")[2].rpartition("\nA:")
     if not asked:

@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.errors import LeaderboardError
+from leaderboard.formats import coerce
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.files.opening import children
-from leaderboard.formats.tables import cells
-from leaderboard.formats.tables.cells import read_cell
-from leaderboard.formats.tables.rows import Row, json_row
+from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.tables.table_files import read_rows
-from leaderboard.records import SOURCE, Format, Item, Message, Note, Response, Run, RunKey, Verdict
+from leaderboard.records import SOURCE, Format, Item, Message, Response, Run, RunKey, Verdict
 from leaderboard.text.options import option_index, option_label
 
 BENCHMARK = "CRAFT-MD"
@@ -66,7 +65,7 @@ def read(source: Source) -> Iterator[Item]:
         name = f"{source.name}/{folder.relative_to(path).as_posix()}".removesuffix("/.")
         files = _case_files(folder)
         if not files:
-            yield Note(f"{name}: skipped, as it is not a run of this benchmark")
+            source.note("skipped, as it is not a run of this benchmark", name)
             continue
         keys = {
             setting: [source.run_key(folder.name, form, setting, benchmark=BENCHMARK) for form in formats]
@@ -88,7 +87,7 @@ def read(source: Source) -> Iterator[Item]:
         if setting in _RECORDED_PROMPTS:
             settings["prompt"] = _RECORDED_PROMPTS[setting]
         yield Run(key, SOURCE, settings=settings)
-    yield Note(f"{source.name}: the open answers were judged by {JUDGE}; multiple choice follows {_RULE}")
+    source.note(f"the open answers were judged by {JUDGE}; multiple choice follows {_RULE}")
 
 
 def _case_files(folder: Path) -> list[Path]:
@@ -102,17 +101,15 @@ def _case_files(folder: Path) -> list[Path]:
 def _cases(path: Path, name: str) -> Iterator[tuple[str, _Case]]:
     columns = ("case_id", "category", "case_vignette", "answer", *_CHOICES)
     for row in read_rows(path, name, lambda column: column in columns):
-        case_id, category, vignette, answer, *choices = (
-            cells.required_text(row, column) for column in columns
-        )
-        origin = read_cell(row, "dataset", cells.name)
+        case_id, category, vignette, answer, *choices = (row.required(column) for column in columns)
+        origin = row.name("dataset")
         yield case_id, _Case(category, vignette, choices, answer, {"collection": origin} if origin else {})
 
 
 def _responses(path: Path, name: str, case: _Case, keys: dict[str, list[RunKey]]) -> Iterator[Response]:
     record = json_row(read_json(path, name), 1, f"{name}, record")
     # The file has the wording that was asked, with "of the following" taken out.
-    asked = [read_cell(record, part, cells.name) for part in ("case_vignette", "question")]
+    asked = [record.name(part) for part in ("case_vignette", "question")]
     question = " ".join(asked).strip() if asked[0] else case.vignette
     trials = [
         json_row(value, int(match[1]), f"{name}, trial")
@@ -147,10 +144,10 @@ def _responses(path: Path, name: str, case: _Case, keys: dict[str, list[RunKey]]
                 )
 
 
-def _prompt(trial: Row, setting: str) -> str | list[Message] | None:
+def _prompt(trial: TableRow, setting: str) -> str | list[Message] | None:
     recorded: Any = trial.cells.get(f"{setting}_conversation")
     if setting == "multiturn":
-        return read_cell(trial, "multiturn_conversation", cells.prompt)
+        return trial.read("multiturn_conversation", coerce.prompt)
     return recorded if isinstance(recorded, str) else None
 
 
@@ -166,12 +163,12 @@ def _choice_verdict(reply: str, case: _Case) -> Verdict:
     return Verdict(SOURCE, False, "scored", extracted, f"{_RULE} It does not.")
 
 
-def _judged_verdict(trial: Row, setting: str) -> Verdict:
+def _judged_verdict(trial: TableRow, setting: str) -> Verdict:
     column = f"evaluation_{setting}_frq"
     if trial.cells.get(column) in (-1, None):
         return Verdict(SOURCE, None, "unjudged", reason="The judge's call failed.", judge_model=JUDGE)
-    correct = read_cell(trial, column, cells.truth)
-    extracted = read_cell(trial, f"extracted_ans_{setting}_frq", cells.text)
+    correct = trial.read(column, coerce.truth)
+    extracted = trial.text(f"extracted_ans_{setting}_frq")
     verdict = Verdict(SOURCE, correct, "scored", extracted, judge_model=JUDGE)
     if not correct and extracted == "none":
         verdict.status, verdict.extracted = "no_answer", None

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.opening import stem
-from leaderboard.formats.tables import cells
-from leaderboard.formats.tables.cells import read_cell
+from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.record_columns import table_columns
-from leaderboard.formats.tables.rows import Row, fold
 from leaderboard.formats.tables.table_files import read_rows
-from leaderboard.records import SOURCE, Item, Note, Response, Verdict
+from leaderboard.records import SOURCE, Item, Response, Verdict
 from leaderboard.text import count
 
 BENCHMARK = "EVOUNA"
@@ -32,30 +31,28 @@ def read(source: Source) -> Iterator[Item]:
     ids, improper = QuestionIds(), 0
     for row in read_rows(source.path, source.name, _is_column):
         row.cells = {fold(name): value for name, value in row.cells.items()}
-        if read_cell(row, "improper", cells.truth):
+        if row.read("improper", coerce.truth):
             improper += 1
             continue
-        question = cells.required_text(row, "question")
+        question = row.required("question")
         question_id = ids.next(question)
-        alternatives = _SLASH.split(read_cell(row, "golden_answer", cells.name))
+        alternatives = _SLASH.split(row.name("golden_answer"))
         gold = list(dict.fromkeys(filter(None, map(str.strip, alternatives))))
         for model in [name.removeprefix("answer_") for name in row.cells if name.startswith("answer_")]:
             run = source.run_key(model, "open", benchmark=BENCHMARK)
-            reply = read_cell(row, f"answer_{model}", cells.text)
+            reply = row.text(f"answer_{model}")
             verdict = _verdict(row, model, reply)
             yield Response(run, dataset, question_id, question, gold=gold, response=reply, verdicts=[verdict])
     if improper:
-        yield Note(
-            f"{source.name}: skipped {count(improper, 'question')} that its annotators marked improper"
-        )
+        source.note(f"skipped {count(improper, 'question')} that its annotators marked improper")
 
 
 def _is_column(name: str) -> bool:
     return fold(name).startswith(("question", "golden_answer", "answer_", "judge_", "improper"))
 
 
-def _verdict(row: Row, model: str, reply: str | None) -> Verdict:
-    correct = read_cell(row, f"judge_{model}", cells.truth)
+def _verdict(row: TableRow, model: str, reply: str | None) -> Verdict:
+    correct = row.read(f"judge_{model}", coerce.truth)
     if reply is None:
         return Verdict(SOURCE, None, "error", reason="The file holds no reply.")
     if correct is not None:

@@ -4,6 +4,7 @@ Stored scores become `source` verdicts, and the elementary tasks' checkers grade
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,47 +12,43 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.json_io import read_json
-from leaderboard.grading.elementary import check
-from leaderboard.grading.elementary.arguments import Arguments
-from leaderboard.grading.elementary.generating import question
-from leaderboard.grading.elementary.suite import TASKS
-from leaderboard.records import RULES, SOURCE, Item, Note, Question, Response, Run, RunKey, Verdict
+from leaderboard.records import RULES, SOURCE, Item, Question, Response, Run, RunKey, Verdict
 from leaderboard.text import count
 
 BENCHMARK = "LMentry"
-# A file's name: its task and content subset.
-_FILES = {
-    f"{name}_{subset}" if subset else name: (name, subset)
-    for name, task in TASKS.items()
-    for subset in ("", *task.subsets)
-}
+# The suite's tasks, by the start of their names. A file is named after its task and its content subset.
+_TASK = re.compile(
+    r"(sentence|word)_(not_)?containing|(most|least)_associated_word|(any|all)_words_from_category|homophones"
+    r"|first_alphabetically|(more|less)_letters|(bigger|smaller)_number|rhyming_word|word_(after|before)"
+    r"|(starts|ends)_with_(word|letter)|(first|last)_(word|letter)"
+)
 
 
 def matches(path: Path) -> bool:
-    try:
-        return (path / "predictions").is_dir() and any(
-            (path / "predictions" / name).is_dir() for name in _FILES
-        )
-    except OSError:
-        return False
+    return any(_TASK.match(folder.name) for folder in path.glob("predictions/*/"))
 
 
 def read(source: Source) -> Iterator[Item]:
+    tasks = {
+        f"{task}_{subset}" if subset else task: (task, subset)
+        for task, subsets in source.grading.task_subsets.items()
+        for subset in ("", *subsets)
+    }
     files: defaultdict[str, list[Path]] = defaultdict(list)
     for folder in sorted((source.path / "predictions").iterdir()):
-        if folder.name in _FILES:
+        if folder.name in tasks:
             for path in sorted(folder.glob("[!.]*.json")):
                 files[path.stem].append(path)
         elif folder.is_dir():
-            yield Note(f"{source.name}/predictions/{folder.name}: skipped, as it is not a task of LMentry")
+            source.note("skipped, as it is not a task of LMentry", f"{source.name}/predictions/{folder.name}")
     if not files:
         raise LeaderboardError(f"{source.name}/predictions: it holds no <task>/<model>.json; add some")
     if source.options.model and len(files) > 1:
-        raise LeaderboardError(f"{source.name}: it holds {len(files)} models; leave out --model")
-    task_file = cache(lambda name: _task_file(source, name))
+        raise LeaderboardError(f"{source.name}: it holds {len(files)} models; leave out {option('model')}")
+    task_file = cache(lambda name: _task_file(source, name, *tasks[name]))
     for model, paths in files.items():
         run = source.run_key(model, "open", "zero-shot", benchmark=BENCHMARK)
         unscored, canary = 0, None
@@ -62,8 +59,8 @@ def read(source: Source) -> Iterator[Item]:
                 yield response
         yield Run(run, RULES if unscored else SOURCE, settings={"canary": canary} if canary else {})
         if unscored:
-            yield Note(
-                f"{model}: no score is stored for {count(unscored, 'reply', 'replies')}, so rules count"
+            source.note(
+                f"no score is stored for {count(unscored, 'reply', 'replies')}, so rules count", model
             )
 
 
@@ -96,7 +93,7 @@ def _responses(source: Source, path: Path, questions: dict[str, Question], run: 
             prompt=entry.get("input"),
             response=entry["prediction"],
         )
-        response.verdicts = [*_stored_verdict(entry, place), check(response)]
+        response.verdicts = [*_stored_verdict(entry, place), source.grading.task_check(response)]
         yield response
 
 
@@ -110,20 +107,20 @@ def _stored_verdict(entry: dict[str, Any], place: str) -> list[Verdict]:
     return [Verdict(SOURCE, bool(score), reason=f"LMentry's scorer gave it {int(score)}{certainty}.")]
 
 
-def _task_file(source: Source, stem: str) -> tuple[dict[str, Question], str | None]:
+def _task_file(source: Source, stem: str, task: str, subset: str) -> tuple[dict[str, Question], str | None]:
     """The questions by example id, and the canary that asks for them to be kept out of training data."""
     path, name = source.path / "data" / f"{stem}.json", f"{source.name}/data/{stem}.json"
     if not path.is_file():
         raise LeaderboardError(f"{name}: no such file; put LMentry's data folder beside predictions")
     content = read_json(path, name)
-    task, subset = _FILES[stem]
     ids, questions, place = QuestionIds(), {}, name
     try:
         for key, example in content["examples"].items():
             place = f"{name}, example {key}"
             metadata = dict(example["metadata"])
             template = int(metadata.pop("template_id")) + 1
-            asked = question(task, subset, _arguments(task, metadata), template, str(example["input"]))
+            arguments = _arguments(task, metadata)
+            asked = source.grading.task_question(task, subset, arguments, template, str(example["input"]))
             # Example ids differ by template: the rest of the metadata says which examples are one question.
             identity = f"{stem} {json.dumps(metadata, sort_keys=True)}"
             questions[key] = replace(asked, question_id=ids.next(identity, template))
@@ -133,7 +130,7 @@ def _task_file(source: Source, stem: str) -> tuple[dict[str, Question], str | No
         raise LeaderboardError(f"{place}: {cause}; give the suite's own data file") from None
 
 
-def _arguments(task: str, metadata: dict[str, Any]) -> Arguments:
+def _arguments(task: str, metadata: dict[str, Any]) -> dict[str, str]:
     """The official metadata, under the checkers' names."""
     names = {"word": "word", "query": "word", "letter": "letter", "sentence": "sentence", "answer": "answer"}
     arguments = {ours: str(metadata[theirs]) for theirs, ours in names.items() if theirs in metadata}

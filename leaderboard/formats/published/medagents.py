@@ -10,13 +10,14 @@ from pathlib import Path
 from string import whitespace
 
 from leaderboard.errors import LeaderboardError
+from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.json_io import json_items
-from leaderboard.formats.published.stated import exact_verdict, no_answer
-from leaderboard.formats.tables import asked, cells
-from leaderboard.formats.tables.cells import read_cell
-from leaderboard.formats.tables.rows import Row, json_row
-from leaderboard.records import SOURCE, Item, Note, Response, Usage, Verdict
+from leaderboard.formats.files.rows import TableRow, json_row
+from leaderboard.formats.logs.metadata import as_usage
+from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
+from leaderboard.formats.tables import question_cells
+from leaderboard.records import SOURCE, Item, Response, Usage, Verdict
 from leaderboard.text import count, normalise, preview
 from leaderboard.text.options import option_label
 
@@ -45,8 +46,8 @@ def read(source: Source) -> Iterator[Item]:
     for path in wanted:
         yield from _read_file(source, path, f"{source.name}/{path.relative_to(source.path).as_posix()}")
     if others := len(files) - len(wanted):
-        yield Note(
-            f"{source.name}: skipped {count(others, 'file')} of other splits, or of {NON_COMMERCIAL}, "
+        source.note(
+            f"skipped {count(others, 'file')} of other splits, or of {NON_COMMERCIAL}, "
             "whose licence is non-commercial"
         )
 
@@ -56,14 +57,14 @@ def _read_file(source: Source, path: Path, name: str) -> Iterator[Item]:
     run = source.run_key(model, "mcq", method, benchmark=BENCHMARK)
     ids, known = QuestionIds(), dict[tuple[str, ...], str]()
     trials: Counter[str] = Counter()
-    for number, (line, entry) in enumerate(json_items(path, name), 1):
-        row = json_row(entry, number, f"{name}, line {line}, record")
-        choices, labels = read_cell(row, "options", asked.options)
+    for number, (place, entry) in enumerate(json_items(path, name), 1):
+        row = json_row(entry, number, f"{place}, record")
+        choices, labels = row.read("options", question_cells.options)
         if not choices or labels != [option_label(at) for at in range(len(choices))]:
             raise row.refuse("options", 'they are not lettered from A; write them as {"A": ..., "B": ...}')
-        question = _without_options(cells.required_text(row, "question"), choices)
+        question = _without_options(row.required("question"), choices)
         gold, wording = (
-            cells.required_name(row, "answer_idx"),
+            row.required("answer_idx", coerce.name),
             tuple(map(normalise, (question, *sorted(choices)))),
         )
         # Another method adds a question mark where there was none.
@@ -81,7 +82,7 @@ def _read_file(source: Source, path: Path, name: str) -> Iterator[Item]:
         )
         trials[question_id] += 1
     if trials.total() > len(trials):
-        yield Note(f"{BENCHMARK}: a question that is repeated in one file was read as another trial")
+        source.note("a question that is repeated in one file was read as another trial", BENCHMARK)
 
 
 def _names(path: Path) -> tuple[str, str, str]:
@@ -105,9 +106,9 @@ def _without_options(question: str, choices: list[str]) -> str:
     return stem if marker and all(choice.strip() in rest for choice in choices) else question
 
 
-def _verdict(row: Row, gold: str, labels: list[str]) -> Verdict:
+def _verdict(row: TableRow, gold: str, labels: list[str]) -> Verdict:
     recorded = row.cells.get("predicted_answer")
-    if cells.is_missing(recorded):
+    if coerce.is_missing(recorded):
         return Verdict(SOURCE, None, "error", reason="The file records no answer, not even an empty one.")
     answer = str(recorded)
     if answer.startswith("Error code: "):
@@ -117,17 +118,12 @@ def _verdict(row: Row, gold: str, labels: list[str]) -> Verdict:
     return no_answer(f"The source read {preview(answer, 300)!r}, which is not an option's letter.")
 
 
-def _usage(row: Row) -> Usage | None:
-    recorded = read_cell(row, "token_usage", cells.mapping)
-    tokens = Row(recorded or {}, row.number, row.prefix)
-    usage = Usage()
-    if (given := read_cell(tokens, "prompt_tokens", cells.number)) is not None:
-        usage["input_tokens"] = round(given)
-    if (written := read_cell(tokens, "completion_tokens", cells.number)) is not None:
-        usage["output_tokens"] = round(written)
-    if (seconds := read_cell(row, "time_elapsed", cells.number)) is not None:
-        usage["seconds"] = seconds
-    return usage or None
+def _usage(row: TableRow) -> Usage | None:
+    tokens = row.read("token_usage", coerce.mapping) or {}
+    given, written = (coerce.as_score(tokens.get(name)) for name in ("prompt_tokens", "completion_tokens"))
+    return as_usage(
+        input_tokens=given, output_tokens=written, seconds=row.read("time_elapsed", coerce.number)
+    )
 
 
 READER = Reader(BENCHMARK, matches, read)

@@ -8,15 +8,15 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats import coerce
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.json_io import first_record, json_items
 from leaderboard.formats.files.opening import head, suffix
-from leaderboard.formats.published.stated import exact_verdict, no_answer
-from leaderboard.formats.tables import asked, cells
-from leaderboard.formats.tables.cells import read_cell
-from leaderboard.formats.tables.rows import Row, json_row
-from leaderboard.records import UNSPECIFIED, Item, Note, Response, RunKey
+from leaderboard.formats.files.rows import TableRow, json_row
+from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
+from leaderboard.formats.tables import question_cells
+from leaderboard.records import UNSPECIFIED, Item, Response, RunKey
 from leaderboard.text import count
 
 BENCHMARK = "MMLU-Pro"
@@ -38,11 +38,11 @@ def matches(path: Path) -> bool:
 def read(source: Source) -> Iterator[Item]:
     run, strays = _run(source), []
     trials: Counter[tuple[str, str]] = Counter()
-    for number, (line, entry) in enumerate(json_items(source.path, source.name), 1):
+    for number, (place, entry) in enumerate(json_items(source.path, source.name), 1):
         if not isinstance(entry, dict):
             strays.append(number)
             continue
-        response = _response(json_row(entry, number, f"{source.name}, line {line}, record"), run)
+        response = _response(json_row(entry, number, f"{place}, record"), run)
         response.trial = trials[response.dataset, response.question_id]
         trials[response.dataset, response.question_id] += 1
         yield response
@@ -50,35 +50,37 @@ def read(source: Source) -> Iterator[Item]:
         raise LeaderboardError(f"{source.name}: it holds no answers; get it again")
     if strays:
         amount = count(len(strays), "stray entry", "stray entries")
-        yield Note(f"{source.name}: skipped {amount} that are not objects, the first at record {strays[0]}")
+        source.note(f"skipped {amount} that are not objects, the first at record {strays[0]}")
     if repeats := trials.total() - len(trials):
-        yield Note(f"{source.name}: {count(repeats, 'repeated question')} became further trials")
+        source.note(f"{count(repeats, 'repeated question')} became further trials")
 
 
 def _run(source: Source) -> RunKey:
     """The name is on the file, or on the zip that it came in."""
     named = list(_NAME.finditer(source.name))
     if not (named or source.options.model):
-        raise LeaderboardError(f"{source.name}: it is not named model_outputs_MODEL_Kshots; pass --model")
+        raise LeaderboardError(
+            f"{source.name}: it is not named model_outputs_MODEL_Kshots; pass {option('model')}"
+        )
     model, method = (named[-1][1], f"{named[-1][2]}-shot-cot") if named else ("", UNSPECIFIED)
     return source.run_key(model, "mcq", method, benchmark=BENCHMARK)
 
 
-def _response(row: Row, run: RunKey) -> Response:
+def _response(row: TableRow, run: RunKey) -> Response:
     question_id, dataset, gold = (
-        cells.required_name(row, column) for column in ("question_id", "category", "answer")
+        row.required(column, coerce.name) for column in ("question_id", "category", "answer")
     )
-    letter, origin = (read_cell(row, column, cells.name) for column in ("pred", "src"))
+    letter, origin = (row.name(column) for column in ("pred", "src"))
     verdict = exact_verdict(letter, gold, letter) if letter else no_answer("The source read no answer.")
     return Response(
         run,
         dataset,
         question_id,
-        cells.required_text(row, "question"),
-        read_cell(row, "options", asked.options)[0],
+        row.required("question"),
+        row.read("options", question_cells.options)[0],
         [gold],
         tags={"src": origin} if origin else {},
-        response=read_cell(row, next((name for name in _REPLIES if name in row.cells), None), cells.text),
+        response=row.read(next((name for name in _REPLIES if name in row.cells), None), coerce.text),
         verdicts=[verdict],
     )
 

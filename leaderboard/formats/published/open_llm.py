@@ -5,41 +5,29 @@ The files that its evaluation script writes, `evaluations/MODEL/DATASET.json`, h
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
+from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.opening import stem
-from leaderboard.formats.tables import asked, cells
-from leaderboard.formats.tables.cells import CellError, read_cell
+from leaderboard.formats.files.rows import TableRow, fold
+from leaderboard.formats.tables import question_cells
 from leaderboard.formats.tables.columns import Vocabulary
 from leaderboard.formats.tables.record_columns import table_columns
-from leaderboard.formats.tables.rows import Row, fold
 from leaderboard.formats.tables.table_files import named_rows
-from leaderboard.records import SOURCE, Exclusion, Format, Item, Note, Response, Status, Verdict
+from leaderboard.records import SOURCE, Exclusion, Format, Item, Response, Status, Verdict
 from leaderboard.text import count
 
 BENCHMARK = "OSQ-bench"
 JUDGE = "GPT-4"
 
-_COLUMNS = Vocabulary(
-    dict.fromkeys(
-        (
-            "question",
-            "gold_answer",
-            "os_answer",
-            "os_eval",
-            "mcq_answer",
-            "mcq_eval",
-            "dataset",
-            "model",
-            "options",
-        ),
-        "",
-    )
-)
+_ANSWERS = ("gold_answer", "os_answer", "os_eval", "mcq_answer", "mcq_eval")
+_COLUMNS = Vocabulary(dict.fromkeys(("question", *_ANSWERS, "dataset", "model", "options"), ""))
 # Its files spell these in several ways; its published table spells them so.
 _NAMES = ("MMLU", "ARC", "WinoGrande", "PIQA", "CommonsenseQA", "RACE", "MedMCQA", "OpenBookQA", "HellaSwag")
 _DATASETS = {name.lower(): name for name in _NAMES} | {
@@ -48,6 +36,7 @@ _DATASETS = {name.lower(): name for name in _NAMES} | {
     "obqa": "OpenBookQA",
 }
 _SHARD = re.compile(r"(data|train|test|validation|\d+)([-_]\d+(-of-\d+.*)?)?")
+_FORMATS: list[Format] = ["open", "mcq"]
 _FAILED_CALL = "cannot be answered"
 
 
@@ -56,29 +45,28 @@ def matches(path: Path) -> bool:
 
 
 def read(source: Source) -> Iterator[Item]:
-    notes: dict[str, None] = {}
     exclusions: dict[Exclusion, None] = {}
     ids, records, unjudged = _question_ids(source), 0, 0
     named_model, named_dataset = _named_by_path(source.path)
-    for row in named_rows(source, _COLUMNS, notes.setdefault):
+    for row in named_rows(source, _COLUMNS):
         records += 1
         if "question" not in row.cells:
-            raise row.refuse(None, "no column holds the question; name it with --map question=...")
-        model = read_cell(row, "model", cells.name) or source.options.model
+            raise row.refuse(
+                None, f"no column holds the question; name it with {option('columns')} question=..."
+            )
+        model = row.name("model") or source.options.model
         if not model:
             model = named_model
-            notes[f"{source.name}: the model is {model!r}, after the path; --model sets it"] = None
-        dataset = _dataset(read_cell(row, "dataset", cells.name)) or source.options.dataset or named_dataset
+            source.note(f"the model is {model!r}, after the path; {option('model')} sets it")
+        dataset = _dataset(row.name("dataset")) or source.options.dataset or named_dataset
         # A stem can be blank or repeated where only the options differed. Every row is kept.
-        question = read_cell(row, "question", cells.text) or None
+        question = row.text("question") or None
         question_id = ids.next(question or "", (model, dataset))
-        for form, half in _HALVES.items():
-            if source.options.format not in (None, form):
-                continue
+        for form in [source.options.format] if source.options.format else _FORMATS:
             run = source.run_key(model, form, "zero-shot", benchmark=BENCHMARK)._replace(model=model)
-            gold = read_cell(row, "gold_answer", cells.answers)
+            gold = row.read("gold_answer", coerce.answers)
             response = Response(run, dataset or run.benchmark, question_id, question, gold=gold)
-            if half(row, response):
+            if _open_half(row, response, source) if form == "open" else _mcq_half(row, response):
                 unjudged += any(verdict.correct is None for verdict in response.verdicts)
                 yield response
             if dataset == "HellaSwag":
@@ -86,11 +74,8 @@ def read(source: Source) -> Iterator[Item]:
     if not records:
         raise LeaderboardError(f"{source.name}: it holds no records; get it again")
     if unjudged:
-        notes[
-            f"{source.name}: {count(unjudged, 'response')} with a failed or unreadable verdict left unscored"
-        ] = None
+        source.note(f"{count(unjudged, 'response')} with a failed or unreadable verdict left unscored")
     yield from exclusions
-    yield from map(Note, notes)
 
 
 def _question_ids(source: Source) -> QuestionIds:
@@ -116,26 +101,24 @@ def _named_by_path(path: Path) -> tuple[str, str]:
     return next((each for each in (name, *folders) if not _SHARD.fullmatch(each)), "") or name, ""
 
 
-def _open_half(row: Row, response: Response) -> bool:
+def _open_half(row: TableRow, response: Response, source: Source) -> bool:
     """Fill in the response, and say whether the record has one."""
-    response.response = read_cell(row, "os_answer", cells.text)
+    response.response = row.text("os_answer")
     if "os_eval" in row.cells:
-        response.verdicts = [read_cell(row, "os_eval", _judged)]
+        response.verdicts = [row.read("os_eval", partial(_judged, source))]
     return "os_answer" in row.cells or "os_eval" in row.cells
 
 
-def _judged(value: Any) -> Verdict:
-    from leaderboard.grading.judge.replies import read_verdict
-
-    reply = cells.text(value) or None
+def _judged(source: Source, value: Any) -> Verdict:
+    reply = coerce.text(value) or None
     verdict = Verdict(SOURCE, None, "unjudged", judge_model=JUDGE, reply=reply)
     if reply is None or reply.strip(" .\n").lower() == _FAILED_CALL:
         verdict.reason = "The judge's call failed."
         return verdict
     try:
-        verdict.correct = cells.truth(value)
+        verdict.correct = coerce.truth(value)
     except CellError:
-        verdict.correct = read_verdict(reply).correct
+        verdict.correct = source.grading.judge_said(reply)
     if verdict.correct is None:
         verdict.reason = "The judge's reply holds no verdict."
     else:
@@ -143,14 +126,13 @@ def _judged(value: Any) -> Verdict:
     return verdict
 
 
-def _mcq_half(row: Row, response: Response) -> bool:
-    reply, correct = read_cell(row, "mcq_answer", cells.text), read_cell(row, "mcq_eval", cells.truth)
+def _mcq_half(row: TableRow, response: Response) -> bool:
+    reply, correct = row.text("mcq_answer"), row.read("mcq_eval", coerce.truth)
     letter = re.fullmatch(r"\W*([A-Z])\W*", reply or "")
-    response.response, response.choices = reply, read_cell(row, "options", asked.options)[0]
+    response.response, response.choices = reply, row.read("options", question_cells.options)[0]
     status: Status = "unjudged" if correct is None else "scored"
     response.verdicts = [Verdict(SOURCE, correct, status, letter[1] if letter else None)]
     return bool(reply) or correct is not None
 
 
-_HALVES: dict[Format, Callable[[Row, Response], bool]] = {"open": _open_half, "mcq": _mcq_half}
 READER = Reader("Open-LLM-Leaderboard", matches, read)

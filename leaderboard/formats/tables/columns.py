@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import takewhile
 from string import ascii_lowercase
 
-from leaderboard.errors import LeaderboardError
-from leaderboard.formats.tables.rows import Row, fold
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.text import preview
 
-NO_COLUMN = "-"  # --map status=- : no column holds it, whatever the columns are called
+NO_COLUMN = "-"  # mapped to this, a column of ours is filled by none of theirs
 
 QUESTION_ID = (
     "qid question_no question_number doc_id sample_id item_id example_id problem_id task_id | id uid"
@@ -37,7 +38,7 @@ class Layout:
 
 
 class Vocabulary:
-    """Our columns with their synonyms. A bar parts better synonyms from worse; two that tie are ambiguous."""
+    """Our columns with their synonyms. Those before a `|` win over those after; two that tie are ambiguous."""
 
     def __init__(self, synonyms: Mapping[str, str], mapped: Mapping[str, str] | None = None) -> None:
         self._synonyms = synonyms
@@ -50,7 +51,9 @@ class Vocabulary:
             if ours not in self._synonyms and not ours.startswith("tags."):
                 close = get_close_matches(ours, self._synonyms, 1)
                 cure = f"did you mean {close[0]}?" if close else f"ours are {', '.join(self._synonyms)}"
-                raise LeaderboardError(f"--map {ours}=...: write ours=theirs; {ours!r} is not ours: {cure}")
+                raise LeaderboardError(
+                    f"{option('columns')} {ours}=...: write ours=theirs; {ours!r} is not ours: {cure}"
+                )
         return Vocabulary(self._synonyms, mapped)
 
     def knows(self, name: str) -> bool:
@@ -64,8 +67,8 @@ class Vocabulary:
         )
         return set(meanings)
 
-    def layout(self, row: Row, *, complete: bool = True) -> Layout:
-        """`complete`: every column that --map names must be there."""
+    def layout(self, row: TableRow, *, complete: bool = True) -> Layout:
+        """`complete`: every column that the user mapped must be there."""
         layout, free = Layout(), {name: fold(name) for name in row.cells}
         self._apply_map(row, layout, free, complete)
         wanted = [ours for ours in self._tiers if ours not in self._mapped]
@@ -89,14 +92,15 @@ class Vocabulary:
         layout.ignored = [theirs for theirs in free if theirs not in layout.tags.values()]
         return layout
 
-    def _apply_map(self, row: Row, layout: Layout, free: dict[str, str], complete: bool) -> None:
+    def _apply_map(self, row: TableRow, layout: Layout, free: dict[str, str], complete: bool) -> None:
         for ours, given in self._mapped.items():
             alike = (name for name in row.cells if fold(name) == fold(given) != "")
             theirs = given if given in row.cells else next(alike, None)
             if theirs is None:
                 if complete and given != NO_COLUMN:
                     raise row.refuse(
-                        None, f"--map {ours}={given} names no column; it has {listing(row.cells)}"
+                        None,
+                        f"{option('columns')} {ours}={given} names no column; it has {listing(row.cells)}",
                     )
             elif ours.startswith("tags."):
                 layout.tags[ours.removeprefix("tags.")] = theirs
@@ -110,11 +114,12 @@ def listing(names: Iterable[str], most: int = 20) -> str:
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
 
 
-def _claim(row: Row, ours: str, names: list[str], free: dict[str, str]) -> str | None:
+def _claim(row: TableRow, ours: str, names: list[str], free: dict[str, str]) -> str | None:
     found = [theirs for theirs, name in free.items() if name in names]
     if len(found) > 1:
         raise row.refuse(
-            None, f"{listing(found)} could each be the {ours}; choose with --map {ours}={found[0]}"
+            None,
+            f"{listing(found)} could each be the {ours}; choose with {option('columns')} {ours}={found[0]}",
         )
     if found:
         del free[found[0]]
@@ -129,11 +134,7 @@ def _option_columns(free: dict[str, str]) -> list[str]:
             families.setdefault(match[1], {})[match[2]] = theirs
     for family in families.values():
         for order in (ascii_lowercase, map(str, range(100)), map(str, range(1, 100))):
-            columns = []
-            for key in order:
-                if key not in family:
-                    break
-                columns.append(family[key])
+            columns = [family[key] for key in takewhile(family.__contains__, order)]
             if len(columns) > 1:
                 return columns
     return []

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from leaderboard.errors import LeaderboardError
+from leaderboard.formats import coerce
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.tables import cells
-from leaderboard.formats.tables.cells import CellError, read_cell
+from leaderboard.formats.coerce import CellError
+from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import Vocabulary
 from leaderboard.formats.tables.record_columns import RECORDS, table_columns
-from leaderboard.formats.tables.rows import Row
 from leaderboard.formats.tables.table_files import named_rows
 from leaderboard.paths import DATA_DIR
-from leaderboard.records import Alias, Claim, ModelDetails, Note
+from leaderboard.records import Alias, Claim, ModelDetails
 
 Fact = TypeVar("Fact", Claim, Alias, ModelDetails)
 
@@ -49,12 +49,10 @@ _SCALES = {"k": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1
 
 def shipped_facts() -> list[Claim | Alias]:
     """The published figures that come with the product, and the aliases that tie them to results."""
-    items = (
-        item
-        for reader, name in ((CLAIMS, "published-figures.csv"), (ALIASES, "aliases.csv"))
-        for item in reader.read(Source(DATA_DIR / name, name, name))
+    figures, aliases = (
+        Source(DATA_DIR / name, name, name) for name in ("published-figures.csv", "aliases.csv")
     )
-    return [item for item in items if isinstance(item, Claim | Alias)]
+    return [*_read_claims(figures), *_read_aliases(aliases)]
 
 
 def _columns(path: Path, vocabulary: Vocabulary) -> set[str]:
@@ -65,11 +63,10 @@ def _columns(path: Path, vocabulary: Vocabulary) -> set[str]:
 
 
 def _read(
-    vocabulary: Vocabulary, make: Callable[[Row], Fact], key: Callable[[Fact], Hashable], source: Source
-) -> Iterator[Fact | Note]:
-    notes: dict[str, None] = {}
+    vocabulary: Vocabulary, make: Callable[[TableRow], Fact], key: Callable[[Fact], Hashable], source: Source
+) -> Iterator[Fact]:
     seen: dict[Hashable, tuple[Fact, int]] = {}
-    for row in named_rows(source, vocabulary, notes.setdefault):
+    for row in named_rows(source, vocabulary):
         fact = make(row)
         earlier, number = seen.setdefault(key(fact), (fact, row.number))
         if earlier != fact:
@@ -77,40 +74,33 @@ def _read(
     if not seen:
         raise LeaderboardError(f"{source.name}: it has no rows under its header; add some")
     yield from (fact for fact, _ in seen.values())
-    yield from map(Note, notes)
 
 
-def _model(row: Row) -> str:
-    return cells.required_name(row, "model")
-
-
-def _read_claims(source: Source) -> Iterator[Claim | Note]:
+def _read_claims(source: Source) -> Iterator[Claim]:
     given = source.options
-    below_one: list[Row | None] = []  # None for each accuracy that can only be a percentage
+    below_one: list[TableRow | None] = []  # None for each accuracy that can only be a percentage
 
-    def claim(row: Row) -> Claim:
-        def text(column: str) -> str:
-            return read_cell(row, column, cells.name)
-
-        metric, written = text("metric") or "accuracy", cells.required_name(row, "value")
+    def claim(row: TableRow) -> Claim:
+        text = row.name
+        metric, written = text("metric") or "accuracy", row.required("value", coerce.name)
         metric = "accuracy" if metric.lower() in ("accuracy", "acc") else metric
-        value = read_cell(row, "value", _figure)
+        value = row.read("value", _figure)
         if metric == "accuracy":
             if not 0 <= value <= 100:
                 raise row.refuse("value", f"{value:g} is not an accuracy; write a percentage from 0 to 100")
             below_one.append(row if value <= 1 and not written.endswith("%") else None)
         return Claim(
             given.benchmark or text("benchmark") or source.collection,
-            _model(row),
+            row.required("model", coerce.name),
             value,
             text("dataset") or given.dataset or "",
-            read_cell(row, "format", cells.answer_format) or given.format or "",
+            row.read("format", coerce.answer_format) or given.format or "",
             text("method") or given.method or "",
             given.label or text("label"),
             metric,
-            read_cell(row, "questions", cells.whole),
+            row.read("questions", coerce.whole),
             text("size"),
-            read_cell(row, "origin", _origin),
+            row.read("origin", _origin),
             text("source") or source.path.name,
             text("url"),
         )
@@ -126,42 +116,50 @@ def _read_claims(source: Source) -> Iterator[Claim | Note]:
 
 
 def _figure(value: Any) -> float:
-    figure = cells.number(cells.name(value).removesuffix("%"))
+    figure = coerce.number(coerce.name(value).removesuffix("%"))
     if figure is None:
-        raise CellError(f"{cells.shown(value)} is not a figure; write one, or delete the row")
+        raise CellError(f"{coerce.shown(value)} is not a figure; write one, or delete the row")
     return figure
 
 
 def _origin(value: Any) -> str:
-    word = cells.name(value).lower()
+    word = coerce.name(value).lower()
     if word and word not in _ORIGINS:
-        raise CellError(f"{cells.shown(value)} is not an origin; write {', '.join(_ORIGINS)}, or nothing")
+        raise CellError(f"{coerce.shown(value)} is not an origin; write {', '.join(_ORIGINS)}, or nothing")
     return word
 
 
-def _alias(row: Row) -> Alias:
-    return Alias(cells.required_name(row, "alias"), _model(row))
+def _read_aliases(source: Source) -> Iterator[Alias]:
+    def alias(row: TableRow) -> Alias:
+        return Alias(row.required("alias", coerce.name), row.required("model", coerce.name))
+
+    return _read(_ALIASES, alias, lambda fact: fact.alias, source)
 
 
-def _details(row: Row) -> ModelDetails:
+def _details(row: TableRow) -> ModelDetails:
     organisation, family, tuning = (
-        read_cell(row, column, cells.name) or None for column in ("organisation", "family", "tuning")
+        row.name(column) or None for column in ("organisation", "family", "tuning")
     )
-    billions = read_cell(row, "billions", cells.number)
-    parameters = read_cell(row, "parameters", _parameters) or (round(billions * 1e9) if billions else None)
+    billions = row.read("billions", coerce.number)
+    parameters = row.read("parameters", _parameters) or (round(billions * 1e9) if billions else None)
     return ModelDetails(
-        _model(row), organisation, family, parameters, read_cell(row, "open_weights", cells.truth), tuning
+        row.required("model", coerce.name),
+        organisation,
+        family,
+        parameters,
+        row.read("open_weights", coerce.truth),
+        tuning,
     )
 
 
 def _parameters(value: Any) -> float | None:
-    written = cells.name(value).lower()
+    written = coerce.name(value).lower()
     if scaled := re.fullmatch(rf"(.*\d) ?({'|'.join(_SCALES)})", written):
         return round(_figure(scaled[1]) * _SCALES[scaled[2]])
-    amount = None if written in ("unknown", "undisclosed", "?") else cells.number(written)
+    amount = None if written in ("unknown", "undisclosed", "?") else coerce.number(written)
     if amount is not None and amount < 10_000:
         raise CellError(
-            f"{cells.shown(value)} could be millions or billions; write it as 135M, 7B or 7000000000"
+            f"{coerce.shown(value)} could be millions or billions; write it as 135M, 7B or 7000000000"
         )
     return amount
 
@@ -181,11 +179,8 @@ def _has_details(path: Path) -> bool:
     )
 
 
-CLAIMS = Reader("reported figures", _has_claims, _read_claims)
-ALIASES = Reader(
-    "aliases",
-    lambda path: _columns(path, _ALIASES) == {"alias", "model"},
-    partial(_read, _ALIASES, _alias, lambda fact: fact.alias),
-)
-DETAILS = Reader("model details", _has_details, partial(_read, _DETAILS, _details, lambda fact: fact.model))
-READERS = [CLAIMS, ALIASES, DETAILS]
+READERS = [
+    Reader("reported figures", _has_claims, _read_claims),
+    Reader("aliases", lambda path: _columns(path, _ALIASES) == {"alias", "model"}, _read_aliases),
+    Reader("model details", _has_details, partial(_read, _DETAILS, _details, lambda fact: fact.model)),
+]

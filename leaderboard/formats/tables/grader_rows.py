@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from leaderboard.formats.tables.plain_rows import Reading
-from leaderboard.formats.tables.rows import Row
+from leaderboard.formats.files.rows import TableRow
+from leaderboard.formats.tables.plain_rows import Reading, grader_column
 from leaderboard.records import Response
 
 
@@ -21,13 +21,13 @@ def response_key(response: Response) -> tuple[Any, ...]:
     )
 
 
-def joined_responses(reading: Reading) -> Iterator[tuple[Row, Response]]:
+def joined_responses(reading: Reading) -> Iterator[tuple[TableRow, Response]]:
     """Rows that differ in more than the verdict, or name a grader twice, stay apart."""
     if not _has_several_graders(Reading(reading.source)):
         yield from reading.responses()
         return
     due = Counter(hash(response_key(response)) for _, response in Reading(reading.source).responses())
-    waiting: dict[int, list[tuple[Row, Response]]] = {}
+    waiting: dict[int, list[tuple[TableRow, Response]]] = {}
     for row, response in reading.responses():
         key = hash(response_key(response))
         held = waiting.setdefault(key, [])
@@ -44,8 +44,8 @@ def joined_responses(reading: Reading) -> Iterator[tuple[Row, Response]]:
 
 def _has_several_graders(reading: Reading) -> bool:
     seen = set()
-    for row, shape in reading.rows():
-        if (column := shape.grader_column) is None:
+    for row, layout in reading.rows():
+        if (column := grader_column(layout)) is None:
             return False
         seen.add(str(row.cells[column]))
         if len(seen) > 1:

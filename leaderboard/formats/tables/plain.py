@@ -6,34 +6,28 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+import numpy as np
+
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Reader, ReadOptions, Source
 from leaderboard.formats.files.opening import head
+from leaderboard.formats.files.rows import fold
 from leaderboard.formats.tables.grader_rows import joined_responses, response_key
 from leaderboard.formats.tables.plain_rows import IDENTITY, Reading
 from leaderboard.formats.tables.record_columns import RECORDS, table_columns
-from leaderboard.formats.tables.rows import fold
 from leaderboard.formats.tables.table_files import first_row
-from leaderboard.records import (
-    REVIEW,
-    RULES,
-    Item,
-    Note,
-    RunKey,
-)
+from leaderboard.records import REVIEW, RULES, Item, RunKey
 from leaderboard.text import count
 
 
 def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
     """Hashes take eight bytes a row, so the rows themselves are looked up only when two hashes match."""
-    import numpy as np
-
-    ordered = np.sort(np.frombuffer(hashes, dtype=np.int64))
-    suspects = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(suspects):
-        return
     everyone = np.frombuffer(hashes, dtype=np.int64)
-    watched = set(everyone[np.isin(everyone, suspects)][:1000].tolist())
+    ordered = np.sort(everyone)
+    if not (
+        watched := set(everyone[np.isin(everyone, ordered[1:][ordered[1:] == ordered[:-1]])][:1000].tolist())
+    ):
+        return
     places: dict[tuple[Any, ...], str] = {}
     for row, response in joined_responses(Reading(source)):
         if hash(key := response_key(response)) in watched:
@@ -43,7 +37,7 @@ def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
                     None,
                     f"it repeats {earlier} (question {response.question_id!r} of {response.dataset!r} for "
                     f"{response.run}); delete one, or tell them apart with a dataset, trial, variant or label column, "
-                    "or pass --map grader=COLUMN if they are verdicts on one reply",
+                    f"or pass {option('columns')} grader=COLUMN if they are verdicts on one reply",
                 )
             places[key] = row.place
 
@@ -70,16 +64,15 @@ def read(source: Source) -> Iterator[Item]:
             continue
         run.primary_grader = run.primary_grader or grader
         if run.primary_grader not in names and REVIEW not in names:
-            reading.note(
-                f"{source.name}: {key} is ranked by {run.primary_grader!r}, so {count(times, 'row')} "
+            source.note(
+                f"{key} is ranked by {run.primary_grader!r}, so {count(times, 'row')} "
                 f"graded only by {grader!r} will be unscored"
             )
     for key in sorted(reading.runs.keys() - ranked):
-        reading.note(f"{source.name}: no row of {key} is ranked; attempts count from 0")
+        source.note(f"no row of {key} is ranked; attempts count from 0")
     yield from reading.runs.values()
     yield from reading.exclusions
     yield from reading.sample_places
-    yield from map(Note, reading.notes)
 
 
 def matches(path: Path) -> bool:

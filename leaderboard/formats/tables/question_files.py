@@ -7,16 +7,21 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds
 from leaderboard.formats.files.archives import Unpacker, is_archive
 from leaderboard.formats.files.opening import Noter, children, ignore, stem
-from leaderboard.formats.tables import cells
-from leaderboard.formats.tables.asked import Golds, row_examples, row_options, row_tags, without_labels
-from leaderboard.formats.tables.cells import read_cell
+from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Layout, Vocabulary, listing
-from leaderboard.formats.tables.rows import Row
-from leaderboard.formats.tables.table_files import read_rows, table_kind
+from leaderboard.formats.tables.question_cells import (
+    Golds,
+    row_examples,
+    row_options,
+    row_tags,
+    without_labels,
+)
+from leaderboard.formats.tables.table_files import laid_out, read_rows, table_kind
 from leaderboard.records import Question
 from leaderboard.text.options import option_label
 
@@ -89,39 +94,38 @@ class _Reading:
                     self._note(f"{name}/{child.name}: skipped, as it has no column of questions")
 
     def file(self, path: Path, name: str) -> Iterator[Question]:
-        golds = Golds(lambda: self._rows(path, name, ignore), name, self._note)
+        def note(text: str) -> None:
+            self._note(f"{name}: {text}")
+
+        golds = Golds(lambda: self._rows(path, name, ignore), note)
         # MMLU names its files `anatomy_test.csv`, `anatomy_dev.csv`, ...
         default = self._dataset or re.sub(r"(?<=.)_test$", "", stem(path))
-        for row, layout in self._rows(path, name, self._note):
+        for row, layout in self._rows(path, name, note):
             yield self._question(row, layout, golds, default)
 
-    def _rows(self, path: Path, name: str, note: Noter) -> Iterator[tuple[Row, Layout]]:
-        layouts: dict[tuple[str, ...], Layout] = {}
-        for row in read_rows(path, name, self._vocabulary.knows, note, headless=_mmlu_columns):
-            _flatten(row.cells)
-            if (shape := tuple(row.cells)) not in layouts:
-                layout = self._vocabulary.layout(row, complete=not layouts)
-                if "question" not in layout.columns:
-                    cure = "name it with --map question=..."
-                    cause = f"no column holds the question; it has {listing(shape)}; {cure}"
-                    raise (LeaderboardError if layouts else _NoQuestionsError)(f"{row.place}: {cause}")
-                if layout.ignored:
-                    note(f"{name}: ignored {listing(layout.ignored)}")
-                layouts[shape] = layout
-            yield row, layouts[shape]
+    def _rows(self, path: Path, name: str, note: Noter) -> Iterator[tuple[TableRow, Layout]]:
+        rows = map(_flattened, read_rows(path, name, self._vocabulary.knows, note, headless=_mmlu_columns))
+        for number, (row, layout, new) in enumerate(laid_out(rows, self._vocabulary)):
+            if "question" not in layout.columns:
+                cure = f"name it with {option('columns')} question=..."
+                cause = f"no column holds the question; it has {listing(row.cells)}; {cure}"
+                raise (LeaderboardError if number else _NoQuestionsError)(f"{row.place}: {cause}")
+            if new and layout.ignored:
+                note(f"ignored {listing(layout.ignored)}")
+            yield row, layout
 
-    def _question(self, row: Row, layout: Layout, golds: Golds, default: str) -> Question:
+    def _question(self, row: TableRow, layout: Layout, golds: Golds, default: str) -> Question:
         column = layout.columns.get
-        text = read_cell(row, column("question"), cells.text) or ""
+        text = row.text(column("question")) or ""
         if not text.strip():
             raise row.refuse(column("question"), "the question is empty; write it or delete the row")
-        context = "\n".join(read_cell(row, column("context"), cells.answers))
-        if context.lower() not in cells.GAPS:
+        context = "\n".join(row.read(column("context"), coerce.answers))
+        if context.lower() not in coerce.GAPS:
             text = f"{context}\n\n{text}"
         offered = row_options(row, layout)
-        dataset = read_cell(row, column("dataset"), cells.name) or default
-        variant = read_cell(row, column("variant"), cells.name)
-        given = read_cell(row, column("question_id"), cells.name)
+        dataset = row.name(column("dataset")) or default
+        variant = row.name(column("variant"))
+        given = row.name(column("question_id"))
         return Question(
             dataset,
             self._checked(given, dataset, variant, row)
@@ -130,26 +134,26 @@ class _Reading:
             text,
             offered[0] and without_labels(offered[0]),
             golds.read(row, layout, offered)[0],
-            read_cell(row, column("accepted"), _accepted),
+            row.read(column("accepted"), _accepted),
             variant,
             row_tags(row, layout),
-            read_cell(row, column("ranked"), cells.truth) is not False,
+            row.read(column("ranked"), coerce.truth) is not False,
             row_examples(row, layout),
         )
 
-    def _checked(self, given: str, dataset: str, variant: str, row: Row) -> str:
+    def _checked(self, given: str, dataset: str, variant: str, row: TableRow) -> str:
         places = self._places.setdefault((dataset, given, variant), [])
         places.append(row.place)
         if len(places) > 1 and self._unique:
             raise row.refuse(
                 None,
-                f"the id {given!r} was used at {places[0]}; make ids unique, or pass --map question_id=-",
+                f"the id {given!r} was used at {places[0]}; make ids unique, or pass {option('columns')} question_id=-",
             )
         return given if len(places) == 1 else f"{given}#{len(places)}"
 
 
 def _accepted(value: Any) -> list[str]:
-    return [] if value == "[]" else cells.answers(value)
+    return [] if value == "[]" else coerce.answers(value)
 
 
 def _mmlu_columns(first: list[str]) -> list[str]:
@@ -158,7 +162,8 @@ def _mmlu_columns(first: list[str]) -> list[str]:
     return ["question", *labels, "gold"] if len(labels) > 1 and first[-1].strip() in labels else []
 
 
-def _flatten(record: dict[str, Any]) -> None:
+def _flattened(row: TableRow) -> TableRow:
     """ARC, OpenBookQA and CommonsenseQA publish `"question": {"stem": ..., "choices": [...]}`."""
-    if isinstance(inner := record.get("question"), dict) and "stem" in inner:
-        record.update(question=inner["stem"], choices=inner.get("choices"))
+    if isinstance(inner := row.cells.get("question"), dict) and "stem" in inner:
+        row.cells.update(question=inner["stem"], choices=inner.get("choices"))
+    return row

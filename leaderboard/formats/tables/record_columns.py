@@ -1,10 +1,10 @@
 """The columns of plain records, and a quick look at any table's columns."""
 
-from functools import lru_cache
 from pathlib import Path
 
+from leaderboard.formats.files.opening import per_version
+from leaderboard.formats.files.rows import fold
 from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Vocabulary
-from leaderboard.formats.tables.rows import fold
 from leaderboard.formats.tables.table_files import first_row, table_kind
 
 _SHORT_ANSWER = "prediction pred predicted predicted_answer model_answer model_prediction"
@@ -70,15 +70,10 @@ _OF_OTHER_TABLES = {
 }
 
 
+@per_version
 def table_columns(path: Path) -> frozenset[str] | None:
     """The folded names of a table's columns; None if it is unreadable. Never raises."""
     if not table_kind(path):
         return frozenset()
-    status = path.stat()
-    return _columns(path, status.st_mtime_ns, status.st_size)
-
-
-@lru_cache(maxsize=8)  # several readers ask in turn
-def _columns(path: Path, *version: int) -> frozenset[str] | None:
     row = first_row(path, lambda name: RECORDS.knows(name) or fold(name) in _OF_OTHER_TABLES)
     return None if row is None else frozenset(map(fold, row))

@@ -2,13 +2,17 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 from urllib.parse import unquote
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from leaderboard.errors import LeaderboardError
+from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.delimited import delimited_grid
@@ -17,15 +21,12 @@ from leaderboard.formats.files.json_io import (
     first_record,
     json_lines,
     open_json,
-    parse_json,
     read_json,
 )
 from leaderboard.formats.files.opening import Noter, head, head_bytes, ignore, open_bytes, suffix
+from leaderboard.formats.files.rows import Headless, Known, TableRow, fold, grid_rows, json_row
 from leaderboard.formats.files.workbooks import workbook_rows
-from leaderboard.formats.tables.columns import Vocabulary, listing
-from leaderboard.formats.tables.rows import Headless, Known, Row, fold, grid_rows, json_row
-
-__all__ = ["Row", "first_row", "named_rows", "read_rows", "table_kind"]
+from leaderboard.formats.tables.columns import Layout, Vocabulary, listing
 
 Kind = Literal["delimited", "json", "parquet", "xlsx"]
 
@@ -37,6 +38,7 @@ _KINDS: dict[str, Kind] = {
 }
 # Names under which an object holds its list of records.
 _LISTS = ("results", "records", "data", "rows", "items", "responses", "questions", "samples", "predictions")
+_MOST_LAYOUTS = 1000
 _BATCH_BYTES = 16 * limits.MB
 
 
@@ -65,7 +67,7 @@ def read_rows(
     *,
     headless: Headless | None = None,
     sniffing: bool = False,
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     """Stream the rows. `known` helps to find the separator, the sheet, and the header below a title."""
     with open_bytes(path, name):
         kind = table_kind(path)
@@ -83,17 +85,32 @@ def read_rows(
         raise LeaderboardError(f"{name}: not a table; save it as CSV, TSV, JSON, JSON Lines, Parquet or xlsx")
 
 
-def named_rows(source: Source, vocabulary: Vocabulary, note: Noter) -> Iterator[Row]:
-    """Rows under the vocabulary's names, after `--map`. Other columns are dropped, with a note."""
-    vocabulary, name = vocabulary.with_map(source.options.columns), source.name
-    shape, columns = None, dict[str, str]()
-    for row in read_rows(source.path, name, vocabulary.knows, note):
-        if tuple(row.cells) != shape:
-            layout = vocabulary.layout(row, complete=shape is None)
-            shape, columns = tuple(row.cells), layout.columns
-            if layout.ignored:
-                note(f"{name}: ignored {listing(layout.ignored)}")
-        row.cells, row.spellings = {ours: row.cells[theirs] for ours, theirs in columns.items()}, columns
+def laid_out(rows: Iterable[TableRow], vocabulary: Vocabulary) -> Iterator[tuple[TableRow, Layout, bool]]:
+    """Each row with the layout of its columns, and whether it is the first with those columns."""
+    layouts: dict[tuple[str, ...], Layout] = {}
+    for row in rows:
+        if (layout := layouts.get(names := tuple(row.cells))) is not None:
+            yield row, layout, False
+            continue
+        layout = vocabulary.layout(row, complete=not layouts)
+        if len(layouts) > _MOST_LAYOUTS:
+            layouts.clear()
+        layouts[names] = layout
+        yield row, layout, True
+
+
+def named_rows(source: Source, vocabulary: Vocabulary) -> Iterator[TableRow]:
+    """Rows under the vocabulary's names. Other columns are dropped, with a note."""
+    vocabulary = vocabulary.with_map(source.options.columns)
+    for row, layout, new in laid_out(
+        read_rows(source.path, source.name, vocabulary.knows, source.note), vocabulary
+    ):
+        if new and layout.ignored:
+            source.note(f"ignored {listing(layout.ignored)}")
+        row.cells, row.spellings = (
+            {ours: row.cells[theirs] for ours, theirs in layout.columns.items()},
+            layout.columns,
+        )
         yield row
 
 
@@ -106,11 +123,13 @@ def first_row(path: Path, known: Known = lambda column: False) -> dict[str, Any]
         return None
 
 
-def _json_rows(path: Path, name: str, note: Noter, sniffing: bool) -> Iterator[Row]:
+def _json_rows(path: Path, name: str, note: Noter, sniffing: bool) -> Iterator[TableRow]:
     """A list of records, an object that holds one, or records one after another."""
     first = first_record(path)
     if _is_by_column(first) and head(path).lstrip().startswith("{"):
-        yield from _column_rows(read_json(path, name), name)
+        columns = read_json(path, name)
+        for number, index in enumerate(next(iter(columns.values())), 1):
+            yield json_row({key: cells[index] for key, cells in columns.items()}, number, f"{name}, record")
         return
     holder = next((key for key, value in first.items() if _holds_records(key, value)), None)
     if holder is None and not sniffing and _is_one_a_line(path):
@@ -139,24 +158,16 @@ def _is_by_column(first: dict[str, Any]) -> bool:
     )
 
 
-def _column_rows(columns: dict[str, dict[str, Any]], name: str) -> Iterator[Row]:
-    for number, index in enumerate(next(iter(columns.values())), 1):
-        yield json_row({column: cells[index] for column, cells in columns.items()}, number, f"{name}, record")
-
-
 def _holds_records(key: str, value: object) -> bool:
     return fold(key) in _LISTS and isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def _is_one_a_line(path: Path) -> bool:
     line, ended, _ = head(path).lstrip().partition("\n")
-    try:
-        return bool(ended) and isinstance(parse_json(line, ""), dict)
-    except LeaderboardError:
-        return False
+    return bool(ended) and line.startswith("{") and isinstance(coerce.structure(line), dict)
 
 
-def _held_rows(stream: JsonStream, name: str, holder: str, note: Noter) -> Iterator[Row]:
+def _held_rows(stream: JsonStream, name: str, holder: str, note: Noter) -> Iterator[TableRow]:
     """`{"model": "m", "results": [...]}`: the names before the list hold for every record."""
     shared: dict[str, Any] = {}
     late = False
@@ -171,10 +182,10 @@ def _held_rows(stream: JsonStream, name: str, holder: str, note: Noter) -> Itera
             shared[key] = stream.value()
         else:
             stream.skip()
-            note(f"{name}: ignored {key!r}, which stands beside the list {holder!r}")
+            note(f"ignored {key!r}, which stands beside the list {holder!r}")
 
 
-def _list_rows(stream: JsonStream, name: str, shared: dict[str, Any]) -> Iterator[Row]:
+def _list_rows(stream: JsonStream, name: str, shared: dict[str, Any]) -> Iterator[TableRow]:
     for number, line in enumerate(stream.array(), 1):
         row = json_row(stream.value(), number, f"{name}, line {line}, record")
         if shared:
@@ -204,13 +215,11 @@ def _partition(path: Path) -> dict[str, str | None]:
     return columns
 
 
-def _parquet_rows(file: IO[bytes], name: str, shared: dict[str, Any], sniffing: bool) -> Iterator[Row]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
+def _parquet_rows(file: IO[bytes], name: str, shared: dict[str, Any], sniffing: bool) -> Iterator[TableRow]:
     number, prefix = 0, f"{name}, row"
     try:
         table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+        names = table.schema_arrow.names
         groups = [table.metadata.row_group(index) for index in range(table.num_row_groups)]
         if fault := limits.unpacking_fault(sum(group.total_byte_size for group in groups), file.seek(0, 2)):
             raise LeaderboardError(f"{name}: {fault}")
@@ -222,17 +231,12 @@ def _parquet_rows(file: IO[bytes], name: str, shared: dict[str, Any], sniffing: 
             width = max(probe.nbytes, groups[index].total_byte_size // groups[index].num_rows, 1)
             size = 1 if sniffing else min(max(_BATCH_BYTES // width, 1), 2048)
             for batch in table.iter_batches(size, [index], use_threads=False):
-                for cells in _batch_records(batch):
-                    number += 1
-                    yield Row(shared | cells if shared else cells, number, prefix, True)
+                for values in zip(*map(_column_values, batch.columns), strict=True):
+                    number, cells = number + 1, dict(zip(names, values, strict=True))
+                    yield TableRow(shared | cells if shared else cells, number, prefix, True)
     except (pa.ArrowException, OSError, ValueError) as error:
         cause = str(error).splitlines()[0].rstrip(".")
         raise LeaderboardError(f"{name}: not a readable Parquet file ({cause}); get it again") from None
-
-
-def _batch_records(batch: Any) -> Iterator[dict[str, Any]]:
-    names, columns = batch.schema.names, map(_column_values, batch.columns)
-    return (dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True))
 
 
 def _column_values(column: Any) -> list[Any]:

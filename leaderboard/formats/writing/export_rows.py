@@ -5,8 +5,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from leaderboard.formats.tables import cells
-from leaderboard.records import Message, Response, Run, SamplePlace, Verdict
+from leaderboard.formats import coerce
+from leaderboard.records import Message, Response, Run, SamplePlace, Verdict, verdict_in_effect
 
 Record = dict[str, Any]
 
@@ -14,10 +14,10 @@ _VERDICT_FIELDS = [field.name for field in dataclasses.fields(Verdict)]
 
 
 def export_record(
-    response: Response, in_effect: Verdict, run: Run, excluded: str | None, places: Sequence[SamplePlace]
+    response: Response, run: Run, excluded: str | None, places: Sequence[SamplePlace]
 ) -> Record:
     """The columns of the view `results`, then all that an import needs to restore the run."""
-    key = response.run
+    key, in_effect = response.run, verdict_in_effect(response, str(run.primary_grader))
     return {
         "model": key.model,
         "benchmark": key.benchmark,
@@ -56,12 +56,12 @@ def export_record(
 
 def _gold(gold: list[str]) -> str | list[str] | None:
     """One answer stands bare, unless it would then pass for a list or for nothing."""
-    return gold[0] if len(gold) == 1 and cells.answers(gold[0]) == gold else gold or None
+    return gold[0] if len(gold) == 1 and coerce.answers(gold[0]) == gold else gold or None
 
 
 def _prompt(prompt: str | list[Message] | None) -> str | list[Message] | None:
     if isinstance(prompt, str):
-        return prompt if cells.prompt(prompt) == prompt else json.dumps(prompt, ensure_ascii=False)
+        return prompt if coerce.prompt(prompt) == prompt else json.dumps(prompt, ensure_ascii=False)
     return prompt or None
 
 

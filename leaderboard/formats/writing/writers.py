@@ -6,15 +6,18 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.files.spreadsheet_text import guard
 from leaderboard.formats.writing.export_rows import Record
+from leaderboard.records import RunKey
 
 Writer = Callable[[Path, Iterable[Record]], None]
 
@@ -34,6 +37,7 @@ _TYPES = {
     "correct": pa.bool_(),
     "verdicts": pa.list_(_VERDICT),
 }
+_PARTITIONS = RunKey._fields[:2]
 _NEVER_NULL = ("label", "variant")
 _GROUP_CHARACTERS = 32 << 20
 _GROUP_ROWS = 20_000
@@ -52,12 +56,23 @@ def writer_for(path: Path) -> Writer:
             return partial(_write_text, write, name.endswith(".gz"))
     raise LeaderboardError(
         f"{path}: end the name in .parquet, {', '.join(_TEXT_WRITERS)} (with .gz to compress), "
-        "or pass --partitioned for a folder of Parquet files"
+        f"or pass {option('partitioned')} for a folder of Parquet files"
     )
 
 
-def partition_folder(column: str, value: str) -> str:
-    return f"{column}={_UNSAFE.sub(lambda match: f'%{ord(match[0]):02X}', value)}"
+def write_partitions(root: Path, records: Iterable[Record]) -> None:
+    """A Parquet file for each run, in folders named `benchmark=B/model=M`."""
+    spellings: dict[str, Path] = {}
+    for number, (key, run) in enumerate(groupby(records, itemgetter(*RunKey._fields))):
+        folder = root
+        for column, value in zip(_PARTITIONS, key, strict=False):
+            folder /= f"{column}={_UNSAFE.sub(lambda match: f'%{ord(match[0]):02X}', value)}"
+            if spellings.setdefault(str(folder).casefold(), folder).name != folder.name and folder.exists():
+                raise LeaderboardError(
+                    f"{value}: this disk cannot tell apart names that differ in case; export one file"
+                )
+        folder.mkdir(parents=True, exist_ok=True)
+        write_parquet(folder / f"part-{number:05}.parquet", run, _PARTITIONS)
 
 
 def write_parquet(path: Path, records: Iterable[Record], without: Collection[str] = ()) -> None:

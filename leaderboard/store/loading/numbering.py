@@ -1,132 +1,116 @@
-"""Give each incoming question its `question_no`: that of the question it pairs with, or a new one."""
+"""Give each incoming question its `question_no`: that of the question it pairs with, or a new one.
+
+Until the end a new question has a negative number, `-1 - seq` of the first response to it.
+"""
 
 from collections import defaultdict
+from itertools import groupby
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from leaderboard.store.database import reserve
-from leaderboard.store.loading.pairing import Wording, pair_by_text, related
+from leaderboard.store.loading.pairing import KnownQuestions, Wording
 from leaderboard.store.rows import to_arrow
 
-_NUMBERED = {"dataset": pa.string(), "question_id": pa.string(), "question_no": pa.int32()}
+_ID = "benchmark, dataset, question_id"
+_KEYS = "question_id, stem_key, choices_key, gold_key"
+_PAIRED = {"run": pa.int32(), "dataset": pa.string(), "question_id": pa.string(), "question_no": pa.int64()}
 
 
-def number_questions(connection: DuckDBPyConnection, benchmark: str, run_id: int) -> None:
-    """Read the temporary table `incoming`; build `numbered` (dataset, question_id, question_no)."""
-    connection.execute(
-        """
+def number_questions(connection: DuckDBPyConnection) -> None:
+    """After a `Plan`, build the view `numbered`: the staged responses with their run_id and question_no."""
+    # An id that has one text, which no other id has, is one question in every run. That is the usual case.
+    doubtful = connection.execute(f"""
+        CREATE OR REPLACE TEMP VIEW placed AS FROM staged JOIN (SELECT run, run_id, benchmark FROM batch) USING (run);
+
         CREATE OR REPLACE TEMP TABLE wordings AS
-        SELECT dataset, question_id, stem_key, choices_key, gold_key, min(seq) AS seq FROM incoming GROUP BY ALL
-        """
-    )
-    connection.execute(
-        """
-        CREATE OR REPLACE TEMP TABLE known AS
-        SELECT dataset, k.* FROM question_keys k JOIN questions USING (question_no)
-        WHERE benchmark = ? AND dataset IN (SELECT dataset FROM wordings)
-        """,
-        [benchmark],
-    )
-    connection.execute(
-        "CREATE OR REPLACE TEMP TABLE numbered AS "
-        "SELECT DISTINCT dataset, question_id, question_no FROM responses WHERE run_id = ?",
-        [run_id],
-    )
-    # The usual case, an id and a text that are both known, needs no Python.
-    connection.execute("""
-        INSERT INTO numbered SELECT * FROM (
-            SELECT dataset, question_id, min(question_no) AS question_no
-            FROM wordings JOIN known USING (dataset, question_id, stem_key, choices_key)
-            ANTI JOIN numbered USING (dataset, question_id)
-            WHERE question_no NOT IN (SELECT question_no FROM numbered) GROUP BY ALL
-        ) QUALIFY question_id = min(question_id) OVER (PARTITION BY question_no)
-    """)
-    if connection.execute("FROM wordings ANTI JOIN numbered USING (dataset, question_id) LIMIT 1").fetchall():
-        _pair_by_text(connection)
-        _pair_by_id(connection)
-        _add_questions(connection, benchmark)
-    connection.execute("""
-        INSERT INTO question_keys
-        SELECT question_no, question_id, stem_key, choices_key, gold_key
-        FROM wordings JOIN numbered USING (dataset, question_id)
-        EXCEPT SELECT * EXCLUDE (dataset) FROM known
-    """)
+        SELECT benchmark, dataset, {_KEYS}, min(seq) AS seq FROM placed GROUP BY ALL;
 
+        CREATE OR REPLACE TEMP TABLE known AS SELECT benchmark, dataset, k.*
+        FROM question_keys k JOIN questions USING (question_no) SEMI JOIN wordings USING (benchmark, dataset);
 
-def forget_unused_questions(connection: DuckDBPyConnection, benchmark: str) -> None:
-    connection.execute(
-        "DELETE FROM questions WHERE benchmark = ? AND question_no NOT IN (SELECT DISTINCT question_no FROM responses)",
-        [benchmark],
-    )
-    connection.execute(
-        "DELETE FROM question_keys WHERE question_no NOT IN (SELECT question_no FROM questions)"
-    )
+        CREATE OR REPLACE TEMP TABLE ids AS
+        WITH seen AS (
+            SELECT *, hash(benchmark, dataset, stem_key) AS stem FROM (FROM wordings UNION ALL BY NAME FROM known)
+        )
+        SELECT {_ID}, coalesce(min(question_no), -1 - min(seq)) AS question_no, coalesce(
+            {_varies("nullif(stem_key, 0)")} OR {_varies("nullif(choices_key, 0)")} OR {_varies("question_no")}
+            OR bool_or(
+                stem IN (SELECT stem FROM seen WHERE stem_key <> 0 GROUP BY stem HAVING {_varies("question_id")})
+                OR question_no IN (SELECT question_no FROM known GROUP BY ALL HAVING {_varies("question_id")})
+            ), false
+        ) AS doubtful FROM seen GROUP BY ALL;
 
-
-def _pair_by_text(connection: DuckDBPyConnection) -> None:
-    columns = "question_id, stem_key, choices_key, gold_key"
-    waiting = "wordings ANTI JOIN numbered USING (dataset, question_id)"
-    known: defaultdict[str, list[tuple[int, Wording]]] = defaultdict(list)
-    for dataset, number, *wording in connection.execute(f"""
-        SELECT dataset, question_no, {columns} FROM known ANTI JOIN numbered USING (question_no)
-        WHERE stem_key IN (SELECT stem_key FROM {waiting}) ORDER BY question_no
-    """).fetchall():
-        known[dataset].append((number, Wording(*wording)))
-    if not known:
-        return
-    incoming: defaultdict[str, list[Wording]] = defaultdict(list)
-    for dataset, *wording in connection.execute(
-        f"SELECT dataset, {columns} FROM {waiting} ORDER BY seq"
-    ).fetchall():
-        incoming[dataset].append(Wording(*wording))
-    pairs = [
-        (dataset, question_id, number)
-        for dataset in known
-        for question_id, number in pair_by_text(incoming[dataset], known[dataset]).items()
-    ]
-    _extend(connection, pairs)
-
-
-def _pair_by_id(connection: DuckDBPyConnection) -> None:
-    candidates = connection.execute("""
-        SELECT c.dataset, c.question_id, question_no,
-            left(s.question, 5000), left(q.question, 5000), s.gold_text, q.gold_text
-        FROM (
-            SELECT dataset, question_id, question_no, min(seq) AS seq
-            FROM wordings ANTI JOIN numbered USING (dataset, question_id)
-            JOIN (FROM known ANTI JOIN numbered USING (question_no)) USING (dataset, question_id) GROUP BY ALL
-        ) c JOIN questions q USING (question_no) JOIN staged s USING (seq) ORDER BY seq, question_no
+        FROM ids WHERE doubtful LIMIT 1
     """).fetchall()
-    found: dict[tuple[str, str], int] = {}
-    taken = set()
-    for dataset, question_id, number, *texts in candidates:
-        if (dataset, question_id) not in found and number not in taken and related(*texts):
-            found[dataset, question_id] = number
-            taken.add(number)
-    _extend(connection, [(*key, number) for key, number in found.items()])
-
-
-def _add_questions(connection: DuckDBPyConnection, benchmark: str) -> None:
+    connection.register("pairs", to_arrow(_pair_doubtful(connection) if doubtful else [], _PAIRED))
     [(amount,)] = connection.execute("""
-        CREATE OR REPLACE TEMP TABLE unpaired AS
-        SELECT dataset, question_id, min(seq) AS seq, row_number() OVER (ORDER BY min(seq)) - 1 AS place
-        FROM wordings ANTI JOIN numbered USING (dataset, question_id) GROUP BY dataset, question_id
+        CREATE OR REPLACE TEMP TABLE paired AS FROM pairs;
+
+        CREATE OR REPLACE TEMP TABLE founded AS
+        SELECT question_no, row_number() OVER (ORDER BY question_no DESC) - 1 AS place
+        FROM (SELECT question_no FROM ids WHERE NOT doubtful UNION SELECT question_no FROM paired) WHERE question_no < 0
     """).fetchall()
-    if not amount:
-        return
     first = reserve(connection, "question", amount)
-    connection.execute("INSERT INTO numbered SELECT dataset, question_id, ? + place FROM unpaired", [first])
-    connection.execute(
-        """
-        INSERT INTO questions
-        SELECT ? + place, ?, s.dataset, s.question_id, left(question, 20000), left(gold_text, 2000)
-        FROM staged s JOIN unpaired USING (seq)
-        """,
-        [first, benchmark],
-    )
+    connection.execute(f"""
+        INSERT INTO questions SELECT {first} + place, {_ID}, left(question, 20000), left(gold_text, 2000)
+        FROM placed JOIN founded ON seq = -1 - question_no;
+
+        UPDATE ids SET question_no = {first} + place FROM founded WHERE ids.question_no = founded.question_no;
+        UPDATE paired SET question_no = {first} + place FROM founded WHERE paired.question_no = founded.question_no;
+
+        CREATE OR REPLACE TEMP VIEW numbered AS
+        SELECT placed.*, coalesce(paired.question_no, ids.question_no) AS question_no
+        FROM placed JOIN ids USING ({_ID}) LEFT JOIN paired USING (run, dataset, question_id);
+
+        INSERT INTO question_keys
+        SELECT question_no, {_KEYS} FROM wordings JOIN ids USING ({_ID}) WHERE NOT doubtful
+        UNION SELECT question_no, {_KEYS} FROM staged JOIN paired USING (run, dataset, question_id)
+        EXCEPT SELECT question_no, {_KEYS} FROM known;
+    """)
 
 
-def _extend(connection: DuckDBPyConnection, pairs: list[tuple[str, str, int]]) -> None:
-    connection.register("pairs", to_arrow(pairs, _NUMBERED))
-    connection.execute("INSERT INTO numbered FROM pairs")
+def forget_unused_questions(connection: DuckDBPyConnection) -> None:
+    connection.execute("""
+        DELETE FROM questions WHERE question_no NOT IN (SELECT DISTINCT question_no FROM responses);
+        DELETE FROM question_keys WHERE question_no NOT IN (SELECT question_no FROM questions);
+    """)
+
+
+def _varies(column: str) -> str:
+    return f"min({column}) <> max({column})"
+
+
+def _pair_doubtful(connection: DuckDBPyConnection) -> list[tuple[int, str, str, int]]:
+    """One run after another, as each can add questions for the next to pair with."""
+    doubtful = f"SEMI JOIN (FROM ids WHERE doubtful) USING ({_ID})"
+    texts = "left(question, 5000), gold_text"
+    known: defaultdict[tuple[str, str], KnownQuestions] = defaultdict(KnownQuestions)
+    for benchmark, dataset, number, *wording in connection.execute(f"""
+        SELECT benchmark, dataset, question_no, {_KEYS}, {texts} FROM known {doubtful}
+        JOIN (SELECT question_no, question, gold_text FROM questions) USING (question_no) ORDER BY question_no
+    """).fetchall():
+        known[benchmark, dataset].add(number, Wording(*wording))
+    answered: defaultdict[tuple[int, str], dict[str, int]] = defaultdict(dict)
+    for run, dataset, question_id, number in connection.execute(
+        f"SELECT DISTINCT run, dataset, question_id, question_no FROM responses JOIN batch USING (run_id) {doubtful}"
+    ).fetchall():
+        answered[run, dataset][question_id] = number
+    wordings = {
+        seq: Wording(*wording)
+        for seq, *wording in connection.execute(
+            f"SELECT seq, {_KEYS}, {texts} FROM staged WHERE seq IN (SELECT seq FROM wordings {doubtful})"
+        ).fetchall()
+    }
+    incoming = connection.execute(f"""
+        SELECT run, benchmark, dataset, min(placed.seq) AS own, wordings.seq
+        FROM placed JOIN (FROM wordings {doubtful}) wordings USING (benchmark, dataset, {_KEYS})
+        GROUP BY ALL ORDER BY run, dataset, own
+    """).fetchall()
+    pairs = []
+    for (run, benchmark, dataset), rows in groupby(incoming, lambda row: row[:3]):
+        asked = {-1 - own: wordings[seq] for *_, own, seq in rows}
+        found = known[benchmark, dataset].pair(asked, answered[run, dataset])
+        pairs += [(run, dataset, question_id, number) for question_id, number in found.items()]
+    return pairs

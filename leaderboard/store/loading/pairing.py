@@ -6,7 +6,7 @@ Ids alone will not do: real files renumber their questions, and reuse an id for 
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,12 +23,14 @@ _COMMON_WORDS = frozenset(
 
 
 class Wording(NamedTuple):
-    """One form of a question, as hashes of its normalised parts."""
+    """One form of a question: hashes of its normalised parts, then the texts that `_related` reads."""
 
     question_id: str
     stem: int
     choices: int
     gold: int
+    text: str | None
+    gold_text: str | None
 
 
 @lru_cache(maxsize=16)  # trials and formats of one question come together
@@ -51,54 +53,67 @@ def _same_question(ours: Wording, theirs: Wording) -> bool:
     return ours.choices == theirs.choices or ABSENT in (ours.choices, theirs.choices)
 
 
-def _always(ours: Wording, theirs: Wording) -> bool:
-    return True
-
-
-# Strongest evidence first. Each gives the key to look up, or None where it does not apply.
-_RULES: list[tuple[Callable[[Wording], Hashable], Callable[[Wording, Wording], bool]]] = [
-    (lambda w: (w.stem, w.choices, w.gold) if w.stem else None, _always),
-    (lambda w: (w.question_id, w.stem) if w.stem else None, _same_question),
-    (lambda w: (w.stem, w.gold) if w.stem and w.gold else None, _always),
-    (lambda w: w.stem or None, _same_question),
-]
-
-
-def pair_by_text(incoming: Iterable[Wording], known: Sequence[tuple[int, Wording]]) -> dict[str, int]:
-    """Map one run's ids in one dataset to known questions. No two ids share one, so repeats stay apart."""
-    found: dict[str, int] = {}
-    taken: set[int] = set()
-    waiting = list(incoming)
-    for key_of, agrees in _RULES:
-        waiting = [wording for wording in waiting if wording.question_id not in found]
-        if not waiting:
-            break
-        index: defaultdict[Hashable, list[tuple[int, Wording]]] = defaultdict(list)
-        for entry in known:
-            if entry[0] not in taken and (key := key_of(entry[1])) is not None:
-                index[key].append(entry)
-        for wording in waiting:
-            if wording.question_id in found:
-                continue
-            for number, theirs in index.get(key_of(wording), ()):
-                if number not in taken and agrees(wording, theirs):
-                    found[wording.question_id] = number
-                    taken.add(number)
-                    break
-    return found
-
-
-def related(ours: str | None, theirs: str | None, our_gold: str | None, their_gold: str | None) -> bool:
+def _related(ours: Wording, theirs: Wording) -> bool:
     """Whether two different texts under one id can be the same question, edited or reworded."""
-    if not ours or not theirs:
+    if not ours.text or not theirs.text:
         return True
-    short, long = sorted((normalise(ours[:5000]), normalise(theirs[:5000])), key=len)
+    short, long = sorted((normalise(ours.text), normalise(theirs.text)), key=len)
     if len(short) >= 12 and short != long and f" {short} " in f" {long} ":
         return True
-    golds = {normalise(gold) for gold in (our_gold, their_gold) if gold}
+    golds = {normalise(gold) for gold in (ours.gold_text, theirs.gold_text) if gold}
     if short == long or len(golds) > 1:
         return False
-    gold = golds.pop() if our_gold and their_gold else ""
+    gold = golds.pop() if ours.gold_text and theirs.gold_text else ""
     if len(gold) > 2 and gold not in ("yes", "true", "false") and not gold.isdigit():
         return bool((set(_WORD.findall(short)) & set(_WORD.findall(long))) - _COMMON_WORDS)
     return fuzz.ratio(short, long) >= 90 and _NUMBER.findall(short) == _NUMBER.findall(long)
+
+
+# Strongest evidence first: what two wordings must share (None: it does not apply), and any further test.
+_RULES: list[tuple[Callable[[Wording], Hashable], Callable[[Wording, Wording], bool] | None]] = [
+    (lambda w: (w.question_id, w.stem, w.choices), None),
+    (lambda w: (w.stem, w.choices, w.gold) if w.stem else None, None),
+    (lambda w: (w.question_id, w.stem) if w.stem else None, _same_question),
+    (lambda w: (w.stem, w.gold) if w.stem and w.gold else None, None),
+    (lambda w: w.stem or None, _same_question),
+    (lambda w: w.question_id, _related),
+]
+
+
+class KnownQuestions:
+    """The questions of one dataset, with every wording under which they have been seen."""
+
+    def __init__(self) -> None:
+        self._seen: defaultdict[object, dict[tuple[int, Wording], None]] = defaultdict(dict)
+        self._first: dict[int, Wording] = {}
+
+    def add(self, number: int, wording: Wording) -> None:
+        """A question is always compared by its first texts, so that it cannot drift from edit to edit."""
+        first = self._first.setdefault(number, wording)
+        wording = wording._replace(text=first.text, gold_text=first.gold_text)
+        for key in filter(None, (wording.question_id, wording.stem)):
+            self._seen[key][number, wording] = None
+
+    def pair(self, asked: Mapping[int, Wording], settled: Mapping[str, int]) -> dict[str, int]:
+        """The question of each of one run's ids. No two ids share one, so repeats stay apart.
+
+        `settled` are the ids that the run already has. A wording that pairs with nothing is added, under
+        its number in `asked`.
+        """
+        found, taken = dict(settled), set(settled.values())
+        keys = dict.fromkeys(key for wording in asked.values() for key in (wording.question_id, wording.stem))
+        candidates = dict.fromkeys(entry for key in keys for entry in self._seen.get(key, ()))
+        for key_of, agrees in _RULES:
+            index: defaultdict[Hashable, list[tuple[int, Wording]]] = defaultdict(list)
+            for entry in candidates:
+                if entry[0] not in taken and (key := key_of(entry[1])) is not None:
+                    index[key].append(entry)
+            for wording in asked.values() if index else ():
+                for number, theirs in () if wording.question_id in found else index.get(key_of(wording), ()):
+                    if number not in taken and (agrees is None or agrees(wording, theirs)):
+                        found[wording.question_id] = number
+                        taken.add(number)
+                        break
+        for number, wording in asked.items():
+            self.add(found.setdefault(wording.question_id, number), wording)
+        return found

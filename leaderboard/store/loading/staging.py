@@ -1,101 +1,96 @@
 """Hold an import on disk, outside the lock, until it is known to be good."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
-from itertools import count
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
 
-from leaderboard.records import SOURCE, Response, RunKey
+from leaderboard.records import Response, RunKey
+from leaderboard.store.database import numbers_in
 from leaderboard.store.loading.pairing import choices_key, stem_key
-from leaderboard.store.rows import RESPONSE_FIELDS, VERDICT_FIELDS, Row, response_row, to_arrow, verdict_row
+from leaderboard.store.rows import RESPONSE_FIELDS, VERDICT_FIELDS, Cells, response_row, to_arrow, verdict_row
 from leaderboard.text.options import option_text
 
 _BUFFER_BYTES = 48 << 20
 _ROW_OVERHEAD = 700
-_RESPONSES = RESPONSE_FIELDS | {
-    "seq": pa.int64(),
-    "source": pa.int32(),
-    "stem_key": pa.int64(),
-    "choices_key": pa.int64(),
-    "gold_key": pa.int64(),
-    "gold_text": pa.string(),
-    "marks": pa.string(),
-    "failed": pa.bool_(),
-}
-_VERDICTS = VERDICT_FIELDS | {"seq": pa.int64(), "position": pa.int32(), "implied": pa.bool_()}
+# `run` and `source` number those of the import, and `seq` its responses.
+_PLACE = {"run": pa.int32(), "source": pa.int32(), "seq": pa.int64()}
+_KEYS = dict.fromkeys(("stem_key", "choices_key", "gold_key"), pa.int64())
+_RESPONSES = _PLACE | RESPONSE_FIELDS | _KEYS | {"gold_text": pa.string()}
+_VERDICTS = _PLACE | {"number": pa.int64(), "implied": pa.bool_()} | VERDICT_FIELDS
 
 
 @dataclass(frozen=True)
-class Part:
-    """Some of one run's rows, from one source."""
-
-    source: int
+class _Part:
     responses: str
     verdicts: str
-    size: int  # roughly its bytes in memory
-
-
-@dataclass
-class _Buffer:
-    responses: list[Row] = field(default_factory=list)
-    verdicts: list[Row] = field(default_factory=list)
-    size: int = 0
+    runs: frozenset[int]
 
 
 class Stage:
     def __init__(self, folder: Path) -> None:
-        self.parts: defaultdict[RunKey, list[Part]] = defaultdict(list)
-        self._folder = folder
-        self._buffers: defaultdict[tuple[RunKey, int], _Buffer] = defaultdict(_Buffer)
-        self._bytes = 0
-        self._sequence, self._files = count(), count()
+        self.folder = folder
+        self.runs: dict[RunKey, int] = {}
+        self.sizes: Counter[int] = Counter()  # of each run: roughly its bytes in memory
+        self._parts: list[_Part] = []
+        self._discarded: set[int] = set()
+        self._waiting: defaultdict[int, list[tuple[int, bool, Cells, list[Cells]]]] = defaultdict(list)
+        self._bytes = self._responses = self._verdicts = 0
 
     def add(self, response: Response, source: int, *, implied: bool = False) -> None:
         """`implied`: the verdicts are ours, not the file's, so they never alter a response already stored."""
-        buffer, seq, row = self._buffers[response.run, source], next(self._sequence), response_row(response)
-        marks, failed, size = "", False, _ROW_OVERHEAD
-        for position, verdict in enumerate(response.verdicts):
-            cells = verdict_row(verdict)
-            buffer.verdicts.append((*cells, seq, position, implied))
-            size += _text_bytes(cells)
-            failed = failed or verdict.status == "error"
-            if verdict.grader.startswith(SOURCE):
-                marks += f"{verdict.grader}={verdict.correct};"
-        gold = response.gold[0] if response.gold else None
-        if gold and response.choices:
-            gold = option_text(gold, response.choices)
+        gold = option_text(response.gold[0], response.choices) if response.gold else None
         keys = (stem_key(response.question), choices_key(response.choices), stem_key(gold))
-        buffer.responses.append((*row, seq, source, *keys, gold, marks, failed and not response.response))
-        size += _text_bytes(row)
-        buffer.size += size
+        row, verdicts = (*response_row(response), *keys, gold), list(map(verdict_row, response.verdicts))
+        run = self.runs.setdefault(response.run, len(self.runs))
+        self._waiting[run].append((source, implied, row, verdicts))
+        size = _ROW_OVERHEAD + sum(
+            [len(cell) for cells in (row, *verdicts) for cell in cells if type(cell) is str]
+        )
+        self.sizes[run] += size
         self._bytes += size
         if self._bytes > _BUFFER_BYTES:
             self.flush()
 
     def flush(self) -> None:
-        for (run, source), buffer in self._buffers.items():
-            stem = self._folder / f"staged-{next(self._files)}"
-            part = Part(source, f"{stem}-responses.parquet", f"{stem}-verdicts.parquet", buffer.size)
-            for path, rows, fields in (
-                (part.responses, buffer.responses, _RESPONSES),
-                (part.verdicts, buffer.verdicts, _VERDICTS),
-            ):
-                pq.write_table(to_arrow(rows, fields), path, use_dictionary=False, write_statistics=False)
-            self.parts[run].append(part)
-        self._buffers.clear()
+        """Each run's rows are written together, so that reading one run later skips the others."""
+        responses, verdicts = [], []
+        for run, waiting in self._waiting.items():
+            for source, implied, row, its_verdicts in waiting:
+                responses.append((run, source, self._responses, *row))
+                for cells in its_verdicts:
+                    verdicts.append((run, source, self._responses, self._verdicts, implied, *cells))
+                    self._verdicts += 1
+                self._responses += 1
+        stem = self.folder / f"staged-{len(self._parts)}"
+        part = _Part(f"{stem}-responses.parquet", f"{stem}-verdicts.parquet", frozenset(self._waiting))
+        for path, rows, fields in (
+            (part.responses, responses, _RESPONSES),
+            (part.verdicts, verdicts, _VERDICTS),
+        ):
+            pq.write_table(to_arrow(rows, fields), path, use_dictionary=False, write_statistics=False)
+        self._parts.append(part)
+        self._waiting.clear()
         self._bytes = 0
 
     def discard(self, source: int) -> None:
-        for key in [key for key in self._buffers if key[1] == source]:
-            del self._buffers[key]
-        for run, parts in list(self.parts.items()):
-            parts[:] = [part for part in parts if part.source != source]
-            if not parts:
-                del self.parts[run]
+        self._discarded.add(source)
 
-
-def _text_bytes(row: Row) -> int:
-    return sum([len(cell) for cell in row if type(cell) is str])
+    def show(self, connection: DuckDBPyConnection, runs: Collection[int]) -> None:
+        """Give the connection these runs' rows, as the views `staged` and `staged_verdicts`."""
+        parts = [part for part in self._parts if not part.runs.isdisjoint(runs)]
+        wanted = f"run IN {numbers_in(runs)} AND source NOT IN {numbers_in([-1, *self._discarded])}"
+        files = {
+            "staged": [part.responses for part in parts],
+            "staged_verdicts": [part.verdicts for part in parts],
+        }
+        for view, paths in files.items():
+            connection.execute(f"SET VARIABLE {view} = ?", [paths])
+            connection.execute(
+                f"CREATE OR REPLACE TEMP VIEW {view} AS "
+                f"FROM read_parquet(getvariable('{view}'), hive_partitioning = false) WHERE {wanted}"
+            )

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database
-from leaderboard.store.queries.questions import numbers_in
+from leaderboard.store.database import Database, numbers_in
+from leaderboard.store.verdicts import latest
 
 CELLS = ["both_right", "only_grader", "only_reference", "both_wrong"]
 _RUNS_AT_ONCE = 10  # bounds the memory, and the time for which a reviewer waits on the lock
@@ -14,22 +14,24 @@ _RUNS_AT_ONCE = 10  # bounds the memory, and the time for which a reviewer waits
 
 def _marked(run_ids: Sequence[int]) -> str:
     """Each response of these runs, with the verdicts of $grader and $reference; NULL where unscored."""
-    runs = numbers_in(run_ids)
+    these = f"run_id IN {numbers_in(run_ids)}"
     return f"""
-        SELECT * FROM (
-            SELECT response_id, run_id, question_no, dataset, ranked FROM responses WHERE run_id IN {runs}
-        ) JOIN (
-            SELECT response_id,
-                arg_max_null(correct, verdict_id) FILTER (grader = $grader) AS by_grader,
-                arg_max_null(correct, verdict_id) FILTER (grader = $reference) AS by_reference
-            FROM verdict_log WHERE run_id IN {runs} AND grader IN ($grader, $reference) GROUP BY response_id
+        FROM (SELECT response_id, run_id, question_no, dataset, ranked FROM responses WHERE {these}) JOIN (
+            SELECT response_id, max(correct) FILTER (grader = $grader) AS by_grader,
+                max(correct) FILTER (grader = $reference) AS by_reference
+            FROM {latest(f"{these} AND grader IN ($grader, $reference)")} GROUP BY response_id
         ) USING (response_id)
     """
 
 
 @per_revision(size=32)
-def confusions(db: Database, run_ids: tuple[int, ...], grader: str, reference: str) -> pd.DataFrame:
-    """run_id, dataset and the four `CELLS`: counts of the responses that both graders have scored."""
+def confusions(
+    db: Database, run_ids: tuple[int, ...], grader: str, reference: str, without: frozenset[int] = frozenset()
+) -> pd.DataFrame:
+    """run_id, dataset and the four `CELLS`: counts of the responses that both graders have scored.
+
+    `without` are the numbers of questions to leave out.
+    """
     frames = [
         db.frame(
             f"""
@@ -39,9 +41,11 @@ def confusions(db: Database, run_ids: tuple[int, ...], grader: str, reference: s
                 count(*) FILTER (NOT by_grader AND by_reference) AS only_reference,
                 count(*) FILTER (NOT by_grader AND NOT by_reference) AS both_wrong
             FROM ({_marked(run_ids[start : start + _RUNS_AT_ONCE])})
-            WHERE by_grader IS NOT NULL AND by_reference IS NOT NULL GROUP BY ALL ORDER BY run_id, dataset
+            WHERE by_grader IS NOT NULL AND by_reference IS NOT NULL
+                AND question_no NOT IN (SELECT unnest($without::INTEGER[]))
+            GROUP BY ALL ORDER BY run_id, dataset
             """,
-            {"grader": grader, "reference": reference},
+            {"grader": grader, "reference": reference, "without": list(map(int, without))},
         )
         for start in range(0, max(len(run_ids), 1), _RUNS_AT_ONCE)
     ]

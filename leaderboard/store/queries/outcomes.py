@@ -1,25 +1,18 @@
 """What the robustness analysis reads: first attempts, ranked or not, without their texts."""
 
+from functools import cache
+
 import pandas as pd
 
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
-from leaderboard.text.options import option_label
+from leaderboard.store.verdicts import graded
+from leaderboard.text.options import option_index, option_label
 
-_LABELS = [option_label(index) for index in range(100)]
+_LETTERS = [option_label(index) for index in range(26)]  # stand for options that were not recorded
 # These two tags are for the elementary tasks' checkers, and say nothing about a case.
 _TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null}')"""
-_GRADED = """
-    (FROM responses WHERE run_id = $run AND attempt = 0) r LEFT JOIN (
-        SELECT response_id, correct, status, extracted FROM verdict_log
-        WHERE run_id = $run AND verdict_id IN (
-            SELECT verdict_id FROM responses WHERE run_id = $run AND $grader IS NULL
-            UNION ALL
-            SELECT max(verdict_id) FROM verdict_log
-            WHERE run_id = $run AND grader = $grader GROUP BY response_id
-        )
-    ) v USING (response_id)
-"""
+_FIRST_ATTEMPTS = f"(FROM {graded('run_id = $run')} WHERE attempt = 0)"
 
 
 @per_revision(size=100)
@@ -52,12 +45,12 @@ def outcomes(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
     frame = db.frame(
         f"""
         SELECT response_id, question_no, dataset, trial, ranked, correct::DOUBLE AS correct,
-            coalesce({_TAGS}::VARCHAR, '{{}}') AS tags
-        FROM {_GRADED} ORDER BY response_id
+            coalesce(status, 'unjudged') AS status, coalesce({_TAGS}::VARCHAR, '{{}}') AS tags
+        FROM {_FIRST_ATTEMPTS} ORDER BY response_id
         """,
         {"run": run_id, "grader": grader},
     )
-    return frame.astype({"dataset": "category", "tags": "category"})
+    return frame.astype({"dataset": "category", "status": "category", "tags": "category"})
 
 
 @per_revision(size=12)
@@ -67,25 +60,25 @@ def picks(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
     `options` is a key to the set of options, and `layout` to their order. A verdict that is only right or
     wrong, such as a review, leaves the pick to the last grader that read one.
     """
-    return db.frame(
+    frame = db.frame(
         f"""
-        SELECT response_id, hash(list_sort(choices)) AS options, hash(choices, gold) AS layout,
-            CASE WHEN len(gold) = 1 THEN {_label("gold[1]")} END AS gold,
-            CASE WHEN status = 'scored' THEN {_label("coalesce(extracted, other)")} END AS picked
-        FROM {_GRADED} LEFT JOIN (
+        SELECT response_id, hash(list_sort(choices)) AS options, hash(choices, gold) AS layout, choices,
+            CASE WHEN len(gold) = 1 THEN gold[1] END AS gold,
+            CASE WHEN status = 'scored' THEN coalesce(extracted, other) END AS picked
+        FROM {_FIRST_ATTEMPTS} LEFT JOIN (
             SELECT response_id, arg_max(extracted, verdict_id) AS other FROM verdict_log
             WHERE run_id = $run AND extracted IS NOT NULL GROUP BY response_id
         ) USING (response_id)
         """,
-        {"run": run_id, "grader": grader, "labels": _LABELS},
+        {"run": run_id, "grader": grader},
     ).set_index("response_id")
+    choices = [() if options is pd.NA else tuple(options) for options in frame.pop("choices")]
+    label = cache(_label)
+    for column in ("gold", "picked"):
+        frame[column] = pd.array(list(map(label, frame[column], choices)), dtype="str")
+    return frame
 
 
-def _label(answer: str) -> str:
-    """SQL for the label of the option that a label or an option's text names."""
-    return f"""$labels[coalesce(
-        list_position($labels[:coalesce(len(choices), 26)], {answer}),
-        list_position(choices, {answer}),
-        list_position(list_transform(choices, lambda c: lower(trim(c))), lower(trim({answer}))),
-        list_position($labels[:coalesce(len(choices), 26)], upper(trim({answer}, ' ().')))
-    )]"""
+def _label(answer: object, choices: tuple[str, ...]) -> str | None:
+    index = option_index(answer, choices or _LETTERS) if isinstance(answer, str) else None
+    return None if index is None else option_label(index)

@@ -5,14 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database
+from leaderboard.store.database import Database, numbers_in
+from leaderboard.store.verdicts import graded
 
 PREVIEW_LENGTH = 300
-
-
-def numbers_in(values: Sequence[int]) -> str:
-    """A literal list, which lets DuckDB skip the row groups that hold none of them."""
-    return f"({', '.join(str(int(value)) for value in values) or 'NULL'})"
 
 
 def _among(column: str, values: Sequence[int]) -> str:
@@ -74,15 +70,11 @@ def response_keys(db: Database, numbers: tuple[int, ...], run_ids: tuple[int, ..
 def briefs(db: Database, keys: pd.DataFrame, grader: str | None) -> pd.DataFrame:
     """The start of each response in `keys`, with one grader's latest verdict or (None) the verdict in effect."""
     wanted = _among("response_id", keys.response_id.tolist())
-    asked = _among("question_no", keys.question_no.unique().tolist())
     return db.frame(
         f"""
-        WITH verdict AS (FROM verdict_log WHERE {wanted})
-        SELECT r.response_id, dataset, question_id, left(response, $1) AS response, choices,
-            left(extracted, $1) AS extracted, correct, coalesce(status, 'unjudged') AS status
-        FROM (FROM responses WHERE {wanted} AND {asked}) r LEFT JOIN verdict v ON v.response_id = r.response_id
-            AND CASE WHEN $2::VARCHAR IS NULL THEN v.verdict_id = r.verdict_id ELSE v.grader = $2 END
-        QUALIFY row_number() OVER (PARTITION BY r.response_id ORDER BY v.verdict_id DESC) = 1
+        SELECT response_id, dataset, question_id, left(response, $length) AS response, choices,
+            left(extracted, $length) AS extracted, correct, coalesce(status, 'unjudged') AS status
+        FROM {graded(wanted)}
         """,
-        [PREVIEW_LENGTH * 4, grader],
+        {"length": PREVIEW_LENGTH * 4, "grader": grader},
     )

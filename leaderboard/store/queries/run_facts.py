@@ -2,6 +2,7 @@
 
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.store.verdicts import graded
 
 
 @per_revision(size=512)
@@ -19,16 +20,8 @@ def model_versions(db: Database, run_id: int) -> list[str]:
 
 def unreadable(db: Database, run_id: int, grader: str | None) -> dict[int, int]:
     """The question of each ranked reply in which the grader (None: the verdict in effect) found no answer."""
-    return dict(
-        db.rows(
-            """
-            SELECT response_id, question_no FROM (
-                SELECT response_id, question_no, verdict_id AS in_effect FROM responses
-                WHERE run_id = $1 AND ranked AND response IS NOT NULL
-            ) JOIN (FROM verdict_log WHERE run_id = $1) USING (response_id)
-            WHERE CASE WHEN $2::VARCHAR IS NULL THEN verdict_id = in_effect ELSE grader = $2 END
-            GROUP BY ALL HAVING arg_max(status, verdict_id) = 'no_answer' ORDER BY response_id
-            """,
-            [run_id, grader],
-        )
-    )
+    found = f"""
+        SELECT response_id, question_no FROM {graded("run_id = $run")}
+        WHERE ranked AND response IS NOT NULL AND status = 'no_answer' ORDER BY response_id
+    """
+    return dict(db.rows(found, {"run": run_id, "grader": grader}))

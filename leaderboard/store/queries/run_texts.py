@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from leaderboard.store.database import Database
+from leaderboard.store.verdicts import graded
 from leaderboard.text.options import option_label
 
 _PAGE_ROWS = 10_000
@@ -82,23 +83,13 @@ class StoredRun:
 
     def _table(self, select: str, **parameters: Any) -> Any:
         """`select` reads `own`, the run's responses, or `graded`, the same with their verdicts."""
-        verdicts = f"SELECT verdict_id, {_VERDICT} FROM verdict_log WHERE run_id = $run"
-        graded = f"FROM own LEFT JOIN ({verdicts}) USING (verdict_id)"
-        if self.grader is not None and "graded" in select:
-            parameters["grader"] = self.grader
-            graded = f"""
-                FROM (SELECT * EXCLUDE (verdict_id) FROM own) LEFT JOIN (
-                    SELECT response_id, verdict_id, {_VERDICT} FROM verdict_log
-                    WHERE run_id = $run AND grader = $grader
-                    QUALIFY verdict_id = max(verdict_id) OVER (PARTITION BY response_id)
-                ) USING (response_id)
-            """
         sql = f"""
             WITH own AS NOT MATERIALIZED (FROM responses WHERE run_id = $run),
-            graded AS NOT MATERIALIZED ({graded}) {select}
+            graded AS NOT MATERIALIZED {graded("run_id = $run")} {select}
         """
+        parameters |= {"run": self.run_id, "grader": self.grader}
         with self.db.reading() as connection:
-            return connection.sql(sql, params={"run": self.run_id, **parameters}).to_arrow_table()
+            return connection.sql(sql, params=parameters).to_arrow_table()
 
 
 def _select(names: Sequence[str]) -> str:

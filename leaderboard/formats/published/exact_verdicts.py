@@ -1,6 +1,6 @@
 """The verdict of a source that recorded which answer it read, and compared it with the gold one exactly."""
 
-from leaderboard.formats.tables.cells import shown
+from leaderboard.formats.coerce import shown
 from leaderboard.records import SOURCE, Verdict
 
 

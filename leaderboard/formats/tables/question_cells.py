@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from leaderboard.errors import option
+from leaderboard.formats import coerce
+from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.opening import Noter
-from leaderboard.formats.tables import cells
-from leaderboard.formats.tables.cells import CellError, read_cell
+from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout
-from leaderboard.formats.tables.rows import Row, fold
 from leaderboard.records import Example
 from leaderboard.text.options import as_label, option_index, option_label
 
@@ -24,35 +25,35 @@ Options = tuple[list[str] | None, list[str] | None]  # the texts, and the file's
 
 
 def options(value: Any) -> Options:
-    found = cells.structure(value)
-    if cells.is_blank(found):
+    found = coerce.structure(value)
+    if coerce.is_blank(found):
         return None, None
     if isinstance(found, str):
         return _split(found), None
     if isinstance(found, dict) and isinstance(found.get("text"), list):
         return _texts(found["text"]), _texts(found["label"]) if isinstance(found.get("label"), list) else None
     if isinstance(found, dict):
-        labels = [label for label, text in found.items() if not cells.is_missing(text)]
+        labels = [label for label, text in found.items() if not coerce.is_missing(text)]
         if sorted(labels) == sorted(map(option_label, range(len(labels)))):
             labels.sort(key=lambda label: (len(label), label))
         return _texts([found[label] for label in labels]), labels
     if not isinstance(found, list):
-        raise CellError(f'{cells.shown(value)} is not a list of options; write it as ["first", "second"]')
+        raise CellError(f'{coerce.shown(value)} is not a list of options; write it as ["first", "second"]')
     if found and all(isinstance(item, dict) and "text" in item for item in found):
-        return _texts([item["text"] for item in found]), [cells.name(item.get("label")) for item in found]
+        return _texts([item["text"] for item in found]), [coerce.name(item.get("label")) for item in found]
     return _texts(found), None
 
 
 def _texts(items: list[Any]) -> list[str] | None:
-    return [item if type(item) is str else cells.text(item) or "" for item in items] or None
+    return [item if type(item) is str else coerce.text(item) or "" for item in items] or None
 
 
 def _split(written: str) -> list[str] | None:
-    if written.strip().lower() in cells.GAPS:
+    if written.strip().lower() in coerce.GAPS:
         return None
     separators = [mark for mark in "\n|;" if mark in written.strip()]
     if not separators or written.lstrip()[0] in "[{":
-        raise CellError(f'{cells.shown(written)} is not a list of options; write it as ["first", "second"]')
+        raise CellError(f'{coerce.shown(written)} is not a list of options; write it as ["first", "second"]')
     return without_labels([part.strip() for part in written.strip().split(separators[0])])
 
 
@@ -63,27 +64,27 @@ def without_labels(texts: list[str]) -> list[str]:
     return [match[2] for match in found] if in_order else texts
 
 
-def row_options(row: Row, layout: Layout) -> Options:
+def row_options(row: TableRow, layout: Layout) -> Options:
     if not layout.options:
-        return read_cell(row, layout.columns.get("choices"), options)
-    texts = [read_cell(row, column, cells.text) or "" for column in layout.options]
+        return row.read(layout.columns.get("choices"), options)
+    texts = [row.text(column) or "" for column in layout.options]
     while texts and not texts[-1].strip():
         texts.pop()
     return texts or None, None
 
 
-def row_tags(row: Row, layout: Layout) -> dict[str, str]:
-    tags = read_cell(row, layout.columns["tags"], cells.tags) if "tags" in layout.columns else {}
+def row_tags(row: TableRow, layout: Layout) -> dict[str, str]:
+    tags = row.read(layout.columns["tags"], coerce.tags) if "tags" in layout.columns else {}
     for tag, column in layout.tags.items():
-        if not isinstance(row.cells[column], list | dict) and (value := cells.name(row.cells[column])):
+        if not isinstance(row.cells[column], list | dict) and (value := coerce.name(row.cells[column])):
             tags.setdefault(tag, value)
     return tags
 
 
-def row_examples(row: Row, layout: Layout) -> list[Example] | None:
+def row_examples(row: TableRow, layout: Layout) -> list[Example] | None:
     if not layout.examples:
-        return read_cell(row, layout.columns.get("examples"), cells.examples)
-    pairs = ([read_cell(row, column, cells.text) or "" for column in pair] for pair in layout.examples)
+        return row.read(layout.columns.get("examples"), coerce.examples)
+    pairs = ([row.text(column) or "" for column in pair] for pair in layout.examples)
     return [
         Example(question=question, answer=answer) for question, answer in pairs if question.strip()
     ] or None
@@ -101,18 +102,18 @@ class Golds:
     `rows` reads the table afresh.
     """
 
-    def __init__(self, rows: Callable[[], Iterator[tuple[Row, Layout]]], name: str, note: Noter) -> None:
-        self._rows, self._name, self._note = rows, name, note
+    def __init__(self, rows: Callable[[], Iterator[tuple[TableRow, Layout]]], note: Noter) -> None:
+        self._rows, self._note = rows, note
         self._first: dict[str, int | None] = {}
 
-    def read(self, row: Row, layout: Layout, offered: Options) -> tuple[list[str], int | None]:
+    def read(self, row: TableRow, layout: Layout, offered: Options) -> tuple[list[str], int | None]:
         """The gold answers, and the position of the first option where they were given as positions."""
         texts, labels = offered
         kind = next((ours for ours in POSITIONS if ours in layout.columns), "gold")
         column = layout.columns.get(kind)
-        golds = read_cell(row, column, cells.answers)
+        golds = row.read(column, coerce.answers)
         if not texts and any(_WORKED.search(gold) for gold in golds):
-            self._note(f"{self._name}: in {column!r}, only what follows '####' is taken as the gold answer")
+            self._note(f"in {column!r}, only what follows '####' is taken as the gold answer")
             golds = [found[1] if (found := _WORKED.search(gold)) else gold for gold in golds]
         if not (texts and golds and column):
             return golds, None
@@ -127,23 +128,25 @@ class Golds:
         if not all(place is not None and 0 <= place - first < len(texts) for place in places):
             raise row.refuse(
                 column,
-                f"{cells.shown(golds[0])} is not among {len(texts)} options counted from {first}; mend it, "
-                "or say how they count with --map gold_index=COLUMN (from 0) or gold_number=COLUMN (from 1)",
+                f"{coerce.shown(golds[0])} is not among {len(texts)} options counted from {first}; mend it, "
+                f"or say how they count with {option('columns')} gold_index=COLUMN (from 0) "
+                "or gold_number=COLUMN (from 1)",
             )
         return [option_label((place or 0) - first) for place in places], first
 
-    def _first_position(self, row: Row, layout: Layout, column: str) -> int | None:
+    def _first_position(self, row: TableRow, layout: Layout, column: str) -> int | None:
         dataset = _dataset(row, layout)
         if dataset not in self._first:
             self._survey(dataset)
         if (first := self._first[dataset]) == -1:
             raise row.refuse(
                 column,
-                f"{cells.shown(row.cells[column])} could count the options from 0 or from 1; say which with "
-                f"--map gold_index={column} (from 0) or --map gold_number={column} (from 1)",
+                f"{coerce.shown(row.cells[column])} could count the options from 0 or from 1; say which with "
+                f"{option('columns')} gold_index={column} (from 0) "
+                f"or {option('columns')} gold_number={column} (from 1)",
             )
         if first is not None:
-            self._note(f"{self._name}: the numbers in {column!r} were read as options, counted from {first}")
+            self._note(f"the numbers in {column!r} were read as options, counted from {first}")
         return first
 
     def _survey(self, dataset: str) -> None:
@@ -176,14 +179,14 @@ def _plain_gold(gold: str, texts: list[str]) -> str:
     return as_label(gold, bare)
 
 
-def _dataset(row: Row, layout: Layout) -> str:
-    return read_cell(row, layout.columns.get("dataset"), cells.name)
+def _dataset(row: TableRow, layout: Layout) -> str:
+    return row.name(layout.columns.get("dataset"))
 
 
-def _signs(row: Row, layout: Layout) -> Iterator[str]:
+def _signs(row: TableRow, layout: Layout) -> Iterator[str]:
     column = layout.columns.get("gold")
     texts, _ = row_options(row, layout)
-    for gold in islice(read_cell(row, column, cells.answers), 1):
+    for gold in islice(row.read(column, coerce.answers), 1):
         if not texts or column is None:
             return
         place = position(gold)
@@ -198,6 +201,6 @@ def _signs(row: Row, layout: Layout) -> Iterator[str]:
         yield from (sign for sign, holds in (found | {"index": named}).items() if holds)
 
 
-def _has_numbers(row: Row, layout: Layout) -> bool:
+def _has_numbers(row: TableRow, layout: Layout) -> bool:
     listed = [row.cells[column] for column in layout.options] or row.cells[layout.columns["choices"]]
     return isinstance(listed, list) and any(isinstance(item, int | float) for item in listed)

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 from leaderboard.errors import LeaderboardError
+from leaderboard.formats import coerce
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.opening import Noter
 from leaderboard.text import count, preview
 
+T = TypeVar("T")
 Known = Callable[[str], bool]  # whether a column's name is one that the caller reads
 Headless = Callable[[list[str]], list[str]]  # column names for a first row that is data, else none
 Grid = Iterator[tuple[int, list[str]]]  # (row number, cells)
@@ -21,7 +23,7 @@ HEADER_SEARCH_ROWS = 30
 
 
 @dataclass(slots=True)
-class Row:
+class TableRow:
     """`cells` maps each column's name to its value. In CSV and xlsx every value is text, empty or not."""
 
     cells: dict[str, Any]
@@ -34,6 +36,24 @@ class Row:
     def place(self) -> str:
         return f"{self.prefix} {self.number}"
 
+    def read(self, column: str | None, convert: Callable[[Any], T]) -> T:
+        """An absent column reads as None."""
+        try:
+            return convert(None if column is None else self.cells.get(column))
+        except coerce.CellError as error:
+            raise self.refuse(column, str(error)) from None
+
+    def text(self, column: str | None) -> str | None:
+        return self.read(column, coerce.text)
+
+    def name(self, column: str | None) -> str:
+        return self.read(column, coerce.name)
+
+    def required(self, column: str, convert: Callable[[Any], str | None] = coerce.text) -> str:
+        if not (value := self.read(column, convert)) or value.isspace():
+            raise self.refuse(column, "it is missing or empty; fill it in")
+        return value
+
     def refuse(self, column: str | None, cause: str) -> LeaderboardError:
         if column and self.spellings:
             column = self.spellings.get(column, column)
@@ -41,8 +61,8 @@ class Row:
         return LeaderboardError(f"{where}: {cause}")
 
 
-def json_row(value: Any, number: int, prefix: str) -> Row:
-    row = Row(value, number, prefix, True)
+def json_row(value: Any, number: int, prefix: str) -> TableRow:
+    row = TableRow(value, number, prefix, True)
     if type(value) is not dict:
         raise row.refuse(None, 'it is not a JSON object; write each record as {"column": value, ...}')
     return row
@@ -70,7 +90,7 @@ def header_index(rows: Sequence[Sequence[str]], known: Known) -> int:
 
 def grid_rows(
     grid: Grid, name: str, known: Known, note: Noter, headless: Headless | None = None
-) -> Iterator[Row]:
+) -> Iterator[TableRow]:
     """Rows under their header. `headless` names the columns of a table whose first row names none."""
     filled = (row for row in grid if any(map(str.strip, row[1])))
     start = _start(filled)
@@ -80,26 +100,26 @@ def grid_rows(
     index = header_index([cells for _, cells in start], known)
     number, header = start[index]
     if index:
-        note(f"{name}: {count(index, 'row')} above row {number} taken for a title and skipped")
+        note(f"{count(index, 'row')} above row {number} taken for a title and skipped")
     if headless and known_names(header, known) < 2 and (names := headless(header)):
         header, body = [], start[index:]
     else:
-        names, body = _names(header, Row({}, number, prefix)), start[index + 1 :]
+        names, body = _names(header, TableRow({}, number, prefix)), start[index + 1 :]
     width = len(names)
     needed = max((at + 1 for at, cell in enumerate(header) if cell.strip()), default=width)
     for number, cells in chain(body, filled):
         if cells == header or (cells[0][:1] == "\ufeff" and [cells[0][1:], *cells[1:]] == header):
-            note(f"{name}: the header is repeated further down, and was skipped there")
+            note("the header is repeated further down, and was skipped there")
             continue
         if len(cells) != width:
             if len(cells) < needed or any(map(str.strip, cells[width:])):
-                raise Row({}, number, prefix).refuse(
+                raise TableRow({}, number, prefix).refuse(
                     None,
                     f"it has {count(len(cells), 'cell')} where the table has {count(width, 'column')}; "
                     "complete or delete the row, and put quotes round text that holds the separator",
                 )
             cells = (cells + [""] * width)[:width]
-        yield Row(dict(zip(names, cells, strict=False)), number, prefix)
+        yield TableRow(dict(zip(names, cells, strict=False)), number, prefix)
 
 
 def _start(grid: Grid) -> list[tuple[int, list[str]]]:
@@ -112,7 +132,7 @@ def _start(grid: Grid) -> list[tuple[int, list[str]]]:
     return rows
 
 
-def _names(header: list[str], row: Row) -> list[str]:
+def _names(header: list[str], row: TableRow) -> list[str]:
     if len(header) > limits.COLUMNS:
         raise row.refuse(
             None, f"it has more than the limit of {limits.COLUMNS:,} columns; write a row a response"

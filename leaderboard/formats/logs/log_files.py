@@ -4,30 +4,21 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.json_io import JsonStream, open_json
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.opening import per_version, stem
 
 _LISTS_OF_ROWS = ("samples", "request_states", "results", "results.results", "results.outputs")
 _MOST_ITEMS = 300
 
 
+@per_version
 def keys_of(path: Path) -> frozenset[str]:
     """The keys of a file's first object, up to its rows, with `results.KEY` for inner ones. Never raises."""
-    try:
-        status = path.stat()
-        return _keys(path, status.st_mtime_ns, status.st_size) if path.is_file() else frozenset()
-    except OSError:
-        return frozenset()
-
-
-@lru_cache(maxsize=8)
-def _keys(path: Path, modified: int, size: int) -> frozenset[str]:
     keys: set[str] = set()
     with suppress(LeaderboardError), open_json(path, path.name, sniffing=True) as stream:
         if stream.peek() == "[":

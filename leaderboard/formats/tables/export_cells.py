@@ -3,10 +3,10 @@
 import dataclasses
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats import coerce
+from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.json_io import parse_json
-from leaderboard.formats.tables import cells
-from leaderboard.formats.tables.cells import CellError
 from leaderboard.records import Response, ReviewSample, SamplePlace, Verdict
 
 _VERDICT_FIELDS = {field.name for field in dataclasses.fields(Verdict)}
@@ -23,12 +23,12 @@ _PLACE_TYPES = {"name": str, "filter": str, "seed": int, "created": str, "size":
 
 
 def verdicts(value: Any) -> list[Verdict]:
-    return [_verdict(each) for each in cells.objects(value) or []]
+    return [_verdict(each) for each in coerce.objects(value) or []]
 
 
 def _verdict(fields: dict[str, Any]) -> Verdict:
-    grader, correct = cells.text(fields.get("grader")), cells.truth(fields.get("correct"))
-    status: Any = cells.name(fields.get("status")) or ("unjudged" if correct is None else "scored")
+    grader, correct = coerce.text(fields.get("grader")), coerce.truth(fields.get("correct"))
+    status: Any = coerce.name(fields.get("status")) or ("unjudged" if correct is None else "scored")
     if not grader or not fields.keys() <= _VERDICT_FIELDS or (status, correct) not in _POSSIBLE:
         raise CellError("a verdict lacks its grader, has an unknown part, or contradicts its status; mend it")
     verdict = Verdict(grader, correct, status)
@@ -36,22 +36,24 @@ def _verdict(fields: dict[str, Any]) -> Verdict:
         if value is None:
             continue
         if key in _VERDICT_TEXTS:
-            setattr(verdict, key, cells.text(value))
+            setattr(verdict, key, coerce.text(value))
         elif key == "prompt":
-            verdict.prompt = cells.prompt(value)
+            verdict.prompt = coerce.prompt(value)
         elif key == "span":
             if not (isinstance(value, list) and [type(end) for end in value] == [int, int]):
-                raise CellError(f"a verdict's span is {cells.shown(value)}; write it as [start, end]")
-            verdict.span = (cells.whole(value[0]) or 0, cells.whole(value[1]) or 0)
+                raise CellError(f"a verdict's span is {coerce.shown(value)}; write it as [start, end]")
+            verdict.span = (coerce.index(value[0]), coerce.index(value[1]))
     return verdict
 
 
 def sample_places(response: Response, value: Any) -> list[SamplePlace]:
     key = (response.dataset, response.question_id, response.variant, response.trial, response.attempt)
     places = []
-    for fields in cells.objects(value) or []:
+    for fields in coerce.objects(value) or []:
         if not _is_place(fields):
-            raise CellError("it is not as the export wrote it; undo the edit, or pass --map review_samples=-")
+            raise CellError(
+                f"it is not as the export wrote it; undo the edit, or pass {option('columns')} review_samples=-"
+            )
         position = fields.pop("position")
         places.append(SamplePlace(ReviewSample(**fields), position, response.run, key))
     return places

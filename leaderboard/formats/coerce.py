@@ -1,4 +1,7 @@
-"""What a cell's value means. Each function raises `CellError` with the cause and the cure."""
+"""Loosely typed values, from a table's cells or a log's fields, as the types that records need.
+
+A value that does not fit raises `CellError`, with the cause and the cure. The `as_` functions never refuse.
+"""
 
 import ast
 import json
@@ -6,17 +9,13 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files.json_io import parse_json
-from leaderboard.formats.tables.rows import Row
 from leaderboard.records import Example, Format, Message
 from leaderboard.text import preview
-
-T = TypeVar("T")
 
 # Only where a number or a truth value is due: as an answer, "None" is text.
 GAPS = frozenset(("", "nan", "null", "none", "n/a", "na", "<na>", "#n/a", "-", "–", "—", "\\n"))
@@ -39,25 +38,6 @@ _LONGEST_LITERAL = 1_000_000  # Python's parser needs far more memory than JSON'
 
 class CellError(ValueError):
     pass
-
-
-def read_cell(row: Row, column: str | None, convert: Callable[[Any], T]) -> T:
-    """An absent column reads as None."""
-    try:
-        return convert(None if column is None else row.cells.get(column))
-    except CellError as error:
-        raise row.refuse(column, str(error)) from None
-
-
-def required_text(row: Row, column: str) -> str:
-    value = read_cell(row, column, text)
-    if value is None or not value.strip():
-        raise row.refuse(column, "it is missing or empty; fill it in")
-    return value
-
-
-def required_name(row: Row, column: str) -> str:
-    return name(required_text(row, column))
 
 
 def shown(value: object) -> str:
@@ -87,6 +67,19 @@ def text(value: Any) -> str | None:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
+def as_text(value: Any) -> str | None:
+    """Like `text`, with a list or an object written as JSON."""
+    return (
+        json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else text(value)
+    )
+
+
+def as_texts(value: Any) -> list[str]:
+    """One value or a list of them, without the blank ones."""
+    texts = map(as_text, value if isinstance(value, list) else [value])
+    return [each.strip() for each in texts if each and each.strip()]
+
+
 def name(value: Any) -> str:
     """A name or an id, without the spaces round it, and with its accents encoded one way."""
     return unicodedata.normalize("NFC", (text(value) or "").strip())
@@ -102,6 +95,17 @@ def number(value: Any) -> float | None:
     if math.isinf(result):
         raise CellError(f"{shown(value)} is not a finite number; mend it or leave it empty")
     return None if math.isnan(result) else result
+
+
+def as_score(value: Any) -> float | None:
+    """NaN where there is none, and None for what is not one number. True and false are 1 and 0."""
+    if isinstance(value, bool | float):
+        return float(value)
+    try:
+        score = {"true": 1.0, "false": 0.0}.get(name(value).lower(), value)
+        return math.nan if (found := number(score)) is None else found
+    except CellError:
+        return None
 
 
 def _written_number(written: str) -> float:
@@ -130,6 +134,11 @@ def whole(value: Any) -> int | None:
     if result is not None and not (result.is_integer() and 0 <= result < 2**31):
         raise CellError(f"{shown(value)} is not a whole number from 0 to 2 billion; write one such as 0 or 3")
     return None if result is None else int(result)
+
+
+def index(value: Any) -> int:
+    """A place counted from 0, such as a trial's. A missing one is the first."""
+    return whole(value) or 0
 
 
 def truth(value: Any) -> bool | None:
@@ -196,12 +205,11 @@ def mapping(value: Any) -> dict[str, Any] | None:
 
 
 def tags(value: Any) -> dict[str, str]:
-    if isinstance(value, str) and re.fullmatch(
-        r"\{\w+=[^,=]*(, \w+=[^,=]*)*\}", value
-    ):  # as DuckDB prints a map
+    # DuckDB prints a map as {a=1, b=2}.
+    if isinstance(value, str) and re.fullmatch(r"\{\w+=[^,=]*(, \w+=[^,=]*)*\}", value):
         return dict(pair.split("=") for pair in value[1:-1].split(", "))
     return {
-        str(key): json.dumps(item, ensure_ascii=False) if isinstance(item, list | dict) else text(item) or ""
+        str(key): as_text(item) or ""
         for key, item in (mapping(value or None) or {}).items()
         if not is_missing(item)
     }
@@ -226,25 +234,33 @@ def prompt(value: Any) -> str | list[Message] | None:
         except ValueError:
             return value
         return str(inner) if prompt(inner) != inner else value
-    listed = structure(value) if type(value) is str and value.startswith("[") else value
-    if isinstance(listed, list) and listed and all(map(_is_message, listed)):
-        return [_message(each) for each in listed]
+    turns = structure(value) if type(value) is str and value.startswith("[") and "role" in value else value
+    if turns and isinstance(turns, list) and all(isinstance(turn, dict) and "role" in turn for turn in turns):
+        return [Message(role=str(turn["role"]), content=content_text(turn.get("content"))) for turn in turns]
     return None if value == [] else text(value)
 
 
-def _is_message(value: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and type(value.get("role")) is str
-        and not isinstance(value.get("content"), dict)
-    )
+def as_prompt(value: Any) -> str | list[Message] | None:
+    try:
+        return prompt(only(value) or None)
+    except CellError:
+        return as_text(value)
 
 
-def _message(message: dict[str, Any]) -> Message:
-    content = message.get("content")
-    if isinstance(content, list):
-        parts = (
-            part.get("text", f"[{part.get('type')}]") if isinstance(part, dict) else part for part in content
-        )
-        content = "\n".join(map(str, parts))
-    return Message(role=message["role"], content=text(content) or "")
+def only(value: Any) -> Any:
+    """The item of a list that has just one; otherwise the value itself."""
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
+def content_text(content: Any) -> str:
+    """A message's content: a text, or a list of parts. Media are named, not kept."""
+    parts = content if isinstance(content, list) else [as_text(content)]
+    return "\n".join(filter(None, map(_part_text, parts)))
+
+
+def _part_text(part: Any) -> str | None:
+    if not isinstance(part, dict):
+        return as_text(part)
+    if part.get("type") == "reasoning":
+        return None
+    return as_text(part["text"]) if "text" in part else f"[{part.get('type', 'attachment')}]"

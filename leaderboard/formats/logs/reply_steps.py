@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from leaderboard.formats.logs.values import as_text, as_texts
+from leaderboard.formats.coerce import as_text, as_texts
 from leaderboard.records import Step
 from leaderboard.text.options import option_label
 

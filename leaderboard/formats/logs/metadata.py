@@ -1,0 +1,65 @@
+"""What a log says beside its replies: figures, usage, tags and settings."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any, cast
+
+from leaderboard.formats.coerce import as_score, as_text
+from leaderboard.records import Usage
+
+_SECRET = re.compile(
+    r"api_?key|secret|password|authorization|credential|headers|(?<![a-z])(hf_|auth_|access_)?token$", re.I
+)
+_SPECIAL_TOKEN = re.compile(r"(bos|eos|pad|unk|per|end|prefix)_token$", re.I)
+_SECRET_IN_TEXT = re.compile(
+    r"(?i)(\b(?:\w*api_?key|(?:hf_|auth_|use_auth_|access_)?token|key)=)[^,&\s]+|(?<=://)[^/@\s]+@"
+)
+_LONGEST_TAG = 80
+
+
+def figures(values: Mapping[str, Any]) -> dict[str, float]:
+    """The entries that are finite numbers."""
+    numbers = {name: as_score(value) for name, value in values.items()}
+    return {name: number for name, number in numbers.items() if number is not None and math.isfinite(number)}
+
+
+def as_usage(**fields: Any) -> Usage | None:
+    """Leaves out what the log lacks."""
+    usage: dict[str, Any] = {}
+    for name, value in fields.items():
+        if name.endswith("_tokens") or name == "seconds":
+            if isinstance(value, int | float) and math.isfinite(value):
+                usage[name] = value if name == "seconds" else round(value)
+        elif value:
+            usage[name] = as_text(value)
+    return cast(Usage, usage) or None
+
+
+def as_tags(metadata: Any) -> dict[str, str]:
+    """The short texts and whole numbers of a sample's metadata: what questions can be grouped by."""
+    if not isinstance(metadata, dict):
+        return {}
+    return {
+        str(name): str(value)
+        for name, value in metadata.items()
+        if isinstance(value, str | int) and 0 < len(str(value)) <= _LONGEST_TAG and name != "checker"
+    }
+
+
+def as_settings(value: Any) -> Any:
+    """Without empty entries, and without the keys and passwords that some tools log."""
+    if isinstance(value, dict):
+        kept = {
+            name: as_settings(item)
+            for name, item in value.items()
+            if not _SECRET.search(str(name)) or _SPECIAL_TOKEN.search(str(name))
+        }
+        return {name: item for name, item in kept.items() if item not in (None, "", [], {})}
+    if isinstance(value, list):
+        return [as_settings(item) for item in value]
+    return (
+        _SECRET_IN_TEXT.sub(lambda found: f"{found[1]}…" if found[1] else "", value)
+        if isinstance(value, str)
+        else value
+    )

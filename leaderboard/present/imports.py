@@ -1,0 +1,83 @@
+"""What an import did, in sentences and a table."""
+
+from collections import Counter
+
+import pandas as pd
+
+from leaderboard.actions.import_results.job import ImportSummary
+from leaderboard.actions.import_results.report import ImportReport, Move
+from leaderboard.errors import Spelling, flag, spelled
+from leaderboard.records import Alias, Claim, ModelDetails
+from leaderboard.text import count
+
+_FACTS = {
+    Claim: ("reported figure",),
+    Alias: ("model alias", "model aliases"),
+    ModelDetails: ("model description",),
+}
+
+
+def headline(summary: ImportSummary) -> str:
+    formats = ", ".join(dict.fromkeys(format for _, format, _ in summary.read))
+    kinds = Counter(type(fact) for fact in summary.facts)
+    things = [count(kinds[kind], *nouns) for kind, nouns in _FACTS.items() if kinds[kind]]
+    if summary.runs or not things:
+        responses = sum(responses for _, _, responses in summary.read)
+        things.insert(0, f"{count(responses, 'response')} in {count(len(summary.runs), 'run')}")
+    text = f"Read {', '.join(things)} from {count(len(summary.read), 'source')} ({formats})."
+    if summary.dry_run:
+        return f"{text} Nothing has been stored."
+    if summary.runs and not any(run.changes for run in summary.runs.values()):
+        return f"{text} All of it was already stored."
+    return text
+
+
+def runs_table(summary: ImportSummary) -> pd.DataFrame:
+    """Columns with nothing to say are left out."""
+    frame = pd.DataFrame(
+        {
+            **key._asdict(),
+            "grader": run.grader,
+            "accuracy (micro)": run.accuracy,
+            "new": run.changes.added,
+            "unchanged": run.changes.unchanged,
+            "replaced": run.changes.replaced,
+            "removed": run.changes.dropped,
+            "verdicts added": run.changes.verdicts,
+        }
+        for key, run in sorted(summary.runs.items())
+    )
+    return frame[
+        [name for name in frame if name in ("new", "accuracy (micro)") or frame[name].astype(bool).any()]
+    ]
+
+
+def sections(report: ImportReport, spelling: Spelling = flag, most: int = 60) -> dict[str, list[str]]:
+    """Titled lists, each of at most `most` lines and a count of the rest."""
+    titled = {
+        "Notes": [spelled(note, spelling) for note in report.summary.notes],
+        "Reported figures that differ from the rows": [_difference(*each) for each in report.differences],
+        "Ranks that moved": list(map(_move, report.moves)),
+        "Skipped, as no reader knows them": report.summary.skipped,
+    }
+    return {
+        title: lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most:,} more"]
+        for title, lines in titled.items()
+        if lines
+    }
+
+
+def _move(move: Move) -> str:
+    if move.before is None:
+        return f"{move.run} enters at place {move.after}."
+    if move.after is None:
+        return f"{move.run} leaves place {move.before}: it is now a partial run."
+    return f"{move.run} moves from place {move.before} to {move.after}."
+
+
+def _difference(claim: Claim, accuracy: float, questions: int) -> str:
+    sample = f" on {count(claim.questions, 'question')}" if claim.questions else ""
+    return (
+        f"{claim.model}, {claim.dataset or 'overall'}: the log reports {claim.metric} {claim.value:.2f}{sample}, "
+        f"but its rows give {accuracy:.2f} on {count(questions, 'question')}."
+    )
