@@ -1,7 +1,7 @@
 """Find the multiple-choice questions that can be asked without their choices."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -19,14 +19,12 @@ from leaderboard.models.conversion.rules import needs_choices
 from leaderboard.models.conversion.stages import Stages
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
-from leaderboard.records import Decision, Question
+from leaderboard.records import Decision, Progress, Question
 from leaderboard.store import conversions
 from leaderboard.store.conversions import Key, key_of
 from leaderboard.store.database import Database
 from leaderboard.text import count, storable
 from leaderboard.view import Names
-
-Progress = Callable[[str, int, int | None], None]
 
 _BATCH = 1000
 _NO_OBJECTION = Decision(True, "rules", "No rule objects, and no model was asked.")

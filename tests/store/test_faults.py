@@ -49,7 +49,9 @@ def test_kill_9_during_imports(db, request):
     rng, acknowledged = random.Random(0), set()
     for attempt in range(6):
         command = [sys.executable, "-c", IMPORTER, f"m{attempt}"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=request.path.parents[1] / "support") as child:
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, cwd=request.path.parents[1] / "support"
+        ) as child:
             first, start = child.stdout.readline(), time.monotonic()
             second = child.stdout.readline()
             time.sleep(rng.uniform(0.3, 1) * (time.monotonic() - start))  # somewhere within the third import

@@ -1,7 +1,7 @@
 """Grade stored runs, by rules or by judges. Verdicts are only ever added."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -18,15 +18,13 @@ from leaderboard.models.asking import Asker
 from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
-from leaderboard.records import REVIEW, RULES, Response, RunKey, Verdict, latest_verdicts
+from leaderboard.records import REVIEW, RULES, Progress, Response, RunKey, Verdict, latest_verdicts
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.judgements import earlier_replies
 from leaderboard.store.verdicts import add_verdicts, set_primary
 from leaderboard.text import count
 from leaderboard.view import Names, Selection, view_of
-
-Progress = Callable[[str, int, int | None], None]
 
 _COUNTS = ["responses", "added", "correct", "wrong", "unscored", "differ"]
 _BATCH_CHARACTERS = 32 << 20

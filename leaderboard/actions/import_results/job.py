@@ -27,8 +27,8 @@ from leaderboard.records import (
     RunKey,
     SamplePlace,
 )
-from leaderboard.store.facts import Fact, renames, save_facts
 from leaderboard.store.database import Database
+from leaderboard.store.facts import Fact, renames, save_facts
 from leaderboard.store.loading.commit import batches, commit, preview
 from leaderboard.store.loading.planning import Conflict, Preview
 from leaderboard.store.loading.staging import Stage
