@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from benchmarks import duplicate_scan
+from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.text.few_shot import dissect, examples_in
 from leaderboard.text.options import option_index, split_options
 from leaderboard.text.phrases import find_phrase
@@ -135,3 +136,11 @@ def test_the_next_passage_is_no_part_of_an_answer():
     assert dissect(prompt, "Who drew?").examples == [
         {"question": "Ann won.\nQuestion: Who won?", "answer": "Ann"}
     ]
+
+
+@pytest.mark.parametrize(("gold", "stored"), [("(B)", "B"), ("B. Oslo", "B"), ("b", "b"), ("Oslo", "Oslo")])
+def test_a_table_keeps_its_gold_answer_without_marks(tmp_path, gold, stored):
+    (path := tmp_path / "set.csv").write_text(
+        f"question,A,B,gold\nWhere?,Rome,Oslo,{gold}\n", encoding="utf-8"
+    )
+    assert read_questions(path)[0].gold == [stored]

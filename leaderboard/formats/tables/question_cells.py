@@ -13,7 +13,8 @@ from leaderboard.formats.files.opening import Noter
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.records import Example
-from leaderboard.text.options import as_label, option_index, option_label
+from leaderboard.text import normalise
+from leaderboard.text.options import as_label, option_label
 
 # Columns that give the gold answer as an option's position, and the position of the first option.
 POSITIONS = {"gold_index": 0, "gold_number": 1}
@@ -171,12 +172,9 @@ class Golds:
 
 def _plain_gold(gold: str, texts: list[str]) -> str:
     """`(B)` or `B. Oslo` as `B`, and `Oslo` too where the options carry their own labels."""
-    if len(gold) == 1 and "A" <= gold <= "Z":
-        return gold
     bare = without_labels(texts)
-    if option_index(gold, texts) is not None and option_index(gold, bare) is not None:
-        return gold
-    return as_label(gold, bare)
+    label, is_text = as_label(gold, bare), normalise(gold) in map(normalise, set(texts) & set(bare))
+    return gold if is_text or gold.strip().upper() == label else label
 
 
 def _dataset(row: TableRow, layout: Layout) -> str:
