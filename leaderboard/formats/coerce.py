@@ -171,11 +171,16 @@ def structure(value: Any) -> Any:
     # NumPy puts no commas between items, and Python would join them silently.
     if written[0] == "[" and not _QUOTED.sub("", written[1:-1]).strip():
         written = f"[{','.join(_QUOTED.findall(written))}]"
+    return value if (found := literal(written)) is written else found
+
+
+def literal(written: str) -> Any:
+    """The value that Python prints so, in JSON's types; else the text itself."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return json.loads(json.dumps(ast.literal_eval(written)))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return value
+        return written
 
 
 def answers(value: Any) -> list[str]:

@@ -44,7 +44,7 @@ class Database:
         connect = partial(self._connect, sandboxed=sandboxed, spill=spill)
         if not self.exists():
             with connect(None) as connection:
-                schema.create(connection)
+                schema.migrate(connection)
                 yield connection
             return
         with turn(self.path, write=False), connect(self.path) as connection:
@@ -64,7 +64,7 @@ class Database:
             with turn(self.path, write=True):
                 self._prepare()
                 with self._connect(self.path, write=True) as connection:
-                    schema.upgrade(connection, self.path)
+                    schema.migrate(connection, self.path)
                     connection.begin()
                     yield connection
                     connection.execute("UPDATE meta SET revision = ?", [uuid.uuid4().hex])
@@ -138,7 +138,7 @@ class Database:
         for leftover in (draft, Path(f"{draft}.wal"), Path(f"{self.path}.wal")):
             leftover.unlink(missing_ok=True)
         with self._connect(draft, write=True) as connection:
-            schema.create(connection)
+            schema.migrate(connection)
             connection.execute("CHECKPOINT")
         draft.replace(self.path)
 

@@ -8,7 +8,7 @@ from leaderboard.store.loading.numbering import forget_unused_questions
 
 
 def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
-    """Delete runs with their responses and verdicts, and whatever only they gave a meaning to."""
+    """Delete runs with their responses and verdicts, and the questions, samples and decisions that only they used."""
     ids = [[int(run_id) for run_id in run_ids]]
     with db.writing() as connection:
         connection.execute(

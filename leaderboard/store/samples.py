@@ -24,7 +24,7 @@ class Sample:
     response_ids: list[int]  # in the order drawn
     filter: dict[str, Any]  # as it was chosen, for display
     datasets: list[str]
-    extents: list[list[int]]  # of its runs, when it was drawn
+    extents: list[list[int]]  # the number and total length of each run's replies when it was drawn
 
 
 def draw(

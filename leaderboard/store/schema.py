@@ -14,14 +14,6 @@ def is_current(connection: DuckDBPyConnection, path: Path) -> bool:
     return _version(connection, path) == len(MIGRATIONS)
 
 
-def create(connection: DuckDBPyConnection) -> None:
-    _apply(connection, 0)
-
-
-def upgrade(connection: DuckDBPyConnection, path: Path) -> None:
-    _apply(connection, _version(connection, path))
-
-
 def _version(connection: DuckDBPyConnection, path: Path) -> int:
     try:
         [(version,)] = connection.execute("SELECT format_version FROM meta").fetchall()
@@ -37,7 +29,9 @@ def _version(connection: DuckDBPyConnection, path: Path) -> int:
     return int(version)
 
 
-def _apply(connection: DuckDBPyConnection, done: int) -> None:
+def migrate(connection: DuckDBPyConnection, path: Path | None = None) -> None:
+    """Bring the database at `path` up to date. Without a path it is a new one."""
+    done = _version(connection, path) if path else 0
     for version, migration in enumerate(MIGRATIONS[done:], start=done + 1):
         connection.begin()
         connection.execute(migration.read_text(encoding="utf-8"))

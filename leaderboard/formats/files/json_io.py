@@ -189,8 +189,11 @@ def json_lines(path: Path, name: str, note: Noter = ignore) -> Iterator[tuple[in
                 yield number, parse_json(text, f"{name}, line {number}")
 
 
-def json_items(path: Path, name: str, *keys: str) -> Iterator[tuple[str, Any]]:
-    """Each item, with its place, of the list under `keys` or at the top. An absent or null list has none."""
+def json_items(path: Path, name: str, *keys: str, lines: bool = False) -> Iterator[tuple[str, Any]]:
+    """Each item, with its place, of the list under `keys` or at the top. An absent or null list has none.
+
+    With `lines`, the file may be JSON Lines instead: some tools give both the same suffix.
+    """
 
     def descend(stream: JsonStream, keys: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
         if stream.peek() == "n":
@@ -206,8 +209,11 @@ def json_items(path: Path, name: str, *keys: str) -> Iterator[tuple[str, Any]]:
                     stream.skip()
 
     with open_json(path, name) as stream:
-        yield from descend(stream, keys)
-        stream.finish()
+        if not lines or stream.peek() == "[":
+            yield from descend(stream, keys)
+            stream.finish()
+        while stream.peek():
+            yield f"{name}, line {stream.line}", stream.value()
 
 
 def json_members(path: Path, name: str, skip: Collection[str] = ()) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
+import pyarrow as pa
 import zstandard
 
 from leaderboard.errors import LeaderboardError
@@ -86,36 +87,12 @@ class _Decompressed(io.RawIOBase):
         return size
 
 
-class _Zstandard(io.RawIOBase):
-    """Unlike the library's own reader, this one notices that a file was cut short."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._chunks = self._decompress(file)
-        self._left = memoryview(b"")
-
-    @staticmethod
-    def _decompress(file: IO[bytes]) -> Iterator[bytes]:
-        frame = None
-        while data := file.read(1024):  # a kilobyte can grow to 32 MB
-            while data:
-                frame = frame or zstandard.ZstdDecompressor().decompressobj()
-                if chunk := frame.decompress(data):
-                    yield chunk
-                data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
-        if frame is not None:
-            raise EOFError("the compressed data ends early")
-
-    def readinto(self, buffer: Any) -> int:
-        self._left = self._left or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(self._left))
-        buffer[:size], self._left = self._left[:size], self._left[size:]
-        return size
-
-
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
-    b"\x28\xb5\x2f\xfd": _Zstandard,
+    b"\x28\xb5\x2f\xfd": partial(
+        pa.CompressedInputStream, compression="zstd"
+    ),  # zstandard's reader misses a cut
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
-from leaderboard.formats.files.json_io import read_json
+from leaderboard.formats.files.json_io import json_items, read_json
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
-from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, json_rows, keys_of
+from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import as_tags, as_usage, figures
 from leaderboard.formats.logs.metrics import BOOKKEEPING, is_a_degree
 from leaderboard.formats.logs.question_fields import as_extracted
@@ -103,7 +103,7 @@ def _log(model: str, task: str, aggregate: Json, metrics: list[str] | None) -> L
 def _keyed(source: Source) -> Iterator[tuple[str, _Key, str, Json]]:
     """A sample has a row for each metric. One that comes again under the same metric is a further trial."""
     seen: Counter[int] = Counter()
-    for place, row in json_rows(source.path, source.name):
+    for place, row in json_items(source.path, source.name, lines=True):
         with expecting(TOOL, place):
             metadata = row.get("metadata") or {}
             metric = as_text(row.get("evaluation_result_id")) or _PLAIN_SCORE

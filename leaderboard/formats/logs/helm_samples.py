@@ -128,7 +128,7 @@ class Instances:
     def _sample(
         self, response: Response, stats: Stats, chosen: str | None, *, several: bool = False
     ) -> Sample:
-        """`NAME@K` is the best of K completions, and says nothing new where there is one."""
+        """`NAME@K` is the best of K completions, so it is left out where there is only one."""
         unread = bool(response.choices) and chosen is None and response.response is not None
         scores = {
             str(name): Score(as_score(value), chosen, not (unread and "exact_match" in name))

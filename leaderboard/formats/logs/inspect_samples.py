@@ -54,7 +54,7 @@ def _number(value: Any) -> float | None:
 
 
 def _resolved(value: Any, attachments: Json) -> Any:
-    """Long texts are stored once, and referred to."""
+    """Inspect stores each long text once, and puts an `attachment://` reference in its place."""
     if isinstance(value, str):
         return attachments.get(value[len(_ATTACHMENT) :], value) if value.startswith(_ATTACHMENT) else value
     if isinstance(value, list):

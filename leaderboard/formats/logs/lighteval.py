@@ -1,10 +1,8 @@
 """lighteval: a task's details in Parquet, with the results file of the same time."""
 
-import ast
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from glob import escape
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
+from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index, literal
 from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.files.opening import damaged, stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
@@ -192,9 +190,7 @@ def _modernised(row: Json, log: Log) -> Json:
 
 def _literal(value: Any) -> Any:
     if isinstance(value, str) and value.startswith(("[", "{", "None")):
-        plain = re.sub(r"np\.\w+\(([^()]*)\)", r"\1", value)
-        with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
-            return ast.literal_eval(plain)
+        return literal(re.sub(r"np\.\w+\(([^()]*)\)", r"\1", value))
     return value
 
 
@@ -258,7 +254,7 @@ def _sample(log: Log, row: Json, ids: QuestionIds) -> Sample:
 
 
 def _pick(metric: str, value: float | None, picks: tuple[str, str], response: Response) -> str | None:
-    """The log does not say which option won, nor how it normalised scores: never contradict its verdict."""
+    """The likeliest option, if that agrees with the log's verdict. The log records neither its pick nor its norm."""
     pick = picks["norm" in metric]
     return pick if value in (0, 1) and (pick in response.gold) == bool(value) else None
 

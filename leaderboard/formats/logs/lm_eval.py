@@ -13,11 +13,11 @@ from typing import Any
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_score, as_text, index, only
-from leaderboard.formats.files.json_io import json_members, open_json
+from leaderboard.formats.files.json_io import json_items, json_members, open_json
 from leaderboard.formats.files.opening import children, stem, suffix
 from leaderboard.formats.logs import lm_eval_rows as rows
 from leaderboard.formats.logs.assemble import assemble, figures_only
-from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, json_rows, keys_of
+from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.model_names import arguments, model_in
 from leaderboard.formats.logs.question_fields import as_extracted
@@ -62,7 +62,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _read_results(source: Source) -> Iterator[Item]:
-    """Samples files are sources of their own, unless this file is all that the user named."""
+    """In a folder, each samples file is read by itself. A results file that was named alone reads its own."""
     results = _load(source)
     if "samples" in keys_of(source.path):
         logged = yield from _read_embedded(source, results)
@@ -228,7 +228,7 @@ def _samples(source: Source, path: Path, log: Log, results: Json) -> Iterator[Sa
         filters = _Filters(config)
     later: dict[int, Marks] = {}  # for each response, the marks in all of its rows but the first
     targets_are_texts = False
-    for place, row in json_rows(path, source.name):
+    for place, row in json_items(path, source.name, lines=True):
         with expecting(TOOL, place):
             name, trial = filters.next(row)
             key = _key(row, trial)
@@ -237,7 +237,7 @@ def _samples(source: Source, path: Path, log: Log, results: Json) -> Iterator[Sa
                 t.isdigit() and len(t) < 6 and int(t) < len(row["resps"]) for t in rows.targets_of(row)
             )
     task, filters = rows.Task(config, log.settings["shots"], targets_are_texts), _Filters(config)
-    for place, row in json_rows(path, source.name):
+    for place, row in json_items(path, source.name, lines=True):
         with expecting(TOOL, place):
             name, trial = filters.next(row)
             if (marks := later.pop(_key(row, trial), None)) is not None:

@@ -1,13 +1,11 @@
 """One row of lm-evaluation-harness's samples, as a response."""
 
-import ast
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
-from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts
+from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, literal
 from leaderboard.formats.logs.metadata import as_tags
 from leaderboard.formats.logs.question_fields import option_lists, question_in
 from leaderboard.formats.logs.reply_steps import likeliest, option_steps, reply_steps
@@ -60,8 +58,7 @@ def targets_of(row: Json) -> list[str]:
     """A list of accepted answers is stored as its Python text."""
     target, fields = row.get("target"), row["doc"].values() if isinstance(row["doc"], dict) else ()
     if isinstance(target, str) and re.match(r"\[(['\"]|\d+(, \d+)*\]$)", target) and target not in fields:
-        with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
-            target = ast.literal_eval(target)
+        target = literal(target)
     return as_texts(target)
 
 

@@ -1,11 +1,9 @@
 """Telling logs apart by their keys, and reaching the files that go with them."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Source
@@ -46,16 +44,6 @@ def _gather(stream: JsonStream, prefix: str, keys: set[str]) -> bool:
                     return False
                 stream.value()
     return True
-
-
-def json_rows(path: Path, name: str) -> Iterator[tuple[str, Any]]:
-    """Each row with its place, from JSON Lines or from one list: some tools give both the same suffix."""
-    with open_json(path, name) as stream:
-        if stream.peek() == "[":
-            yield from ((f"{name}, line {line}", stream.value()) for line in stream.array())
-            stream.finish()
-        while stream.peek():
-            yield f"{name}, line {stream.line}", stream.value()
 
 
 def beside(source: Source, path: Path) -> Source:

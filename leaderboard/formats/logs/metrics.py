@@ -11,7 +11,7 @@ from leaderboard.formats.logs.samples import Log, Score
 from leaderboard.records import SOURCE, Response, Status, Verdict
 from leaderboard.text import count, preview
 
-# Matters of degree, even in a log where each value happens to be 0 or 1.
+# Continuous metrics, which are not right or wrong even in a log where each value happens to be 0 or 1.
 _DEGREES = re.compile(
     r"bleu|rouge|meteor|chrf|perplexity|bits_per|bert_?score|toxic|(?<![a-z])(f1|[wct]er|mc2)(?![a-z])", re.I
 )
@@ -48,7 +48,7 @@ def is_a_degree(metric: str) -> bool:
 
 
 def counts_answers(metric: str, value: float) -> bool:
-    """Whether a figure that no row backs is, by its name and size, a share of right answers."""
+    """Whether a reported figure with no rows is, by its name and size, a share of right answers."""
     return 0 <= value <= 1 and bool(_SHARES.search(metric)) and not is_a_degree(metric)
 
 
@@ -113,7 +113,7 @@ class Graders:
         )
 
     def _is_cut(self, name: str) -> bool:
-        """One threshold suits all scores from 0 to 1; another scale only when it is the primary metric's."""
+        """Whether the threshold applies: to every metric from 0 to 1, and to the primary one on any scale."""
         spread = self._spreads[name]
         if self._threshold is None or (name in self.right_or_wrong and not spread.partial):
             return False

@@ -7,7 +7,7 @@ from typing import Any
 _PATH = re.compile(r"^(/|~|\.\.?/|[A-Za-z]:[\\/])|\\|^[\w-]+//|/snapshots/|\.(gguf|safetensors|nemo)$")
 _HUB_CACHE = re.compile(r"models--([^\\/]+?)--([^\\/]+)")
 _WEIGHTS = re.compile(r"\.(gguf|bin|safetensors|pt|pth|ckpt|nemo|onnx)$")
-# A last folder that says nothing without the one above it.
+# Folder names, such as `checkpoint-500`, that identify a model only together with the folder above.
 _STAGE = re.compile(
     r"((checkpoint|ckpt|global_step|step|epoch|iter|v)[-_]?)?\d+|[0-9a-f]{32,}"
     r"|(final|best|last|latest|merged|hf|huggingface|model|actor|output|checkpoints?|weights|snapshots)([-_](model|checkpoint))?",

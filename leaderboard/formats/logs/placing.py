@@ -16,8 +16,8 @@ from leaderboard.formats.logs.samples import Log, Sample
 from leaderboard.records import Format, RunKey
 from leaderboard.text import normalise, storable
 
-# How two logs of one model and dataset relate. A copy may be partial, or a retry that fills in failed calls.
-# A clash is other questions under the same ids.
+# How two logs of one model and dataset relate. A copy has the same replies, though it may lack some or fill in
+# failed calls. A rerun has other replies to the same questions. A clash has other questions under the same ids.
 Likeness = Literal["copy", "rerun", "clash", "apart"]
 _FAILED = 0
 _TWIN_SAMPLE = 64

@@ -13,7 +13,7 @@ from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, i
 from leaderboard.formats.files.json_io import json_items, json_members
 from leaderboard.formats.files.opening import stem
 from leaderboard.formats.logs.assemble import assemble
-from leaderboard.formats.logs.log_files import json_rows, keys_of
+from leaderboard.formats.logs.log_files import keys_of
 from leaderboard.formats.logs.metadata import as_tags, as_usage
 from leaderboard.formats.logs.question_fields import question_in
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
@@ -69,8 +69,7 @@ class _File:
         self.task = described if 0 < len(described) <= _SHORT_NAME else stem(source.path)
 
     def _rows(self) -> Iterator[tuple[str, Json]]:
-        path, name = self.source.path, self.source.name
-        return json_items(path, name, *self.at) if self.at else json_rows(path, name)
+        return json_items(self.source.path, self.source.name, *self.at, lines=not self.at)
 
     def samples(self) -> Iterator[Sample]:
         logs: dict[object, Log] = {}

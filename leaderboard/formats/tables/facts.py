@@ -166,7 +166,7 @@ def _parameters(value: Any) -> float | None:
 
 def _has_claims(path: Path) -> bool:
     columns = _columns(path, _CLAIMS)
-    # A bare summary of scores beside the results is not a set of claims.
+    # A table of only models and scores is probably a summary of the results beside it, so it is not read.
     return columns >= {"model", "value"} and not columns.isdisjoint(("benchmark", "source", "url"))
 
 

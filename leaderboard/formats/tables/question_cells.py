@@ -99,8 +99,8 @@ def position(answer: str) -> int | None:
 class Golds:
     """Reads gold answers. Beside options, `2` may be an option's text, the second option or the third.
 
-    No single row can tell, so the first such row starts a survey of its dataset.
-    `rows` reads the table afresh.
+    One row cannot settle that, so on the first such row the table is read again (`rows`), to see which
+    reading fits the whole dataset.
     """
 
     def __init__(self, rows: Callable[[], Iterator[tuple[TableRow, Layout]]], note: Noter) -> None:

@@ -224,7 +224,7 @@ def _parquet_rows(file: IO[bytes], name: str, shared: dict[str, Any], sniffing: 
         if fault := limits.unpacking_fault(sum(group.total_byte_size for group in groups), file.seek(0, 2)):
             raise LeaderboardError(f"{name}: {fault}")
         for index in range(len(groups)):
-            # A dictionary hides how long the rows are, so the first one is measured.
+            # With dictionary encoding the stated size understates the rows, so the first one is measured.
             probe = next(table.iter_batches(1, [index], use_threads=False), None)
             if probe is None:
                 continue

@@ -12,7 +12,7 @@ PREVIEW_LENGTH = 300
 
 
 def _among(column: str, values: Sequence[int]) -> str:
-    """Only the range spares DuckDB from decompressing the other rows of a row group."""
+    """With a range as well as a list, DuckDB skips the other rows of a row group without decompressing them."""
     low, high = int(min(values, default=0)), int(max(values, default=0))
     return f"{column} BETWEEN {low} AND {high} AND {column} IN {numbers_in(values)}"
 
@@ -45,7 +45,7 @@ def search(db: Database, benchmark: str, text: str, run_ids: tuple[int, ...] = (
 
 
 def find(db: Database, benchmark: str | None, question_id: str) -> pd.DataFrame:
-    """question_no, benchmark and dataset of each question that some run knows by this id; its first id leads."""
+    """question_no, benchmark and dataset of each question with this id in some run. Its own id sorts first."""
     return db.frame(
         """
         SELECT question_no, benchmark, dataset, q.question_id FROM questions q
