@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
 from leaderboard.store.database import Database
+from leaderboard.store.rows import RUN_KEY
 
 COUNTS = ("responses", "options", "scored", "correct", "no_answer", "truncated", "error", "disputed")
 Counts = NDArray[np.unsignedinteger]
@@ -27,10 +28,7 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
     """Counts of ranked responses, under one grader or (None) the verdicts in effect."""
     with db.reading() as connection:
         runs = connection.execute(
-            """
-            SELECT run_id, benchmark, model, format, method, label, primary_grader
-            FROM runs WHERE benchmark = ? ORDER BY model, format, method, label
-            """,
+            f"SELECT run_id, {RUN_KEY}, primary_grader FROM runs WHERE benchmark = ? ORDER BY {RUN_KEY}",
             [benchmark],
         ).df()
         questions = connection.execute(
@@ -41,10 +39,8 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
             """,
             [benchmark],
         ).df()
-        columns, rows = (
-            pd.Index(questions.question_no),
-            {run_id: row for row, run_id in enumerate(runs.run_id)},
-        )
+        columns = pd.Index(questions.question_no)
+        rows = {run_id: row for row, run_id in enumerate(runs.run_id)}
         counts: dict[str, Counts] = {name: np.zeros((len(runs), len(questions)), np.uint8) for name in COUNTS}
         # A run that the grader has never seen still has its responses, all of them unjudged.
         chosen = connection.execute(

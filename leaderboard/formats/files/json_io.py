@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
-from leaderboard.formats.files.opening import Noter, ignore, lines, open_text, too_long
+from leaderboard.formats.files.opening import Noter, ignore, lines, open_text, per_version, too_long
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 _next_token = re.compile(r"[^ \t\r\n]").search
+_LISTS_OF_ROWS = ("samples", "request_states", "results", "outputs")
 _LONGEST_TOKEN = 32  # a number or an escape this near to the buffer's end may be incomplete
 
 
@@ -237,26 +238,34 @@ def json_members(path: Path, name: str, skip: Collection[str] = ()) -> dict[str,
         return members
 
 
+@per_version
 def first_record(path: Path) -> dict[str, Any]:
     """The first object of a JSON list or of JSON Lines, for telling formats apart. Never raises.
 
-    It keeps only the start of each list, and stops at a very long one, so a huge object is quick too.
+    It ends at the first list of rows, or very long list, of which it keeps the start. So a huge object is quick.
     """
-    record: dict[str, Any] = {}
-    try:
-        with open_json(path, path.name, sniffing=True) as stream:
-            if stream.peek() == "[":
-                next(stream.array(), None)
-            for key in stream.members():
-                if stream.peek() != "[":
-                    record[key] = None  # stays, if the value is too long to read
-                    record[key] = stream.value()
-                    continue
+
+    def gather(record: dict[str, Any], depth: int) -> bool:
+        """False once it has stopped short."""
+        for key in stream.members():
+            record[key] = None  # stays, if the value is too long to read
+            if key == "results" and stream.peek() == "{" and not depth:
+                record[key] = {}
+                if not gather(record[key], 1):
+                    return False
+            elif stream.peek() != "[":
+                record[key] = stream.value()
+            else:
                 record[key] = []
                 for _ in stream.array():
-                    record[key].append(stream.value())
-                    if len(record[key]) > 1000:
-                        return record
-    except LeaderboardError:
-        pass
-    return record
+                    record[key].append(item := stream.value())
+                    if len(record[key]) > 1000 or (key in _LISTS_OF_ROWS and isinstance(item, dict)):
+                        return False
+        return True
+
+    found: dict[str, Any] = {}
+    with suppress(LeaderboardError), open_json(path, path.name, sniffing=True) as stream:
+        if stream.peek() == "[":
+            next(stream.array(), None)
+        gather(found, 0)
+    return found

@@ -1,49 +1,26 @@
 """Telling logs apart by their keys, and reaching the files that go with them."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Source
-from leaderboard.formats.files.json_io import JsonStream, open_json
-from leaderboard.formats.files.opening import per_version, stem
-
-_LISTS_OF_ROWS = ("samples", "request_states", "results", "results.results", "results.outputs")
-_MOST_ITEMS = 300
+from leaderboard.formats.files.json_io import first_record
+from leaderboard.formats.files.opening import stem
 
 
-@per_version
-def keys_of(path: Path) -> frozenset[str]:
-    """The keys of a file's first object, up to its rows, with `results.KEY` for inner ones. Never raises."""
-    keys: set[str] = set()
-    with suppress(LeaderboardError), open_json(path, path.name, sniffing=True) as stream:
-        if stream.peek() == "[":
-            next(stream.array(), None)
-        _gather(stream, "", keys)
-    return frozenset(keys)
+def keys_of(path: Path) -> set[str]:
+    """The keys of a file's first object, up to its rows. Inner ones have dots: `samples.input`."""
+    return set(_keys(first_record(path), 2))
 
 
-def _gather(stream: JsonStream, prefix: str, keys: set[str]) -> bool:
-    """False once it has stopped short."""
-    for key in stream.members():
-        keys.add(name := prefix + key)
-        if name == "results" and stream.peek() == "{":
-            if not _gather(stream, "results.", keys):
-                return False
-        elif stream.peek() != "[":
-            stream.value()
-        else:
-            for number, _ in enumerate(stream.array()):
-                if name in _LISTS_OF_ROWS:
-                    if stream.peek() == "{":
-                        keys.update(f"{name}.{inner}" for inner in stream.value())
-                    return False
-                if number > _MOST_ITEMS:
-                    return False
-                stream.value()
-    return True
+def _keys(value: Any, depth: int) -> Iterator[str]:
+    first = value[0] if isinstance(value, list) and value else value
+    for key, inner in first.items() if isinstance(first, dict) else ():
+        yield key
+        yield from (f"{key}.{name}" for name in (_keys(inner, depth - 1) if depth else ()))
 
 
 def beside(source: Source, path: Path) -> Source:

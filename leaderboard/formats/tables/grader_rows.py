@@ -3,22 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from operator import attrgetter
 
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.plain_rows import Reading, grader_column
 from leaderboard.records import Response
 
-
-def response_key(response: Response) -> tuple[Any, ...]:
-    return (
-        response.run,
-        response.dataset,
-        response.question_id,
-        response.variant,
-        response.trial,
-        response.attempt,
-    )
+response_key = attrgetter("run", "dataset", "question_id", "variant", "trial", "attempt")
 
 
 def joined_responses(reading: Reading) -> Iterator[tuple[TableRow, Response]]:
