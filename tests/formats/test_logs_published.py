@@ -7,6 +7,7 @@ import pytest
 
 from leaderboard.actions.import_results.report import import_and_report
 from leaderboard.formats.base import ReadOptions
+from leaderboard.present.imports import sections
 from leaderboard.store.database import Database
 
 CASES = 28  # entries of expected.json: 19 logs, some under several metrics, splits or models
@@ -33,7 +34,7 @@ def test_the_mixed_folder_is_one_board(imported, folder):
 
 
 def test_only_the_trimmed_log_differs_from_its_own_figure(imported):
-    [difference] = imported[1].differences
+    [difference] = sections(imported[1])["Reported figures that differ from the rows"]
     assert all(part in difference for part in ("gsm8k", "75.00", "33.33"))
 
 
