@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from typing import Literal
 
 from rapidfuzz.distance import Indel
@@ -44,9 +45,7 @@ def content(text: str) -> list[str]:
 
 def change(first: str, second: str) -> Change:
     """How two normalised texts differ: in nothing that matters, by one plain word, or in meaning."""
-    ours, theirs = (
-        [word for word in words(text) if not _HARMLESS.fullmatch(word)] for text in (first, second)
-    )
+    ours, theirs = (list(filterfalse(_HARMLESS.fullmatch, words(text))) for text in (first, second))
     edits = Indel.editops(ours, theirs).as_list()
     if not edits or first.replace(" ", "") == second.replace(" ", ""):
         return "none"
@@ -91,12 +90,8 @@ class Habits:
     def own(self, stem: str) -> str:
         """The stem without the wording that the dataset shares."""
         split = words(stem)
-        shared = {
-            at + step
-            for at, each in enumerate(_trigrams(split))
-            if each in self._template
-            for step in range(3)
-        }
+        starts = (at for at, each in enumerate(_trigrams(split)) if each in self._template)
+        shared = {at + step for at in starts for step in range(3)}
         return " ".join(word for at, word in enumerate(split) if at not in shared)
 
     def is_stock(self, stem: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from leaderboard.text import normalise
+from leaderboard.text import normalise, preview
 
 WIDTH = 900
 _TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -39,6 +39,10 @@ def excerpt(
 
 def marked(title: str, text: str) -> Excerpt:
     return excerpt(title, text, [(0, len(text))])
+
+
+def quoted(text: str) -> str:
+    return f"“{preview(text, 60)}”"
 
 
 def side_by_side(first_title: str, first: str, second_title: str, second: str) -> tuple[Excerpt, Excerpt]:

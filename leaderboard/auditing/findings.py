@@ -9,7 +9,6 @@ import pandas as pd
 
 from leaderboard.auditing.excerpts import Excerpt
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
-from leaderboard.text import preview
 
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
@@ -106,10 +105,6 @@ class Sightings(dict[tuple[int, str], Finding]):
                 self[key] = replace(finding, runs=[])
             if run and run not in (runs := self[key].runs)[-1:]:
                 runs.append(run)
-
-
-def quoted(text: str) -> str:
-    return f"“{preview(text, 60)}”"
 
 
 def share_of(part: int, whole: int, noun: str) -> str:

@@ -22,17 +22,8 @@ from leaderboard.view import Average
 _MOST_WORDINGS = 16  # of one question
 _MOST_REMEMBERED = 200_000  # prompts
 # The columns behind the first fields of `Asked`, in its order.
-_ASKED = (
-    "question_no",
-    "dataset",
-    "question_id",
-    "question",
-    "choices",
-    "gold",
-    "variant",
-    "ranked",
-    "generated",
-)
+_WORDING = ("question_no", "dataset", "question_id", "question", "choices", "gold", "variant")
+_ASKED = (*_WORDING, "ranked", "generated")
 
 T = TypeVar("T")
 Ask = Callable[[Sequence[Request]], list[Reply]]
@@ -186,9 +177,8 @@ class Evidence:
     def habits(self, dataset: str) -> Habits:
         if dataset not in self._habits:
             members = self.datasets.get(dataset, [])
-            self._habits[dataset] = Habits(
-                [a.stem for a in members], (a.options or a.answers for a in members)
-            )
+            answers = (asked.options or asked.answers for asked in members)
+            self._habits[dataset] = Habits([asked.stem for asked in members], answers)
         return self._habits[dataset]
 
     def scan(self, inspect: Callable[[Sent], T | None]) -> Iterator[tuple[AuditedRun | None, pd.DataFrame]]:
@@ -207,9 +197,8 @@ class Evidence:
             frame = run.stored.frame("question_no", "ranked", "correct", "prompt_key", "has_prompt")
             frame = frame[frame.has_prompt]
             keys = frame.prompt_key.tolist()
-            fresh = frame.loc[np.array([key not in known for key in keys], bool)].drop_duplicates(
-                "prompt_key"
-            )
+            unknown = np.array([key not in known for key in keys], bool)
+            fresh = frame.loc[unknown].drop_duplicates("prompt_key")
             key_of = dict(zip(fresh.response_id.tolist(), fresh.prompt_key.tolist(), strict=True))
             for sent in self.ticking(sent_with(run, list(key_of))):
                 known[key_of[sent.question.response_id]] = inspect(sent)

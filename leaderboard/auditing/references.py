@@ -64,24 +64,17 @@ _LONG = 20_000  # characters; a text of this length has room for whatever it ref
 def missing_reference(text: str) -> Reference | None:
     if len(text) > _LONG or not _HINT.search(text.lower()):
         return None
-    if (found := _FIGURE.search(text) or _SHOWN.search(text)) and not (
-        _PICTURE.search(text) or _follows(text, found)
-    ):
+    pictured = _PICTURE.search(text)
+    found = _FIGURE.search(text) or _SHOWN.search(text)
+    if found and not (pictured or _follows(text, found)):
         return Reference("a figure", found.span(), found.re is _FIGURE)
-    if (found := _TABLE.search(text)) and not (
-        _GRID.search(text) or _PICTURE.search(text) or _follows(text, found)
-    ):
+    if (found := _TABLE.search(text)) and not (pictured or _GRID.search(text) or _follows(text, found)):
         # A table that lost its layout is still there.
         numbers = len(re.findall(r"\d+(?:[.,]\d+)*", text))
         if numbers < 8 and text.count("\n") < 4:
             return Reference("a table", found.span(), numbers < 4)
-    found = _PASSAGE.search(text)
-    if (
-        found
-        and len(text) < 200
-        and not _follows(text, found)
-        and not re.search(r"[\n\"“`:]", text.strip()[:-1])
-    ):
+    has_room = len(text) >= 200 or re.search(r"[\n\"“`:]", text.strip()[:-1])
+    if not has_room and (found := _PASSAGE.search(text)) and not _follows(text, found):
         return Reference("a passage", found.span(), "passage" in found[0].lower())
     for found in _EARLIER.finditer(text):
         if not _defines(text, found):

@@ -105,10 +105,8 @@ def _candidates(texts: Sequence[str]) -> Iterator[tuple[Integers, Integers]]:
 
 def _word_pairs(texts: Sequence[str]) -> Integers:
     """Every pair of neighbouring words, as its number times the count of texts, plus its text's position."""
-    split = [
-        ("^ " + (text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)) + " $").split()
-        for text in texts
-    ]
+    spaced = (text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text) for text in texts)
+    split = [f"^ {text} $".split() for text in spaced]
     owner = np.repeat(np.arange(len(texts)), [len(words) for words in split])
     words, vocabulary = pd.factorize(np.fromiter(chain.from_iterable(split), dtype=object, count=len(owner)))
     within = owner[:-1] == owner[1:]

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 
 from leaderboard.auditing.differences import change, same_answer, same_options, skeleton
-from leaderboard.auditing.excerpts import excerpt, side_by_side
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, quoted, share_of
+from leaderboard.auditing.excerpts import excerpt, quoted, side_by_side
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
 from leaderboard.auditing.material import Asked, Evidence
 from leaderboard.text import normalise
 from leaderboard.text.similarity import clipped, is_near, near_pairs
@@ -39,9 +39,7 @@ def _pairs(evidence: Evidence, questions: list[Asked]) -> Iterator[tuple[Asked, 
         copies[skeleton(text)].append(asked)
         texts[asked.number] = clipped(text)
     for group in copies.values():
-        pairs = (
-            combinations(group, 2) if len(group) <= _MOST_PAIRED else ((group[0], each) for each in group[1:])
-        )
+        pairs = combinations(group, 2) if len(group) <= _MOST_PAIRED else product(group[:1], group[1:])
         yield from ((first, second, True) for first, second in pairs)
 
     distinct = [group[0] for group in copies.values() if not group[0].generated]
@@ -54,11 +52,8 @@ def _pairs(evidence: Evidence, questions: list[Asked]) -> Iterator[tuple[Asked, 
     for a, b in evidence.ticking(near_pairs([texts[asked.number] for asked in distinct]), every=20_000):
         # Questions made from one template are alike, so only the rest of their wording is compared.
         (ours, our_words), (theirs, their_words) = own(a), own(b)
-        if (
-            ours
-            and theirs
-            and (our_words <= their_words or their_words <= our_words or is_near(ours, theirs))
-        ):
+        contained = our_words <= their_words or their_words <= our_words
+        if ours and theirs and (contained or is_near(ours, theirs)):
             yield distinct[a], distinct[b], False
 
 
@@ -88,11 +83,8 @@ def _judge(evidence: Evidence, first: Asked, second: Asked, exact: bool) -> tupl
     if edit == "none":
         return "high", f"{repeats}, but the gold answers conflict: {golds}.", True
     if edit == "addition":
-        return (
-            "medium",
-            f"{repeats}. Unless one added word matters, the gold answers conflict: {golds}.",
-            True,
-        )
+        detail = f"{repeats}. Unless one added word matters, the gold answers conflict: {golds}."
+        return "medium", detail, True
     return "low", f"{repeats}, with another answer: probably a minimal pair.", False
 
 
@@ -103,12 +95,11 @@ def _lacks_options(asked: Asked) -> bool:
 def _finding(first: Asked, second: Asked, severity: Severity, detail: str, conflict: bool) -> Finding:
     pair = (second, first)
     golds = [excerpt(f"Gold answer of {asked.question_id}", asked.gold_text) for asked in pair]
-    texts = side_by_side(
-        *(part for asked in pair for part in (f"Question {asked.question_id}", asked.in_full))
-    )
+    ours, theirs = ((f"Question {asked.question_id}", asked.in_full) for asked in pair)
+    shown = [*side_by_side(*ours, *theirs), *golds]
     # Where the gold answers agree, only the second copy is flagged.
     spoils = [first.number, second.number] if conflict else None
-    return Finding(severity, detail, second, [*texts, *golds], other=first, spoils=spoils)
+    return Finding(severity, detail, second, shown, other=first, spoils=spoils)
 
 
 CHECK = Check(check, "Duplicates", "Questions that are asked twice, exactly or nearly.")

@@ -90,10 +90,8 @@ def check(evidence: Evidence) -> Result:
     where = f", in {share_of(runs, len(evidence.runs), 'run')}" if evidence.runs else ""
     result = Result(f"The examples of {share_of(len(greatest), len(evidence.questions), 'question')}{where}.")
     bins = np.minimum((greatest.to_numpy() * _BINS + 1e-9).astype(int), _BINS - 1)
-    result.tables["overlap"] = pd.DataFrame(
-        {"overlap": np.arange(_BINS) / _BINS, "questions": np.bincount(bins, minlength=_BINS)}
-    )
-    result.tables["accuracy"] = pd.DataFrame(rows)
+    histogram = {"overlap": np.arange(_BINS) / _BINS, "questions": np.bincount(bins, minlength=_BINS)}
+    result.tables = {"overlap": pd.DataFrame(histogram), "accuracy": pd.DataFrame(rows)}
     for finding in sightings.values():
         result.add(finding)
     return result
@@ -131,25 +129,22 @@ def _inspect(evidence: Evidence, sent: Sent) -> _Scan | None:
         return _Scan(overlap(ours, theirs), None)
     severity, fault, number, shot = min(judged, key=lambda each: SEVERITIES.index(each[0]))
     solution = shot.solution if shot.answer == shot.solution else f"{shot.solution} ({shot.answer})"
+    question = asked.in_full if shot.options else asked.text
     excerpts = (
-        *side_by_side(
-            "Question", asked.in_full if shot.options else asked.text, f"Example {number}", shot.question
-        ),
+        *side_by_side("Question", question, f"Example {number}", shot.question),
         excerpt("The example's solution", solution, [find_phrase(solution, a) for a in asked.answers[:1]]),
         excerpt("Gold answer", asked.gold_text),
     )
-    return _Scan(
-        overlap(ours, theirs), Finding.about(asked, severity, fault, *excerpts, flag="leaked question")
-    )
+    finding = Finding.about(asked, severity, fault, *excerpts, flag="leaked question")
+    return _Scan(overlap(ours, theirs), finding)
 
 
 @lru_cache(maxsize=256)
 def _shot(question: str, solution: str) -> _Shot:
     stem, options = split_options(question)
     label = _FINAL_LABEL.search(solution.strip()[-30:]) if options else None
-    return _Shot(
-        question, solution, normalise(stem), options, option_text(label[1], options) if label else solution
-    )
+    answer = option_text(label[1], options) if label else solution
+    return _Shot(question, solution, normalise(stem), options, answer)
 
 
 def _judge(asked: Asked, shot: _Shot, ours: str, theirs: str, habits: Habits) -> tuple[Severity, str] | None:
@@ -187,13 +182,10 @@ def _judge(asked: Asked, shot: _Shot, ours: str, theirs: str, habits: Habits) ->
     if sum([telling, slight, not templated]) >= 2:
         return "high", f"An example {likeness} the question{holds}."
     # Questions made from one template, or with the same few options, are alike by design.
-    if not telling and (templated or _has_stock_options(asked, habits)):
+    stock_options = asked.options and not any(map(habits.is_telling, asked.options))
+    if not telling and (templated or stock_options):
         return "low", f"An example {likeness} the question, but both follow a pattern that many have."
     return "medium", f"An example {likeness} the question{holds or ', with another answer'}."
-
-
-def _has_stock_options(asked: Asked, habits: Habits) -> bool:
-    return bool(asked.options) and not any(map(habits.is_telling, asked.options))
 
 
 def _holds(solution: str, answer: str) -> bool:

@@ -7,39 +7,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leaderboard.auditing.excerpts import Excerpt, excerpt, marked
-from leaderboard.auditing.findings import Check, Finding, Result, Unchecked, quoted
+from leaderboard.auditing.excerpts import Excerpt, excerpt, marked, quoted
+from leaderboard.auditing.findings import Check, Finding, Result, Unchecked
 from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.records import NO_REASON, REVIEW, which_response
 from leaderboard.text import count, normalise
 from leaderboard.text.options import option_index, option_text
 
 _FLAG = "doubtful verdict"
-_SHOWN = (
-    "question_no",
-    "variant",
-    "trial",
-    "attempt",
-    "response",
-    "choices",
-    "gold",
-    "grader",
-    "correct",
-    "reason",
-)
+_WHICH = ("question_no", "variant", "trial", "attempt")
+_SHOWN = (*_WHICH, "response", "choices", "gold", "grader", "correct", "reason")
+_SCREENED = ("reply_key", "correct", "status", "grader", "length", "gold_length", "blank", "has_steps")
 Reply = dict[str, Any]
 
 
 def check(evidence: Evidence) -> Result:
     result, explained, graded = Result(), set(), []
-    sound: defaultdict[str, set[int]] = defaultdict(
-        set
-    )  # by format, the replies found to be rightly marked wrong
+    # By format, the replies found to be rightly marked wrong.
+    sound: defaultdict[str, set[int]] = defaultdict(set)
     for place, run in enumerate(evidence.each_run()):
-        frame = run.stored.frame(
-            "reply_key", "correct", "status", "grader", "length", "gold_length", "blank", "has_steps"
-        )
-        frame = frame.dropna(subset=["correct", "length"])
+        frame = run.stored.frame(*_SCREENED).dropna(subset=["correct", "length"])
         frame = frame[(frame.grader != REVIEW) & (frame.status != "truncated")].astype({"correct": bool})
         graded.append(frame[["response_id", "reply_key", "correct"]].assign(run=np.int32(place)))
         # Only a blank response can be plainly wrong, and only a short one can equal the gold answer.
@@ -74,15 +61,11 @@ def _plain_error(evidence: Evidence, run: AuditedRun, reply: Reply) -> Finding |
     else:
         return None
     which = which_response(reply["variant"], reply["trial"], reply["attempt"])
-    shown = [
-        marked("Response", text),
-        (excerpt if reply["correct"] else marked)("Gold answer", " / ".join(golds)),
-    ]
+    gold = (excerpt if reply["correct"] else marked)("Gold answer", " / ".join(golds))
+    shown = [marked("Response", text), gold, _reason("Reason", reply)]
     detail = f"{fault} by {reply['grader']}{f' ({which})' if which else ''}."
     asked = evidence.questions.get(reply["question_no"])
-    return Finding(
-        "high", detail, asked, [*shown, _reason("Reason", reply)], [run], reply["response_id"], _FLAG
-    )
+    return Finding("high", detail, asked, shown, [run], reply["response_id"], _FLAG)
 
 
 def _equals(response: str, golds: list[str], choices: list[str]) -> bool:

@@ -7,17 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from leaderboard.auditing.differences import Habits
-from leaderboard.auditing.excerpts import Excerpt, Span, excerpt
-from leaderboard.auditing.findings import (
-    Check,
-    Finding,
-    Result,
-    Severity,
-    Sightings,
-    Unchecked,
-    quoted,
-    share_of,
-)
+from leaderboard.auditing.excerpts import Excerpt, Span, excerpt, quoted
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Sightings, Unchecked, share_of
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent
 from leaderboard.text import normalise
 from leaderboard.text.options import option_index, option_label
@@ -127,9 +118,8 @@ class _Inspector:
             return (misplaced,)
         parts = sent.parts()
         text = f"{parts.instructions}\n{parts.own}".strip()
-        beside = without(
-            text, [asked.text.strip(), *(option for option in asked.options if len(option) > 12)]
-        )
+        long_options = (option for option in asked.options if len(option) > 12)
+        beside = without(text, [asked.text.strip(), *long_options])
         unfilled = _unfilled(asked, text, beside)
         faults = [_Fault(unfilled)] if unfilled else []
         # The later turns of a method quote the model's own answers.
@@ -148,13 +138,8 @@ class _Inspector:
             if self.is_boilerplate(key):
                 continue
             severity: Severity = "high"
-            span = _stated(asked, text, *line.span())
-            if (
-                not span
-                and not asked.options
-                and len(answer := asked.answers[0]) > 2
-                and habits.is_telling(answer)
-            ):
+            span, answer = _stated(asked, text, *line.span()), asked.answers[0]
+            if not span and not asked.options and len(answer) > 2 and habits.is_telling(answer):
                 # In a long line it is likely part of a passage that the model is meant to read.
                 found = None if find_phrase(asked.text, answer) else find_phrase(line[0], answer)
                 severity = "medium" if len(line[0]) < len(answer) + 60 else "low"
@@ -206,9 +191,8 @@ def _unfilled(asked: Asked, text: str, beside: str) -> Finding | None:
             continue
         if is_input or not (_IS_OUTPUT.search(slot[0]) or _CODE_OR_MATHS.search(_line(beside, slot.start()))):
             detail = f"The prompt has the unfilled placeholder {quoted(slot[0])}."
-            return _finding(
-                "high" if is_input else "medium", detail, asked, excerpt("Prompt", text, [slot.span()])
-            )
+            shown = excerpt("Prompt", text, [slot.span()])
+            return _finding("high" if is_input else "medium", detail, asked, shown)
     return None
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from leaderboard.auditing.excerpts import Excerpt, excerpt, marked
+from leaderboard.auditing.excerpts import excerpt, marked
 from leaderboard.auditing.findings import Check, Field, Finding, Result, Table, Unchecked, share_of
 from leaderboard.auditing.material import AuditedRun, Evidence
 
@@ -40,9 +40,8 @@ def check(evidence: Evidence) -> Result:
         # Retries are sometimes recorded as trials.
         unit = "attempt" if frame.attempt.any() else "trial"
         chain = frame.groupby(["question_no", "variant", *(["trial"] if unit == "attempt" else [])]).ngroup()
-        frame = frame.assign(
-            chain=chain, step=chain.groupby(chain).cumcount(), went_on=chain.duplicated(keep="last")
-        )
+        step, went_on = chain.groupby(chain).cumcount(), chain.duplicated(keep="last")
+        frame = frame.assign(chain=chain, step=step, went_on=went_on)
         if _follows_verdicts(frame, declared=unit == "attempt"):
             rows.append(_measures(run, frame))
             result.add(_finding(run, frame, rows[-1], unit))
@@ -70,23 +69,16 @@ def _follows_verdicts(frame: pd.DataFrame, *, declared: bool) -> bool:
 def _measures(run: AuditedRun, frame: pd.DataFrame) -> dict[str, Any]:
     chains = frame.groupby("chain").agg(
         question_no=("question_no", "first"),
-        first=("correct", "first"),
-        any=("correct", "any"),
+        first_attempt=("correct", "first"),
+        any_attempt=("correct", "any"),
         options=("options", "max"),
     )
     most = int(frame.step.max()) + 1
     chance = 1 / chains.options.where(chains.options > 0)
     chains = chains.assign(guessing=1 - (1 - chance) ** most, elimination=np.minimum(1, most * chance))
     means = 100 * chains.groupby("question_no").mean().mean()
-    return {
-        "run_id": run.id,
-        "run": str(run.key),
-        "attempts": most,
-        "first_attempt": means["first"],
-        "any_attempt": means["any"],
-        "guessing": means["guessing"],
-        "elimination": means["elimination"],
-    }
+    scores = {name: means[name] for name in ("first_attempt", "any_attempt", "guessing", "elimination")}
+    return {"run_id": run.id, "run": str(run.key), "attempts": most, **scores}
 
 
 def _finding(run: AuditedRun, frame: pd.DataFrame, row: dict[str, Any], unit: str) -> Finding:
@@ -103,13 +95,10 @@ def _finding(run: AuditedRun, frame: pd.DataFrame, row: dict[str, Any], unit: st
     detail += " The retries count on the board." if counted else " The board counts first attempts only."
     longest = frame.chain[frame.sort_values(["correct", "step"]).query("step > 0").index[-1]]
     ids = frame.response_id[frame.chain == longest].tolist()[-6:]
-    shown: list[Excerpt] = [
-        (marked if reply["correct"] else excerpt)(
-            f"{unit.capitalize()} {reply[unit]}: {'right' if reply['correct'] else 'wrong'}",
-            reply["response"] or "",
-        )
-        for reply in run.stored.rows(ids, unit, "correct", "response")
-    ]
+    shown = []
+    for reply in run.stored.rows(ids, unit, "correct", "response"):
+        title = f"{unit.capitalize()} {reply[unit]}: {'right' if reply['correct'] else 'wrong'}"
+        shown.append((marked if reply["correct"] else excerpt)(title, reply["response"] or ""))
     return Finding("high", detail, None, shown, [run], ids[-1], "retried until correct")
 
 

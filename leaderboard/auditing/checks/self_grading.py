@@ -33,10 +33,8 @@ def check(evidence: Evidence) -> Result:
         named = {row["grader"] for row in graders if row["judge_model"]}
         graders = [row for row in graders if row["judge_model"] or row["grader"] not in named]
         for row in graders:
-            grader = row["grader"]
-            row["judge"] = row["judge_model"] or (
-                grader.removeprefix(PREFIX) if grader.startswith(PREFIX) else None
-            )
+            in_name = row["grader"].removeprefix(PREFIX) if row["grader"].startswith(PREFIX) else None
+            row["judge"] = row["judge_model"] or in_name
             if not (row["judge"] and (kinship := _kinship(evidence, run.key.model, row["judge"]))):
                 continue
             same = kinship == "itself"
@@ -70,10 +68,8 @@ def _kinship(evidence: Evidence, model: str, judge: str) -> str | None:
 def _family(name: str, stated: str | None) -> str:
     """The stated family, else a well-known one in the name, else the name's first word."""
     plain = _plain(stated or name)
-    found = [
-        (m.start(), family) for family, sign in _FAMILIES.items() if (m := re.search(rf"\b(?:{sign})", plain))
-    ]
-    if found:
+    signs = ((re.search(rf"\b(?:{sign})", plain), family) for family, sign in _FAMILIES.items())
+    if found := [(match.start(), family) for match, family in signs if match]:
         return min(found)[1]
     first = re.split(r"[\W\d]", plain)[0]
     return first if stated or (len(first) > 2 and not _GENERIC.fullmatch(first)) else ""

@@ -6,8 +6,8 @@ from itertools import chain, combinations
 
 from leaderboard.analysis.statistics import ratio
 from leaderboard.auditing.differences import same_answer, skeleton
-from leaderboard.auditing.excerpts import excerpt, marked
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, quoted
+from leaderboard.auditing.excerpts import excerpt, marked, quoted
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
 from leaderboard.text import count, normalise
 from leaderboard.text.options import option_index, option_text
@@ -71,9 +71,8 @@ def _differing(wordings: list[Asked]) -> Iterator[Finding]:
             golds = ", but ".join(f"{quoted(asked.gold_text)} for {run}" for run, asked in sides.items())
             shown = [excerpt(f"Question for {run}", asked.in_full) for run, asked in sides.items()]
             shown += [marked("Its gold answer", asked.gold_text) for asked in sides.values()]
-            yield Finding(
-                severity, f"The gold answer is {golds}.", first, shown, response_id=second.response_id
-            )
+            detail = f"The gold answer is {golds}."
+            yield Finding(severity, detail, first, shown, response_id=second.response_id)
 
 
 def _conflict(first: Asked, second: Asked) -> Severity | None:
@@ -103,9 +102,8 @@ def _panels(evidence: Evidence) -> dict[str, list[AuditedRun]]:
     for format, rows in table[table.run_id.isin(runs)].groupby("format"):
         rows = rows[rows.answered >= rows.answered.median() / 2]
         rows = rows[rows.accuracy >= max(STRONG, CLOSE * rows.accuracy.max())]
-        best = (
-            rows.sort_values("accuracy", ascending=False, kind="stable").drop_duplicates("model").head(MOST)
-        )
+        rows = rows.sort_values("accuracy", ascending=False, kind="stable")
+        best = rows.drop_duplicates("model").head(MOST)
         if len(best) >= FEWEST:
             panels[str(format)] = [runs[run_id] for run_id in best.run_id]
     return panels
@@ -123,20 +121,16 @@ def _outvoted(evidence: Evidence, panel: list[AuditedRun]) -> Iterator[Finding]:
         for row in run.stored.rows(wrong, "question_no", "extracted", "response", "choices"):
             if said := row["extracted"] or (len(text := row["response"] or "") <= _SHORT and text.strip()):
                 answer = option_text(said, row["choices"])
-                given[row["question_no"], skeleton(answer)].append(
-                    (run.key.model, answer, row["response_id"])
-                )
+                vote = (run.key.model, answer, row["response_id"])
+                given[row["question_no"], skeleton(answer)].append(vote)
         # A model's vote is the answer that it gave in most of its trials.
         for (number, form), cast in given.items():
             if 2 * len(cast) > trials[number]:
                 votes[number, form].append(cast[0])
     for (number, form), cast in sorted(votes.items()):
         asked = evidence.questions.get(number)
-        if (
-            not (asked and form)
-            or asked.generated
-            or len(cast) < max(FEWEST, AGREEMENT * voters[number] - 1e-9)
-        ):
+        needed = max(FEWEST, AGREEMENT * voters[number] - 1e-9)
+        if not (asked and form) or asked.generated or len(cast) < needed:
             continue
         _, answer, response_id = cast[0]
         if same_answer([answer], asked.answers):
@@ -150,9 +144,8 @@ def _outvoted(evidence: Evidence, panel: list[AuditedRun]) -> Iterator[Finding]:
             marked("Their answer", answer),
         ]
         detail += f"; the gold is {quoted(gold)}." if gold else ", which is marked wrong."
-        yield Finding(
-            "medium" if len(cast) >= PERSUASIVE else "low", detail, asked, shown, response_id=response_id
-        )
+        severity: Severity = "medium" if len(cast) >= PERSUASIVE else "low"
+        yield Finding(severity, detail, asked, shown, response_id=response_id)
 
 
 CHECK = Check(check, "Suspect gold", "Gold answers that are probably wrong.")

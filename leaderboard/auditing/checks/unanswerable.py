@@ -3,8 +3,8 @@
 import re
 from itertools import groupby
 
-from leaderboard.auditing.excerpts import Span, excerpt
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, quoted, share_of
+from leaderboard.auditing.excerpts import Span, excerpt, quoted
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
 from leaderboard.auditing.material import Ask, Asked, Evidence, Sent, sent_with
 from leaderboard.auditing.references import missing_reference
 from leaderboard.models.backend import Request, user
@@ -126,13 +126,9 @@ def _consult(ask: Ask, questions: list[Asked], result: Result) -> None:
         if not verdicts or re.search(r"answerable or unanswerable\W*$", said, re.IGNORECASE):
             unread += 1
         elif verdicts[-1][1] or verdicts[-1][2]:
-            shown = [
-                excerpt("Question", asked.text),
-                excerpt("The model's reply", said, [verdicts[-1].span()]),
-            ]
-            result.add(
-                Finding("medium", f"The model finds it unanswerable: {preview(said, 200)}", asked, shown)
-            )
+            detail = f"The model finds it unanswerable: {preview(said, 200)}"
+            opinion = excerpt("The model's reply", said, [verdicts[-1].span()])
+            result.add(Finding("medium", detail, asked, [excerpt("Question", asked.text), opinion]))
     result.scope += f" The model gave a verdict on {count(len(questions) - unread, 'other')}"
     result.scope += f", and none that could be read on {unread:,}." if unread else "."
 

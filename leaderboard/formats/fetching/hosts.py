@@ -44,12 +44,11 @@ def _from_github(entry: Entry, scratch: Path, progress: Progress) -> Path:
     if not target.exists():
         host = os.environ.get("LEADERBOARD_GITHUB_URL", "https://github.com").rstrip("/")
         url = f"{host}/{entry.repository}/archive/{entry.commit}.tar.gz"
-        download(url, scratch / "archive", _in_megabytes(progress, entry.name))
+        archive = scratch / "archive"
+        download(url, archive, _in_megabytes(progress, entry.name))
         # GitHub states no length, so only the archive's own checksum shows that all of it came.
-        Unpacker((scratch / "archive").stat().st_size).unpack(
-            scratch / "archive", url, scratch, lambda _: False
-        )
-        (scratch / "archive").replace(target)
+        Unpacker(archive.stat().st_size).unpack(archive, url, scratch, lambda _: False)
+        archive.replace(target)
     return target
 
 
@@ -83,8 +82,7 @@ def _listing(described: Any, url: str) -> tuple[str, list[tuple[str, str]]]:
     try:
         commit = described["sha"]
         tables = [file["rfilename"] for file in described["siblings"] if _TABLE.search(file["rfilename"])]
-        configurations = (described.get("cardData") or {}).get("configs")
-        if configurations:
+        if configurations := (described.get("cardData") or {}).get("configs"):
             files = [
                 (each["config_name"], table)
                 for each in configurations
@@ -103,11 +101,9 @@ def _listing(described: Any, url: str) -> tuple[str, list[tuple[str, str]]]:
     )
 
 
-def _patterns(configuration: dict[str, Any]) -> Iterator[str]:
+def _patterns(config: dict[str, Any]) -> Iterator[str]:
     """A data set's card may give a path, a list of paths, or a list of splits with either."""
-    given = (
-        configuration.get("data_files") or f"{configuration.get('data_dir', configuration['config_name'])}/*"
-    )
+    given = config.get("data_files") or f"{config.get('data_dir', config['config_name'])}/*"
     for split in [given] if isinstance(given, str) else given:
         paths = split["path"] if isinstance(split, dict) else split
         yield from [paths] if isinstance(paths, str) else paths

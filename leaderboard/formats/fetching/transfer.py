@@ -45,9 +45,8 @@ def download(url: str, target: Path, progress: Callable[[int, int | None], None]
                 break
             done += file.write(chunk)
             if done > limits.FILE_BYTES:
-                raise LeaderboardError(
-                    f"{url}: it is larger than the limit of {limits.size_text(limits.FILE_BYTES)}"
-                )
+                limit = limits.size_text(limits.FILE_BYTES)
+                raise LeaderboardError(f"{url}: it is larger than the limit of {limit}")
             progress(done, total)
     if total not in (None, done):
         raise broken

@@ -12,7 +12,7 @@ from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.json_io import json_items, json_members, read_json
 from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
-from leaderboard.records import UNSPECIFIED, Claim, Item, Response, Run, RunKey
+from leaderboard.records import UNSPECIFIED, Claim, Item, Response, Run, RunKey, Verdict
 from leaderboard.text.options import as_label, split_options
 
 BENCHMARK = "BIG-Bench Hard"
@@ -68,28 +68,20 @@ def _response(row: TableRow, run: RunKey, task: str, ids: QuestionIds) -> Respon
             "input", "it does not end in a question, as 'Q: ...' and then 'A:'; get the file again"
         )
     choices = split_options(question)[1] or None
+    gold = [as_label(target, choices)]
+    response = Response(run, task, ids.next(question), question, choices, gold, prompt=prompt, response=reply)
+    response.verdicts = [_verdict(reply, target, choices, reasoned=bool(lead.strip()))]
+    return response
+
+
+def _verdict(reply: str | None, target: str, choices: list[str] | None, *, reasoned: bool) -> Verdict:
     answer = (reply or "").strip()
-    if lead.strip():  # "Let's think step by step."
+    if reasoned:  # the prompt ends in "Let's think step by step."
         _, concluded, conclusion = answer.rpartition(_CONCLUSION)
         answer = conclusion.removesuffix(".").strip() if concluded else ""
     if answer:
-        verdict = exact_verdict(answer, target, as_label(answer, choices))
-    else:
-        verdict = no_answer(
-            f"The reply never says {_CONCLUSION.strip()!r}." if reply else "The reply is empty."
-        )
-    gold = [as_label(target, choices)]
-    return Response(
-        run,
-        task,
-        ids.next(question),
-        question,
-        choices,
-        gold,
-        prompt=prompt,
-        response=reply,
-        verdicts=[verdict],
-    )
+        return exact_verdict(answer, target, as_label(answer, choices))
+    return no_answer(f"The reply never says {_CONCLUSION.strip()!r}." if reply else "The reply is empty.")
 
 
 READER = Reader(

@@ -5,9 +5,8 @@ The repository stores no multiple-choice verdicts. Its published figures follow 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
@@ -36,8 +35,7 @@ _NO_REPLY = "The file holds no text for this reply."
 _RULE = "CRAFT-MD's rule: a reply is correct if the gold answer occurs in it, ignoring case."
 
 
-@dataclass(frozen=True)
-class _Case:
+class _Case(NamedTuple):
     dataset: str
     vignette: str
     choices: list[str]
@@ -48,11 +46,8 @@ class _Case:
 def _root(path: Path) -> Path | None:
     """The repository, given itself, its `results` or one model's folder."""
     path = path.absolute()
-    results = next((at for at in (path, path.parent) if at.name == "results"), None)
-    for root in (path, *([results.parent] if results else [])):
-        if (root / CASES).is_file() and (root / "results").is_dir():
-            return root
-    return None
+    roots = [path, *(at.parent for at in (path, path.parent) if at.name == "results")][:2]
+    return next((root for root in roots if (root / CASES).is_file() and (root / "results").is_dir()), None)
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -73,11 +68,10 @@ def read(source: Source) -> Iterator[Item]:
         }
         runs |= {key: setting for setting, both in keys.items() for key in both}
         for file in files:
+            place = f"{name}/{file.name}"
             if file.stem not in cases:
-                raise LeaderboardError(
-                    f"{name}/{file.name}: {CASES} has no such case; add it or remove the file"
-                )
-            yield from _responses(file, f"{name}/{file.name}", cases[file.stem], keys)
+                raise LeaderboardError(f"{place}: {CASES} has no such case; add it or remove the file")
+            yield from _responses(file, place, cases[file.stem], keys)
     if not runs:
         raise LeaderboardError(
             f"{source.name}: it has no results/MODEL/case_N.json; get the whole repository"
@@ -93,9 +87,8 @@ def read(source: Source) -> Iterator[Item]:
 def _case_files(folder: Path) -> list[Path]:
     if not folder.is_dir() or folder.name in NOT_RUNS:
         return []
-    return sorted(
-        (at for at in folder.iterdir() if _CASE_FILE.fullmatch(at.name)), key=lambda at: int(at.stem[5:])
-    )
+    files = (at for at in folder.iterdir() if _CASE_FILE.fullmatch(at.name))
+    return sorted(files, key=lambda at: int(at.stem.removeprefix("case_")))
 
 
 def _cases(path: Path, name: str) -> Iterator[tuple[str, _Case]]:
@@ -145,7 +138,7 @@ def _responses(path: Path, name: str, case: _Case, keys: dict[str, list[RunKey]]
 
 
 def _prompt(trial: TableRow, setting: str) -> str | list[Message] | None:
-    recorded: Any = trial.cells.get(f"{setting}_conversation")
+    recorded = trial.cells.get(f"{setting}_conversation")
     if setting == "multiturn":
         return trial.read("multiturn_conversation", coerce.prompt)
     return recorded if isinstance(recorded, str) else None

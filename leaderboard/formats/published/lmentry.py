@@ -59,9 +59,8 @@ def read(source: Source) -> Iterator[Item]:
                 yield response
         yield Run(run, RULES if unscored else SOURCE, settings={"canary": canary} if canary else {})
         if unscored:
-            source.note(
-                f"no score is stored for {count(unscored, 'reply', 'replies')}, so rules count", model
-            )
+            replies = count(unscored, "reply", "replies")
+            source.note(f"no score is stored for {replies}, so rules count", model)
 
 
 def _responses(source: Source, path: Path, questions: dict[str, Question], run: RunKey) -> Iterator[Response]:

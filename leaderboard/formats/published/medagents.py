@@ -25,6 +25,7 @@ BENCHMARK = "MedAgentsBench"
 NON_COMMERCIAL = "afrimedqa"
 
 _FILE = re.compile(r"(.+)-test_hard-(.+)\.(?i:json)")
+_HYPHENATED = ("mmlu-pro", "medxpertqa-r", "medxpertqa-u")  # datasets
 
 
 def matches(path: Path) -> bool:
@@ -63,24 +64,15 @@ def _read_file(source: Source, path: Path, name: str) -> Iterator[Item]:
         if not choices or labels != [option_label(at) for at in range(len(choices))]:
             raise row.refuse("options", 'they are not lettered from A; write them as {"A": ..., "B": ...}')
         question = _without_options(row.required("question"), choices)
-        gold, wording = (
-            row.required("answer_idx", coerce.name),
-            tuple(map(normalise, (question, *sorted(choices)))),
-        )
+        gold = row.required("answer_idx", coerce.name)
+        wording = tuple(map(normalise, (question, *sorted(choices))))
         # Another method adds a question mark where there was none.
         question_id = known[wording] = known.get(wording) or ids.next(question.rstrip(f"?{whitespace}"))
-        yield Response(
-            run,
-            source.options.dataset or dataset,
-            question_id,
-            question,
-            choices,
-            [gold],
-            trial=trials[question_id],
-            usage=_usage(row),
-            verdicts=[_verdict(row, gold, labels)],
-        )
+        response = Response(run, source.options.dataset or dataset, question_id, question, choices, [gold])
+        response.trial, response.usage = trials[question_id], _usage(row)
+        response.verdicts = [_verdict(row, gold, labels)]
         trials[question_id] += 1
+        yield response
     if trials.total() > len(trials):
         source.note("a question that is repeated in one file was read as another trial", BENCHMARK)
 
@@ -88,13 +80,7 @@ def _read_file(source: Source, path: Path, name: str) -> Iterator[Item]:
 def _names(path: Path) -> tuple[str, str, str]:
     """The model, the dataset and the method. Both the first two can hold hyphens, so the folder helps."""
     start, _, method = path.stem.partition("-test_hard-")
-    for dataset in (
-        path.absolute().parent.name,
-        "mmlu-pro",
-        "medxpertqa-r",
-        "medxpertqa-u",
-        start.split("-")[-1],
-    ):
+    for dataset in (path.absolute().parent.name, *_HYPHENATED, start.split("-")[-1]):
         if start.endswith(f"-{dataset}"):
             return start.removesuffix(f"-{dataset}"), dataset, method
     raise LeaderboardError(f"{path.name}: name it MODEL-DATASET-test_hard-METHOD.json")
@@ -121,9 +107,8 @@ def _verdict(row: TableRow, gold: str, labels: list[str]) -> Verdict:
 def _usage(row: TableRow) -> Usage | None:
     tokens = row.read("token_usage", coerce.mapping) or {}
     given, written = (coerce.as_score(tokens.get(name)) for name in ("prompt_tokens", "completion_tokens"))
-    return as_usage(
-        input_tokens=given, output_tokens=written, seconds=row.read("time_elapsed", coerce.number)
-    )
+    seconds = row.read("time_elapsed", coerce.number)
+    return as_usage(input_tokens=given, output_tokens=written, seconds=seconds)
 
 
 READER = Reader(BENCHMARK, matches, read)

@@ -72,17 +72,12 @@ def _response(row: TableRow, run: RunKey) -> Response:
     )
     letter, origin = (row.name(column) for column in ("pred", "src"))
     verdict = exact_verdict(letter, gold, letter) if letter else no_answer("The source read no answer.")
-    return Response(
-        run,
-        dataset,
-        question_id,
-        row.required("question"),
-        row.read("options", question_cells.options)[0],
-        [gold],
-        tags={"src": origin} if origin else {},
-        response=row.read(next((name for name in _REPLIES if name in row.cells), None), coerce.text),
-        verdicts=[verdict],
-    )
+    question, choices = row.required("question"), row.read("options", question_cells.options)[0]
+    reply = row.text(next((name for name in _REPLIES if name in row.cells), None))
+    response = Response(run, dataset, question_id, question, choices, [gold], response=reply)
+    response.tags = {"src": origin} if origin else {}
+    response.verdicts = [verdict]
+    return response
 
 
 READER = Reader(BENCHMARK, matches, read)

@@ -30,11 +30,8 @@ _ANSWERS = ("gold_answer", "os_answer", "os_eval", "mcq_answer", "mcq_eval")
 _COLUMNS = Vocabulary(dict.fromkeys(("question", *_ANSWERS, "dataset", "model", "options"), ""))
 # Its files spell these in several ways; its published table spells them so.
 _NAMES = ("MMLU", "ARC", "WinoGrande", "PIQA", "CommonsenseQA", "RACE", "MedMCQA", "OpenBookQA", "HellaSwag")
-_DATASETS = {name.lower(): name for name in _NAMES} | {
-    "wg": "WinoGrande",
-    "csqa": "CommonsenseQA",
-    "obqa": "OpenBookQA",
-}
+_SHORT_NAMES = {"wg": "WinoGrande", "csqa": "CommonsenseQA", "obqa": "OpenBookQA"}
+_DATASETS = {name.lower(): name for name in _NAMES} | _SHORT_NAMES
 _SHARD = re.compile(r"(data|train|test|validation|\d+)([-_]\d+(-of-\d+.*)?)?")
 _FORMATS: list[Format] = ["open", "mcq"]
 _FAILED_CALL = "cannot be answered"
@@ -82,9 +79,8 @@ def _question_ids(source: Source) -> QuestionIds:
     """The shards of one table count their repeats together."""
     if not _SHARD.fullmatch(stem(source.path)):
         return QuestionIds()
-    ids: QuestionIds = source.shared.setdefault(
-        f"ids of {source.path.parent}/*{source.path.suffix}", QuestionIds()
-    )
+    table = f"ids of {source.path.parent}/*{source.path.suffix}"
+    ids: QuestionIds = source.shared.setdefault(table, QuestionIds())
     return ids
 
 
@@ -111,19 +107,16 @@ def _open_half(row: TableRow, response: Response, source: Source) -> bool:
 
 def _judged(source: Source, value: Any) -> Verdict:
     reply = coerce.text(value) or None
-    verdict = Verdict(SOURCE, None, "unjudged", judge_model=JUDGE, reply=reply)
+    verdict = partial(Verdict, SOURCE, judge_model=JUDGE, reply=reply)
     if reply is None or reply.strip(" .\n").lower() == _FAILED_CALL:
-        verdict.reason = "The judge's call failed."
-        return verdict
+        return verdict(None, "unjudged", reason="The judge's call failed.")
     try:
-        verdict.correct = coerce.truth(value)
+        correct = coerce.truth(value)
     except CellError:
-        verdict.correct = source.grading.judge_said(reply)
-    if verdict.correct is None:
-        verdict.reason = "The judge's reply holds no verdict."
-    else:
-        verdict.status = "scored"
-    return verdict
+        correct = source.grading.judge_said(reply)
+    if correct is None:
+        return verdict(None, "unjudged", reason="The judge's reply holds no verdict.")
+    return verdict(correct, "scored")
 
 
 def _mcq_half(row: TableRow, response: Response) -> bool:

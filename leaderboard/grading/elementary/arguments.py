@@ -25,28 +25,27 @@ def _candidates(answer: str, other: str, number: int) -> Arguments:
     return {"first": first, "second": second, "answer": answer, "others": other}
 
 
-def word_pair(pick: Callable[[str, str], str], allowed: Callable[[str, str], bool]) -> Draw:
+def _word_pair(rank: Callable[[str], str | int], allowed: Callable[[str, str], bool]) -> Draw:
+    """The answer is the word that ranks lower."""
+
     def draw(random: Random, number: int) -> Arguments:
         while True:
-            one, two = random.sample(words.BASIC, 2)
-            if allowed(one, two):
-                answer = pick(one, two)
-                return _candidates(answer, two if answer == one else one, number)
+            answer, other = sorted(random.sample(words.BASIC, 2), key=rank)
+            if allowed(answer, other):
+                return _candidates(answer, other, number)
 
     return draw
 
 
 def alphabetical(least: int, most: int) -> Draw:
     """Two words whose first letters are that far apart."""
-    return word_pair(min, lambda one, two: least <= abs(ord(one[0]) - ord(two[0])) <= most)
+    return _word_pair(str, lambda one, two: least <= abs(ord(one[0]) - ord(two[0])) <= most)
 
 
 def lengths(longer: bool, least: int = 1, most: int = 99) -> Draw:
     """Two words whose lengths differ by that much."""
-    return word_pair(
-        lambda one, two: one if (len(one) > len(two)) == longer else two,
-        lambda one, two: least <= abs(len(one) - len(two)) <= most,
-    )
+    sign = -1 if longer else 1
+    return _word_pair(lambda word: sign * len(word), lambda a, b: least <= abs(len(a) - len(b)) <= most)
 
 
 def numbers(bigger: bool) -> Draw:

@@ -43,6 +43,10 @@ _WORKING = (
     r"\b(?:has|have|contains|is|with) (?:only )?(?!more|fewer|less)\w+ (?:letters|digits)"
     r"|\b(?:starts|begins|ends) (?:with|in)\b"
 )
+_ECHOED = r'\b(?:yes"?(?: or |/|, | and | )"?no|no"?(?: or |/|, )"?yes)\b(?! \w)'
+_YES_OR_NO = r'\b(?:yes"? or "?no|no"? or "?yes)\b'
+_OPENS = r"^\W*(?P<it>yes\b|no\b(?! (?!the\b|it\b|they\b|there\b|not\b|no\b)\w))"
+_SAYS = r'(?:\b(?:is|be|say)\b|[:,])[\s:"]*(?P<it>yes|no)\b(?! \w)'
 
 
 @dataclass(frozen=True)
@@ -56,10 +60,8 @@ class Choice:
         candidates = [arguments["answer"], *arguments["others"].split(", ")]
         reply = reply.without(_DISMISSED)
         stated = [(clause, named) for clause in clauses(reply) if (named := _mentions(clause, candidates))]
-        claims = [
-            (clause, pick) for clause, named in stated if (pick := self._pick(clause, named, candidates))
-        ]
-        claims = concluding(claims)
+        picks = ((clause, self._pick(clause, named, candidates)) for clause, named in stated)
+        claims = concluding([(clause, pick) for clause, pick in picks if pick])
         offered = sum(bool(reply.find(whole(candidate))) for candidate in candidates)
         # A candidate that is merely spoken of is an answer, unless the reply has put it level with another.
         alone = _distinct([mention for _, named in stated for mention in named]) == 1
@@ -85,9 +87,8 @@ class Choice:
         if not cue:
             return named[-1].text if rest.find(f"{FINAL}|{_CHOOSING}") and not rest.find(NEGATION) else None
         working = rest.find(_WORKING)
-        if rest.find(_UNDECIDED) or (
-            working and named[0].start < working.start < cue.start and not rest.find(r"\bthan\b")
-        ):
+        still_working = working and named[0].start < working.start < cue.start and not rest.find(r"\bthan\b")
+        if still_working or rest.find(_UNDECIDED):
             return None
         subjects = [word for word in named if not clause.part(0, word.start - clause.start).find(_OBJECT)]
         if _distinct(subjects) > 1 and not rest.find(r"\b(?:than|while|and)\b|,"):
@@ -97,12 +98,8 @@ class Choice:
             return None  # it explains a word, or compares a number of its own
         spoken_of = ([word for word in subjects if word.start < cue.start][-1:] or subjects or named)[0].text
         # Each of these turns the statement round: `"it" is shorter`, `is not longer`, `longer than "it"`.
-        turns = (
-            bool(cue.find(rf"^(?:{self.opposite})$")),
-            bool(before_cue.find(NEGATION)),
-            not subjects,
-        )
-        if sum(turns) % 2 == 0:
+        turns = (cue.find(rf"^(?:{self.opposite})$"), before_cue.find(NEGATION), not subjects)
+        if sum(map(bool, turns)) % 2 == 0:
             return spoken_of
         others = [word for word in candidates if not same(word, spoken_of)]
         return others[0] if len(others) == 1 else None
@@ -131,9 +128,8 @@ def _mentions(clause: Piece, candidates: list[str]) -> list[Piece]:
         # In `of "cat" and "it", "cat" is longer`, the list has ended.
         closed = one in listed and any(same(two.text, mention.text) for mention in listed)
         # In `compared to "it", "cat" is longer`, none has begun.
-        closed |= between.strip('" ') == "," and bool(
-            clause.part(two.span[1] - clause.start).find(f'^"? ?{_VERB}')
-        )
+        after = clause.part(two.span[1] - clause.start)
+        closed |= between.strip('" ') == "," and bool(after.find(f'^"? ?{_VERB}'))
         if re.fullmatch(_JOINED, between, re.I) and not same(one.text, two.text) and not closed:
             listed |= {one, two}
     return [mention for mention in found if mention not in listed]
@@ -158,19 +154,9 @@ class YesOrNo:
     no: str
 
     def __call__(self, reply: Piece, arguments: Arguments) -> Reading:
-        stated = clauses(
-            reply.without(r'\b(?:yes"?(?: or |/|, | and | )"?no|no"?(?: or |/|, )"?yes)\b(?! \w)')
-        )
-        said = [
-            (clause, word)
-            for clause in stated
-            if (
-                word := clause.find(r"^\W*(?P<it>yes\b|no\b(?! (?!the\b|it\b|they\b|there\b|not\b|no\b)\w))")
-                or clause.find(r'(?:\b(?:is|be|say)\b|[:,])[\s:"]*(?P<it>yes|no)\b(?! \w)')
-            )
-            and not clause.find(r'\b(?:yes"? or "?no|no"? or "?yes)\b')
-        ]
-        said = concluding(said)
+        stated = clauses(reply.without(_ECHOED))
+        decided = (clause for clause in stated if not clause.find(_YES_OR_NO))
+        said = concluding([(clause, word) for clause in decided if (word := clause.find(_OPENS, _SAYS))])
         if len(said) > 1 and len(said[1][0].words()) == 1 and not same(said[0][1].text, said[1][1].text):
             return Reading("It says both yes and no.")
         if said:

@@ -4,15 +4,7 @@ import re
 from dataclasses import dataclass
 
 from leaderboard.grading.elementary.arguments import Arguments
-from leaderboard.grading.elementary.reply import (
-    NEGATION,
-    WORD,
-    Piece,
-    clauses,
-    compared,
-    concluding,
-    whole,
-)
+from leaderboard.grading.elementary.reply import NEGATION, WORD, Piece, clauses, compared, concluding, whole
 from leaderboard.grading.reading import Reading
 
 _KIND = r"(?:(?:the|an?) (?:\w+ )?(?:word|letter)[\s:]+|an? (?=\"))?"
@@ -22,6 +14,7 @@ _OPENING = (
     rf'^\W*(?:{_WITHIN},? )?{_KIND}"?(?!(?<=word )(?:that|which) )(?P<it>{WORD})[.,]?"?\s+(?:{_WITHIN} )?'
 )
 _CLOSING = rf'[\s:]+{_KIND}(?P<quote>")?(?P<it>{WORD})(?(quote)[.,]?(?:"|$)|(?=\s*(?:,|$)))'
+_ENDS_IN_LIST = rf'"{WORD}"(?:,| or| and) "{WORD}\W*$'
 _ADVERB = r"(?:(?:right|just|directly|immediately) )?"
 _PLACED = rf"(?:is|comes|appears|occurs) (?:the (?:\w+ )?word (?:that comes )?)?{_ADVERB}"
 
@@ -38,11 +31,8 @@ class Naming:
         sentence = re.findall(WORD, arguments.get("sentence", ""))
         if len(sentence) > 1:
             reply = reply.without(r'"?\b' + r"\W{1,3}".join(map(re.escape, sentence)) + r'\b(?:[.,]?")?', "~")
-        stated = clauses(reply)
-        named = [
-            (clause, word) for clause in stated if (word := self._named(clause, arguments.get("word", "")))
-        ]
-        named = concluding(named)
+        subject = arguments.get("word", "")
+        named = concluding([(each, word) for each in clauses(reply) if (word := self._named(each, subject))])
         # Spelling a word out, or listing a sentence's words, is working: a statement outranks it.
         statements = [word for clause, word in named if len(clause.words()) > 1]
         bare = [word for clause, word in named if len(clause.words()) == 1]
@@ -57,14 +47,9 @@ class Naming:
         if len({word.text.casefold() for word in words}) == 1:
             return words[0]
         frame = clause.without(rf'"{WORD}[.,]?"', "0")
-        if frame.find(rf"(?:{NEGATION})(?!\W*$)|\bspel") or clause.find(
-            rf'"{WORD}"(?:,| or| and) "{WORD}\W*$'
-        ):
+        if frame.find(rf"(?:{NEGATION})(?!\W*$)|\bspel") or clause.find(_ENDS_IN_LIST):
             return None
-        for pattern in self._patterns(frame, subject):
-            if found := clause.find(pattern):
-                return found
-        return None
+        return clause.find(*self._patterns(frame, subject))
 
     def _patterns(self, frame: Piece, subject: str) -> list[str]:
         anchor = rf'{_KIND}"?{whole(subject)}[.,]?"?'

@@ -28,9 +28,9 @@ class Piece(NamedTuple):
         text = self.text[start:end]
         return Piece(text.strip(), self.start + start + len(text) - len(text.lstrip()))
 
-    def find(self, pattern: str) -> "Piece | None":
-        """The first match, or its group `it`."""
-        return next(self.find_all(pattern), None)
+    def find(self, *patterns: str) -> "Piece | None":
+        """The first match, or its group `it`, of the first pattern that has one."""
+        return next((found for pattern in patterns for found in self.find_all(pattern)), None)
 
     def find_all(self, pattern: str) -> Iterator["Piece"]:
         for match in re.finditer(pattern, self.text, re.I):

@@ -6,8 +6,8 @@ arXiv 2211.02069). The templates and arguments are this project's own. The wordi
 
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from leaderboard.grading.elementary import arguments as draws
 from leaderboard.grading.elementary import words
@@ -39,8 +39,7 @@ _ALL, _NOT_ALL = r"^(?:(?:all|each|every)\b.* (?:are|is)|they are all)\b", r"^(?
 Checker = Callable[[Piece, Arguments], Reading]
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     draw: Draw
     checker: Checker
     templates: tuple[str, ...]

@@ -20,6 +20,16 @@ _APOLOGY = r"^I(?:'m sorry| am sorry| apologi[sz]e)"
 _TALK = r"\bsentences?\b"
 _NOT_OFFERED = r"word|letter|consonant|vowel|that|it|one|this|here|there"
 _FRAME = r"\b(?:word|letter|example|answer|one|it|about|try|think|choose|pick)\b"
+_LONG_WORD = rf"(?P<it>(?=[\w'-]{{2}}){WORD})"
+_OFFERS = (
+    rf'(?:\b(?:is|be|as|about)|:)[\s:]+(?:the word |an? )?"{_LONG_WORD}[.,!]?(?:"|$)',
+    rf'^\W*(?:the word )?"?{_LONG_WORD}"? '
+    r"(?:is an? (?:\w+ )?word|contains|starts|begins|ends|has)\b(?<!word has)",
+    rf'(?:^\W*\w"? is for|\bsuggest) "?{_LONG_WORD}\W*$',
+)
+# These two offer a word only in a clause that has a `_FRAME`.
+_CLOSING = rf"(?:\b(?:is|be|about)|:)[\s:]+(?:an? )?{_LONG_WORD}\W*$"
+_QUOTED = rf'"{_LONG_WORD}[.,!?]?(?:"|$)'
 
 
 def _obeys(rule: Rule, parts: list[str], wanted: str) -> bool:
@@ -99,21 +109,9 @@ def _offered(clause: Piece) -> list[Piece]:
         return listed[:-1] if len(listed) > 3 else listed  # the last of a long list may be cut short
     if len({word.text.casefold() for word in clause.words()}) == 1:
         return clause.words()[:1]
-    long_word = rf"(?P<it>(?=[\w'-]{{2}}){WORD})"
-    found = (
-        clause.find(rf'(?:\b(?:is|be|as|about)|:)[\s:]+(?:the word |an? )?"{long_word}[.,!]?(?:"|$)')
-        or clause.find(
-            rf'^\W*(?:the word )?"?{long_word}"? '
-            r"(?:is an? (?:\w+ )?word|contains|starts|begins|ends|has)\b(?<!word has)"
-        )
-        or clause.find(rf'(?:^\W*\w"? is for|\bsuggest) "?{long_word}\W*$')
-        or (clause.find(_FRAME) and clause.find(rf"(?:\b(?:is|be|about)|:)[\s:]+(?:an? )?{long_word}\W*$"))
-        or (
-            clause.find(_FRAME)
-            and not clause.find(r"\bnot present\b")
-            and clause.find(rf'"{long_word}[.,!?]?(?:"|$)')
-        )
-    )
+    found = clause.find(*_OFFERS)
+    if not found and clause.find(_FRAME):
+        found = clause.find(_CLOSING) or (None if clause.find(r"\bnot present\b") else clause.find(_QUOTED))
     if found and re.fullmatch(_NOT_OFFERED, found.text, re.I) and not clause.find(f'"{found.text}'):
         return []
     return [found] if found else []
