@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+NO_INSTALLS := not real_model and not installed
 
-.PHONY: run test test-model lint check-wheel benchmarks
+.PHONY: run test test-all test-model lint check-wheel benchmarks
 
 run: .venv/app
 	$(BIN)/leaderboard serve
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(PYTEST) -m "not slow and $(NO_INSTALLS)"
+
+# Adds the tests on published data, in a browser, and of killed processes.
+test-all: test
+	$(PYTEST) -m "slow and $(NO_INSTALLS)"
 
 # Starts a real model server, so it needs torch and downloads a small model.
 test-model: .venv/model
@@ -17,6 +23,7 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # Installs into clean environments, from a wheel and from git, and opens every page there.
 check-wheel: .venv/dev

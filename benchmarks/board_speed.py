@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import generated
+from leaderboard.actions.scope import scope_of
 from leaderboard.analysis import board, gap, statistics
 from leaderboard.analysis.statistics import Floats, Sums
 from leaderboard.store.database import Database
@@ -67,12 +68,12 @@ def pandas_gap(rows: pd.DataFrame, datasets: list[str]) -> Floats:
 
 
 def our_board(db: Database, datasets: list[str]) -> Floats:
-    found = board.rank(db, View(generated.BENCHMARK, datasets, format="open"))
+    found = board.rank(scope_of(db, View(generated.BENCHMARK, datasets, format="open")))
     return np.sort([found[name].to_numpy(float) for name in ("low", "rank_best", "rank_worst")])
 
 
 def our_gap(db: Database, datasets: list[str]) -> Floats:
-    found = gap.gap(db, View(generated.BENCHMARK, datasets))
+    found = gap.gap(scope_of(db, View(generated.BENCHMARK, datasets)))
     return np.sort([found[name].to_numpy(float) for name in ("low", "p_value")])
 
 

@@ -9,33 +9,18 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 
-# name: the module that defines it
-_PUBLIC = {
-    "import_results": "actions.import_results",
-    "fetch": "actions.fetch",
-    "run": "actions.run",
-    "grade": "actions.grade",
-    "convert": "actions.convert",
-    "rank": "actions.reports",
-    "gap": "actions.reports",
-    "compare": "actions.reports",
-    "robustness": "actions.robustness",
-    "explain": "actions.reports",
-    "judges": "actions.trust",
-    "claims": "actions.trust",
-    "export": "actions.export",
-    "audit": "actions.audit",
-    "sql": "actions.reports",
-    "remove": "actions.reports",
-    "rename": "actions.reports",
-}
-__all__ = ["LeaderboardError", *_PUBLIC]
+# Each is defined in the module of `actions` that has its name.
+_FUNCTIONS = [
+    *("import_results", "fetch", "run", "grade", "convert", "rank", "gap", "compare", "robustness"),
+    *("explain", "judges", "claims", "export", "audit", "sql", "remove", "rename"),
+]
+__all__ = ["LeaderboardError", *_FUNCTIONS]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _PUBLIC:
+    if name not in _FUNCTIONS:
         raise AttributeError(f"module 'leaderboard' has no attribute {name!r}")
-    return getattr(import_module(f"leaderboard.{_PUBLIC[name]}"), name)
+    return getattr(import_module(f"leaderboard.actions.{name}"), name)
 
 
 def __dir__() -> list[str]:

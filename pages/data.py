@@ -1,88 +1,95 @@
 """Where do these results come from?"""
 
 import json
-from contextlib import suppress
 
 import streamlit as st
 
-from leaderboard.actions import starter
-from leaderboard.analysis.phrases import FORMATS
-from leaderboard.dashboard import access, controls, filters, links, managing, uploading
+from leaderboard.dashboard import access, controls, managing, uploading
+from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.fetching import show_catalogue
-from leaderboard.dashboard.markup import Part, caption, heading, headline, join, literal, notice, strong, tag
-from leaderboard.dashboard.run_columns import model_column
-from leaderboard.dashboard.shell import NothingToShow, run_page
-from leaderboard.dashboard.tables import Column, Row, table
-from leaderboard.store import reads
-from leaderboard.store.database import Database
+from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.shell import run_page
+from leaderboard.present import advice
+from leaderboard.present.markup import Part, caption, heading, headline, literal, notice, strong, tag
+from leaderboard.present.phrases import setting
+from leaderboard.present.runs import model_column
+from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.urls import HOME
 from leaderboard.text import count, preview
+from leaderboard.view import View
 
 
-def show(db: Database) -> None:
-    runs = reads.runs(db)
+def show(page: Page) -> None:
+    runs = page.contents.runs
     if runs.empty:
-        with suppress(NothingToShow):
-            filters.explain_empty()
+        page.show(advice.no_results(page.urls))
     else:
-        responses = count(sum(reads.response_counts(db).values()), "response")
-        headline(
-            strong(responses),
-            f" in {count(len(runs), 'run')}, from {count(runs.model.nunique(), 'model')}",
-            f" on {count(runs.benchmark.nunique(), 'benchmark')}.",
+        responses = count(int(page.contents.response_counts().sum()), "response")
+        page.show(
+            headline(
+                strong(responses),
+                f" in {count(len(runs), 'run')}, from {count(runs.model.nunique(), 'model')}",
+                f" on {count(runs.benchmark.nunique(), 'benchmark')}.",
+            )
         )
-    uploading.show_last_import()
+    uploading.show_last_import(page)
     if access.may_write():
-        heading("Upload results")
-        uploading.show_upload(db)
+        page.show(heading("Upload results"))
+        uploading.show_upload(page)
     else:
-        notice(access.READ_ONLY, tone="plain")
+        page.show(notice(access.READ_ONLY, tone="plain"))
     if len(runs):
-        show_runs(db)
-    show_catalogue(db)
+        show_runs(page)
+    show_catalogue(page)
     if access.may_write():
-        managing.confirm_removal(db)
+        managing.confirm_removal(page)
 
 
-def show_runs(db: Database) -> None:
-    heading("Runs")
-    runs = reads.runs(db)
-    with filters.bar():
-        options = [filters.ALL, *reads.benchmarks(db)]
-        if benchmark := controls.select("Benchmark", "benchmark", options, titles={filters.ALL: "All"}):
+def show_runs(page: Page) -> None:
+    page.show(heading("Runs"))
+    runs = page.contents.runs
+    with controls.bar():
+        options = {ALL: "All"} | {name: name for name in page.contents.benchmarks}
+        if benchmark := controls.select(
+            page, "Benchmark", "benchmark", options, keeps=list(page.view.for_any_benchmark().query())
+        ):
             runs = runs[runs.benchmark == benchmark]
-        if text := controls.search("Find models", "models"):
+        if text := controls.search(page, "Find models", "models"):
             runs = runs[runs.model.str.contains(text, case=False, regex=False)]
-        if access.may_write() and (shipped := list(starter.shipped_runs(db).run_id)):
+        if access.may_write() and (shipped := list(page.contents.runs.query("shipped").run_id)):
             st.button("Remove the starter results…", on_click=managing.ask_to_remove, args=(shipped,))
     if runs.empty:
-        caption("No run matches.")
+        page.show(caption("No run matches."))
         return
-    runs = runs.assign(
-        responses=runs.run_id.map(reads.response_counts(db)), graders=runs.graders.map(", ".join)
-    )
+    runs = runs.assign(responses=page.contents.response_counts(), graders=runs.graders.map(", ".join))
     columns = [
         Column(
             "benchmark",
             "Benchmark",
-            href=lambda row: links.fresh(
-                links.HOME, benchmark=row.benchmark, format=row.format, method=row.method
+            href=lambda row: page.urls.to(
+                HOME, benchmark=row.benchmark, format=row.format, method=row.method
             ),
         ),
-        model_column(db, runs[["model"]]),
-        Column("method", "Run", text=lambda row: join([FORMATS[row.format], row.method, row.label], ", ")),
-        Column("responses", "Responses", href=lambda row: links.questions_of(row, benchmark=row.benchmark)),
+        model_column(page.urls, runs[["model"]]),
+        Column(
+            "method",
+            "Run",
+            text=setting,
+            href=lambda row: page.urls.under(View(row.benchmark)).questions(row),
+        ),
+        Column("responses"),
         Column(
             "primary_grader",
             "Grader",
             "The primary grader, over all that have graded this run.",
             under=lambda row: row.graders if row.graders != row.primary_grader else None,
         ),
-        Column("origin", "Origin", text=lambda row: preview(row.origin, 200), under=settings, css="wide"),
+        Column("origin", text=lambda row: preview(row.origin, 200), under=settings, css="wide"),
         Column("imported", "Stored", text=lambda row: row.imported[:10], hover=lambda row: row.imported),
     ]
-    table(runs, columns, "runs", size=10)
+    page.show(Table("runs", runs.drop(columns="shipped"), columns, size=10))
     if access.may_write():
-        managing.show_controls(db, runs)
+        managing.show_controls(page, runs)
 
 
 def settings(run: Row) -> Part:

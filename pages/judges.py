@@ -1,186 +1,174 @@
 """Can the grader be trusted?"""
 
-from dataclasses import replace
 from typing import Any
 
-import streamlit as st
-
-from leaderboard.actions.selection import graders_of, select_runs
-from leaderboard.analysis.judges import agreement, shifts, wording
-from leaderboard.analysis.judges.agreement import Graders
-from leaderboard.analysis.phrases import FORMATS
-from leaderboard.dashboard import charts, controls, filters, judge_tables, links, run_columns, welcome
-from leaderboard.dashboard.markup import (
+from leaderboard.actions.judges.comparison import GraderComparison
+from leaderboard.analysis.judges.agreement import Graders, grader_pairs
+from leaderboard.analysis.scope import Scope, graders_of
+from leaderboard.dashboard import controls, filters, welcome
+from leaderboard.dashboard.controls import ALL
+from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.review_queue import show_review
+from leaderboard.dashboard.shell import run_page
+from leaderboard.present import advice, runs
+from leaderboard.present.charts import Chart, Dots, paired_dots
+from leaderboard.present.judges import sentences, tables
+from leaderboard.present.layout import Beside
+from leaderboard.present.markup import (
     bullets,
     caption,
+    code,
     heading,
     headline,
     link,
     notice,
-    tag,
+    say,
     term,
     tile,
     tiles,
 )
-from leaderboard.dashboard.paired_dots import Dots, paired_dots
-from leaderboard.dashboard.review_queue import show_review
-from leaderboard.dashboard.shell import run_page
-from leaderboard.dashboard.tables import page_of
+from leaderboard.present.phrases import FORMATS
+from leaderboard.present.tables import Table
 from leaderboard.records import REVIEW
-from leaderboard.store import reads
-from leaderboard.store.database import Database
-from leaderboard.view import View
+from leaderboard.text import count
 
+FILTERS: tuple[filters.Filter, ...] = ("dataset", "format", "method", "average", "model")
 VIEWS = {"agreement": "Agreement", "disagreements": "Disagreements", "review": "Blind review"}
 
 
-def show(db: Database) -> None:
-    sample = st.query_params.get("sample") if st.query_params.get("view") == "review" else None
-    use: tuple[filters.Filter, ...] = ("average",) if sample else ("dataset", "format", "method", "average")
-    with filters.bar():
-        selection = filters.shared_filters(db, use)
-        runs = reads.runs(db, selection.benchmark)
-        if not sample:
-            selection = replace(selection, models=controls.multiselect("Model", "model", runs.model.unique()))
-    pairs = agreement.grader_pairs(db, selection)
-    with filters.bar():
-        view = controls.choice("View", "view", VIEWS)
-        if view == "review":
-            graders = [name for name in graders_of(runs) if name != REVIEW]
-            titles = {filters.ALL: "Each run's primary grader"}
-            default = st.query_params.get("grader")
-            grader = controls.select(
-                "Grader to check", "judge", [*titles, *graders], default, titles=titles, width=240
-            )
-        elif pairs:
-            pair = choose_pair(pairs)
-    if view == "review":
-        show_review(db, replace(selection, grader=grader or None), sample)
-    elif not pairs:
-        say_one_grader(db, selection)
-    elif (totals := agreement.agreement(db, selection, [pair])).empty:
-        notice(f"Under these filters, {pair[0]} and {pair[1]} have scored no response in common.")
-    elif view == "agreement":
-        show_agreement(db, selection, pair, next(totals.itertuples()))
-    else:
-        show_disagreements(db, selection, pair, next(totals.itertuples()))
+def show(page: Page) -> None:
+    reviewing = page.get("view") == "review"
+    with controls.bar():
+        benchmark = filters.benchmark(page)
+        in_sample = reviewing and page.get("sample")
+        filters.choose(
+            page, FILTERS[3:4] if in_sample else ("dataset", "format", "method", "average", "model")
+        )
+    with (bar := controls.bar()):
+        shown = controls.choice(page, "View", "view", VIEWS)
+    if shown != "disagreements":
+        page.set(of=None)
+    if reviewing:
+        page.show(advice.switches(page.urls, applied=()))
+        graders = {name: name for name in graders_of(page.contents.runs_of(benchmark)) if name != REVIEW}
+        with bar:
+            titles = {ALL: "Each run's primary grader", **graders}
+            grader = controls.select(page, "Grader to check", "judge", titles, page.view.grader, width=240)
+        show_review(page, grader or None)
+        return
+    scope = filters.scope(page)
+    if shown == "disagreements" and (models := controls.known(page, "Model", "of", list(scope.runs.model))):
+        scope = scope.selecting(models=models)
+        everyone = link("Show every model's.", page.urls.here(of=None, disagreements_page=None), "stay")
+        page.show(caption(say("These are the responses of **{}**. {}", models[0], everyone)))
+    if not (pairs := grader_pairs(scope.selecting(grader=None))):
+        say_one_grader(page, scope)
+        return
+    with bar:
+        both = GraderComparison(page.db, scope, choose_pair(page, pairs))
+    if (totals := both.agreement()).empty:
+        page.stop(
+            notice("Under these filters, {} and {} have scored no response in common.".format(*both.pair))
+        )
+    total = next(totals.itertuples())
+    page.show(headline(sentences.headline(total)), caption(sentences.leaning(total)))
+    (show_agreement if shown == "agreement" else show_disagreements)(page, both, total)
 
 
-def choose_pair(pairs: list[Graders]) -> Graders:
+def choose_pair(page: Page, pairs: list[Graders]) -> Graders:
     """Only graders that share a run are offered together."""
     both_ways = [*pairs, *((b, a) for a, b in pairs)]
-    graders = dict.fromkeys(grader for grader, _ in both_ways)
-    default = st.query_params.get("grader")
-    grader = controls.select("Grader to check", "judge", graders, default, resets=["reference"], width=240)
+    graders, default = [grader for grader, _ in both_ways], page.view.grader
+    grader = controls.select(
+        page, "Grader to check", "judge", graders, default, resets=["reference"], width=240
+    )
     others = [reference for name, reference in both_ways if name == grader]
-    return grader, controls.select("Against", "reference", others, width=240)
+    return grader, controls.select(page, "Against", "reference", others, width=240)
 
 
-def say_one_grader(db: Database, selection: View) -> None:
+def say_one_grader(page: Page, scope: Scope) -> None:
+    every = page.contents.runs
+    twice = every[every.graders.map(len) > 1][["benchmark", "format", "method"]].drop_duplicates()
     elsewhere = [
         link(
             f"{benchmark}, {FORMATS[format].lower()}, {method}",
-            links.fresh("judges", benchmark=benchmark, format=format, method=method),
+            page.urls.to("judges", benchmark=benchmark, format=format, method=method, dataset=None),
         )
-        for benchmark, format, method in agreement.graded_twice(db)
+        for benchmark, format, method in twice.to_numpy()
     ]
     ways = [
         [
-            link("Review a random sample", links.here(view="review"), "stay"),
+            link("Review a random sample", page.urls.here(view="review"), "stay"),
             " yourself, one key press a verdict.",
         ],
-        ["Grade again by rules or with a judge: ", tag("code", "", "leaderboard grade --grader rules")],
+        ["Grade again by rules or with a judge: ", code("leaderboard grade --grader rules")],
         *(["See ", offer] for offer in elsewhere[:6]),
     ]
-    found = not select_runs(db, selection).empty
-    notice(
-        "Only one grader has marked these runs." if found else "No run matches these filters.", bullets(ways)
-    )
-
-
-def show_agreement(db: Database, selection: View, pair: Graders, total: Any) -> None:
-    headline(wording.headline(total))
-    caption(wording.leaning(total))
-    if REVIEW in pair:
+    found = not scope.runs.empty
+    page.show(
         notice(
-            wording.HAND_PICKED,
-            " ",
-            link("The blind review gives one.", links.here(view="review"), "stay"),
-            tone="warn",
+            "Only one grader has marked these runs." if found else "No run matches these filters.",
+            bullets(ways),
         )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        disputes = total.only_grader + total.only_reference
-        tiles(
-            tile("Agreement", f"{wording.agreement_text(total)}%", "of the responses that both scored"),
-            tile(
-                term("Kappa", judge_tables.KAPPA_HELP),
-                wording.kappa_text(total.kappa),
-                "agreement beyond chance",
-            ),
-            tile("Disagreements", f"{disputes:,}", "read them ›", judge_tables.disputes_link()),
-        )
-    with right:
-        judge_tables.confusion(total, pair)
-    if REVIEW not in pair:
-        show_shifts(db, selection, pair)
-    for by in ("model", "dataset"):
-        if len(rows := agreement.agreement(db, selection, [pair], [by])) > 1 or by == "model":
-            heading(f"Agreement by {by}")
-            judge_tables.breakdown(db, rows, by, pair)
-    filters.say_hidden(db, selection)
-    welcome.say_if_starter(db, selection.benchmark)
-
-
-def show_shifts(db: Database, selection: View, pair: Graders) -> None:
-    ranking, gaps = shifts.ranking(db, selection, pair), shifts.gaps(db, selection, pair)
-    sections = (
-        (
-            "ranking",
-            "How the ranking moves",
-            ranking,
-            wording.moves,
-            "accuracy",
-            "Accuracy (%)",
-            judge_tables.ranking,
-        ),
-        (
-            "gaps",
-            "How the format gap moves",
-            gaps,
-            wording.gap_moves,
-            "gap",
-            "Gap (points)",
-            judge_tables.gaps,
-        ),
     )
-    for name, title, frame, sentence, measure, axis, draw_table in sections:
-        if frame.empty:
-            continue
-        heading(title, sentence(frame))
-        left, right = st.columns(2, gap="medium")
-        with left:
-            rows = page_of(frame, name)[0]
-            dots = Dots(pair[1], rows[f"reference_{measure}"]), Dots(pair[0], rows[f"grader_{measure}"])
-            charts.show_chart(
-                paired_dots(db, list(rows.model), run_columns.labels(rows, frame), *dots, axis), title
+
+
+def show_agreement(page: Page, both: GraderComparison, total: Any) -> None:
+    urls, pair = page.urls, both.pair
+    if REVIEW in pair:
+        page.show(
+            notice(
+                sentences.HAND_PICKED,
+                " ",
+                link("The blind review gives one.", page.urls.here(view="review"), "stay"),
+                tone="warn",
             )
-        with right:
-            draw_table(db, frame, pair)
+        )
+    disputes = total.only_grader + total.only_reference
+    figures = tiles(
+        tile("Agreement", f"{sentences.agreement_text(total)}%", "of the responses that both scored"),
+        tile(term("Kappa", tables.KAPPA_HELP), sentences.kappa_text(total.kappa), "agreement beyond chance"),
+        tile("Disagreements", f"{disputes:,}", "read them ›", tables.disputes_link(urls)),
+    )
+    page.show(Beside([figures], [tables.confusion(urls, total, pair)]))
+    if REVIEW not in pair and len(ranking := both.ranking()):
+        page.show(heading("How the ranking moves", sentences.moves(ranking)))
+        show_shift(page, tables.ranking(urls, ranking, pair), pair, "accuracy", "Accuracy (%)")
+    if REVIEW not in pair and len(gaps := both.gaps()):
+        page.show(heading("How the format gap moves", sentences.gap_moves(gaps)))
+        show_shift(page, tables.gaps(urls, gaps, pair), pair, "gap", "Gap (points)")
+    for by in ("model", "dataset"):
+        if len(rows := both.agreement([by])) > 1 or by == "model":
+            page.show(heading(f"Agreement by {by}"), tables.breakdown(urls, rows, by, pair))
+    page.show(advice.hidden_runs(urls, both.scope))
+    welcome.say_if_starter(page)
 
 
-def show_disagreements(db: Database, selection: View, pair: Graders, total: Any) -> None:
-    sizes = {"grader": total.only_grader, "reference": total.only_reference}
-    sizes = {filters.ALL: sum(sizes.values()), **sizes}
-    names = {filters.ALL: "Either", "grader": pair[0], "reference": pair[1]}
-    headline(wording.leaning(total))
-    if not sizes[filters.ALL]:
+def show_shift(page: Page, table: Table, pair: Graders, measure: str, axis: str) -> None:
+    rows = table.shown(page.urls)
+    dots = Dots(pair[1], rows[f"reference_{measure}"]), Dots(pair[0], rows[f"grader_{measure}"])
+    made = paired_dots(runs.labels(rows, table.frame), runs.colours(page.urls, rows.model), *dots, axis)
+    page.show(Beside([Chart(made, f"{axis} under each grader")], [table]))
+
+
+def show_disagreements(page: Page, both: GraderComparison, total: Any) -> None:
+    sizes = {
+        ALL: total.only_grader + total.only_reference,
+        "grader": total.only_grader,
+        "reference": total.only_reference,
+    }
+    if not sizes[ALL]:
         return
-    titles = {side: f"{names[side]} ({size:,})" for side, size in sizes.items()}
-    side = controls.select("Marked right by", "side", sizes, titles=titles, width=300)
-    if sizes[side]:
-        caption("Click a reply for its evidence, and to overrule its verdict.")
-        judge_tables.disagreements(db, selection, pair, side == "grader" if side else None, sizes[side])
+    titles = {
+        side: f"{name} ({sizes[side]:,})" for side, name in zip(sizes, ("Either", *both.pair), strict=True)
+    }
+    if size := sizes[side := controls.select(page, "Marked right by", "side", titles, width=300)]:
+        page.show(
+            caption(
+                f"{count(size, 'disagreement')}. Click a reply for its evidence, and to overrule its verdict."
+            )
+        )
+        page.show(tables.disagreements(page.urls, both, side == "grader" if side else None, size))
 
 
 run_page("judges", show)

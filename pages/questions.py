@@ -3,139 +3,141 @@
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-import streamlit as st
-
-from leaderboard.actions.selection import select_runs
-from leaderboard.analysis import answers, questions
+from leaderboard.actions.browsing.evidence import Wanted, evidence
+from leaderboard.actions.browsing.listing import Listing
+from leaderboard.actions.robustness.study import Study
+from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.gap import paired_runs
-from leaderboard.analysis.phrases import FORMATS, STATUSES
-from leaderboard.dashboard import controls, filters, links
-from leaderboard.dashboard.colours import verdict_badge
-from leaderboard.dashboard.gap_figures import OUTCOMES
-from leaderboard.dashboard.markup import Part, headline, join, link, notice, strong
-from leaderboard.dashboard.question_view import show_question
+from leaderboard.analysis.question_list import QuestionFilter
+from leaderboard.dashboard import controls, filters
+from leaderboard.dashboard.controls import ALL
+from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.review import override_form
 from leaderboard.dashboard.shell import run_page
-from leaderboard.dashboard.tables import Column, Row, page_of, table
-from leaderboard.store import reads
-from leaderboard.store.database import Database
-from leaderboard.text import count, preview
-from leaderboard.view import View
+from leaderboard.present import advice
+from leaderboard.present.gap_figures import OUTCOMES
+from leaderboard.present.markup import Part, caption, link, notice, strong
+from leaderboard.present.questions import listing, response
+from leaderboard.present.runs import titles_of
+from leaderboard.present.urls import PAGES
+from leaderboard.text import preview
 
-ANY = {"": "Any"}
 PLAIN_OUTCOMES = {"right": "Right", "wrong": "Wrong", "mixed": "Mixed over trials"}
 DISAGREEMENTS = {"graders": "Graders disagree", "models": "Models disagree"}
+SUBSET = (
+    "aspect",
+    "task",
+    "case",
+    "picked",
+)  # a part of one run's responses, as the Robustness page names it
 
 
-def show(db: Database) -> None:
-    if "question" in st.query_params:
-        show_question(db, filters.from_link(db))
+def show(page: Page) -> None:
+    page.own.clear()
+    if page.get("question") is not None:
+        show_response(page)
         return
-    with filters.bar():
-        selection = filters.shared_filters(db, ("dataset", "method", "format", "grader"), open_on_all=True)
-        runs = reads.runs(db, selection.benchmark)
-        selection = replace(
-            selection, models=controls.multiselect("Model", "model", runs.model.unique(), width=260)
-        )
-        if runs.label.any():
-            labels = {"": "Any", **{label: label for label in sorted(set(runs.label)) if label}}
-            selection = replace(
-                selection, label=controls.select("Label", "label", labels, titles=labels) or None
+    with controls.bar():
+        runs = page.contents.runs_of(filters.benchmark(page))
+        focus = choose_runs(page, titles_of(runs))
+        if runs.label.any() and not focus:
+            controls.select(
+                page, "Label", "label", {name: name or "Any" for name in sorted({ALL, *runs.label})}
             )
-    with filters.bar():
-        wanted = question_filter(bool(paired_runs(runs)))
-    found, chosen = questions.matching(db, selection, wanted), select_runs(db, selection)
-    if found.empty:
-        notice(
-            "No question matches all of these filters. ",
-            link("Clear them.", links.fresh("questions", benchmark=selection.benchmark)),
-        )
-        return
-    headline(
-        [
-            strong(count(len(found), "question")),
-            " match" + "es" * (len(found) == 1),
-            ". On these, ",
-            who(chosen),
-            " got ",
-        ],
-        [strong(f"{found.right.sum():,}"), f" of {count(int(found.scored.sum()), 'scored response')} right."],
-    )
-    show_list(db, selection, found, chosen, {"right": True, "wrong": False}.get(wanted.outcome or ""))
+    with controls.bar():
+        wanted = question_filter(page, bool(paired_runs(runs)))
+    scope = filters.scope(page)
+    found = Listing(page.db, scope, wanted, scope.rows_named(*focus))
+    page.show(listing.questions(page.urls, *subset(page, found)))
 
 
-def question_filter(has_pairs: bool) -> questions.QuestionFilter:
+def choose_runs(page: Page, titles: dict[str, str]) -> list[str]:
+    """A link from a score names its run, or its pair. That stands in for the filters that would choose runs."""
+    if not controls.known(page, "Run", "of", titles):
+        filters.choose(page, (*filters.BOARD, "model"), open_on_all=True)
+        return []
+    filters.choose(page, ("dataset", "grader", "average"))
+    run = controls.select(page, "Run", "of", {ALL: "Any run", **titles}, resets=SUBSET, width=330)
+    if not page.get("against"):
+        return [run]
+    other = controls.select(page, "Against", "against", {ALL: "No other run", **titles}, width=330)
+    return [run, other] if other else [run]
+
+
+def question_filter(page: Page, has_pairs: bool) -> QuestionFilter:
     def pick(label: str, name: str, titles: dict[str, str], help: str | None = None) -> Any:
-        return controls.select(label, name, ANY | titles, titles=ANY | titles, width=170, help=help) or None
+        return controls.select(page, label, name, {ALL: "Any"} | titles, width=170, help=help) or None
 
     paired = {key: title for key, (title, _) in OUTCOMES.items() if has_pairs}
-    return questions.QuestionFilter(
+    about = "With a model or a run chosen, its replies too."
+    return QuestionFilter(
         pick(
             "Outcome",
             "outcome",
             PLAIN_OUTCOMES | paired,
             "For any selected run. Across formats, most trials decide.",
         ),
-        pick("Status", "status", STATUSES | {"unscored": "Failed or unjudged"}),
+        pick("Status", "status", listing.STATUS_FILTERS),
         pick("Disagreement", "disagree", DISAGREEMENTS),
         controls.search(
-            "Search",
-            "search",
-            width=300,
-            placeholder="Question, gold answer or id",
-            help="With a model chosen, its replies too.",
+            page, "Search", "search", width=300, placeholder="Question, gold answer or id", help=about
         ),
     )
 
 
-def who(runs: pd.DataFrame) -> Part:
-    if len(runs) > 1:
-        return count(len(runs), "run")
-    run = runs.iloc[0]
-    return [strong(run.model), " (", join([FORMATS[run.format].lower(), run.method, run.label], ", "), ")"]
-
-
-def show_list(
-    db: Database, selection: View, found: pd.DataFrame, runs: pd.DataFrame, right: bool | None
-) -> None:
-    numbers = page_of(found, "questions")[0].question_no
-    given = answers.leading_answers(db, selection, runs, list(numbers), right) if len(runs) == 1 else {}
-
-    def href(row: Row) -> str:
-        answer = given.get(row.question_no)
-        return (
-            links.response(answer)
-            if answer
-            else links.question(row.dataset, row.question_id, no=row.question_no)
+def subset(page: Page, whole: Listing) -> tuple[Listing, Part]:
+    """The responses that a link from the Robustness page counts, and the sentence that describes them."""
+    urls, study = page.urls, Study(page.db, whole.scope)
+    aspect, task, case, label = map(urls.get, SUBSET)
+    if len(whole.focus) != 1 or not (case or label):
+        return whole, None
+    page.show(caption(link("Show all of this run's questions.", urls.here(**dict.fromkeys(SUBSET)), "stay")))
+    if not (found := whole.of_pick(label) if label else whole.of_case(study.named(aspect), task, case)):
+        page.stop(
+            notice(
+                f"Under these filters, this run has no response for “{preview(label or case)}”.", tone="warn"
+            )
         )
+    bias = study.bias(whole.scope.scores.runs.run_id[whole.focus[0]]) if label else None
+    return found, listing.pick_sentence(found, label, bias) if bias else listing.case_sentence(
+        found, task, case
+    )
 
-    def answer(row: Row) -> Part:
-        first = given.get(row.question_no)
-        return first and link(
-            [verdict_badge(first.verdict), " ", preview(first.text, 100)], href(row), "quiet"
+
+def show_response(page: Page) -> None:
+    if not (known := page.contents.benchmarks):
+        page.stop(advice.no_results(page.urls))
+    page.set(benchmark=(benchmark := page.get("benchmark") or page.contents.latest(known)))
+    if benchmark not in known:
+        others = link("See what is.", page.urls.to("data", benchmark=None))
+        page.stop(notice("The link names the benchmark ", strong(benchmark), ", which is not here. ", others))
+    filters.choose(page, ())
+    urls = page.urls
+    origin, back = urls.back()
+    page.show(
+        caption(link(f"‹ Back to {'the questions' if origin == page.name else PAGES[origin].title}", back))
+    )
+    which = urls.get("variant"), urls.whole_number("trial"), urls.whole_number("attempt")
+    wanted = Wanted(
+        urls.get("question"),
+        page.get("in"),
+        urls.whole_number("no", -1),
+        urls.get("run"),
+        which if any(which) else None,
+    )
+    # A response is the same whichever questions count, so this need not wait for the audit.
+    scope = scope_of(page.db, replace(page.view, shared=False, unflagged=False, kept=False))
+    if (found := evidence(page.db, scope, wanted)) is None:
+        gone = f", which is not in {benchmark}. It may have been removed."
+        page.stop(
+            notice("The link names the question ", strong(preview(wanted.question_id)), gone, tone="warn")
         )
-
-    columns = [
-        Column(
-            "question",
-            "Question",
-            text=lambda row: preview(row.question, 160) or row.question_id,
-            under=lambda row: f"{row.dataset} / {row.question_id}",
-            href=href,
-            css="wide half",
-        ),
-        Column("gold", "Gold", text=lambda row: preview(row.gold, 80), css="wide"),
-        *([Column("answer", "Answer", text=answer, css="wide")] if given else []),
-        Column(
-            "share",
-            "Right",
-            "Responses marked correct, of those scored.",
-            text=lambda row: f"{row.right} of {row.scored}",
-            href=href,
-            shade=lambda row: row.share / 100,
-        ),
-    ]
-    table(found, columns, "questions", complete=lambda rows: questions.with_texts(db, rows))
+    if not found.as_wanted:
+        gone = " that is not here. Another is shown."
+        page.show(notice("The link names a response of ", strong(preview(wanted.run)), gone, tone="warn"))
+    page.show(response.in_full(urls, found))
+    override_form(page, found.response, found.counted)
+    page.show(response.side_by_side(urls, found))
 
 
 run_page("questions", show)

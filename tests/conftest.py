@@ -11,6 +11,13 @@ import pytest
 SHARED_DATA = Path(os.environ.get("LEADERBOARD_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"published", "browser"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def user_folder(tmp_path, monkeypatch):
     """No test sees the user's database, cache or key."""

@@ -7,8 +7,8 @@ import venv
 import pytest
 from browsing import ready, serving
 
-from leaderboard.dashboard.navigation import PAGES
 from leaderboard.paths import APP_DIR
+from leaderboard.present.urls import PAGES
 
 pytestmark = pytest.mark.installed
 

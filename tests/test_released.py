@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import leaderboard
-from leaderboard.dashboard.navigation import PAGES
 from leaderboard.paths import APP_DIR
+from leaderboard.present.urls import PAGES
 from leaderboard.store import facts, schema
 
 RELEASED = Path(__file__).parent / "fixtures" / "released"

@@ -12,7 +12,8 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from leaderboard.actions.selection import benchmark_of, filter_runs
+from leaderboard.actions.selection import benchmark_of
+from leaderboard.analysis.scope import filter_runs
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.formats.writing.export_rows import Record, export_record
 from leaderboard.formats.writing.writers import write_partitions, writer_for

@@ -1,13 +1,17 @@
-"""The runs that a view selects."""
+"""The runs that a view selects, and the scores of its benchmark."""
 
 from dataclasses import replace
 
 import pandas as pd
 
-from leaderboard.errors import LeaderboardError, check_names, listed
-from leaderboard.store import reads
+from leaderboard.analysis.scope import Scope, filter_runs, graders_of
+from leaderboard.analysis.scores import Scores
+from leaderboard.errors import LeaderboardError, check_names, listed, option
+from leaderboard.store import facts, reads
+from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
-from leaderboard.view import View
+from leaderboard.store.tallies import load_tallies
+from leaderboard.view import CHOICES, Unscored, View, run_name
 
 
 def benchmark_of(db: Database, name: str | None) -> str:
@@ -17,43 +21,47 @@ def benchmark_of(db: Database, name: str | None) -> str:
             f"{db.path}: no results yet; add some with `leaderboard import` or `leaderboard fetch`"
         )
     if name is None and len(known) > 1:
-        raise LeaderboardError(f"there are several benchmarks; choose one with --benchmark: {listed(known)}")
+        raise LeaderboardError(
+            f"there are several benchmarks; choose one with {option('benchmark')}: {listed(known)}"
+        )
     check_names("benchmark", [name] if name is not None else [], known)
     return known[0] if name is None else name
 
 
-def resolve(db: Database, selection: View) -> View:
+def resolve(db: Database, view: View) -> View:
     """Name the benchmark, and refuse names that the data lacks: a typo must not look like an empty result."""
-    benchmark = benchmark_of(db, selection.benchmark)
+    benchmark = benchmark_of(db, view.benchmark)
     runs = reads.runs(db, benchmark)
-    check_names("dataset", selection.datasets, reads.datasets(db, benchmark))
-    check_names("model", selection.models, runs.model)
-    check_names("method", selection.methods, runs.method)
-    check_names("format", [selection.format] if selection.format else [], runs.format)
-    check_names("label", [selection.label] if selection.label else [], runs.label)
-    check_names("grader", [selection.grader] if selection.grader else [], graders_of(runs))
-    return replace(selection, benchmark=benchmark)
+    check_names("dataset", view.datasets, reads.datasets(db, benchmark))
+    check_names("model", view.models, runs.model)
+    check_names("method", view.methods, runs.method)
+    check_names("format", [view.format] if view.format else [], runs.format)
+    check_names("label", [view.label] if view.label else [], runs.label)
+    check_names("grader", [view.grader] if view.grader else [], graders_of(runs))
+    return replace(view, benchmark=benchmark)
 
 
-def select_runs(db: Database, selection: View) -> pd.DataFrame:
-    """The rows of `store.reads.runs` that the selection covers."""
-    selection = resolve(db, selection)
-    return filter_runs(reads.runs(db, selection.benchmark), selection).reset_index(drop=True)
+def select_runs(db: Database, view: View) -> pd.DataFrame:
+    """The rows of `store.reads.runs` that the view covers."""
+    view = resolve(db, view)
+    return filter_runs(reads.runs(db, view.benchmark), view).reset_index(drop=True)
 
 
-def filter_runs(runs: pd.DataFrame, selection: View) -> pd.DataFrame:
-    """Keeps the index."""
-    wanted = {
-        "model": selection.models,
-        "method": selection.methods,
-        "format": [selection.format] if selection.format else None,
-        "label": None if selection.label is None else [selection.label],
-    }
-    for column, names in wanted.items():
-        if names:
-            runs = runs[runs[column].isin(names)]
-    return runs
+def whole_scope(db: Database, view: View) -> Scope:
+    """With no question left out. `actions.scope.scope_of` then applies the switches that do."""
+    view = resolve(db, view)
+    scores = _scores(db, str(view.benchmark), view.grader, view.unscored)
+    return Scope(view, scores, dict.fromkeys(CHOICES["format"], frozenset()))
 
 
-def graders_of(runs: pd.DataFrame) -> list[str]:
-    return sorted({grader for graders in runs.graders for grader in graders} | set(runs.primary_grader))
+@per_revision(size=3)
+def _scores(db: Database, benchmark: str, grader: str | None, unscored: Unscored) -> Scores:
+    """Every run of a benchmark, on all its questions."""
+    tallies, graders = load_tallies(db, benchmark, grader), reads.runs(db).set_index("run_id").graders
+    runs = tallies.runs.assign(
+        name=[run_name(run) for run in tallies.runs.itertuples()],
+        grader=grader or tallies.runs.primary_grader,
+        graders=[graders.get(run_id, []) for run_id in tallies.runs.run_id],
+    )
+    counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}
+    return Scores(runs, tallies.questions, counts, facts.exclusions(db, benchmark))

@@ -1,1 +1,1 @@
-"""Statistics and reports."""
+"""Statistics and reports: arrays and frames in, frames out."""

@@ -1,91 +1,106 @@
 """The leaderboard: one row a run, with its interval and the range of ranks that the evidence allows."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from leaderboard.actions.selection import filter_runs, resolve
-from leaderboard.analysis import statistics
-from leaderboard.analysis.scores import Places, Scores, scores_for
-from leaderboard.analysis.statistics import Sums, ratio
-from leaderboard.store.database import Database
-from leaderboard.view import View
+from leaderboard.analysis import paired, statistics
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scores import Mask, Places
+from leaderboard.analysis.statistics import TIE, Sums, ratio
 
 COMPLETE = 0.9
 DATASET = "dataset:"
 RUN_COLUMNS = ["run_id", "benchmark", "model", "method", "format", "label", "grader"]
-_MEASURES = ["accuracy", "low", "high", "se", "rank_best", "rank_worst", "questions"]
-_COUNTS = ["responses", "unscored", "no_answer", "truncated", "coverage", "place"]
 
 
-def rank(db: Database, selection: View) -> pd.DataFrame:
-    """Formats are ranked apart. Partial runs follow the complete ones, with no `place` and no rank."""
-    selection = resolve(db, selection)
-    boards = [_board(scores, rows, selection) for scores, rows in _formats(db, selection)]
-    if not boards:
-        return pd.DataFrame(columns=[*RUN_COLUMNS, *_MEASURES, *_COUNTS])
-    return boards[0] if len(boards) == 1 else pd.concat(boards, ignore_index=True)
+@dataclass(frozen=True)
+class Lead:
+    """The first run of a board against its rival: the next one, or one with a higher score but a worse rank."""
+
+    first: pd.Series
+    rival: pd.Series
+    pair: pd.Series  # first minus rival
+    tied: pd.DataFrame  # the runs in first place
+
+    @property
+    def decided(self) -> bool:
+        """Whether the rank ranges tell the two apart."""
+        return bool(self.rival.rank_best > self.first.rank_best and self.pair.p_value <= statistics.ALPHA)
 
 
-def dataset_scores(db: Database, selection: View) -> pd.DataFrame:
+def rank(scope: Scope) -> pd.DataFrame:
+    """Formats are ranked apart, and ordered by rank, then by score. Partial runs follow, with no `place`."""
+    boards = [_board(scope, scope.rows(format)) for format in ("mcq", "open")]
+    return pd.concat([board for board in boards if len(board)] or boards[:1], ignore_index=True)
+
+
+def lead(scope: Scope, ranked: pd.DataFrame) -> Lead:
+    """`ranked` is two or more complete rows of `rank`, of one format."""
+    first, others = ranked.iloc[0], ranked.iloc[1:]
+    higher = others[others.accuracy > first.accuracy + TIE]
+    rival = higher.iloc[higher.accuracy.argmax()] if len(higher) else others.iloc[0]
+    pair = paired.overall(scope, [(scope.row_of(first.run_id), scope.row_of(rival.run_id))]).iloc[0]
+    return Lead(first, rival, pair, ranked[ranked.place == 1])
+
+
+def dataset_scores(scope: Scope) -> pd.DataFrame:
     """One row for each run and dataset that it has scored, excluded datasets included."""
-    selection = resolve(db, selection)
-    frames = []
-    for scores, rows in _formats(db, selection):
-        shown = scores.shown(selection)
-        found = statistics.accuracy(
-            Sums(*(s[np.ix_(rows, shown)].reshape(-1, 1) for s in scores.sums)), "micro"
-        )
-        frames.append(
-            pd.DataFrame(
-                {
-                    "run_id": np.repeat(scores.runs.run_id.to_numpy()[rows], len(shown)),
-                    "dataset": [scores.datasets[place] for place in shown] * len(rows),
-                    "accuracy": 100 * found.value,
-                    "low": 100 * found.low,
-                    "high": 100 * found.high,
-                    "questions": found.n.astype(int),
-                }
-            )[found.n > 0]
-        )
-    empty = pd.DataFrame(columns=["run_id", "dataset", "accuracy", "low", "high", "questions"])
-    return pd.concat(frames or [empty], ignore_index=True)
+    scores, rows = scope.scores, scope.runs.index.to_numpy(int)
+    cells = np.ix_(rows, scope.shown)
+    found = statistics.accuracy(Sums(*(values[cells].reshape(-1, 1) for values in scores.sums)), "micro")
+    columns = {
+        "run_id": np.repeat(scope.runs.run_id.to_numpy(), len(scope.shown)),
+        "dataset": [scores.datasets[place] for place in scope.shown] * len(rows),
+        "accuracy": 100 * found.value,
+        "low": 100 * found.low,
+        "high": 100 * found.high,
+        "questions": found.n.astype(int),
+    }
+    return pd.DataFrame(columns)[found.n > 0].reset_index(drop=True)
 
 
-def with_datasets(db: Database, selection: View, board: pd.DataFrame) -> pd.DataFrame:
+def with_datasets(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
     """Add a column `dataset:NAME` for each dataset."""
-    wide = dataset_scores(db, selection).pivot(index="run_id", columns="dataset", values="accuracy")
+    wide = dataset_scores(scope).pivot(index="run_id", columns="dataset", values="accuracy")
     return board.join(wide.add_prefix(DATASET), on="run_id")
 
 
-def _formats(db: Database, selection: View) -> Iterator[tuple[Scores, Places]]:
-    scores = scores_for(db, selection)
-    runs = filter_runs(scores.runs, selection)
-    asked = scores.totals["responses"][np.ix_(runs.index.to_numpy(int), scores.shown(selection))].sum(1) > 0
-    for format in ("mcq", "open"):
-        rows = runs.index.to_numpy()[asked & (runs.format.to_numpy() == format)]
-        if len(rows):
-            yield (scores.only(scores.scored[rows].all(0)) if selection.shared else scores), rows
+def rankable_datasets(scope: Scope) -> list[str]:
+    """Those of the selected datasets on which, taken alone, some run would have a rank."""
+    rows = scope.runs.index.to_numpy(int)
+    whole = _covers(scope, rows, scope.shown) & (scope.scores.sums.n[np.ix_(rows, scope.shown)] > 0)
+    return [scope.scores.datasets[place] for place in scope.shown[whole.any(0)]]
 
 
-def _board(scores: Scores, rows: Places, selection: View) -> pd.DataFrame:
-    counted = scores.counted(selection)
-    cells = np.ix_(rows, counted)
-    sums = Sums(*(values[cells] for values in scores.sums))
-    found = statistics.accuracy(sums, selection.average)
-    offered = scores.by_dataset(scores.scored[rows].max(0))[counted]
-    asked = scores.by_dataset(scores.counts["responses"][rows].max(0) > 0)[counted]
-    complete = (sums.n >= COMPLETE * offered - 1e-9).all(1) & (found.n > 0)
+def shared_questions(scope: Scope, format: str) -> int:
+    """How many of the counted questions every selected run of a format has scored."""
+    return int(scope.scores.by_dataset(scope.scores.scored[scope.rows(format)].all(0))[scope.counted].sum())
+
+
+def _covers(scope: Scope, rows: Places, datasets: Places) -> Mask:
+    """Rows x datasets: whether a run has scored nearly all that these runs have scored between them."""
+    offered = scope.scores.by_dataset(scope.scores.scored[rows].any(0))[datasets]
+    return scope.scores.sums.n[np.ix_(rows, datasets)] >= COMPLETE * offered - TIE
+
+
+def _board(scope: Scope, rows: Places) -> pd.DataFrame:
+    scores, average, cells = scope.scores, scope.view.average, np.ix_(rows, scope.counted)
+    found = statistics.accuracy(Sums(*(values[cells] for values in scores.sums)), average)
+    asked = scores.by_dataset(scores.counts["responses"][rows].any(0))[scope.counted]
+    complete = _covers(scope, rows, scope.counted).all(1) & (found.n > 0)
     totals = {name: values[cells].sum(1).astype(int) for name, values in scores.totals.items()}
+    with_choices, guessed = (values[cells] for values in scores.guesses)
+    known = with_choices.sum(1) >= COMPLETE * found.n
+    chance = np.where(known, statistics.mean(with_choices, guessed, average), np.nan)
 
-    best, worst, place = np.full((3, len(rows)), np.nan)
+    best, worst = np.full((2, len(rows)), np.nan)
     if complete.any():
-        best[complete], worst[complete] = _rank_ranges(scores, rows[complete], counted, selection)
-        rivals = found.value[complete]
-        place[complete] = 1 + (rivals[None, :] > rivals[:, None] + 1e-12).sum(1)
+        best[complete], worst[complete] = _rank_ranges(scope, rows[complete])
+    place = statistics.places(found.value - 2 * best)  # a score is at most 1, so it only breaks ties
 
-    order = np.lexsort((-np.nan_to_num(found.value, nan=-1), ~complete))
+    order = np.lexsort((-np.nan_to_num(found.value, nan=-1).round(9), place))
     columns = {name: scores.runs[name].array[rows] for name in RUN_COLUMNS} | {
         "accuracy": 100 * found.value,
         "low": 100 * found.low,
@@ -99,16 +114,19 @@ def _board(scores: Scores, rows: Places, selection: View) -> pd.DataFrame:
         "no_answer": totals["no_answer"],
         "truncated": totals["truncated"],
         "coverage": 100 * ratio(found.n, asked.sum()),
-        "place": pd.array(place, "Int64"),
+        "place": pd.array(list(place), "Int64"),
+        "failed": totals["error"],
+        "chance": 100 * chance,
+        "at_chance": found.low <= chance,
     }
     return pd.DataFrame({name: values[order] for name, values in columns.items()})
 
 
-def _rank_ranges(scores: Scores, rows: Places, counted: Places, selection: View) -> tuple[Places, Places]:
-    upper = np.triu_indices(len(rows), 1)
-    sums = Sums(*(values[upper] for values in scores.differences(rows, counted)))
-    binary = scores.is_binary(rows, counted)
+def _rank_ranges(scope: Scope, rows: Places) -> tuple[Places, Places]:
+    upper, average = np.triu_indices(len(rows), 1), scope.view.average
+    sums = Sums(*(values[upper] for values in scope.scores.differences(rows, scope.counted)))
+    binary = scope.scores.is_binary(rows, scope.counted)
     lead, p = np.zeros((2, len(rows), len(rows)))
-    lead[upper] = statistics.mean(sums.n, sums.total, selection.average)
-    p[upper] = statistics.p_value(sums, selection.average, binary[upper[0]] & binary[upper[1]])
+    lead[upper] = statistics.mean(sums.n, sums.total, average)
+    p[upper] = statistics.p_value(sums, average, binary[upper[0]] & binary[upper[1]])
     return statistics.rank_ranges(lead - lead.T, p + p.T)

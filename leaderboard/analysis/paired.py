@@ -3,39 +3,52 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from leaderboard.analysis import statistics
-from leaderboard.analysis.scores import Places, Scores
-from leaderboard.analysis.statistics import Average, Floats, Sums
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scores import PAIR_SUMS
+from leaderboard.analysis.statistics import TIE, Floats, Sums
+from leaderboard.view import Average
 
-Pair = tuple[int, int]
-
-
-def pair_sums(scores: Scores, pairs: Sequence[Pair], datasets: Places) -> dict[str, Floats]:
-    """Each of `Scores.paired`'s sums, as pairs x datasets. There must be at least one pair."""
-    found = [scores.paired(int(a), int(b)) for a, b in pairs]
-    return {name: np.stack([sums[name] for sums in found])[:, datasets] for name in found[0]}
+Pair = tuple[int, int]  # two rows of the scores
 
 
-def each_dataset(sums: dict[str, Floats]) -> dict[str, Floats]:
-    """The same sums with one row for each pair and dataset."""
-    return {name: values.reshape(-1, 1) for name, values in sums.items()}
+def overall(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
+    """One row a pair: A, B and A minus B in percentages, weighted as the board is."""
+    sums = {name: values[:, scope.counted] for name, values in _sums(scope, pairs).items()}
+    return pd.DataFrame(_measure(sums, scope.view.average))
 
 
-def measure(sums: dict[str, Floats], average: Average) -> dict[str, Floats]:
-    """A, B and A minus B in percentages, weighted as the board is."""
+def by_dataset(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
+    """The same for each `dataset` that a pair shares. The index is the pair's place in `pairs`."""
+    sums = {name: values[:, scope.shown].reshape(-1, 1) for name, values in _sums(scope, pairs).items()}
+    frame = pd.DataFrame(_measure(sums, "micro"), np.repeat(range(len(pairs)), len(scope.shown)))
+    return frame.assign(dataset=[scope.scores.datasets[at] for at in scope.shown] * len(pairs)).query(
+        "pairs > 0"
+    )
+
+
+def _sums(scope: Scope, pairs: Sequence[Pair]) -> dict[str, Floats]:
+    """Each of `Scores.paired`'s sums, as pairs x datasets."""
+    found = [scope.scores.paired(int(a), int(b)) for a, b in pairs]
+    shape = (len(pairs), len(scope.scores.datasets))
+    return {name: np.array([sums[name] for sums in found]).reshape(shape) for name in PAIR_SUMS}
+
+
+def _measure(sums: dict[str, Floats], average: Average) -> dict[str, Floats]:
     n = sums["n"]
     differences = Sums(n, sums["a"] - sums["b"], sums["squares"])
     found = statistics.difference(differences, average)
     a, b, both = (100 * statistics.mean(n, sums[name], average) for name in ("a", "b", "both"))
     return {
-        "a": a,
-        "b": b,
+        "accuracy_a": a,
+        "accuracy_b": b,
         "difference": 100 * found.value,
         "low": 100 * found.low,
         "high": 100 * found.high,
         "se": 100 * found.se,
-        "p_value": statistics.p_value(differences, average, sums["fractions"].sum(-1) < 1e-9),
+        "p_value": statistics.p_value(differences, average, sums["fractions"].sum(-1) < TIE),
         "wins": sums["wins"].sum(-1).astype(int),
         "losses": sums["losses"].sum(-1).astype(int),
         "pairs": found.n.astype(int),

@@ -1,6 +1,6 @@
 """A benchmark as a matrix of runs x questions, with the per-dataset sums that make any filter cheap."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -9,31 +9,34 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from leaderboard.analysis.statistics import Floats, Sums
-from leaderboard.store import facts
-from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database
-from leaderboard.store.tallies import Counts, load_tallies
-from leaderboard.view import Unscored, View
+from leaderboard.analysis.statistics import TIE, Floats, Sums
 
 Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Counts = NDArray[np.unsignedinteger]
+PAIR_SUMS = ("n", "a", "b", "both", "squares", "wins", "losses", "fractions", "with_options", "guessed")
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """`values[run, question]` is the share of the run's ranked responses that are right; NaN if none is scored."""
+    """Each count is runs x questions. `counted` is the responses that a score divides by."""
 
     runs: pd.DataFrame  # its index is the row
     questions: pd.DataFrame  # its index is the column; sorted by dataset
     counts: dict[str, Counts]
-    values: Floats
-    excluded: dict[str, str]
-    _remembered: dict[Any, Any] = field(default_factory=dict)
+    excluded: dict[str, str]  # datasets outside the overall score, with the reason
+    whole: "Scores | None" = None  # before any question was left out
+    _remembered: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def values(self) -> Floats:
+        """The share of each run's responses to each question that are right; NaN if none counts."""
+        with np.errstate(invalid="ignore"):
+            return np.divide(self.counts["correct"], self.counts["counted"])
 
     @cached_property
     def scored(self) -> Mask:
-        return ~np.isnan(self.values)
+        return self.counts["counted"] > 0
 
     @cached_property
     def dataset_of(self) -> Places:
@@ -48,7 +51,7 @@ class Scores:
     def _bounds(self) -> Places:
         return np.searchsorted(self.dataset_of, np.arange(len(self.datasets) + 1))
 
-    def by_dataset(self, values: NDArray[Any]) -> Floats:
+    def by_dataset(self, values: Any) -> Floats:
         """Sum the last axis, of questions, within each dataset."""
         sums = np.empty((*values.shape[:-1], len(self.datasets)))
         for place, (start, end) in enumerate(pairwise(self._bounds)):
@@ -70,22 +73,40 @@ class Scores:
         """Each count of responses, as runs x datasets."""
         return {name: self.by_dataset(counts) for name, counts in self.counts.items()}
 
-    def shown(self, selection: View) -> Places:
-        """The selected datasets."""
-        return np.flatnonzero(
-            [not selection.datasets or name in selection.datasets for name in self.datasets]
-        )
+    @cached_property
+    def guesses(self) -> tuple[Floats, Floats]:
+        """Runs x datasets: the scored questions whose choices are known, and the sum of their chance levels."""
+        n, total = np.zeros((2, len(self.runs), len(self.datasets)))
+        for row in np.flatnonzero(self.runs.format == "mcq"):
+            options = self.counts["options"][row] * self.scored[row]
+            n[row] = self.by_dataset(options > 0)
+            total[row] = self.by_dataset((options > 0) / options.clip(1))
+        return n, total
 
-    def counted(self, selection: View) -> Places:
-        """The datasets in the overall score: excluded ones count only where nothing else is selected."""
-        shown = self.shown(selection)
-        kept = shown[[self.datasets[place] not in self.excluded for place in shown]] if len(shown) else shown
-        return kept if len(kept) else shown
+    def keeping(self, keep: Mask) -> "Scores":
+        """As if the other questions had not been asked. `keep` is questions, or runs x questions."""
+        counts = {name: values * keep for name, values in self.counts.items()}
+        return replace(self, counts=counts, whole=self.whole or self)
+
+    def counting(self, row: int, responses: pd.DataFrame) -> "Scores":
+        """One run alone, tallied from some of its responses: their question_no, `correct` and `status`."""
+        status = responses.status
+        columns = pd.Index(self.questions.question_no).get_indexer(responses.question_no)
+        marks = {name: status == name for name in ("no_answer", "truncated", "error")} | {
+            "responses": status.notna(),
+            "scored": ~status.isin(["error", "unjudged"]),
+            "counted": responses.correct.notna(),
+            "correct": responses.correct == 1,
+        }
+        counts = {name: values[[row]] for name, values in self.counts.items()}
+        for name, marked in marks.items():
+            counts[name] = np.bincount(columns[marked], minlength=len(self.questions)).astype(np.uint32)[None]
+        return Scores(self.runs.loc[[row]].reset_index(drop=True), self.questions, counts, self.excluded)
 
     def is_binary(self, rows: Places, datasets: Places) -> Mask:
         """Whether each run has only right and wrong questions, with nothing in between."""
         cells = np.ix_(rows, datasets)
-        return np.asarray((self.sums.total[cells] - self.sums.squares[cells] < 1e-9).all(-1))
+        return np.asarray((self.sums.total[cells] - self.sums.squares[cells] < TIE).all(-1))
 
     def differences(self, rows: Places, datasets: Places) -> Sums:
         """Rows x rows x datasets: row minus column, on the questions that both have scored. One format only."""
@@ -109,15 +130,17 @@ class Scores:
         found: Sums = self._remembered[key]
         return found
 
-    def aligned(self, a: int, b: int) -> tuple[Floats, Floats]:
-        """Two runs' values, question by question. A task and its twin in the other format pair by text."""
-        first, second = self.values[a], self.values[b]
-        ours, theirs = self.twins
-        if len(ours) and self.runs.format.iloc[a] != self.runs.format.iloc[b]:
+    def partners(self, a: int, b: int) -> Places:
+        """For each question of run A, the column of B's answer: the same, or its twin's in the other format."""
+        columns, (ours, theirs) = np.arange(len(self.questions)), self.twins
+        if self.runs.format.iloc[a] != self.runs.format.iloc[b]:
             lone = ~self.scored[b, ours] & ~self.scored[a, theirs]
-            second = second.copy()
-            second[ours[lone]] = self.values[b, theirs[lone]]
-        return first, second
+            columns[ours[lone]] = theirs[lone]
+        return columns
+
+    def aligned(self, a: int, b: int) -> tuple[Floats, Floats]:
+        """Two runs' values, question by question."""
+        return self.values[a], self.values[b, self.partners(a, b)]
 
     @cached_property
     def twins(self) -> tuple[Places, Places]:
@@ -152,39 +175,6 @@ class Scores:
                 "with_options": has_options,
                 "guessed": np.where(has_options, (1 - y) / np.maximum(options, 1), 0),
             }
-            self._remembered[key] = {name: self.by_dataset(term) for name, term in terms.items()}
+            self._remembered[key] = {name: self.by_dataset(terms[name]) for name in PAIR_SUMS}
         found: dict[str, Floats] = self._remembered[key]
         return found
-
-    def only(self, keep: Mask) -> "Scores":
-        """The same runs on some of the questions. The latest restriction is remembered."""
-        if keep.all():
-            return self
-        restricted: Scores
-        mark, restricted = self._remembered.get("only", (None, self))
-        if mark != keep.tobytes():
-            counts = {name: values.compress(keep, 1) for name, values in self.counts.items()}
-            questions = self.questions[keep].reset_index(drop=True)
-            restricted = Scores(self.runs, questions, counts, self.values.compress(keep, 1), self.excluded)
-            self._remembered["only"] = (keep.tobytes(), restricted)
-        return restricted
-
-
-def scores_for(db: Database, selection: View) -> Scores:
-    """The scores of all the benchmark's runs, for a selection that `resolve` has checked."""
-    assert selection.benchmark is not None
-    scores = _load(db, selection.benchmark, selection.grader, selection.unscored)
-    if not selection.without:
-        return scores
-    return scores.only(~np.isin(scores.questions.question_no.to_numpy(), list(selection.without)))
-
-
-@per_revision(size=3)
-def _load(db: Database, benchmark: str, grader: str | None, unscored: Unscored) -> Scores:
-    tallies = load_tallies(db, benchmark, grader)
-    with np.errstate(invalid="ignore"):
-        values = np.divide(
-            tallies.counts["correct"], tallies.counts["responses" if unscored == "wrong" else "scored"]
-        )
-    runs = tallies.runs.assign(grader=grader or tallies.runs.primary_grader).drop(columns="primary_grader")
-    return Scores(runs, tallies.questions, tallies.counts, values, facts.exclusions(db, benchmark))

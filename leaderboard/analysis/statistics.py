@@ -4,17 +4,20 @@ The unit is the question. Every function takes arrays whose last axis is the dat
 the sum of their values and the sum of their squares. Values are shares, from 0 to 1.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betainc, ndtr, ndtri
 
+from leaderboard.view import Average
+
 Floats = NDArray[np.float64]
-Average = Literal["macro", "micro"]
 
 ALPHA = 0.05
 Z = float(ndtri(1 - ALPHA / 2))
+TIE = 1e-9  # scores closer than this differ only by rounding
 _NO_VARIANCE = 1e-12
 
 
@@ -46,10 +49,13 @@ def mean(n: Floats, total: Floats, average: Average) -> Floats:
 
 def accuracy(sums: Sums, average: Average) -> Estimate:
     """The mean with a Wilson interval at the effective sample size."""
-    n, total, squares = _strata(sums, average)
-    smoothed = (total + 1) / (n + 2)
-    value, se = mean(n, total, "macro"), _standard_error(n, total, squares, smoothed * (1 - smoothed))
-    value = np.clip(value, 0, 1)
+    n, total, _ = strata = _strata(sums, average)
+
+    def smoothed(extra: Floats) -> Floats:
+        share = ratio(total + extra, n + 2 * extra)  # with one more right answer and one more wrong
+        return share * (1 - share)
+
+    value, se = np.clip(mean(n, total, "macro"), 0, 1), _standard_error(strata, smoothed)
     spread, questions = value * (1 - value), n.sum(-1)
     effective = np.where(spread > _NO_VARIANCE, ratio(spread, se**2), questions)
     return Estimate(value, se, *wilson(value, effective), questions)
@@ -64,10 +70,13 @@ def wilson(share: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
 
 def difference(sums: Sums, average: Average) -> Estimate:
     """The mean of per-question differences, with a normal interval."""
-    n, total, squares = _strata(sums, average)
-    # Where all differences are equal, one win and one loss are imagined, as `accuracy` imagines one of each outcome.
-    smoothed = (squares + 2) / (n + 2) - (total / (n + 2)) ** 2
-    value, se = mean(n, total, "macro"), _standard_error(n, total, squares, smoothed)
+    n, total, squares = strata = _strata(sums, average)
+
+    def smoothed(extra: Floats) -> Floats:
+        size = n + 2 * extra  # with one more win and one more loss
+        return ratio(squares + 2 * extra, size) - ratio(total, size) ** 2
+
+    value, se = mean(n, total, "macro"), _standard_error(strata, smoothed)
     return Estimate(value, se, np.maximum(value - Z * se, -1), np.minimum(value + Z * se, 1), n.sum(-1))
 
 
@@ -75,7 +84,8 @@ def p_value(sums: Sums, average: Average, binary: ArrayLike) -> Floats:
     """Two-sided. Exact McNemar for right-or-wrong pairs that weigh equally, else a z-test."""
     found = difference(sums, average)
     p = np.array(2 * ndtr(-np.abs(ratio(found.value, found.se))), float)
-    exact = np.asarray(binary) & (found.n > 0) & ((average == "micro") | ((sums.n > 0).sum(-1) == 1))
+    same_size = ((sums.n == 0) | (sums.n == sums.n.max(-1, keepdims=True, initial=0))).all(-1)
+    exact = np.asarray(binary) & (found.n > 0) & ((average == "micro") | same_size)
     discordant, lead = (np.rint(np.asarray(values.sum(-1))[exact]) for values in (sums.squares, sums.total))
     p[exact] = mcnemar((discordant + lead) / 2, (discordant - lead) / 2)
     return p
@@ -96,19 +106,46 @@ def holm(p: Floats) -> NDArray[np.bool_]:
 
 
 def rank_ranges(lead: Floats, p: Floats) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Best and worst rank of each row, from square matrices of row-minus-column differences and their p-values."""
+    """Best and worst rank of each row, from square matrices of row-minus-column differences and their p-values.
+
+    Each pair is decided once: it must survive Holm's correction among the tests of both its rows. A row then
+    also beats whatever those that it beats do, so that no two ranges contradict each other.
+    """
     size = len(p)
-    others = ~np.eye(size, dtype=bool)
-    significant, lead = holm(p[others].reshape(size, size - 1)), lead[others].reshape(size, size - 1)
-    return 1 + (significant & (lead < 0)).sum(1), size - (significant & (lead > 0)).sum(1)
+    others, significant = ~np.eye(size, dtype=bool), np.zeros((size, size), bool)
+    significant[others] = holm(p[others].reshape(size, size - 1)).ravel()
+    beats = significant & significant.T & (lead > 0)
+    while not np.array_equal(wider := beats | (np.matmul(beats, beats, dtype=np.float32) > 0), beats):
+        beats = wider
+    beats &= ~beats.T  # runs that were scored on different questions can beat each other in a circle
+    return 1 + beats.sum(0), size - beats.sum(1)
+
+
+def places(scores: ArrayLike) -> Floats:
+    """1 for the highest score. Ties share the better place, and NaN has none."""
+    values = np.asarray(scores, float)
+    return np.where(np.isnan(values), np.nan, 1 + (values[None, :] > values[:, None] + TIE).sum(1))
 
 
 def _strata(sums: Sums, average: Average) -> Sums:
     return sums if average == "macro" else Sums(*(values.sum(-1, keepdims=True) for values in sums))
 
 
-def _standard_error(n: Floats, total: Floats, squares: Floats, fallback: Floats) -> Floats:
-    some = np.maximum(n, 1)
-    variance = (squares - total**2 / some) / np.maximum(n - 1, 1)
-    variance = np.where((n > 1) & (variance > _NO_VARIANCE), variance, fallback)
+def _standard_error(strata: Sums, smoothed: Callable[[Floats], Floats]) -> Floats:
+    """A dataset whose values are all equal would claim to be certain, so it takes a `smoothed` variance.
+
+    Such datasets share a single pair of pseudo-observations, in proportion to their squared weights. A pair for
+    each would swamp the real variance of a benchmark with many small datasets.
+    """
+    n, some = strata.n, np.maximum(strata.n, 1)
+    variance = _variance(strata)
+    flat = (n > 0) & (variance <= _NO_VARIANCE)
+    weight = flat / some**2
+    variance = np.where(flat, smoothed(ratio(weight, weight.sum(-1, keepdims=True))), variance)
+    # One question says nothing of its dataset's variance, so that of all the questions stands in.
+    variance = np.where(n == 1, np.maximum(variance, _variance(_strata(strata, "micro"))), variance)
     return ratio(np.sqrt(np.where(n > 0, variance / some, 0).sum(-1)), (n > 0).sum(-1))
+
+
+def _variance(sums: Sums) -> Floats:
+    return (sums.squares - sums.total**2 / np.maximum(sums.n, 1)) / np.maximum(sums.n - 1, 1)

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from leaderboard.analysis.scope import filter_runs
 from leaderboard.auditing.findings import SEVERITIES, Check, Finding, Result, Table, Unchecked
 from leaderboard.auditing.material import AuditedRun, Evidence
+from leaderboard.records import RunKey
 from leaderboard.text import count
 from leaderboard.view import View
 
@@ -59,12 +61,12 @@ class Report:
     def _frame(self) -> pd.DataFrame:
         return pd.DataFrame([_row(self.benchmark, *each) for each in self.listed], columns=COLUMNS)
 
-    def findings(self, selection: View) -> pd.DataFrame:
-        """Those that the selection covers. A question's fault shows under any run, and a run's under any dataset."""
-        runs = self._selected(selection)
-        if not selection.datasets and len(runs) == len(self.runs):
+    def findings(self, view: View) -> pd.DataFrame:
+        """Those that the view covers. A question's fault shows under any run, and a run's under any dataset."""
+        runs = self._selected(view)
+        if not view.datasets and len(runs) == len(self.runs):
             return self._frame
-        keep = [_bears(finding, runs, selection) for _, finding in self.listed]
+        keep = [_bears(finding, runs, view) for _, finding in self.listed]
         return self._frame[pd.Series(keep, dtype=bool)]
 
     def checks(self, findings: pd.DataFrame) -> pd.DataFrame:
@@ -79,9 +81,9 @@ class Report:
             rows.append({"check": name, "status": status, **found, "scope": scope})
         return pd.DataFrame(rows)
 
-    def tables(self, selection: View, check: str | None = None) -> list[tuple[Table, pd.DataFrame]]:
+    def tables(self, view: View, check: str | None = None) -> list[tuple[Table, pd.DataFrame]]:
         """The tables that one check, or every check, declares, with the selected runs' rows. Some are empty."""
-        runs, found = self._selected(selection), []
+        runs, found = self._selected(view), []
         for name in [check] if check else self.results:
             for table in CHECKS[name].tables:
                 rows = self.results[name].tables.get(table.name, pd.DataFrame())
@@ -100,8 +102,9 @@ class Report:
             frozenset[int]().union(*(result.spoiled for result in self.results.values())), dict(runs)
         )
 
-    def _selected(self, selection: View) -> set[int]:
-        return {run.id for run in self.runs if _covers(selection, run)}
+    def _selected(self, view: View) -> set[int]:
+        keys = pd.DataFrame([run.key for run in self.runs], [run.id for run in self.runs], RunKey._fields)
+        return set(filter_runs(keys, view).index)
 
 
 def run_checks(evidence: Evidence, starting: Callable[[str], None] = lambda name: None) -> Report:
@@ -117,18 +120,9 @@ def run_checks(evidence: Evidence, starting: Callable[[str], None] = lambda name
     return Report(evidence.benchmark, results, evidence.runs, len(evidence.questions))
 
 
-def _covers(selection: View, run: AuditedRun) -> bool:
-    return (
-        (not selection.models or run.key.model in selection.models)
-        and (not selection.methods or run.key.method in selection.methods)
-        and selection.format in (None, run.key.format)
-        and selection.label in (None, run.key.label)
-    )
-
-
-def _bears(finding: Finding, runs: set[int], selection: View) -> bool:
+def _bears(finding: Finding, runs: set[int], view: View) -> bool:
     datasets = {asked.dataset for asked in (finding.question, finding.other) if asked}
-    if selection.datasets and datasets and datasets.isdisjoint(selection.datasets):
+    if view.datasets and datasets and datasets.isdisjoint(view.datasets):
         return False
     return not finding.runs or any(run.id in runs for run in finding.runs)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from leaderboard.cli import options, output
+from leaderboard.formats.base import column_map
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +54,7 @@ def audit(
         )
     with output.progress("Auditing") as progress:
         where = {"local": local, **server}
-        found = audited(view_of(filters), file, db, options.column_map(columns), ask, where, progress)
+        found = audited(view_of(filters), file, db, column_map(columns), ask, where, progress)
     for note in found.notes:
         output.complain(spelled(note))
     if as_json:

@@ -33,31 +33,31 @@ def claims(
     db: options.Db = None,
 ) -> None:
     """Set reported figures beside their reproductions."""
-    from leaderboard.actions import trust
-    from leaderboard.analysis.claims import leads, wording
+    from leaderboard.actions import Database
+    from leaderboard.actions.claims import claims, leads
     from leaderboard.analysis.claims.noise import MATCHES
-    from leaderboard.store.database import Database
+    from leaderboard.present.claims import sentences
     from leaderboard.view import view_of
 
-    rows = trust.claims(a, b, db=db, **filters)
+    rows = claims(a, b, db=db, **filters)
     if as_json:
         return output.report(rows, as_json)
     if a is not None:
         return _leads(rows, f"{a} and {b}")
     checked, listed = rows.dropna(subset="reproduced"), bool(filters.benchmark or filters.model)
-    selection = view_of({**filters, "average": "macro"})
-    doubtful = leads.doubtful_leads(Database(db), selection, filters.average)
+    view = view_of({**filters, "average": "macro"})
+    doubtful = leads.doubtful_leads(Database(db), view, filters.average)
     for name, found in checked.groupby("benchmark", sort=False):
-        output.say(f"{name}. {wording.headline(found)}\n")
+        output.say(f"{name}. {sentences.headline(found)}\n")
         if listed or (found.noise != MATCHES).any() or not found.like_for_like.all():
             _comparisons(found)
         for lead in [lead for lead in doubtful if lead.benchmark[0] == name][:_LEADS_TOLD]:
-            output.say(f"{wording.lead_story(lead)}\n")
+            output.say(f"{sentences.lead_story(lead)}\n")
     return _unreproduced(rows[rows.reproduced.isna()], listed=listed, alone=checked.empty)
 
 
 def _comparisons(rows: pd.DataFrame) -> None:
-    from leaderboard.analysis.claims import wording
+    from leaderboard.present.claims import sentences
 
     shown = rows.assign(
         method=rows.reported_method,
@@ -70,11 +70,8 @@ def _comparisons(rows: pd.DataFrame) -> None:
     columns = ["model", "dataset", "format", "reported", "method", "reproduced", "by", "label", "questions"]
     if rows.metric.nunique() > 1:
         columns.insert(3, "metric")
-    _table(
-        shown[[*columns, "difference", "noise", "like", "version", "origin"]].rename(
-            columns={"like": "like for like"}
-        )
-    )
+    shown = shown[[*columns, "difference", "noise", "like", "version", "origin"]]
+    _table(shown.rename(columns={"like": "like for like"}))
     for side in ("reported", "reproduced"):
         sources = "; ".join(dict.fromkeys(filter(None, rows[f"{side}_source"])))
         output.say(f"{side.capitalize()}: {sources or 'no source is named'}")
@@ -82,17 +79,17 @@ def _comparisons(rows: pd.DataFrame) -> None:
     for row in rows.fillna({"explanation": ""}).itertuples():
         if row.warning or row.explanation:
             output.say(
-                " ".join(map(str, filter(None, (wording.comparison(row), row.warning, row.explanation))))
+                " ".join(map(str, filter(None, (sentences.comparison(row), row.warning, row.explanation))))
             )
     output.say()
 
 
 def _unreproduced(rows: pd.DataFrame, *, listed: bool, alone: bool) -> None:
-    from leaderboard.analysis.claims import wording
+    from leaderboard.present.claims import sentences
     from leaderboard.text import count
 
     if rows.empty:
-        return output.say(wording.headline(rows)) if alone else None
+        return output.say(sentences.headline(rows)) if alone else None
     if not listed:
         where = ", ".join(dict.fromkeys(rows.benchmark))
         return output.say(
@@ -105,18 +102,17 @@ def _unreproduced(rows: pd.DataFrame, *, listed: bool, alone: bool) -> None:
 
 
 def _leads(rows: pd.DataFrame, both: str) -> None:
-    from leaderboard.analysis.claims import wording
+    from leaderboard.present.claims import sentences
 
     if rows.empty:
         output.say(f"{both} have no reported figures on the same benchmark and format.")
     for board, found in rows.groupby(["benchmark", "dataset", "format"], sort=False):
-        output.say(f"{', '.join(map(str, filter(None, board)))}. {wording.lead_story(found)}\n")
+        output.say(f"{', '.join(map(str, filter(None, board)))}. {sentences.lead_story(found)}\n")
         _table(
             found[["basis", "method_a", "method_b", "score_a", "score_b", "lead", "low", "high", "source"]]
         )
 
 
 def _table(frame: pd.DataFrame) -> None:
-    """Without the columns that have nothing to say."""
-    output.table(frame.loc[:, (frame.notna() & frame.astype(str).ne("")).any()], digits=2)
+    output.brief_table(frame, digits=2)
     output.say()

@@ -9,6 +9,7 @@ from leaderboard.cli import options
 from leaderboard.cli.flag_groups import Flags
 from leaderboard.cli.importing import staged_progress
 from leaderboard.cli.output import complain, report, say, table
+from leaderboard.formats.base import column_map
 from leaderboard.text import preview
 
 
@@ -41,9 +42,7 @@ def convert(
     from leaderboard.actions.convert import convert_and_report
 
     with staged_progress() as progress:
-        outcome = convert_and_report(
-            db=db, columns=options.column_map(columns), progress=progress, **flags, **where
-        )
+        outcome = convert_and_report(db=db, columns=column_map(columns), progress=progress, **flags, **where)
     frame = outcome.table
     if as_json:
         report(frame, as_json)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, confirm
 
+import leaderboard
 from leaderboard.cli import options, output
 from leaderboard.errors import LeaderboardError
 from leaderboard.text import count
@@ -20,16 +21,14 @@ def remove(
     db: options.Db = None,
 ) -> None:
     """Remove runs, with their responses and verdicts."""
-    from leaderboard.actions import reports
-
-    runs = reports.remove(db=db, dry_run=True, **filters)
+    runs = leaderboard.remove(db=db, dry_run=True, **filters)
     output.table(runs)
     what = f"{count(len(runs), 'run')} with {count(int(runs.responses.sum()), 'response')}"
     if not yes:
         if not sys.stdin.isatty():
             raise LeaderboardError(f"nothing was removed: add --yes to remove {what}")
         confirm(f"Remove {what}?", abort=True)
-    reports.remove(db=db, **filters)
+    leaderboard.remove(db=db, **filters)
     output.say(f"Removed {what}.")
 
 
@@ -39,7 +38,5 @@ def rename(
     db: options.Db = None,
 ) -> None:
     """Rename a model. Later imports under the old name follow."""
-    from leaderboard.actions import reports
-
-    reports.rename(old, new, db=db)
+    leaderboard.rename(old, new, db=db)
     output.say(f"{old} is now {new}.")

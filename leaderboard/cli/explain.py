@@ -31,15 +31,14 @@ def explain(
     db: options.Db = None,
 ) -> None:
     """Show why each response to a question was marked as it was."""
-    from leaderboard.actions import reports
-    from leaderboard.analysis import questions
-    from leaderboard.store.database import Database
+    from leaderboard.actions import Database
+    from leaderboard.actions.explain import explain, explained
     from leaderboard.text.options import option_label
     from leaderboard.view import view_of
 
     if as_json:
-        return output.report(reports.explain(question_id, db=db, **filters), as_json)
-    found = questions.explain(Database(db), view_of(filters), question_id)
+        return output.report(explain(question_id, db=db, **filters), as_json)
+    found = explained(Database(db), view_of(filters), question_id)
     if not found:
         output.say("No selected run has answered this question.")
     for (name, text, choices), group in groupby(
@@ -55,9 +54,9 @@ def explain(
 
 
 def _show(response: Response, counted: Verdict, full: bool) -> None:
-    from leaderboard.analysis.phrases import outcome, transcript
-    from leaderboard.analysis.questions import answer_text, gold_text
+    from leaderboard.present.phrases import outcome, transcript
     from leaderboard.records import NO_REASON, which_response
+    from leaderboard.text.answers import answer_text, gold_text
 
     def field(name: str, text: str | None) -> None:
         text = "not recorded" if text is None else text
@@ -76,7 +75,7 @@ def _show(response: Response, counted: Verdict, full: bool) -> None:
         score = "none" if (value := step.get("score")) is None else f"{value:.2f}"
         field("Option", f"{step.get('title')}. {step.get('text')} (log-likelihood {score})")
     if counted.extracted is not None:
-        field("Read as", answer_text(counted.extracted, response))
+        field("Read as", answer_text(counted.extracted, response.run.format, response.choices))
     field("Gold", gold_text(response))
     for verdict in response.verdicts if counted in response.verdicts else [*response.verdicts, counted]:
         judge = f" ({verdict.author or verdict.judge_model})" if verdict.author or verdict.judge_model else ""

@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option
 
 from leaderboard.cli import options, output
 from leaderboard.errors import spelled
+from leaderboard.formats.base import column_map
 
 if TYPE_CHECKING:
     from leaderboard.actions.import_results.report import ImportReport
@@ -40,7 +41,7 @@ def import_files(
     from leaderboard.formats.base import ReadOptions
 
     given = ReadOptions(
-        benchmark, model, dataset, format, method, label, options.column_map(columns), metric, threshold
+        benchmark, model, dataset, format, method, label, column_map(columns), metric, threshold
     )
     with staged_progress() as progress:
         report = import_and_report(

@@ -12,16 +12,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _RUN = ["model", "format", "method", "label"]
+_RESPONSE = ["dataset", "question_id", "gold", "response"]
 _COLUMNS = {
-    "disagreements": [
-        *_RUN,
-        "dataset",
-        "question_id",
-        "gold",
-        "response",
-        "grader_correct",
-        "reference_correct",
-    ],
+    "disagreements": [*_RUN, *_RESPONSE, "grader_correct", "reference_correct"],
     "ranking": [*_RUN, "reference_accuracy", "grader_accuracy", "change", "reference_place", "grader_place"],
     "gap": ["model", "method", "label", "reference_gap", "grader_gap", "change"],
     "corrected": [*_RUN, "grader", "accuracy", "corrected", "low", "high", "error_rate", "sampled", "note"],
@@ -62,9 +55,15 @@ def judges(
     db: options.Db = None,
 ) -> None:
     """Hold graders against each other: agreement, kappa, and what the choice of grader changes."""
-    from leaderboard.actions import trust
+    from leaderboard.actions import Database
+    from leaderboard.actions.judges import Request, judge_graders
+    from leaderboard.present.judges.sentences import error_rate
+    from leaderboard.view import view_of
 
-    frame, show = trust.judges(db=db, **flags), flags.show
+    filters = dict(flags)
+    request = Request(**{name: filters.pop(name) for name in Request.__annotations__})
+    found = judge_graders(Database(db), view_of(filters), request)
+    frame, show = found.rows, flags.show
     if as_json:
         output.report(frame, as_json)
     elif frame.empty:
@@ -72,7 +71,9 @@ def judges(
     elif show == "agreement":
         _agreement(frame)
     elif show == "corrected" and flags.size is None:
-        _reviewed(frame, flags.grader)
+        if found.mistakes:
+            output.say(f"Sample {frame['sample'].iloc[0]}: {error_rate(found.mistakes, flags.grader)}\n")
+        output.brief_table(frame[_COLUMNS[show]])
     else:
         for number, (pair, rows) in enumerate(frame.groupby(["grader", "reference"], sort=False)):
             output.say("\n" * bool(number) + "Grader: {}. Reference: {}.\n".format(*pair))
@@ -80,25 +81,17 @@ def judges(
 
 
 def _agreement(frame: pd.DataFrame) -> None:
-    from leaderboard.analysis.judges import wording
+    from leaderboard.present.judges import sentences
     from leaderboard.records import REVIEW
 
-    output.table(frame.assign(kappa=frame.kappa.map(wording.kappa_text)))
+    output.table(frame.assign(kappa=frame.kappa.map(sentences.kappa_text)))
     output.say("\nonly_grader and only_reference count the responses that just one of them marked right.")
     if (frame[["grader", "reference"]] == REVIEW).any(axis=None):
-        output.say(f"{wording.HAND_PICKED} --show corrected uses the random sample alone.")
-
-
-def _reviewed(frame: pd.DataFrame, grader: str | None) -> None:
-    from leaderboard.analysis.judges import wording
-
-    if found := frame.attrs["mistakes"]:
-        output.say(f"Sample {frame['sample'].iloc[0]}: {wording.error_rate(found, grader)}\n")
-    _table(frame[_COLUMNS["corrected"]])
+        output.say(f"{sentences.HAND_PICKED} --show corrected uses the random sample alone.")
 
 
 def _pair(rows: pd.DataFrame, show: str) -> None:
-    from leaderboard.analysis.judges import wording
+    from leaderboard.present.judges import sentences
     from leaderboard.text import preview
 
     shown = rows[_COLUMNS[show]]
@@ -107,14 +100,10 @@ def _pair(rows: pd.DataFrame, show: str) -> None:
         shown = shown.assign(
             **{name: [preview(text, 50) for text in shown[name]] for name in ("gold", "response")}
         )
-    _table(shown)
+    output.brief_table(shown)
     if len(shown) < len(rows):
         output.say(
             f"\nThe first {_LISTED} of {len(rows):,}; --json lists them all, with both graders' reasons."
         )
-    if sentence := {"ranking": wording.moves, "gap": wording.gap_moves}.get(show):
+    if sentence := {"ranking": sentences.moves, "gap": sentences.gap_moves}.get(show):
         output.say(f"\n{sentence(rows)}")
-
-
-def _table(frame: pd.DataFrame) -> None:
-    output.table(frame.loc[:, frame.astype(str).ne("").any()])

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from typer import Option
 
 from leaderboard.cli.flag_groups import Flags
-from leaderboard.errors import LeaderboardError
 from leaderboard.models import backend
 
 Db = Annotated[
@@ -72,13 +71,3 @@ class Where(Server):
     journal: Annotated[
         Path | None, Option(help="Keep the model's replies in this file, and reuse those that it has.")
     ] = None
-
-
-def column_map(pairs: list[str] | None) -> dict[str, str]:
-    mapping = {}
-    for pair in pairs or []:
-        ours, equals, theirs = pair.partition("=")
-        if not (ours and equals and theirs):
-            raise LeaderboardError(f"--map {pair}: write it as ours=theirs, such as --map gold=solution")
-        mapping[ours.strip()] = theirs
-    return mapping

@@ -38,6 +38,11 @@ def report(frame: pd.DataFrame, as_json: bool, columns: Sequence[str] | None = N
         table(frame if columns is None else frame[list(columns)], digits)
 
 
+def brief_table(frame: pd.DataFrame, digits: int = 1) -> None:
+    """Without the columns that have nothing to say."""
+    table(frame.loc[:, (frame.notna() & frame.astype(str).ne("")).any()], digits)
+
+
 def table(frame: pd.DataFrame, digits: int | None = 1) -> None:
     from pandas.api.types import is_numeric_dtype
     from rich import box

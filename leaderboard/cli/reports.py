@@ -1,16 +1,13 @@
 """`leaderboard rank`, `gap`, `compare` and `sql`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
+import leaderboard
 from leaderboard.cli import options, output
 
-if TYPE_CHECKING:
-    import pandas as pd
-
+_RUN_COLUMNS = ["model", "format", "method", "label"]
 _RUN = "A model, with :format, :method or :label where it has several runs."
 
 
@@ -23,28 +20,20 @@ def rank(
     db: options.Db = None,
 ) -> None:
     """Rank the runs, with 95% intervals and rank ranges."""
-    from leaderboard.actions import reports
-    from leaderboard.analysis.phrases import rank_range, shortfalls
-
-    board = reports.rank(db=db, shared=shared, **filters)
     if as_json:
-        return output.report(board, as_json)
+        return output.report(leaderboard.rank(db=db, shared=shared, **filters), as_json)
+    from leaderboard.actions.scope import open_scope
+    from leaderboard.analysis.board import rank
+    from leaderboard.present.phrases import rank_range, shortfalls
+
+    if (board := rank(open_scope(db, filters, shared=shared))).empty:
+        return output.say("No run matches all of these filters.")
     rows = list(board.itertuples())
-    shown = board.assign(rank=[rank_range(row) for row in rows], note=[shortfalls(row) for row in rows])
-    columns = [
-        "rank",
-        "model",
-        "format",
-        "method",
-        "label",
-        "grader",
-        "accuracy",
-        "low",
-        "high",
-        "questions",
-        "note",
-    ]
-    _table(shown[columns], "No run matches all of these filters.")
+    notes = [[*shortfalls(row).values(), *["no better than chance"] * bool(row.at_chance)] for row in rows]
+    shown = board.assign(rank=list(map(rank_range, rows)), note=list(map(", ".join, notes)))
+    output.brief_table(
+        shown[["rank", *_RUN_COLUMNS, "grader", "accuracy", "low", "high", "questions", "note"]]
+    )
     if shared and not board.questions.all():
         output.say("\nNo question was scored by every run of a format; choose some with --model or --method.")
     elif board.rank_best.isna().any():
@@ -65,21 +54,24 @@ def gap(
     db: options.Db = None,
 ) -> None:
     """Multiple choice against open, on the same questions."""
-    from leaderboard.actions import reports
-    from leaderboard.analysis.gap import summarise
-
-    gaps = reports.gap(db=db, kept=kept, **filters)
     if as_json:
-        return output.report(gaps, as_json)
-    columns = ["model", "method", "label", "mcq", "open", "gap", "low", "high", "guessing", "pairs"]
-    _table(
-        gaps[columns], "No model has answered the same questions in both formats, under one method and label."
+        return output.report(leaderboard.gap(db=db, kept=kept, **filters), as_json)
+    from leaderboard.actions import Database
+    from leaderboard.actions.gap import format_gaps
+    from leaderboard.actions.scope import open_scope
+    from leaderboard.present.gap import habits
+
+    gaps = format_gaps(Database(db), open_scope(db, {**filters, "format": None}, kept=kept))
+    if gaps.rows.empty:
+        return output.say(
+            "No model has answered the same questions in both formats, under one method and label."
+        )
+    output.brief_table(
+        gaps.rows[["model", "method", "label", "mcq", "open", "gap", "low", "high", "guessing", "pairs"]]
     )
-    if len(gaps):
-        mean = summarise(gaps)
-        relative = f", a relative drop of {mean.relative:.1f}%" if gaps.mcq.any() else ""
-        output.say(f"\nMean gap: {mean.points:.1f} points{relative}.")
-    return None
+    relative = f", a relative drop of {gaps.relative:.1f}%" if gaps.telling.mcq.any() else ""
+    output.say(f"\nMean gap: {gaps.telling.gap.mean():.1f} points{relative}.")
+    return output.say(habits(gaps).striptags()) if gaps.habits else None
 
 
 def compare(
@@ -90,12 +82,11 @@ def compare(
     db: options.Db = None,
 ) -> None:
     """Compare two runs on the questions that both have scored."""
-    from leaderboard.actions import reports
-    from leaderboard.analysis.compare import in_words
+    from leaderboard.present.phrases import comparison
 
-    result = reports.compare(a, b, db=db, **filters)
+    result = leaderboard.compare(a, b, db=db, **filters)
     if not as_json:
-        output.say(in_words(result.iloc[0], a, b) + "\n")
+        output.say(comparison(result.iloc[0], a, b) + "\n")
     output.report(
         result, as_json, ["accuracy_a", "accuracy_b", "difference", "low", "high", "wins", "losses", "pairs"]
     )
@@ -107,17 +98,8 @@ def sql(
     db: options.Db = None,
 ) -> None:
     """Run a read-only SQL query."""
-    from leaderboard.actions import reports
-
-    result = reports.sql(query, db=db)
+    result = leaderboard.sql(query, db=db)
     if as_json:
         output.report(result, as_json)
     else:
         output.table(result, digits=None)
-
-
-def _table(frame: pd.DataFrame, when_empty: str) -> None:
-    if frame.empty:
-        output.say(when_empty)
-    else:
-        output.table(frame.loc[:, (frame != "").any()])

@@ -27,9 +27,13 @@ def robustness(
     db: options.Db = None,
 ) -> None:
     """Score accuracy by how little it moves under changes that should not matter."""
-    from leaderboard.actions import robustness as api
+    from leaderboard.actions import Database
+    from leaderboard.actions.robustness import report
+    from leaderboard.actions.robustness.study import Study
+    from leaderboard.actions.scope import open_scope
 
-    frame = api.robustness(db=db, by=by, tasks=tasks, selection_bias=selection_bias, **filters)
+    study = Study(Database(db), open_scope(db, filters))
+    frame = report(study, by, tasks=tasks, selection_bias=selection_bias)
     if as_json:
         return output.report(frame, as_json)
     if selection_bias:
@@ -41,7 +45,7 @@ def robustness(
         _table(frame.assign(beyond_chance=frame.beyond_chance.map({True: "yes", False: "no"})), columns)
     else:
         _scores(frame)
-    further = [name for name in frame.attrs["aspects"] if name not in [*_ASPECTS, by]]
+    further = [aspect.name for aspect in study.available if aspect.name not in [*_ASPECTS, by]]
     if further and not selection_bias:
         output.say(f"\nThese results can also be broken down with --by: {', '.join(further)}.")
     return None

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from leaderboard.cli import options, output
 from leaderboard.cli.flag_groups import Flags
 from leaderboard.cli.importing import staged_progress
+from leaderboard.formats.base import column_map
 
 _METHOD = "zero-shot, K-shot (5-shot), cot, cot-3-turn, expert, self-critique or cot@K (cot@8)."
 _EXAMPLES = "For K-shot: where to draw examples from. Default: the other questions."
@@ -64,7 +65,7 @@ def run(
             outcome = run_and_report(
                 questions,
                 db=db,
-                columns=options.column_map(columns),
+                columns=column_map(columns),
                 replace=replace,
                 dry_run=dry_run,
                 progress=progress,

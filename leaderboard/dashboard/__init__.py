@@ -1,1 +1,1 @@
-"""Shared Streamlit parts and Plotly figures."""
+"""The Streamlit front end: a page's address, its controls, and the forms that write."""

@@ -1,52 +1,33 @@
 """The catalogue of published results, and the buttons that fetch them."""
 
 import streamlit as st
+from markupsafe import Markup
 
 from leaderboard.actions import fetch
-from leaderboard.dashboard import access, links
-from leaderboard.dashboard.markup import badge, heading, link, muted, notice, show, source_link, strong, tag
-from leaderboard.dashboard.tables import rows_of
+from leaderboard.dashboard import access
+from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.uploading import progress_bar
-from leaderboard.errors import LeaderboardError, spelled
+from leaderboard.errors import LeaderboardError
 from leaderboard.formats.fetching.catalogue import find_entry
-from leaderboard.store.database import Database
+from leaderboard.present.markup import badge, caption, heading, join, link, notice, source_link, strong, tag
+from leaderboard.present.phrases import on_page
+from leaderboard.present.tables import Row, rows_of
+from leaderboard.present.urls import HOME
 
 
-def show_catalogue(db: Database) -> None:
-    heading(
-        "Published results",
-        "Per-question results that others have published, downloaded from their publishers.",
-    )
-    entries = rows_of(fetch.listing(db))
+def show_catalogue(page: Page) -> None:
+    about = "Per-question results that others have published, downloaded from their publishers."
+    page.show(heading("Published results", about))
+    entries = rows_of(fetch.listing(page.db))
     for first in range(0, len(entries), 2):
         for column, entry in zip(st.columns(2), entries[first : first + 2], strict=False):
             with column, st.container(border=True, height="stretch"):
-                board = links.fresh(links.HOME, benchmark=entry.benchmark) if entry.imported else None
-                show(
-                    tag(
-                        "p",
-                        "",
-                        strong(link(entry.benchmark, board)),
-                        " ",
-                        badge("✓ Imported", "good") if entry.imported else None,
-                    ),
-                    tag("p", "", entry.about),
-                    tag(
-                        "p",
-                        "caption",
-                        entry.size,
-                        " · ",
-                        entry.licence,
-                        " · ",
-                        source_link(entry.citation, entry.url),
-                    ),
-                    tag("p", "caption", muted(entry.caveats)),
-                )
-                if fetch_button(db, entry.name, "Fetch again" if entry.imported else "Fetch"):
+                page.show(_card(page, entry))
+                if fetch_button(page, entry.name, "Fetch again" if entry.imported else "Fetch"):
                     st.rerun()
 
 
-def fetch_button(db: Database, name: str, label: str) -> bool:
+def fetch_button(page: Page, name: str, label: str) -> bool:
     """True once the entry has been imported. Its report is kept for the Data page."""
     entry, allowed = find_entry(name), access.may_write()
     about = f"{entry.benchmark}: {entry.size}." if allowed else access.READ_ONLY
@@ -55,16 +36,21 @@ def fetch_button(db: Database, name: str, label: str) -> bool:
     access.require_writes()
     with st.container(width=10_000).empty():
         try:
-            report = fetch.fetch_and_report(db, name, progress=progress_bar())
+            report = fetch.fetch_and_report(page.db, name, progress=progress_bar())
         except LeaderboardError as error:
-            notice(str(error), tone="bad")
+            page.show(notice(on_page(error.message), tone="bad"))
             return False
         st.session_state["last import"] = report
         if report.summary.failed:
-            notice(
-                spelled(report.summary.failed[0]),
-                " ",
-                link("See the whole report.", links.fresh("data")),
-                tone="bad",
-            )
+            more = link("See the whole report.", page.urls.to("data"))
+            page.show(notice(on_page(report.summary.failed[0]), " ", more, tone="bad"))
         return not report.summary.failed
+
+
+def _card(page: Page, entry: Row) -> Markup:
+    name = strong(
+        link(entry.benchmark, page.urls.to(HOME, benchmark=entry.benchmark) if entry.imported else None)
+    )
+    title = tag("p", "", name, " ", badge("✓ Imported", "good") if entry.imported else None)
+    facts = join([entry.size, entry.licence, source_link(entry.citation, entry.url)], " · ")
+    return join([title, tag("p", "", entry.about), caption(facts), caption(entry.caveats)])

@@ -1,185 +1,107 @@
-"""The filters that follow the user from page to page."""
+"""The controls of the view, which follows the user from page to page."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, Literal, NoReturn, get_args
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
 
-from leaderboard.actions import starter
-from leaderboard.actions.selection import graders_of
-from leaderboard.analysis.compare import default_method
-from leaderboard.analysis.phrases import FORMATS
-from leaderboard.dashboard import controls, links
-from leaderboard.dashboard.markup import bullets, caption, join, link, notice, strong, tag
-from leaderboard.dashboard.shell import NothingToShow
-from leaderboard.records import Format
-from leaderboard.store import reads
-from leaderboard.store.database import Database
-from leaderboard.text import count
-from leaderboard.view import View
+from leaderboard.actions.scope import scope_of
+from leaderboard.analysis.methods import default_method
+from leaderboard.analysis.scope import Scope, graders_of
+from leaderboard.dashboard import controls
+from leaderboard.dashboard.controls import ALL
+from leaderboard.dashboard.page import Page
+from leaderboard.present import advice
+from leaderboard.present.markup import join, link, notice, strong
+from leaderboard.present.phrases import FORMATS
+from leaderboard.view import CHOICES
 
-Filter = Literal["dataset", "method", "format", "grader", "average"]
-EVERY_FILTER: tuple[Filter, ...] = ("dataset", "method", "format", "grader", "average")
-ALL = ""
+Filter = Literal["dataset", "format", "method", "grader", "average", "model"]
+BOARD: tuple[Filter, ...] = ("dataset", "format", "method", "grader", "average")
 
 
-def bar() -> Any:
-    """A row of controls that wraps on a narrow screen."""
-    return st.container(horizontal=True, vertical_alignment="bottom")
-
-
-def shared_filters(
-    db: Database,
-    use: Collection[Filter] = EVERY_FILTER,
-    *,
+def benchmark(
+    page: Page,
     usable: Sequence[str] | None = None,
     needs: str = "",
-    prefer: str | None = None,
-    open_on_all: bool = False,
-) -> View:
-    """Draw the benchmark and the filters in `use`, within a `bar()`.
-
-    `usable` lists the benchmarks that have what the page `needs`. The page opens on the open format and the
-    commonest method, unless `open_on_all`.
-    """
-    benchmark = choose_benchmark(db, usable, needs, prefer)
-    runs = reads.runs(db, benchmark)
-    chosen: dict[str, Any] = {}
-    if "dataset" in use and len(datasets := reads.datasets(db, benchmark)) > 1:
-        chosen["datasets"] = controls.multiselect("Dataset", "dataset", datasets)
-    if "format" in use and (format := _format(runs, open_on_all)):
-        chosen["format"], runs = format, runs[runs.format == format]
-    if "method" in use and (method := _method(runs, reads.runs(db, benchmark), open_on_all)):
-        chosen["methods"] = [method]
-    if "grader" in use:
-        chosen["grader"] = _grader(reads.runs(db, benchmark)) or None
-    if "average" in use:
-        chosen["average"] = controls.choice(
-            "Average",
-            "average",
-            {"macro": "Macro", "micro": "Micro"},
-            help="Macro gives every dataset the same weight. Micro gives every question the same weight.",
-        )
-    return View(benchmark, **chosen)
-
-
-def from_link(db: Database) -> View:
-    """The filters that the URL carries, for a view that draws none. Unknown names are left out."""
-    if not (known := reads.benchmarks(db)):
-        explain_empty()
-    asked = st.query_params
-    if (benchmark := asked.get("benchmark", default_benchmark(db, known))) not in known:
-        _stop(
-            "The link names the benchmark ",
-            strong(benchmark),
-            ", which is not here. ",
-            link("See what is.", links.fresh("data")),
-        )
-    st.session_state["benchmark_shown"] = benchmark
-    if (grader := asked.get("grader") or None) and grader not in graders_of(reads.runs(db, benchmark)):
-        controls.gone("Grader", grader)
-        grader = None
-    format = next((name for name in get_args(Format) if name == asked.get("format")), None)
-    methods = [method for method in asked.get_all("method") if method]
-    return View(benchmark, models=asked.get_all("model"), methods=methods, format=format, grader=grader)
-
-
-def choose_benchmark(
-    db: Database, usable: Sequence[str] | None = None, needs: str = "", prefer: str | None = None
+    *,
+    prefer: Sequence[str] = (),
+    keep: str = "",
 ) -> str:
-    known = reads.benchmarks(db)
-    if not known:
-        explain_empty()
+    """`usable` lists the benchmarks that have what the page `needs`. It opens on one that it would `prefer`.
+
+    A change of benchmark clears the page's parameters, apart from the one to `keep`.
+    """
+    if not (known := page.contents.benchmarks):
+        page.stop(advice.no_results(page.urls))
     usable = known if usable is None else usable
-    default = prefer if prefer in usable else default_benchmark(db, usable or known)
-    stale = [name for name in st.query_params if name != "average"]
-    benchmark = controls.select("Benchmark", "benchmark", known, default, resets=stale, width=170)
-    st.session_state["benchmark_shown"] = benchmark
-    if benchmark not in usable:
-        others = [link(name, links.fresh(st.session_state["page"], benchmark=name)) for name in usable]
+    default = page.contents.latest(prefer or usable or known)
+    lasting = [*page.view.for_any_benchmark().query(), keep]
+    chosen = controls.select(page, "Benchmark", "benchmark", known, default, keeps=lasting, width=170)
+    if chosen not in usable:
+        others = [link(name, page.urls.to(page.name, benchmark=name)) for name in usable]
         offer = ["These have it: ", join(others, ", "), "."] if others else ["No benchmark here has it yet."]
-        _stop(f"This page needs {needs}, which ", strong(benchmark), " lacks. ", offer)
-    return benchmark
+        page.stop(notice(f"This page needs {needs}, which ", strong(chosen), " lacks. ", offer))
+    return chosen
 
 
-def default_benchmark(db: Database, among: Sequence[str]) -> str:
-    """The user's latest results come before the starter set."""
-    own = reads.runs(db).drop(starter.shipped_runs(db).index).groupby("benchmark").run_id.max()
-    return max(among, key=lambda name: (own.get(name, -1), name == starter.BENCHMARK))
+def choose(page: Page, use: Collection[Filter] = BOARD, *, open_on_all: bool = False) -> None:
+    """Draw the filters in `use`, after the `benchmark`, and drop whatever the view names that is not there.
+
+    The page opens on the open format and the commonest method, unless `open_on_all`.
+    """
+    name = str(page.view.benchmark)
+    runs, datasets = page.contents.runs_of(name), page.contents.datasets(name)
+    if "model" in use:
+        page.own.clear()
+    options = {"dataset": datasets, "grader": graders_of(runs), "average": list(CHOICES["average"])}
+    options |= {column: sorted(set(runs[column])) for column in ("format", "method", "model", "label")}
+    options["kept"] = ["1"] if page.get("kept") and page.contents.is_converted(name) else []
+    for parameter in (parameter for parameter in options if parameter not in page.own):
+        controls.known(page, parameter.capitalize(), parameter, options[parameter])
+    if "dataset" in use and len(datasets) > 1:
+        controls.multiselect(page, "Dataset", "dataset", datasets)
+    if "format" in use and (format := _format(page, runs, open_on_all)):
+        runs = runs[runs.format == format]
+    if "method" in use:
+        _method(page, runs, open_on_all)
+    if "grader" in use and (len(options["grader"]) > 1 or page.view.grader):
+        about = "The verdict in effect is the latest review, else the run's primary grader. "
+        about += "A named grader counts alone, and what it has not graded is unscored."
+        titles = {ALL: "Verdict in effect"} | {grader: grader for grader in options["grader"]}
+        controls.select(page, "Grader", "grader", titles, width=165, help=about)
+    if "average" in use:
+        about = "Macro gives every dataset the same weight. Micro gives every question the same weight."
+        controls.choice(page, "Average", "average", {"macro": "Macro", "micro": "Micro"}, help=about)
+    if "model" in use:
+        controls.multiselect(page, "Model", "model", options["model"], width=240)
 
 
-def explain_empty() -> NoReturn:
-    ways = [
-        [link("Upload a file or fetch published results", links.fresh("data")), " on the Data page."],
-        ["Import your own results or logs: ", tag("code", "", "leaderboard import PATH")],
-        ["Ask a model: ", tag("code", "", "leaderboard run QUESTIONS --model MODEL")],
-        ["Load the starter results: ", tag("code", "", "leaderboard fetch starter")],
-        [link("Browse a published board", links.fresh(links.HOME, reported="")), " meanwhile."],
-    ]
-    _stop(strong("There are no results yet."), " To fill the board:", bullets(ways))
+def scope(page: Page) -> Scope:
+    """Resolve the view, once its controls are drawn, and show which of its switches are on."""
+    page.show(advice.switches(page.urls))
+    if not page.view.unflagged:
+        return scope_of(page.db, page.view)
+    with st.spinner("Auditing…"):
+        return scope_of(page.db, page.view)
 
 
-def say_hidden(db: Database, selection: View) -> None:
-    """How many runs the method and format filters hide."""
-    runs = reads.runs(db, selection.benchmark)
-    same_format = runs[runs.format == selection.format] if selection.format else runs
-    other_methods = int((~same_format.method.isin(selection.methods)).sum()) if selection.methods else 0
-    parts = []
-    if other_methods:
-        parts.append(
-            link(f"{count(other_methods, 'run')} with other methods", links.here(method=ALL), "stay")
-        )
-    if len(runs) > len(same_format):
-        other = "mcq" if selection.format == "open" else "open"
-        text = f"{count(len(runs) - len(same_format), 'run')} in the {FORMATS[other].lower()} format"
-        parts.append(link(text, links.here(format=other), "stay"))
-    if parts:
-        caption("These filters hide ", join(parts, " and "), ".")
-
-
-def _format(runs: pd.DataFrame, open_on_all: bool) -> str:
+def _format(page: Page, runs: pd.DataFrame, open_on_all: bool) -> str:
     titles = {name: FORMATS[name] for name in ("open", "mcq") if (runs.format == name).any()}
-    return controls.choice(
-        "Format",
-        "format",
-        {ALL: "Both", **titles} if open_on_all and len(titles) > 1 else titles,
-        help="Open: the model writes its answer. Multiple choice: it picks one, and so can guess.",
-    )
+    about = "Open: the model writes its answer. Multiple choice: it picks one, and so can guess."
+    both = {ALL: "Both"} if open_on_all and len(titles) > 1 else {}
+    chosen = controls.choice(page, "Format", "format", both | titles, help=about)
+    if not open_on_all:
+        page.set(format=chosen)
+    return chosen
 
 
-def _method(runs: pd.DataFrame, every_run: pd.DataFrame, open_on_all: bool) -> str:
-    methods = sorted(set(runs.method))
-    # A method that only the other format has is no fault of the link.
-    if (
-        (asked := st.query_params.get("method"))
-        and asked not in methods
-        and (every_run.method == asked).any()
-    ):
-        del st.query_params["method"]
-    options = [*methods, ALL] if len(methods) > 1 else methods
+def _method(page: Page, runs: pd.DataFrame, open_on_all: bool) -> None:
+    titles = {method: method for method in sorted(set(runs.method))}
+    if page.get("method") not in (ALL, *titles):  # only the other format has it
+        page.set(method=None)
+    if len(titles) > 1 or open_on_all or page.get("method") == ALL:
+        titles[ALL] = "All methods"
     default = ALL if open_on_all else default_method(runs)
-    return controls.select(
-        "Prompting method", "method", options, default, titles={ALL: "All methods"}, width=160
-    )
-
-
-def _grader(runs: pd.DataFrame) -> str:
-    graders = graders_of(runs)
-    if len(graders) < 2 and not st.query_params.get("grader"):
-        return ALL
-    return controls.select(
-        "Grader",
-        "grader",
-        [ALL, *graders],
-        titles={ALL: "Verdict in effect"},
-        width=165,
-        help="The verdict in effect is the latest review, else the run's primary grader. "
-        "A named grader counts alone, and what it has not graded is unscored.",
-    )
-
-
-def _stop(*parts: object) -> NoReturn:
-    with st.container(width=10_000):
-        notice(*parts)
-    raise NothingToShow
+    controls.select(page, "Prompting method", "method", titles, default, width=160)

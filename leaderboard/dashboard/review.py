@@ -3,15 +3,15 @@
 from collections.abc import Callable
 
 import streamlit as st
-from markupsafe import Markup
 
-from leaderboard.dashboard import access, links
-from leaderboard.dashboard.colours import verdict_badge
-from leaderboard.dashboard.markup import badge, caption, join, link, muted, notice, show, strong, tag
+from leaderboard.actions import reviews
+from leaderboard.dashboard import access
+from leaderboard.dashboard.page import Page
 from leaderboard.errors import LeaderboardError
+from leaderboard.present.markup import caption, link, notice, say, tag
+from leaderboard.present.phrases import on_page
+from leaderboard.present.questions.cards import review_history
 from leaderboard.records import REVIEW, Response, Verdict
-from leaderboard.store import reviews
-from leaderboard.store.database import Database
 
 LONGEST_NAME, _LONGEST_NOTE = 80, 2000
 
@@ -27,19 +27,19 @@ def write(action: Callable[[], object]) -> None:
         access.require_writes()
         action()
     except LeaderboardError as error:
-        st.session_state["refusal"] = str(error)
+        st.session_state["refusal"] = on_page(error.message)
 
 
-def say_refusal() -> None:
+def say_refusal(page: Page) -> None:
     with st.container():  # always there, so that what follows keeps its place
         if refusal := st.session_state.pop("refusal", None):
-            notice("Nothing was saved: ", refusal, tone="bad")
+            page.show(notice("Nothing was saved: ", refusal, tone="bad"))
 
 
-def override_form(db: Database, response: Response, counted: Verdict) -> None:
+def override_form(page: Page, response: Response, counted: Verdict) -> None:
     """`counted` is the verdict that the page shows."""
     assert response.id is not None
-    response_id, standing = response.id, reviews.standing(response.verdicts)
+    response_id, history = response.id, reviews.history(response)
     locked, note_key = not access.may_write(), f"note-{response_id}"
 
     def author() -> str:
@@ -48,19 +48,19 @@ def override_form(db: Database, response: Response, counted: Verdict) -> None:
 
     def mark(correct: bool) -> None:
         def override() -> None:
-            reviews.override(db, response_id, correct, author(), st.session_state[note_key])
+            reviews.override(page.db, response_id, correct, author(), st.session_state[note_key])
             st.session_state[note_key] = ""
 
         write(override)
 
     def undo() -> None:
-        write(lambda: reviews.undo(db, response_id, author(), expected=standing[-1]))
+        write(lambda: reviews.undo(page.db, response_id, author(), expected=history.last))
 
     with st.container(border=True):
-        show(tag("h3", "", "Overrule this verdict"))
-        say_refusal()
+        page.show(tag("h3", "", "Overrule this verdict"))
+        say_refusal(page)
         if locked:
-            caption(access.READ_ONLY)
+            page.show(caption(access.READ_ONLY))
         with (
             st.form(f"override-{response_id}", border=False, enter_to_submit=False),
             st.container(horizontal=True, vertical_alignment="bottom"),
@@ -72,39 +72,11 @@ def override_form(db: Database, response: Response, counted: Verdict) -> None:
             st.text_input("Why", key=note_key, max_chars=_LONGEST_NOTE, disabled=locked)
             st.form_submit_button("✓ Mark correct", on_click=mark, args=(True,), disabled=locked)
             st.form_submit_button("✗ Mark wrong", on_click=mark, args=(False,), disabled=locked)
-            if standing:
+            if history.last:
                 st.form_submit_button(
                     "Undo the last review", on_click=undo, disabled=locked, icon=":material/undo:"
                 )
-        if reviews.counting(standing) and counted.grader != REVIEW:
-            caption(
-                ["The grader filter shows ", strong(counted.grader), " alone. "],
-                link("Show the verdict in effect.", links.here(grader=None), "stay"),
-            )
-        if history := reviews.history(response.verdicts):
-            entries = [_entry(entry, standing) for entry in reversed(history)]
-            show(tag("h3", "", "History, the latest first"), entries)
-
-
-def _entry(entry: Verdict, standing: list[Verdict]) -> Markup:
-    if reviews.is_undo(entry):
-        what, state = badge("Undo"), None
-    else:
-        what = badge("? Can't tell") if entry.correct is None else verdict_badge(entry)
-        state = "in effect" if entry is reviews.counting(standing) else "superseded"
-        state = state if any(entry is review for review in standing) else "undone"
-    when = entry.time and f"{entry.time[:16].replace('T', ' ')} UTC"
-    return tag(
-        "div",
-        "verdict",
-        tag(
-            "p",
-            "",
-            what,
-            " by ",
-            strong(entry.author or "an unnamed author"),
-            " ",
-            muted(join([when, state], " · ")),
-        ),
-        tag("div", "prose", entry.reason),
-    )
+        if history.overrules and counted.grader != REVIEW:
+            cure = link("Show the verdict in effect.", page.urls.here(grader=None), "stay")
+            page.show(caption(say("The grader filter shows **{}** alone. {}", counted.grader, cure)))
+        page.show(review_history(history) if history.entries else None)

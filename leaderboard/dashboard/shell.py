@@ -7,9 +7,11 @@ import streamlit as st
 
 from leaderboard.actions import starter
 from leaderboard.dashboard import navigation
-from leaderboard.dashboard.markup import muted, notice, show, tag
+from leaderboard.dashboard.page import NothingToShow, Page, html
 from leaderboard.errors import LeaderboardError
-from leaderboard.store.database import Database
+from leaderboard.present.markup import muted, notice, tag
+from leaderboard.present.phrases import on_page
+from leaderboard.present.urls import PAGES, Urls
 
 _HERE = Path(__file__).parent
 _ICON = (
@@ -18,30 +20,29 @@ _ICON = (
 )
 
 
-class NothingToShow(Exception):
-    """Ends a page that has already said why it is empty."""
-
-
-def run_page(name: str, body: Callable[[Database], None]) -> None:
-    entry = navigation.PAGES[name]
+def run_page(name: str, body: Callable[[Page], None]) -> None:
+    entry, page = PAGES[name], Page(name)
     st.set_page_config(f"{entry.title} · Marksheet", _ICON, layout="wide")
-    st.session_state["page"] = name
-    st.session_state["benchmark_shown"] = None
     st.html(_HERE / "style.css")
     with st.container(key="script"):
-        st.html(
-            f"<script>{(_HERE / 'links.js').read_text(encoding='utf-8')}</script>",
-            unsafe_allow_javascript=True,
-        )
-    navigation.show_bar(name)
-    show(tag("div", "title", tag("h1", "", entry.title), muted(entry.question)))
-    db = Database()
+        script = (_HERE / "links.js").read_text(encoding="utf-8")
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+
+    def show_bar() -> None:
+        with top:
+            html(navigation.bar(Urls(name, page.view, {}, {})))
+
+    top = st.empty()
+    show_bar()
+    html(tag("div", "title", tag("h1", "", entry.title), muted(entry.question)))
     # Keyed by page, so that nothing of the last page lingers while this one loads.
     with st.container(key=f"page-{name}"):
         try:
-            starter.load_at_first_launch(db, lambda: st.spinner("Loading the starter results…"))
-            body(db)
+            starter.load_at_first_launch(page.db, lambda: st.spinner("Loading the starter results…"))
+            body(page)
         except NothingToShow:
             pass
         except LeaderboardError as error:
-            notice(str(error), tone="bad")
+            html(notice(on_page(error.message), tone="bad"))
+    show_bar()  # again, now that the page has chosen its defaults
+    page.pin()

@@ -8,23 +8,26 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from leaderboard.actions.import_results.report import ImportReport, import_and_report
-from leaderboard.cli.options import column_map
-from leaderboard.dashboard import access, filters, links
-from leaderboard.dashboard.markup import bullets, caption, join, link, notice, show, strong
-from leaderboard.dashboard.tables import Column, table
-from leaderboard.errors import spelled
-from leaderboard.formats.base import ReadOptions
-from leaderboard.present.imports import headline, runs_table, sections
+from leaderboard.dashboard import access, controls
+from leaderboard.dashboard.page import Page
+from leaderboard.formats.base import ReadOptions, column_map
+from leaderboard.present import imports
+from leaderboard.present.markup import bullets, caption, join, link, notice, strong
+from leaderboard.present.phrases import control_name, on_page
+from leaderboard.present.tables import Column, Table
+from leaderboard.present.urls import HOME
 from leaderboard.records import Progress
-from leaderboard.store.database import Database
+from leaderboard.view import View
 
 _MOST_LINES = 30
 
 
-def show_upload(db: Database) -> None:
-    caption(
-        "Tables of results (CSV, TSV, JSON, JSON Lines, Parquet, xlsx), logs of other evaluation tools, reported "
-        "figures or model details. Upload a folder as a zip or tar. Nothing is stored until you press Import."
+def show_upload(page: Page) -> None:
+    page.show(
+        caption(
+            "Tables of results (CSV, TSV, JSON, JSON Lines, Parquet, xlsx), logs of other evaluation tools, reported "
+            "figures or model details. Upload a folder as a zip or tar. Nothing is stored until you press Import."
+        )
     )
     turn = st.session_state.setdefault("uploads done", 0)
     files = st.file_uploader(
@@ -33,39 +36,39 @@ def show_upload(db: Database) -> None:
     if not files:
         return
     options, replace = _options()
-    key = ([file.file_id for file in files], options, replace, db.revision())
+    key = ([file.file_id for file in files], options, replace, page.db.revision())
     if st.session_state.get("previewed") != key:
-        st.session_state["preview"] = _import(db, files, options, replace, dry_run=True)
+        st.session_state["preview"] = _import(page, files, options, replace, dry_run=True)
         st.session_state["previewed"] = key
     preview: ImportReport = st.session_state["preview"]
     button = st.container()
-    show_report(preview, "preview")
+    show_report(page, preview, "preview")
     if preview.summary.read and button.button("Import", type="primary", icon=":material/upload:"):
-        st.session_state["last import"] = _import(db, files, options, replace, dry_run=False)
+        st.session_state["last import"] = _import(page, files, options, replace, dry_run=False)
         st.session_state["uploads done"] += 1
         st.rerun()
 
 
-def show_last_import() -> None:
+def show_last_import(page: Page) -> None:
     if (report := st.session_state.get("last import")) is not None:
         with st.container(border=True):
-            show_report(report, "imported")
+            show_report(page, report, "imported")
             st.button("Dismiss", type="tertiary", on_click=st.session_state.pop, args=("last import",))
 
 
-def show_report(report: ImportReport, name: str) -> None:
+def show_report(page: Page, report: ImportReport, name: str) -> None:
     summary = report.summary
     for message in summary.failed[:_MOST_LINES]:
-        notice(spelled(message), tone="bad")
+        page.show(notice(on_page(message), tone="bad"))
     if summary.read:
         benchmarks = [] if summary.dry_run else dict.fromkeys(key.benchmark for key in summary.runs)
-        boards = (link(f"See {each}.", links.fresh(links.HOME, benchmark=each)) for each in benchmarks)
-        notice(strong(headline(summary)), " ", join(boards, " "))
+        boards = (link(f"See {each}.", page.urls.under(View(each)).to(HOME)) for each in benchmarks)
+        page.show(notice(strong(imports.headline(summary)), " ", join(boards, " ")))
     if summary.runs:
-        frame = runs_table(summary)
-        table(frame, [Column(str(key), str(key).capitalize()) for key in frame], name)
-    for title, lines in sections(report, most=_MOST_LINES).items():
-        show(strong(title), bullets(lines))
+        frame = imports.runs_table(summary)
+        page.show(Table(name, frame, [Column(str(key), str(key).capitalize()) for key in frame]))
+    for title, lines in imports.sections(report, control_name, most=_MOST_LINES).items():
+        page.show(join([strong(title), bullets(lines)]))
 
 
 def progress_bar() -> Progress:
@@ -79,7 +82,7 @@ def progress_bar() -> Progress:
 
 
 def _options() -> tuple[ReadOptions, bool]:
-    with filters.bar():
+    with controls.bar():
         names = ("Benchmark", "Model", "Dataset", "Method", "Label")
         benchmark, model, dataset, method, label = (
             st.text_input(name, placeholder="As in the file", width=150, key=f"upload-{name}").strip() or None
@@ -100,14 +103,14 @@ def _options() -> tuple[ReadOptions, bool]:
 
 
 def _import(
-    db: Database, files: Sequence[UploadedFile], options: ReadOptions, replace: bool, *, dry_run: bool
+    page: Page, files: Sequence[UploadedFile], options: ReadOptions, replace: bool, *, dry_run: bool
 ) -> ImportReport:
     access.require_writes()
     slot = st.empty()
     with tempfile.TemporaryDirectory(prefix="marksheet-") as scratch, slot:
         given = save_uploads([(file.name, file.getbuffer()) for file in files], Path(scratch))
         report = import_and_report(
-            db, [given], options, replace=replace, dry_run=dry_run, progress=progress_bar()
+            page.db, [given], options, replace=replace, dry_run=dry_run, progress=progress_bar()
         )
     slot.empty()
     summary = report.summary

@@ -106,3 +106,16 @@ class QuestionIds:
         base, seen = sys.intern(text_id(text)), self._seen[scope]
         seen[base] += 1
         return base if seen[base] == 1 else f"{base}#{seen[base]}"
+
+
+def column_map(pairs: list[str] | None) -> dict[str, str]:
+    """From pairs such as `gold=solution`."""
+    mapping = {}
+    for pair in pairs or []:
+        ours, equals, theirs = pair.partition("=")
+        if not (ours and equals and theirs):
+            raise LeaderboardError(
+                f"{option('columns')} {pair}: write it as ours=theirs, such as gold=solution"
+            )
+        mapping[ours.strip()] = theirs
+    return mapping

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from leaderboard.analysis.claims.figures import names
+from leaderboard.actions.claims.reported import names
 
 
 def test_all_40_published_figures_are_reproduced(craft_md, cli, published):

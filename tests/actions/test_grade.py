@@ -219,6 +219,7 @@ regrading.grade(judge="j", base_url=sys.argv[1], concurrency=4, primary=True)
 """
 
 
+@pytest.mark.slow
 def test_after_kill_9_at_random_moments_only_the_calls_in_flight_repeat(db, cli):
     store(db, [f"{'Oslo' if i % 4 else 'Lund'}, I say ({i})" for i in range(120)])
     chance, reached, kills = random.Random(7), threading.Event(), 3

@@ -7,6 +7,8 @@ from judged import twice
 from statsmodels.stats.inter_rater import cohens_kappa
 
 import leaderboard
+from leaderboard.actions.judges.comparison import GraderComparison
+from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.judges import agreement
 from leaderboard.records import Verdict
 from leaderboard.store import verdicts
@@ -73,19 +75,19 @@ def test_a_logs_named_metric_is_not_the_first_pair(db):
     for response in responses:
         response.verdicts.append(Verdict("source:acc", response.verdicts[0].correct))
     made.store(db, responses)
-    assert agreement.grader_pairs(db, View())[-1] == ("source:acc", "source")
+    assert agreement.grader_pairs(scope_of(db, View()))[-1] == ("source:acc", "source")
 
 
 def test_disagreements_page_across_runs(two_models, db):
-    whole = agreement.disagreements(db, View(), PAIR)
+    whole = GraderComparison(db, scope_of(db, View()), PAIR).disagreements()
     assert (whole.model + whole.dataset + whole.question_id).tolist() == [
         *("tersexq3", "terseyq1", "wordyxq1", "wordyxq2", "wordyxq3", "wordyyq2")
     ]
     assert set(whole.grader_reason) == {"rules has its reasons."}
     for start in range(7):
-        page = agreement.disagreements(db, View(), PAIR, start=start, limit=2)
+        page = GraderComparison(db, scope_of(db, View()), PAIR).disagreements(start=start, limit=2)
         assert page.response_id.tolist() == whole.response_id.tolist()[start : start + 2]
-    rejected = agreement.disagreements(db, View(datasets="y"), PAIR, accepted=False)
+    rejected = GraderComparison(db, scope_of(db, View(datasets="y")), PAIR).disagreements(accepted=False)
     assert rejected[["model", "grader_correct"]].to_numpy().tolist() == [["wordy", False]]
 
 

@@ -6,8 +6,10 @@ from made import run, store
 
 import leaderboard
 from leaderboard import LeaderboardError
-from leaderboard.analysis import compare, questions
-from leaderboard.analysis.questions import QuestionFilter
+from leaderboard.actions.browsing.listing import Listing
+from leaderboard.actions.scope import scope_of
+from leaderboard.analysis.methods import method_grid
+from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.records import Exclusion, Verdict
 from leaderboard.store import reads
 from leaderboard.store.verdicts import add_verdicts, set_primary
@@ -141,7 +143,7 @@ def test_compare_names_runs_by_their_parts(db):
 
 def test_the_method_grid_pairs_each_run_with_its_baseline(db):
     store(db, run("a", [0] * 20), run("a", [1] * 20, method="cot"), run("b", [1] * 20))
-    grid = compare.method_grid(db, View()).set_index(["model", "method"])
+    grid = method_grid(scope_of(db, View()), "zero-shot").set_index(["model", "method"])
     assert grid.loc["a", "cot"][["baseline", "difference", "significant"]].tolist() == [
         "zero-shot",
         100,
@@ -169,7 +171,8 @@ def test_the_method_grid_pairs_each_run_with_its_baseline(db):
 def test_question_filters(db, wanted, expected):
     store(db, run("a", [1, 0, (1, 1, 0), None]), run("a", [0, 1, 1, 1], "mcq"), run("b", [1, 1, 1, 1]))
     add_verdicts(db, [(0, Verdict("rules", False))])
-    assert questions.matching(db, View(models="a", format="open"), wanted).question_id.tolist() == expected
+    listing = Listing(db, scope_of(db, View(models="a", format="open")), wanted)
+    assert listing.questions.question_id.tolist() == expected
 
 
 def test_explain_shows_the_gold_beside_the_answer(db, cli):

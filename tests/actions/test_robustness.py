@@ -5,15 +5,19 @@ from made import run, store
 from robustness_runs import rotations, tagged, variants
 
 import leaderboard
-from leaderboard.analysis.robustness import aspects, breakdown, flips, selection_bias
-from leaderboard.analysis.robustness.score import score_board
-from leaderboard.analysis.robustness.sizes import by_size
+from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.robustness.study import Study
+from leaderboard.actions.scope import scope_of
+from leaderboard.analysis.robustness import aspects, breakdown, flips
 from leaderboard.records import Exclusion, ModelDetails
 from leaderboard.view import View
 
-ALL = View()
 TEMPLATES = {"1": [1, 1, 1, 0], "2": [1, 1, 0, 0], "3": [1, 0, 0, 0]}
 FOUR = ["argument_order", "argument_content", "template", "adjacent_tasks"]
+
+
+def study(db, *benchmark, **filters):
+    return Study(db, scope_of(db, View(*benchmark, **filters)))
 
 
 def test_the_score_is_accuracy_times_the_mean_of_four_aspects(db, cli):
@@ -109,7 +113,7 @@ def test_trials_are_cases(db):
 def test_a_perturbation_is_set_against_its_original(db):
     typos = variants("m", "perturbation", {"typos": [1, 0]}, ranked=False)
     store(db, run("m", [1, 1, 0, 0]), typos)
-    cases = breakdown.case_scores(db, ALL, aspects.PERTURBATION)
+    cases = breakdown.case_scores(study(db).entries([aspects.PERTURBATION]))
     assert cases[["case", "accuracy", "questions"]].values.tolist() == [
         ["original", 100, 2],
         ["typos", 50, 2],
@@ -118,8 +122,11 @@ def test_a_perturbation_is_set_against_its_original(db):
 
 def test_the_perturbations_in_a_helm_log_are_offered(db):
     leaderboard.import_results(Path(__file__).parents[1] / "fixtures" / "logs" / "helm")
-    assert aspects.PERTURBATION in aspects.available(db, ALL)
-    assert set(breakdown.case_scores(db, ALL, aspects.PERTURBATION).case) == {"original", "lowercase"}
+    assert aspects.PERTURBATION in study(db).available
+    assert set(breakdown.case_scores(study(db).entries([aspects.PERTURBATION])).case) == {
+        "original",
+        "lowercase",
+    }
 
 
 def test_flips_change_the_template_and_nothing_else(db):
@@ -127,16 +134,15 @@ def test_flips_change_the_template_and_nothing_else(db):
     for (template, order), found in marks.items():
         tags = {"template": template, "argument_order": order}
         store(db, run("m", found, variant=f"{template} {order}", tags=tags, prompt=f"{template} {order}"))
-    found = flips.with_texts(db, flips.flips(db, ALL, (0,), aspects.TEMPLATE, "main"))
-    assert found[["question_id", "prompt_right", "prompt_wrong"]].values.tolist() == [
-        ["q0", "1 first", "2 first"]
-    ]
+    [flip] = flips.flips(study(db).case_rows((0,), aspects.TEMPLATE), aspects.TEMPLATE, "main").itertuples()
+    pair = responses(db, [flip.response_id_right, flip.response_id_wrong]).values()
+    assert [(each.question_id, each.prompt) for each in pair] == [("q0", "1 first"), ("q0", "2 first")]
 
 
 def test_the_best_template(db):
     other = {"1": [0, 0, 0, 0], "2": [1, 1, 1, 1], "3": [1, 0, 0, 0]}
     store(db, variants("m", "template", TEMPLATES), variants("m", "template", other, dataset="other"))
-    [row] = breakdown.best_cases(db, ALL).itertuples()
+    [row] = breakdown.best_cases(study(db).entries([aspects.TEMPLATE])).itertuples()
     assert (row.best_case, row.best, row.worst_case, row.best_per_task) == (
         "template 2",
         75,
@@ -152,7 +158,7 @@ def test_selection_bias(db, cli):
     assert [[row[name] for name in ("option", "picked", "right", "accuracy")] for row in rows] == [
         ["A", 12.5, 25, 50], ["B", 62.5, 25, 100], ["C", 12.5, 25, 50], ["D", 12.5, 25, 50],
     ]  # fmt: skip
-    runs = selection_bias.summary(db, ALL).set_index("model")
+    runs = study(db).biases().set_index("model")
     figures = ["favourite", "excess", "every_order", "mean_order", "some_order", "rotated"]
     assert runs.loc["m", figures].tolist() == ["B", 37.5, 50, 62.5, 100, 2]
     assert runs.every_order.isna()["unrotated"]
@@ -171,8 +177,8 @@ def test_sizes_borrow_the_format_gap_from_another_benchmark(db):
     for model, size in (("large", 7e9), ("small", 1e9), ("unknown", None)):
         both = run(model, [1, 1], "mcq", benchmark="both") + run(model, [1, 0], benchmark="both")
         store(db, variants(model, "template", TEMPLATES), both, [ModelDetails(model, None, "Family", size)])
-    chosen = View("bench")
-    sizes = by_size(db, chosen, score_board(db, chosen))
+    chosen = study(db, "bench")
+    sizes = chosen.by_size(chosen.scores())
     assert list(sizes.model.unique()) == ["small", "large"]
     assert sizes[sizes.model == "small"][["measure", "benchmark", "value"]].round(9).values.tolist() == [
         ["accuracy", "bench", 50], ["robustness", "bench", 50], ["format gap", "both", 50],
@@ -181,9 +187,9 @@ def test_sizes_borrow_the_format_gap_from_another_benchmark(db):
 
 def test_a_models_profile_has_only_what_was_measured(db):
     store(db, variants("m", "template", TEMPLATES), run("plain", [1]))
-    found = breakdown.profile(db, View(models="m"))
+    found = study(db, models="m").profile()
     assert found[["aspect", "robustness", "task"]].values.tolist() == [["Template", 50, "main"]]
-    assert breakdown.profile(db, View(models="plain")).empty
+    assert study(db, models="plain").profile().empty
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ COMMAND = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_run_stopped_at_random_moments_loses_only_the_calls_in_flight(tmp_path):
     rows = [{"question": f"Say {number}.", "gold": str(number)} for number in range(QUESTIONS)]

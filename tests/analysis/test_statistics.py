@@ -40,8 +40,29 @@ def test_macro_error_combines_the_datasets():
 
 
 def test_a_dataset_without_variance_still_has_an_error():
-    found = statistics.accuracy(sums(np.ones(8), np.zeros(1)), "macro")
-    assert found.se == pytest.approx(np.sqrt(0.9 * 0.1 / 8 + 2 / 9) / 2)
+    found = statistics.accuracy(sums(np.ones(8), np.arange(2)), "macro")
+    assert found.se == pytest.approx(np.sqrt(0.9 * 0.1 / 8 + 0.5 / 2) / 2)
+
+
+def test_datasets_without_variance_share_one_pair_of_pseudo_observations():
+    found = statistics.accuracy(sums(np.ones(8), np.zeros(8)), "macro")
+    assert found.se == pytest.approx(np.sqrt(2 * (8.5 / 9) * (0.5 / 9) / 8) / 2)
+
+
+def test_a_tiny_dataset_among_large_ones_is_not_taken_as_certain():
+    assert statistics.p_value(sums(np.ones(2), *[np.zeros(100)] * 50), "macro", True) > 0.05
+
+
+def test_datasets_of_one_question_take_the_variance_of_all_the_questions():
+    marks = np.arange(57) % 3 == 0
+    assert statistics.accuracy(sums(*marks[:, None]), "macro").se == pytest.approx(stats.sem(marks))
+
+
+@pytest.mark.parametrize("last", [10, 11])
+def test_fifteen_wins_and_no_loss_in_57_small_datasets_are_significant(last):
+    datasets = [np.arange(10) < (number < 15) for number in range(56)] + [np.zeros(last)]
+    p = statistics.p_value(sums(*datasets), "macro", True)
+    assert p == pytest.approx(2**-14) if last == 10 else p < 0.001
 
 
 def test_a_perfect_score_has_the_interval_of_its_question_count():
@@ -92,6 +113,60 @@ def test_the_paired_interval_covers_the_truth():
     differences = [rng.choice([1, -1, 0], (DRAWS, n), p=[0.2, 0.1, 0.7]) for n in (40, 40, 150)]
     found = statistics.difference(sums(*differences), "macro")
     assert ((found.low <= 0.1) & (found.high >= 0.1)).mean() == pytest.approx(0.95, abs=0.015)
+
+
+SHAPES = {"57 x 5": [5] * 57, "57 x 10": [10] * 57, "uneven": [4, 6, 9, 14, 30] * 8, "3 x 40": [40] * 3}
+
+
+def paired_draws(sizes, wins, losses):
+    rng = np.random.default_rng(7)
+    return sums(*(rng.choice([1, -1, 0], (4000, n), p=[wins, losses, 1 - wins - losses]) for n in sizes))
+
+
+@pytest.mark.parametrize("sizes", SHAPES.values(), ids=SHAPES)
+@pytest.mark.parametrize(("wins", "losses"), [(0.06, 0.02), (0.2, 0.1)])
+def test_the_macro_test_has_the_width_and_the_power_of_the_true_error(sizes, wins, losses):
+    drawn, truth = paired_draws(sizes, wins, losses), wins - losses
+    found = statistics.difference(drawn, "macro")
+    true_se = np.sqrt((wins + losses - truth**2) * np.sum(1 / np.array(sizes))) / len(sizes)
+    assert 0.97 <= np.sqrt(np.mean(found.se**2)) / true_se <= 1.15
+    assert 0.93 <= ((found.low <= truth) & (truth <= found.high)).mean() <= 0.975
+    best_power = stats.norm.cdf(truth / true_se - statistics.Z)
+    assert (statistics.p_value(drawn, "macro", True) <= 0.05).mean() >= best_power - 0.12
+
+
+@pytest.mark.parametrize("sizes", SHAPES.values(), ids=SHAPES)
+@pytest.mark.parametrize("discordant", [0.02, 0.15])
+def test_the_macro_test_seldom_tells_equal_runs_apart(sizes, discordant):
+    assert (
+        statistics.p_value(paired_draws(sizes, discordant, discordant), "macro", True) <= 0.05
+    ).mean() <= 0.06
+
+
+@pytest.mark.parametrize("share", [0.5, 0.9, 0.98])
+def test_the_macro_interval_of_many_small_datasets_is_no_wider_than_it_must_be(share):
+    rng = np.random.default_rng(8)
+    found = statistics.accuracy(sums(*(rng.random((4000, 5)) < share for _ in range(57))), "macro")
+    assert 0.97 <= np.sqrt(np.mean(found.se**2) / (share * (1 - share) / 285)) <= 1.1
+    assert 0.93 <= ((found.low <= share) & (share <= found.high)).mean() <= 0.98
+
+
+def test_rank_ranges_agree_with_each_other_and_cover_the_true_ranks():
+    rng, covered = np.random.default_rng(9), []
+    for _ in range(300):
+        marks = (rng.random((8, 40)) < np.linspace(0.85, 0.3, 8)[:, None]).astype(float)
+        differences = sums(marks[:, None] - marks[None, :])
+        p = statistics.p_value(differences, "micro", np.ones((8, 8), bool))
+        best, worst = statistics.rank_ranges(differences.total[..., 0], p)
+        assert (best - 1).sum() == (8 - worst).sum()  # each decided pair has a winner and a loser
+        for place in best[best == worst]:
+            assert ((best <= place) & (place <= worst)).sum() == 1
+        covered += list((best <= np.arange(1, 9)) & (np.arange(1, 9) <= worst))
+    assert np.mean(covered) >= 0.95
+
+
+def test_ties_share_a_place_and_a_missing_score_has_none():
+    assert statistics.places([0.1 + 0.2, 0.3, np.nan, 0.9]) == pytest.approx([2, 2, np.nan, 1], nan_ok=True)
 
 
 def test_equal_models_are_rarely_told_apart():

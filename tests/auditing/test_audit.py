@@ -16,6 +16,7 @@ from scripted_server import ScriptedServer, failure
 import leaderboard
 from leaderboard.actions.audit.background import job_for
 from leaderboard.actions.audit.flags import flags
+from leaderboard.actions.scope import scope_of
 from leaderboard.analysis import board
 from leaderboard.auditing import findings, report
 from leaderboard.errors import LeaderboardError
@@ -171,7 +172,7 @@ def test_flags_mark_runs_and_leave_questions_out(db):
     found = flags(db, "exam")
     [phrases] = found.runs.values()
     assert phrases == ["3 leaked questions", "retried until correct", "judged by itself", "1 faulty prompt"]
-    [row] = board.rank(db, View(without=found.questions)).itertuples()
+    [row] = board.rank(scope_of(db, View(unflagged=True))).itertuples()
     assert (row.questions, row.accuracy) == (3, pytest.approx(100 / 3))  # acid, sort and the first dice
     assert flags(db, "exam", wait=False) is found
     made.store(db, exam.clean(), replace=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from browsing import ready, serving
 from made import run, store
 
-from leaderboard.dashboard.navigation import PAGES
+from leaderboard.present.urls import PAGES
 from leaderboard.records import Verdict
 
 REPLY = (

@@ -7,7 +7,7 @@ from judged import twice
 from streamlit import config
 
 import leaderboard
-from leaderboard.analysis.judges import queue
+from leaderboard.actions.judges import queue
 from leaderboard.records import Verdict
 from leaderboard.store import verdicts
 from leaderboard.view import View

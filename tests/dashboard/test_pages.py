@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -9,9 +10,11 @@ from streamlit import config
 
 import leaderboard
 from leaderboard import LeaderboardError
-from leaderboard.dashboard import access, charts, evidence, tables
-from leaderboard.dashboard.navigation import PAGES
+from leaderboard.dashboard import access
 from leaderboard.dashboard.uploading import save_uploads
+from leaderboard.present import charts, tables
+from leaderboard.present.questions import cards
+from leaderboard.present.urls import PAGES
 from leaderboard.records import Exclusion, ModelDetails, Verdict
 from leaderboard.store import editing, reads
 from leaderboard.store.database import Database
@@ -70,12 +73,63 @@ def awkward(tmp_path_factory):
     }
 
 
+EMPTY = "There are no results yet"
+UNMEASURED, ONE_GRADER = "Robustness is not measured", "Only one grader has marked these runs"
+# What each page must say, in the order of PAGES.
+ANSWERS = {
+    "empty": [*[EMPTY] * 8, "The reproduction differs by more than noise", EMPTY],
+    "one question": [
+        *("m scores 100.0 (20.7 to 100.0) on 1 question", "needs a model that has answered in both formats"),
+        *("no task has two cases", "needs two runs", "1 question matches", "m scores 100.0 and ranks 1 of 1"),
+        *("No findings from", ONE_GRADER, "The reproduction differs", "1 response in 1 run"),
+    ],
+    "nothing scored": [
+        *("No response of these runs is scored", "no model has a question scored in both formats"),
+        *(
+            "no task has two cases",
+            "a and b have no scored question in common",
+            "got 0 of 0 scored responses",
+        ),
+        *(
+            "a has no scored response",
+            "4 findings (4 high)",
+            ONE_GRADER,
+            "The reproduction differs",
+            "4 responses",
+        ),
+    ],
+    "nothing ranked": [
+        *("None of these runs has a ranked response", "needs a model that has answered in both formats"),
+        *(UNMEASURED, "a and b have no scored question in common", "No question matches"),
+        *(
+            "a has no ranked response",
+            "No findings from",
+            ONE_GRADER,
+            "The reproduction differs",
+            "2 responses",
+        ),
+    ],
+    "markup": [
+        *(f"{MARKUP} and plain tie for first with 50.0", "the mean of 2 models falls by 0.0 points"),
+        *(f"for plain on {MARKUP}", f"{MARKUP} and plain score the same", "8 runs got 8 of 16"),
+        *(
+            f"{MARKUP} scores 50.0 and ranks 1–2 of 2",
+            "1 finding (1 ",
+            f"{MARKUP} agrees with source on 50.0%",
+        ),
+        *("The reproduction differs", "16 responses in 8 runs, from 2 models"),
+    ],
+}
+
+
 @pytest.mark.parametrize("name", PAGES)
-@pytest.mark.parametrize("data", ["empty", "one question", "nothing scored", "nothing ranked", "markup"])
+@pytest.mark.parametrize("data", ANSWERS)
 def test_every_page_survives_awkward_data(awkward, monkeypatch, page, data, name):
     monkeypatch.setenv("LEADERBOARD_DB", str(awkward[data].path))
     view = page(name)
     assert len(view.text.partition(PAGES[name].question)[2].strip()) > 20
+    assert ANSWERS[data][list(PAGES).index(name)] in view.text
+    assert not re.search(r"\b(nan|NaN|None|inf)\b(?! of these)|<NA>", view.text)
     assert "img" not in view.tags
     assert not [text for text in view.markdown() if "<img" in text]
 
@@ -96,7 +150,12 @@ def test_the_board_opens_on_the_open_format_and_the_commonest_method(board, page
 
 def test_filters_go_into_the_address_and_follow_to_other_pages(board, page):
     view = page("leaderboard").choose("dataset", ["law"]).choose("format", "mcq")
-    assert view.app.query_params == {"benchmark": "bench", "dataset": "law", "format": "mcq"}
+    assert view.app.query_params == {
+        "benchmark": "bench",
+        "dataset": "law",
+        "format": "mcq",
+        "method": "zero-shot",
+    }
     assert "20 questions match" in view.follow("Questions").text
 
 
@@ -178,7 +237,7 @@ def test_a_huge_prompt_is_sent_only_on_request(db, page):
     store(db, run("m", [1], prompt="p" * 2_000_000))
     listed = page("questions")
     shown = listed.follow("What is item 0")
-    assert len(listed.text) < 2000 < len(shown.text) < 2 * evidence.LONG_TEXT
+    assert len(listed.text) < 2000 < len(shown.text) < 2 * cards.LONG_TEXT
     assert "p" * 2_000_000 in shown.follow("Show all 2,000,000 characters").text
 
 

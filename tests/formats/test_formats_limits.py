@@ -85,6 +85,7 @@ for path in sys.argv[2:]:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
 def test_huge_inputs_are_refused_under_a_memory_cap(tmp_path, request):
     mark = codecs.BOM_UTF8  # without it, the search for the encoding meets the limit on unpacking first

@@ -264,6 +264,7 @@ def long_logs(text):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", long_logs(""))
 def test_a_log_is_never_held_whole(tmp_path, monkeypatch, name):
     path = save(tmp_path / name, long_logs("word " * 20_000)[name])

@@ -45,6 +45,7 @@ def sizes(db):
     }
 
 
+@pytest.mark.slow
 def test_kill_9_during_imports(db, request):
     rng, acknowledged = random.Random(0), set()
     for attempt in range(6):
@@ -63,6 +64,7 @@ def test_kill_9_during_imports(db, request):
         assert all(counts == {SIZE} for counts in found.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", ["none for staging", "none for the database"])
 def test_a_full_disk(db, cli, tmp_path, room):
     rng = random.Random(0)

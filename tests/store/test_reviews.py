@@ -10,7 +10,8 @@ import pytest
 from judged import stored_responses, twice
 
 import leaderboard
-from leaderboard.analysis.judges import correction, queue
+from leaderboard.actions.judges import correction, queue
+from leaderboard.actions.scope import scope_of
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Verdict
 from leaderboard.store import reads, reviews, verdicts
@@ -130,11 +131,11 @@ def test_a_sample_holds_only_ranked_replies_under_its_filter(db):
     )
     sample = draw(db, models="a", datasets="x")
     assert sorted(drawn_keys(db, sample)) == [("a", "q0"), ("a", "q2")]
-    assert queue.describe(sample) == "x, a"
+    assert progress(db, sample).drawn_from == "x, a"
     with pytest.raises(LeaderboardError, match="none of these runs has recorded replies"):
         draw(db, models="b")
     with pytest.raises(LeaderboardError, match="holds nothing of y"):
-        correction.by_review(db, View(datasets="y"), progress(db, sample))
+        correction.by_review(db, scope_of(db, View(datasets="y")), progress(db, sample))
 
 
 def test_only_the_reviewed_prefix_counts(db):
@@ -218,6 +219,7 @@ for step in range(10_000):
 """
 
 
+@pytest.mark.slow
 def test_a_killed_reviewer_loses_no_acknowledged_review(db):
     made.store(db, made.run("m", [0] * 8))
     reviews.override(db, 3, True, "first", "So that an undo has something to restore.")

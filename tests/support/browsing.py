@@ -9,19 +9,27 @@ from contextlib import contextmanager
 from html.parser import HTMLParser
 from urllib.parse import parse_qs, urlsplit
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from leaderboard.paths import APP_DIR
 
+# AppTest searches every installed package for components on each run, which takes longer than a page. We use none.
+BidiComponentManager.discover_and_register_components = lambda *arguments, **keywords: None
 
-class View(HTMLParser):
-    """A page as `text`, `links` (text, address), `tables` (name: rows of cells), `tags`, and `app` for its widgets."""
+
+class Screen(HTMLParser):
+    """A page as `text`, `links` (text, address), `tables` (name: rows of cells), `tags`, and `app` for its widgets.
+
+    `opening` is its text down to the first table, and `bold` the strong parts of that.
+    """
 
     def __init__(self, app):
         super().__init__()
         self.app = app
         assert not app.exception, app.exception[0].message + "\n".join(app.exception[0].stack_trace)
         self.text, self.links, self.tables, self.tags = "", [], {}, set()
+        self.opening, self.bold, self._strong = "", [], False
         self._link = self._rows = self._cell = None
         for element in app.get("html"):
             if element.proto.body.startswith('<div class="ms">'):
@@ -29,18 +37,17 @@ class View(HTMLParser):
 
     def follow(self, text):
         """The view behind the first link whose text has these words."""
-        address = urlsplit(next(href for words, href in self.links if text in words))
-        return open_page(address.path[2:] or "leaderboard", **parse_qs(address.query, keep_blank_values=True))
+        return visit(next(href for words, href in self.links if text in words))
 
     def choose(self, name, value):
         """Set the control of a URL parameter."""
-        return View(self.app.get_by_key(f"url-{name}").set_value(value).run())
+        return Screen(self.app.get_by_key(f"url-{name}").set_value(value).run())
 
     def press(self, label):
-        return View(next(button for button in self.app.button if label in button.label).click().run())
+        return Screen(next(button for button in self.app.button if label in button.label).click().run())
 
     def upload(self, name, content):
-        return View(self.app.file_uploader[0].upload(name, content).run())
+        return Screen(self.app.file_uploader[0].upload(name, content).run())
 
     def markdown(self):
         """All that Streamlit would read as Markdown."""
@@ -56,6 +63,12 @@ class View(HTMLParser):
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         self.tags.add(tag)
+        self._strong |= tag == "strong"
+        if self._link and attributes.get("class") == "tile-value":
+            self._link[0] += " = "
+        elif self._link and " = " in self._link[0]:
+            self._link[0] += "; "
+            self.text += " "
         if "data-table" in attributes:
             self._rows = self.tables[attributes["data-table"]] = []
         elif tag == "a":
@@ -72,6 +85,7 @@ class View(HTMLParser):
             self.text += "\n"
 
     def handle_endtag(self, tag):
+        self._strong &= tag != "strong"
         if tag == "a":
             self._link = None
         elif tag in ("td", "th"):
@@ -81,6 +95,9 @@ class View(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
+        if not self.tables:
+            self.opening = self.text
+            self.bold += [data] * self._strong
         if self._link:
             self._link[0] += data
         if self._cell:
@@ -90,7 +107,12 @@ class View(HTMLParser):
 def open_page(name, /, **parameters):
     app = AppTest.from_file(str(APP_DIR / "pages" / f"{name}.py"), default_timeout=300)
     app.query_params.update(parameters)
-    return View(app.run())
+    return Screen(app.run())
+
+
+def visit(href):
+    address = urlsplit(href)
+    return open_page(address.path[2:] or "leaderboard", **parse_qs(address.query, keep_blank_values=True))
 
 
 def ready(tab, address=None):

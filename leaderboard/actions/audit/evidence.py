@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from leaderboard.analysis.scores import scores_for
+from leaderboard.actions.selection import whole_scope
 from leaderboard.auditing.material import AuditedRun, Board, Evidence
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.formats.files.opening import stem
@@ -23,11 +23,11 @@ def stored_evidence(db: Database, view: View) -> Evidence:
     rows = (
         reads.runs(db, view.benchmark).sort_values("run_id")[["run_id", *RunKey._fields]].to_numpy().tolist()
     )
-    scores, details = scores_for(db, view), facts.model_details(db).dropna(subset="family")
+    scope, details = whole_scope(db, view), facts.model_details(db).dropna(subset="family")
     return Evidence(
         str(view.benchmark),
         runs=[AuditedRun(run_id, RunKey(*key), StoredRun(db, run_id, view.grader)) for run_id, *key in rows],
-        board=Board(scores, scores.counted(view), view.average),
+        board=Board(scope.scores, scope.counted, view.average),
         aliases=facts.aliases(db),
         families=dict(zip(details.model, details.family, strict=True)),
     )

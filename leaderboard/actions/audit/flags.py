@@ -3,7 +3,7 @@
 from typing import Literal, overload
 
 from leaderboard.actions.audit.background import current_report, job_for
-from leaderboard.auditing.report import Flags, Report
+from leaderboard.auditing.report import Flags
 from leaderboard.store.database import Database
 
 
@@ -19,7 +19,3 @@ def flags(db: Database, benchmark: str, grader: str | None = None, *, wait: bool
         return current_report(db, benchmark, grader).flags
     job = job_for(db, benchmark, grader)
     return job.report().flags if job.done and not job.failed else None
-
-
-def flags_of(report: Report) -> Flags:
-    return report.flags

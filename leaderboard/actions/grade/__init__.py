@@ -10,7 +10,8 @@ import pandas as pd
 
 from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules, Stored
 from leaderboard.actions.outcome import Outcome, public
-from leaderboard.actions.selection import graders_of, select_runs
+from leaderboard.actions.selection import select_runs
+from leaderboard.analysis.scope import graders_of
 from leaderboard.errors import LeaderboardError, check_names, check_positive, option
 from leaderboard.grading.judge.grader import PREFIX, Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template

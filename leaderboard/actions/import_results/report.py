@@ -8,8 +8,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from leaderboard.actions.import_results.job import ImportSummary, importing
-from leaderboard.actions.selection import graders_of
+from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.board import dataset_scores, rank
+from leaderboard.analysis.scope import graders_of
 from leaderboard.formats.base import ReadOptions
 from leaderboard.records import Claim, Progress, RunKey
 from leaderboard.store import reads
@@ -32,9 +33,8 @@ class Move(NamedTuple):
 class ImportReport:
     summary: ImportSummary
     moves: list[Move] = field(default_factory=list)
-    differences: list[tuple[Claim, float, int]] = field(
-        default_factory=list
-    )  # the rows' accuracy and questions
+    # Each stated figure that the rows do not give, with their accuracy and their number of questions.
+    differences: list[tuple[Claim, float, int]] = field(default_factory=list)
 
 
 def import_and_report(
@@ -63,11 +63,10 @@ def places(db: Database, benchmarks: Iterable[str]) -> Places:
     """Each complete run's place on the board of its format and method."""
     found: Places = {}
     for benchmark in set(benchmarks) & set(reads.benchmarks(db)):
-        board = rank(db, View(benchmark)).dropna(subset="place")
-        board["place"] = board.groupby(["format", "method"]).accuracy.rank(ascending=False, method="min")
-        found |= {
-            reads.run_key(run): int(place) for run, place in zip(board.itertuples(), board.place, strict=True)
-        }
+        scope = whole_scope(db, View(benchmark))
+        for method in scope.runs.method.unique():
+            board = rank(scope.selecting(methods=[method])).dropna(subset="place")
+            found |= {reads.run_key(run): int(str(run.place)) for run in board.itertuples()}
     return found
 
 
@@ -91,8 +90,8 @@ def reported_differences(db: Database, summary: ImportSummary) -> list[tuple[Cla
         runs, grader = reads.runs(db, benchmark), None if metric == "accuracy" else metric
         if runs.empty or grader not in (None, *graders_of(runs)):
             continue
-        selection = View(benchmark, grader=grader, average="micro")
-        rows = pd.concat([dataset_scores(db, selection), rank(db, selection).assign(dataset="")])
+        scope = whole_scope(db, View(benchmark, grader=grader, average="micro"))
+        rows = pd.concat([dataset_scores(scope), rank(scope).assign(dataset="")])
         measured = {(row.run_id, row.dataset): row for row in rows.itertuples()}
         run_ids = {tuple(reads.run_key(run)): run.run_id for run in runs.itertuples()}
         for claim in (claim for claim in claims if (claim.benchmark, claim.metric) == (benchmark, metric)):

@@ -1,16 +1,20 @@
-"""The Python function behind `leaderboard robustness`."""
+"""`leaderboard.robustness`."""
 
 from typing import Unpack
 
 import pandas as pd
 
-from leaderboard.analysis.robustness import aspects, breakdown
-from leaderboard.analysis.robustness import selection_bias as bias
-from leaderboard.analysis.robustness.score import score_board
-from leaderboard.errors import LeaderboardError
+from leaderboard.actions.robustness.study import Study
+from leaderboard.actions.scope import open_scope
+from leaderboard.analysis.robustness.aspects import SCORED
+from leaderboard.analysis.robustness.score import KEY
+from leaderboard.analysis.robustness.selection_bias import BY_LABEL
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
-from leaderboard.view import Filters, view_of
+from leaderboard.view import Filters
+
+_ORDERS = ["every_order", "some_order", "mean_order", "rotated"]
 
 
 def robustness(
@@ -26,16 +30,20 @@ def robustness(
     `by` puts one aspect or tag in place of the four. `tasks` lists each task's gap instead, and
     `selection_bias` each option label of the multiple-choice runs. `attrs["aspects"]` names what `by` can be.
     """
-    database, selection = Database(db), view_of(filters)
-    if selection_bias and (by or tasks):
-        raise LeaderboardError("--selection-bias is a report of its own; leave out --by and --tasks")
-    wanted = aspects.SCORED if by is None else [aspects.named(database, selection, by)]
-    if selection_bias:
-        runs = bias.summary(database, selection)
-        overall = runs[["run_ids", "every_order", "some_order", "mean_order", "rotated"]]
-        frame = bias.by_label(database, selection).merge(overall, on="run_ids")
-    else:
-        frame = (breakdown.task_gaps if tasks else score_board)(database, selection, wanted)
-    frame = frame.drop(columns="run_ids")
-    frame.attrs["aspects"] = [aspect.name for aspect in aspects.available(database, selection)]
+    study = Study(Database(db), open_scope(db, filters))
+    frame = report(study, by, tasks=tasks, selection_bias=selection_bias)
+    frame.attrs["aspects"] = [aspect.name for aspect in study.available]
     return frame
+
+
+def report(study: Study, by: str | None, *, tasks: bool, selection_bias: bool) -> pd.DataFrame:
+    if not selection_bias:
+        wanted = SCORED if by is None else [study.named(by)]
+        return (study.task_gaps if tasks else study.scores)(wanted).drop(columns="run_ids")
+    if by or tasks:
+        raise LeaderboardError(
+            f"{option('selection_bias')} is a report of its own; leave out {option('by')} and {option('tasks')}"
+        )
+    runs = study.biases().to_dict("records")
+    rows = [run | label for run in runs for label in run["bias"].labels.to_dict("records")]
+    return pd.DataFrame(rows, columns=[*KEY, *BY_LABEL, *_ORDERS])

@@ -1,16 +1,12 @@
-"""The reported figures: those that ship with the product and those that were imported."""
+"""Reported figures as a table, with the names that stand for one model."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import astuple, fields
+from dataclasses import fields
 
 import pandas as pd
 
-from leaderboard.formats.tables.facts import shipped_facts
-from leaderboard.records import Alias, Claim
-from leaderboard.store import facts, reads
-from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database
+from leaderboard.records import Claim
 from leaderboard.text import normalise
 
 REPLICATION = "replication"
@@ -36,23 +32,10 @@ class Names:
         return key
 
 
-@per_revision()
-def names(db: Database) -> Names:
-    """A stored alias replaces the shipped one of the same name; a rename only adds a name."""
-    stored, renamed = facts.aliases(db), facts.renames(db)
-    shipped = [(item.alias, item.model) for item in shipped_facts() if isinstance(item, Alias)]
-    return Names(
-        [*(pair for pair in shipped if pair[0] not in stored or pair[0] in renamed), *stored.items()]
-    )
-
-
-@per_revision()
-def figures(db: Database) -> pd.DataFrame:
-    """Every `Claim`, with `who` (its key in `names`) and `version`. A stored one replaces a shipped one."""
-    stored = facts.claims(db).itertuples(index=False, name=None)
-    rows = [*(astuple(item) for item in shipped_facts() if isinstance(item, Claim)), *stored]
+def figure_table(rows: Iterable[tuple[object, ...]], names: Names) -> pd.DataFrame:
+    """Each `Claim`'s fields, with `who` (its key in `names`) and `version`. A later one replaces its like."""
     frame = pd.DataFrame(rows, columns=[column.name for column in fields(Claim)])
-    frame["who"] = frame.model.map(names(db))
+    frame["who"] = frame.model.map(names)
     frame["questions"] = pd.to_numeric(frame.questions.astype("Int64")).astype(float)
     frame["version"] = [
         version_in(source, model) for source, model in zip(frame.source, frame.model, strict=True)
@@ -60,16 +43,6 @@ def figures(db: Database) -> pd.DataFrame:
     # Kept in the order first seen, so that the list does not change once the shipped figures are stored.
     first = frame.groupby(_IDENTITY, sort=False).ngroup()
     return frame.set_index(first).drop_duplicates(_IDENTITY, keep="last").sort_index()
-
-
-def benchmarks(db: Database) -> list[str]:
-    """Those with figures: first the ones with results here, the latest leading; then the replicated ones."""
-    found, runs = figures(db), reads.runs(db)
-    latest = runs.groupby(runs.benchmark.map(normalise)).run_id.max()
-    replicated = set(found.benchmark[found.origin == REPLICATION])
-    spellings = {normalise(name): name for name in found.benchmark}
-    order = sorted(spellings, key=lambda key: (-latest.get(key, -1), spellings[key] not in replicated))
-    return [spellings[key] for key in order]
 
 
 def version_in(source: str, model: str) -> str:

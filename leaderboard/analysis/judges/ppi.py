@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from leaderboard.analysis.statistics import Average, Floats, wilson
+from leaderboard.analysis.statistics import Floats, wilson
+from leaderboard.view import Average
 
 Integers = NDArray[np.intp]
 

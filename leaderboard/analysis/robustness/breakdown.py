@@ -5,20 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from leaderboard.analysis.robustness import aspects
-from leaderboard.analysis.robustness.aspects import SCORED, TEMPLATE, Aspect
-from leaderboard.analysis.robustness.score import KEY, entries, score_board
-from leaderboard.store.database import Database
-from leaderboard.view import View
+from leaderboard.analysis.robustness.score import KEY, Entry
 
 _GAP = ["aspect", "task", "gap", "chance", "chance_high", "p_value", "beyond_chance"]
 _ENDS = ["best_case", "best", "worst_case", "worst"]
 
 
-def task_gaps(db: Database, selection: View, wanted: Sequence[Aspect] = SCORED) -> pd.DataFrame:
+def task_gaps(entries: Sequence[Entry]) -> pd.DataFrame:
     """One row for each run, aspect and task. Shuffled gaps average `chance`; 5% pass `chance_high`."""
     rows = []
-    for entry in entries(db, selection, wanted):
+    for entry in entries:
         for aspect, measured in entry.measured.items():
             for task in measured.tasks:
                 gaps = (100 * task.gap, 100 * task.chance, 100 * task.chance_high)
@@ -40,16 +36,15 @@ def gap_grid(gaps: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     return grid.assign(mean=grid.mean(axis=1)).sort_values("mean", ascending=False).reset_index()
 
 
-def case_scores(db: Database, selection: View, aspect: Aspect, only: str | None = None) -> pd.DataFrame:
-    """The accuracy of each case, for every task or `only` one."""
+def case_scores(entries: Sequence[Entry]) -> pd.DataFrame:
+    """The accuracy of each case, for every task."""
     rows = [
         entry.key
         | {"task": task.task, "case": case, "questions": int(n)}
         | {"accuracy": 100 * value, "low": 100 * low, "high": 100 * high}
-        for entry in entries(db, selection, [aspect])
+        for entry in entries
         for measured in entry.measured.values()
         for task in measured.tasks
-        if only in (None, task.task)
         for case, value, _, low, high, n in zip(task.cases, *task.accuracy, strict=True)
     ]
     return pd.DataFrame(
@@ -57,33 +52,18 @@ def case_scores(db: Database, selection: View, aspect: Aspect, only: str | None 
     )
 
 
-def best_cases(db: Database, selection: View, aspect: Aspect = TEMPLATE) -> pd.DataFrame:
+def best_cases(entries: Sequence[Entry]) -> pd.DataFrame:
     """Each run's best and worst case, by its mean accuracy over the tasks that have every case.
 
     `best_per_task` takes each task's own best case. It is chosen on these same answers, so it flatters.
     """
     rows = []
-    for _, part in case_scores(db, selection, aspect).groupby("run_ids", sort=False):
+    for _, part in case_scores(entries).groupby("run_ids", sort=False):
         table = part.pivot(index="task", columns="case", values="accuracy")[part.case.unique()].dropna()
         if len(table):
             key = dict(part.iloc[0][[*KEY, "run_ids"]])
             rows.append(key | _ends(table.mean()) | {"best_per_task": table.max(axis=1).mean()})
     return pd.DataFrame(rows, columns=[*KEY, *_ENDS, "best_per_task", "run_ids"])
-
-
-def profile(db: Database, selection: View) -> pd.DataFrame:
-    """For the selected models: one row for each run and aspect that it has, with its most brittle task."""
-    columns = [*KEY, "robustness", "robustness_low", "robustness_high", "robustness_chance"]
-    columns += ["gaps", "beyond_chance"]
-    frames = []
-    for aspect in aspects.available(db, selection):
-        gaps = task_gaps(db, selection, [aspect]).sort_values("gap", ascending=False, kind="stable")
-        worst = gaps.drop_duplicates("run_ids")[["run_ids", "task", "gap"]]
-        if len(worst):
-            found = score_board(db, selection, [aspect]).merge(worst, on="run_ids")
-            frames.append(found.assign(aspect=aspect.title))
-    columns = ["aspect", *columns, "task", "gap"]
-    return pd.concat(frames, ignore_index=True)[columns] if frames else pd.DataFrame(columns=columns)
 
 
 def _ends(accuracies: "pd.Series[float]") -> dict[str, object]:

@@ -1,20 +1,16 @@
-"""One aspect of one run, reduced to a few numbers a task and remembered."""
+"""One aspect of one run, reduced to a few numbers a task."""
 
 import zlib
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from leaderboard.analysis import statistics
-from leaderboard.analysis.robustness import aspects, cases
-from leaderboard.analysis.robustness.aspects import Aspect
+from leaderboard.analysis.robustness import cases
 from leaderboard.analysis.robustness.comparison import Comparison
-from leaderboard.analysis.statistics import Floats
-from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database
-from leaderboard.view import View
-
-_TIE = 1e-9
+from leaderboard.analysis.statistics import TIE, Floats
+from leaderboard.view import Average
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +29,7 @@ class TaskGap:
 
     @property
     def beyond_chance(self) -> bool:
-        return self.gap > self.chance_high + _TIE
+        return self.gap > self.chance_high + TIE
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,24 +46,18 @@ class Measured:
         return 1 - float(np.mean([task.chance for task in self.tasks]))
 
 
-@per_revision(size=2000)
-def measure(db: Database, scope: View, run_ids: tuple[int, ...], aspect: Aspect) -> Measured | None:
-    """None where no task has two cases."""
-    return summarise(aspects.comparisons(aspects.case_rows(db, scope, run_ids, aspect), aspect))
-
-
 def summarise(found: list[Comparison]) -> Measured | None:
+    """None where no task has two cases."""
     if not found:
         return None
     gaps = [np.ptp(comparison.resampled_means(), axis=1) for comparison in found]
     return Measured([_task_gap(comparison) for comparison in found], 1 - np.mean(gaps, axis=0))
 
 
-@per_revision(size=500)
-def resampled_accuracy(db: Database, scope: View, run_id: int) -> Floats:
+def resampled_accuracy(responses: pd.DataFrame, average: Average) -> Floats:
     """A run's accuracy in the same bootstrap draws as its aspects."""
-    tasks = cases.whole_tasks(aspects.responses(db, scope, run_id))
-    weights = [len(task.questions) if scope.average == "micro" else 1 for task in tasks]
+    tasks = cases.whole_tasks(responses)
+    weights = [len(task.questions) if average == "micro" else 1 for task in tasks]
     return np.asarray(np.average([task.resampled_means()[:, 0] for task in tasks], axis=0, weights=weights))
 
 
@@ -84,5 +74,5 @@ def _task_gap(found: Comparison) -> TaskGap:
         found.gap,
         float(chance.mean()),
         float(np.quantile(chance, 1 - statistics.ALPHA, method="higher")),
-        float((1 + (chance >= found.gap - _TIE).sum()) / (1 + len(chance))),
+        float((1 + (chance >= found.gap - TIE).sum()) / (1 + len(chance))),
     )

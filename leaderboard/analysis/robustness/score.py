@@ -1,18 +1,15 @@
 """The score board: accuracy times robustness, with intervals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from leaderboard.analysis import board, statistics
-from leaderboard.analysis.robustness import aspects
-from leaderboard.analysis.robustness.aspects import METHOD, SCORED, Aspect
-from leaderboard.analysis.robustness.measuring import Measured, measure, resampled_accuracy
+from leaderboard.analysis import statistics
+from leaderboard.analysis.robustness.aspects import SCORED, Aspect
+from leaderboard.analysis.robustness.measuring import Measured
 from leaderboard.analysis.statistics import Floats
-from leaderboard.store.database import Database
-from leaderboard.view import View
 
 KEY = ["model", "format", "method", "label"]
 _FIGURES = [
@@ -28,35 +25,20 @@ class Entry(NamedTuple):
     key: dict[str, Any]  # KEY, `grader` and `run_ids`
     runs: list[Any]  # their rows of the leaderboard
     measured: dict[Aspect, Measured]
+    accuracy_draws: list[Floats]  # of each run, where anything was measured
 
 
-def entries(db: Database, selection: View, wanted: Sequence[Aspect]) -> Iterator[Entry]:
-    across = METHOD if METHOD in wanted else None
-    scope = aspects.scope_of(db, selection)
-    ranked = board.rank(db, aspects.widened(selection, across)).dropna(subset="accuracy")
-    readable = {aspect: set(ranked.run_id[aspects.may_have(db, scope, ranked, aspect)]) for aspect in wanted}
-    groups: dict[object, list[Any]] = {}
-    for run in ranked.itertuples():
-        groups.setdefault((run.model, run.format, run.label) if across else run.run_id, []).append(run)
-    for runs in groups.values():
-        run_ids = tuple(sorted(int(run.run_id) for run in runs))
-        key = {name: ", ".join(sorted({getattr(run, name) for run in runs})) for name in [*KEY, "grader"]}
-        found = {a: measure(db, scope, run_ids, a) for a in wanted if run_ids[0] in readable[a]}
-        yield Entry(key | {"run_ids": run_ids}, runs, {a: m for a, m in found.items() if m})
-
-
-def score_board(db: Database, selection: View, wanted: Sequence[Aspect] = SCORED) -> pd.DataFrame:
+def score_board(found: Sequence[Entry], wanted: Sequence[Aspect]) -> pd.DataFrame:
     """Robustness is the mean of the wanted aspects that a run has; with none, it and the score are NaN.
 
     A run is `partial`, and listed after the others, if it lacks an aspect or a task that another run has:
     leaving out the brittle part must win nothing.
     """
-    scope, found = aspects.scope_of(db, selection), list(entries(db, selection, wanted))
     covered = [_covered(entry) for entry in found]
     everything = set().union(*covered)
     rows = [
         entry.key
-        | _figures(db, scope, entry)
+        | _figures(entry)
         | {"partial": tasks != everything or any(pd.isna(run.place) for run in entry.runs)}
         for entry, tasks in zip(found, covered, strict=True)
     ]
@@ -75,7 +57,7 @@ def _covered(entry: Entry) -> set[tuple[str, ...]]:
     return {*paired, *((name, task.task) for name, task in tasks)}
 
 
-def _figures(db: Database, scope: View, entry: Entry) -> dict[str, float]:
+def _figures(entry: Entry) -> dict[str, float]:
     measured, run = list(entry.measured.values()), entry.runs[0]
     accuracy = float(np.mean([run.accuracy for run in entry.runs])) / 100
     questions = max(run.questions for run in entry.runs)
@@ -93,7 +75,7 @@ def _figures(db: Database, scope: View, entry: Entry) -> dict[str, float]:
         return figures
     robustness = float(np.mean([aspect.value for aspect in measured]))
     robustness_draws = np.mean([aspect.resampled for aspect in measured], axis=0)
-    accuracy_draws = np.mean([resampled_accuracy(db, scope, run) for run in entry.key["run_ids"]], axis=0)
+    accuracy_draws = np.mean(entry.accuracy_draws, axis=0)
     return (
         _estimate("accuracy", accuracy, accuracy_draws, questions)
         | figures

@@ -1,70 +1,55 @@
 """Multiple choice: a liking for some labels, whatever stands beside them."""
 
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from leaderboard.analysis import statistics
-from leaderboard.analysis.robustness import aspects
-from leaderboard.analysis.robustness.aspects import POSITION
-from leaderboard.analysis.robustness.score import KEY, entries
-from leaderboard.analysis.statistics import ratio
-from leaderboard.store import reads
-from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database
-from leaderboard.view import View
+from leaderboard.analysis.statistics import TIE, ratio
 
-_BY_LABEL = ["option", "picked", "right", "accuracy", "low", "high", "questions"]
-_OVERALL = ["favourite", "excess", "position_gap", "every_order", "some_order", "mean_order", "rotated"]
+BY_LABEL = ["option", "picked", "right", "accuracy", "low", "high", "questions"]
+OVERALL = ["favourite", "excess", "position_gap", "every_order", "some_order", "mean_order", "rotated"]
+_HABIT = 60  # percent of a run's picks
 
 
-def by_label(db: Database, selection: View) -> pd.DataFrame:
-    """For each run and option label: how often it is `picked` and is `right`, and the accuracy when it is.
+@dataclass(frozen=True)
+class Bias:
+    """`labels` says how often each option is `picked` and is `right`, and the accuracy when it is right.
 
     The first two are shares of the responses whose pick is known. Every order of the options counts.
     """
-    rows = [key | row for key, labels, _ in _runs(db, selection) for row in labels.to_dict("records")]
-    return pd.DataFrame(rows, columns=[*KEY, *_BY_LABEL, "run_ids"])
+
+    labels: pd.DataFrame
+    orders: dict[str, float]  # of the `rotated` questions, `every_order` is right however the options stand
+    picks: int
+
+    @property
+    def overall(self) -> dict[str, object]:
+        """The `favourite` label is picked `excess` points more often than it is right."""
+        excess = (self.labels.picked - self.labels.right).set_axis(self.labels.option).dropna()
+        accuracy = self.labels.accuracy
+        return self.orders | {
+            "favourite": excess.idxmax() if excess.max() > TIE else None,
+            "excess": excess.max(),
+            "position_gap": accuracy.max() - accuracy.min() if accuracy.count() > 1 else np.nan,
+        }
+
+    def shares(self, label: str) -> "pd.Series[float]":
+        return self.labels[self.labels.option == label].iloc[0][["picked", "right"]]
+
+    @property
+    def habit(self) -> pd.Series | None:
+        """The label that gets most of the picks, where that is surely far more often than it is right."""
+        least = 100 * statistics.wilson(self.labels.picked / 100, self.picks)[0]
+        found = self.labels[(self.labels.picked >= _HABIT) & (least > 1.5 * self.labels.right)]
+        return found.iloc[0] if len(found) else None
 
 
-def summary(db: Database, selection: View) -> pd.DataFrame:
-    """For each run: the `favourite` label, picked `excess` points more often than it is right.
-
-    Of the `rotated` questions, `every_order` is the share that is right however the options stand.
-    """
-    rows = []
-    for key, labels, orders in _runs(db, selection):
-        excess = (labels.picked - labels.right).set_axis(labels.option).dropna()
-        liking = {"favourite": excess.idxmax(), "excess": excess.max()} if len(excess) else {}
-        if liking and excess.max() < 1e-9:
-            liking["favourite"] = None
-        gap = labels.accuracy.max() - labels.accuracy.min() if labels.accuracy.count() > 1 else np.nan
-        rows.append(key | liking | {"position_gap": gap} | orders)
-    return pd.DataFrame(rows, columns=[*KEY, *_OVERALL, "run_ids"])
-
-
-def elsewhere(db: Database, selection: View) -> list[str]:
-    """The benchmarks with multiple-choice runs that a selection does not show."""
-    runs = reads.runs(db).query("format == 'mcq'")
-    shown = selection.benchmark if selection.format != "open" else None
-    return [name for name in runs.benchmark.unique() if name != shown]
-
-
-def _runs(db: Database, selection: View) -> Iterator[tuple[dict[Any, Any], pd.DataFrame, dict[str, float]]]:
-    scope = aspects.scope_of(db, selection)
-    for entry in entries(db, selection, []):
-        if entry.key["format"] == "mcq" and (found := _measure(db, scope, entry.key["run_ids"])):
-            yield entry.key, *found
-
-
-@per_revision(size=500)
-def _measure(
-    db: Database, scope: View, run_ids: tuple[int, ...]
-) -> tuple[pd.DataFrame, dict[str, float]] | None:
-    rows = aspects.case_rows(db, scope, run_ids, POSITION)
-    return (_labels(rows.dropna(subset="correct")), _orders(rows)) if rows.correct.count() else None
+def bias(rows: pd.DataFrame) -> Bias | None:
+    """From one run's `case_rows` by position. None if nothing is scored."""
+    scored = rows.dropna(subset="correct")
+    return Bias(_labels(scored), _orders(rows), int(scored.picked.count())) if len(scored) else None
 
 
 def _labels(rows: pd.DataFrame) -> pd.DataFrame:
@@ -78,7 +63,7 @@ def _labels(rows: pd.DataFrame) -> pd.DataFrame:
     found = statistics.accuracy(statistics.Sums(*(s.to_numpy(float)[:, None] for s in sums)), "micro")
     shares = (ratio(picked, len(known)), ratio(right, len(known)), found.value, found.low, found.high)
     columns = (labels, *(100 * share for share in shares), found.n.astype(int))
-    return pd.DataFrame(dict(zip(_BY_LABEL, columns, strict=True)))
+    return pd.DataFrame(dict(zip(BY_LABEL, columns, strict=True)))
 
 
 def _orders(rows: pd.DataFrame) -> dict[str, float]:

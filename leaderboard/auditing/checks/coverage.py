@@ -25,7 +25,7 @@ def check(evidence: Evidence) -> Result:
     result = Result(f"The ranked responses of {share_of(len(table), len(runs), 'run')}.")
     for _, row in evidence.ticking(table[(table.lost > 0) & table.run_id.isin(runs)].iterrows(), every=1):
         rivals = table.accuracy[(table.format == row.format) & (table.run_id != row.run_id)].dropna()
-        places = [1 + int((rivals > value + 1e-9).sum()) for value in (row.best, row.worst)]
+        places = [int(statistics.places([value, *rivals])[0]) for value in (row.best, row.worst)]
         moves, many = places[0] != places[1], row.lost >= MANY * row.responses
         if moves or many:
             severity: Severity = "low"

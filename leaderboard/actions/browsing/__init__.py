@@ -1,0 +1,1 @@
+"""What lies behind a number: its questions, and the responses to one of them."""

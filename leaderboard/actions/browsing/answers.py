@@ -1,0 +1,51 @@
+"""Responses in brief."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from leaderboard.records import RunKey, Verdict
+from leaderboard.store import reads
+from leaderboard.store.database import Database
+from leaderboard.store.queries import questions as stored
+from leaderboard.text import preview
+from leaderboard.text.answers import answer_text
+
+WIDTH = 160
+_COPIED = ("response_id", "run_id", "question_no", "dataset", "question_id", "variant", "trial", "attempt")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One response, short enough for a table's cell."""
+
+    response_id: int
+    run_id: int
+    question_no: int
+    run: RunKey
+    dataset: str
+    question_id: str
+    variant: str
+    trial: int
+    attempt: int
+    choices: list[str]
+    text: str
+    verdict: Verdict
+
+
+def answers(db: Database, keys: pd.DataFrame, grader: str | None) -> list[Answer]:
+    """`keys` has the columns of `response_keys` and of its runs."""
+    rows, found = keys.merge(stored.briefs(db, keys, grader), on="response_id"), []
+    for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
+        choices, read = [] if row["choices"] is None else list(row["choices"]), row["extracted"] or ""
+        option = answer_text(read, row["format"], choices)
+        found.append(
+            Answer(
+                run=RunKey(*(row[name] for name in reads.KEY_COLUMNS)),
+                choices=choices,
+                text=preview(option if option != read else row["response"] or read, WIDTH),
+                verdict=Verdict(grader or "", row["correct"], row["status"]),
+                **{name: row[name] for name in _COPIED},
+            )
+        )
+    return found

@@ -1,0 +1,112 @@
+"""A list of questions, each with the response that put it there."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from leaderboard.actions.browsing.answers import answers
+from leaderboard.actions.robustness.study import Study
+from leaderboard.analysis import board, question_list
+from leaderboard.analysis.question_list import QuestionFilter
+from leaderboard.analysis.robustness.aspects import POSITION, Aspect, comparisons
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scores import Places
+from leaderboard.records import latest_verdicts
+from leaderboard.store import reads
+from leaderboard.store.database import Database
+from leaderboard.store.queries import questions as stored
+from leaderboard.text import preview
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """Of the scope's runs; or of the one run in `focus`; or of the questions that a pair in `focus` shares."""
+
+    db: Database
+    scope: Scope
+    wanted: QuestionFilter
+    focus: tuple[int, ...] = ()  # rows of the scores
+    responses: frozenset[int] | None = None  # the ids of the responses that count, if not the ranked ones
+
+    @property
+    def rows(self) -> Places:
+        return np.array(self.focus[:1] or self.scope.runs.index, int)
+
+    @cached_property
+    def questions(self) -> pd.DataFrame:
+        among = None
+        if text := self.wanted.search.strip():
+            # Replies are searched only for chosen runs: reading every run's would take seconds.
+            chosen = self.focus or (self.rows if self.scope.view.models else ())
+            run_ids = tuple(self.scope.scores.runs.run_id[list(chosen)])
+            among = stored.search(self.db, self.scope.benchmark, text, run_ids)
+        scope = self.scope.overall if self.focus else self.scope
+        found = question_list.matching(scope, self.rows, self.wanted, among)
+        return question_list.beside(scope, (self.focus[0], self.focus[1]), found) if self.focus[1:] else found
+
+    @property
+    def standing(self) -> pd.Series | None:
+        """The first run's row of the board."""
+        run = self.scope.scores.runs.loc[self.rows[0]]
+        alone = self.scope.selecting(
+            models=[run.model], format=run["format"], methods=[run.method], label=run.label
+        )
+        return next((row for _, row in board.rank(alone).iterrows()), None)
+
+    def only(self, responses: pd.DataFrame) -> "Listing":
+        """Count these responses of the run in focus, ranked or not, in place of its ranked ones."""
+        scores = self.scope.scores.counting(self.focus[0], responses)
+        scope = replace(self.scope.selecting(average="micro"), scores=scores)
+        return Listing(self.db, scope, self.wanted, (0,), frozenset(responses.response_id))
+
+    def of_case(self, aspect: Aspect, task: str, case: str) -> "Listing | None":
+        """The responses behind one case's accuracy on the Robustness page."""
+        study, run_id = Study(self.db, self.scope), self.scope.scores.runs.run_id[self.focus[0]]
+        for run_ids in (entry.key["run_ids"] for entry in study.entries([aspect]) if entry.measured):
+            if run_id in run_ids:
+                rows = study.case_rows(run_ids, aspect)
+                for found in comparisons(rows, aspect):
+                    if found.task == task and case in found.cases:
+                        return self.only(rows[(rows.case == case) & rows.question_no.isin(found.questions)])
+        return None
+
+    def of_pick(self, label: str) -> "Listing | None":
+        """The responses that picked one label, in any order of the options."""
+        run_id = self.scope.scores.runs.run_id[self.focus[0]]
+        rows = Study(self.db, self.scope).case_rows((run_id,), POSITION).dropna(subset="correct")
+        return self.only(rows[rows.picked == label]) if (rows.picked == label).any() else None
+
+    def with_texts(self, questions: pd.DataFrame) -> pd.DataFrame:
+        """Add one-line previews, `question` and `gold`."""
+        texts = stored.previews(self.db, questions.question_no.tolist()).fillna("")
+        for column in ("question", "gold"):
+            texts[column] = [preview(text, stored.PREVIEW_LENGTH) for text in texts[column]]
+        return questions.merge(texts, on="question_no", how="left")
+
+    def with_answers(self, questions: pd.DataFrame) -> pd.DataFrame:
+        """For a page of questions: their texts, the `answer` that matches, and a pair's `other` answer."""
+        found = self.with_texts(questions)
+        across = self.wanted.outcome not in ("right", "wrong")
+        other = QuestionFilter(self.wanted.outcome if across else "wrong")
+        found["answer"] = self._answers(zip(found.row, found.question_no, strict=True), self.wanted)
+        if self.focus[1:]:
+            found["other"] = self._answers(((self.focus[1], number) for number in found.other_no), other)
+        return found
+
+    def _answers(self, cells: Iterable[tuple[int, int]], wanted: QuestionFilter) -> pd.Series:
+        runs = self.scope.scores.runs
+        asked = pd.DataFrame([(runs.run_id[row], no) for row, no in cells], columns=["run_id", "question_no"])
+        keys = stored.response_keys(self.db, tuple(asked.question_no), tuple(asked.run_id.unique()))
+        keys = keys[keys.ranked if self.responses is None else keys.response_id.isin(self.responses)]
+        found = answers(self.db, keys.merge(asked).merge(runs), self.scope.view.grader)
+        agreed = set()
+        if wanted.disagree == "graders":
+            for response in reads.responses_by_id(self.db, [answer.response_id for answer in found]):
+                if len({verdict.correct for verdict in latest_verdicts(response).values()} - {None}) < 2:
+                    agreed.add(response.id)
+        found.sort(key=lambda a: (a.response_id in agreed, wanted.order(a.run.format, a.verdict)))
+        first = {(answer.run_id, answer.question_no): answer for answer in reversed(found)}
+        return pd.Series(map(first.get, zip(asked.run_id, asked.question_no, strict=True)), dtype=object)

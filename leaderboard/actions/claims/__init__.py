@@ -1,0 +1,28 @@
+"""`leaderboard.claims`."""
+
+from typing import Unpack
+
+import pandas as pd
+
+from leaderboard.actions.claims import causes, leads, reproductions
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.paths import Location
+from leaderboard.store.database import Database
+from leaderboard.view import Filters, view_of
+
+
+def claims(
+    a: str | None = None, b: str | None = None, *, db: Location | None = None, **filters: Unpack[Filters]
+) -> pd.DataFrame:
+    """Each reported figure beside its reproductions; or, given two models, A's lead over B.
+
+    Without `average`, runs are averaged as the figure's source did.
+    """
+    average = filters.get("average")
+    database, view = Database(db), view_of({**filters, "average": average or "macro"})
+    if a is not None and b is not None:
+        return leads.leads(database, view, a, b, average)
+    if a is not None or b is not None:
+        raise LeaderboardError(f"{a or b}: name a second model to compare it with, or use {option('model')}")
+    rows = causes.with_causes(database, reproductions.claims(database, view, average))
+    return rows.drop(columns=["run_id", "view"])

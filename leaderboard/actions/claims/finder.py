@@ -1,0 +1,167 @@
+"""The reproductions of one reported figure: the runs here, and others' replications."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from math import nan
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+
+from leaderboard.actions.claims.reported import figures, names
+from leaderboard.actions.robustness.study import Study
+from leaderboard.actions.scope import scope_of
+from leaderboard.analysis.board import COMPLETE, rank
+from leaderboard.analysis.claims.figures import REPLICATION
+from leaderboard.analysis.claims.noise import Figure
+from leaderboard.records import SOURCE, UNSPECIFIED
+from leaderboard.store import reads
+from leaderboard.store.database import Database
+from leaderboard.store.queries.run_facts import model_versions
+from leaderboard.text import count, normalise
+from leaderboard.view import Average, View
+
+RUN_HERE = "run here"
+ACCURACY, LMENTRY = "accuracy", "lmentry_score"
+PROVENANCE = ["method", "questions", "version", "origin", "source", "url"]
+
+_ROUNDED_MEAN = 0.1
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    figure: Figure
+    method: str
+    questions: float
+    version: str
+    origin: str
+    source: str
+    url: str = ""
+    run: Any = None  # for a run here: its row of `reads.runs`,
+    view: View | None = None  # and the board that gives the figure
+    warnings: tuple[str, ...] = ()
+
+
+def stated(method: str) -> bool:
+    return method not in ("", UNSPECIFIED)
+
+
+def same_method(a: str, b: str) -> bool:
+    """Spelling aside. A method that is not stated is like no other."""
+    first, second = (normalise(name).replace("_", "-").replace(" ", "-") for name in (a, b))
+    return stated(a) and first.replace("zero-", "0-") == second.replace("zero-", "0-")
+
+
+def is_share(metric: str) -> bool:
+    """Whether it is a percentage of questions, which has binomial noise."""
+    return metric == ACCURACY or metric.startswith(f"{SOURCE}:")
+
+
+def figure_of(claim: Any) -> Figure:
+    return Figure.reported(claim.value, claim.questions if is_share(claim.metric) else nan)
+
+
+class Finder:
+    """Ranks each board only once. With no `average`, runs are averaged as the figure's source did."""
+
+    def __init__(self, db: Database, view: View, average: Average | None) -> None:
+        self.db, self._view, self._average = db, view, average
+        self._board = cache(self._ranked)
+        self._figures: dict[tuple[str, str], list[Any]] = defaultdict(list)
+        self._runs: dict[tuple[str, str], list[Any]] = defaultdict(list)
+        who = names(db)
+        for figure in figures(db).itertuples():
+            self._figures[normalise(str(figure.benchmark)), str(figure.who)].append(figure)
+        for run in reads.runs(db).itertuples():
+            self._runs[normalise(str(run.benchmark)), who(str(run.model))].append(run)
+
+    def closest(self, claim: Any) -> Iterator[Reproduction]:
+        """Of each kind, those by the figure's own method; failing any, all the others."""
+        for kind in (self.replications(claim), self.runs(claim)):
+            yield from [other for other in kind if same_method(claim.method, other.method)] or kind
+
+    def stored_run(self, benchmark: str, row: Any, dataset: str) -> Reproduction | None:
+        """The run whose records a published board's figure stands for. One by another method is not it."""
+        for claim in self._figures[normalise(benchmark), names(self.db)(row.model)]:
+            same = all(getattr(claim, name) == row[name] for name in ("format", "method", "label", "source"))
+            if same and (claim.dataset, claim.metric) == (dataset, ACCURACY):
+                runs = self.runs(claim)
+                unstated = [run for run in runs if not (stated(run.method) and stated(claim.method))]
+                return next(
+                    iter([run for run in runs if same_method(run.method, claim.method)] or unstated), None
+                )
+        return None
+
+    def replications(self, claim: Any) -> list[Reproduction]:
+        return [
+            Reproduction(figure_of(other), *(getattr(other, name) for name in PROVENANCE))
+            for other in self._figures[normalise(claim.benchmark), claim.who]
+            if other.origin == REPLICATION
+            and (normalise(other.dataset), other.metric) == (normalise(claim.dataset), claim.metric)
+            and (other.format == claim.format or not (other.format and claim.format))
+        ]
+
+    def runs(self, claim: Any) -> list[Reproduction]:
+        return [
+            found
+            for run in self._runs[normalise(claim.benchmark), claim.who]
+            if claim.format in ("", run.format)
+            and self._view.format in (None, run.format)
+            and self._view.label in (None, run.label)
+            # A log's own figure speaks only of the run that it came with.
+            and (not claim.with_run or (run.method, run.label) == (claim.method, claim.label))
+            and (found := self._measure(claim, run))
+        ]
+
+    def _measure(self, claim: Any, run: Any) -> Reproduction | None:
+        stored = {normalise(name): name for name in reads.datasets(self.db, run.benchmark)}
+        parts = [claim.dataset] if claim.dataset else self._parts(claim)
+        datasets = [stored[key] for key in map(normalise, parts) if key in stored]
+        grader = self._view.grader if claim.metric in (ACCURACY, LMENTRY) else claim.metric
+        if (claim.dataset and not datasets) or grader not in (None, *run.graders):
+            return None
+        view = View(
+            run.benchmark,
+            datasets,
+            format=run.format,
+            grader=grader,
+            average=self._average or ("macro" if len(parts) > 1 or claim.metric == LMENTRY else "micro"),
+            unscored=self._view.unscored,
+        )
+        row = self._board(view, claim.metric == LMENTRY).get(run.run_id)
+        if row is None or pd.isna(row.accuracy):
+            return None
+        warnings = []
+        if len(datasets) < len(parts):
+            warnings.append(f"Only {len(datasets)} of the figure's {len(parts)} datasets are here by name.")
+        if row.questions < COMPLETE * claim.questions:
+            warnings.append(f"The run has {row.questions:,} of {count(int(claim.questions), 'question')}.")
+        elif row.partial:
+            warnings.append("The run is partial.")
+        version = ", ".join(model_versions(self.db, int(run.run_id)))
+        provenance = (run.method, row.questions, version, RUN_HERE, run.origin, "")
+        figure = Figure(row.accuracy, row.low, row.high)
+        return Reproduction(figure, *provenance, run, view, tuple(warnings))
+
+    def _ranked(self, view: View, lmentry: bool) -> dict[Any, Any]:
+        if lmentry:
+            board = Study(self.db, scope_of(self.db, view)).scores().explode("run_ids")
+            board = board.assign(
+                run_id=board.run_ids, accuracy=board.score, low=board.score_low, high=board.score_high
+            )
+        else:
+            board = rank(scope_of(self.db, view)).assign(partial=lambda rows: rows.place.isna())
+        return {row.run_id: row for row in board.itertuples()}
+
+    def _parts(self, claim: Any) -> list[str]:
+        """The datasets whose mean an overall figure is, going by its source's other figures; else none."""
+        same = ("format", "method", "label", "metric", "origin", "source")
+        parts = {
+            other.dataset: other.value
+            for other in self._figures[normalise(claim.benchmark), claim.who]
+            if other.dataset and all(getattr(other, name) == getattr(claim, name) for name in same)
+        }
+        is_mean = len(parts) > 1 and abs(fmean(parts.values()) - claim.value) <= _ROUNDED_MEAN
+        return list(parts) if is_mean else []

@@ -1,0 +1,41 @@
+"""The reported figures: those that ship with the product and those that were imported."""
+
+from dataclasses import astuple
+
+import pandas as pd
+
+from leaderboard.analysis.claims.figures import REPLICATION, Names, figure_table
+from leaderboard.formats.tables.facts import shipped_facts
+from leaderboard.records import Alias, Claim
+from leaderboard.store import facts, reads
+from leaderboard.store.cache import per_revision
+from leaderboard.store.database import Database
+from leaderboard.text import normalise
+
+
+@per_revision()
+def names(db: Database) -> Names:
+    """A stored alias replaces the shipped one of the same name; a rename only adds a name."""
+    stored, renamed = facts.aliases(db), facts.renames(db)
+    shipped = [(item.alias, item.model) for item in shipped_facts() if isinstance(item, Alias)]
+    return Names(
+        [*(pair for pair in shipped if pair[0] not in stored or pair[0] in renamed), *stored.items()]
+    )
+
+
+@per_revision()
+def figures(db: Database) -> pd.DataFrame:
+    """Every `Claim`, with `who` (its key in `names`) and `version`. A stored one replaces a shipped one."""
+    stored = facts.claims(db).itertuples(index=False, name=None)
+    rows = [*(astuple(item) for item in shipped_facts() if isinstance(item, Claim)), *stored]
+    return figure_table(rows, names(db))
+
+
+def benchmarks(db: Database) -> list[str]:
+    """Those with figures: first the ones with results here, the latest leading; then the replicated ones."""
+    found, runs = figures(db), reads.runs(db)
+    latest = runs.groupby(runs.benchmark.map(normalise)).run_id.max()
+    replicated = set(found.benchmark[found.origin == REPLICATION])
+    spellings = {normalise(name): name for name in found.benchmark}
+    order = sorted(spellings, key=lambda key: (-latest.get(key, -1), spellings[key] not in replicated))
+    return [spellings[key] for key in order]

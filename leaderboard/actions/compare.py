@@ -1,0 +1,41 @@
+"""`leaderboard.compare`."""
+
+from typing import Any, Unpack
+
+import pandas as pd
+
+from leaderboard.actions.scope import open_scope
+from leaderboard.analysis import paired
+from leaderboard.analysis.scope import Scope
+from leaderboard.errors import LeaderboardError, listed, option
+from leaderboard.paths import Location
+from leaderboard.view import Filters
+
+
+def compare(a: str, b: str, *, db: Location | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
+    """A minus B. Each is a model's name, with `:format`, `:method` or `:label` where it has several runs."""
+    scope = open_scope(db, filters)
+    first, second = _find_run(scope, a), _find_run(scope, b)
+    found = paired.overall(scope, [(first.Index, second.Index)])
+    return found.assign(a=first.name, b=second.name)[["a", "b", *found.loc[:, "accuracy_a":"pairs"]]]
+
+
+def _find_run(scope: Scope, name: str) -> Any:
+    runs = list(scope.runs.itertuples())
+    found = (
+        [run for run in runs if run.model == name]
+        or [run for run in runs if run.name == name]
+        or [run for run in runs if _fits(run, name)]
+    )
+    if len(found) == 1:
+        return found[0]
+    choices = listed([str(run.name) for run in found or runs], 30) or "none is left by the filters"
+    if found:
+        cure = f"add {option('format')} and {option('method')}, or write one of: {choices}"
+        raise LeaderboardError(f"{name} names {len(found)} runs; {cure}")
+    raise LeaderboardError(f"no run is named {name!r}; choose from: {choices}")
+
+
+def _fits(run: Any, name: str) -> bool:
+    parts = set(name.removeprefix(f"{run.model}:").split(":"))
+    return name.startswith(f"{run.model}:") and parts <= {run.format, run.method, run.label}

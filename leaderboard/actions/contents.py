@@ -1,0 +1,54 @@
+"""What a database holds, for a front end to offer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from leaderboard.actions import starter
+from leaderboard.store import facts, reads
+from leaderboard.store.conversions import kept_questions
+from leaderboard.store.database import Database
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    db: Database
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """The rows of `store.reads.runs`. `shipped` marks the starter results."""
+        runs = reads.runs(self.db)
+        return runs.assign(shipped=runs.run_id.isin(starter.shipped_runs(self.db).run_id))
+
+    @property
+    def benchmarks(self) -> list[str]:
+        return list(self.runs.benchmark.unique())
+
+    def runs_of(self, benchmark: str | None) -> pd.DataFrame:
+        return self.runs[self.runs.benchmark == benchmark]
+
+    def datasets(self, benchmark: str) -> list[str]:
+        return reads.datasets(self.db, benchmark)
+
+    def response_counts(self) -> "pd.Series[int]":
+        return self.runs.run_id.map(reads.response_counts(self.db))
+
+    def is_converted(self, benchmark: str) -> bool:
+        return kept_questions(self.db, benchmark) is not None
+
+    def latest(self, among: Sequence[str]) -> str:
+        """The benchmark to open on: the user's latest results come before the starter set."""
+        own = self.runs[~self.runs.shipped].groupby("benchmark").run_id.max()
+        return max(among, key=lambda name: (own.get(name, -1), name == starter.BENCHMARK))
+
+
+def details_of(db: Database, models: Iterable[str]) -> pd.DataFrame:
+    """Indexed by model. Details given under an alias count too."""
+    names, aliases = list(dict.fromkeys(models)), facts.aliases(db)
+    known = facts.model_details(db).set_index("model")
+    known.index = pd.Index([aliases.get(name, name) for name in known.index])
+    return (
+        known[~known.index.duplicated()].reindex([aliases.get(name, name) for name in names]).set_axis(names)
+    )

@@ -1,0 +1,54 @@
+"""`leaderboard.explain`."""
+
+from dataclasses import replace
+from typing import Unpack
+
+import pandas as pd
+
+from leaderboard.actions.selection import select_runs
+from leaderboard.errors import LeaderboardError
+from leaderboard.paths import Location
+from leaderboard.records import Response, Verdict, verdict_in_effect
+from leaderboard.store import reads
+from leaderboard.store.database import Database
+from leaderboard.store.queries import questions as stored
+from leaderboard.text.answers import gold_text
+from leaderboard.view import Filters, View, view_of
+
+
+def explain(question_id: str, *, db: Location | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
+    """One row for each response to a question, with the verdict that counts."""
+    own = ("dataset", "question_id", "variant", "trial", "attempt", "question")
+    return pd.DataFrame(
+        response.run._asdict()
+        | {name: getattr(response, name) for name in own}
+        | {"gold": gold_text(response), "response": response.response}
+        | {name: getattr(verdict, name) for name in ("extracted", "correct", "status", "grader", "reason")}
+        for response, verdict in explained(Database(db), view_of(filters), question_id)
+    )
+
+
+def explained(db: Database, view: View, question_id: str) -> list[tuple[Response, Verdict]]:
+    found = stored.find(db, view.benchmark, question_id)
+    if view.benchmark is None and found.benchmark.nunique() == 1:
+        view = replace(view, benchmark=found.benchmark.iloc[0])
+    if found.empty and view.benchmark is None and reads.benchmarks(db):
+        raise _unknown(question_id)
+    runs = select_runs(db, view)
+    if view.datasets:
+        found = found[found.dataset.isin(view.datasets)]
+    if found.empty:
+        raise _unknown(question_id)
+    primaries = {reads.run_key(run): str(run.primary_grader) for run in runs.itertuples()}
+    keys = (stored.response_keys(db, (number,), tuple(runs.run_id)) for number in found.question_no)
+    return [
+        (response, verdict_in_effect(response, primaries[response.run], view.grader))
+        for response in reads.responses_by_id(db, [number for each in keys for number in each.response_id])
+    ]
+
+
+def _unknown(question_id: str) -> LeaderboardError:
+    return LeaderboardError(
+        f"no question has the id {question_id!r} here; the Questions page lists ids, and so does "
+        '`leaderboard sql "SELECT DISTINCT dataset, question_id FROM results"`'
+    )

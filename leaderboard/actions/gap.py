@@ -1,0 +1,47 @@
+"""`leaderboard.gap`."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+import pandas as pd
+
+from leaderboard.actions.robustness.study import Study
+from leaderboard.actions.scope import open_scope
+from leaderboard.analysis import board
+from leaderboard.analysis import gap as gaps
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.statistics import ratio
+from leaderboard.paths import Location
+from leaderboard.store.database import Database
+from leaderboard.view import Filters
+
+
+@dataclass(frozen=True)
+class Gaps:
+    rows: pd.DataFrame
+    habits: dict[int, pd.Series]  # by run id: the label that a multiple-choice run gives to most questions
+
+    @property
+    def telling(self) -> pd.DataFrame:
+        """The rows that say what the choices are worth: those of runs with no habit, if there are any."""
+        sound = self.rows[~self.rows.mcq_run.isin(self.habits)]
+        return sound if len(sound) else self.rows
+
+    @property
+    def relative(self) -> float:
+        """Their mean gap, as a percentage of their mean multiple-choice score."""
+        return 100 * float(ratio(self.telling.gap.mean(), self.telling.mcq.mean()))
+
+
+def gap(*, db: Location | None = None, kept: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
+    """Multiple choice against open, paired. With `kept`, only the questions that `convert` kept count."""
+    rows = gaps.gap(open_scope(db, {**filters, "format": None}, kept=kept))
+    return rows.drop(columns=["mcq_run", "open_run", "mcq_place", "open_place"])
+
+
+def format_gaps(db: Database, scope: Scope) -> Gaps:
+    """Only a run that is at chance, or that does better without the choices, has its picks read."""
+    rows, ranked = gaps.gap(scope), board.rank(scope.selecting(format="mcq"))
+    doubtful = rows.mcq_run[(rows.gap < 0) | rows.mcq_run.isin(ranked.run_id[ranked.at_chance])]
+    biases = {run_id: Study(db, scope).bias(run_id) for run_id in doubtful}
+    return Gaps(rows, {run_id: b.habit for run_id, b in biases.items() if b and b.habit is not None})

@@ -1,0 +1,105 @@
+"""Each run's accuracy, corrected for the mistakes that its judge made on a random sample."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from leaderboard.actions.judges.queue import Queue, check_size
+from leaderboard.analysis.judges.agreement import Graders
+from leaderboard.analysis.judges.ppi import Integers, Judged, Share, clustered_share
+from leaderboard.analysis.scope import Scope, graded_by
+from leaderboard.analysis.statistics import Floats
+from leaderboard.errors import LeaderboardError
+from leaderboard.records import REVIEW
+from leaderboard.store import samples
+from leaderboard.store.database import Database
+from leaderboard.store.queries import grader_marks
+from leaderboard.view import Average
+
+FEWEST = 10  # verdicts on a run, below which no interval can be trusted
+
+_TOO_FEW = f"Needs {FEWEST} sampled verdicts."
+COLUMNS = [
+    *("model", "format", "method", "label", "grader", "reference", "accuracy", "corrected", "low", "high"),
+    *("board_low", "board_high", "alone", "alone_low", "alone_high", "error_rate", "error_low", "error_high"),
+    *("trust", "sampled", "note"),
+]
+
+
+def by_review(db: Database, scope: Scope, progress: Queue) -> pd.DataFrame:
+    """The selected runs of a stored sample, against its reviews. With no `grader`, each run's primary one."""
+    view, sample = scope.view, progress.sample
+    _refuse_review(view.grader)
+    if outside := sorted(set(view.datasets or ()) - set(sample.datasets)):
+        raise LeaderboardError(f"the sample {sample.name} holds nothing of {outside[0]}; draw one that does")
+    scope = scope.selecting(datasets=view.datasets or sample.datasets)
+    runs = scope.runs[scope.runs.run_id.isin(set(progress.order.values()))]
+    decided = progress.decided
+    sizes = Counter(progress.order[response_id] for response_id in decided)
+    # This follows every key press, so a run is read only once it has enough reviews.
+    unchanged = samples.unchanged_runs(db, sample, [run for run in runs.run_id if sizes[run] >= FEWEST])
+    rows = []
+    for run in runs.to_dict("records"):
+        run_id, grader = run["run_id"], view.grader or run["primary_grader"]
+        row: dict[Any, Any] = run | {"grader": grader, "reference": REVIEW, "sampled": sizes[run_id]}
+        if run_id in unchanged:
+            marks = _marks(db, scope, run_id, (grader, grader))
+            truth = np.array([decided.get(number, np.nan) for number in marks.response_id], float)
+            row |= _estimate(marks, np.flatnonzero(~np.isnan(truth)), truth, view.average)
+        else:
+            row["note"] = _TOO_FEW if sizes[run_id] < FEWEST else "The run has changed since the draw."
+        rows.append(row)
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def by_reference(db: Database, scope: Scope, pair: Graders, *, size: int, seed: int) -> pd.DataFrame:
+    """As if the reference had graded only `size` random responses of each run."""
+    check_size(size, seed)
+    for grader in pair:
+        _refuse_review(grader)
+    rows = []
+    for run in graded_by(scope.runs, *pair).to_dict("records"):
+        # What the reference skipped could not have been drawn, so the estimate leaves it out too.
+        marks = _marks(db, scope, run["run_id"], pair).dropna(subset="by_reference")
+        sampled = np.random.default_rng(seed).permutation(len(marks))[:size]
+        estimate = _estimate(marks, sampled, marks.by_reference.to_numpy(), scope.view.average)
+        rows.append(run | {"grader": pair[0], "reference": pair[1]} | estimate)
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _refuse_review(grader: str | None) -> None:
+    if grader == REVIEW:
+        raise LeaderboardError(
+            "reviews may be hand-picked, so they count only through a stored random sample"
+        )
+
+
+def _marks(db: Database, scope: Scope, run_id: int, pair: Graders) -> pd.DataFrame:
+    marks = grader_marks.marks(db, run_id, *pair)
+    return marks[marks.dataset.isin(scope.overall.view.datasets or ())]
+
+
+def _estimate(marks: pd.DataFrame, sampled: Integers, truth: Floats, average: Average) -> dict[str, Any]:
+    if marks.empty:
+        return {"sampled": 0, "note": "The grader has scored none of these responses."}
+    questions = marks.question_no.to_numpy()
+    judged = Judged(marks.by_grader.to_numpy(), questions, pd.factorize(marks.dataset)[0], average)
+    row = {"accuracy": 100 * judged.accuracy, "sampled": len(sampled), "note": ""}
+    if len(sampled) < min(FEWEST, len(marks)):
+        return row | {"note": _TOO_FEW}
+    found = judged.correct(sampled, truth[sampled])
+    errors = clustered_share((judged.verdicts != truth)[sampled].astype(float), questions[sampled])
+    return (
+        row
+        | _percentages(found.general, "corrected", "board_low", "board_high")
+        | _percentages(found.corrected, "corrected", "low", "high")
+        | _percentages(found.alone, "alone", "alone_low", "alone_high")
+        | _percentages(errors, "error_rate", "error_low", "error_high")
+        | {"trust": found.trust}
+    )
+
+
+def _percentages(share: Share, *names: str) -> dict[str, float]:
+    return {name: 100 * value for name, value in zip(names, share, strict=True)}

@@ -1,0 +1,34 @@
+"""`leaderboard.remove`."""
+
+from typing import Unpack
+
+import pandas as pd
+
+from leaderboard.actions.selection import select_runs
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.paths import Location
+from leaderboard.store import editing, reads
+from leaderboard.store.database import Database
+from leaderboard.view import RunFilters, view_of
+
+
+def remove(
+    *, db: Location | None = None, dry_run: bool = False, **filters: Unpack[RunFilters]
+) -> pd.DataFrame:
+    """Delete whole runs, with their verdicts, and return their keys."""
+    view = view_of(filters, RunFilters)
+    if not any(filters.values()):
+        filter_names = ", ".join(map(option, ("benchmark", "model", "method", "format")))
+        raise LeaderboardError(f"say which runs to remove, with {filter_names} or {option('label')}")
+    database = Database(db)
+    runs = select_runs(database, view)
+    if runs.empty:
+        raise LeaderboardError("no run matches all of these filters; `leaderboard rank` lists the runs")
+    removed = runs[reads.KEY_COLUMNS].assign(responses=runs.run_id.map(reads.response_counts(database)))
+    if not dry_run:
+        remove_runs(database, runs.run_id.tolist())
+    return removed
+
+
+def remove_runs(db: Database, run_ids: list[int]) -> None:
+    editing.remove_runs(db, run_ids)

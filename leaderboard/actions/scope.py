@@ -1,0 +1,56 @@
+"""Resolve a view: the one place where its filters become runs and questions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from leaderboard.actions.audit.flags import flags
+from leaderboard.actions.selection import whole_scope
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scores import Scores
+from leaderboard.errors import LeaderboardError
+from leaderboard.paths import Location
+from leaderboard.store.cache import per_revision
+from leaderboard.store.conversions import kept_questions
+from leaderboard.store.database import Database
+from leaderboard.view import CHOICES, Filters, View, view_of
+
+_FORMATS = CHOICES["format"]
+
+
+def open_scope(db: Location | None, filters: Mapping[str, Any], **switches: bool) -> Scope:
+    """The scope that a public function's or a command's arguments ask for."""
+    return scope_of(Database(db), view_of(filters, Filters, **switches))
+
+
+def scope_of(db: Database, view: View) -> Scope:
+    """With `unflagged`, this waits for the audit."""
+    scope = whole_scope(db, view)
+    if not (view.shared or view.unflagged or view.kept):
+        return scope
+    dropped = flags(db, scope.benchmark, view.grader).questions if view.unflagged else frozenset()
+    if view.kept:
+        if (kept := kept_questions(db, scope.benchmark)) is None:
+            raise LeaderboardError(
+                f"{scope.benchmark}: no questions have been kept yet; run `leaderboard convert` first"
+            )
+        dropped |= frozenset(scope.scores.questions.question_no.tolist()) - kept
+    # Each format shares its own questions, whichever is shown: a link to the other keeps its figure.
+    either = scope.selecting(format=None)
+    sharing = tuple(tuple(either.rows(format).tolist()) if view.shared else () for format in _FORMATS)
+    narrowed, left_out = _narrowed(db, scope.scores, dropped, sharing)
+    return replace(scope, scores=narrowed, left_out=left_out)
+
+
+@per_revision(size=2)
+def _narrowed(
+    db: Database, scores: Scores, dropped: frozenset[int], sharing: tuple[tuple[int, ...], ...]
+) -> tuple[Scores, dict[str, frozenset[int]]]:
+    numbers = scores.questions.question_no.to_numpy()
+    keep = np.array([~np.isin(numbers, list(dropped)) & scores.scored[list(rows)].all(0) for rows in sharing])
+    left_out = {
+        format: frozenset(numbers[~kept].tolist()) for format, kept in zip(_FORMATS, keep, strict=True)
+    }
+    return scores.keeping(keep[[_FORMATS.index(format) for format in scores.runs.format]]), left_out

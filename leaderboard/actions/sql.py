@@ -1,0 +1,12 @@
+"""`leaderboard.sql`."""
+
+import pandas as pd
+
+from leaderboard.paths import Location
+from leaderboard.store.database import Database
+from leaderboard.store.queries.user_sql import run_query
+
+
+def sql(query: str, *, db: Location | None = None) -> pd.DataFrame:
+    """One read-only query over the views `results` and `verdicts`."""
+    return run_query(Database(db), query)

@@ -1,0 +1,29 @@
+"""What each prompting method is worth."""
+
+import pandas as pd
+
+from leaderboard.analysis import paired
+from leaderboard.analysis.board import rank
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.statistics import ALPHA
+
+_PLAIN_METHODS = ("zero-shot", "zero_shot", "direct")
+
+
+def method_grid(scope: Scope, baseline: str) -> pd.DataFrame:
+    """`rank`'s rows, each with its paired `difference` from the same model's run under the baseline method."""
+    board, same = rank(scope.selecting(methods=())), ["model", "format", "label"]
+    base = board[board.method == baseline][[*same, "run_id"]].rename(columns={"run_id": "base_run"})
+    runs = board[board.method != baseline][[*same, "run_id"]].merge(base, on=same)[["run_id", "base_run"]]
+    found = paired.overall(scope, [(scope.row_of(a), scope.row_of(b)) for a, b in runs.to_numpy()])
+    grid = board.merge(runs.join(found[["difference", "p_value"]]), on="run_id", how="left")
+    return grid.assign(baseline=baseline, significant=grid.p_value <= ALPHA)
+
+
+def default_method(runs: pd.DataFrame) -> str:
+    """The method that most models share. A tie goes to the plainest, then to the one stored first."""
+    ranked = sorted(
+        (-group.model.nunique(), method not in _PLAIN_METHODS, group.run_id.min(), str(method))
+        for method, group in runs.groupby("method")
+    )
+    return ranked[0][-1] if ranked else ""

@@ -1,0 +1,116 @@
+"""The questions behind a number."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from leaderboard.analysis.gap import paired_runs
+from leaderboard.analysis.paired import Pair
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scores import Counts, Mask, Places
+from leaderboard.analysis.statistics import ratio
+from leaderboard.records import Verdict
+
+Outcome = Literal["right", "wrong", "mixed", "both", "only_mcq", "only_open", "neither"]
+StatusFilter = Literal["no_answer", "truncated", "error", "unjudged", "unscored"]
+Disagreement = Literal["graders", "models"]
+
+# Whether most trials were right with the choices, and without them.
+_ACROSS_FORMATS = {"both": (1, 1), "only_mcq": (1, 0), "only_open": (0, 1), "neither": (0, 0)}
+
+
+@dataclass(frozen=True)
+class QuestionFilter:
+    """A question is kept if one and the same run meets every condition."""
+
+    outcome: Outcome | None = None
+    status: StatusFilter | None = None
+    disagree: Disagreement | None = None
+    search: str = ""
+
+    def order(self, format: str, verdict: Verdict) -> tuple[bool, bool]:
+        """Sorts first the response to show: one that was asked for, and if possible a scored one."""
+        statuses = ("error", "unjudged") if self.status == "unscored" else (self.status or verdict.status,)
+        rights = {"right": (1, 1), "wrong": (0, 0), **_ACROSS_FORMATS}.get(self.outcome or "")
+        fits = rights is None or bool(verdict.correct) == rights[format == "open"]
+        return not (verdict.status in statuses and fits), verdict.correct is None
+
+
+def matching(
+    scope: Scope, rows: Places, wanted: QuestionFilter, among: Collection[int] | None = None
+) -> pd.DataFrame:
+    """The questions that some of these runs match, `among` some numbers if given. No text is read.
+
+    `row` is the first run that matches. `right`, `scored` and `with_status` count the runs' responses.
+    """
+    scores = scope.scores
+
+    def counts(name: str) -> Counts:
+        return scores.counts[name][rows]
+
+    right, scored, cells = counts("correct"), counts("counted"), counts("responses") > 0
+    if wanted.outcome in _ACROSS_FORMATS:
+        cells &= _across_formats(scope, rows, *_ACROSS_FORMATS[wanted.outcome])
+    elif wanted.outcome:
+        cells &= ((right > 0) | (wanted.outcome == "wrong")) & (
+            (right < scored) | (wanted.outcome == "right")
+        )
+    with_status = None
+    if wanted.status in ("unscored", "unjudged"):
+        with_status = counts("responses") - counts("scored") - counts("error") * (wanted.status == "unjudged")
+    elif wanted.status:
+        with_status = counts(wanted.status)
+    if with_status is not None:
+        cells &= with_status > 0
+    if wanted.disagree:
+        cells &= counts("disputed") > 0 if wanted.disagree == "graders" else _models_disagree(scope, rows)
+    keep = cells.any(0) & np.isin(scores.dataset_of, scope.shown)
+    if among is not None:
+        keep &= np.isin(scores.questions.question_no, list(among))
+    totals = {"right": right, "scored": scored} | (
+        {} if with_status is None else {"with_status": with_status}
+    )
+    found = scores.questions.assign(**{name: values.sum(0, np.int32) for name, values in totals.items()})[
+        keep
+    ]
+    first = rows[cells[:, keep].argmax(0)] if keep.any() else rows[:0]
+    return found.assign(share=100 * ratio(found.right, found.scored), row=first)
+
+
+def beside(scope: Scope, pair: Pair, questions: pd.DataFrame) -> pd.DataFrame:
+    """Those of run A's questions that B has scored too, with B's counts, its question's number and A's `lead`."""
+    scores, (a, b) = scope.scores, pair
+    columns = scores.partners(a, b)[questions.index]
+    return questions.assign(
+        other_no=scores.questions.question_no.to_numpy()[columns],
+        other_right=scores.counts["correct"][b, columns].astype(int),
+        other_scored=scores.counts["counted"][b, columns].astype(int),
+        lead=100 * (scores.values[a, questions.index] - scores.values[b, columns]),
+    ).dropna(subset="lead")
+
+
+def _across_formats(scope: Scope, rows: Places, with_choices: int, without: int) -> Mask:
+    """Rows x questions, for the runs that have a twin in the other format."""
+    found, place = np.zeros((len(rows), len(scope.scores.questions)), bool), pd.Index(rows)
+    for pair in paired_runs(scope.scores.runs):
+        if pair[0] in place or pair[1] in place:
+            mcq, open = scope.scores.aligned(*pair)
+            fits = ((mcq > 0.5) == with_choices) & ((open > 0.5) == without) & ~np.isnan(mcq - open)
+            for row, columns in zip(pair, (fits, scope.scores.partners(*pair)[fits]), strict=True):
+                if row in place:
+                    found[place.get_loc(row), columns] = True
+    return found
+
+
+def _models_disagree(scope: Scope, rows: Places) -> Mask:
+    """Under one format and method, one model is mostly right and another is not."""
+    runs = scope.scores.runs
+    rivals = runs.loc[rows] if runs.model[rows].nunique() > 1 else runs
+    found = np.zeros((len(runs), len(scope.scores.questions)), bool)
+    for _, group in rivals.groupby(["format", "method"]):
+        values = scope.scores.values[group.index]
+        found[group.index] = (values > 0.5).any(0) & (values <= 0.5).any(0)
+    return found[rows]

@@ -1,0 +1,114 @@
+"""One run of a page's script. Only this file reads and writes the browser's address."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NoReturn
+
+import streamlit as st
+from markupsafe import Markup
+
+from leaderboard.actions import Database
+from leaderboard.actions.contents import Contents
+from leaderboard.present.charts import Chart
+from leaderboard.present.layout import Beside, Block
+from leaderboard.present.markup import tag
+from leaderboard.present.runs import palette_for
+from leaderboard.present.tables import Table
+from leaderboard.present.urls import Urls, changed
+from leaderboard.view import PARAMETERS, Query, View
+
+# `st.html` dedents its input, and a browser drops NUL.
+_KEPT = str.maketrans({"\n": "&#10;", "\r": "&#13;", "\0": "␀"})
+_OWN_LINE = 10_000  # a width that takes a line of its own, even within a row of controls
+
+
+class NothingToShow(Exception):
+    """Ends a page that has already said why it is empty."""
+
+
+class Page:
+    def __init__(self, name: str) -> None:
+        self.name, self.db = name, Database()
+        self.arrived = {key: st.query_params.get_all(key) for key in st.query_params}
+        self.query: Query = dict(
+            self.arrived
+        )  # the controls fill in its defaults, and take out unknown names
+        self.ignored: Query = {}  # what the address asks for in vain
+        self.own = {"model", "label"}  # these are part of the view only on a page that filters by them
+
+    @cached_property
+    def contents(self) -> Contents:
+        return Contents(self.db)
+
+    @property
+    def view(self) -> View:
+        return View.from_query({key: values for key, values in self.query.items() if key not in self.own})
+
+    @property
+    def urls(self) -> Urls:
+        in_view = set(PARAMETERS.values()) - self.own
+        state = {key: values for key, values in self.query.items() if key not in in_view}
+        return Urls(self.name, self.view, state, self._colours)
+
+    @cached_property
+    def _colours(self) -> dict[str, str]:
+        return palette_for(self.contents.runs)
+
+    def get(self, name: str) -> str | None:
+        return self.query[name][-1] if name in self.query else None
+
+    def set(self, **changes: Any) -> None:
+        self.query = changed(self.query, changes)
+
+    def go(self, **changes: Any) -> None:
+        """Change the address from a callback. Tables return to their first page."""
+        self.set(**{name: None for name in self.query if name.endswith("_page")} | changes)
+        st.query_params.from_dict(self.query)
+
+    def pin(self) -> None:
+        """Put the page's own choices in the address, so that a copied link shows the same after an import."""
+        if (address := self.query | self.ignored) != self.arrived:
+            st.query_params.from_dict(address)
+
+    def show(self, *blocks: Block | Iterable[Block]) -> None:
+        for block in blocks:
+            if isinstance(block, Markup):
+                html(block)
+            elif isinstance(block, Chart):
+                made, description = block
+                st.plotly_chart(
+                    made, config={"displayModeBar": False}, key=f"chart-{description}", alt=description
+                )
+            elif isinstance(block, Table):
+                self._table(block)
+            elif isinstance(block, Beside):
+                left, right = st.columns(block.widths, gap="medium")
+                with left:
+                    self.show(block.left)
+                with right:
+                    self.show(block.right)
+            else:
+                for each in block or ():
+                    self.show(each)
+
+    def say(self, message: Markup) -> None:
+        with st.container(width=_OWN_LINE):
+            html(message)
+
+    def stop(self, message: Markup) -> NoReturn:
+        self.say(message)
+        raise NothingToShow
+
+    def _table(self, table: Table) -> None:
+        look: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
+        with st.container(gap="xxsmall"):
+            html(table.html(self.urls))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                html(table.pager(self.urls))
+                st.download_button(
+                    "CSV", table.csv, f"{table.name}.csv", "text/csv", f"download-{table.name}", **look
+                )
+
+
+def html(markup: Markup) -> None:
+    st.html(str(tag("div", "ms", markup)).translate(_KEPT))

@@ -1,0 +1,79 @@
+"""What a page says about its view: what it leaves out, and what to do when nothing is left."""
+
+from collections.abc import Collection
+
+import pandas as pd
+from markupsafe import Markup
+
+from leaderboard.analysis.scope import Scope, graded_by
+from leaderboard.present.markup import Part, bullets, caption, code, join, link, notice, strong, tag
+from leaderboard.present.phrases import FORMATS
+from leaderboard.present.urls import HOME, Urls
+from leaderboard.text import count, preview
+from leaderboard.view import SWITCHES
+
+SWITCH_TITLES = {
+    "shared": "Shared questions only",
+    "unscored": "Count unscored as wrong",
+    "unflagged": "Without flagged questions",
+    "kept": "Kept questions only",
+}
+
+
+def switches(urls: Urls, applied: Collection[str] = SWITCHES) -> Markup | None:
+    """The switches that are on. A page names those that it applies, if not all."""
+    on = [name for name in SWITCHES if name in urls.view.query()]
+    pills = [
+        link([SWITCH_TITLES[name], " ✕"], urls.here(**{name: None}), "pill active stay", "Turn it off")
+        for name in on
+        if name in applied
+    ]
+    if idle := [SWITCH_TITLES[name] for name in on if name not in applied]:
+        pills.append(caption("Not applied here: ", join(idle, " · ")))
+    return tag("div", "pills", pills) if pills else None
+
+
+def gone(label: str, value: str) -> Markup:
+    return notice(
+        f"“{preview(value, 80)}” is not among the choices for {label} here, so it is ignored.", tone="warn"
+    )
+
+
+def no_results(urls: Urls) -> Markup:
+    ways = [
+        [link("Upload a file or fetch published results", urls.to("data")), " on the Data page."],
+        ["Import your own results or logs: ", code("leaderboard import PATH")],
+        ["Ask a model: ", code("leaderboard run QUESTIONS --model MODEL")],
+        ["Load the starter results: ", code("leaderboard fetch starter")],
+        [link("Browse a published board", urls.to(HOME, reported="")), " meanwhile."],
+    ]
+    return notice(strong("There are no results yet."), " To fill the board:", bullets(ways))
+
+
+def ungraded(urls: Urls, scope: Scope, runs: pd.DataFrame, what: str = "these runs") -> Markup | None:
+    """Where the chosen grader has graded none of some runs, no other filter can help."""
+    grader = scope.view.grader
+    if not grader or runs.empty or len(graded_by(runs, grader)):
+        return None
+    graded = graded_by(scope.scores.runs, grader)[["format", "method"]].drop_duplicates().head(6)
+    boards = [
+        link(f"{FORMATS[format].lower()}, {method}", urls.to(HOME, format=format, method=method))
+        for format, method in graded.to_numpy()
+    ]
+    cure = link("Use the verdict in effect.", urls.here(grader=None), "stay")
+    elsewhere = [" It has graded: ", join(boards, "; "), "."] if boards else None
+    return notice(strong(grader), f" has not graded {what}. ", cure, elsewhere, tone="warn")
+
+
+def hidden_runs(urls: Urls, scope: Scope) -> Markup | None:
+    """How many runs the method and format filters hide."""
+    view, runs = scope.view, scope.scores.runs
+    same_format = runs[runs.format == view.format] if view.format else runs
+    parts: list[Part] = []
+    if view.methods and (others := int((~same_format.method.isin(view.methods)).sum())):
+        parts.append(link(f"{count(others, 'run')} with other methods", urls.here(method=""), "stay"))
+    if len(runs) > len(same_format):
+        other = "mcq" if view.format == "open" else "open"
+        text = f"{count(len(runs) - len(same_format), 'run')} in the {FORMATS[other].lower()} format"
+        parts.append(link(text, urls.here(format=other), "stay"))
+    return caption("These filters hide ", join(parts, " and "), ".") if parts else None

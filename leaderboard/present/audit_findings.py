@@ -1,0 +1,145 @@
+"""The parts of the Audit page."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import plotly.graph_objects as go
+from markupsafe import Markup
+
+from leaderboard.auditing.findings import SEVERITIES, Field, Finding
+from leaderboard.auditing.material import Asked
+from leaderboard.auditing.report import CHECKS, Flags, Report
+from leaderboard.present import charts
+from leaderboard.present.audit import whose
+from leaderboard.present.charts import BLUE, ORANGE, Chart
+from leaderboard.present.layout import Blocks
+from leaderboard.present.markup import Part, Tone, badge, heading, join, link, literal, muted, strong, tag
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.urls import Urls
+from leaderboard.records import Response
+from leaderboard.text import count, preview
+
+_SIGNS: dict[str, tuple[str, Tone]] = {"high": ("▲", "bad"), "medium": ("◆", "warn"), "low": ("●", "plain")}
+_FINDINGS_A_PAGE = 8
+
+
+def flag_badge(urls: Urls, flags: Flags | None, run: Row) -> Part:
+    if not (phrases := flags and flags.runs.get(run.run_id)):
+        return None
+    return link(
+        badge(f"⚑ {count(len(phrases), 'flag')}", "warn"), findings_of(urls, run), title="; ".join(phrases)
+    )
+
+
+def findings_of(urls: Urls, run: Row) -> str:
+    return urls.to("audit", model=run.model, method=run.method, format=run.format, dataset=None)
+
+
+def check_tiles(urls: Urls, checks: pd.DataFrame) -> Markup:
+    def tile(row: Row) -> Part:
+        check, active = CHECKS[row.check], row.check == urls.get("check")
+        found = [_severity(name, f"{row[name]:,} {name}") for name in SEVERITIES if row[name]]
+        status = found or (badge("✓ Passed", "good") if row.status == "passed" else muted("Not checked"))
+        top = tag("span", "check-top", strong(check.title), tag("span", "check-status", status))
+        text = muted(check.finds if found else row.scope)
+        css = f"tile stay{' unchecked' * (row.status == 'not checked')}{' active' * active}"
+        return link(
+            [top, text], urls.here(check=None if active else row.check, findings_page=None), css, check.finds
+        )
+
+    return tag("div", "checks", [tile(row) for row in rows_of(checks)])
+
+
+def findings_table(
+    urls: Urls,
+    report: Report,
+    findings: pd.DataFrame,
+    read: Callable[[list[int]], dict[int | None, Response]],
+) -> Table:
+    def complete(rows: pd.DataFrame) -> pd.DataFrame:
+        shown = [report.listed[place][1] for place in rows.index]
+        ids = [finding.response_id for finding in shown if finding.response_id is not None]
+        addresses = {number: urls.response(response) for number, response in read(ids).items()}
+        hrefs = pd.array([addresses.get(f.response_id) for f in shown], object)
+        return rows.assign(finding=shown, run=pd.array(whose(rows), object), href=hrefs)
+
+    columns = [
+        Column(
+            "check",
+            "Check",
+            text=lambda row: _severity(row.severity, row.severity.capitalize()),
+            under=lambda row: CHECKS[row.check].title,
+            css="name top",
+        ),
+        Column("detail", "Finding and evidence", text=lambda row: _finding(urls, row), css="wide finding"),
+    ]
+    return Table(
+        "findings", findings, columns, size=_FINDINGS_A_PAGE, complete=complete, download=lambda: findings
+    )
+
+
+def measures(urls: Urls, report: Report, check: str | None) -> Blocks:
+    """The figures that one check, or every check, gives beside its findings."""
+    for declared, rows in report.tables(urls.view, check):
+        if rows.empty:
+            continue
+        yield heading(declared.title, declared.about)
+        if declared.threshold is None:
+            yield Table(declared.name, rows, list(map(_column, declared.fields)))
+        else:
+            yield Chart(_histogram(rows, declared.threshold, *declared.fields), declared.title)
+
+
+def _column(field: Field) -> Column:
+    under = (lambda row: count(row[field.questions], "question")) if field.questions else None
+    return Column(field.key, field.title, field.help, under=under)
+
+
+def _histogram(bins: pd.DataFrame, threshold: float, x: Field, y: Field) -> go.Figure:
+    width, starts, heights = 1 / len(bins), bins[x.key], bins[y.key]
+    bars = go.Bar(
+        x=starts + width / 2,
+        y=heights,
+        width=0.9 * width,
+        marker_color=[ORANGE if start >= threshold else BLUE for start in starts],
+        text=[f"{height:,}" if height else "" for height in heights],
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[f"{start:.2f} to {start + width:.2f}" for start in starts],
+        hoverinfo="text+y",
+    )
+    xaxis = charts.axis(x.title, grid=False, range=[0, 1], dtick=0.1)
+    made = charts.figure([bars], xaxis=xaxis, yaxis=charts.axis(y.title))
+    return charts.mark_level(made, threshold, "finding")
+
+
+def _severity(name: str, text: str) -> Part:
+    sign, tone = _SIGNS[name]
+    return badge(f"{sign} {text}", tone)
+
+
+def _finding(urls: Urls, row: Row) -> Part:
+    finding: Finding = row.finding
+    href = row.href if isinstance(row.href, str) else None
+    places: list[Part] = [
+        _question(urls, finding.question, href) if finding.question else link("See a response", href),
+        finding.other and _question(urls, finding.other, None),
+    ]
+    if len(finding.runs) == 1:
+        places.append(link(row.run, urls.questions(finding.runs[0].key)))
+    elif finding.runs:
+        places.append(tag("abbr", "", row.run, title=", ".join(str(run.key) for run in finding.runs[:40])))
+    evidence = [
+        tag("div", "", tag("div", "role", each.title), literal(each.text, each.spans))
+        for each in finding.excerpts
+    ]
+    return [
+        tag("div", "", finding.detail),
+        tag("div", "under", join(places, " · ")),
+        tag("div", "halves", evidence),
+    ]
+
+
+def _question(urls: Urls, asked: Asked, href: str | None) -> Part:
+    address = href or urls.question(asked, no=asked.number)
+    return link(f"Question {preview(asked.question_id, 60)} in {preview(asked.dataset, 60)}", address)

@@ -1,0 +1,143 @@
+"""The Leaderboard: who leads, the ranking, and the runs that have no rank."""
+
+from collections.abc import Callable, Collection
+
+import pandas as pd
+from markupsafe import Markup
+
+from leaderboard.analysis import board as boards
+from leaderboard.analysis.board import Lead
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.statistics import ALPHA, TIE
+from leaderboard.present import advice, charts, runs
+from leaderboard.present.layout import Blocks
+from leaderboard.present.markup import Part, caption, heading, headline, join, link, notice, say, strong
+from leaderboard.present.phrases import interval, number, p_text, rank_range
+from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.urls import Urls
+from leaderboard.text import count
+from leaderboard.view import run_name
+
+_MOST_NAMED = 3
+
+
+def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[Row], Part]) -> Blocks:
+    """`models` narrows the rows, which keep their ranks on the whole board."""
+    if unseen := advice.ungraded(urls, scope, scope.runs):
+        yield unseen
+        return
+    board = boards.with_datasets(scope, boards.rank(scope))
+    ranked, found = board[board.place.notna()], board[board.model.isin(models)]
+    yield headline(_verdict(urls, scope, ranked)) if len(ranked) else _why_unranked(urls, scope, board)
+    excluded = scope.scores.excluded
+    datasets = runs.dataset_columns(board, lambda row, name: urls.questions(row, dataset=name), excluded)
+    columns = [
+        Column("place", "Rank", runs.RANK_HELP, text=rank_range, css="name"),
+        runs.model_column(urls, board, lambda row: join([runs.chance_mark(row), flags(row)], " ")),
+        runs.score_column(lambda row: urls),
+        runs.coverage_column(lambda row: urls),
+        *(datasets if len(datasets) > 1 else []),
+    ]
+    table, partial = Table("board", found[found.place.notna()], columns), found[found.place.isna()]
+    if len(rows := table.shown(urls)):
+        title, colours = "Accuracy (%), with its 95% interval", runs.colours(urls, rows.model)
+        made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title)
+        if pd.notna(chance := ranked.chance.median()):
+            charts.mark_level(made, chance, f"chance: {number(chance)}")
+        yield from (charts.Chart(made, "Each run's accuracy"), table)
+        if scope.view.format == "mcq":
+            yield _chance(ranked)
+    if len(partial):
+        can_share = not scope.view.shared and boards.shared_questions(scope, str(scope.view.format))
+        cure = link("Rank every run on the shared questions only.", urls.here(shared=1), "stay")
+        about = "Each has scored under 90% of some dataset, so it has no rank. "
+        yield heading("Partial runs", about, cure if can_share else None)
+        yield Table("partial", partial, columns)
+    if found.empty and len(board):
+        everyone = urls.here(models=None, organisation=None, weights=None, parameters=None)
+        yield notice("No model here fits that search. ", link("Show all models.", everyone, "stay"))
+    for dataset, reason in excluded.items():
+        yield caption(f"† {dataset} is left out of the overall score, unless chosen alone: {reason}")
+
+
+def _verdict(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:
+    names = dict(zip(ranked.run_id, map(strong, runs.labels(ranked, ranked)), strict=True))
+    first, leader = ranked.iloc[0], names[ranked.run_id.iloc[0]]
+    score = link(strong(number(first.accuracy)), urls.questions(first))
+    if len(ranked) == 1:
+        asked = count(int(first.questions), "question")
+        return say(
+            "{} scores {} ({}) on {}. No other run is ranked here.", leader, score, interval(first), asked
+        )
+    lead = boards.lead(scope, ranked)
+    if len(tied := [names[run_id] for run_id in lead.tied.run_id]) > 1:
+        who = (
+            say("{} and {}", join(tied[:-1], ", "), tied[-1])
+            if len(tied) <= _MOST_NAMED
+            else f"{len(tied)} runs"
+        )
+        opening = say("{} tie for first with {}. ", who, score)
+    else:
+        verb = "leads with" if lead.pair.difference > TIE else "scores highest,"
+        opening = say("{} {} {} ({}). ", leader, verb, score, interval(first))
+    contenders = int((ranked.rank_best == 1).sum())
+    doubt = f" Any of {contenders} runs could be first." if contenders > max(2, len(tied)) else None
+    return [opening, _paired(urls, lead, names), doubt]
+
+
+def _paired(urls: Urls, lead: Lead, names: dict[int, Markup]) -> Part:
+    """Its verdict follows the rank ranges, which allow for the number of runs where a lone test does not."""
+    pair = lead.pair
+    ahead, behind = (lead.rival, lead.first) if pair.difference < -TIE else (lead.first, lead.rival)
+    winner, loser, points = names[ahead.run_id], names[behind.run_id], number(abs(pair.difference))
+    if not pair.pairs:
+        return say("{} shares no question with {}.", winner, loser)
+    verdict = "is more than noise" if lead.decided else "cannot be told from noise"
+    evidence = p_text(pair.p_value)
+    if pair.p_value <= ALPHA and not lead.decided:
+        evidence += f" alone, but not enough among {len(names)} runs"
+    noise = say("{} ({})", link(verdict, urls.to("compare", a=run_name(ahead), b=run_name(behind))), evidence)
+    if pair.pairs == ahead.questions == behind.questions:
+        return (
+            say("Its paired lead of {} points over {} {}.", points, loser, noise)
+            if len(lead.tied) < 2
+            else None
+        )
+    common = f"On the {count(int(pair.pairs), 'question')} that both have scored"
+    if abs(pair.difference) < TIE:
+        return say("{}, {} and {} are level.", common, winner, loser)
+    said = say("{}, {} is {} points ahead of {}, which {}.", common, winner, points, loser, noise)
+    if behind.accuracy > ahead.accuracy + TIE:
+        said += say(" {} has the higher score, {}, {}", loser, number(behind.accuracy), _cause(ahead, behind))
+    return said
+
+
+def _cause(ahead: pd.Series, behind: pd.Series) -> str:
+    """Why the run that is behind on the same questions has the higher score."""
+    for run, whose in ((behind, "its"), (ahead, "the other's")):
+        kinds = {"failed call": int(run.failed), "unjudged response": int(run.unscored - run.failed)}
+        if missing := [count(amount, kind) for kind, amount in kinds.items() if amount]:
+            return f"only because {whose} score leaves out {' and '.join(missing)}."
+    return "only because the two were asked different questions."
+
+
+def _chance(ranked: pd.DataFrame) -> Markup:
+    if ranked.chance.isna().all():
+        return caption("The chance level is not known, as the choices were not recorded.")
+    levels = " to ".join(dict.fromkeys(map(number, (ranked.chance.min(), ranked.chance.max()))))
+    marked = f" {ranked.at_chance.sum()} of {count(len(ranked), 'run')} cannot be shown to do better."
+    return caption(f"Guessing at random would score {levels}.", marked if ranked.at_chance.any() else None)
+
+
+def _why_unranked(urls: Urls, scope: Scope, board: pd.DataFrame) -> Markup:
+    """Each cure that is offered is one that gives a rank, or at least a question."""
+    if board.empty:
+        cure = link("Show all datasets.", urls.here(dataset=None), "stay") if scope.view.datasets else None
+        return notice("None of these runs has a ranked response in these datasets. ", cure)
+    if scope.scores.whole and not board.responses.any():
+        return notice("No question is left to rank on. Turn off one of the switches above.", tone="warn")
+    if not board.questions.any():
+        return headline("No response of these runs is scored, so none is ranked.")
+    offers = [link(name, urls.here(dataset=name), "stay") for name in boards.rankable_datasets(scope)[:12]]
+    cure = join([" Choose one dataset: ", join(offers, ", "), "."]) if offers else None
+    return headline("No run covers all of these datasets, so none is ranked.", cure)

@@ -1,0 +1,118 @@
+"""The Compare page: two runs, paired; and what each prompting method is worth."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from leaderboard.actions.browsing.listing import Listing
+from leaderboard.analysis import paired
+from leaderboard.analysis.methods import method_grid
+from leaderboard.analysis.question_list import QuestionFilter
+from leaderboard.analysis.scope import Scope
+from leaderboard.present import advice, charts, runs
+from leaderboard.present.charts import BLUE, GREY, ORANGE
+from leaderboard.present.layout import Beside, Blocks, rows_beside
+from leaderboard.present.markup import Part, caption, heading, headline, link, tile, tiles
+from leaderboard.present.phrases import FORMATS, comparison, interval, number
+from leaderboard.present.questions.listing import question_column, question_table, tally
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.urls import Urls
+from leaderboard.text import count
+from leaderboard.view import run_name
+
+_LEAST_SCALE = 15  # points: the smallest difference that gets the deepest shade
+
+
+def pair(urls: Urls, listing: Listing) -> Blocks:
+    scope, (first, second) = listing.scope, listing.focus
+    both = scope.scores.runs.loc[[first, second]]
+    (a, b), names = rows_of(both), runs.labels(both, both)
+    for row, name in zip(listing.focus, names, strict=True):
+        if unseen := advice.ungraded(urls, scope, both.loc[[row]], name):
+            yield unseen
+            return
+    result = paired.overall(scope, [(first, second)]).iloc[0]
+    yield headline(comparison(result, *names))
+    if not result.pairs:
+        return
+    href, difference = urls.questions(a, b), number(result.difference, sign=True)
+    wins, losses = (f"better on {count(int(n), 'question')}" for n in (result.wins, result.losses))
+    yield tiles(
+        tile(f"A: {names[0]}", number(result.accuracy_a), wins, href),
+        tile(f"B: {names[1]}", number(result.accuracy_b), losses, href),
+        tile("A minus B", difference, f"95% interval {interval(result, sign=True)}", href),
+    )
+    if len(found := paired.by_dataset(scope, [(first, second)])) > 1:
+        yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)
+    by_a = replace(listing, wanted=QuestionFilter("right"))
+    by_b = replace(by_a, focus=(second, first))
+    yield Beside(_won(urls, by_a, names[0], "A", "B"), _won(urls, by_b, names[1], "B", "A"))
+
+
+def _by_dataset(urls: Urls, found: pd.DataFrame, a: Row, b: Row) -> Blocks:
+    linked = partial(Column, href=lambda row: urls.questions(a, b, dataset=row.dataset))
+    columns = [
+        Column("dataset"),
+        linked("accuracy_a", "A"),
+        linked("accuracy_b", "B"),
+        linked("difference", "A − B", sign=True),
+        Column("low", "95% interval", text=lambda row: interval(row, sign=True)),
+        Column("pairs", help="Questions that both have scored."),
+    ]
+    table = Table("datasets", found[["dataset", *found.loc[:, "accuracy_a":"pairs"]]], columns)
+    rows = table.shown(urls)
+    colours = [BLUE if row.low > 0 else ORANGE if row.high < 0 else GREY for row in rows_of(rows)]
+    made = charts.intervals(list(rows.dataset), rows, "difference", colours, "A minus B (points)")
+    about = "A minus B. Grey: the interval includes zero. These are not corrected for their number."
+    yield from (heading("By dataset", about), rows_beside(made, "The difference by dataset", table))
+
+
+def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Blocks:
+    """With trials, a run can do better on a question that the other also got right at times."""
+    won = listing.questions.query("lead > 0").sort_values("lead", ascending=False, kind="stable")
+    title = "{} was right more often on these" if won.other_right.any() else "Only {} got these right"
+    yield heading(
+        title.format(side), f"{count(len(won), 'question')} where {name} did better, the clearest first."
+    )
+    columns = [question_column(urls, with_gold=True)]
+    if (won.lead < 100).any():
+        columns.append(Column("right", side, text=tally))
+        columns.append(Column("other_right", other, text=partial(tally, prefix="other_")))
+    yield question_table(f"only_{side.lower()}", listing, won, columns, size=6) if len(won) else None
+
+
+def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
+    """The grid of one format's runs."""
+    if (grid := method_grid(scope, baseline)).empty:
+        return
+    yield caption(
+        f"{FORMATS[str(scope.view.format)]} accuracy, and under it the paired difference from the same model's "
+        f"{baseline} run. Shaded differences are more than noise; click one to compare the two runs.",
+    )
+    scale = max(_LEAST_SCALE, grid.difference.abs().max())
+    cells = {(run.model, run.label, run.method): run for run in rows_of(grid)}
+    order = list(dict.fromkeys([baseline, *sorted(set(grid.method))]))
+    wide = grid.pivot(index=["model", "label"], columns="method", values="accuracy").reindex(columns=order)
+    wide = wide.sort_values(baseline, ascending=False).add_prefix("method:").reset_index()
+
+    def column(method: str) -> Column:
+        def run(row: Row) -> Row:
+            return cells[row.model, row.label, method]
+
+        def under(row: Row) -> Part:
+            found = cells.get((row.model, row.label, method))
+            if found is None or pd.isna(found.difference):
+                return None
+            both = {"a": run_name(found), "b": run_name(Row(found, method=baseline))}
+            return link(number(found.difference, sign=True), urls.here(**both))
+
+        return Column(
+            f"method:{method}",
+            method,
+            under=under,
+            href=lambda row: urls.questions(run(row)),
+            shade=lambda row: run(row).difference / scale if run(row).significant else 0,
+        )
+
+    yield Table("methods", wide, [runs.model_column(urls, wide), *map(column, order)])

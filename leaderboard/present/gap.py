@@ -1,0 +1,124 @@
+"""The Format gap page."""
+
+from functools import partial
+
+import pandas as pd
+from markupsafe import Markup
+
+from leaderboard.actions.gap import Gaps
+from leaderboard.analysis import gap
+from leaderboard.analysis.scope import Scope
+from leaderboard.present import advice, gap_figures, runs
+from leaderboard.present.charts import Chart
+from leaderboard.present.layout import Beside, Blocks
+from leaderboard.present.markup import Part, badge, caption, heading, headline, join, link, notice, say
+from leaderboard.present.phrases import FORMATS, number
+from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.urls import Urls
+from leaderboard.text import count
+
+
+def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
+    if (found := gaps.rows).empty:
+        yield _why_none(urls, scope)
+        return
+    yield headline(summary(gaps))
+    yield notice(habits(gaps), tone="warn") if gaps.habits else None
+    yield caption(
+        "A gap is expected: choices let a model guess, and rule answers out. Part of it can be the grader's, as an "
+        "open answer is harder to mark than a letter. ",
+        link("See how it moves with the grader.", urls.to("judges", format="open")),
+    )
+    table = Table("gap", found, _columns(urls, gaps))
+    rows = table.shown(urls)
+    labels, colours = runs.labels(rows, found), runs.colours(urls, rows.model)
+    yield Chart(gap_figures.dumbbell(labels, rows, colours), "Each model's score in both formats")
+    yield table
+    moved = int((found.mcq_place != found.open_place).sum())
+    outcomes = Chart(gap_figures.outcomes(labels, rows), "The four outcomes")
+    places = Chart(gap_figures.rank_changes(labels, rows, colours), "Places with choices and without")
+    yield Beside(
+        [heading("The four outcomes", "For one trial in each format, on the same question."), outcomes],
+        [heading("How the ranks change", f"{moved} of {len(found)} change place, by score alone."), places],
+        (3, 2),
+    )
+    yield from _heatmap(urls, scope, found)
+    yield advice.hidden_runs(urls, scope.selecting(format=None))
+
+
+def summary(gaps: Gaps) -> Markup:
+    rows, kind = gaps.telling, "model" if gaps.rows.model.is_unique else "run"
+    who = f"the mean of {count(len(rows), kind)}" if len(rows) > 1 else rows.model.iloc[0]
+    points, guessing, better = rows.gap.mean(), rows.guessing.mean(), int((rows.gap < 0).sum())
+    verb, noun = ("falls", "drop") if points >= 0 else ("rises", "rise")
+    said = say("Without the choices, {} {} by **{} points**", who, verb, number(abs(points)))
+    if pd.notna(gaps.relative):
+        said += say(", a relative {} of **{}%**", noun, number(abs(gaps.relative)))
+    if pd.notna(guessing):
+        said += f". Blind guessing would explain a drop of {number(guessing)} points"
+    if points >= 0 and better:
+        said += f". {better} of the {len(rows)} scored higher without them"
+    return said + "."
+
+
+def habits(gaps: Gaps) -> Markup:
+    every, names = gaps.rows, dict(zip(gaps.rows.mcq_run, runs.labels(gaps.rows, gaps.rows), strict=True))
+    habit = "**{}** answers {} to {}% of the questions"
+    said = join((say(habit, names[run], h.option, round(h.picked)) for run, h in gaps.habits.items()), "; ")
+    said += ". A model that keeps to one letter scores near chance whatever it knows, so its gap can be "
+    said += "negative and does not measure what the choices are worth."
+    if len(gaps.telling) < len(every):
+        said += " The mean above leaves such models out; "
+        said += f"that of all {len(every)} is {number(every.gap.mean())} points."
+    return said
+
+
+def _why_none(urls: Urls, scope: Scope) -> Markup:
+    """Each cure that is offered is one that gives a gap."""
+    pairs = gap.paired_runs(scope.selecting(format=None).runs)
+    for side, title in enumerate(FORMATS.values()):
+        twins = scope.scores.runs.loc[[pair[side] for pair in pairs]]
+        what = f"the {title.lower()} runs, and a gap needs both formats"
+        if unseen := advice.ungraded(urls, scope, twins, what):
+            return unseen
+    offers = []
+    for method in gap.gap(scope.selecting(datasets=(), methods=())).method.unique():
+        cure = "all datasets" if method in (scope.view.methods or ()) else method
+        offers.append(link(f"Try {cure}.", urls.here(method=method, dataset=None)))
+    return notice("Under these filters, no model has a question scored in both formats. ", join(offers, " "))
+
+
+def _questions(urls: Urls, row: Row, dataset: str | None = None, outcome: str | None = "only_mcq") -> str:
+    datasets = [dataset] if dataset else urls.view.datasets
+    return urls.questions(Row(row, format="mcq"), Row(row, format="open"), dataset=datasets, outcome=outcome)
+
+
+def _columns(urls: Urls, gaps: Gaps) -> list[Column]:
+    def habit(row: Row) -> Part:
+        found = gaps.habits.get(row.mcq_run)
+        return None if found is None else badge(f"mostly answers {found.option}", "warn")
+
+    def outcome(key: str, title: str) -> Column:
+        return Column(key, title, unit="%", href=partial(_questions, urls, outcome=key))
+
+    paired = "Multiple choice minus open, on the questions scored in both, over its 95% interval."
+    guessing = "The gap that a blind pick would give, on each question missed in the open format."
+    return [
+        runs.model_column(urls, gaps.rows, habit),
+        *(Column(*format, href=partial(_questions, urls, outcome=None)) for format in FORMATS.items()),
+        Column("gap", help=paired, interval="", href=partial(_questions, urls), css="number lead"),
+        Column(
+            "relative_drop", "Relative drop", "The gap as a share of the multiple-choice score.", unit="%"
+        ),
+        Column("guessing", help=guessing),
+        *(outcome(key, title) for key, (title, _) in gap_figures.OUTCOMES.items()),
+        Column("pairs", help="Questions scored in both formats."),
+    ]
+
+
+def _heatmap(urls: Urls, scope: Scope, found: pd.DataFrame) -> Blocks:
+    wide = gap.with_datasets(scope, found)
+    columns = runs.dataset_columns(wide, partial(_questions, urls), scope.scores.excluded, gaps=True)
+    if len(columns) > 1:
+        yield heading("The gap by dataset", "In points. Orange: better with choices. Blue: better without.")
+        yield Table("gap_by_dataset", wide, [runs.model_column(urls, found), *columns])

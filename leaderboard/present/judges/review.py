@@ -1,0 +1,77 @@
+"""Review samples, and what one says of the grader."""
+
+import pandas as pd
+
+from leaderboard.actions.judges.queue import Mistakes, Queue
+from leaderboard.present import runs
+from leaderboard.present.charts import Chart, Dots, paired_dots
+from leaderboard.present.judges.sentences import error_rate
+from leaderboard.present.layout import Blocks
+from leaderboard.present.markup import badge, caption, heading, headline
+from leaderboard.present.phrases import FORMATS, interval
+from leaderboard.present.tables import Column, Table
+from leaderboard.present.urls import Urls
+from leaderboard.text import count
+from leaderboard.view import View
+
+
+def samples(urls: Urls, queues: dict[str, Queue]) -> Blocks:
+    rows = [
+        (name, q.drawn_from, q.sample.seed, len(q.reviewed), len(q.order), q.sample.created)
+        for name, q in queues.items()
+    ]
+    columns = [
+        Column("sample", href=lambda row: urls.here(sample=row.sample)),
+        Column("drawn_from", "Drawn from", css="wide"),
+        Column("seed", text=lambda row: row.seed),
+        Column("reviewed"),
+        Column("size"),
+        Column("created", "Drawn on", text=lambda row: row.created[:10]),
+    ]
+    yield heading("Samples so far", "Open one to go on reviewing, or to see what it says.")
+    yield Table("samples", pd.DataFrame(rows, columns=[column.key for column in columns]), columns)
+
+
+def estimates(urls: Urls, view: View, progress: Queue, found: Mistakes, rows: pd.DataFrame) -> Blocks:
+    """`view` is what the rows were measured under."""
+    yield heading("What the sample says", "Only blind reviews count, in the order drawn. Overrides do not.")
+    yield headline(error_rate(found, view.grader))
+    if skipped := len(progress.reviewed) - len(progress.decided):
+        yield caption(f"Left out: {count(skipped, 'response')} that could not be decided.")
+    table = Table("corrected", rows, _columns(urls.under(view), rows))
+    if len(shown := table.shown(urls).dropna(subset="corrected")):
+        dots = Dots("As graded", shown.accuracy), Dots("Corrected", shown.corrected, shown.low, shown.high)
+        made = paired_dots(runs.labels(shown, rows), runs.colours(urls, shown.model), *dots)
+        yield Chart(made, "Accuracy as graded and corrected")
+    yield table
+
+
+def _columns(urls: Urls, rows: pd.DataFrame) -> list[Column]:
+    both_formats = rows.format.nunique() > 1
+    return [
+        runs.model_column(urls, rows, lambda row: badge(FORMATS[row.format]) if both_formats else None),
+        Column(
+            "accuracy",
+            "As graded",
+            "By the grader's own verdicts, with no review.",
+            href=lambda row: urls.questions(row, grader=row.grader),
+        ),
+        Column(
+            "corrected",
+            "Corrected",
+            "Where a review of all this run's responses would land, over its 95% interval: "
+            "the grader's figure, moved by its mistakes on the sample (PPI++).",
+            interval="",
+            under=lambda row: row.note,
+            css="number lead",
+        ),
+        Column(
+            "board_low",
+            "On other questions",
+            "The corrected interval, allowing also for the choice of questions, as the leaderboard's do.",
+            text=lambda row: interval(row, "board_") or "–",
+        ),
+        Column("alone", "Reviews alone", "The sample, without the grader's help.", interval="alone_"),
+        Column("error_rate", "Grader's errors", "Among this run's reviews.", unit="%", interval="error_"),
+        Column("sampled", "Reviews"),
+    ]

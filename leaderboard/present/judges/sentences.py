@@ -1,0 +1,66 @@
+"""What the graders' agreement says, in sentences that the command line and the page share."""
+
+from typing import Any
+
+import pandas as pd
+
+from leaderboard.actions.judges.queue import Mistakes
+from leaderboard.text import count
+
+HAND_PICKED = "Reviews include overrides that someone chose to make, so agreement with them is no error rate."
+
+
+def kappa_text(kappa: float) -> str:
+    return "undefined" if pd.isna(kappa) else f"{kappa:.2f}"
+
+
+def agreement_text(row: Any) -> str:
+    """Rounding must not hide a disagreement."""
+    return f"{min(row.agreement, 99.9) if row.only_grader or row.only_reference else row.agreement:.1f}"
+
+
+def headline(row: Any) -> str:
+    """A row of `agreement`."""
+    return (
+        f"{row.grader} agrees with {row.reference} on {agreement_text(row)}% of "
+        f"{count(row.responses, 'response')} (kappa {kappa_text(row.kappa)})."
+    )
+
+
+def leaning(row: Any) -> str:
+    if not row.only_grader and not row.only_reference:
+        return "They never disagree."
+    return (
+        f"{row.grader} accepts {count(row.only_grader, 'answer')} that {row.reference} rejects, "
+        f"and rejects {row.only_reference:,} that it accepts."
+    )
+
+
+def moves(ranking: pd.DataFrame) -> str:
+    """The rows of `ranking`, of which there is at least one."""
+    most, placed = ranking.iloc[ranking.change.abs().argmax()], ranking.dropna(subset="grader_place")
+    if abs(most.change) < 1e-9:
+        return "Every run scores the same under both graders."
+    text = f"From {most.reference} to {most.grader}, {most.model} moves most: {most.change:+.1f} points."
+    if len(placed) < 2:
+        return text
+    if moved := int((placed.grader_place != placed.reference_place).sum()):
+        return f"{text} {moved:,} of {len(placed):,} runs {'changes' if moved == 1 else 'change'} place."
+    return f"{text} The order stays the same."
+
+
+def gap_moves(gaps: pd.DataFrame) -> str:
+    first = gaps.iloc[0]
+    return (
+        f"The mean format gap is {gaps.reference_gap.mean():.1f} points under {first.reference} "
+        f"and {gaps.grader_gap.mean():.1f} under {first.grader}."
+    )
+
+
+def error_rate(found: Mistakes, grader: str | None) -> str:
+    value, low, high = (100 * share for share in found.rate)
+    return (
+        f"{grader or 'The primary grader'} is wrong on {value:.1f}% of the "
+        f"{count(found.reviewed, 'response')} reviewed (95% interval {low:.1f} to {high:.1f}): it accepted "
+        f"{count(found.accepted, 'wrong answer')} and rejected {count(found.rejected, 'right one')}."
+    )

@@ -1,0 +1,106 @@
+"""HTML in which users' text stays text.
+
+Streamlit reads Markdown and LaTeX in most of its elements, and fetches the images that they name. So text from
+files and models reaches a page only through `tag`, which escapes everything that is not already `Markup`.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+from markupsafe import Markup, escape
+
+Tone = Literal["plain", "info", "good", "bad", "warn"]
+Part = object  # Markup is kept, None is left out, a list is joined, and anything else is escaped
+
+
+def join(parts: Iterable[Part], separator: str = "") -> Markup:
+    pieces = (join(part) if isinstance(part, list) else escape(part) for part in parts if part is not None)
+    return escape(separator).join(piece for piece in pieces if piece)
+
+
+def say(template: str, *parts: Part) -> Markup:
+    """`say("**{}** scores {}.", model, score)`. The template is the app's own text, and never a user's."""
+    bold = re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", str(escape(template)))
+    return Markup(bold).format(*(join([part]) for part in parts))
+
+
+def tag(name: str, css: str = "", /, *parts: Part, **attributes: object) -> Markup:
+    """`tag("td", "number", 3, title="…")`. An attribute that is None or empty is left out."""
+    given = {"class": css, **attributes}.items()
+    written = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in given if value)
+    return Markup(f"<{name}{written}>{join(parts)}</{name}>")
+
+
+def link(text: Part, href: str | None, css: str = "", title: str = "") -> Markup:
+    """A link to an address from `Urls`; plain text if there is none."""
+    return tag("a", css, text, href=href, title=title, data_page="link") if href else join([text])
+
+
+def source_link(text: str, url: str) -> Markup:
+    """A link to another site, whose address came from a file."""
+    if not url.startswith(("https://", "http://")):
+        return escape(text)
+    return tag("a", "", text or url, href=url, target="_blank", rel="noopener noreferrer")
+
+
+def strong(text: Part) -> Markup:
+    return tag("strong", "", text)
+
+
+def muted(*parts: Part) -> Markup:
+    return tag("span", "muted", *parts)
+
+
+def term(text: Part, meaning: str) -> Markup:
+    return tag("abbr", "", text, title=meaning) if meaning else join([text])
+
+
+def badge(text: Part, tone: Tone = "plain", title: str = "") -> Markup:
+    return tag("span", f"badge {tone}", text, title=title)
+
+
+def literal(text: str, spans: Iterable[tuple[int, int]] = ()) -> Markup:
+    """A block that shows text character for character, with some ranges of it highlighted."""
+    parts: list[Part] = []
+    done = 0
+    for start, end in sorted(spans):
+        if end > (start := max(start, done)):
+            parts += [text[done:start], tag("mark", "", text[start:end])]
+            done = end
+    return tag("div", "literal", parts, text[done:])
+
+
+def headline(*parts: Part) -> Markup:
+    """The page's answer, in a sentence."""
+    return tag("p", "headline", *parts)
+
+
+def heading(text: Part, *explanation: Part) -> Markup:
+    return join([tag("h2", "", text), caption(*explanation) if explanation else None])
+
+
+def caption(*parts: Part) -> Markup:
+    return tag("p", "caption", *parts)
+
+
+def notice(*parts: Part, tone: Tone = "info") -> Markup:
+    return tag("div", f"notice {tone}", *parts, role="alert" if tone == "bad" else "note")
+
+
+def code(text: str) -> Markup:
+    return tag("code", "", text)
+
+
+def bullets(lines: Iterable[Part]) -> Markup:
+    return tag("ul", "", [tag("li", "", line) for line in lines])
+
+
+def tile(title: Part, value: Part, detail: Part = None, href: str | None = None) -> Markup:
+    parts = [tag("span", "tile-title", title), tag("span", "tile-value", value), tag("span", "muted", detail)]
+    return link(parts, href, "tile") if href else tag("div", "tile", parts)
+
+
+def tiles(*made: Markup) -> Markup:
+    """A row of `tile`s, which wraps on a narrow screen."""
+    return tag("div", "tiles", *made)

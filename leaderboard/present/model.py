@@ -1,0 +1,110 @@
+"""The Model page."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from leaderboard.analysis import gap
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.standings import weakest_datasets
+from leaderboard.present import charts, runs
+from leaderboard.present.layout import Blocks, rows_beside
+from leaderboard.present.markup import Part, caption, heading, headline, join, link, strong, tile, tiles
+from leaderboard.present.phrases import FORMATS, interval, number, rank_range, setting
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.urls import HOME, Urls
+from leaderboard.text import count
+
+
+def standing(urls: Urls, run: pd.Series) -> Markup:
+    said: Part = "has no scored response"
+    if pd.notna(run.accuracy):
+        ranked = " in a partial run" if pd.isna(run.place) else f" and ranks {_place(run)}"
+        said = ["scores ", link(strong(number(run.accuracy)), urls.questions(run)), ranked]
+    chance = f" Guessing would score {number(run.chance)}, and it is no better." * bool(run.at_chance)
+    return headline(strong(run.model), " ", said, f" on {run.benchmark} ({setting(run)}).", chance)
+
+
+def facts(urls: Urls, model: str, details: pd.Series, benchmarks: list[str]) -> Markup | None:
+    phrases: dict[str, Any] = {
+        "organisation": str,
+        "family": "{} family".format,
+        "parameters": lambda n: (f"{n / 1e9:.3g}B" if n >= 1e9 else f"{n / 1e6:.3g}M") + " parameters",
+        "tuning": str,
+        "open_weights": lambda is_open: "open weights" if is_open else "closed weights",
+    }
+    known = [phrase(details[name]) for name, phrase in phrases.items() if pd.notna(details[name])]
+    others = [link(name, urls.to("model", benchmark=name, model=model)) for name in benchmarks]
+    said = join([*known, ["also on ", join(others, ", ")] if others else None], " · ")
+    return caption(said) if said else None
+
+
+def both_formats(urls: Urls, board: Scope, standings: pd.DataFrame, main: pd.Series) -> Markup:
+    twins = rows_of(standings[(standings.method == main.method) & (standings.label == main.label)])
+    made = []
+    for run in twins:
+        detail = f"{interval(run)} · rank {_place(run)}"
+        made.append(tile(FORMATS[run.format], number(run.accuracy), detail, urls.questions(run)))
+    for row in rows_of(gap.gap(board.selecting(models=[main.model], label=main.label))):
+        detail = f"{interval(row)} · {count(row.pairs, 'pair')}"
+        return tiles(*made, tile("Format gap", number(row.gap), detail, urls.questions(*reversed(twins))))
+    return tiles(*made, tile("Format gap", "–", "needs scored runs in both formats"))
+
+
+def datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
+    def missed(row: Row) -> str:
+        return urls.questions(run, dataset=row.dataset, outcome="wrong")
+
+    if len(found := weakest_datasets(board, run)) < 2:
+        return
+    columns = [
+        Column("dataset"),
+        Column("accuracy", "Score", "Click one for the questions that it missed.", href=missed),
+        Column("others", help="The mean of the other runs of this format and method."),
+        Column("lead", sign=True, shade=lambda row: row.lead / 40),
+        Column("questions"),
+    ]
+    rows = (table := Table("datasets", found, columns)).shown(urls)
+    made = charts.intervals(
+        list(rows.dataset), rows, "accuracy", runs.colour(urls, run.model), "Accuracy (%)"
+    )
+    yield heading("Weakest datasets first", f"For the run above ({setting(run)}).")
+    yield rows_beside(made, "Accuracy by dataset", table)
+
+
+def all_runs(urls: Urls, standings: pd.DataFrame) -> Blocks:
+    def own(row: Row) -> Urls:
+        return urls.under(replace(urls.view, format=row.format, methods=[row.method]))
+
+    columns = [
+        Column("method", "Run", text=setting, under=runs.chance_mark),
+        Column("place", "Rank", runs.RANK_HELP, text=_place, href=lambda row: own(row).to(HOME), css="name"),
+        runs.score_column(own),
+        runs.coverage_column(own),
+        Column("questions"),
+        Column("grader"),
+    ]
+    yield heading("Runs", "Each is ranked among the runs of its own format and method.")
+    yield Table("runs", standings, columns)
+
+
+def robustness(urls: Urls, model: str, found: pd.DataFrame) -> Blocks:
+    if found.empty:
+        yield heading("Robustness", "Not measured: no run varies its wording, option order or trials.")
+        return
+    columns = [
+        Column("aspect"),
+        Column("method", "Run", text=setting),
+        Column("robustness", css="number lead"),
+        Column("robustness_chance", "By chance", "What noise alone would give, with samples of this size."),
+        Column("task", "Most brittle on", under=lambda row: f"a gap of {number(row.gap)} points"),
+    ]
+    about = "100 minus the largest accuracy gap between cases that should not matter. "
+    yield heading("Robustness", about, link("See the breakdown.", urls.to("robustness", model=model)))
+    yield Table("robustness", found, columns)
+
+
+def _place(run: Any) -> str:
+    return "partial" if pd.isna(run.place) else f"{rank_range(run)} of {run.rivals}"

@@ -1,0 +1,83 @@
+"""Numbers and phrases that the command line and the pages share."""
+
+from dataclasses import fields
+from typing import Any
+
+import pandas as pd
+
+from leaderboard.analysis.statistics import ALPHA, TIE
+from leaderboard.errors import flag, spelled
+from leaderboard.formats.base import ReadOptions
+from leaderboard.records import Message, Verdict
+from leaderboard.text import count
+
+FORMATS = {"mcq": "Multiple choice", "open": "Open"}
+STATUSES = {"no_answer": "No answer", "truncated": "Cut off", "error": "Failed call", "unjudged": "Unjudged"}
+# The options that Upload has a control for, under the same name.
+_CONTROLS = {field.name for field in fields(ReadOptions)} | {"replace"}
+
+
+def control_name(keyword: str) -> str:
+    """An option that has no control stays a flag."""
+    return f"“{keyword.capitalize()}”" if keyword in _CONTROLS else flag(keyword)
+
+
+def on_page(message: str) -> str:
+    return spelled(message, control_name)
+
+
+def number(value: Any, sign: bool = False, digits: int = 1) -> str:
+    if pd.isna(value):
+        return "–"
+    # NumPy and Python round 6.85 differently, and so would two sums of it taken in another order.
+    rounded = round(round(float(value), 9), digits) + 0
+    return f"{rounded:{'+' if sign else ''},.{digits}f}".replace("-", "−")
+
+
+def interval(row: Any, prefix: str = "", sign: bool = False) -> str:
+    """A row's `low` and `high`, whose names may have a prefix."""
+    low, high = getattr(row, f"{prefix}low"), getattr(row, f"{prefix}high")
+    return "" if pd.isna(low) else f"{number(low, sign)} to {number(high, sign)}"
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2f}" if p >= 0.1 else f"p = {p:.3f}"
+
+
+def setting(run: Any) -> str:
+    """How a run asked its model: "open, zero-shot"."""
+    return ", ".join(filter(None, (FORMATS[run.format].lower(), run.method, run.label)))
+
+
+def comparison(result: Any, a: str, b: str) -> str:
+    """A paired comparison as a sentence."""
+    if not result.pairs:
+        return f"{a} and {b} have no scored question in common."
+    ahead, behind = (a, b) if result.difference >= 0 else (b, a)
+    evidence = f"{p_text(result.p_value)} on {count(int(result.pairs), 'shared question')}"
+    if abs(result.difference) < TIE:
+        return f"{a} and {b} score the same ({evidence})."
+    verdict = "is more than noise" if result.p_value <= ALPHA else "cannot be told from noise"
+    return f"{ahead} leads {behind} by {number(abs(result.difference))} points, which {verdict} ({evidence})."
+
+
+def rank_range(row: Any) -> str:
+    if pd.isna(row.rank_best):
+        return "partial"
+    return str(row.rank_best) if row.rank_best == row.rank_worst else f"{row.rank_best}–{row.rank_worst}"
+
+
+def shortfalls(row: Any) -> dict[str, str]:
+    """The responses behind a board's row that were not plain right or wrong."""
+    kinds = {"unscored": "unscored", "no_answer": "no answer", "truncated": "cut off"}
+    return {name: f"{getattr(row, name):,} {kind}" for name, kind in kinds.items() if getattr(row, name)}
+
+
+def outcome(verdict: Verdict) -> str:
+    return STATUSES.get(verdict.status) or ("Correct" if verdict.correct else "Wrong")
+
+
+def transcript(prompt: str | list[Message]) -> str:
+    if isinstance(prompt, str):
+        return prompt
+    return "\n".join(f"[{turn['role']}] {turn['content']}" for turn in prompt)

@@ -1,0 +1,105 @@
+"""Published figures on the Leaderboard, Format gap and Robustness pages, always marked as reported."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from leaderboard.actions.claims.finder import Reproduction
+from leaderboard.analysis.statistics import places
+from leaderboard.present import charts, markup
+from leaderboard.present.charts import GREY, Chart
+from leaderboard.present.gap_figures import dumbbell
+from leaderboard.present.layout import Beside, Blocks
+from leaderboard.present.markup import Part, badge, caption, heading, headline, join, link, say
+from leaderboard.present.phrases import number
+from leaderboard.present.runs import dataset_columns, varying
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.urls import HOME, Urls
+from leaderboard.text import count
+
+_MARK = badge("Reported", "warn")
+StoredRun = Callable[[Row, str], Reproduction | None]  # that of a row's figure for a dataset, or ("") overall
+
+
+def board(urls: Urls, rows: pd.DataFrame, measured: str | None, stored: StoredRun) -> Blocks:
+    """`measured` is the benchmark here that has its records, if there is one."""
+    if pd.notna((best := rows.iloc[0]).overall):
+        yield headline(
+            say("{} **{}** has the highest published score, **{}**.", _MARK, best.model, f"{best.overall:g}")
+        )
+    said = say("These figures are as published by {}, and were not measured here. ", _sources(rows))
+    said += "They have no intervals, and are not comparable with other boards. "
+    if measured:
+        cure = link("See the measured board.", urls.to(HOME, benchmark=measured))
+        said += say("A linked score leads to that run's imported records. {}", cure)
+    else:
+        said += say("To see the questions behind them, {}.", link("import their records", urls.to("data")))
+    yield markup.notice(said, tone="warn")
+
+    def questions(row: Row, dataset: str = "") -> str | None:
+        found = stored(row, dataset)
+        return urls.under(found.view).questions(found.run) if found and found.view else None
+
+    for place, (size, group) in enumerate(rows.groupby("size", sort=False), 1):
+        yield heading(f"{str(size).capitalize()} models" if size else "Models")
+        placed = group.assign(place=pd.array(list(places(group.overall)), "Int64"))
+        yield from _group(urls, placed, f"reported{place}", questions)
+
+
+def drops(figures: pd.DataFrame) -> Blocks:
+    yield heading([_MARK, " Published gaps"], "As published, and not comparable with the figures above.")
+    for drop in rows_of(figures):
+        said = say(
+            "{} report that accuracy on {} ", markup.source_link(drop.source, drop.url), drop.benchmark
+        )
+        said += say(
+            "falls by **about {}%** without the choices, averaged over {}. ", f"{drop.value:g}", drop.model
+        )
+        yield markup.notice(
+            said, "The source does not say whether that is in points or relative.", tone="plain"
+        )
+
+
+def gaps(urls: Urls, pairs: pd.DataFrame) -> Blocks:
+    mean = f"; their mean gap is {number(pairs.gap.mean())} points."
+    yield caption(f"{count(len(pairs), 'model')} as published by ", _sources(pairs), mean)
+    titles = {"model": "Model", "mcq": "Choices", "open": "Open", "gap": "Gap"}
+    shown = (table := Table("published", pairs, [Column(*named) for named in titles.items()])).shown(urls)
+    made = dumbbell(list(shown.model), shown, [GREY] * len(shown))
+    yield Beside([Chart(made, "Published scores in both formats")], [table], (3, 2))
+
+
+def lmentry_scores(rows: pd.DataFrame) -> Blocks:
+    if rows.empty:
+        return
+    yield heading(
+        [_MARK, " Published LMentry scores"],
+        "As published, and not measured here. They come from other prompts, another scorer and far larger ",
+        "samples, so they are not comparable with the starter set or with any score above.",
+    )
+    columns = [
+        Column("model"),
+        Column("value", "Reported score", text=lambda row: f"{row.value:g}"),
+        Column("source", text=lambda row: markup.source_link(row.source, row.url)),
+    ]
+    ordered = rows.sort_values("value", ascending=False)
+    yield Table("reported", ordered[["model", "value", "source", "url"]], columns)
+
+
+def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., str | None]) -> Blocks:
+    marks = varying(rows, ("method", "label", "origin", "source"))
+    columns = [
+        Column("place", "Place", "By the published overall figure. Nothing says how sure it is.", css="name"),
+        Column("model", under=lambda row: " · ".join(filter(None, (row[mark] for mark in marks)))),
+        Column("overall", digits=2, href=questions, css="number lead"),
+        *dataset_columns(rows.dropna(axis="columns", how="all"), questions, {}),
+    ]
+    if len(shown := (table := Table(name, rows, columns)).shown(urls).dropna(subset="overall")):
+        made = charts.intervals(list(shown.model), shown, "overall", GREY, "Reported accuracy (%)")
+        yield Chart(made, f"Reported scores, table {name}")
+    yield table
+
+
+def _sources(rows: pd.DataFrame) -> Part:
+    sources = rows[["source", "url"]].drop_duplicates().to_numpy()
+    return join((markup.source_link(source, url) for source, url in sources), "; ")

@@ -1,0 +1,174 @@
+"""One response in full: the question, the prompt, the reply, and every verdict."""
+
+import json
+from typing import Literal
+
+from markupsafe import Markup
+
+from leaderboard.actions.reviews import History
+from leaderboard.present.markup import Part, badge, join, link, literal, muted, strong, tag
+from leaderboard.present.runs import verdict_badge
+from leaderboard.present.urls import Urls
+from leaderboard.records import NO_REASON, REVIEW, SOURCE, Message, Response, Step, Verdict
+from leaderboard.text import count
+from leaderboard.text.answers import answer_text, gold_text
+from leaderboard.text.options import option_index, option_label
+
+_EXAMPLE: tuple[Literal["question", "answer"], ...] = ("question", "answer")
+LONG_TEXT = 20_000  # characters; the rest is sent on request
+
+
+def question_card(
+    urls: Urls, response: Response, picked: str | None = None, *, with_tags: bool = True
+) -> Markup:
+    """The question as this response was shown it."""
+    text = response.question
+    parts: list[Part] = [
+        _cut(urls, text, "prose question") if text else muted("The question's text was not recorded.")
+    ]
+    gold = {option_index(answer, response.choices) for answer in response.gold}
+    if response.choices and response.run.format == "mcq":
+        chosen = option_index(picked, response.choices)
+        options = [
+            tag(
+                "li",
+                "good" * (index in gold),
+                [strong(f"{option_label(index)}. "), tag("span", "prose", choice[:LONG_TEXT]), " "],
+                badge("✓ Gold", "good") if index in gold else None,
+                [" ", badge("Picked")] if index == chosen else None,
+            )
+            for index, choice in enumerate(response.choices)
+        ]
+        parts.append(tag("ul", "options", options))
+    if response.run.format == "open" or gold <= {None}:
+        parts.append(tag("ul", "options", tag("li", "good", strong("Gold: "), _gold(response))))
+    tags = [f"{name}: {value}" for name, value in response.tags.items() if with_tags]
+    return tag("div", "card", parts, tag("div", "role", join(tags, " · ")) if tags else None)
+
+
+def exchange_card(urls: Urls, response: Response, counted: Verdict) -> Markup:
+    """What the model was sent, and what it replied."""
+    failure = (response.usage or {}).get("error")
+    prompt = muted("Not recorded.") if response.prompt is None else _turns(urls, response.prompt)
+    examples = [_titled(urls, part, each[part]) for each in response.examples or [] for part in _EXAMPLE]
+    parts = [
+        _section(
+            "Reply", _reply(urls, response, counted.span), tag("p", "wrong", failure) if failure else None
+        ),
+        _section("Prompt", prompt),
+        _folded(count(len(response.examples), "few-shot example"), examples) if response.examples else None,
+        _section("Steps", _steps(urls, response.steps)) if response.steps else None,
+        tag("div", "role", _usage(response)) if response.usage else None,
+    ]
+    return tag("div", "card", parts)
+
+
+def reply_card(urls: Urls, response: Response) -> Markup:
+    """The reply alone, with no sign of how it was graded."""
+    return tag("div", "card", _section("Reply", _reply(urls, response)))
+
+
+def verdicts_card(urls: Urls, response: Response, counted: Verdict) -> Markup:
+    """The verdict that counts, then the other graders', the latest first. Reviews have their own history."""
+    others = [v for v in reversed(response.verdicts) if v is not counted and v.grader != REVIEW]
+    first, *rest = (_verdict(urls, response, verdict) for verdict in (counted, *others))
+    return tag("div", "card", _section("Verdict", first), _section("Other verdicts", rest) if rest else None)
+
+
+def review_badge(review: Verdict) -> Markup:
+    return badge("? Can't tell") if review.correct is None else verdict_badge(review)
+
+
+def review_history(history: History) -> Markup:
+    entries = []
+    for entry, state in history.entries:
+        what = badge("Undo") if state == "undo" else review_badge(entry)
+        when = entry.time and f"{entry.time[:16].replace('T', ' ')} UTC"
+        facts = muted(join([when, None if state == "undo" else state], " · "))
+        by = tag("p", "", what, " by ", strong(entry.author or "an unnamed author"), " ", facts)
+        entries.append(tag("div", "verdict", by, tag("div", "prose", entry.reason)))
+    return join([tag("h3", "", "History, the latest first"), entries])
+
+
+def _verdict(urls: Urls, response: Response, verdict: Verdict) -> Markup:
+    withdrawn = verdict.grader == REVIEW and verdict.correct is None
+    judge = verdict.judge_model if verdict.judge_model and verdict.judge_model not in verdict.grader else None
+    who = join([judge and f"judged by {judge}", verdict.author, verdict.time], " · ")
+    mark = badge("Withdrawn") if withdrawn else verdict_badge(verdict)
+    parts: list[Part] = [
+        tag("p", "", mark, " by ", strong(verdict.grader), " ", muted(who)),
+        _cut(urls, verdict.reason, "prose")
+        if verdict.reason
+        else muted(NO_REASON if verdict.grader.startswith(SOURCE) else "No reason was given."),
+    ]
+    if verdict.grader != REVIEW and (verdict.extracted is not None or not verdict.reason):
+        read = (
+            muted("not recorded")
+            if verdict.extracted is None
+            else _cut(urls, answer_text(verdict.extracted, response.run.format, response.choices), "prose")
+        )
+        terms = {"Read as": read, "Gold": _gold(response)}
+        parts.append(
+            tag("dl", "", [[tag("dt", "", term), tag("dd", "", text)] for term, text in terms.items()])
+        )
+    if verdict.reply is not None:
+        parts.append(_titled(urls, "The judge's raw reply", verdict.reply))
+    if verdict.prompt is not None:
+        parts += [tag("div", "role", "The judge's prompt"), _turns(urls, verdict.prompt)]
+    return tag("div", "verdict", parts)
+
+
+def _steps(urls: Urls, steps: list[Step]) -> Part:
+    shown: list[Part] = []
+    for place, step in enumerate(steps, 1):
+        vote = f"votes {step['vote']}" if step.get("vote") else "no vote" if "vote" in step else None
+        value = step.get("score")
+        score = None if value is None else f"score {round(value, 4) if isinstance(value, float) else value}"
+        title = join([step.get("title") or f"{step.get('kind', 'step')} {place}", vote, score], " · ")
+        prompt = _folded("Its prompt", _turns(urls, step["prompt"])) if step.get("prompt") else None
+        text = _cut(urls, str(step["text"])) if step.get("text") else None
+        shown += [tag("div", "role", title), prompt, text]
+    return shown
+
+
+def _turns(urls: Urls, prompt: str | list[Message]) -> Part:
+    if isinstance(prompt, str):
+        return _cut(urls, prompt)
+    return [_titled(urls, turn.get("role"), turn.get("content")) for turn in prompt]
+
+
+def _titled(urls: Urls, title: Part, content: object) -> Part:
+    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+    return [tag("div", "role", title), _cut(urls, text)]
+
+
+def _reply(urls: Urls, response: Response, span: tuple[int, int] | None = None) -> Markup:
+    if response.response:
+        return _cut(urls, response.response, span=span)
+    return muted("The reply was empty." if response.response == "" else "No reply was recorded.")
+
+
+def _usage(response: Response) -> Markup:
+    known = {name: value for name, value in (response.usage or {}).items() if value is not None}
+    shown = {name: round(value, 2) if isinstance(value, float) else value for name, value in known.items()}
+    return join((f"{name.replace('_', ' ')}: {shown[name]}" for name in shown if name != "error"), " · ")
+
+
+def _gold(response: Response) -> Markup:
+    gold = gold_text(response)
+    return muted("not recorded") if gold is None else tag("span", "prose", gold[:LONG_TEXT])
+
+
+def _cut(urls: Urls, text: str, css: str = "", span: tuple[int, int] | None = None) -> Markup:
+    whole = len(text) <= LONG_TEXT or urls.get("whole") == "1"
+    shown = text if whole else text[:LONG_TEXT]
+    block = tag("div", css, shown) if css else literal(shown, [span] if span and span[0] < len(shown) else [])
+    return block if whole else block + link(f"Show all {len(text):,} characters", urls.here(whole=1), "stay")
+
+
+def _section(title: str, *parts: Part) -> Part:
+    return [tag("h3", "", title), *parts]
+
+
+def _folded(title: str, content: Part) -> Markup:
+    return tag("details", "", tag("summary", "", title), content)

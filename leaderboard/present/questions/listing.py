@@ -1,0 +1,156 @@
+"""A list of questions. It opens with the number that was clicked to reach it."""
+
+from typing import Any
+
+import pandas as pd
+
+from leaderboard.actions.browsing.answers import Answer
+from leaderboard.actions.browsing.listing import Listing
+from leaderboard.analysis import paired
+from leaderboard.analysis.robustness.selection_bias import Bias
+from leaderboard.present import advice, runs
+from leaderboard.present.gap_figures import OUTCOMES
+from leaderboard.present.layout import Blocks
+from leaderboard.present.markup import Part, caption, headline, link, notice, say
+from leaderboard.present.phrases import STATUSES, interval, number, setting
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.urls import Urls
+from leaderboard.text import count, preview
+from leaderboard.view import View
+
+STATUS_FILTERS = STATUSES | {"unscored": "Failed or unjudged"}
+_FILTERS = ("outcome", "status", "disagree", "search", "questions_page")
+
+
+def questions(urls: Urls, listing: Listing, figure: Part = None) -> Blocks:
+    """`figure` describes the responses, where they are not the ranked ones."""
+    scope, found, is_pair = listing.scope, listing.questions, len(listing.focus) == 2
+    chosen = scope.scores.runs.loc[list(listing.focus) or listing.rows]
+    names = [_name(run) for run in rows_of(chosen.head(2))]
+    if not figure and len(listing.rows) == 1:
+        figure = _pair(listing, *names) if is_pair else _score(listing, *names)
+    yield advice.ungraded(urls, scope, chosen)
+    yield headline(figure) if figure else None
+    if found.empty:
+        cleared = urls.here(**dict.fromkeys(_FILTERS))
+        cleared = cleared if cleared != urls.here() else urls.under(View(scope.benchmark)).to(urls.page)
+        yield notice("No question matches all of these filters. ", link("Clear them.", cleared))
+        return
+    who = names[0] if len(listing.rows) == 1 else count(len(listing.rows), "run")
+    yield (caption if figure else headline)(_matches(listing, who))
+    gold = Column("gold", text=lambda row: preview(row.gold, 80), css="wide")
+    titles = runs.labels(chosen, chosen) if is_pair else ["Answer"]
+    answer, right = _answer_columns(urls, "answer", titles[0], "")
+    columns = [question_column(urls), gold, *([answer, right] if len(listing.rows) == 1 else [right])]
+    columns += _answer_columns(urls, "other", titles[1], "other_") if is_pair else []
+    yield question_table("questions", listing, found, columns)
+
+
+def case_sentence(listing: Listing, task: str, case: str) -> Part:
+    return say(
+        "On **{}** under “{}”, {}", task, case, _score(listing, _name(listing.scope.scores.runs.iloc[0]))
+    )
+
+
+def pick_sentence(listing: Listing, label: str, bias: Bias) -> Part:
+    name, (picked, right) = _name(listing.scope.scores.runs.iloc[0]), bias.shares(label)
+    picks = say("{} picks **{}** in {}% of {}", name, label, number(picked), count(bias.picks, "response"))
+    excess = say(
+        "is right in {}%: an excess of **{}** points", number(right), number(picked - right, sign=True)
+    )
+    return say("{}, over every order of the options. {} {}.", picks, label, excess)
+
+
+def question_table(
+    name: str, listing: Listing, rows: pd.DataFrame, columns: list[Column], size: int = 25
+) -> Table:
+    return Table(
+        name,
+        rows,
+        columns,
+        size=size,
+        complete=listing.with_answers,
+        download=lambda: listing.with_texts(rows),
+    )
+
+
+def question_column(urls: Urls, with_gold: bool = False) -> Column:
+    def under(row: Row) -> str:
+        return f"{row.dataset} " + (
+            f"· gold: {preview(row.gold, 60)}" if with_gold else f"/ {row.question_id}"
+        )
+
+    return Column(
+        "question",
+        text=lambda row: preview(row.question, 160) or row.question_id,
+        under=under,
+        href=lambda row: row.answer and urls.response(row.answer),
+        css="wide" if with_gold else "wide half",
+    )
+
+
+def tally(row: Row, prefix: str = "") -> str:
+    return f"{row[f'{prefix}right']} of {row[f'{prefix}scored']}"
+
+
+def _name(run: Any) -> Part:
+    return say("**{}** ({})", run.model, setting(run))
+
+
+def _matches(listing: Listing, who: Part) -> Part:
+    found, status = listing.questions, listing.wanted.status
+    said = say("**{}** {}", count(len(found), "question"), "matches" if len(found) == 1 else "match")
+    if status:
+        responses = count(int(found.with_status.sum()), "response")
+        said += say(", with **{}** marked “{}”", responses, STATUS_FILTERS[status])
+    counted = "response" if listing.scope.view.unscored == "wrong" else "scored response"
+    right, scored = f"{found.right.sum():,}", count(int(found.scored.sum()), counted)
+    return said + say(". On these, {} got **{}** of {} right.", who, right, scored)
+
+
+def _answer_columns(urls: Urls, key: str, title: str, prefix: str) -> list[Column]:
+    right = Column(
+        f"{prefix}right" if prefix else "share",
+        "Right",
+        "Responses marked correct, of those scored.",
+        text=lambda row: tally(row, prefix),
+        href=lambda row: row[key] and urls.response(row[key]),
+        shade=lambda row: row[f"{prefix}right"] / max(row[f"{prefix}scored"], 1),
+    )
+    return [Column(key, title, text=lambda row: row[key] and answer_link(urls, row[key]), css="wide"), right]
+
+
+def answer_link(urls: Urls, answer: Answer, width: int = 100) -> Part:
+    return link(
+        [runs.verdict_badge(answer.verdict), " ", preview(answer.text, width)], urls.response(answer), "quiet"
+    )
+
+
+def _score(listing: Listing, name: Part) -> Part:
+    if (run := listing.standing) is None or not run.questions:
+        return None
+    asked = count(int(run.questions), "question") + _averaged(listing)
+    return say("{} scores **{}** ({}) on {}.", name, number(run.accuracy), interval(run), asked)
+
+
+def _pair(listing: Listing, a: Part, b: Part) -> Part:
+    scores, (first, second) = listing.scope.scores, listing.focus
+    if not (found := paired.overall(listing.scope, [(first, second)]).iloc[0]).pairs:
+        return say("{} and {} have no scored question in common.", a, b)
+    said = say("On the {} that both have scored{}, ", count(int(found.pairs), "question"), _averaged(listing))
+    said += say("{} scores **{}** and {} **{}**", a, number(found.accuracy_a), b, number(found.accuracy_b))
+    said += say(": a difference of **{}** points", number(found.difference, sign=True))
+    if (outcome := listing.wanted.outcome) in OUTCOMES:
+        side = "only_a" if outcome == f"only_{scores.runs.format[first]}" else "only_b"
+        said += say(
+            ". “{}” has a share of **{}%**", OUTCOMES[outcome][0], number(found.get(outcome, found[side]))
+        )
+        if (scores.counts["counted"][[first, second]] > 1).any():
+            said += " for one trial of each; listed are the questions where most trials came out so"
+    return said + "."
+
+
+def _averaged(listing: Listing) -> str:
+    """A mean of datasets differs from the share of responses that the next sentence counts."""
+    several = len(listing.scope.counted) > 1 and listing.scope.view.average == "macro"
+    return ", with each dataset weighing the same" * several

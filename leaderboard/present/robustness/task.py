@@ -1,0 +1,134 @@
+"""One task along one aspect: the accuracy of each case, and the answers that flipped."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.robustness.study import Study
+from leaderboard.analysis.robustness import breakdown
+from leaderboard.analysis.robustness.aspects import METHOD, Aspect
+from leaderboard.analysis.robustness.cases import in_order
+from leaderboard.analysis.robustness.flips import flips
+from leaderboard.present import runs
+from leaderboard.present.charts import Chart
+from leaderboard.present.layout import Blocks
+from leaderboard.present.markup import Part, badge, caption, heading, headline, link, literal, muted, say, tag
+from leaderboard.present.phrases import interval, number, transcript
+from leaderboard.present.robustness import figures
+from leaderboard.present.robustness.tables import NOT_MEASURED, gap_text, task_link
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.urls import Urls
+from leaderboard.records import Response
+from leaderboard.text import count
+
+_SHOWN = 600  # characters of a prompt or reply; the rest is one click away
+_ENDS = ("right", "wrong")
+
+
+def task(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row) -> Blocks:
+    """`gaps` has each run's gap on the task, and `run` is the chosen one of them."""
+    said = say("On **{}**, **{}** has a gap of {} points", run.task, run.model, number(run.gap))
+    if run.gap:
+        ends = (number(run.best), run.best_case, number(run.worst), run.worst_case)
+        said += say(": **{}%** under “{}” and **{}%** under “{}”. ", *ends)
+        said += "That is more than chance explains" if run.beyond_chance else "Chance could explain that"
+    yield headline(said, ".")
+    entries = study.entries([aspect])
+    [whole] = [entry.measured[aspect] for entry in entries if entry.key["run_ids"] == run.run_ids]
+    overall = f"Over its {count(len(whole.tasks), 'task')}, the model's robustness to this is "
+    yield caption(f"{aspect.title}. {aspect.about} {overall}{number(100 * whole.value)}.")
+    yield from _cases(urls, breakdown.case_scores(entries), gaps, aspect, run)
+    if not run.paired:
+        yield caption("These cases are different questions, so there are no pairs whose answer could flip.")
+        return
+    found = flips(study.case_rows(run.run_ids, aspect), aspect, run.task)
+    yield heading(
+        "Answers that flipped",
+        f"On {len(found):,} of {count(run.questions, 'question')}, ",
+        [run.model, " was right under one case and wrong under another. Nothing else changed."],
+    )
+    yield _flips(urls, found, partial(responses, study.db)) if len(found) else None
+
+
+def _cases(urls: Urls, cases: pd.DataFrame, gaps: pd.DataFrame, aspect: Aspect, chosen: Row) -> Blocks:
+    cases = cases[cases.task == chosen.task]
+    names, cells = in_order(cases.case.unique()), {(row.run_ids, row.case): row for row in rows_of(cases)}
+    groups = [group for _, group in cases.groupby("run_ids", sort=False)]
+    yield Chart(figures.cases(runs.labels(gaps, gaps), groups, names), "The accuracy of each case")
+
+    def column(name: str) -> Column:
+        def cell(row: Row) -> Row | None:
+            return cells.get((row.run_ids, name))
+
+        def questions(row: Row) -> str | None:
+            run = Row(row, method=name) if aspect is METHOD else row
+            return urls.questions(run, aspect=aspect.name, task=row.task, case=name) if cell(row) else None
+
+        return Column(
+            f"case:{name}",
+            name,
+            text=lambda row: number(found.accuracy) if (found := cell(row)) else NOT_MEASURED,
+            under=lambda row: (found := cell(row)) and f"{interval(found)}, n = {found.questions:,}",
+            href=questions,
+            css="number",
+        )
+
+    columns = [
+        runs.model_column(urls, gaps),
+        *map(column, names),
+        Column(
+            "gap",
+            "Gap / by chance",
+            "The largest gap between cases, and the mean gap with the cases shuffled. ▲ is beyond chance.",
+            text=gap_text,
+            href=lambda row: task_link(urls, aspect, row.task, row),
+        ),
+        Column("best_case", "Best case"),
+    ]
+    yield Table(
+        "cases", gaps, columns, download=lambda: cases, highlight=lambda row: row.run_ids == chosen.run_ids
+    )
+
+
+def _flips(urls: Urls, found: pd.DataFrame, read: Callable[[list[int]], dict[int | None, Response]]) -> Table:
+    def complete(rows: pd.DataFrame) -> pd.DataFrame:
+        stored = read([*rows.response_id_right, *rows.response_id_wrong])
+        rows = rows[rows.response_id_right.isin(stored) & rows.response_id_wrong.isin(stored)]
+        return rows.assign(**{end: rows[f"response_id_{end}"].map(stored) for end in _ENDS})
+
+    def download() -> pd.DataFrame:
+        rows = complete(found)
+        texts = {"question_id": [response.question_id for response in rows.right]}
+        for end in _ENDS:
+            texts[f"case_{end}"], texts[f"prompt_{end}"] = (
+                list(rows[f"case_{end}"]),
+                list(map(_prompt, rows[end])),
+            )
+            texts[f"reply_{end}"] = [response.response for response in rows[end]]
+        return pd.DataFrame(texts)
+
+    def side(row: Row, end: str) -> Part:
+        prompt, reply = _prompt(row[end]), row[end].response
+        mark = badge("✓ Correct", "good") if end == "right" else badge("✗ Wrong", "bad")
+        ending = "…" * (len(prompt) > _SHOWN) + prompt[-_SHOWN:]  # where a few-shot prompt has its question
+        return [
+            tag(
+                "p",
+                "",
+                say("{} **{}** · {}", mark, row[f"case_{end}"], link("evidence", urls.response(row[end]))),
+            ),
+            literal(ending) if prompt else tag("p", "", muted("The prompt was not recorded.")),
+            tag("div", "role", "Reply"),
+            literal(reply[:_SHOWN] + "…" * (len(reply) > _SHOWN)) if reply else muted("None was recorded."),
+        ]
+
+    columns = [Column(end, text=partial(side, end=end), css="wide flip") for end in _ENDS]
+    return Table("flips", found, columns, size=5, complete=complete, download=download)
+
+
+def _prompt(response: Response) -> str:
+    """The question stands in for a prompt that was not recorded."""
+    prompt = response.prompt or response.question or ""
+    return prompt[0]["content"] if isinstance(prompt, list) and len(prompt) == 1 else transcript(prompt)

@@ -1,0 +1,139 @@
+"""Names, colours and columns for rows that stand for runs."""
+
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+import pandas as pd
+from markupsafe import Markup
+
+from leaderboard.analysis.board import DATASET
+from leaderboard.present.charts import PALETTE
+from leaderboard.present.markup import Part, Tone, badge, join, link, tag
+from leaderboard.present.phrases import number, outcome, setting, shortfalls
+from leaderboard.present.tables import Column, Row
+from leaderboard.present.urls import Urls
+from leaderboard.records import Verdict
+from leaderboard.view import run_name
+
+RANK_HELP = (
+    "The best and worst rank that the evidence allows: "
+    "paired tests against every other row, with Holm's correction."
+)
+_SETTING = ("format", "method", "label")
+_SIGNS: dict[bool | None, tuple[str, Tone]] = {True: ("✓", "good"), False: ("✗", "bad"), None: ("?", "plain")}
+
+
+def palette_for(runs: pd.DataFrame) -> dict[str, str]:
+    """In the order stored, so that a new model changes no other's colour."""
+    models = runs.sort_values("run_id").model.unique()
+    return {model: PALETTE[place % len(PALETTE)] for place, model in enumerate(models)}
+
+
+def colour(urls: Urls, model: str) -> str:
+    """A model that is only reported takes a colour from its name."""
+    return urls.colours.get(model) or PALETTE[zlib.crc32(model.encode("utf-8", "replace")) % len(PALETTE)]
+
+
+def colours(urls: Urls, models: Iterable[str]) -> list[str]:
+    return [colour(urls, model) for model in models]
+
+
+def model_name(urls: Urls, model: str, benchmark: str | None = None) -> Markup:
+    """The name with its colour, as a link to the model's page."""
+    page = urls.to("model", benchmark=benchmark or urls.view.benchmark, model=model)
+    return link([tag("span", "dot", style=f"background:{colour(urls, model)}"), model], page, "model")
+
+
+def verdict_badge(verdict: Verdict) -> Markup:
+    sign, tone = _SIGNS[verdict.correct]
+    return badge(f"{sign} {outcome(verdict)}", tone)
+
+
+def verdict_sign(verdict: Verdict) -> Markup:
+    return badge(*_SIGNS[verdict.correct])
+
+
+def varying(frame: pd.DataFrame, names: tuple[str, ...] = ("method", "label", "grader")) -> list[str]:
+    """What tells these rows apart, besides the model."""
+    return [name for name in names if name in frame and frame[name].nunique() > 1]
+
+
+def labels(rows: pd.DataFrame, among: pd.DataFrame, by: tuple[str, ...] = _SETTING) -> list[str]:
+    names = ["model", *varying(among, by)]
+    return [" · ".join(filter(None, values)) for values in rows[names].to_numpy()]
+
+
+def titles_of(runs: pd.DataFrame) -> dict[str, str]:
+    """For a list to choose from, by each run's name."""
+    return {run_name(run): f"{run.model} ({setting(run)})" for run in runs.itertuples()}
+
+
+def model_column(urls: Urls, frame: pd.DataFrame, more: Callable[[Row], Part] = lambda row: None) -> Column:
+    """Rows that differ in method, label or grader are marked."""
+    marks = varying(frame)
+
+    def under(row: Row) -> Part:
+        return join([*(badge(row[name], title=name) for name in marks if row[name]), more(row)], " ")
+
+    def name(row: Row) -> Part:
+        return model_name(urls, row.model, row.get("benchmark"))
+
+    return Column("model", text=name, under=under, hover=lambda row: row.model)
+
+
+def chance_mark(row: Row) -> Part:
+    about = f"Guessing would score {number(row.chance)}, which is not below this run's 95% interval."
+    return badge("no better than chance", "warn", about) if row.at_chance else None
+
+
+def score_column(urls: Callable[[Row], Urls]) -> Column:
+    """`urls` gives the view that a row was scored under."""
+    return Column(
+        "accuracy",
+        "Overall",
+        "The percentage right, over its 95% interval. Click a score for the questions behind it.",
+        interval="",
+        href=lambda row: urls(row).questions(row),
+        css="number lead",
+    )
+
+
+def coverage_column(urls: Callable[[Row], Urls]) -> Column:
+    return Column(
+        "coverage",
+        "Coverage",
+        "The share of the questions that this run has scored. Failed calls and unjudged responses are unscored, "
+        "and leave the denominator. Replies with no readable answer, and cut-off ones, count as wrong.",
+        text=lambda row: "100%" if row.coverage == 100 else f"{number(min(row.coverage, 99.9))}%",
+        under=lambda row: [
+            link(text, urls(row).questions(row, status=status)) for status, text in shortfalls(row).items()
+        ],
+        css="number notes",
+    )
+
+
+def dataset_columns(
+    frame: pd.DataFrame,
+    href: Callable[[Row, str], str | None],
+    excluded: Mapping[str, str],
+    gaps: bool = False,
+) -> list[Column]:
+    """One shaded column for each `dataset:NAME`, on one scale. `gaps` are shaded both ways from zero."""
+    keys = [str(key) for key in frame if str(key).startswith(DATASET)]
+    scores = pd.Series(frame[keys].to_numpy(float).ravel(), dtype=float)
+    low, high = scores.min(), scores.max()
+
+    def depth(value: float) -> float:
+        if gaps:
+            return float(-value / (max(high, -low) or 1))
+        return float((value - low) / (high - low)) if high > low else 0.3
+
+    def column(key: str) -> Column:
+        name = key.removeprefix(DATASET)
+        made = Column(key, name, href=lambda row: href(row, name), css="number tight")
+        if name in excluded:
+            return replace(made, title=f"{name} †", help=f"Left out of the overall score: {excluded[name]}")
+        return replace(made, shade=lambda row: depth(row[key]))
+
+    return list(map(column, keys))

@@ -1,0 +1,154 @@
+"""Tables whose numbers are links: sorted and paged on the server, and downloadable whole as CSV."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup, escape
+
+from leaderboard.formats.files.spreadsheet_text import guard
+from leaderboard.present.markup import Part, link, muted, tag, term
+from leaderboard.present.phrases import interval, number
+from leaderboard.present.urls import Urls
+
+_INTERNAL = ["run_id", "run_ids", "mcq_run", "open_run", "question_no", "response_id", "stem_key", "row"]
+
+
+class Row(dict[str, Any]):
+    """A table's row: `row.model`, or `row["any name"]`."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str  # the frame's column, which it shows and sorts by
+    title: str = ""  # default: the key, capitalised
+    help: str = ""
+    text: Callable[[Row], Part] | None = None  # default: the value
+    under: Callable[[Row], Part] | None = None  # a quieter second line
+    href: Callable[[Row], str | None] | None = None
+    shade: Callable[[Row], float] | None = None  # from -1 (orange) through 0 (none) to 1 (blue)
+    hover: Callable[[Row], str] | None = None
+    # `number` or `name`, by default as the value is. Add `wide` for sentences, and `lead` for bold.
+    css: str = ""
+    digits: int = 1  # these three shape a float
+    sign: bool = False
+    unit: str = ""
+    missing: Part = "–"
+    interval: str | None = None  # the prefix of the `low` and `high` to show under the value
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str  # unique in its page: it names the CSV file, and the address's NAME_page and NAME_sort
+    frame: pd.DataFrame
+    columns: Sequence[Column]
+    _: KW_ONLY
+    size: int = 25
+    complete: Callable[[pd.DataFrame], pd.DataFrame] = (
+        pd.DataFrame.copy
+    )  # adds what is read only for rows shown
+    download: Callable[[], pd.DataFrame] | None = None
+    highlight: Callable[[Row], bool] | None = None
+
+    def shown(self, urls: Urls) -> pd.DataFrame:
+        """The page of rows that the address asks for."""
+        frame, order = self.frame, urls.get(f"{self.name}_sort")
+        if order[1:] in frame and order[:1] in ("-", "_") and len(frame):
+            frame = frame.sort_values(order[1:], ascending=order[0] == "_", kind="stable", key=_sortable)
+        return frame.iloc[self._first(urls) :].head(self.size)
+
+    def html(self, urls: Urls) -> Markup:
+        shown = self.complete(self.shown(urls))
+        styled = [(c, c.css or ("number" if _is_number(shown, c.key) else "name")) for c in self.columns]
+        head = [tag("th", css, self._title(urls, column), scope="col") for column, css in styled]
+        body = []
+        for row in rows_of(shown):
+            cells = [_cell(row, column, css) for column, css in styled]
+            body.append(tag("tr", "chosen" if self.highlight and self.highlight(row) else "", cells))
+        grid = tag("table", "", tag("thead", "", tag("tr", "", head)), tag("tbody", "", body))
+        return tag("div", "scroller", grid, data_table=self.name)
+
+    def pager(self, urls: Urls) -> Markup:
+        if (total := len(self.frame)) <= self.size:
+            return Markup()
+        first, last = self._first(urls), (total - 1) // self.size + 1
+        page = first // self.size + 1
+        steps = (("First", 1), ("‹ Previous", page - 1), ("Next ›", page + 1), ("Last", last))
+        buttons = [
+            link(text, urls.here(**{f"{self.name}_page": to}), "stay")
+            if 1 <= to <= last and to != page
+            else muted(text)
+            for text, to in steps
+        ]
+        return tag(
+            "div", "pager", muted(f"{first + 1:,}–{min(first + self.size, total):,} of {total:,}"), buttons
+        )
+
+    def csv(self) -> bytes:
+        frame = self.download() if self.download else self.complete(self.frame)
+        return as_csv(frame.drop(columns=_INTERNAL, errors="ignore"))
+
+    def _first(self, urls: Urls) -> int:
+        last = max(0, (len(self.frame) - 1) // self.size)
+        return min(max(urls.whole_number(f"{self.name}_page", 1) - 1, 0), last) * self.size
+
+    def _title(self, urls: Urls, column: Column) -> Markup:
+        wrappable = Markup(escape(column.title or column.key.capitalize()).replace("_", Markup("_<wbr>")))
+        title = term(wrappable, column.help)
+        if column.key not in self.frame or len(self.frame) < 2:
+            return title
+        down, up, order = f"-{column.key}", f"_{column.key}", urls.get(f"{self.name}_sort")
+        arrow, following = {down: (" ↓", up), up: (" ↑", None)}.get(order, ("", down))
+        return link(
+            [title, arrow], urls.here(**{f"{self.name}_sort": following, f"{self.name}_page": None}), "stay"
+        )
+
+
+def rows_of(frame: pd.DataFrame) -> list[Row]:
+    return [Row(zip(frame.columns, values, strict=True)) for values in frame.to_numpy(object)]
+
+
+def as_csv(frame: pd.DataFrame) -> bytes:
+    def safe(value: object) -> object:
+        return guard(value) if isinstance(value, str) and value else value
+
+    return frame.map(safe).rename(columns=safe).to_csv(index=False).encode("utf-8-sig", "replace")
+
+
+def _is_number(frame: pd.DataFrame, key: str) -> bool:
+    return key in frame and pd.api.types.is_numeric_dtype(frame[key])
+
+
+def _sortable(values: pd.Series) -> pd.Series:
+    return values if pd.api.types.is_numeric_dtype(values) else values.astype(str).str.casefold()
+
+
+def _cell(row: Row, column: Column, css: str) -> Markup:
+    value = row.get(column.key)
+    missing = column.key in row and not isinstance(value, list | tuple) and bool(pd.isna(value))
+    if column.text:
+        text = column.text(row)
+    elif missing:
+        text = column.missing
+    elif isinstance(value, float):
+        text = number(value, column.sign, column.digits) + column.unit
+    else:
+        text = f"{value:,}" if isinstance(value, int) else value
+    style = hover = href = None
+    if not missing:
+        href, hover = column.href and column.href(row), column.hover and column.hover(row)
+        if column.shade and not pd.isna(depth := column.shade(row)):
+            style = (
+                f"background:rgb(var(--{'blue' if depth >= 0 else 'orange'})/{min(abs(depth), 1) * 0.55:.2f})"
+            )
+    under = column.under and column.under(row)
+    under = under if column.interval is None else interval(row, column.interval, column.sign) or under
+    content = [link(text, href), tag("div", "under", under) if under else None]
+    return tag("td", f"{css} shaded" if column.shade else css, content, style=style, title=hover)

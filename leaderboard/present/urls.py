@@ -1,0 +1,101 @@
+"""The pages, and addresses on them. An address holds all of a page's state, so every view can be linked to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+from urllib.parse import parse_qs, urlencode
+
+from leaderboard.view import Query, View, run_name
+
+
+class Entry(NamedTuple):
+    group: str
+    title: str
+    question: str
+
+
+# Each is the file pages/NAME.py, at the URL /NAME.
+PAGES = {
+    "leaderboard": Entry("Results", "Leaderboard", "Which model is best, and how sure is that?"),
+    "gap": Entry("Results", "Format gap", "How much of a score is owed to the choices?"),
+    "robustness": Entry("Results", "Robustness", "Does a score survive changes that should not matter?"),
+    "compare": Entry("Results", "Compare", "Is the difference between two runs more than noise?"),
+    "questions": Entry("Results", "Questions", "Why was this answer marked as it was?"),
+    "model": Entry("Results", "Model", "What is known about one model?"),
+    "audit": Entry("Trust", "Audit", "Is anything wrong with the test itself?"),
+    "judges": Entry("Trust", "Judges", "Can the grader be trusted?"),
+    "claims": Entry("Trust", "Claims", "Do reported figures reproduce?"),
+    "data": Entry("Data", "Data", "Where do these results come from?"),
+}
+HOME = "leaderboard"
+# What names one response on the Questions page, and how it is shown.
+_RESPONSE = ("question", "in", "no", "run", "variant", "trial", "attempt")
+_EVIDENCE = (*_RESPONSE, "whole", "answers_page", "answers_sort")
+
+
+def changed(query: Query, changes: Mapping[str, Any]) -> Query:
+    """None removes a parameter, and a list or tuple repeats it."""
+    merged = {**query, **changes}
+    listed = {name: value if isinstance(value, list | tuple) else [value] for name, value in merged.items()}
+    return {
+        name: list(map(str, values)) for name, values in listed.items() if values and values[0] is not None
+    }
+
+
+def address(page: str, query: Query) -> str:
+    return f"./{'' if page == HOME else page}?{urlencode(query, doseq=True, safe=':@')}".removesuffix("?")
+
+
+@dataclass(frozen=True)
+class Urls:
+    """Addresses as seen from one page. Each carries the view, so a number is the same where its link lands."""
+
+    page: str
+    view: View
+    state: Query  # the page's own parameters, such as the order of a table
+    colours: Mapping[str, str]  # by model
+
+    def get(self, name: str, default: str = "") -> str:
+        return self.state.get(name, [default])[-1]
+
+    def whole_number(self, name: str, default: int = 0) -> int:
+        text = self.get(name)
+        return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else default
+
+    def under(self, view: View) -> "Urls":
+        return replace(self, view=view)
+
+    def here(self, **changes: Any) -> str:
+        return address(self.page, changed(self.view.query() | self.state, changes))
+
+    def to(self, page: str, /, **changes: Any) -> str:
+        """A choice of models belongs to the page that offers it. The rest of the view follows the user."""
+        view = replace(self.view, models=(), label=None)
+        if changes.get("benchmark", view.benchmark) != view.benchmark:
+            view = view.for_any_benchmark()
+        return address(page, changed(view.query(), changes))
+
+    def questions(self, run: Any, against: Any = None, /, **changes: Any) -> str:
+        """The questions behind a run's score; or behind its paired comparison with another."""
+        focus = {"of": run_name(run), "against": None if against is None else run_name(against)}
+        return address("questions", changed(self.view.query(), focus | changes))
+
+    def question(self, found: Any, run: Any = None, /, *, back: bool = True, **changes: Any) -> str:
+        """The evidence on a question, which has a dataset and a question_id. With a run, on one response to it."""
+        place = {"question": found.question_id, "in": found.dataset}
+        if run is not None:
+            place["run"] = run_name(run)
+            place |= {name: getattr(found, name) or None for name in ("variant", "trial", "attempt")}
+        if self.page == "questions" and back:
+            return self.here(**dict.fromkeys(_EVIDENCE) | place | changes)
+        return self.to("questions", **place, back=self.here() if back else None, **changes)
+
+    def response(self, found: Any, /, *, back: bool = True) -> str:
+        return self.question(found, found.run, back=back)
+
+    def back(self) -> tuple[str, str]:
+        """The page that led to a response, and its address. It is rebuilt, so a link can lead nowhere else."""
+        path, _, query = self.get("back").removeprefix("./").partition("?")
+        if self.get("back") and (page := path or HOME) in PAGES:
+            return page, address(page, parse_qs(query, keep_blank_values=True))
+        return self.page, self.here(**dict.fromkeys(_EVIDENCE), back=None)

@@ -1,0 +1,171 @@
+"""A number is the same where its link lands, on every page and under any view."""
+
+import os
+import random
+import re
+from dataclasses import replace
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from browsing import visit
+from made import CHOICES, store
+
+import leaderboard
+from leaderboard.present.urls import PAGES
+from leaderboard.records import Claim, Exclusion, Response, RunKey, Verdict
+from leaderboard.store.database import Database
+from leaderboard.view import PARAMETERS, View
+
+SEEDS = range(int(os.environ.get("LINK_SEEDS", 3)))
+SIZES = {"art": 23, "law": 37, "odd": 11}
+NUMBER = r"[+−]?\d[\d,]*(?:\.\d+)?"
+# A figure alone, after a mark or a label; one with its chance level; a count of a status; or a tile's value.
+FIGURE = re.compile(
+    rf"(?:▲ |[A-D] )?({NUMBER})%?(?: +/ .*| unscored| no answer| cut off)?|.* = ({NUMBER}); .*"
+)
+
+
+def responses(rng, key, skill):
+    """Uneven in every way that could set two numbers apart: gaps, failures, trials, templates and graders."""
+    for dataset, size in SIZES.items():
+        for number in range(size - rng.randrange(2)):
+            gold, text = "ABCD"[number % 4], f"What is {dataset} item number {number * 7919}?"
+            if number == 1:
+                text = f"Which of the following is {dataset}?"  # not kept, and flagged in the open format
+            for template, trial in (("1", 0), ("1", 1), ("2", 0)):
+                right, fate = rng.random() < skill - 0.2 * (template == "2"), rng.random()
+                pick = gold if right else "B" if gold != "B" else "C"
+                verdicts = [Verdict("source", right, extracted=pick if key.format == "mcq" else None)]
+                if fate < 0.06 or (number == 5 and key.model == "c"):
+                    verdicts = [
+                        Verdict("source", None, "error")
+                        if fate < 0.06 or number == 5
+                        else Verdict("source", False, "no_answer")
+                    ]
+                if key.method == "zero-shot":
+                    verdicts.append(Verdict("second", right != (rng.random() < 0.15)))
+                asked = (CHOICES, [gold]) if key.format == "mcq" else (None, [CHOICES[number % 4]])
+                variant = {"variant": template, "tags": {"template": template}, "trial": trial}
+                yield Response(
+                    key,
+                    dataset,
+                    f"q{number}",
+                    text,
+                    *asked,
+                    response=f"{key} {fate}",
+                    verdicts=verdicts,
+                    **variant,
+                )
+
+
+@pytest.fixture(scope="module")
+def _uneven(tmp_path_factory):
+    db, rng = Database(tmp_path_factory.mktemp("links") / "results.duckdb"), random.Random(0)
+    keys = [
+        RunKey("bench", m, f, method)
+        for m in "abc"
+        for f in ("mcq", "open")
+        for method in ("zero-shot", "cot")
+    ]
+    runs = [
+        list(responses(rng, key, rng.uniform(0.45, 0.9))) for key in [*keys, keys[2]._replace(label="again")]
+    ]
+    store(db, *runs, [Exclusion("bench", "odd", "it is odd")])
+    store(db, [Claim("bench", model, 61.5, format="open", method="cot", source="Paper") for model in "ab"])
+    leaderboard.convert(db=db.path)
+    return db
+
+
+@pytest.fixture
+def uneven(_uneven, monkeypatch):
+    monkeypatch.setenv("LEADERBOARD_DB", str(_uneven.path))
+
+
+def random_view(rng):
+    return View(
+        "bench",
+        datasets=rng.choice([(), (), ("art", "odd"), ("law",), ("odd",)]),
+        methods=rng.choice([("zero-shot",), ("zero-shot",), ()]),
+        format=rng.choice(["open", "mcq"]),
+        grader=rng.choice([None, None, "second"]),
+        average=rng.choice(["macro", "micro"]),
+        unscored=rng.choice(["skip", "wrong"]),
+        **{name: rng.random() < 0.5 for name in ("shared", "unflagged", "kept")},
+    )
+
+
+def linked_figures(screen, rng):
+    """One of each kind, a kind being the page and the parameters that it leads to."""
+    kinds = {}
+    for text, href in rng.sample(screen.links, len(screen.links)):
+        parameters = parse_qs(urlsplit(href).query).keys()
+        if (found := FIGURE.fullmatch(text.strip())) and not any(
+            name.endswith("_sort") for name in parameters
+        ):
+            kinds[urlsplit(href).path, *sorted(parameters)] = (found[1] or found[2], href)
+    return kinds.values()
+
+
+def value(text):
+    return float(text.replace("−", "-").replace(",", ""))
+
+
+def assert_lands(figure, href):
+    landed = visit(href)
+    said = " ".join(landed.bold) if href.startswith("./questions") else landed.opening
+    rounding = 0.051 if re.search(r"\.\d\d", figure) else 0  # Claims prints two decimals
+    assert any(abs(value(found) - value(figure)) <= rounding for found in re.findall(NUMBER, said)), (
+        figure,
+        href,
+        said,
+    )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("name", [*PAGES, "task"])
+def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
+    rng = random.Random(f"{name} {seed}")
+    view = random_view(rng)
+    query = view.query()
+    if name == "task":
+        aspect = ("template", "trial", "method")[seed % 3]
+        name, query = (
+            "robustness",
+            query | {"aspect": aspect, "task": (view.datasets or ["law"])[0], "grader": ""},
+        )
+    screen = page(name, **query)
+    figures = linked_figures(screen, rng)
+    assert bool(figures) == (name not in ("questions", "audit", "data")), screen.text
+    for figure, href in figures:
+        assert_lands(figure, href)
+    for title in (entry.title for entry in PAGES.values()):
+        carried = View.from_query(
+            parse_qs(urlsplit(dict(screen.links[:11])[title]).query, keep_blank_values=True)
+        )
+        assert replace(carried, grader=view.grader if "task" in query else carried.grader) == view, title
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    ("wanted", "mark"),
+    [
+        ({"outcome": "wrong"}, "✗"),
+        ({"outcome": "right"}, "✓ Correct"),
+        ({"status": "error"}, "? Failed call"),
+    ],
+)
+def test_a_listed_question_opens_the_response_that_put_it_there(uneven, page, wanted, mark, seed):
+    rng = random.Random(seed)
+    run = rng.choice([{}, {"model": "b"}, {"of": "c:mcq:cot"}]) if seed else {}
+    listed = page("questions", **wanted, **run)
+    _, href = rng.choice([link for link in listed.links if link[0].startswith("What is")])
+    opened = visit(href)
+    assert mark in opened.text.partition(" on ")[0]
+    assert opened.follow("Back to the questions").tables == listed.tables
+
+
+def test_every_field_of_a_view_survives_its_address():
+    view = View("b", ("x", "y"), ("m",), (), "mcq", "l", "g", "micro", "wrong", True, True, True)
+    assert set(view.query()) == set(PARAMETERS.values())
+    assert View.from_query(view.query()) == view
+    assert View().query() == {}
