@@ -12,6 +12,7 @@ Progress = Callable[[str, int, int | None], None]
 
 SOURCE = "source"
 RULES = "rules"
+RULES_VERSION = 2  # raise it with any change to the rules that can change a verdict
 REVIEW = "review"
 UNSPECIFIED = "unspecified"
 NO_REASON = "The source recorded no reason."
@@ -61,7 +62,7 @@ class RunKey(NamedTuple):
 
 @dataclass(slots=True)
 class Verdict:
-    """One grader's decision on a response. `correct` is None exactly when the status is unscored."""
+    """One grader's decision on a response. `correct` is None if it is unscored, or has partial credit."""
 
     grader: str
     correct: bool | None
@@ -75,6 +76,19 @@ class Verdict:
     author: str | None = None
     time: str | None = None  # ISO 8601, UTC
     sample: str | None = None  # the random review sample that it was given in
+    score: float | None = None  # from 0 to 1; give it only for partial credit
+    sure: bool | None = True  # False: a careful reader might well overturn it; None: the rules of version 1
+    rules_version: int | None = None  # of the rules, where they gave it
+
+    def __post_init__(self) -> None:
+        if self.correct is not None:
+            self.score = float(self.correct)
+        elif self.status != "scored":
+            self.score = None
+
+    @property
+    def is_partial(self) -> bool:
+        return self.score is not None and 0 < self.score < 1
 
 
 @dataclass(slots=True)

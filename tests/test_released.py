@@ -7,16 +7,18 @@ import runpy
 import typing
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import leaderboard
 from leaderboard.paths import APP_DIR
 from leaderboard.present.urls import PAGES
-from leaderboard.store import facts, schema
+from leaderboard.store import facts
+from leaderboard.store.verdicts import settle
 
 RELEASED = Path(__file__).parent / "fixtures" / "released"
 INTERFACE = json.loads((RELEASED / "interface.json").read_text())
-VERSIONS = range(1, len(schema.MIGRATIONS) + 1)
+VERSIONS = sorted(int(path.stem.removeprefix("format-")) for path in RELEASED.glob("format-?.json"))
 reference = runpy.run_path(str(APP_DIR / "tools" / "make_reference.py"))
 
 
@@ -87,6 +89,42 @@ def test_a_released_database_opens_whole_and_takes_writes(db, cli, version):
 def test_a_released_export_imports_whole(cli, version, kind):
     leaderboard.import_results(RELEASED / f"format-{version}-export.{kind}")
     assert_holds(contents(cli), version, ["results", "verdicts", "rank", "gap"], but=["sequence"])
+
+
+def open_as_graded_by_rules(db):
+    """The released database, with its source's verdicts under the name of the rules."""
+    open_released(db, 1)
+    with duckdb.connect(db.path) as connection:
+        for table, column in ("verdict_log", "grader"), ("tallies", "grader"), ("runs", "primary_grader"):
+            connection.execute(f"UPDATE {table} SET {column} = 'rules' WHERE {column} = 'source'")
+
+
+@pytest.mark.parametrize("kind", ["database", "export"])
+def test_the_first_rules_never_said_whether_they_were_sure(db, cli, tmp_path, kind):
+    if kind == "database":
+        open_as_graded_by_rules(db)
+    else:
+        text = (RELEASED / "format-1-export.jsonl").read_text(encoding="utf-8")
+        (tmp_path / "old.jsonl").write_text(
+            text.replace('grader": "source"', 'grader": "rules"'), encoding="utf-8"
+        )
+        leaderboard.import_results(tmp_path / "old.jsonl")
+    query = "SELECT DISTINCT sure, rules_version FROM verdicts WHERE grader = 'rules' AND status <> 'error'"
+    assert cli("sql", query, "--json").json == [{"sure": None, "rules_version": 1}]
+    odd = (
+        "FROM verdicts WHERE score IS DISTINCT FROM correct::INT OR (grader <> 'rules' AND sure IS NOT true)"
+    )
+    assert leaderboard.sql(odd).empty
+
+
+def test_a_migrated_database_has_the_tallies_that_counting_afresh_gives(db):
+    open_as_graded_by_rules(db)
+    query = "SELECT run_id, grader, partial, rules_version, len(unsure), list_sum(unsure) FROM tallies ORDER BY ALL"
+    migrated = db.rows(query)
+    with db.writing() as connection:
+        settle(connection, {row[0] for row in migrated})
+    assert db.rows(query) == migrated
+    assert {row[3] for row in migrated} == {None, 1}
 
 
 def test_the_public_interface_only_grows(db, cli):

@@ -39,6 +39,7 @@ def runs_table(summary: ImportSummary) -> pd.DataFrame:
             **key._asdict(),
             "grader": run.grader,
             "accuracy (micro)": run.accuracy,
+            "unsure": run.unsure,
             "new": run.changes.added,
             "unchanged": run.changes.unchanged,
             "replaced": run.changes.replaced,

@@ -45,6 +45,9 @@ VERDICT_FIELDS = {
     "author": _TEXT,
     "time": _TEXT,
     "sample": _TEXT,
+    "score": pa.float64(),
+    "sure": _FLAG,
+    "rules_version": _INT,
 }
 RESPONSE_COLUMNS = ", ".join(RESPONSE_FIELDS)
 VERDICT_COLUMNS = ", ".join(VERDICT_FIELDS)
@@ -85,10 +88,12 @@ def response_row(r: Response) -> Cells:
 
 
 def verdict_row(v: Verdict) -> Cells:
-    status = "unjudged" if v.correct is None and v.status != "error" else v.status
+    score = float(v.correct) if v.correct is not None else v.score if v.is_partial else None
+    status = "unjudged" if score is None and v.status != "error" else v.status
+    is_scored = status not in ("error", "unjudged")
     return (
         v.grader,
-        None if status in ("error", "unjudged") else v.correct,
+        v.correct if is_scored else None,
         status,
         v.extracted,
         v.reason,
@@ -99,6 +104,9 @@ def verdict_row(v: Verdict) -> Cells:
         v.author,
         v.time,
         v.sample,
+        score if is_scored else None,
+        v.sure,
+        v.rules_version,
     )
 
 

@@ -82,7 +82,8 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
     these = f"run_id IN {numbers_in(run_ids)}"
     connection.execute(f"""
         CREATE OR REPLACE TEMP TABLE latest AS
-        SELECT run_id, response_id, verdict_id, grader, correct, status FROM {latest(these)};
+        SELECT run_id, response_id, verdict_id, grader, correct, status, score, sure, rules_version
+        FROM {latest(these)};
 
         CREATE OR REPLACE TEMP TABLE in_effect AS
         SELECT run_id, response_id, question_no, ranked, coalesce(len(choices), 0) AS options,
@@ -95,12 +96,12 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
 
         DELETE FROM tallies WHERE {these};
 
-        INSERT INTO tallies
+        INSERT INTO tallies BY NAME
         WITH marks AS (
-            SELECT run_id, '' AS grader, question_no, options, correct, status, disputed
+            SELECT run_id, '' AS grader, question_no, options, correct, status, disputed, score, sure, rules_version
             FROM in_effect LEFT JOIN latest USING (run_id, verdict_id) WHERE ranked
             UNION ALL
-            SELECT run_id, grader, question_no, options, correct, status, disputed
+            SELECT run_id, grader, question_no, options, correct, status, disputed, score, sure, rules_version
             FROM in_effect JOIN (SELECT DISTINCT run_id, grader FROM latest) USING (run_id)
             LEFT JOIN latest USING (run_id, response_id, grader) WHERE ranked
         ), counts AS (
@@ -108,8 +109,12 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
                 count(correct) AS scored, count(*) FILTER (correct) AS correct,
                 count(*) FILTER (status = 'no_answer') AS no_answer,
                 count(*) FILTER (status = 'truncated') AS truncated, count(*) FILTER (status = 'error') AS error,
-                count(*) FILTER (disputed) AS disputed
+                count(*) FILTER (disputed) AS disputed,
+                count(*) FILTER (NOT sure) AS unsure, count(*) FILTER (correct AND NOT sure) AS unsure_correct,
+                count(score) - count(correct) AS partial, min(rules_version) AS rules_version
             FROM marks GROUP BY ALL
         )
-        SELECT run_id, grader, list(COLUMNS(* EXCLUDE (run_id, grader))) FROM counts GROUP BY run_id, grader
+        SELECT run_id, grader, sum(partial) AS partial, min(rules_version) AS rules_version,
+            list(COLUMNS(* EXCLUDE (run_id, grader, partial, rules_version)))
+        FROM counts GROUP BY run_id, grader
     """)

@@ -7,10 +7,19 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.json_io import parse_json
-from leaderboard.records import Response, ReviewSample, SamplePlace, Verdict
+from leaderboard.records import RULES, Response, ReviewSample, SamplePlace, Verdict
 
 _VERDICT_FIELDS = {field.name for field in dataclasses.fields(Verdict)}
-_VERDICT_TEXTS = _VERDICT_FIELDS - {"grader", "correct", "status", "span", "prompt"}
+_VERDICT_TEXTS = _VERDICT_FIELDS - {
+    "grader",
+    "correct",
+    "status",
+    "span",
+    "prompt",
+    "score",
+    "sure",
+    "rules_version",
+}
 _POSSIBLE = {
     ("scored", True),
     ("scored", False),
@@ -28,10 +37,22 @@ def verdicts(value: Any) -> list[Verdict]:
 
 def _verdict(fields: dict[str, Any]) -> Verdict:
     grader, correct = coerce.text(fields.get("grader")), coerce.truth(fields.get("correct"))
-    status: Any = coerce.name(fields.get("status")) or ("unjudged" if correct is None else "scored")
-    if not grader or not fields.keys() <= _VERDICT_FIELDS or (status, correct) not in _POSSIBLE:
+    score = coerce.number(fields.get("score"))
+    is_partial = correct is None and score is not None and 0 < score < 1
+    status: Any = coerce.name(fields.get("status")) or (
+        "unjudged" if correct is None and not is_partial else "scored"
+    )
+    is_possible = (
+        status == "scored" if is_partial else (status, correct) in _POSSIBLE and score in (None, correct)
+    )
+    if not grader or not fields.keys() <= _VERDICT_FIELDS or not is_possible:
         raise CellError("a verdict lacks its grader, has an unknown part, or contradicts its status; mend it")
-    verdict = Verdict(grader, correct, status)
+    verdict = Verdict(grader, correct, status, score=score)
+    if "sure" in fields:
+        verdict.sure = coerce.truth(fields["sure"])
+        verdict.rules_version = coerce.index(fields.get("rules_version")) or None
+    elif grader == RULES and status != "error" and "highest log-likelihood" not in str(fields.get("reason")):
+        verdict.sure, verdict.rules_version = None, 1  # an export of format 1
     for key, value in fields.items():
         if value is None:
             continue

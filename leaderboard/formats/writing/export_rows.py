@@ -43,6 +43,8 @@ def export_record(
         "status": in_effect.status,
         "grader": in_effect.grader,
         "reason": in_effect.reason,
+        "score": in_effect.score,
+        "sure": in_effect.sure,
         "settings": run.settings,
         "usage": response.usage,
         "primary_grader": run.primary_grader,
@@ -67,4 +69,4 @@ def _prompt(prompt: str | list[Message] | None) -> str | list[Message] | None:
 
 def _verdict(verdict: Verdict) -> Record:
     fields = {name: getattr(verdict, name) for name in _VERDICT_FIELDS} | {"prompt": _prompt(verdict.prompt)}
-    return {name: value for name, value in fields.items() if value is not None or name == "correct"}
+    return {name: value for name, value in fields.items() if value is not None or name in ("correct", "sure")}

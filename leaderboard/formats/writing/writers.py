@@ -26,6 +26,7 @@ _VERDICT = pa.struct(
     {"grader": _TEXT, "correct": pa.bool_(), "status": _TEXT, "extracted": _TEXT, "reason": _TEXT}
     | {"span": pa.list_(pa.int32())}
     | dict.fromkeys(("judge_model", "prompt", "reply", "author", "time", "sample"), _TEXT)
+    | {"score": pa.float64(), "sure": pa.bool_(), "rules_version": pa.int32()}
 )
 # Every other column is text. Lists and objects of no fixed shape are written there as JSON.
 _TYPES = {
@@ -35,6 +36,8 @@ _TYPES = {
     "attempt": pa.int32(),
     "ranked": pa.bool_(),
     "correct": pa.bool_(),
+    "score": pa.float64(),
+    "sure": pa.bool_(),
     "verdicts": pa.list_(_VERDICT),
 }
 _PARTITIONS = RunKey._fields[:2]

@@ -14,7 +14,7 @@ from leaderboard.store.verdicts import in_effect, latest
 
 # Usage is left out: the same reply is the same response, however long it took.
 _CONTENT = "hash(question, choices, gold, ranked, tags::VARCHAR, prompt, examples::VARCHAR, response, steps::VARCHAR)"
-_VERDICT = "hash(grader, correct, status, extracted, reason, judge_model, reply, author, time, sample)"
+_VERDICT = "hash(grader, score, sure, status, extracted, reason, judge_model, reply, author, time, sample)"
 _BLANK = "coalesce(response, '') = ''"
 _RUN_TEXTS = dict.fromkeys((*RunKey._fields, "primary_grader", "origin", "settings"), pa.string())
 
@@ -47,6 +47,7 @@ class Preview:
     grader: str
     accuracy: float | None  # of the imported responses alone, as a micro average
     ungraded: int  # ranked responses on which `grader` has no verdict
+    unsure: int  # ranked responses whose verdict in effect is unsure
 
 
 class Plan:
@@ -102,7 +103,7 @@ class Plan:
         return [Conflict(self._keys[run], *rest) for run, *rest in found]
 
     def previews(self) -> Iterator[tuple[RunKey, Preview]]:
-        log = "(SELECT number AS verdict_id, seq AS response_id, run, grader, correct FROM staged_verdicts)"
+        log = "(SELECT number AS verdict_id, seq AS response_id, run, grader, correct, sure FROM staged_verdicts)"
         verdicts = (
             f"{latest('true', log)} JOIN (SELECT run, counting AS primary_grader FROM batch) USING (run)"
         )
@@ -112,19 +113,21 @@ class Plan:
                     count(*) FILTER (state IN ('same', 'answered')) AS unchanged,
                     count(*) FILTER (state IN ('retried', 'differs')) AS replaced,
                     avg(correct::INTEGER) FILTER (ranked) AS score,
-                    count(*) FILTER (ranked AND verdict_id IS NULL) AS ungraded
+                    count(*) FILTER (ranked AND verdict_id IS NULL) AS ungraded,
+                    count(*) FILTER (ranked AND NOT sure) AS unsure
                 FROM staged LEFT JOIN (SELECT seq, state FROM plan) USING (seq)
                 LEFT JOIN {in_effect(verdicts)} ON response_id = seq
-                LEFT JOIN (SELECT verdict_id, correct FROM {log}) USING (verdict_id)
+                LEFT JOIN (SELECT verdict_id, correct, sure FROM {log}) USING (verdict_id)
                 WHERE state IS DISTINCT FROM 'repeat' GROUP BY run, dataset, question_id
             )
-            SELECT run, counting, 100 * avg(score), sum(ungraded), sum(added), sum(unchanged), sum(replaced),
+            SELECT run, counting, 100 * avg(score), sum(ungraded), sum(unsure),
+                sum(added), sum(unchanged), sum(replaced),
                 (SELECT count(*) FROM dropped WHERE dropped.run = batch.run),
                 (SELECT count(*) FROM verdict_plan v WHERE v.run = batch.run AND kept AND target IS NOT NULL)
             FROM batch JOIN questions USING (run) GROUP BY run, counting ORDER BY run
         """).fetchall()
-        for run, grader, accuracy, ungraded, *changes in found:
-            yield self._keys[run], Preview(Changes(*changes), grader, accuracy, ungraded)
+        for run, grader, accuracy, ungraded, unsure, *changes in found:
+            yield self._keys[run], Preview(Changes(*changes), grader, accuracy, ungraded, unsure)
 
 
 _ALL_NEW = """

@@ -1,0 +1,45 @@
+-- A verdict has a score from 0 to 1, and says whether it is sure.
+ALTER TABLE verdict_log ADD COLUMN score DOUBLE;
+ALTER TABLE verdict_log ADD COLUMN sure BOOLEAN;
+ALTER TABLE verdict_log ADD COLUMN rules_version INTEGER; -- null where the rules did not give the verdict
+
+-- The rules of version 1 never said whether they were sure, so that stays unknown. `export_cells.py` reads
+-- the exports of format 1 in the same way.
+UPDATE verdict_log SET rules_version = 1
+WHERE grader = 'rules' AND status <> 'error' AND coalesce(reason, '') NOT LIKE '%highest log-likelihood%';
+UPDATE verdict_log SET score = correct::INTEGER, sure = if(rules_version IS NULL, true, NULL);
+
+-- For each question, the unsure verdicts and how many of them say correct. For the whole run, the
+-- verdicts with partial credit and the oldest version of the rules.
+ALTER TABLE tallies ADD COLUMN unsure INTEGER[];
+ALTER TABLE tallies ADD COLUMN unsure_correct INTEGER[];
+ALTER TABLE tallies ADD COLUMN partial INTEGER;
+ALTER TABLE tallies ADD COLUMN rules_version INTEGER;
+UPDATE tallies SET
+    unsure = list_transform(question_no, lambda number: 0),
+    unsure_correct = list_transform(question_no, lambda number: 0),
+    partial = 0,
+    rules_version = (
+        SELECT min(v.rules_version) FROM verdict_log v JOIN responses r USING (response_id)
+        WHERE v.run_id = tallies.run_id AND ranked
+            AND if(tallies.grader = '', v.verdict_id = r.verdict_id, v.grader = tallies.grader)
+    );
+
+CREATE OR REPLACE VIEW results AS
+SELECT
+    model, benchmark, dataset, question_id, question, choices,
+    CASE len(gold) WHEN 0 THEN NULL WHEN 1 THEN gold[1] ELSE to_json(gold)::VARCHAR END AS gold,
+    format, method, label, variant,
+    coalesce(tags, '{}')::MAP(VARCHAR, VARCHAR) AS tags,
+    trial, attempt, ranked, r.prompt, examples, response, steps,
+    extracted, correct, coalesce(status, 'unjudged') AS status, coalesce(grader, primary_grader) AS grader, reason,
+    score, if(grader IS NULL, true, sure) AS sure
+FROM responses r JOIN runs USING (run_id) LEFT JOIN verdict_log v USING (verdict_id);
+
+CREATE OR REPLACE VIEW verdicts AS
+SELECT
+    model, benchmark, dataset, question_id, format, method, label, variant, trial, attempt, ranked,
+    grader, extracted, correct, status, reason, judge_model, v.prompt AS judge_prompt, reply AS judge_reply,
+    author, time, sample, v.verdict_id AS sequence, v.verdict_id IS NOT DISTINCT FROM r.verdict_id AS in_effect,
+    score, sure, rules_version
+FROM verdict_log v JOIN responses r USING (response_id) JOIN runs ON runs.run_id = r.run_id;
