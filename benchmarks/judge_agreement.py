@@ -8,6 +8,7 @@ import random
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules
@@ -56,17 +57,27 @@ def main() -> None:
     parser.add_argument("--prompt", default=DEFAULT)
     parser.add_argument("--base-url")
     parser.add_argument("--sample", type=int, default=300)
+    parser.add_argument("--skip", type=int, default=0, help="leave out those that a prompt was developed on")
+    parser.add_argument("--max-tokens", type=int)
+    parser.add_argument("--batch-size", type=int, default=16)
+    parser.add_argument("--only-unsure", action="store_true")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--journal", type=Path, help="keep the replies here, and reuse them")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sample = labelled_sample(given.data, given.sample, given.seed, Path(scratch))
+        sample = labelled_sample(given.data, given.skip + given.sample, given.seed, Path(scratch))[
+            given.skip :
+        ]
         print(f"People marked {sum(bool(r.verdicts[0].correct) for r in sample)} of {len(sample)} correct.")
         baseline = measure(Rules(), sample)
         journal = Journal(given.journal or Path(scratch) / "journal.jsonl")
         for model in given.judges:
-            backend = open_backend(model, local=not given.base_url, base_url=given.base_url)
-            judge = Judge(model, model, load_template(given.prompt))
+            backend = open_backend(
+                model, local=not given.base_url, base_url=given.base_url, batch_size=given.batch_size
+            )
+            template = load_template(given.prompt)
+            template = replace(template, max_tokens=given.max_tokens or template.max_tokens)
+            judge = Judge(model, model, template, given.only_unsure)
             agreement = measure(AskedJudge(model, judge, Asker(backend, journal), {}), sample)
             print(f"  {agreement / baseline:.2f} times the agreement of rules")
 

@@ -78,6 +78,13 @@ def report(title: str, responses: list[Response], baseline: Marker) -> None:
     print(f"{title} of {len(responses):,}: rules {ours:.2f}%, {baseline.__name__} {theirs:.2f}%{ratio}")
 
 
+def sure_verdicts(responses: list[Response]) -> tuple[float, float]:
+    """In percent: the verdicts that are sure, and those of them that agree with the source."""
+    graded = ((grade_by_rules(response), response.verdicts[0]) for response in responses)
+    agreed = [ours.correct == theirs.correct for ours, theirs in graded if ours.sure]
+    return 100 * len(agreed) / len(responses), 100 * sum(agreed) / len(agreed)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--evouna", type=Path, help="NQ.json, or an archive of its repository")
@@ -87,7 +94,11 @@ def main() -> None:
     if not (given.evouna or given.craft_md or given.mmlu_pro):
         parser.error("name at least one set of data")
     if given.evouna:
-        report("EVOUNA, disagreements with people", list(labelled(given.evouna)), containment)
+        responses = list(labelled(given.evouna))
+        report("EVOUNA, disagreements with people", responses, containment)
+        print(
+            "  {:.1f}% of the verdicts are sure, and {:.1f}% of those agree".format(*sure_verdicts(responses))
+        )
     if given.craft_md:
         report("CRAFT-MD, wrong options accepted", list(wrong_options(given.craft_md)), containment)
     if given.mmlu_pro:

@@ -8,7 +8,11 @@ from leaderboard.cli import options, output
 from leaderboard.cli.flag_groups import Flags
 from leaderboard.cli.importing import staged_progress
 
-_GRADER = "rules (the default); a stored grader to make primary; or judge:NAME, to name a judge."
+_GRADER = (
+    "rules (the default); exact; python:FILE, for your own function; a stored grader to make primary; "
+    "or judge:NAME, to name a judge."
+)
+_ONLY_UNSURE = "Ask the judge only where the rules are unsure, and take their verdict elsewhere."
 _PROMPT = (
     "The judge's prompt: full, brief (for small models), or a file with {question}, {gold} and {response}."
 )
@@ -21,6 +25,7 @@ class _Grading(Flags):
     )
     prompt: Annotated[str, Option(help=_PROMPT)] = "full"
     max_tokens: Annotated[int | None, Option(help="The longest reply of the judge.")] = None
+    only_unsure: Annotated[bool, Option("--only-unsure", help=_ONLY_UNSURE)] = False
     primary: Annotated[bool, Option("--primary", help="Make this grader's verdicts count on the board.")] = (
         False
     )
@@ -44,6 +49,7 @@ def grade(
         output.say(f"The first prompt:\n\n{outcome.prompt}\n")
     else:
         shown = [name for name in map(str, graded) if name != "benchmark" and (graded[name] != "").any()]
+        shown = [name for name in shown if name not in ("unsure", "partial") or graded[name].any()]
         output.report(graded, as_json, shown)
     for note in outcome.spelled_notes():
         tell(note)

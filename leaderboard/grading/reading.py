@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from leaderboard.records import RULES, Response, Status, Verdict
+from leaderboard.text import preview
 from leaderboard.text.reasoning import Span
 
 
@@ -11,12 +12,18 @@ class Reading(NamedTuple):
     correct: bool = False
     extracted: str | None = None  # None: the reply gives no answer
     span: Span | None = None
+    doubt: str = ""  # why a careful reader might overturn it, as a sentence; empty if it is sure
     needs_ending: bool = False  # it holds only if the reply was not cut off at the end of the span
 
     def verdict(self, cut_off: bool) -> Verdict:
         status: Status = "scored" if self.extracted is not None else "truncated" if cut_off else "no_answer"
         reason = f"{self.reason} It was cut off." if status == "truncated" else self.reason
-        return Verdict(RULES, self.correct, status, self.extracted, reason, self.span)
+        reason = f"{reason} Unsure: {self.doubt[0].lower()}{self.doubt[1:]}" if self.doubt else reason
+        return Verdict(RULES, self.correct, status, self.extracted, reason, self.span, sure=not self.doubt)
+
+
+def quoted(text: str) -> str:
+    return f"“{preview(text, 60)}”"
 
 
 def was_cut_off(response: Response) -> bool:

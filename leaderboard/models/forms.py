@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from leaderboard.records import Format, Question
-from leaderboard.text.options import as_label, option_index, option_label, option_text
+from leaderboard.text.options import as_label, label_set, option_index, option_label, option_text
 
 _BY_POSITION = re.compile(
     r"\b(?i:(?:all|none|both|neither|either|any)(?: of)?(?: the)? (?:above|below|preceding|foregoing))\b"
@@ -52,10 +52,7 @@ def rotations(question: Question) -> Iterator[Question]:
     choices = question.choices or []
     right = [option_index(gold, choices) for gold in question.gold]
     for shift in range(len(choices) if can_rotate(question) else 1):
-        gold = [
-            text if index is None else option_label((index + shift) % len(choices))
-            for text, index in zip(question.gold, right, strict=True)
-        ]
+        gold = [_shifted(answer, choices, shift) for answer in question.gold]
         position = {"answer_position": gold[0]} if len(right) == 1 and right[0] is not None else {}
         yield replace(
             question,
@@ -65,6 +62,12 @@ def rotations(question: Question) -> Iterator[Question]:
             tags=question.tags | position | {"rotation": str(shift)},
             ranked=question.ranked and not shift,
         )
+
+
+def _shifted(gold: str, choices: list[str], shift: int) -> str:
+    indexes = [option_index(answer, choices) for answer in label_set(gold, choices) or [gold]]
+    labels = [option_label((index + shift) % len(choices)) for index in indexes if index is not None]
+    return ", ".join(sorted(labels)) or gold
 
 
 def can_rotate(question: Question) -> bool:
@@ -77,5 +80,10 @@ def _with_labels(question: Question) -> Question:
 
 
 def _without_choices(question: Question) -> Question:
-    answers = [*(option_text(gold, question.choices) for gold in question.gold), *question.accepted]
+    choices = question.choices
+    sets = (label_set(gold, choices) or [gold] for gold in question.gold)
+    answers = [
+        *(" and ".join(option_text(gold, choices) for gold in golds) for golds in sets),
+        *question.accepted,
+    ]
     return replace(question, choices=None, gold=list(dict.fromkeys(answers)), accepted=[])

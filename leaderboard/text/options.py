@@ -4,12 +4,20 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from leaderboard.records import Response
 from leaderboard.text import normalise
 
 _MARKED_LABEL = re.compile(r"\(?([a-z]{1,2})(?:\)\.?|[.:])(?: (.+))?")  # in normalised text
 _LETTERED = re.compile(r"^[ \t]*\(?([A-Z])(?:\)\.?|[.:])[ \t]+", re.MULTILINE)
 _BULLETED = re.compile(r"\n(?:options|choices):((?:\n- .*)+)\s*$", re.IGNORECASE)
 _HEADING = re.compile(r"\s*\b(?:options|(?:answer )?choices)\s*:\s*$", re.IGNORECASE)
+_LABEL_SET = re.compile(r"[\s,;，、/&+|()\[\]{}'\"]+|\band\b")
+_ASKS_FOR_SEVERAL = re.compile(  # in lower case
+    r"\ball (?:\w+ ){0,3}?(?:that|which) apply|\b(?:select|choose|mark|pick|tick|check) (?:all|every|two|three)\b"
+    r"|\b(?:more than one|one or more) (?:of the |correct )?(?:option|answer|choice|following)"
+    r"|\b(?:multiple|several) (?:correct )?(?:options|answers)\b"
+    r"|多选|多项选择|不定项|すべて選|모두 고르|mehrere antworten|plusieurs réponses"
+)
 
 
 @cache
@@ -52,6 +60,38 @@ def as_label(answer: str, choices: Sequence[str] | None) -> str:
 def lettered(choices: Sequence[str]) -> str:
     """The options as a prompt lists them: `A. Rome`, a line each."""
     return "\n".join(f"{option_label(index)}. {choice}" for index, choice in enumerate(choices))
+
+
+def label_set(answer: str, choices: Sequence[str] | None) -> list[str]:
+    """The labels in an answer that names several options, such as `A, C` or `AC`."""
+    if not choices or not 1 < len(answer) < 100 or option_index(answer, choices) is not None:
+        return []
+    parts = _LABEL_SET.split(answer)
+    letters = "".join(parts) if max(map(len, parts)) > 1 else "".join(parts).upper()
+    are_options = set(letters) <= set(map(option_label, range(len(choices))))
+    return sorted(letters) if are_options and 1 < len(set(letters)) == len(letters) else []
+
+
+def required_options(response: Response, choices: Sequence[str] | None = None) -> list[str]:
+    """The labels that an answer must all give, or none where one option is enough.
+
+    `A,C` and `AC` say so themselves. A list of gold answers is alternatives, unless the question asks for several.
+    `choices` stand in for options that were not recorded.
+    """
+    gold, choices = response.gold, response.choices or choices
+    if len(gold) == 1 and (labels := label_set(gold[0], choices)):
+        return labels
+    indexes = [option_index(answer, choices) for answer in gold]
+    if None in indexes or not _asks_for_several(response):
+        return []
+    return sorted({option_label(index) for index in indexes if index is not None})
+
+
+def _asks_for_several(response: Response) -> bool:
+    """A log's instruction to choose several stands in the prompt, apart from the question."""
+    prompt = response.prompt if len(response.gold) > 1 else None
+    texts = [message["content"] for message in prompt] if isinstance(prompt, list) else [prompt]
+    return any(text and _ASKS_FOR_SEVERAL.search(text.lower()) for text in (response.question, *texts))
 
 
 def are_labels(options: Sequence[str]) -> bool:

@@ -178,7 +178,7 @@ def test_a_named_journal_is_kept_and_serves_another_database(db, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cure"),
     [
-        ("--grader rule", "choose from: rules"),
+        ("--grader rule", "choose from: exact, python:FILE, rules"),
         ("--grader judge", "--judge MODEL"),
         ("--grader judge:x --primary", "--judge MODEL"),
         ("--grader source", "--primary"),
@@ -247,3 +247,21 @@ def test_after_kill_9_at_random_moments_only_the_calls_in_flight_repeat(db, cli)
     assert asked.total() <= 120 + kills * 4
     assert len(verdicts(db, "judge:j")) == 120
     assert board(cli) == ("judge:j", 75, 0)
+
+
+def test_only_unsure_asks_about_those_alone_and_grades_everything(db, cli):
+    store(db, ["Oslo", "It is Oslo.", "It is not Oslo.", "Christiania", "Bergen", ""])
+    with ScriptedServer(fair) as server:
+        flags = ("--judge", "j", "--base-url", server.url)
+        [row] = cli("grade", *flags, "--only-unsure", "--primary", "--json").json
+        assert len(server.calls) == 2
+        assert [row[name] for name in ("correct", "wrong", "unscored", "unsure", "differ")] == [3, 3, 0, 0, 1]
+        assert board(cli) == ("judge:j+unsure", 50, 0)
+        assert [v.judge_model for v in verdicts(db, "judge:j+unsure")] == [None, None, None, "j", "j", None]
+        assert cli("grade", *flags).status == 0
+    assert len(server.calls) == 5  # the whole judge reuses those two replies
+
+
+def test_only_unsure_needs_a_judge(db, cli):
+    store(db, ["Oslo"])
+    assert "--judge MODEL" in cli("grade", "--only-unsure").err

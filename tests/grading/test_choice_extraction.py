@@ -90,7 +90,7 @@ def test_faults_of_other_tools(case):
     ],
 )
 def test_these_choose_c(reply):
-    label, reason, span = extract_choice(reply, METALS)
+    label, reason, span, _ = extract_choice(reply, METALS)
     assert label == "C", reason
     assert reply[slice(*span)].lower() in ("c", "ｃ", "copper")
 

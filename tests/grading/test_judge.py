@@ -182,3 +182,45 @@ def test_a_last_line_of_its_own_decides_whatever_the_reason_says():
             + line.format("Correct" if correct else "Incorrect")
         )
         assert read_verdict(reply).correct is correct, reply
+
+
+@pytest.mark.parametrize(
+    "case",
+    [*map(json.loads, CASES.with_name("judge-values.jsonl").read_text().splitlines())],
+    ids=lambda case: case["reply"],
+)
+def test_the_value_is_read_and_not_the_key(case):
+    correct = read_verdict(case["reply"]).correct
+    assert correct is case["expect_correct"] or (correct is None and case["unjudged_ok"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "correct"),
+    [
+        ("**Correct:** No", False),
+        ("Correct? No, it names Bergen.", False),
+        ("Correct - false", False),
+        ("reasoning: Same city.\ncorrect: yes\nconfidence: 90", True),
+        ("Correct: 10/10", True),
+        ("Correct: 5/10", None),
+        ("Correct: Oslo", None),
+        ("Correct: the response names Oslo.", True),
+        ("Incorrect: false", None),
+        ("Verdict: PASS", True),
+        ("Score: 0/10\nGRADE: Correct", None),
+        ("GRADE: Correct\nGRADE: Incorrect", None),
+        ("The response is incorrect. GRADE: Correct", None),
+        ('{"verdict": "correct", "pass": false}', None),
+        ('Here it is: {verdict: incorrect, reason: "It says \\"verdict\\": \\"correct\\"."} Thanks.', False),
+        ("```json\n{'is_correct': True, 'reason': 'It's the same.'}\n```", True),
+        ('{"evaluation": {"correct": 0}}', False),
+        ('{"verdict": "correct"}\nGRADE: Incorrect', None),
+    ],
+)
+def test_keys_values_and_contradictions(reply, correct):
+    assert read_verdict(reply).correct is correct
+
+
+def test_required_options_are_not_shown_as_alternatives():
+    response = Response(RunKey("b", "m", "mcq"), "d", "1", "Select all primes.", ["2", "9", "11"], ["A", "C"])
+    assert "<gold>\nA. 2 AND C. 11 (all of these" in load_template("full").render(response)

@@ -13,6 +13,8 @@ from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.selection import select_runs
 from leaderboard.analysis.scope import graders_of
 from leaderboard.errors import LeaderboardError, check_names, check_positive, option
+from leaderboard.grading import function
+from leaderboard.grading.exact import EXACT, grade_exactly
 from leaderboard.grading.judge.grader import PREFIX, Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template
 from leaderboard.models.asking import Asker
@@ -27,7 +29,8 @@ from leaderboard.store.verdicts import add_verdicts, set_primary
 from leaderboard.text import count
 from leaderboard.view import Names, Selection, view_of
 
-_COUNTS = ["responses", "added", "correct", "wrong", "unscored", "differ"]
+_COUNTS = ["responses", "added", "correct", "wrong", "unscored", "differ", "unsure", "partial"]
+_ONLY_UNSURE = "+unsure"
 _BATCH_CHARACTERS = 32 << 20
 
 
@@ -43,6 +46,7 @@ def grade_and_report(
     prompt: Location = DEFAULT,
     max_tokens: int | None = None,
     primary: bool = False,
+    only_unsure: bool = False,
     journal: Location | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
@@ -51,6 +55,8 @@ def grade_and_report(
     """One row for each run and grader. `options` are the filters, and where the judges are, as for `run`.
 
     `differ` counts the verdicts that contradict the run's primary grader as it stood before.
+    `grader` may be `rules`, `exact`, or `python:FILE` for a file with `def grade(question, gold, response)`.
+    With `only_unsure` a judge is asked only where the rules are unsure, and their verdict is taken elsewhere.
     `attrs["notes"]` has what the user should know; after a dry run, `attrs["prompt"]` has the first prompt.
     """
     database = Database(db)
@@ -61,7 +67,12 @@ def grade_and_report(
     if runs.empty:
         raise LeaderboardError("no run matches all of these filters; `leaderboard rank` lists the runs")
     judges = _judges(
-        grader, judge, prompt, max_tokens, placed=bool(where.get("local") or where.get("base_url"))
+        grader,
+        judge,
+        prompt,
+        max_tokens,
+        only_unsure,
+        placed=bool(where.get("local") or where.get("base_url")),
     )
     if primary and len(judges) > 1:
         raise LeaderboardError(
@@ -78,7 +89,9 @@ def grade_and_report(
             backend = open_backend(each.model, **where)
             job = ("grade", each.grader, backend.identity, runs.run_id.tolist(), selection.datasets)
             asker = Asker(backend, Journal.of_job(journal, database.path, *job), dry_run)
-            yield AskedJudge(each.grader, each, asker, earlier_replies(database, each.grader, each.model))
+            whole = each.grader.removesuffix(_ONLY_UNSURE)
+            earlier = earlier_replies(database, [whole, whole + _ONLY_UNSURE], each.model)
+            yield AskedJudge(each.grader, each, asker, earlier)
             if not dry_run:
                 asker.journal.discard()
         if not judges:
@@ -100,13 +113,18 @@ grade = public("grade", grade_and_report)
 
 
 def _judges(
-    grader: str | None, judge: Names, prompt: Location, max_tokens: int | None, placed: bool
+    grader: str | None,
+    judge: Names,
+    prompt: Location,
+    max_tokens: int | None,
+    only_unsure: bool,
+    placed: bool,
 ) -> list[Judge]:
     models = [judge] if isinstance(judge, str) else list(dict.fromkeys(judge or ()))
     if not models and placed and grader and grader.startswith(PREFIX):
-        models = [grader.removeprefix(PREFIX)]
+        models = [grader.removeprefix(PREFIX).removesuffix(_ONLY_UNSURE * only_unsure)]
     if not models:
-        if placed or max_tokens is not None or prompt != DEFAULT:
+        if placed or only_unsure or max_tokens is not None or prompt != DEFAULT:
             raise LeaderboardError(
                 f"these options are for a judge: name its model with {option('judge')} MODEL"
             )
@@ -120,12 +138,15 @@ def _judges(
     template = load_template(str(prompt))
     template = replace(template, max_tokens=max_tokens or template.max_tokens)
     suffix = "" if prompt == DEFAULT else f"+{Path(prompt).stem}"
-    return [Judge(grader or f"{PREFIX}{name}{suffix}", name, template) for name in models]
+    suffix += _ONLY_UNSURE * only_unsure
+    return [Judge(grader or f"{PREFIX}{name}{suffix}", name, template, only_unsure) for name in models]
 
 
 def _without_model(grader: str | None, runs: pd.DataFrame, primary: bool) -> Grader:
     if grader == RULES or (grader is None and not primary):
         return Rules()
+    if grader == EXACT:
+        return Rules(EXACT, grade_exactly)
     if grader is None:
         raise LeaderboardError(
             f"say which grader becomes primary, with {option('grader')} or {option('judge')}"
@@ -135,11 +156,16 @@ def _without_model(grader: str | None, runs: pd.DataFrame, primary: bool) -> Gra
             f"reviews already count ahead of the primary grader; name another with {option('grader')}"
         )
     known = graders_of(runs)
+    if grader.startswith(function.PREFIX):
+        path = Path(grader.removeprefix(function.PREFIX)).expanduser()
+        if path.exists() or not (primary and grader in known):
+            own = function.load_function(path)
+            return Rules(own.name, own)
     if grader.startswith("judge") and (grader not in known or not primary):
         raise LeaderboardError(
             f"{option('grader')} {grader}: name the judge's model with {option('judge')} MODEL"
         )
-    check_names("grader", [grader], [RULES, *known])
+    check_names("grader", [grader], [RULES, EXACT, f"{function.PREFIX}FILE", *known])
     if not primary:
         raise LeaderboardError(
             f"{grader} cannot grade again; add {option('primary')} to make its verdicts count"
@@ -189,6 +215,11 @@ class _Job:
                     set_primary(self.db, run_id, now := name)
                 else:
                     self.notes.append(f"{key}: {name} scored nothing, so {before} stays the primary grader.")
+            if counts["partial"]:
+                self.notes.append(
+                    f"{key}: {count(counts['partial'], 'score')} between 0 and 1 will not be counted. They are "
+                    "kept as `score`, but boards count only right and wrong answers, and leave these out."
+                )
             if before == name and counts["differ"] and not self.dry_run:
                 self.notes.append(
                     f"{key}: the board changed, as {name} reversed {count(counts['differ'], 'verdict')}."
@@ -210,7 +241,8 @@ class _Job:
                 read += 1
                 if self.datasets and response.dataset not in self.datasets:
                     continue
-                batch.append(replace(response, prompt=None, examples=None))
+                prompt = response.prompt if len(response.gold) > 1 else None  # it may ask for several options
+                batch.append(replace(response, prompt=prompt, examples=None))
                 size += len(response.response or "") + len(response.question or "")
                 if len(batch) == self.grader.batch_size or size > _BATCH_CHARACTERS:
                     yield batch, read
@@ -224,7 +256,9 @@ class _Job:
         if verdict is None:
             counts["unscored"] += isinstance(self.grader, Stored)  # any other None is a dry run's
             return False
-        counts[{True: "correct", False: "wrong", None: "unscored"}[verdict.correct]] += 1
+        outcomes = {True: "correct", False: "wrong", None: "partial" if verdict.is_partial else "unscored"}
+        counts[outcomes[verdict.correct]] += 1
+        counts["unsure"] += verdict.sure is False
         if verdict.status == "unjudged":
             self.failures[verdict.reason or ""] += 1
         latest = latest_verdicts(response)

@@ -1,6 +1,6 @@
 """The graders that `grade` can apply to a batch of stored responses."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -14,7 +14,10 @@ from leaderboard.store.queries.judgements import prompt_key
 
 @dataclass
 class Rules:
+    """A grader that needs no model: the rules, `exact`, or the user's function."""
+
     name: str = RULES
+    verdict: Callable[[Response], Verdict] = grade_by_rules
     batch_size: ClassVar[int] = 20_000  # responses between two writes to the database
 
     def grade(self, responses: Sequence[Response], progress: Progress) -> list[Verdict]:
@@ -22,7 +25,7 @@ class Rules:
         for done, response in enumerate(responses):
             if not done % 200:
                 progress(done, len(responses))
-            verdicts.append(grade_by_rules(response))
+            verdicts.append(self.verdict(response))
         return verdicts
 
 

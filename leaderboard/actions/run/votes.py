@@ -1,7 +1,11 @@
 """The answer that each chain of `cot@K` votes for, read as the `rules` grader reads it."""
 
+import re
+
 from leaderboard.grading.rules.choices import extract_choice
 from leaderboard.grading.rules.matching import match_answer
+from leaderboard.grading.rules.values.notation import plain
+from leaderboard.grading.rules.values.quantities import read_quantity
 from leaderboard.grading.rules.words import read_words
 from leaderboard.models.methods.base import Shown
 from leaderboard.models.methods.voting import Votes
@@ -18,4 +22,8 @@ def read_votes(texts: list[str], shown: Shown) -> Votes:
 
 
 def _meaning(answer: str) -> tuple[str, ...]:
+    if (quantity := read_quantity(plain(answer))) and not quantity.unit:
+        return (str(quantity.value),)
+    if re.search(r"[\\(\[]", answer):  # a formula's words do not tell `2\sqrt{3}` from `2/\sqrt{3}`
+        return (plain(answer).replace(" ", ""),)
     return tuple(word.key for word in read_words(answer)) or (normalise(answer),)

@@ -10,7 +10,7 @@ from leaderboard.auditing.excerpts import excerpt, marked, quoted
 from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
 from leaderboard.text import count, normalise
-from leaderboard.text.options import option_index, option_text
+from leaderboard.text.options import label_set, option_index, option_text
 from leaderboard.text.similarity import is_near
 
 AGREEMENT = 0.9  # the share of the strong models that must give the same other answer
@@ -49,6 +49,8 @@ def _not_offered(wordings: list[Asked]) -> Iterator[Finding]:
         if not asked.choices or asked.is_open or any(gold in asked.choices for gold in asked.gold):
             continue
         gold = asked.gold[0]
+        if label_set(gold, asked.choices):
+            continue
         if all(option_index(each, asked.choices) is None for each in asked.gold):
             yield _unlisted(asked, "high", "is none of the choices")
         elif len(gold) > 2 and normalise(gold) in map(normalise, asked.choices):  # a shorter one is a label

@@ -112,7 +112,12 @@ class Golds:
         texts, labels = offered
         kind = next((ours for ours in POSITIONS if ours in layout.columns), "gold")
         column = layout.columns.get(kind)
-        golds = row.read(column, coerce.answers)
+        golds, cell = row.read(column, coerce.answers), row.cells.get(column or "")
+        if row.typed and type(cell) is str and golds not in ([], [cell]):  # this format has real lists
+            self._note(
+                f"text in {column!r} that looks like a list is one gold answer; give a real list for several"
+            )
+            golds = [cell]
         if not texts and any(_WORKED.search(gold) for gold in golds):
             self._note(f"in {column!r}, only what follows '####' is taken as the gold answer")
             golds = [found[1] if (found := _WORKED.search(gold)) else gold for gold in golds]

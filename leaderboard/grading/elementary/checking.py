@@ -30,4 +30,6 @@ def check(response: Response) -> Verdict:
         return Verdict(RULES, None, "unjudged", reason=reason)
     if cut_off and reading.needs_ending and reading.span and not text[reading.span[1] :].strip():
         reading = Reading("Its sentence has no last word.")
+    if reading.extracted is None and not cut_off and len(reply.words()) > 1:
+        reading = reading._replace(doubt="It may answer in a way that the checker does not know.")
     return reading.verdict(cut_off)

@@ -1,6 +1,6 @@
 """A language model as a grader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from leaderboard.errors import option, spelled
@@ -8,10 +8,11 @@ from leaderboard.grading.judge.prompts import BUILT_IN, Template
 from leaderboard.grading.judge.replies import is_echo, read_verdict
 from leaderboard.grading.reading import was_cut_off
 from leaderboard.grading.rules.choices import extract_choice
-from leaderboard.grading.rules.grader import accepted_answers, ungradable
+from leaderboard.grading.rules.grader import accepted_answers, grade_by_rules, ungradable
 from leaderboard.models.backend import Reply
 from leaderboard.records import Response, Verdict
 from leaderboard.text import preview, storable
+from leaderboard.text.options import required_options
 from leaderboard.text.reasoning import without_reasoning
 
 PREFIX = "judge:"
@@ -24,9 +25,14 @@ class Judge:
     grader: str
     model: str
     template: Template = BUILT_IN["full"]
+    only_unsure: bool = False  # it takes the rules' verdict wherever they are sure
 
     def without_asking(self, response: Response) -> Verdict | None:
         """The verdict where there is nothing to judge."""
+        if self.only_unsure:
+            by_rules = grade_by_rules(response)
+            if by_rules.sure or ungradable(response, self.grader):
+                return replace(by_rules, grader=self.grader, reason=f"By the rules: {by_rules.reason}")
         if verdict := ungradable(response, self.grader):
             return verdict
         if without_reasoning(response.response or "").strip():
@@ -43,7 +49,7 @@ class Judge:
     def verdict(self, response: Response, prompt: str, reply: Reply) -> Verdict:
         correct, reason = self._read(response, reply)
         chosen = None
-        if response.run.format == "mcq" and response.choices:
+        if response.run.format == "mcq" and response.choices and not required_options(response):
             # Which option it was is not the judge's business, but reports on options need it.
             chosen = extract_choice(response.response or "", response.choices, response.question).label
         return Verdict(

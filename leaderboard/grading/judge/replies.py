@@ -1,10 +1,11 @@
 """Read a judge's verdict. Only the judge's own words count, and a reply that is unclear gives none."""
 
-import json
 import re
 from typing import NamedTuple
 
-from leaderboard.text import normalise, preview
+from leaderboard.grading.judge.fields import Field, json_fields, line_fields
+from leaderboard.grading.rules.statements import reconsiders
+from leaderboard.text import normalise, preview, storable
 from leaderboard.text.reasoning import blank, without_reasoning
 
 _WORD = r"(?P<word>(?:not[ ]|in)?correct|wrong)\b"
@@ -14,7 +15,14 @@ VERDICT_LINE = re.compile(
     re.IGNORECASE,
 )
 _ALONE = re.compile(rf"^[ *_#`\[]{{0,8}}{_WORD}[ *_`\].!]{{0,8}}\r?$", re.IGNORECASE | re.MULTILINE)
-_OPENS = re.compile(rf"\A\W{{0,8}}{_WORD}[*_]{{0,3}}(?:[.,;:!]|[ ][-–—(]|[ ]because)", re.IGNORECASE)
+# After a colon or a dash, only a sentence leaves the word a verdict: "Correct: Oslo" names the right answer.
+_OPENS = re.compile(
+    rf"\A\W{{0,8}}{_WORD}[*_]{{0,3}}(?:[.,;!]|[ ]because|(?::|[ ][-–—(])[*_ ]*(?=(?:[^\W\d]+[ ]){{2}}))",
+    re.IGNORECASE,
+)
+_OF_THE_RESPONSE = re.compile(
+    rf"(?:^|(?<=[.!] ))the response is {_WORD}(?:[.!]|$| because)", re.I | re.MULTILINE
+)
 _SENTENCE = re.compile(
     r"(?:^|(?<=[.!] )|(?<=, )|\b(?:so|therefore|thus|hence) )"
     r"(?:that|this|it|(?:the|this) (?:response|answer)) "
@@ -30,8 +38,6 @@ _ENDS_ON_YES_OR_NO = re.compile(
 )
 _UNDECIDED = re.compile(r"[*_\"']{0,3}(?: ?/ ?| ?\| ?|,? or \W?(?:grade: )?)(?:in)?correct|\?", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"\n]{0,2000}"|“[^“”]{0,2000}”|(?<!\w)\'[^\'\n]{0,2000}\'(?!\w)|^ {0,3}>.*$', re.M)
-_FENCE = re.compile(r"```(?:json)?")
-_LONGEST_JSON = 100_000
 
 
 class Reading(NamedTuple):
@@ -43,31 +49,58 @@ def read_verdict(reply: str, graded: str = "", *, yes_or_no: bool = False) -> Re
     """`graded` is the response that was judged: what the judge merely repeats from it is no verdict."""
     text = without_reasoning(reply).strip()
     graded = graded.strip()
-    if graded and len(graded.split(maxsplit=2)) > 2 and _verdicts(graded, yes_or_no):
+    if len(graded.split(maxsplit=2)) > 2 and (_verdicts(graded, yes_or_no) or line_fields(graded)):
         text = text.replace(graded, " " * len(graded))
-    if reading := _from_json(text):
-        return reading
-    own = blank(text, [quote.span() for quote in _QUOTED.finditer(text) if not _is_verdict(text, quote)])
-    found = _verdicts(own, yes_or_no)
-    if not _ALONE.fullmatch(text):  # else `is_echo` decides
-        alone = {_value(verdict) for verdict in _ALONE.finditer(graded)}
-        found = [verdict for verdict in found if verdict.re is not _ALONE or _value(verdict) not in alone]
-    planted = {_value(verdict) for verdict in VERDICT_LINE.finditer(graded)}
-    if len({_value(verdict) for verdict in found}) > 1:
-        unplanted = [verdict for verdict in found if _value(verdict) not in planted]
-        found = unplanted if found[0].re is VERDICT_LINE else []
-    if not found:
+    in_json = _not_planted(json_fields(text), json_fields(graded))
+    prose = blank(text, [field.span for field in in_json])
+    own = blank(prose, [quote.span() for quote in _QUOTED.finditer(prose) if not _is_verdict(prose, quote)])
+    worded = _own_verdicts(own, graded, yes_or_no)
+    # A line that is already read as a worded verdict may have been taken back later.
+    lines = [field for field in line_fields(own) if not VERDICT_LINE.search(own, *field.span)]
+    fields = in_json + _not_planted(lines, line_fields(graded))
+    keyed = [field for field in fields if field.is_verdict]
+    correct = _value(worded[-1]) if worded else keyed[-1].correct if keyed else None
+    if correct is None:
         return Reading(
             None, "The judge's reply has no clear verdict." if text else "The judge's reply is empty."
         )
-    verdict = found[-1]
-    rest = (
-        text
-        if verdict.re is _SENTENCE
-        else f"{text[: verdict.start()]} {text[verdict.end() :].lstrip('*_`].,;:!-–— ')}"
-    )
+    if any(field.contradicts(correct) for field in fields) or _is_contradicted(own, worded):
+        return Reading(None, "The judge's reply contradicts itself.")
+    if any(field.is_verdict for field in in_json):
+        reason = next((field.value for field in in_json if field.is_reason and field.value), None)
+        return Reading(correct, storable(preview(reason, 600)) if reason else "The judge gave no reason.")
+    start, end = worded[-1].span() if worded else keyed[-1].span
+    is_sentence = worded and worded[-1].re is _SENTENCE
+    rest = text if is_sentence else f"{text[:start]} {text[end:].lstrip('*_`].,;:!-–— ')}"
     reason = re.sub(r"^reason(?:ing)?\W+", "", preview(rest, 600).strip('*_#`"[ '), flags=re.IGNORECASE)
-    return Reading(_value(verdict), reason or f"The judge answered “{preview(text, 40)}” and gave no reason.")
+    return Reading(correct, reason or f"The judge answered “{preview(text, 40)}” and gave no reason.")
+
+
+def _not_planted(fields: list[Field], planted: list[Field]) -> list[Field]:
+    """Nothing, if the judge's fields are only those of the graded text."""
+    return [] if {field[:2] for field in fields} <= {field[:2] for field in planted} else fields
+
+
+def _own_verdicts(own: str, graded: str, yes_or_no: bool) -> list[re.Match[str]]:
+    found = _verdicts(own, yes_or_no)
+    if not _ALONE.fullmatch(own):  # else `is_echo` decides
+        alone = {_value(verdict) for verdict in _ALONE.finditer(graded)}
+        found = [verdict for verdict in found if verdict.re is not _ALONE or _value(verdict) not in alone]
+    if len(set(map(_value, found))) < 2:
+        return found
+    planted = {_value(verdict) for verdict in VERDICT_LINE.finditer(graded)}
+    return [verdict for verdict in found if _value(verdict) not in planted and verdict.re is VERDICT_LINE]
+
+
+def _is_contradicted(own: str, verdicts: list[re.Match[str]]) -> bool:
+    """Whether the judge also says the opposite of its last verdict, with no word of having changed its mind."""
+    if not verdicts:
+        return False
+    last = verdicts[-1]
+    others = [
+        other for other in (*verdicts, *_OF_THE_RESPONSE.finditer(own)) if _value(other) != _value(last)
+    ]
+    return any(not reconsiders(own[other.end() : last.start()]) for other in others)
 
 
 def is_echo(reply: str, graded: str) -> bool:
@@ -106,22 +139,3 @@ def _is_verdict(text: str, quote: re.Match[str]) -> bool:
 
 def _value(verdict: re.Match[str]) -> bool:
     return verdict["word"].lower() in ("correct", "yes")
-
-
-def _from_json(text: str) -> Reading | None:
-    """The reply is one JSON object, or ends with one in a fence."""
-    parts = _FENCE.split(text)
-    body = (parts[-2] if len(parts) >= 3 and not parts[-1].strip() else text).strip()
-    if not body.startswith("{") or len(body) > _LONGEST_JSON:
-        return None
-    try:
-        fields = {key.lower(): value for key, value in json.loads(body).items()}
-    except (ValueError, RecursionError):
-        return None
-    given = next((fields[key] for key in ("verdict", "grade", "correct") if key in fields), None)
-    values = {"correct": True, "true": True, "incorrect": False, "false": False}
-    correct = values.get(str(given).strip().lower())
-    if correct is None:
-        return Reading(None, "The judge's reply has no clear verdict.")
-    reason = next((fields[key] for key in ("reason", "reasoning", "explanation") if fields.get(key)), None)
-    return Reading(correct, preview(str(reason), 600) if reason else "The judge gave no reason.")

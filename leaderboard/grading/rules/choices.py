@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from leaderboard.grading.rules.final import marked_answer
+from leaderboard.grading.rules.language import NOT_ENGLISH, is_foreign
 from leaderboard.grading.rules.options import Mention, Options
-from leaderboard.grading.rules.reply import answering_part, sentences
+from leaderboard.grading.rules.reply import own_text, sentences
 from leaderboard.grading.rules.stance import alternative, hedged, ruled_out
 from leaderboard.grading.rules.statements import corrected_at, findings, is_recap, statements
 from leaderboard.text import preview
@@ -30,17 +32,33 @@ class Extraction(NamedTuple):
     label: str | None
     reason: str
     span: Span | None = None
+    doubt: str = ""  # as in `Reading`
 
 
 def extract_choice(reply: str, choices: Sequence[str], question: str | None = None) -> Extraction:
     if not choices:
         return Extraction(None, "The question has no options to choose from.")
-    text = answering_part(reply, question)
-    if not text.strip():
-        return Extraction(
-            None, "The reply has no answer outside its reasoning." if reply.strip() else "The reply is empty."
-        )
-    options = Options(choices)
+    own, options = own_text(reply, question), Options(choices)
+    if not own.text.strip():
+        return Extraction(None, own.why_empty)
+    found = _in_field(own.text, options, question) or _extract(own.text, options, question)
+    if found.label is None and own.declines:
+        return Extraction(None, "The reply declines to answer.")
+    start, end = found.span or (0, 0)
+    is_by_text = end - start > 2  # an announced label means the same in any language
+    if is_by_text and is_foreign(own.text[:start] + own.text[end:]):
+        found = found._replace(doubt=NOT_ENGLISH)
+    return found._replace(span=own.place(found.span))
+
+
+def _in_field(text: str, options: Options, question: str | None) -> Extraction | None:
+    final = marked_answer(text)
+    if not final or final.place == "box" or not final.text.strip():
+        return None
+    return _extract(" " * final.span[0] + text[slice(*final.span)], options, question)
+
+
+def _extract(text: str, options: Options, question: str | None) -> Extraction:
     found = _whole(text, options)
     if not found:
         listed, text = text, options.without_listing(text)
@@ -48,7 +66,11 @@ def extract_choice(reply: str, choices: Sequence[str], question: str | None = No
         found = _corrected(text, options, question) or _read(text, options, question)
         if not found and not listed.startswith(text):
             return Extraction(None, "The reply repeats the options and chooses none.")
-    return found or Extraction(None, "The reply does not settle on any option.")
+    if found:
+        return found
+    is_prose = len(text.split(maxsplit=3)) > 3 or not text.isascii()
+    doubt = NOT_ENGLISH if is_foreign(text) else "It may point to one in other words." if is_prose else ""
+    return Extraction(None, "The reply does not settle on any option.", doubt=doubt)
 
 
 def _read(text: str, options: Options, question: str | None) -> Extraction | None:
@@ -200,12 +222,20 @@ def _mentioned(text: str, options: Options, question: str | None) -> Extraction 
         labels = sorted({mention.label for mention in named})
         if len(labels) > 1:
             several = Extraction(
-                None, f"The reply names {_listed(labels)} and does not choose.", named[0].span
+                None,
+                f"The reply names {_listed(labels)} and does not choose.",
+                named[0].span,
+                "It may favour one of them.",
             )
         elif labels and (place in places or _at_an_edge(text, named[0].span, first)):
             if several and hedged(text, named[0].span):
                 break
-            return _by_mention(text, named[0], "names only" if several is None else "settles on")
+            found = _by_mention(text, named[0], "names only" if several is None else "settles on")
+            in_passing = several or hedged(text, named[0].span) or len(parts) > _SHORT_REPLY
+            doubt = (
+                NOT_ENGLISH if is_foreign(text) else "It never announces its choice." if in_passing else ""
+            )
+            return found._replace(doubt=doubt)
     return several
 
 

@@ -6,40 +6,62 @@ from leaderboard.grading import elementary
 from leaderboard.grading.reading import Reading, was_cut_off
 from leaderboard.grading.rules.choices import extract_choice
 from leaderboard.grading.rules.matching import match_answer
-from leaderboard.records import RULES, Response, Verdict
+from leaderboard.grading.rules.several import match_options
+from leaderboard.records import RULES, RULES_VERSION, Response, Verdict
 from leaderboard.text import normalise, preview
-from leaderboard.text.options import option_index, option_label, option_text
+from leaderboard.text.options import option_index, option_label, option_text, required_options
 
 _LETTERS = [chr(0) * (index + 1) for index in range(26)]  # stand-ins for options that were not recorded
+_LIKELY_OPTIONS = 10  # without recorded options, the gold answer "AC" is a set of labels, and "DNA" is not
 
 
 def grade_by_rules(response: Response) -> Verdict:
+    verdict = _grade(response)
+    verdict.rules_version = RULES_VERSION
+    return verdict
+
+
+def _grade(response: Response) -> Verdict:
     if "checker" in response.tags:
-        return _without_reply(response, RULES) or elementary.check(response)
+        return without_reply(response, RULES) or elementary.check(response)
     if verdict := ungradable(response, RULES):
         return verdict
     reply = response.response or ""
-    return _choice(response, reply) if response.run.format == "mcq" else _open(response, reply)
+    if response.run.format != "mcq":
+        return _open(response, reply)
+    choices = response.choices or _LETTERS[:_LIKELY_OPTIONS]
+    if required := required_options(response, choices):
+        reading = match_options(reply, choices, required, response.question)
+        # Where just one option is right, only a reply that clearly picks several is read as a set.
+        if len(required) > 1 or ("," in (reading.extracted or "") and not reading.doubt):
+            return reading.verdict(was_cut_off(response))
+    return _choice(response, reply)
 
 
 def ungradable(response: Response, grader: str) -> Verdict | None:
     """The verdict on a response that cannot be scored: a failed call, no reply or no usable gold answer."""
-    verdict = _without_reply(response, grader)
-    if verdict is None and not any(answer.strip() for answer in response.gold):
-        return Verdict(grader, None, "unjudged", reason="The question has no gold answer.")
+    verdict = without_reply(response, grader) or without_gold(response, grader)
     if verdict is None and (label := _unrecorded_option(response)):
         reason = f"The reply picks {label}, but the options were not recorded and the gold answer is text."
         return Verdict(grader, None, "unjudged", label, reason)
     return verdict
 
 
+def without_gold(response: Response, grader: str) -> Verdict | None:
+    if any(answer.strip() for answer in response.gold):
+        return None
+    return Verdict(grader, None, "unjudged", reason="The question has no gold answer.")
+
+
 def accepted_answers(response: Response) -> list[str]:
     """The gold answers as text. An open question's gold may still be the label of one of its options."""
     choices = response.choices or []
+    if len(required := required_options(response)) > 1:
+        return [" and ".join(option_text(label, choices) for label in required)]
     return [gold if gold in choices else option_text(gold, choices) for gold in response.gold if gold.strip()]
 
 
-def _without_reply(response: Response, grader: str) -> Verdict | None:
+def without_reply(response: Response, grader: str) -> Verdict | None:
     if error := (response.usage or {}).get("error"):
         return Verdict(grader, None, "error", reason=f"The call failed: {preview(str(error), 200)}")
     if response.response is None and not was_cut_off(response):
@@ -52,13 +74,13 @@ def _unrecorded_option(response: Response) -> str | None:
     if response.run.format != "mcq" or response.choices:
         return None
     reply = response.response or ""
-    if any(
+    if required_options(response, _LETTERS[:_LIKELY_OPTIONS]) or any(
         option_index(gold.strip("(). "), _LETTERS) is not None
         or normalise(reply).rstrip(".") == normalise(gold)
         for gold in response.gold
     ):
         return None
-    label, _, _ = extract_choice(reply, _LETTERS, response.question)
+    label = extract_choice(reply, _LETTERS, response.question).label
     return label if re.findall(r"\w+", reply[-40:])[-1:] == [label] else None
 
 
@@ -69,7 +91,7 @@ def _choice(response: Response, reply: str) -> Verdict:
     right = right or [i for g in response.gold if (i := option_index(g.strip("(). "), choices)) is not None]
     if not right and not response.choices:
         return _open(response, reply)
-    label, reason, span = extract_choice(reply, choices, response.question)
+    label, reason, span, doubt = extract_choice(reply, choices, response.question)
     if not right:
         reason = f"The gold answer “{preview(response.gold[0], 60)}” is none of the options."
         return Verdict(RULES, None, "unjudged", label, reason, span)
@@ -82,7 +104,8 @@ def _choice(response: Response, reply: str) -> Verdict:
         reason += f" It has the same text as the gold answer, {gold}."
     elif chosen is not None:
         reason += f" The gold answer is {gold}."
-    return Reading(reason, correct, label, span).verdict(was_cut_off(response))
+    cut_off = was_cut_off(response)
+    return Reading(reason, correct, label, span, "" if cut_off and label is None else doubt).verdict(cut_off)
 
 
 def _open(response: Response, reply: str) -> Verdict:

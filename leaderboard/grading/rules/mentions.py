@@ -177,6 +177,7 @@ WAYS: list[tuple[Callable[[Passage, Wanted], Iterator[Span]], str]] = [
     (run_together, "matches, spacing and footnote marks aside,"),
     (same_year, "is the year of"),
 ]
+LOOSE_WAYS = (reworded, same_year)  # people overturn one in ten of their matches, or more
 
 
 def _in_sequence(reply: Passage, words: list[Word]) -> Iterator[tuple[int, int]]:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from leaderboard.text.reasoning import Span, without_reasoning
+from leaderboard.grading.rules.refusals import refusals
+from leaderboard.grading.rules.statements import last_statement
+from leaderboard.text.reasoning import Span, blank, without_reasoning
 
 _NEXT_QUESTION = re.compile(
     r"^[ \t#*]{0,8}(?:(?:(?:Next|New) [Qq]uestion|Question|QUESTION|Problem|Exercise)(?: ?\d{1,4})?\**[ ]?:"
@@ -13,24 +16,106 @@ _NEXT_QUESTION = re.compile(
     re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"(?<![\s.(][A-Z])(?<!^[A-Z])[.!?](?=[\s*\"”]|$)|[\n。！？]")
+_TURN_WORDS = (
+    "Q",
+    "Next q",
+    "New q",
+    "Problem",
+    "Exercise",
+    "User:",
+    "USER:",
+    "Human:",
+    "The following are",
+    "<|",
+)
+_WRAPPER = re.compile(r"<\|(?!\w+_of_box)\w{1,30}\|>|</?(?:response|output|solution|final|result)>|</s>")
+_AFTER_ALL = re.compile(r"\b(?:but|however|though|although|yet|guess|think|believe)\b", re.IGNORECASE)
+_LIST_NUMBER = re.compile(
+    r"^[ \t#*]{0,8}(?:Step \d{1,3}[.):]|\d{1,2}[.):](?= +\S))|(?<![\s(\[=,])\[\^?\d{1,2}\^?\](?=[\[.])|\[\^\d{1,2}\^\]",
+    re.MULTILINE,
+)
+_LONG_REPLY = 12_000  # characters
+_PART = 1200
 _LONGEST_PREAMBLE = 1000
 _CONTENT = re.compile(r"[^\W_]")
 
 
-def answering_part(reply: str, question: str | None = None) -> str:
-    """The reply without its reasoning, its echo of the question, or a next question that it invents."""
-    text = without_reasoning(reply)
-    first = _CONTENT.search(text)
+@dataclass(frozen=True)
+class OwnText:
+    """What a reply says in answer. Of a very long one, only the parts in which answers stand."""
+
+    text: str
+    parts: list[Span]  # of the reply; `text` is these, one after another
+    why_empty: str
+    declines: bool  # it refuses, and does not go on to answer after all
+
+    def place(self, span: Span | None) -> Span | None:
+        """Where a span of `text` is in the reply."""
+        if span is None:
+            return None
+        start = 0
+        for first, last in self.parts:
+            if span[0] < start + last - first:
+                return first + span[0] - start, min(last, first + span[1] - start)
+            start += last - first
+        return None
+
+
+def own_text(reply: str, question: str | None = None) -> OwnText:
+    """Without reasoning, refusals, an echo of the question, or a next question that the reply invents."""
+    text = _own_turn(without_reasoning(reply), question)
+    parts = _deciding_parts(text)
+    text = _WRAPPER.sub(lambda found: " " * len(found[0]), "".join(text[slice(*part)] for part in parts))
+    refused = refusals(text)
+    declines = bool(refused) and not _AFTER_ALL.search(text, refused[0][1])
+    if not refused:
+        return OwnText(
+            text,
+            parts,
+            "The reply has no answer of its own." if reply.strip() else "The reply is empty.",
+            False,
+        )
+    return OwnText(blank(text, refused), parts, "The reply declines to answer.", declines)
+
+
+def _deciding_parts(text: str) -> list[Span]:
+    """A long reply's opening, the surroundings of its last announcement, and its end."""
+    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    if end - start <= _LONG_REPLY:
+        return [(start if start > _PART else 0, len(text) if len(text) - end < _PART else end)]
+    parts = [(start, start + _PART // 2)]
+    for middle in (last_statement(text), end):
+        first, last = max(parts[-1][1], middle - _PART), min(end, middle + _PART)
+        first = (
+            text.find("\n", first, first + _PART // 2) if "\n" in text[first : first + _PART // 2] else first
+        )
+        if middle > start and first < last:
+            parts.append((first, last))
+    return parts
+
+
+def _own_turn(text: str, question: str | None) -> str:
+    first = _CONTENT.search(text, len(text) - len(text.lstrip()))
     if first is None:
         return text
     asked = (question or "").strip()
     echo = text.find(asked) if len(asked.split(maxsplit=3)) > 3 else -1
-    for marker in _NEXT_QUESTION.finditer(text):
+    for marker in _next_questions(text):
         restates = _is_preamble(text[: min(marker.start(), _LONGEST_PREAMBLE)], 0 <= echo - marker.end() <= 4)
         if marker.start() > first.start() and not (restates and marker.start() < _LONGEST_PREAMBLE):
             text = text[: marker.start()]
             break
     return text.replace(asked, " " * len(asked)) if echo >= 0 else text
+
+
+def _next_questions(text: str) -> Iterator[re.Match[str]]:
+    """Searching for the words first is many times quicker than trying the whole pattern everywhere."""
+    starts = set()
+    for word in _TURN_WORDS:
+        position = -1
+        while (position := text.find(word, position + 1)) >= 0:
+            starts |= {position, text.rfind("\n", max(0, position - 20), position) + 1}
+    return filter(None, (_NEXT_QUESTION.match(text, start) for start in sorted(starts)))
 
 
 def sentences(text: str) -> Iterator[Span]:
@@ -39,6 +124,13 @@ def sentences(text: str) -> Iterator[Span]:
         if _CONTENT.search(text, start, end):
             yield start, end
         start = end
+
+
+def list_numbers(text: str) -> list[Span]:
+    """Steps' numbers and footnote marks. A list starts at 1, so "4. There are four" opens with its answer."""
+    found = list(_LIST_NUMBER.finditer(text))
+    opens_with_answer = found and found[0].start() == 0 and re.fullmatch(r" *(?!1\.)\d+\.", found[0][0])
+    return [number.span() for number in (found[1:] if opens_with_answer else found)]
 
 
 def _is_preamble(text: str, echo_follows: bool) -> bool:

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator
 
 _CUE = re.compile(
-    r"""(?:\banswer
+    r"""(?:\banswer(?:s(?=[ ]are\b))?
           |\b(?:correct|right|best|final|closest|my|appropriate|likely|accurate|suitable|plausible|probable)
             [ ](?:option|choice|letter|one))
         (?:[ ](?:to|for|among|from)[ ][\w ]{1,40}?|[ ](?:choice|option|here|therefore|then))?
         [*_"']{0,4}
-        (?:[ ]?[:=：]|[ ]-[ ]|[ ](?:is|was|(?:would|must|should|will|has[ ]to|seems[ ]to|appears[ ]to)[ ]be)\b
+        (?:[ ]?[:=：]|[ ]-[ ]|[ ](?:is|are|was|(?:would|must|should|will|has[ ]to|seems[ ]to|appears[ ]to)[ ]be)\b
           |(?=[ ]?\n))
       | \bclosest[ ]to(?=[ ]\((?-i:[A-Z])\))
       | \\boxed\b | \\fbox\b | <answer> | ^\#\#\#\#(?=[ ]\S{1,20}$)
       | \bI(?:['’]ll|['’]d|[ ]will|[ ]would)?[ ](?:choose|pick|select|go[ ]with)\b
       | (?:答案|正确选项|答え|正解|정답)(?:是|为|為|は|은|[ ]?[:：])
+      | (?:故|我|应|應)[选選]择?
       | \b(?:respuesta|réponse|antwort|resposta|risposta|ответ)(?:[ ](?:correcta|correcte|correta|corretta))?
         (?:[ ]?:|[ ](?:es|est|ist|lautet|é|è)\b)""",
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
@@ -51,6 +52,21 @@ def statements(text: str) -> Iterator[re.Match[str]]:
         before = text[max(0, cue.start() - 40) : cue.start()]
         if not _NOT_ASSERTED.search(before) and not _ANSWER_SHEET.match(text, cue.end()):
             yield cue
+
+
+def last_statement(text: str) -> int:
+    """About where a long text's last announcement is, or 0. It reads no more of the text than it must."""
+    end = len(text)
+    for _ in range(50):
+        place = max(text.rfind(word, 0, end) for word in ("nswer", "ANSWER", "\\boxed", "答案"))
+        if place < 0 or any(statements(text[max(0, place - 50) : place + 60])):
+            return max(0, place)
+        end = place
+    return 0
+
+
+def reconsiders(text: str) -> bool:
+    return bool(_RECONSIDERS.search(text))
 
 
 def findings(text: str) -> Iterator[re.Match[str]]:

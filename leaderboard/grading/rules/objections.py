@@ -19,7 +19,7 @@ _ITEM = r"(?:(?:an?|the) )?\w{1,30}(?: \w{1,30})??"
 _LIST = re.compile(rf"\b{_ITEM}(?:, {_ITEM}){{1,8}},? and {_ITEM}\b", re.IGNORECASE)
 
 
-def doubt_about(reply: Passage, span: Span, accepted_keys: set[str], question: str | None) -> str | None:
+def objection_to(reply: Passage, span: Span, accepted_keys: set[str], question: str | None) -> str | None:
     """Why this mention is not the reply's answer, as the end of a sentence."""
     text = reply.text
     if ruled_out(text, span, question):

@@ -1,0 +1,112 @@
+"""`exact`, `python:FILE`, and gold answers that only look like several."""
+
+import json
+
+import pytest
+
+import leaderboard
+from leaderboard import LeaderboardError
+
+REPLIES = ["Oslo", "oslo", "It is Oslo.", "<think>Bergen?</think> Oslo\n"]
+
+
+@pytest.fixture
+def stored(db, tmp_path):
+    rows = [
+        {
+            "model": "m",
+            "id": number,
+            "question": f"Capital {number}?",
+            "gold": ["Christiania", "Oslo"],
+            "response": reply,
+        }
+        for number, reply in enumerate(REPLIES)
+    ]
+    (tmp_path / "r.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    leaderboard.import_results(tmp_path / "r.jsonl")
+
+
+def own(tmp_path, body, arguments="question, gold, response"):
+    (tmp_path / "mine.py").write_text(f"def grade({arguments}):\n    {body}\n")
+    return f"python:{tmp_path / 'mine.py'}"
+
+
+def verdicts(cli, grader="python:mine.py"):
+    query = (
+        f"SELECT correct, score, status, reason FROM verdicts WHERE grader = '{grader}' ORDER BY question_id"
+    )
+    return cli("sql", query, "--json").json
+
+
+def test_exact_forgives_only_reasoning_and_outer_space(stored, cli):
+    leaderboard.grade(grader="exact", primary=True)
+    assert [row["correct"] for row in verdicts(cli, "exact")] == [True, False, False, True]
+    assert leaderboard.rank().accuracy.tolist() == [50]
+
+
+def test_a_function_is_asked_about_each_accepted_answer(stored, cli, tmp_path):
+    grader = own(tmp_path, "print('noise'); return gold in response, f'Looked for {gold}.'")
+    [row] = cli("grade", "--grader", grader, "--json").json
+    assert (row["grader"], row["correct"], row["wrong"]) == ("python:mine.py", 3, 1)
+    assert verdicts(cli)[0]["reason"] == "Looked for Oslo."
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv", "jsonl"])
+def test_partial_credit_is_kept_and_reported_as_not_counted(stored, cli, tmp_path, kind):
+    grader = own(tmp_path, "return 1 if response == gold else {'score': 0.25 * (gold in response)}")
+    graded = leaderboard.grade(grader=grader, primary=True)
+    assert graded[["correct", "wrong", "partial"]].values.tolist() == [[1, 1, 2]]
+    assert "2 scores between 0 and 1 will not be counted" in graded.attrs["notes"][0]
+    assert leaderboard.rank().accuracy.tolist() == [50]
+    before = verdicts(cli)
+    assert [(row["correct"], row["score"]) for row in before] == [
+        (True, 1),
+        (False, 0),
+        (None, 0.25),
+        (None, 0.25),
+    ]
+    assert leaderboard.grade(grader=grader).added.tolist() == [0]
+    leaderboard.export(tmp_path / f"out.{kind}")
+    leaderboard.remove(model="m")
+    leaderboard.import_results(tmp_path / f"out.{kind}")
+    assert verdicts(cli) == before
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("return 1 / 0", "mine.py, line 2: ZeroDivisionError"),
+        ("return 7", "returned 7, not True, False or a score"),
+        ("return 'false'", "returned 'false', not"),
+        ("return float('nan')", "returned nan, not"),
+        ("return None, 'Ask a person.'", "Ask a person."),
+    ],
+)
+def test_a_function_that_fails_leaves_the_response_unjudged(stored, cli, tmp_path, body, reason):
+    graded = leaderboard.grade(grader=own(tmp_path, body))
+    assert {row["status"] for row in verdicts(cli)} == {"unjudged"}
+    assert reason in graded.attrs["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("body", "arguments", "cause"),
+    [("return (", "a, b, c", "SyntaxError"), ("return True", "response", "cannot be called")],
+)
+def test_a_faulty_file_is_refused(stored, tmp_path, body, arguments, cause):
+    with pytest.raises(LeaderboardError, match=cause):
+        leaderboard.grade(grader=own(tmp_path, body, arguments))
+
+
+def test_naming_a_function_in_a_report_never_runs_it(stored, tmp_path):
+    (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    with pytest.raises(LeaderboardError):
+        leaderboard.rank(grader=f"python:{tmp_path / 'mine.py'}")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_json_string_that_looks_like_a_list_is_one_gold_answer_but_a_csv_cell_is_several(db, tmp_path):
+    row = {"model": "json", "id": 1, "question": "f()?", "gold": "['a', 'b']", "response": "a"}
+    (tmp_path / "r.jsonl").write_text(json.dumps(row))
+    (tmp_path / "r.csv").write_text("model,id,question,gold,response\ncsv,1,f()?,\"['a', 'b']\",a\n")
+    leaderboard.import_results(tmp_path / "r.jsonl", tmp_path / "r.csv")
+    assert leaderboard.sql("SELECT correct FROM results ORDER BY model").correct.tolist() == [True, False]
