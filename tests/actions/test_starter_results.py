@@ -12,7 +12,7 @@ from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary
 from leaderboard.models.methods import find_method
 from leaderboard.models.methods.base import Sampling
-from leaderboard.records import RunKey
+from leaderboard.records import RULES, RULES_VERSION, RunKey
 from tools.rebuild_starter import FOLDER, JUDGE, MODELS, SEED
 
 
@@ -75,3 +75,8 @@ def test_the_prompts_are_those_of_the_shipped_questions(results, format, method)
 def test_the_elementary_questions_are_those_that_the_seed_gives(results):
     shipped = results.query("benchmark == 'elementary'").question
     assert set(shipped) == {question.text for question in elementary.generate(40, SEED)}
+
+
+def test_they_were_graded_by_todays_rules(results):
+    versions = {v["rules_version"] for verdicts in results.verdicts for v in verdicts if v["grader"] == RULES}
+    assert versions == {RULES_VERSION}, "run tools/regrade_starter.py"
