@@ -23,7 +23,10 @@ def explain(question_id: str, *, db: Location | None = None, **filters: Unpack[F
         response.run._asdict()
         | {name: getattr(response, name) for name in own}
         | {"gold": gold_text(response), "response": response.response}
-        | {name: getattr(verdict, name) for name in ("extracted", "correct", "status", "grader", "reason")}
+        | {
+            name: getattr(verdict, name)
+            for name in ("extracted", "correct", "status", "grader", "reason", "score", "sure")
+        }
         for response, verdict in explained(Database(db), view_of(filters), question_id)
     )
 

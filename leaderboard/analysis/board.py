@@ -114,6 +114,7 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
         "no_answer": totals["no_answer"],
         "truncated": totals["truncated"],
         "coverage": 100 * ratio(found.n, asked.sum()),
+        "unsure": totals["unsure"],
         "place": pd.array(list(place), "Int64"),
         "failed": totals["error"],
         "chance": 100 * chance,

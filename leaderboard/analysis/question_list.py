@@ -15,7 +15,7 @@ from leaderboard.analysis.statistics import ratio
 from leaderboard.records import Verdict
 
 Outcome = Literal["right", "wrong", "mixed", "both", "only_mcq", "only_open", "neither"]
-StatusFilter = Literal["no_answer", "truncated", "error", "unjudged", "unscored"]
+StatusFilter = Literal["no_answer", "truncated", "error", "unjudged", "unscored", "unsure"]
 Disagreement = Literal["graders", "models"]
 
 # Whether most trials were right with the choices, and without them.
@@ -36,7 +36,8 @@ class QuestionFilter:
         statuses = ("error", "unjudged") if self.status == "unscored" else (self.status or verdict.status,)
         rights = {"right": (1, 1), "wrong": (0, 0), **_ACROSS_FORMATS}.get(self.outcome or "")
         fits = rights is None or bool(verdict.correct) == rights[format == "open"]
-        return not (verdict.status in statuses and fits), verdict.correct is None
+        has_status = verdict.sure is False if self.status == "unsure" else verdict.status in statuses
+        return not (has_status and fits), verdict.correct is None
 
 
 def matching(

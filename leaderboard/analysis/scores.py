@@ -83,13 +83,23 @@ class Scores:
             total[row] = self.by_dataset((options > 0) / options.clip(1))
         return n, total
 
+    @cached_property
+    def unsure_shares(self) -> tuple[Floats, Floats]:
+        """Runs x datasets: how much of the total is owed to unsure verdicts, and how much they withhold."""
+        right, wrong = np.zeros((2, len(self.runs), len(self.datasets)))
+        for row in np.flatnonzero(self.totals["unsure"].any(1)):
+            counted = self.counts["counted"][row].clip(1)
+            right[row] = self.by_dataset(self.counts["unsure_correct"][row] / counted)
+            wrong[row] = self.by_dataset(self.counts["unsure"][row] / counted) - right[row]
+        return right, wrong
+
     def keeping(self, keep: Mask) -> "Scores":
         """As if the other questions had not been asked. `keep` is questions, or runs x questions."""
         counts = {name: values * keep for name, values in self.counts.items()}
         return replace(self, counts=counts, whole=self.whole or self)
 
     def counting(self, row: int, responses: pd.DataFrame) -> "Scores":
-        """One run alone, tallied from some of its responses: their question_no, `correct` and `status`."""
+        """One run alone, tallied from some of its responses: their question_no, `correct`, `status` and `unsure`."""
         status = responses.status
         columns = pd.Index(self.questions.question_no).get_indexer(responses.question_no)
         marks = {name: status == name for name in ("no_answer", "truncated", "error")} | {
@@ -97,6 +107,8 @@ class Scores:
             "scored": ~status.isin(["error", "unjudged"]),
             "counted": responses.correct.notna(),
             "correct": responses.correct == 1,
+            "unsure": responses.unsure,
+            "unsure_correct": responses.unsure & (responses.correct == 1),
         }
         counts = {name: values[[row]] for name, values in self.counts.items()}
         for name, marked in marks.items():

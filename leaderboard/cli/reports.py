@@ -24,9 +24,11 @@ def rank(
         return output.report(leaderboard.rank(db=db, shared=shared, **filters), as_json)
     from leaderboard.actions.scope import open_scope
     from leaderboard.analysis.board import rank
+    from leaderboard.present.grading import in_terminal
     from leaderboard.present.phrases import rank_range, shortfalls
 
-    if (board := rank(open_scope(db, filters, shared=shared))).empty:
+    scope = open_scope(db, filters, shared=shared)
+    if (board := rank(scope)).empty:
         return output.say("No run matches all of these filters.")
     rows = list(board.itertuples())
     notes = [[*shortfalls(row).values(), *["no better than chance"] * bool(row.at_chance)] for row in rows]
@@ -40,6 +42,8 @@ def rank(
         output.say(
             "\nA partial run has scored under 90% of some dataset; --shared ranks on the common questions."
         )
+    for note in in_terminal(scope, board):
+        output.say(f"\n{note}")
     return None
 
 

@@ -9,7 +9,7 @@ from leaderboard.analysis import board as boards
 from leaderboard.analysis.board import Lead
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
-from leaderboard.present import advice, charts, runs
+from leaderboard.present import advice, charts, grading, runs
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, notice, say, strong
 from leaderboard.present.phrases import interval, number, p_text, rank_range
@@ -53,6 +53,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         about = "Each has scored under 90% of some dataset, so it has no rank. "
         yield heading("Partial runs", about, cure if can_share else None)
         yield Table("partial", partial, columns)
+    yield from grading.on_page(urls, scope, board)
     if found.empty and len(board):
         everyone = urls.here(models=None, organisation=None, weights=None, parameters=None)
         yield notice("No model here fits that search. ", link("Show all models.", everyone, "stay"))

@@ -7,6 +7,7 @@ import pandas as pd
 from leaderboard.actions.import_results.job import ImportSummary
 from leaderboard.actions.import_results.report import ImportReport, Move
 from leaderboard.errors import Spelling, flag, spelled
+from leaderboard.present.grading import unsure_sentence
 from leaderboard.records import Alias, Claim, ModelDetails
 from leaderboard.text import count
 
@@ -59,6 +60,11 @@ def sections(report: ImportReport, spelling: Spelling = flag, most: int = 60) ->
         "Notes": [spelled(note, spelling) for note in report.summary.notes],
         "Reported figures that differ from the rows": [_difference(*each) for each in report.differences],
         "Ranks that moved": list(map(_move, report.moves)),
+        "Unsure verdicts": [
+            f"{benchmark} ({method}): {said}"
+            for (benchmark, method), found in report.doubts.items()
+            if (said := unsure_sentence(found))
+        ],
         "Skipped, as no reader knows them": report.summary.skipped,
     }
     return {

@@ -69,12 +69,15 @@ def rank_range(row: Any) -> str:
 
 def shortfalls(row: Any) -> dict[str, str]:
     """The responses behind a board's row that were not plain right or wrong."""
-    kinds = {"unscored": "unscored", "no_answer": "no answer", "truncated": "cut off"}
+    kinds = {"unscored": "unscored", "no_answer": "no answer", "truncated": "cut off", "unsure": "unsure"}
     return {name: f"{getattr(row, name):,} {kind}" for name, kind in kinds.items() if getattr(row, name)}
 
 
 def outcome(verdict: Verdict) -> str:
-    return STATUSES.get(verdict.status) or ("Correct" if verdict.correct else "Wrong")
+    if verdict.is_partial:
+        return f"Partial credit of {verdict.score:.3g}, not counted"
+    said = STATUSES.get(verdict.status) or ("Correct" if verdict.correct else "Wrong")
+    return f"{said} (unsure)" if verdict.sure is False else said
 
 
 def transcript(prompt: str | list[Message]) -> str:

@@ -104,7 +104,8 @@ def coverage_column(urls: Callable[[Row], Urls]) -> Column:
         "coverage",
         "Coverage",
         "The share of the questions that this run has scored. Failed calls and unjudged responses are unscored, "
-        "and leave the denominator. Replies with no readable answer, and cut-off ones, count as wrong.",
+        "and leave the denominator. Replies with no readable answer, and cut-off ones, count as wrong. "
+        "An unsure verdict counts as the rules gave it.",
         text=lambda row: "100%" if row.coverage == 100 else f"{number(min(row.coverage, 99.9))}%",
         under=lambda row: [
             link(text, urls(row).questions(row, status=status)) for status, text in shortfalls(row).items()

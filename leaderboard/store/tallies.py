@@ -11,7 +11,18 @@ from numpy.typing import NDArray
 from leaderboard.store.database import Database
 from leaderboard.store.rows import RUN_KEY
 
-COUNTS = ("responses", "options", "scored", "correct", "no_answer", "truncated", "error", "disputed")
+COUNTS = (
+    "responses",
+    "options",
+    "scored",
+    "correct",
+    "no_answer",
+    "truncated",
+    "error",
+    "disputed",
+    "unsure",
+    "unsure_correct",
+)
 Counts = NDArray[np.unsignedinteger]
 
 
@@ -28,8 +39,13 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
     """Counts of ranked responses, under one grader or (None) the verdicts in effect."""
     with db.reading() as connection:
         runs = connection.execute(
-            f"SELECT run_id, {RUN_KEY}, primary_grader FROM runs WHERE benchmark = ? ORDER BY {RUN_KEY}",
-            [benchmark],
+            f"""
+            SELECT run_id, {RUN_KEY}, primary_grader, coalesce(partial, 0) AS partial,
+                rules_version::DOUBLE AS rules_version
+            FROM runs LEFT JOIN (SELECT run_id, partial, rules_version FROM tallies WHERE grader = ?) USING (run_id)
+            WHERE benchmark = ? ORDER BY {RUN_KEY}
+            """,
+            [grader or "", benchmark],
         ).df()
         questions = connection.execute(
             """

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from leaderboard.records import Response
-from leaderboard.text.options import option_index, option_label
+from leaderboard.text.options import option_index, option_label, required_options
 
 
 def answer_text(answer: str, format: str, choices: Sequence[str] | None) -> str:
@@ -13,6 +13,6 @@ def answer_text(answer: str, format: str, choices: Sequence[str] | None) -> str:
 
 
 def gold_text(response: Response) -> str | None:
-    return (
-        " | ".join(answer_text(gold, response.run.format, response.choices) for gold in response.gold) or None
-    )
+    required = required_options(response)
+    answers = (answer_text(gold, response.run.format, response.choices) for gold in required or response.gold)
+    return (" and " if required else " | ").join(answers) or None

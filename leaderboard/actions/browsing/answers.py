@@ -44,7 +44,9 @@ def answers(db: Database, keys: pd.DataFrame, grader: str | None) -> list[Answer
                 run=RunKey(*(row[name] for name in reads.KEY_COLUMNS)),
                 choices=choices,
                 text=preview(option if option != read else row["response"] or read, WIDTH),
-                verdict=Verdict(grader or "", row["correct"], row["status"]),
+                verdict=Verdict(
+                    grader or "", row["correct"], row["status"], score=row["score"], sure=row["sure"]
+                ),
                 **{name: row[name] for name in _COPIED},
             )
         )

@@ -11,6 +11,7 @@ from leaderboard.actions.import_results.job import ImportSummary, importing
 from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.board import dataset_scores, rank
 from leaderboard.analysis.scope import graders_of
+from leaderboard.analysis.unsure import Doubts, doubts
 from leaderboard.formats.base import ReadOptions
 from leaderboard.records import Claim, Progress, RunKey
 from leaderboard.store import reads
@@ -35,6 +36,7 @@ class ImportReport:
     moves: list[Move] = field(default_factory=list)
     # Each stated figure that the rows do not give, with their accuracy and their number of questions.
     differences: list[tuple[Claim, float, int]] = field(default_factory=list)
+    doubts: dict[tuple[str, str], Doubts] = field(default_factory=dict)  # by benchmark and method
 
 
 def import_and_report(
@@ -56,7 +58,14 @@ def import_and_report(
         before = places(db, benchmarks)
         job.store()
     moves = rank_moves(before, places(db, benchmarks)) if before else []
-    return ImportReport(summary, moves, reported_differences(db, summary))
+    return ImportReport(summary, moves, reported_differences(db, summary), board_doubts(db, summary))
+
+
+def board_doubts(db: Database, summary: ImportSummary) -> dict[tuple[str, str], Doubts]:
+    """For each board to which the import brought unsure verdicts."""
+    boards = sorted({(key.benchmark, key.method) for key, run in summary.runs.items() if run.unsure})
+    scopes = {(name, method): whole_scope(db, View(name, methods=[method])) for name, method in boards}
+    return {board: doubts(scope, rank(scope)) for board, scope in scopes.items()}
 
 
 def places(db: Database, benchmarks: Iterable[str]) -> Places:

@@ -12,7 +12,7 @@ from leaderboard.present.urls import Urls
 from leaderboard.records import NO_REASON, REVIEW, SOURCE, Message, Response, Step, Verdict
 from leaderboard.text import count
 from leaderboard.text.answers import answer_text, gold_text
-from leaderboard.text.options import option_index, option_label
+from leaderboard.text.options import label_set, option_index, option_label, required_options
 
 _EXAMPLE: tuple[Literal["question", "answer"], ...] = ("question", "answer")
 LONG_TEXT = 20_000  # characters; the rest is sent on request
@@ -26,16 +26,19 @@ def question_card(
     parts: list[Part] = [
         _cut(urls, text, "prose question") if text else muted("The question's text was not recorded.")
     ]
-    gold = {option_index(answer, response.choices) for answer in response.gold}
+    gold = {option_index(answer, response.choices) for answer in required_options(response) or response.gold}
     if response.choices and response.run.format == "mcq":
-        chosen = option_index(picked, response.choices)
+        chosen = {
+            option_index(label, response.choices)
+            for label in label_set(picked or "", response.choices) or [picked or ""]
+        }
         options = [
             tag(
                 "li",
                 "good" * (index in gold),
                 [strong(f"{option_label(index)}. "), tag("span", "prose", choice[:LONG_TEXT]), " "],
                 badge("✓ Gold", "good") if index in gold else None,
-                [" ", badge("Picked")] if index == chosen else None,
+                [" ", badge("Picked")] if index in chosen else None,
             )
             for index, choice in enumerate(response.choices)
         ]

@@ -18,7 +18,7 @@ from leaderboard.present.urls import Urls
 from leaderboard.text import count, preview
 from leaderboard.view import View
 
-STATUS_FILTERS = STATUSES | {"unscored": "Failed or unjudged"}
+STATUS_FILTERS = STATUSES | {"unscored": "Failed or unjudged", "unsure": "Unsure"}
 _FILTERS = ("outcome", "status", "disagree", "search", "questions_page")
 
 

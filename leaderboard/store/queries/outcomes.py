@@ -45,7 +45,8 @@ def outcomes(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
     frame = db.frame(
         f"""
         SELECT response_id, question_no, dataset, trial, ranked, correct::DOUBLE AS correct,
-            coalesce(status, 'unjudged') AS status, coalesce({_TAGS}::VARCHAR, '{{}}') AS tags
+            coalesce(status, 'unjudged') AS status, sure IS false AS unsure,
+            coalesce({_TAGS}::VARCHAR, '{{}}') AS tags
         FROM {_FIRST_ATTEMPTS} ORDER BY response_id
         """,
         {"run": run_id, "grader": grader},

@@ -1,0 +1,52 @@
+"""Unsure verdicts and older rules, from the import's summary to the evidence."""
+
+from made import run, store
+
+import leaderboard
+from leaderboard.records import Verdict
+
+
+def answers(cli, tmp_path, **replies):
+    rows = [
+        f"{model},{number},Capital {number}?,Oslo,{reply}"
+        for model, its_replies in replies.items()
+        for number, reply in enumerate(its_replies)
+    ]
+    (tmp_path / "r.csv").write_text("\n".join(["model,id,question,gold,response", *rows]))
+    return cli("import", str(tmp_path / "r.csv")).out
+
+
+def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
+    said = answers(cli, tmp_path, a=["Oslo", "Oslo", "Not Oslo"], b=["Oslo", "Christiania", "Kristiania"])
+    sentence = "unsure of 2 of the 6 verdicts that count. Overturning them could change the order of 2 runs, including"
+    screen = page("leaderboard")
+    assert all(sentence in " ".join(text.split()) for text in (said, cli("rank").out, screen.text))
+    assert [row["unsure"] for row in cli("rank", "--json").json] == [0, 2]
+    listed = screen.follow("2 unsure")
+    assert "2 questions match, with 2 responses marked “Unsure”" in listed.text
+    evidence = listed.follow("Capital 1?").text
+    assert "Wrong (unsure)" in evidence and "Unsure: it may give the answer in other words." in evidence
+
+
+def test_unsure_verdicts_that_could_not(cli, page, tmp_path):
+    answers(cli, tmp_path, a=["Oslo"] * 3, b=["Oslo", "Christiania", "Not Oslo"])
+    assert "Overturning them could not change the order." in page("leaderboard").text
+
+
+def test_older_rules_are_named_until_the_run_is_graded_again(db, cli, page):
+    store(db, run("m", [0] * 3, verdicts=[Verdict("rules", True, sure=None, rules_version=1)]))
+    for text in page("leaderboard").text, cli("rank").out:
+        assert "Older rules graded 1 run (m)" in text
+        assert "leaderboard grade --grader rules --benchmark bench" in text
+    assert leaderboard.rank().accuracy.tolist() == [100]
+    assert cli("grade", "--grader", "rules", "--benchmark", "bench").status == 0
+    assert leaderboard.rank().accuracy.tolist() == [0]
+    assert "Older rules" not in page("leaderboard").text
+
+
+def test_partial_credit_is_said_not_to_count(db, cli, page):
+    responses = run("m", [1, 0, 0])
+    responses[2].verdicts = [Verdict("source", None, score=0.5)]
+    store(db, responses)
+    assert "1 score between 0 and 1. The board does not count partial credit" in page("leaderboard").text
+    assert "Partial credit of 0.5, not counted" in cli("explain", "q2").out
