@@ -11,15 +11,18 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
 import leaderboard
 
 LATENCY = 0.1
 AT_ONCE = 32
 CALLS = 12_800
+RUNS = 3
 TARGET = 0.85
 
-_BODY = json.dumps({"choices": [{"message": {"content": "The answer is B."}, "finish_reason": "stop"}]})
+_CHOICE = {"message": {"content": "The answer is B."}, "finish_reason": "stop"}
+_BODY = json.dumps({"choices": [_CHOICE], "usage": {"prompt_tokens": 40, "completion_tokens": 5}})
 _REPLY = f"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {len(_BODY)}\r\n\r\n{_BODY}"
 
 
@@ -41,28 +44,40 @@ def _serve(listener: socket.socket) -> None:
     asyncio.run(forever())
 
 
-def main() -> None:
-    with socket.create_server(("127.0.0.1", 0)) as listener, tempfile.TemporaryDirectory() as folder:
-        server = multiprocessing.Process(target=_serve, args=(listener,), daemon=True)
-        server.start()
+def _timed(url: str) -> tuple[float, float]:
+    """The wall and CPU seconds of one run."""
+    with tempfile.TemporaryDirectory() as folder:
         questions = Path(folder, "sums.jsonl")
         rows = (
             {"question": f"What is {n} + 1?", "choices": [str(n + step) for step in range(4)], "gold": "B"}
             for n in range(CALLS)
         )
         questions.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
-        run, url = leaderboard.run, f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        run = leaderboard.run
         start, cpu = time.perf_counter(), time.process_time()
         done = run(
             questions, model="m", format="mcq", base_url=url, concurrency=AT_ONCE, db=Path(folder, "db")
         )
         seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
-        server.kill()
     if done.correct.sum() != CALLS:
-        raise SystemExit(f"Only {done.correct.sum()} of {CALLS} calls were answered and graded right.")
-    rate, ideal = CALLS / seconds, AT_ONCE / LATENCY
-    print(f"{CALLS:,} calls in {seconds:.1f} s, with {1000 * cpu / CALLS:.2f} ms of CPU a call")
-    print(f"{rate:.0f} calls a second: {rate / ideal:.1%} of the ideal {ideal:.0f} (target {TARGET:.0%})")
+        raise RuntimeError(f"Only {done.correct.sum()} of {CALLS} calls were answered and graded right.")
+    return seconds, cpu
+
+
+def main() -> None:
+    ideal, shares = AT_ONCE / LATENCY, []
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = multiprocessing.Process(target=_serve, args=(listener,), daemon=True)
+        server.start()
+        for _ in range(RUNS):
+            with multiprocessing.Pool(1) as fresh:  # so that every run pays for what `run` loads at first use
+                seconds, cpu = fresh.apply(_timed, [f"http://127.0.0.1:{listener.getsockname()[1]}/v1"])
+            shares.append(CALLS / seconds / ideal)
+            print(
+                f"{CALLS:,} calls in {seconds:.1f} s ({shares[-1]:.1%}), {1000 * cpu / CALLS:.2f} ms of CPU a call"
+            )
+        server.kill()
+    print(f"Median: {median(shares):.1%} of the ideal {ideal:.0f} calls a second (target {TARGET:.0%})")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ Format = Literal["mcq", "open"]
 Status = Literal["scored", "no_answer", "truncated", "error", "unjudged"]
 # Is told what is being done, how much of it is done, and the total if known.
 Progress = Callable[[str, int, int | None], None]
+STATUS = " · "  # in what is being done, this comes before details that change as it goes on, such as the cost
 
 SOURCE = "source"
 RULES = "rules"
@@ -42,10 +43,15 @@ class Step(TypedDict, total=False):
 class Usage(TypedDict, total=False):
     input_tokens: int
     output_tokens: int
+    cached_tokens: int  # of the input
+    reasoning_tokens: int  # of the output
+    cost: float  # in US dollars, as the server or the log reported it; never an estimate
     seconds: float
     finish_reason: str  # "length" means that the reply was cut off
     model_version: str
     error: str  # why the call failed
+    max_tokens: int  # the cap that cut off the reply, or an earlier turn or chain of it
+    asked_again_after: int  # the lower cap that cut off the response which this one replaced
     adjusted: str  # the parameters that the server refused, and what was sent instead
 
 

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import leaderboard
-from leaderboard.cli.importing import staged_progress
-from leaderboard.cli.output import complain, say
+from leaderboard.cli.output import complain, say, staged_progress
 from leaderboard.paths import DATA_DIR, cache_dir
 
 FOLDER = DATA_DIR / "starter"

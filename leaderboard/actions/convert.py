@@ -27,6 +27,7 @@ from leaderboard.text import count, storable
 from leaderboard.view import Names
 
 _BATCH = 1000
+_MAX_TOKENS = 1024
 _NO_OBJECTION = Decision(True, "rules", "No rule objects, and no model was asked.")
 
 
@@ -38,7 +39,7 @@ def convert_and_report(
     dataset: Names = None,
     model: str | None = None,
     threshold: int | None = None,
-    max_tokens: int = 1024,
+    max_tokens: int | None = None,
     decisions: bool = False,
     output: Location | None = None,
     columns: Mapping[str, str] | None = None,
@@ -57,7 +58,7 @@ def convert_and_report(
             f"these options are for the model's two stages: name it with {option('model')}"
         )
     threshold = 5 if threshold is None else threshold
-    if not 1 <= threshold <= 10 or max_tokens < 1:
+    if not 1 <= threshold <= 10 or (max_tokens is not None and max_tokens < 1):
         raise LeaderboardError(
             f"{option('threshold')} must be from 1 to 10, and {option('max_tokens')} 1 or more"
         )
@@ -80,12 +81,13 @@ def convert_and_report(
     keep({key: Decision(False, "rules", why) for key, why in objections.items()})
     rest = {key: first[key] for key in keys if key not in objections}
     if model:
-        asker = Asker(
-            open_backend(model, **where), Journal.of_job(journal, database.path, "convert", benchmark, model)
-        )
-        for decided in _by_model(asker, rest, stored, threshold, max_tokens, progress or (lambda *_: None)):
+        log = Journal.of_job(journal, database.path, "convert", benchmark, model)
+        asker = Asker(open_backend(model, **where), log, default_cap=None if max_tokens else _MAX_TOKENS)
+        cap = max_tokens or _MAX_TOKENS
+        for decided in _by_model(asker, rest, stored, threshold, cap, progress or (lambda *_: None)):
             keep(decided)
-        asker.journal.discard()
+        log.discard()
+        notes += asker.notes()
     else:
         keep({key: _NO_OBJECTION for key in rest if key not in stored or not stored[key].model})
 
@@ -145,7 +147,7 @@ def _by_model(
 
     def report(done: int, asked: int) -> None:
         """The bar counts questions, so it steps back for those that go on to the second stage."""
-        progress(f"Asking {model}", start + len(batch) - asked + done, len(keys))
+        progress(f"Asking {model}{asker.status}", start + len(batch) - asked + done, len(keys))
 
     ask = partial(asker.ask_unless_known, max_tokens=max_tokens, known=earlier.get, progress=report)
     for start in range(0, len(keys), _BATCH):

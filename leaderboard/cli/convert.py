@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from leaderboard.cli import options
 from leaderboard.cli.flag_groups import Flags
-from leaderboard.cli.importing import staged_progress
-from leaderboard.cli.output import complain, report, say, table
+from leaderboard.cli.output import complain, report, say, staged_progress, table
 from leaderboard.formats.base import column_map
 from leaderboard.text import preview
 
@@ -25,7 +24,7 @@ class _Converting(Flags):
     threshold: Annotated[
         int | None, Option(help="The least confidence, of 10, that keeps one. Default: 5.")
     ] = None
-    max_tokens: Annotated[int, Option(help="The longest reply of the model.")] = 1024
+    max_tokens: Annotated[int | None, Option(help="The longest reply of the model. Default: 1024.")] = None
     decisions: Annotated[bool, Option("--decisions", help="List each question with its reason.")] = False
     output: Annotated[Path | None, Option(help="Write the kept questions to this new .jsonl file.")] = None
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from leaderboard.cli import options, output
-from leaderboard.cli.importing import show_report, staged_progress
+from leaderboard.cli.importing import show_report
 from leaderboard.errors import spelled
 
 _DETAILS = {"size": "Size", "licence": "Licence", "citation": "Cite", "caveats": "Caveats", "url": "From"}
@@ -39,7 +39,7 @@ def fetch(
             output.say()
         output.say("Import one with: leaderboard fetch NAME")
     else:
-        with staged_progress() as progress:
+        with output.staged_progress() as progress:
             report = api.fetch_and_report(
                 Database(db), name, source=source, replace=replace, progress=progress
             )

@@ -6,7 +6,6 @@ from typer import Option
 
 from leaderboard.cli import options, output
 from leaderboard.cli.flag_groups import Flags
-from leaderboard.cli.importing import staged_progress
 
 _GRADER = (
     "rules (the default); exact; python:FILE, for your own function; a stored grader to make primary; "
@@ -34,6 +33,7 @@ class _Grading(Flags):
 def grade(
     flags: _Grading,
     filters: options.Selection,
+    extras: options.Extras,
     where: options.Where,
     dry_run: Annotated[bool, Option("--dry-run", help="Call no model and store nothing.")] = False,
     as_json: options.Json = False,
@@ -42,8 +42,10 @@ def grade(
     """Grade stored responses, by rules or by LLM judges."""
     from leaderboard.actions.grade import grade_and_report
 
-    with staged_progress() as progress:
-        outcome = grade_and_report(db=db, dry_run=dry_run, progress=progress, **flags, **filters, **where)
+    with output.staged_progress() as progress:
+        outcome = grade_and_report(
+            db=db, dry_run=dry_run, progress=progress, **flags, **filters, **extras, **where
+        )
     graded, tell = outcome.table, output.complain if as_json else output.say
     if outcome.prompt and not as_json:
         output.say(f"The first prompt:\n\n{outcome.prompt}\n")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -15,7 +13,6 @@ from leaderboard.formats.base import column_map
 
 if TYPE_CHECKING:
     from leaderboard.actions.import_results.report import ImportReport
-    from leaderboard.records import Progress
 
 
 def import_files(
@@ -43,7 +40,7 @@ def import_files(
     given = ReadOptions(
         benchmark, model, dataset, format, method, label, column_map(columns), metric, threshold
     )
-    with staged_progress() as progress:
+    with output.staged_progress() as progress:
         report = import_and_report(
             Database(db), paths, given, replace=replace, dry_run=dry_run, progress=progress
         )
@@ -66,19 +63,3 @@ def show_report(report: ImportReport) -> None:
         output.complain(spelled(message))
     if summary.failed:
         raise Exit(2)
-
-
-@contextmanager
-def staged_progress() -> Iterator[Progress]:
-    """A fresh bar for each stage of the work."""
-    with ExitStack() as stack:
-        bars: dict[str, Callable[[int, int | None], None]] = {}
-
-        def update(doing: str, done: int, total: int | None) -> None:
-            if doing not in bars:
-                stack.close()
-                bars.clear()
-                bars[doing] = stack.enter_context(output.progress(doing))
-            bars[doing](done, total)
-
-        yield update

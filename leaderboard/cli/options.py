@@ -71,3 +71,15 @@ class Where(Server):
     journal: Annotated[
         Path | None, Option(help="Keep the model's replies in this file, and reuse those that it has.")
     ] = None
+
+
+class Extras(Flags):
+    """What else a server is sent with every call."""
+
+    reasoning_effort: Annotated[
+        str | None,
+        Option(metavar="LEVEL", help="For a reasoning model: a level that its server takes, such as low."),
+    ] = None
+    extra_body: Annotated[
+        str | None, Option(metavar="JSON", help='More fields for every call, such as {"top_p": 0.9}.')
+    ] = None

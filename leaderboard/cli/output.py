@@ -9,7 +9,10 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING, Any
+
+from leaderboard.records import STATUS, Progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +68,15 @@ def table(frame: pd.DataFrame, digits: int | None = 1) -> None:
 
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
-    """A progress bar with time left, on standard error. Call the result with (done, total or None)."""
+    """One bar. Call the result with (done, total or None)."""
+    with staged_progress() as update:
+        update(title, 0, None)
+        yield partial(update, title)
+
+
+@contextmanager
+def staged_progress() -> Iterator[Progress]:
+    """A progress bar with time left, on standard error. It starts afresh at each stage of the work."""
     from rich import progress as bars
     from rich.console import Console
 
@@ -79,8 +90,16 @@ def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
         transient=True,
         disable=not console.is_terminal,
     ) as bar:
-        task = bar.add_task(printable(title), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        tasks: dict[str, bars.TaskID] = {}
+
+        def update(doing: str, done: int, total: int | None) -> None:
+            if (stage := doing.partition(STATUS)[0]) not in tasks:
+                while tasks:
+                    bar.remove_task(tasks.popitem()[1])
+                tasks[stage] = bar.add_task(printable(doing), total=total)
+            bar.update(tasks[stage], description=printable(doing), completed=done, total=total)
+
+        yield update
 
 
 def _cell(value: object, digits: int | None) -> str:

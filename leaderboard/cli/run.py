@@ -7,7 +7,6 @@ from typer import Argument, Exit, Option
 
 from leaderboard.cli import options, output
 from leaderboard.cli.flag_groups import Flags
-from leaderboard.cli.importing import staged_progress
 from leaderboard.formats.base import column_map
 
 _METHOD = "zero-shot, K-shot (5-shot), cot, cot-3-turn, expert, self-critique or cot@K (cot@8)."
@@ -49,10 +48,11 @@ def run(
     flags: _Asking,
     columns: options.Columns = None,
     *,
+    extras: options.Extras,
     where: options.Where,
     replace: Annotated[bool, Option("--replace", help="Ask again, and overwrite the stored run.")] = False,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Show the first prompt, and count calls and tokens.")
+        bool, Option("--dry-run", help="Show the first prompt, and estimate calls, tokens and cost.")
     ] = False,
     as_json: options.Json = False,
     db: options.Db = None,
@@ -61,7 +61,7 @@ def run(
     from leaderboard.actions.run import run_and_report
 
     try:
-        with staged_progress() as progress:
+        with output.staged_progress() as progress:
             outcome = run_and_report(
                 questions,
                 db=db,
@@ -70,6 +70,7 @@ def run(
                 dry_run=dry_run,
                 progress=progress,
                 **flags,
+                **extras,
                 **where,
             )
     except KeyboardInterrupt:
@@ -78,14 +79,11 @@ def run(
     done, tell = outcome.table, output.complain if as_json else output.say
     if dry_run and outcome.prompt and not as_json:
         output.say(f"The first prompt:\n\n{outcome.prompt}\n")
-    output.report(
-        done, as_json, [column for column in done.columns if done[column].any() or column == "correct"]
-    )
+    counts = [name for name in done.columns if not name.endswith("cost")]  # a note gives the cost
+    output.report(done, as_json, [name for name in counts if done[name].any() or name == "correct"])
     for note in outcome.spelled_notes():
         tell(note)
     if dry_run:
         tell("Input tokens are estimated from the prompts' length. Nothing was asked or stored.")
-    elif done.failed.sum() == done.responses.sum():
-        raise Exit(1)
     elif not as_json:
         output.say("`leaderboard rank` and the dashboard now show it.")

@@ -3,43 +3,71 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.backend import Backend, Progress, Reply, Request, ask, request_key, user
 from leaderboard.models.journal import Journal
+from leaderboard.models.prices import dollars
+from leaderboard.models.spending import Bill, Estimate
+from leaderboard.records import STATUS
+from leaderboard.text import count
+from leaderboard.text.reasoning import without_reasoning
 
 NOT_ASKED = Reply("", {})  # what a dry run gives in place of a reply
-_BYTES_PER_TOKEN = 4
-
-
-@dataclass
-class Estimate:
-    """What a dry run would have asked."""
-
-    calls: int = 0
-    input_tokens: int = 0  # from the prompts' length, without the model's own earlier turns
-    max_output_tokens: int = 0
+# The cap is too low once reasoning has used it up in this many of the first replies, and in two of three.
+_USED_UP, _FIRST_REPLIES = 12, 48
 
 
 @dataclass
 class Asker:
+    """`default_cap` is the limit on a reply's tokens where the user gave none: only then can it stop the job."""
+
     backend: Backend
     journal: Journal
     dry_run: bool = False
+    default_cap: int | None = None
+    has_effort: bool = False  # whether the command takes a reasoning effort
+    bill: Bill = field(default_factory=Bill)
     estimate: Estimate = field(default_factory=Estimate)
     first_prompt: str | None = None
     _counted: set[str] = field(default_factory=set)
+    _replies: int = 0
+    _used_up: int = 0
+
+    @property
+    def status(self) -> str:
+        """For the progress bar, after its title."""
+        waiting = self.backend.rate_limit.seconds_left
+        parts = {
+            f"{self.bill} so far": self.bill.priced,
+            f"{self._used_up:,} cut off": self._used_up,
+            f"rate limit, waiting {waiting:.0f} s": waiting >= 1,
+        }
+        return "".join(f"{STATUS}{text}" for text, applies in parts.items() if applies)
+
+    def notes(self, estimates: Sequence[Estimate] = ()) -> list[str]:
+        """The cost and the waits. After a dry run, the cost of `estimates`, or else of all that was counted."""
+        if self.dry_run:
+            return self._estimate_notes(estimates or [self.estimate])
+        notes, bill = [], self.bill
+        if bill.priced:
+            basis = f"at {bill.list_price}" if bill.list_price else "as the server reported it"
+            unknown = (
+                f" It leaves out {count(bill.unpriced, 'call')} of unknown usage." if bill.unpriced else ""
+            )
+            notes.append(f"Cost: {bill}, {basis}.{unknown}")
+        if (waited := self.backend.rate_limit.waited) >= 1:
+            notes.append(f"Waited {waited:,.0f} s for the server's rate limit.")
+        return notes
 
     def ask(self, requests: Sequence[Request], progress: Progress) -> list[Reply]:
         if requests and self.first_prompt is None:
             self.first_prompt = requests[0].messages[-1]["content"]
         if not self.dry_run:
-            return ask(self.backend, requests, self.journal, progress)
+            return ask(self.backend, requests, self.journal, progress, self._hear)
         for request in requests:
             if (key := request_key("", request)) not in self._counted:
                 self._counted.add(key)
-                size = sum(len(message["content"].encode(errors="replace")) for message in request.messages)
-                self.estimate.calls += 1
-                self.estimate.input_tokens += -(-size // _BYTES_PER_TOKEN)
-                self.estimate.max_output_tokens += request.max_tokens
+                self.estimate.add(request, self.backend.price)
         return [NOT_ASKED] * len(requests)
 
     def ask_unless_known(
@@ -51,3 +79,34 @@ class Asker:
         requests = [Request([user(prompt)], max_tokens) for prompt in new]
         replies.update(zip(new, self.ask(requests, progress), strict=True))
         return [replies[prompt] for prompt in prompts]
+
+    def _hear(self, reply: Reply, new: bool) -> None:
+        if reply.text is None:
+            return
+        if new:
+            self.bill.add(reply.usage, self.backend.price if "input_tokens" in reply.usage else None)
+        self._replies += 1
+        self._used_up += reply.cut_off and not without_reasoning(reply.text).strip()
+        too_many = self._used_up >= max(_USED_UP, self._replies * 2 / 3)
+        if self.default_cap and too_many and self._replies <= _FIRST_REPLIES:
+            raise LeaderboardError(self._cap_advice(self.default_cap))
+
+    def _cap_advice(self, cap: int) -> str:
+        flag = option("max_tokens")
+        effort = f" or a lower {option('reasoning_effort')}" if self.has_effort else ""
+        return (
+            f"{self.backend.model} used all {cap:,} tokens on reasoning, before any answer, in {self._used_up} of "
+            f"its first {self._replies} replies; give a higher {flag} (such as 16000){effort}, "
+            f"or {flag} {cap} to go on as it is"
+        )
+
+    def _estimate_notes(self, estimates: Sequence[Estimate]) -> list[str]:
+        if not any(estimate.calls for estimate in estimates):
+            return []
+        if not (price := self.backend.price):
+            return [f"No price is known for {self.backend.model} there, so the cost is not estimated."]
+        least = dollars(sum(estimate.min_cost or 0 for estimate in estimates))
+        most = dollars(sum(estimate.max_cost or 0 for estimate in estimates))
+        return [
+            f"Estimated cost: {least} for the prompts, and up to {most} if every reply reaches its cap, at {price}."
+        ]

@@ -5,14 +5,19 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypedDict
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.models.endpoint import find_endpoint
+from leaderboard.models.extra_body import ExtraBody, extra_fields
+from leaderboard.models.waiting import RateLimit
 from leaderboard.records import Message, Usage
 
 if TYPE_CHECKING:
     from leaderboard.models.journal import Journal
+    from leaderboard.models.prices import Price
 
 CONCURRENCY = 8
 TIMEOUT = 300.0
@@ -38,12 +43,20 @@ class Reply:
     usage: Usage
     reasoning: str | None = None
 
+    @property
+    def cut_off(self) -> bool:
+        return self.usage.get("finish_reason") == "length"
+
 
 Deliver = Callable[[int, Reply], None]
 
 
 class Backend(Protocol):
     model: str
+    rate_limit: RateLimit
+
+    @property
+    def price(self) -> Price | None: ...
 
     @property
     def identity(self) -> str:
@@ -53,10 +66,11 @@ class Backend(Protocol):
     def settings(self) -> dict[str, Any]:
         """What to record with a run. It holds no secret."""
 
-    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+    def answer(self, requests: Sequence[Request], deliver: Deliver, on_wait: Callable[[], None]) -> None:
         """Call `deliver(index, reply)` as each reply arrives: in any order, and one call at a time.
 
-        Raises `LeaderboardError` where going on is pointless, such as a bad key or an exhausted quota.
+        Call `on_wait` when a rate limit begins. Raises `LeaderboardError` where going on is pointless,
+        such as with a bad key or an exhausted quota.
         """
 
 
@@ -86,6 +100,8 @@ def open_backend(
     revision: str | None = None,
     dtype: str | None = None,
     batch_size: int = BATCH_SIZE,
+    reasoning_effort: str | None = None,
+    extra_body: ExtraBody = None,
 ) -> Backend:
     """A model in this process, or behind an OpenAI-compatible server. Weights load at the first request."""
     if not model.strip():
@@ -98,6 +114,10 @@ def open_backend(
         raise LeaderboardError(
             f"{option('revision')} and {option('dtype')} are for a model in this process: add {option('local')}"
         )
+    fields = extra_fields(reasoning_effort, extra_body)
+    if local and fields:
+        given = option("reasoning_effort" if reasoning_effort else "extra_body")
+        raise LeaderboardError(f"{given} is sent to a server: drop it or {option('local')}")
     if local:
         try:
             from leaderboard.models.local import LocalBackend
@@ -108,7 +128,7 @@ def open_backend(
         return LocalBackend(model, revision, dtype, batch_size)
     from leaderboard.models.server import ServerBackend
 
-    return ServerBackend(model, base_url, api_key_env, concurrency, timeout, retries)
+    return ServerBackend(model, find_endpoint(base_url, api_key_env, fields), concurrency, timeout, retries)
 
 
 def ask(
@@ -116,10 +136,12 @@ def ask(
     requests: Sequence[Request],
     journal: Journal | None = None,
     progress: Progress = lambda done, total: None,
+    hear: Callable[[Reply, bool], None] = lambda reply, new: None,
 ) -> list[Reply]:
     """The replies, in order. Identical requests are asked once, and journalled ones not at all.
 
-    A failed call is not journalled, so it is asked again next time.
+    A failed call is not journalled, so it is asked again next time. `hear` is given each distinct reply,
+    and whether it is new or from the journal.
     """
     identity = backend.identity
     keys = [request_key(identity, request) for request in requests]
@@ -134,11 +156,15 @@ def ask(
         if journal and reply.text is not None:
             journal.add(missing[index], reply)
         replies[missing[index]] = reply
+        hear(reply, True)
         report()
 
+    for reply in replies.values():
+        hear(reply, False)
     report()
     if missing:
-        backend.answer([distinct[key] for key in missing], deliver)
+        with closing(journal) if journal else nullcontext():
+            backend.answer([distinct[key] for key in missing], deliver, report)
     return [replies[key] for key in keys]
 
 

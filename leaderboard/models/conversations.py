@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Final
 
 from leaderboard.models.backend import Reply, Request
 from leaderboard.models.methods.base import Answer, Conversation
 from leaderboard.records import Step, Usage
+
+_SUMMED: Final = ("input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens", "seconds", "cost")
 
 Ask = Callable[[list[Request]], list[Reply]]
 
@@ -39,10 +42,10 @@ def converse(conversations: Sequence[Conversation], ask: Ask) -> list[Answer]:
 
 def _completed(answer: Answer, replies: list[Reply]) -> Answer:
     usage: Usage = answer.reply.usage.copy()
-    for name in ("input_tokens", "output_tokens", "seconds"):
-        if name in usage:
-            usage[name] = round(sum(reply.usage.get(name, 0) for reply in replies), 4)
+    for name in _SUMMED:
+        if amounts := [reply.usage[name] for reply in replies if name in reply.usage]:
+            usage[name] = round(sum(amounts), 9)
     steps: list[Step] = list(answer.steps)
     if answer.reply.reasoning:
         steps.append({"kind": "turn", "title": "Reasoning behind the reply", "text": answer.reply.reasoning})
-    return Answer(answer.prompt, replace(answer.reply, usage=usage), steps)
+    return Answer(answer.prompt, replace(answer.reply, usage=usage), steps, any(r.cut_off for r in replies))

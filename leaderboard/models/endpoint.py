@@ -1,36 +1,56 @@
-"""Where a server is, and which key it may be sent."""
+"""Where a server is, and what it is sent with every call: its key, and the user's extra fields."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.models.extra_body import HIDDEN, without_secrets
 
 OPENAI = "https://api.openai.com/v1"
+_API_VERSION = "api-version"  # the one part of a query that is known to be no secret
 _SHORTEST_SECRET = 12  # shorter keys are placeholders such as "EMPTY", which a reply may well contain
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Endpoint:
     url: str  # safe to record: no query, which may hold a token
     home: bool  # whether it is the server that the OPENAI_* variables were set for
-    key: str | None = field(repr=False)
-    query: dict[str, str] = field(repr=False)
+    key: str | None
+    key_variable: str
+    query: dict[str, str]
+    fields: dict[str, Any]  # added to the body of every call
+    recorded_fields: dict[str, Any]  # the same, without their secrets
+    secrets: list[str]
+
+    @property
+    def api_version(self) -> str | None:
+        return self.query.get(_API_VERSION)
+
+    @property
+    def key_headers(self) -> dict[str, str]:
+        if not self.key:
+            return {}
+        # Azure's addresses with an api-version take the key in a header of their own.
+        return {"authorization": f"Bearer {self.key}"} | ({"api-key": self.key} if self.api_version else {})
 
     def redact(self, text: str) -> str:
         """Servers echo keys in their errors."""
-        for secret in (self.key, *self.query.values()):
-            if secret and len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[key]")
+        for secret in self.secrets:
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, HIDDEN)
         return text
 
 
-def find_endpoint(base_url: str | None, api_key_env: str | None) -> Endpoint:
+def find_endpoint(base_url: str | None, api_key_env: str | None, fields: Mapping[str, Any] = {}) -> Endpoint:
     """OPENAI_API_KEY goes to OPENAI_BASE_URL, else to OpenAI. Others get only a key named for them."""
     home_url = os.environ.get("OPENAI_BASE_URL") or OPENAI
     home_origin = _origin(home_url, "OPENAI_BASE_URL")
     home = not base_url or _origin(base_url, option("base_url")) == home_origin
-    key = os.environ.get(api_key_env or "OPENAI_API_KEY", "").strip() if api_key_env or home else ""
+    variable = api_key_env or "OPENAI_API_KEY"
+    key = os.environ.get(variable, "").strip() if api_key_env or home else ""
     if api_key_env and not key:
         # The value is not repeated: people paste the key itself here.
         raise LeaderboardError(
@@ -40,7 +60,10 @@ def find_endpoint(base_url: str | None, api_key_env: str | None) -> Endpoint:
         raise LeaderboardError("The API key holds characters that no key has: copy it again")
     parts = urlsplit(base_url or home_url)
     url = parts._replace(query="", fragment="").geturl().rstrip("/").removesuffix("/chat/completions")
-    return Endpoint(url, home, key or None, dict(parse_qsl(parts.query)))
+    query = dict(parse_qsl(parts.query))
+    secrets = [value for name, value in [("key", key), *query.items()] if value and name != _API_VERSION]
+    recorded = without_secrets(dict(fields), secrets)
+    return Endpoint(url, home, key or None, variable, query, dict(fields), recorded, secrets)
 
 
 def _origin(url: str, source: str) -> tuple[str, str, int]:

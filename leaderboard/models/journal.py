@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import BinaryIO, Self
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.models.backend import Reply
@@ -23,6 +23,7 @@ class Journal:
         self.path, self._temporary = path, temporary
         self._positions: dict[str, int] = {}
         self._indexed = 0
+        self._appending: BinaryIO | None = None
         with self._reporting():
             if path.exists():
                 with path.open("rb") as file:
@@ -61,11 +62,19 @@ class Journal:
     def add(self, key: str, reply: Reply) -> None:
         entry = {"key": key, "text": reply.text, "usage": reply.usage, "reasoning": reply.reasoning}
         with self._reporting():
-            if not self.path.parent.is_dir():
+            if not self._appending:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab") as file:
-                # The leading newline ends any torn line before this one.
-                file.write(f"\n{json.dumps(entry)}\n".encode())
+                self._appending = self.path.open("ab")
+            # The leading newline ends any torn line before this one.
+            self._appending.write(f"\n{json.dumps(entry)}\n".encode())
+            self._appending.flush()
+
+    def close(self) -> None:
+        """`add` keeps the file open, which is much quicker. It opens it again if need be."""
+        file, self._appending = self._appending, None
+        if file:
+            with self._reporting():
+                file.close()
 
     def discard(self) -> None:
         """Call when the database holds all that the journal does. A file that the user named stays."""

@@ -4,7 +4,7 @@ import hashlib
 import random
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from transformers.utils import cached_file
 from leaderboard.errors import LeaderboardError, check_positive, option
 from leaderboard.models.backend import Deliver, Reply, Request
 from leaderboard.models.decoding import Row, decode
+from leaderboard.models.waiting import RateLimit
 from leaderboard.records import Message, Usage
 from leaderboard.text import preview, storable
 
@@ -27,13 +28,15 @@ _OPENING, _FAMILY = 64, 8
 
 
 class LocalBackend:
+    price = None
+
     def __init__(self, model: str, revision: str | None, dtype: str | None, batch_size: int) -> None:
         if dtype not in (None, *DTYPES):
             raise LeaderboardError(f"{option('dtype')} {dtype}: choose one of {', '.join(DTYPES)}")
         check_positive(batch_size=batch_size)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self.model = model
+        self.model, self.rate_limit = model, RateLimit()
         self._batch_size = batch_size
         self._device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
         self._dtype = dtype or _quickest_dtype(self._device)
@@ -61,7 +64,7 @@ class LocalBackend:
             "transformers": transformers.__version__,
         }
 
-    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+    def answer(self, requests: Sequence[Request], deliver: Deliver, on_wait: Callable[[], None]) -> None:
         context = getattr(self._config.get_text_config(), "max_position_embeddings", None)
         rows = []
         for index, request in enumerate(requests):

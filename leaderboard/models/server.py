@@ -1,87 +1,85 @@
-"""Any OpenAI-compatible server, with bounded concurrency."""
+"""Any OpenAI-compatible server: many calls at once, each tried until it is answered or cannot be."""
 
-import random
+import json
 import threading
-import time
-from collections.abc import Sequence
-from contextlib import closing
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
-from leaderboard.errors import LeaderboardError, option
-from leaderboard.models.backend import Deliver, Reply, Request
-from leaderboard.models.completions import Fault, read_fault, read_reply
-from leaderboard.models.endpoint import OPENAI, find_endpoint
+from leaderboard.errors import LeaderboardError, option, spelled
+from leaderboard.models.backend import Deliver, Reply, Request, user
+from leaderboard.models.connection import Connection
+from leaderboard.models.endpoint import OPENAI, Endpoint
+from leaderboard.models.faults import Fault
+from leaderboard.models.giving_up import Watch
+from leaderboard.models.prices import Price, find_price
+from leaderboard.models.waiting import RateLimit, backoff
+from leaderboard.records import Message
 from leaderboard.text import storable
 
-FIRST_WAIT = 0.5  # seconds, doubled at each retry
-LONGEST_WAIT = 300.0
-OUTAGE = 20  # calls in a row that found the server unavailable, retries and all
-_LARGEST_REPLY = 64 << 20
-_NEUTRAL_HEADERS = {
-    "host",
-    "accept",
-    "accept-encoding",
-    "connection",
-    "content-type",
-    "content-length",
-    "user-agent",
-}
-_RESUME = "the same command then resumes"
+_HARMLESS = [user("Reply with the word OK.")]
 
 Changes = dict[str, str | None]  # a refused parameter, and the name to send it under instead
 
 
 class ServerBackend:
     def __init__(
-        self,
-        model: str,
-        base_url: str | None,
-        api_key_env: str | None,
-        concurrency: int,
-        timeout: float,
-        retries: int,
+        self, model: str, endpoint: Endpoint, concurrency: int, timeout: float, retries: int
     ) -> None:
         if concurrency < 1 or not timeout > 0 or retries < 0:
-            raise LeaderboardError(
-                f"{option('concurrency')} and {option('timeout')} must be above 0, and {option('retries')} 0 or more"
-            )
-        self.model = model
-        self._endpoint = find_endpoint(base_url, api_key_env)
+            above = f"{option('concurrency')} and {option('timeout')} must be above 0"
+            raise LeaderboardError(f"{above}, and {option('retries')} 0 or more")
+        self.model, self._endpoint = model, endpoint
         self._concurrency, self._timeout, self._retries = concurrency, timeout, retries
-        self._clients: list[Any] = []
+        self.rate_limit = RateLimit()
+        self._connections: list[Connection] = []
         self._changes: Changes = {}
-        self._paused_until = 0.0
-        self._answered = False
-        self._unavailable = 0
+        self._watch = Watch(model, endpoint)
 
     @property
     def identity(self) -> str:
-        return f"server {self._endpoint.url} {self.model}"
+        extra = self._endpoint.recorded_fields
+        return f"server {self._endpoint.url} {self.model}" + (f" {json.dumps(extra)}" if extra else "")
 
     @property
     def settings(self) -> dict[str, Any]:
-        adjusted = {"adjusted": _describe(self._changes)} if self._changes else {}
-        return {"backend": "server", "model": self.model, "base_url": self._endpoint.url, **adjusted}
+        extra = dict(self._endpoint.recorded_fields)
+        optional = {
+            "api_version": self._endpoint.api_version,
+            "reasoning_effort": extra.pop("reasoning_effort", None),
+            "extra_body": extra,
+            "adjusted": _describe(self._changes),
+        }
+        given = {name: value for name, value in optional.items() if value}
+        return {"backend": "server", "model": self.model, "base_url": self._endpoint.url, **given}
 
-    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+    @property
+    def price(self) -> Price | None:
+        return find_price(self.model, self._endpoint.url)
+
+    def answer(self, requests: Sequence[Request], deliver: Deliver, on_wait: Callable[[], None]) -> None:
         if self._endpoint.url == OPENAI and not self._endpoint.key:
-            raise LeaderboardError(
-                f"No way to reach {self.model}: set OPENAI_API_KEY, or give {option('base_url')} or {option('local')}"
-            )
-        # A client each: a shared pool looks over all its connections at every call.
+            elsewhere = f"{option('base_url')} or {option('local')}"
+            raise LeaderboardError(f"No way to reach {self.model}: set OPENAI_API_KEY, or give {elsewhere}")
         wanted = min(self._concurrency, len(requests))
-        self._clients += [self._new_client() for _ in range(wanted - len(self._clients))]
+        while len(self._connections) < wanted:
+            self._connections.append(Connection(self._endpoint, self._timeout))
         waiting = iter(enumerate(requests))
         lock, stop = threading.Lock(), threading.Event()
         failures: list[Exception] = []
 
-        def work(client: Any) -> None:
+        def tell_of_wait() -> None:
+            with lock:
+                on_wait()
+
+        def work(connection: Connection) -> None:
             try:
                 while not stop.is_set():
                     with lock:
                         job = next(waiting, None)
-                    if job is None or (reply := self._persist(client, job[1], stop)) is None:
+                    reply = job and self._persist(connection, job[1], stop, tell_of_wait)
+                    if not (job and reply):
                         return
                     # Delivered before the next call starts, so a crash loses only the calls in flight.
                     with lock:
@@ -91,7 +89,7 @@ class ServerBackend:
                 stop.set()
 
         # Daemons, so that Ctrl-C does not wait for a slow server.
-        workers = [threading.Thread(target=work, args=(c,), daemon=True) for c in self._clients[:wanted]]
+        workers = [threading.Thread(target=work, args=(c,), daemon=True) for c in self._connections[:wanted]]
         try:
             for worker in workers:
                 worker.start()
@@ -102,126 +100,66 @@ class ServerBackend:
         if failures:
             raise failures[0]
 
-    def _persist(self, client: Any, request: Request, stop: threading.Event) -> Reply | None:
+    def _persist(
+        self, connection: Connection, request: Request, stop: threading.Event, on_wait: Callable[[], None]
+    ) -> Reply | None:
         """Call until there is a reply or no hope of one. None where the job was stopped meanwhile."""
         changes, lasting = dict(self._changes), True
-        retries, wait = 0, 0.0
-        while not stop.wait(max(wait, self._paused_until - time.monotonic())):
-            parameters = _parameters(request, changes)
-            try:
-                reply = self._call(client, request, parameters)
-            except Fault as fault:
-                if refused := fault.refused(parameters):
-                    renamed = refused == "max_tokens" and "max_completion_tokens" in fault.detail
-                    original = "max_tokens" if refused == "max_completion_tokens" else refused
-                    changes[original] = "max_completion_tokens" if renamed and not fault.too_long else None
-                    lasting &= not fault.too_long  # one long prompt must not lift the limit on the rest
+        watch, retries, wait, has_turn = self._watch, 0, 0.0, False
+        with ExitStack() as turn, _stopping_on_error(stop):
+            while not stop.wait(wait) and self.rate_limit.sit_out(stop):
+                parameters, wait = _parameters(request, changes), 0.0
+                call = partial(self._call, connection, parameters)
+                try:
+                    reply = call(request.messages)
+                except Fault as fault:
+                    watch.stop_if_hopeless(fault, retried=bool(retries or not self._retries))
+                    if refused := fault.refused(parameters):
+                        changes |= _change(refused, fault)
+                        lasting &= not fault.too_long  # one long prompt must not lift the limit on the rest
+                    elif fault.rate_limited:
+                        if not self.rate_limit.pause(fault.wait):
+                            raise watch.limit_error(fault) from None
+                        on_wait()
+                    else:
+                        prompt = request.messages[0]["content"]
+                        has_turn = has_turn or watch.wait_for_turn(prompt, fault, turn, stop)
+                        if fault.temporary and retries < self._retries:
+                            wait, retries = fault.wait or backoff(retries), retries + 1
+                        elif not stop.is_set():
+                            watch.stop_if_all_fail(fault, partial(call, _HARMLESS))
+                            return Reply(None, {"error": spelled(str(fault))})
                     continue
-                last = retries == self._retries or not fault.passing
-                self._stop_if_hopeless(fault, retries, last)
-                if last:
-                    return Reply(None, {"error": str(fault)})
-                wait = min(LONGEST_WAIT, fault.wait or FIRST_WAIT * 2**retries * random.uniform(0.75, 1))
-                retries += 1
-                if fault.status == 429:  # the limit is shared, so every worker waits
-                    self._paused_until = max(self._paused_until, time.monotonic() + wait)
-                continue
-            self._answered, self._unavailable = True, 0
-            if changes:
-                reply.usage["adjusted"] = _describe(changes)
-                if lasting:
-                    self._changes = self._changes | changes
-            return reply
+                watch.answered()
+                self.rate_limit.lifted()
+                if changes:
+                    reply.usage["adjusted"] = _describe(changes)
+                    if lasting:
+                        self._changes = self._changes | changes
+                return reply
         return None
 
-    def _stop_if_hopeless(self, fault: Fault, retries: int, last: bool) -> None:
-        self._unavailable += last and fault.unavailable
-        cure = None
-        if fault.out_of_credit:
-            cure = f"the quota is used up, so add credit; {_RESUME}"
-        elif fault.status == 401 or (fault.status == 403 and not self._answered):
-            cure = (
-                "check the key"
-                if self._endpoint.key
-                else f"no key was sent, so name one with {option('api_key_env')}"
-            )
-        elif fault.status in (404, 405) or 300 <= (fault.status or 0) < 400:
-            cure = f"check the model's name, and {option('base_url')}, which usually ends in /v1"
-        elif isinstance(fault, _Unreachable) and not self._answered and (last or retries):
-            cure = f"check {option('base_url')}, and that the server is running"
-        elif self._unavailable >= OUTAGE:
-            self._unavailable = 0
-            cure = f"{OUTAGE} calls in a row failed, so wait for the server or lower {option('concurrency')}; {_RESUME}"
-        if cure:
-            raise LeaderboardError(f"{self.model} at {self._endpoint.url}: {fault}; {cure}")
-
-    def _call(self, client: Any, request: Request, parameters: dict[str, Any]) -> Reply:
-        import httpx2
-        import openai
-
-        redact, start = self._endpoint.redact, time.monotonic()
-        late = Fault(None, f"no reply within {self._timeout:g} s ({option('timeout')})")
-        messages = [message | {"content": storable(message["content"])} for message in request.messages]
-        body = bytearray()
-        try:
-            # The body is read here as it comes: the client's own parser trusts the server.
-            sent = {"model": self.model, "messages": messages, **parameters}
-            response = client.post("/chat/completions", body=sent, cast_to=httpx2.Response, stream=True)
-            with closing(response):
-                for chunk in response.iter_bytes():
-                    body += chunk
-                    if time.monotonic() - start > self._timeout:  # the client's own limit is for each read
-                        raise late
-                    if len(body) > _LARGEST_REPLY:
-                        raise Fault(200, f"the reply is over {_LARGEST_REPLY >> 20} MB")
-        except openai.APIStatusError as error:
-            raise read_fault(error.status_code, redact(error.response.text), error.response.headers) from None
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
-            if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                raise _Unreachable(None, redact(f"cannot connect ({cause})")) from None
-            if isinstance(cause, httpx2.TimeoutException):
-                raise late from None
-            raise Fault(None, redact(f"the connection broke ({cause})")) from None
-        return read_reply(redact(body.decode(errors="replace")), time.monotonic() - start)
-
-    @cached_property
-    def _certificates(self) -> Any:
-        import httpx2
-
-        return httpx2.create_ssl_context()
-
-    def _new_client(self) -> Any:
-        import httpx2
-        import openai
-
-        endpoint = self._endpoint
-
-        def vet_headers(request: httpx2.Request) -> None:
-            """The client adds the organisation, project and custom headers of OPENAI_* to any address."""
-            if not endpoint.home:
-                for name in set(request.headers) - _NEUTRAL_HEADERS:
-                    del request.headers[name]
-            request.headers.pop("authorization", None)
-            if endpoint.key:
-                request.headers["authorization"] = f"Bearer {endpoint.key}"
-
-        return openai.OpenAI(
-            base_url=endpoint.url,
-            api_key="set by vet_headers",
-            default_query=endpoint.query,
-            max_retries=0,
-            timeout=httpx2.Timeout(self._timeout, connect=min(self._timeout, 10)),
-            http_client=httpx2.Client(
-                event_hooks={"request": [vet_headers]},
-                follow_redirects=False,  # a redirect would take the key along
-                verify=self._certificates,
-            ),
+    def _call(self, connection: Connection, parameters: dict[str, Any], messages: list[Message]) -> Reply:
+        turns = [message | {"content": storable(message["content"])} for message in messages]
+        return connection.call(
+            {"model": self.model, "messages": turns, **parameters, **self._endpoint.fields}
         )
 
 
-class _Unreachable(Fault):
-    pass
+@contextmanager
+def _stopping_on_error(stop: threading.Event) -> Iterator[None]:
+    """Stop the other workers before they get their turn."""
+    try:
+        yield
+    except Exception:
+        stop.set()
+        raise
+
+
+def _change(refused: str, fault: Fault) -> Changes:
+    renamed = refused == "max_tokens" and "max_completion_tokens" in fault.detail and not fault.too_long
+    original = "max_tokens" if refused == "max_completion_tokens" else refused
+    return {original: "max_completion_tokens" if renamed else None}
 
 
 def _parameters(request: Request, changes: Changes) -> dict[str, Any]:

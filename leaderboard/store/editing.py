@@ -1,10 +1,13 @@
 """Remove runs, and rename models."""
 
+import json
 from collections.abc import Sequence
+from typing import Any
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.store.database import Database
 from leaderboard.store.loading.numbering import forget_unused_questions
+from leaderboard.store.rows import to_json
 
 
 def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
@@ -57,3 +60,11 @@ def rename_model(db: Database, old: str, new: str) -> None:
         connection.execute("UPDATE renames SET new = ? WHERE new = ?", [new, old])
         connection.execute("DELETE FROM renames WHERE old IN (?, ?)", [old, new])
         connection.execute("INSERT INTO renames VALUES (?, ?)", [old, new])
+
+
+def add_settings(db: Database, run_id: int, settings: dict[str, Any]) -> None:
+    with db.writing() as connection:
+        found = connection.execute("SELECT settings FROM runs WHERE run_id = ?", [int(run_id)]).fetchall()
+        for (stored,) in found:
+            merged = to_json(json.loads(stored) | settings)
+            connection.execute("UPDATE runs SET settings = ? WHERE run_id = ?", [merged, int(run_id)])

@@ -103,7 +103,7 @@ def test_a_failed_call_is_unscored_and_only_it_is_asked_again(run, cli, server):
 
 def test_a_run_in_which_every_call_fails_is_no_success(run, server):
     server.script = [failure(400)]
-    assert run("--format", "open").status == 1
+    assert run("--format", "open").status == 2
 
 
 def test_cut_off_replies_are_wrong_but_counted_apart(run, server):

@@ -64,14 +64,13 @@ def test_self_critique_can_spoil_a_right_answer(ask):
 
 
 def test_a_failed_turn_is_an_error_and_earlier_turns_are_not_paid_for_twice(tmp_path):
-    path = write_lines(tmp_path / "one.jsonl", capital_questions(["Norway"]))
-    with ScriptedServer(["thoughts", failure(400), "more thoughts", "A"]) as server:
-        runs = [
-            leaderboard.run(path, model="m", base_url=server.url, format="mcq", method="cot-3-turn")
-            for _ in "12"
-        ]
+    path = write_lines(tmp_path / "two.jsonl", capital_questions(["Norway", "Peru"]))
+    script = ["thoughts", "thoughts", failure(400), "more thoughts", "C", "more thoughts", "A"]
+    with ScriptedServer(script) as server:
+        options = {"format": "mcq", "method": "cot-3-turn", "concurrency": 1}
+        runs = [leaderboard.run(path, model="m", base_url=server.url, **options) for _ in "12"]
     assert [(frame.failed[0], frame.correct[0]) for frame in runs] == [(1, 0), (0, 1)]
-    assert [len(call.messages) for call in server.calls] == [1, 3, 3, 5]
+    assert [len(call.messages) for call in server.calls if country_in(call) == "Norway"] == [1, 3, 3, 5]
 
 
 def test_separate_reasoning_is_kept_as_a_step(ask):

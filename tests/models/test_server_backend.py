@@ -5,7 +5,7 @@ import pytest
 from scripted_server import Raw, ScriptedServer, completion, failure
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.models import server as server_module
+from leaderboard.models import waiting
 from leaderboard.models.backend import Reply, Request, ask, open_backend, user
 from leaderboard.models.endpoint import find_endpoint
 from leaderboard.models.journal import Journal
@@ -15,7 +15,7 @@ KEY = "sk-made-up-for-this-test-0123456789"
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(server_module, "FIRST_WAIT", 0.001)
+    monkeypatch.setattr(waiting, "FIRST_WAIT", 0.001)
 
 
 def requests(count=1, **settings):
@@ -54,7 +54,7 @@ def test_concurrency_is_reached_but_not_passed_and_order_is_kept():
 
 
 FAULTS = {
-    "rate limit": failure(429),
+    "timed out": failure(408),
     "overloaded": failure(503),
     "a web page": Raw("<html>Please sign in</html>", headers={"content-type": "text/html"}),
     "an error object": Raw({"error": {"message": "Upstream failed"}, "choices": None}),

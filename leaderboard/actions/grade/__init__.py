@@ -1,5 +1,6 @@
 """Grade stored runs, by rules or by judges. Verdicts are only ever added."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules, Stored
+from leaderboard.actions.grade.judge_settings import check_unchanged, judge_settings
 from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.selection import select_runs
 from leaderboard.analysis.scope import graders_of
@@ -19,11 +21,13 @@ from leaderboard.grading.judge.grader import PREFIX, Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template
 from leaderboard.models.asking import Asker
 from leaderboard.models.backend import Where, open_backend
+from leaderboard.models.extra_body import ExtraBody
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
 from leaderboard.records import REVIEW, RULES, Progress, Response, RunKey, Verdict, latest_verdicts
 from leaderboard.store import reads
 from leaderboard.store.database import Database
+from leaderboard.store.editing import add_settings
 from leaderboard.store.queries.judgements import earlier_replies
 from leaderboard.store.verdicts import add_verdicts, set_primary
 from leaderboard.text import count
@@ -45,6 +49,8 @@ def grade_and_report(
     judge: Names = None,
     prompt: Location = DEFAULT,
     max_tokens: int | None = None,
+    reasoning_effort: str | None = None,
+    extra_body: ExtraBody = None,
     primary: bool = False,
     only_unsure: bool = False,
     journal: Location | None = None,
@@ -66,14 +72,8 @@ def grade_and_report(
     runs = select_runs(database, selection)
     if runs.empty:
         raise LeaderboardError("no run matches all of these filters; `leaderboard rank` lists the runs")
-    judges = _judges(
-        grader,
-        judge,
-        prompt,
-        max_tokens,
-        only_unsure,
-        placed=bool(where.get("local") or where.get("base_url")),
-    )
+    placed = bool(where.get("local") or where.get("base_url") or reasoning_effort or extra_body)
+    judges = _judges(grader, judge, prompt, max_tokens, only_unsure, placed)
     if primary and len(judges) > 1:
         raise LeaderboardError(
             f"a run has one primary grader: give {option('primary')} with a single {option('judge')}"
@@ -86,14 +86,21 @@ def grade_and_report(
     def graders() -> Iterator[Grader]:
         """One at a time, so that only one local judge's weights are in memory."""
         for each in judges:
-            backend = open_backend(each.model, **where)
-            job = ("grade", each.grader, backend.identity, runs.run_id.tolist(), selection.datasets)
-            asker = Asker(backend, Journal.of_job(journal, database.path, *job), dry_run)
+            backend = open_backend(
+                each.model, reasoning_effort=reasoning_effort, extra_body=extra_body, **where
+            )
             whole = each.grader.removesuffix(_ONLY_UNSURE)
-            earlier = earlier_replies(database, [whole, whole + _ONLY_UNSURE], each.model)
+            names = [whole, whole + _ONLY_UNSURE]
+            if earlier := earlier_replies(database, names, each.model):
+                for name in names:
+                    check_unchanged(database, name, judge_settings(backend))
+            job = ("grade", each.grader, backend.identity, runs.run_id.tolist(), selection.datasets)
+            log = Journal.of_job(journal, database.path, *job)
+            default_cap = None if max_tokens else each.template.max_tokens
+            asker = Asker(backend, log, dry_run, default_cap, has_effort=not where.get("local"))
             yield AskedJudge(each.grader, each, asker, earlier)
             if not dry_run:
-                asker.journal.discard()
+                log.discard()
         if not judges:
             yield _without_model(grader, runs, primary)
 
@@ -103,9 +110,11 @@ def grade_and_report(
         job.run(progress or (lambda *_: None))
         rows += job.finish(primary)
         notes += job.notes
-        if dry_run and isinstance(each, AskedJudge):
-            notes.append(f"{each.name} would be asked {count(each.asker.estimate.calls, 'time')}.")
-            first_prompt = first_prompt or each.asker.first_prompt
+        if isinstance(each, AskedJudge):
+            if dry_run:
+                notes.append(f"{each.name} would be asked {count(each.asker.estimate.calls, 'time')}.")
+                first_prompt = first_prompt or each.asker.first_prompt
+            notes += each.asker.notes()
     return Outcome(pd.DataFrame(rows), notes, first_prompt)
 
 
@@ -195,13 +204,15 @@ class _Job:
         for batch, read in self._batches():
 
             def report(part: int, whole: int, start: int = done, end: int = read) -> None:
-                progress(
-                    f"Grading by {self.grader.name}", start + (end - start) * part // max(whole, 1), total
-                )
+                status = self.grader.asker.status if isinstance(self.grader, AskedJudge) else ""
+                reached = start + (end - start) * part // max(whole, 1)
+                progress(f"Grading by {self.grader.name}{status}", reached, total)
 
             graded = zip(batch, self.grader.grade(batch, report), strict=True)
             new = [(r.id, v) for r, v in graded if self._count(r, v) and v and r.id is not None]
             if not self.dry_run:
+                if not done:
+                    self._record_settings()
                 add_verdicts(self.db, new)
             report(1, 1)
             done = read
@@ -231,6 +242,13 @@ class _Job:
             f"{name} left {number:,} unjudged: {why}" for why, number in self.failures.most_common(3)
         ]
         return rows
+
+    def _record_settings(self) -> None:
+        if isinstance(self.grader, AskedJudge):
+            name, settings = self.grader.name, judge_settings(self.grader.asker.backend)
+            for run_id, stored in zip(self.runs.run_id, map(json.loads, self.runs.settings), strict=True):
+                if stored.get(name, {}) != settings:
+                    add_settings(self.db, run_id, {name: settings})
 
     def _batches(self) -> Iterator[tuple[list[Response], int]]:
         """Each with the number of responses read so far. A batch spans runs, which keeps a back end busy."""

@@ -19,6 +19,7 @@ from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary as tasks
 from leaderboard.models.asking import Asker
 from leaderboard.models.backend import Where, open_backend
+from leaderboard.models.extra_body import ExtraBody
 from leaderboard.models.journal import Journal
 from leaderboard.models.methods import find_method, voting
 from leaderboard.models.methods.base import Method, Sampling
@@ -52,6 +53,8 @@ def run_and_report(
     seed: int = 0,
     max_tokens: int | None = None,
     temperature: float | None = None,
+    reasoning_effort: str | None = None,
+    extra_body: ExtraBody = None,
     columns: Mapping[str, str] | None = None,
     replace: bool = False,
     dry_run: bool = False,
@@ -61,9 +64,10 @@ def run_and_report(
 ) -> Outcome:
     """One row for each format, counting what this call asked; `stored` counts what it found done.
 
-    `questions` is a file, a folder or "elementary". `where` says where the model is: `base_url`, `local` and
-    the other arguments of `open_backend`. `attrs["notes"]` has what the user should know, and
-    `attrs["prompt"]` has the first prompt.
+    `questions` is a file, a folder or "elementary". `extra_body` is a dict or its JSON text. `where` says where
+    the model is, with `base_url`, `local` and the other keywords of the command's flags. `cost` is in US dollars,
+    and missing where unknown; a dry run gives `min_cost` and `max_cost`. `attrs["notes"]` has what the user
+    should know, and `attrs["prompt"]` has the first prompt.
     """
     how, elementary = find_method(method, read_votes), os.fspath(questions) == ELEMENTARY
     check_positive(trials=trials, sample=sample, size=size, max_tokens=max_tokens)
@@ -97,7 +101,8 @@ def run_and_report(
         ELEMENTARY if elementary else stem(Path(questions).expanduser())
     )
     key = RunKey(benchmark, facts.renames(database).get(name, name), "mcq", how.name, label.strip())
-    formats, backend = _formats(planner, format, questions), open_backend(model, **where)
+    formats = _formats(planner, format, questions)
+    backend = open_backend(model, reasoning_effort=reasoning_effort, extra_body=extra_body, **where)
     recorded = backend.settings | ({"size": size or _SIZE} if elementary else {})
     plans = [planner.plan(key._replace(format=each), recorded) for each in formats]
     plans = [plan if replace else resuming.remaining(database, plan) for plan in plans if plan.items]
@@ -106,7 +111,8 @@ def run_and_report(
         notes.append(f"All of it is stored already. To ask again, use {again}.")
 
     job = ("run", Path(questions).name, key, format, sample, backend.identity, replace)
-    asker = Asker(backend, Journal.of_job(journal, database.path, *job), dry_run)
+    log = Journal.of_job(journal, database.path, *job)
+    asker = Asker(backend, log, dry_run, None if max_tokens else limit, has_effort=not where.get("local"))
     counts = Runner(database, asker, progress or (lambda *_: None), replace, notes).run(plans)
     table = pd.DataFrame(
         plan.key._asdict() | {"responses": len(plan.items) + plan.stored, "stored": plan.stored} | each

@@ -27,6 +27,7 @@ class Item:
     question: Question
     shown: Shown
     trial: int = 0
+    cut_off_at: int | None = None  # the cap that cut off its stored response, if it is asked again for that
 
     @property
     def key(self) -> tuple[str, str, str, int]:
@@ -54,7 +55,11 @@ class Plan:
         return next(conversation)[0].messages[-1]["content"]
 
     def graded(self, item: Item, answer: Answer) -> Response:
-        question = item.question
+        question, usage = item.question, answer.reply.usage.copy()
+        if answer.cut_off:
+            usage["max_tokens"] = self.sampling.max_tokens
+        if item.cut_off_at:
+            usage["asked_again_after"] = item.cut_off_at
         response = Response(
             self.key,
             question.dataset,
@@ -70,7 +75,7 @@ class Plan:
             examples=item.shown.examples or None,
             response=answer.reply.text,
             steps=answer.steps or None,
-            usage=answer.reply.usage,
+            usage=usage,
         )
         response.verdicts.append(grade_by_rules(response))
         return response

@@ -6,37 +6,67 @@ from typing import Any, NoReturn
 
 from leaderboard.actions.run.plan import Plan
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.grading.reading import was_cut_off
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 
-_DECIDING = ("model", "revision", "dtype", "max_tokens", "temperature", "examples", "threshold")
+_DECIDING = ("model", "revision", "dtype", "temperature", "examples", "threshold")
+_OPTIONAL = ("reasoning_effort", "extra_body")  # to leave one out is also a setting
+_FIRST_CAP = "max_tokens_at_first"
 
 
 def remaining(db: Database, plan: Plan) -> Plan:
-    """The plan without the responses that are stored. Failed calls are asked again."""
+    """The plan without the responses that are stored.
+
+    Failed calls are asked again, and so are replies that were cut off by a lower cap than the plan's.
+    """
     run_id, settings = _stored(db, plan)
     if run_id is None:
         return plan
     check_settings(db, plan)
     if plan.validation and settings.get("validation") == plan.settings["validation"]:
         plan = plan.with_threshold(settings["threshold"])
+    cap = plan.sampling.max_tokens
+    first_cap = _cap(settings.get(_FIRST_CAP)) or _cap(settings.get("max_tokens")) or cap
+    if first_cap < cap:
+        plan = replace(plan, settings=plan.settings | {_FIRST_CAP: first_cap})
     waiting = {item.key: item for item in plan.items}
     for stored in reads.iter_responses(db, run_id):
-        key = (stored.dataset, stored.question_id, stored.variant, stored.trial)
-        if key not in waiting or stored.attempt or (stored.usage or {}).get("error"):
+        key, usage = (stored.dataset, stored.question_id, stored.variant, stored.trial), stored.usage or {}
+        if key not in waiting or stored.attempt or usage.get("error"):
             continue
-        asked = waiting.pop(key).question
+        asked = waiting[key].question
         if (asked.text, asked.choices, asked.gold) != (stored.question, stored.choices, stored.gold):
             _refuse(plan, f"another text or answer for question {stored.question_id} in {stored.dataset}")
+        cut_off_at = _cap(usage.get("max_tokens")) or (first_cap if was_cut_off(stored) else cap)
+        if cut_off_at < cap:
+            waiting[key] = replace(waiting[key], cut_off_at=cut_off_at)
+        else:
+            del waiting[key]
     return replace(plan, items=list(waiting.values()), stored=len(plan.items) - len(waiting))
 
 
 def check_settings(db: Database, plan: Plan) -> None:
-    _, stored = _stored(db, plan)
-    random = plan.settings["temperature"] or plan.method.shots
-    for name in (*_DECIDING, *(["seed"] if random else [])):
-        if name in stored and name in plan.settings and stored[name] != plan.settings[name]:
-            _refuse(plan, f"{name} {stored[name]}, not {plan.settings[name]}")
+    run_id, stored = _stored(db, plan)
+    if run_id is None:
+        return
+    wanted = plan.settings
+    random = wanted["temperature"] or plan.method.shots
+    names = [
+        name for name in (*_DECIDING, *(["seed"] if random else [])) if name in stored and name in wanted
+    ]
+    if (cap := _cap(stored.get("max_tokens"))) > wanted["max_tokens"]:
+        _refuse(
+            plan, f"max_tokens {cap}, not {wanted['max_tokens']}", f"{option('max_tokens')} {cap} to go on, "
+        )
+    for name in (*names, *_OPTIONAL):
+        if stored.get(name) != wanted.get(name):
+            _refuse(plan, f"{name} {_shown(stored.get(name))}, not {_shown(wanted.get(name))}")
+
+
+def _cap(value: object) -> int:
+    """An imported run's settings may hold anything."""
+    return value if isinstance(value, int) else 0
 
 
 def _stored(db: Database, plan: Plan) -> tuple[int | None, dict[str, Any]]:
@@ -46,8 +76,12 @@ def _stored(db: Database, plan: Plan) -> tuple[int | None, dict[str, Any]]:
     return None, {}
 
 
-def _refuse(plan: Plan, difference: str) -> NoReturn:
+def _shown(setting: object) -> str:
+    return "unset" if setting is None else json.dumps(setting) if isinstance(setting, dict) else str(setting)
+
+
+def _refuse(plan: Plan, difference: str, cure: str = "") -> NoReturn:
     raise LeaderboardError(
         f"{plan.key} is stored in {plan.key.benchmark} with {difference}; "
-        f"use {option('label')} NAME to keep both, or {option('replace')} to overwrite"
+        f"use {cure}{option('label')} NAME to keep both, or {option('replace')} to overwrite"
     )

@@ -1,22 +1,24 @@
 """Carry out plans: ask, grade and store, a batch at a time."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from statistics import fmean
+from typing import Any
 
 from leaderboard import records
 from leaderboard.actions.import_results.job import ingest
 from leaderboard.actions.run import resuming
 from leaderboard.actions.run.plan import Item, Plan
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.models.asking import Asker, Estimate
+from leaderboard.models.asking import Asker
 from leaderboard.models.backend import Reply, Request
 from leaderboard.models.conversations import converse
 from leaderboard.models.methods import voting
 from leaderboard.models.methods.base import Answer
+from leaderboard.models.spending import Estimate
 from leaderboard.records import RULES, Progress, Run
 from leaderboard.store.database import Database
 from leaderboard.text import count
@@ -38,18 +40,25 @@ class Runner:
     _done: int = 0  # calls, of `_calls` in all the plans
     _calls: int = 0
 
-    def run(self, plans: list[Plan]) -> list[dict[str, int]]:
+    def run(self, plans: list[Plan]) -> list[dict[str, Any]]:
         """The counts of what was done for each plan or, in a dry run, of what would be asked."""
         if self.asker.dry_run:
-            return [asdict(self._rehearse(plan)) for plan in plans]
+            estimates = [self._rehearse(plan) for plan in plans]
+            self.notes += self.asker.notes(estimates)
+            return [asdict(estimate) for estimate in estimates]
         waiting = [plan for plan in plans if plan.items]
         self._calls = sum((len(plan.items) + len(plan.validation)) * plan.method.calls for plan in waiting)
-        counts = [self._carry_out(plan) for plan in plans]
-        self._advise(sum(counts, Counter()))
+        rows, totals = [], Counter[str]()
+        for plan in plans:
+            before = replace(self.asker.bill)
+            counts = self._carry_out(plan)
+            totals.update(counts)
+            rows.append({name: counts[name] for name in _COUNTS} | {"cost": self.asker.bill.since(before)})
+        self._advise(totals, plans[0].sampling.max_tokens)
         # The earlier turns of a conversation that failed part-way are in the journal alone.
         if not (self._first_failure and plans[0].method.calls > 1):
             self.asker.journal.discard()
-        return [{name: each[name] for name in _COUNTS} for each in counts]
+        return rows
 
     def _rehearse(self, plan: Plan) -> Estimate:
         self.asker.estimate = Estimate()
@@ -57,35 +66,61 @@ class Runner:
             self._answers(plan, [*plan.validation, *plan.items])
         return self.asker.estimate
 
-    def _advise(self, counts: Counter[str]) -> None:
-        if failed := counts["failed"]:
+    def _advise(self, counts: Counter[str], cap: int) -> None:
+        if again := counts["asked_again"]:
             self.notes.append(
-                f"Unscored, as a call failed: {count(failed, 'response')}. The same command asks again. "
-                f"The first failure: {self._first_failure}"
+                f"Asked again with {cap:,} tokens, as a lower cap had cut them off: {count(again, 'response')}."
             )
-        if truncated := counts["truncated"]:
+        if failed := counts["failed"] - counts["failed_again"]:
+            self.notes.append(f"Unscored, as a call failed: {count(failed, 'response')}.")
+        if failed := counts["failed_again"]:
+            self.notes.append(f"Still cut off, as the new call failed: {count(failed, 'response')}.")
+        if self._first_failure:
+            self.notes.append(f"The same command asks them again. The first failure: {self._first_failure}")
+        if cut_off := counts["cut_off"]:
             self.notes.append(
-                f"Cut off before any answer, and so wrong: {truncated:,}. A higher {option('max_tokens')} may help."
+                f"Cut off at {cap:,} tokens: {count(cut_off, 'response')}, of which {counts['truncated']:,} gave "
+                f"no answer and so count as wrong. A higher {option('max_tokens')} asks only these again."
             )
         if adjusted := self.asker.backend.settings.get("adjusted"):
             self.notes.append(f"The server refused a parameter, so the run records a change: {adjusted}.")
+        self.notes += self.asker.notes()
 
     def _carry_out(self, plan: Plan) -> Counter[str]:
         totals = Counter[str]()
         if plan.items and plan.validation:
             plan = self._validated(plan)
-        batches = (plan.items[start : start + BATCH] for start in range(0, len(plan.items), BATCH))
-        answered = (self._records(plan, items, self._answers(plan, items), totals) for items in batches)
+        answered = (self._records(plan, *batch, totals) for batch in self._batches(plan))
         if self.replace:  # in one write, so that the old run stays until the new one is complete
-            ingest(self.db, chain.from_iterable(answered), ORIGIN, replace=True)
+            self._store(chain.from_iterable(answered))
             return totals
         with ThreadPoolExecutor(1) as storer:  # one batch is graded and stored while the next is asked
             storing: Future[object] = storer.submit(lambda: None)
             for batch in answered:
                 storing.result()
-                storing = storer.submit(ingest, self.db, batch, ORIGIN)
+                storing = storer.submit(self._store, batch)
             storing.result()
         return totals
+
+    def _store(self, items: Iterable[records.Item]) -> None:
+        for key, stored in ingest(self.db, items, ORIGIN, replace=self.replace).runs.items():
+            if stored.ungraded:
+                self.notes.append(
+                    f"{key} counts the verdicts of {stored.grader}, so the new responses are unscored until "
+                    "`leaderboard grade` has it judge them."
+                )
+
+    def _batches(self, plan: Plan) -> Iterator[tuple[list[Item], list[Answer]]]:
+        for start in range(0, len(plan.items), BATCH):
+            items = plan.items[start : start + BATCH]
+            answers = self._answers(plan, items)
+            if not (start or plan.stored) and all(answer.reply.text is None for answer in answers):
+                cause = str(answers[0].reply.usage.get("error")).rstrip(".")
+                raise LeaderboardError(
+                    f"{plan.key}: no question was answered, so nothing of it was stored. The first failure: {cause}; "
+                    "mend that, and run it again"
+                )
+            yield items, answers
 
     def _records(
         self, plan: Plan, items: Sequence[Item], answers: list[Answer], totals: Counter[str]
@@ -94,7 +129,9 @@ class Runner:
             response = plan.graded(item, answer)
             totals.update(_counts(response))
             self._first_failure = self._first_failure or answer.reply.usage.get("error")
-            yield response
+            # A failed call is unscored, so it would lift the score if it replaced a reply that was cut off.
+            if not (item.cut_off_at and answer.reply.text is None):
+                yield response
         yield Run(plan.key, RULES, ORIGIN, plan.settings | self.asker.backend.settings)
 
     def _answers(self, plan: Plan, items: Sequence[Item]) -> list[Answer]:
@@ -106,7 +143,7 @@ class Runner:
     def _ask(self, requests: list[Request]) -> list[Reply]:
         title = f"Asking {self.asker.backend.model}"
         replies = self.asker.ask(
-            requests, lambda done, _: self.progress(title, self._done + done, self._calls)
+            requests, lambda done, _: self.progress(title + self.asker.status, self._done + done, self._calls)
         )
         self._done += len(requests)
         return replies
@@ -144,6 +181,8 @@ def _counts(response: records.Response) -> dict[str, int]:
         "correct": int(verdict.correct is True),
         "wrong": int(verdict.correct is False),
         "failed" if verdict.status == "error" else verdict.status: 1,
+        "cut_off": int("max_tokens" in usage),
+        "failed_again" if verdict.status == "error" else "asked_again": int("asked_again_after" in usage),
         "input_tokens": usage.get("input_tokens", 0),
         "output_tokens": usage.get("output_tokens", 0),
     }

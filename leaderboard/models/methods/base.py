@@ -51,6 +51,7 @@ class Answer:
     prompt: list[Message]
     reply: Reply
     steps: list[Step] = field(default_factory=list)
+    cut_off: bool = False  # whether any of its calls was
 
 
 # A method yields the calls that it needs next and is sent their replies, so that the runner can batch

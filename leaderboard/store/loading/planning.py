@@ -16,6 +16,9 @@ from leaderboard.store.verdicts import in_effect, latest
 _CONTENT = "hash(question, choices, gold, ranked, tags::VARCHAR, prompt, examples::VARCHAR, response, steps::VARCHAR)"
 _VERDICT = "hash(grader, score, sure, status, extracted, reason, judge_model, reply, author, time, sample)"
 _BLANK = "coalesce(response, '') = ''"
+# A reply that was cut off gives way to one that was asked again with a higher cap on its tokens.
+_CUT_OFF = "(usage ->> 'finish_reason') = 'length' OR (usage ->> 'max_tokens') IS NOT NULL"
+_AFTER_CAP = "coalesce(try_cast(usage ->> 'asked_again_after' AS BIGINT), 0)"
 _RUN_TEXTS = dict.fromkeys((*RunKey._fields, "primary_grader", "origin", "settings"), pa.string())
 
 
@@ -82,7 +85,8 @@ class Plan:
             OR {bool(repeats)} AND hash(run, {RESPONSE_KEY}) IN (FROM repeated)"""
         connection.execute(f"""
             CREATE OR REPLACE TEMP TABLE stored AS
-            SELECT run, response_id, {RESPONSE_KEY}, {_CONTENT} AS digest, {_BLANK} AS blank
+            SELECT run, response_id, {RESPONSE_KEY}, {_CONTENT} AS digest, {_BLANK} AS blank,
+                {_CUT_OFF} AS cut_off, {_AFTER_CAP} AS after_cap
             FROM (FROM responses WHERE {stored}) JOIN batch USING (run_id);
 
             CREATE OR REPLACE TEMP TABLE stored_verdicts AS
@@ -145,7 +149,8 @@ def _compared(condition: str, replace: bool) -> str:
     return f"""
         {_ALL_NEW}
         CREATE OR REPLACE TEMP TABLE incoming AS
-        SELECT seq, run, source, {RESPONSE_KEY}, {_CONTENT} AS digest, {_BLANK} AS blank FROM staged WHERE {condition};
+        SELECT seq, run, source, {RESPONSE_KEY}, {_CONTENT} AS digest, {_BLANK} AS blank, {_AFTER_CAP} AS after_cap
+        FROM staged WHERE {condition};
 
         CREATE OR REPLACE TEMP TABLE incoming_verdicts AS
         SELECT seq, number, implied, grader, correct, status, {_VERDICT} AS digest
@@ -168,6 +173,7 @@ def _compared(condition: str, replace: bool) -> str:
             run, source, dataset, question_id, marked.digest, marks, failed, response_id, CASE
                 WHEN seq <> first THEN 'repeat'
                 WHEN response_id IS NULL THEN 'new'
+                WHEN cut_off AND marked.after_cap > stored.after_cap THEN 'retried'
                 WHEN marked.digest = stored.digest AND seq NOT IN (FROM marked_otherwise) THEN 'same'
                 WHEN stored.blank AND response_id IN (SELECT response_id FROM stored_verdicts WHERE status = 'error')
                     THEN 'retried'
