@@ -85,12 +85,23 @@ class Verdict:
     score: float | None = None  # from 0 to 1; give it only for partial credit
     sure: bool | None = True  # False: a careful reader might well overturn it; None: the rules of version 1
     rules_version: int | None = None  # of the rules, where they gave it
+    scale: str | None = None  # the grader's own, as `Scale` writes it
+
+    @classmethod
+    def scoring(cls, grader: str, score: float, **fields: Any) -> "Verdict":
+        """Full marks are correct, no marks are wrong, and anything between is partial credit."""
+        return cls(grader, {0.0: False, 1.0: True}.get(score), score=score, **fields)
 
     def __post_init__(self) -> None:
         if self.correct is not None:
             self.score = float(self.correct)
         elif self.status != "scored":
             self.score = None
+
+    @property
+    def passes(self) -> bool:
+        """Whether it has more than half marks: its side in a view that knows only right and wrong."""
+        return (self.score or 0) > 0.5
 
     @property
     def is_partial(self) -> bool:
@@ -244,7 +255,7 @@ def latest_verdicts(verdicts: Response | Iterable[Verdict]) -> dict[str, Verdict
 def verdict_in_effect(response: Response, primary: str, grader: str | None = None) -> Verdict:
     """The named grader's verdict; else the latest review, unless withdrawn; else the primary grader's."""
     latest = latest_verdicts(response)
-    if grader is None and REVIEW in latest and latest[REVIEW].correct is not None:
+    if grader is None and REVIEW in latest and latest[REVIEW].score is not None:
         return latest[REVIEW]
     name = grader or primary
     return latest.get(name) or Verdict(name, None, "unjudged", reason=f"{name} has not graded this response.")

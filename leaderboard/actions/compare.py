@@ -6,6 +6,7 @@ import pandas as pd
 
 from leaderboard.actions.scope import open_scope
 from leaderboard.analysis import paired
+from leaderboard.analysis.own_scale import with_mean_differences
 from leaderboard.analysis.scope import Scope
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.paths import Location
@@ -17,7 +18,8 @@ def compare(a: str, b: str, *, db: Location | None = None, **filters: Unpack[Fil
     scope = open_scope(db, filters)
     first, second = _find_run(scope, a), _find_run(scope, b)
     found = paired.overall(scope, [(first.Index, second.Index)])
-    return found.assign(a=first.name, b=second.name)[["a", "b", *found.loc[:, "accuracy_a":"pairs"]]]
+    found = found.assign(a=first.name, b=second.name)
+    return with_mean_differences(found[["a", "b", *found.loc[:, "accuracy_a":"pairs"], "scale"]])
 
 
 def _find_run(scope: Scope, name: str) -> Any:

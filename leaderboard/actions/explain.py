@@ -25,7 +25,7 @@ def explain(question_id: str, *, db: Location | None = None, **filters: Unpack[F
         | {"gold": gold_text(response), "response": response.response}
         | {
             name: getattr(verdict, name)
-            for name in ("extracted", "correct", "status", "grader", "reason", "score", "sure")
+            for name in ("extracted", "correct", "status", "grader", "reason", "score", "sure", "scale")
         }
         for response, verdict in explained(Database(db), view_of(filters), question_id)
     )

@@ -49,7 +49,9 @@ def dataset_scores(scope: Scope) -> pd.DataFrame:
     """One row for each run and dataset that it has scored, excluded datasets included."""
     scores, rows = scope.scores, scope.runs.index.to_numpy(int)
     cells = np.ix_(rows, scope.shown)
-    found = statistics.accuracy(Sums(*(values[cells].reshape(-1, 1) for values in scores.sums)), "micro")
+    graded = scores.is_graded(rows, scope.shown).ravel()
+    sums = Sums(*(values[cells].reshape(-1, 1) for values in scores.sums))
+    found = statistics.accuracy(sums, "micro", graded)
     columns = {
         "run_id": np.repeat(scope.runs.run_id.to_numpy(), len(scope.shown)),
         "dataset": [scores.datasets[place] for place in scope.shown] * len(rows),
@@ -57,6 +59,8 @@ def dataset_scores(scope: Scope) -> pd.DataFrame:
         "low": 100 * found.low,
         "high": 100 * found.high,
         "questions": found.n.astype(int),
+        "scale": [scores.scale([row], [place]) for row in rows for place in scope.shown],
+        "graded": graded,
     }
     return pd.DataFrame(columns)[found.n > 0].reset_index(drop=True)
 
@@ -87,7 +91,8 @@ def _covers(scope: Scope, rows: Places, datasets: Places) -> Mask:
 
 def _board(scope: Scope, rows: Places) -> pd.DataFrame:
     scores, average, cells = scope.scores, scope.view.average, np.ix_(rows, scope.counted)
-    found = statistics.accuracy(Sums(*(values[cells] for values in scores.sums)), average)
+    graded = np.asarray(scores.is_graded(rows, scope.counted).any(1))
+    found = statistics.accuracy(Sums(*(values[cells] for values in scores.sums)), average, graded)
     asked = scores.by_dataset(scores.counts["responses"][rows].any(0))[scope.counted]
     complete = _covers(scope, rows, scope.counted).all(1) & (found.n > 0)
     totals = {name: values[cells].sum(1).astype(int) for name, values in scores.totals.items()}
@@ -119,6 +124,8 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
         "failed": totals["error"],
         "chance": 100 * chance,
         "at_chance": found.low <= chance,
+        "scale": np.array([scores.scale([row], scope.counted) for row in rows], object),
+        "graded": graded,
     }
     return pd.DataFrame({name: values[order] for name, values in columns.items()})
 

@@ -17,13 +17,15 @@ Pair = tuple[int, int]  # two rows of the scores
 def overall(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
     """One row a pair: A, B and A minus B in percentages, weighted as the board is."""
     sums = {name: values[:, scope.counted] for name, values in _sums(scope, pairs).items()}
-    return pd.DataFrame(_measure(sums, scope.view.average))
+    scales = [scope.scores.scale(pair, scope.counted) for pair in pairs]
+    return pd.DataFrame(_measure(sums, scope.view.average) | {"scale": np.array(scales, object)})
 
 
 def by_dataset(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
     """The same for each `dataset` that a pair shares. The index is the pair's place in `pairs`."""
     sums = {name: values[:, scope.shown].reshape(-1, 1) for name, values in _sums(scope, pairs).items()}
     frame = pd.DataFrame(_measure(sums, "micro"), np.repeat(range(len(pairs)), len(scope.shown)))
+    frame["scale"] = [scope.scores.scale(pair, [at]) for pair in pairs for at in scope.shown]
     return frame.assign(dataset=[scope.scores.datasets[at] for at in scope.shown] * len(pairs)).query(
         "pairs > 0"
     )
@@ -53,6 +55,7 @@ def _measure(sums: dict[str, Floats], average: Average) -> dict[str, Floats]:
         "losses": sums["losses"].sum(-1).astype(int),
         "pairs": found.n.astype(int),
         # With several trials these are the chances that one trial of each, drawn at random, comes out so.
+        # Partial credit counts in the same way, as the chance of being right.
         "both": both,
         "only_a": a - both,
         "only_b": b - both,

@@ -35,9 +35,9 @@ class QuestionFilter:
         """Sorts first the response to show: one that was asked for, and if possible a scored one."""
         statuses = ("error", "unjudged") if self.status == "unscored" else (self.status or verdict.status,)
         rights = {"right": (1, 1), "wrong": (0, 0), **_ACROSS_FORMATS}.get(self.outcome or "")
-        fits = rights is None or bool(verdict.correct) == rights[format == "open"]
+        fits = rights is None or verdict.passes == rights[format == "open"]
         has_status = verdict.sure is False if self.status == "unsure" else verdict.status in statuses
-        return not (has_status and fits), verdict.correct is None
+        return not (has_status and fits), verdict.score is None
 
 
 def matching(
@@ -46,13 +46,14 @@ def matching(
     """The questions that some of these runs match, `among` some numbers if given. No text is read.
 
     `row` is the first run that matches. `right`, `scored` and `with_status` count the runs' responses.
+    Partial credit adds its share to `right`, and is both right and wrong, as a question with mixed trials is.
     """
     scores = scope.scores
 
     def counts(name: str) -> Counts:
         return scores.counts[name][rows]
 
-    right, scored, cells = counts("correct"), counts("counted"), counts("responses") > 0
+    right, scored, cells = scores.earned[rows], counts("counted"), counts("responses") > 0
     if wanted.outcome in _ACROSS_FORMATS:
         cells &= _across_formats(scope, rows, *_ACROSS_FORMATS[wanted.outcome])
     elif wanted.outcome:
@@ -74,9 +75,7 @@ def matching(
     totals = {"right": right, "scored": scored} | (
         {} if with_status is None else {"with_status": with_status}
     )
-    found = scores.questions.assign(**{name: values.sum(0, np.int32) for name, values in totals.items()})[
-        keep
-    ]
+    found = scores.questions.assign(**{name: _summed(values) for name, values in totals.items()})[keep]
     first = rows[cells[:, keep].argmax(0)] if keep.any() else rows[:0]
     return found.assign(share=100 * ratio(found.right, found.scored), row=first)
 
@@ -87,10 +86,15 @@ def beside(scope: Scope, pair: Pair, questions: pd.DataFrame) -> pd.DataFrame:
     columns = scores.partners(a, b)[questions.index]
     return questions.assign(
         other_no=scores.questions.question_no.to_numpy()[columns],
-        other_right=scores.counts["correct"][b, columns].astype(int),
+        other_right=_summed(scores.earned[[b]])[columns],
         other_scored=scores.counts["counted"][b, columns].astype(int),
-        lead=100 * (scores.values[a, questions.index] - scores.values[b, columns]),
+        lead=100 * (scores.values[a, questions.index] - scores.values[b, columns]).round(12),
     ).dropna(subset="lead")
+
+
+def _summed(counts: Counts) -> Counts:
+    total: Counts = counts.sum(0, float if counts.dtype.kind == "f" else np.int32)
+    return total
 
 
 def _across_formats(scope: Scope, rows: Places, with_choices: int, without: int) -> Mask:

@@ -1,5 +1,6 @@
 """A benchmark as a matrix of runs x questions, with the per-dataset sums that make any filter cheap."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,16 +11,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from leaderboard.analysis.statistics import TIE, Floats, Sums
+from leaderboard.scales import common_scale
 
 Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
-Counts = NDArray[np.unsignedinteger]
+Counts = NDArray[Any]
 PAIR_SUMS = ("n", "a", "b", "both", "squares", "wins", "losses", "fractions", "with_options", "guessed")
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Each count is runs x questions. `counted` is the responses that a score divides by."""
+    """Each count is runs x questions. `counted` is the responses that a score divides by.
+
+    `correct` counts the responses with full marks, and `credit` is the sum of the partial scores.
+    """
 
     runs: pd.DataFrame  # its index is the row
     questions: pd.DataFrame  # its index is the column; sorted by dataset
@@ -30,9 +35,31 @@ class Scores:
 
     @cached_property
     def values(self) -> Floats:
-        """The share of each run's responses to each question that are right; NaN if none counts."""
+        """The mean score of each run's responses to each question; NaN if none counts."""
         with np.errstate(invalid="ignore"):
-            return np.divide(self.counts["correct"], self.counts["counted"])
+            return np.divide(self.earned, self.counts["counted"])
+
+    @cached_property
+    def earned(self) -> Counts:
+        """The sum of the scores: whole numbers, unless some run has partial credit."""
+        earned: Counts = self.counts["correct"] + self.counts["credit"]
+        return earned
+
+    def is_graded(self, rows: Places, datasets: Places) -> Mask:
+        """Rows x datasets: whether some response has partial credit."""
+        return self.totals["credit"][np.ix_(rows, datasets)] > 0
+
+    def scale(self, rows: Iterable[int], datasets: Iterable[int]) -> str:
+        """The scale that these runs have on all that they have scored of these datasets, or else none."""
+        own = {row: self._scales[row] for row in rows}
+        if not any(own.values()):
+            return ""
+        cells = ((row, at) for at in datasets for row in own if self.sums.n[row, at])
+        return common_scale(own[row].get(self.datasets[at], "") for row, at in cells)
+
+    @cached_property
+    def _scales(self) -> list[dict[str, str]]:
+        return list(self.runs.scales) if "scales" in self.runs else [{}] * len(self.runs)
 
     @cached_property
     def scored(self) -> Mask:
@@ -113,6 +140,12 @@ class Scores:
         counts = {name: values[[row]] for name, values in self.counts.items()}
         for name, marked in marks.items():
             counts[name] = np.bincount(columns[marked], minlength=len(self.questions)).astype(np.uint32)[None]
+        partial = responses.correct.between(0, 1, inclusive="neither")
+        counts["credit"] = np.zeros_like(counts["correct"])
+        if partial.any():
+            counts["credit"] = np.bincount(columns[partial], responses.correct[partial], len(self.questions))[
+                None
+            ]
         return Scores(self.runs.loc[[row]].reset_index(drop=True), self.questions, counts, self.excluded)
 
     def is_binary(self, rows: Places, datasets: Places) -> Mask:
@@ -181,8 +214,8 @@ class Scores:
                 "b": y,
                 "both": x * y,
                 "squares": (x - y) ** 2,
-                "wins": x > y,
-                "losses": x < y,
+                "wins": x > y + TIE,
+                "losses": x < y - TIE,
                 "fractions": x * (1 - x) + y * (1 - y),
                 "with_options": has_options,
                 "guessed": np.where(has_options, (1 - y) / np.maximum(options, 1), 0),

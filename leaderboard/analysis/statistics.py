@@ -19,6 +19,7 @@ ALPHA = 0.05
 Z = float(ndtri(1 - ALPHA / 2))
 TIE = 1e-9  # scores closer than this differ only by rounding
 _NO_VARIANCE = 1e-12
+_UNSEEN = 0.5  # imagined scores at each end of the scale
 
 
 class Sums(NamedTuple):
@@ -47,8 +48,8 @@ def mean(n: Floats, total: Floats, average: Average) -> Floats:
     return ratio((total / np.maximum(n, 1)).sum(-1), (n > 0).sum(-1))
 
 
-def accuracy(sums: Sums, average: Average) -> Estimate:
-    """The mean with a Wilson interval at the effective sample size."""
+def accuracy(sums: Sums, average: Average, graded: ArrayLike = False) -> Estimate:
+    """The mean with a Wilson interval at the effective sample size. `graded` marks means of partial scores."""
     n, total, _ = strata = _strata(sums, average)
 
     def smoothed(extra: Floats) -> Floats:
@@ -57,7 +58,9 @@ def accuracy(sums: Sums, average: Average) -> Estimate:
 
     value, se = np.clip(mean(n, total, "macro"), 0, 1), _standard_error(strata, smoothed)
     spread, questions = value * (1 - value), n.sum(-1)
-    effective = np.where(spread > _NO_VARIANCE, ratio(spread, se**2), questions)
+    # Ratings that bunch together can hide a rare one far away, so the interval allows for one more of those.
+    unseen = np.where(graded, ratio(_UNSEEN * (value**2 + (1 - value) ** 2), questions**2), 0)
+    effective = np.where(spread > _NO_VARIANCE, ratio(spread, se**2 + unseen), questions)
     return Estimate(value, se, *wilson(value, effective), questions)
 
 

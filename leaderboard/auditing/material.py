@@ -194,7 +194,7 @@ class Evidence:
         for run in self.each_run():
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
-            frame = run.stored.frame("question_no", "ranked", "correct", "prompt_key", "has_prompt")
+            frame = run.stored.frame("question_no", "ranked", "score", "prompt_key", "has_prompt")
             frame = frame[frame.has_prompt]
             keys = frame.prompt_key.tolist()
             unknown = np.array([key not in known for key in keys], bool)

@@ -58,7 +58,7 @@ class Function:
             return Verdict(self.name, None, "unjudged", reason=reason)
         score = float(value)
         reason = reason or f"The function returned {value}."
-        return Verdict(self.name, {0.0: False, 1.0: True}.get(score), reason=reason, score=score)
+        return Verdict.scoring(self.name, score, reason=reason)
 
 
 def load_function(path: Path) -> Function:

@@ -21,8 +21,6 @@ _ASK_A_JUDGE = "leaderboard grade --judge MODEL --only-unsure"
 def on_page(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
     if older := _older_rules(scope, board):
         yield notice(older[0], " To grade them again, run ", code(older[1]), tone="warn")
-    if partial := _partial_credit(scope, board):
-        yield notice(partial, tone="warn")
     if unsure := unsure_sentence(doubts(scope, board)):
         yield caption(
             unsure,
@@ -36,8 +34,6 @@ def on_page(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
 def in_terminal(scope: Scope, board: pd.DataFrame) -> Iterator[str]:
     if older := _older_rules(scope, board):
         yield f"{older[0]} To grade them again, run `{older[1]}`."
-    if partial := _partial_credit(scope, board):
-        yield partial
     if unsure := unsure_sentence(doubts(scope, board)):
         yield f"{unsure} To have a judge grade them, run `{_ASK_A_JUDGE}`."
 
@@ -63,14 +59,6 @@ def _older_rules(scope: Scope, board: pd.DataFrame) -> tuple[str, str] | None:
     names = listed(list(dict.fromkeys(older.model)), _MOST_NAMED)
     said = f"Older rules graded {count(len(older), 'run')} ({names}), and today's may mark some answers differently."
     return said, f"{command} --benchmark {shlex.quote(scope.benchmark)}"
-
-
-def _partial_credit(scope: Scope, board: pd.DataFrame) -> str | None:
-    if not (partial := int(_runs(scope, board).partial.sum())):
-        return None
-    return f"These runs have {count(partial, 'score')} between 0 and 1. " + (
-        "The board does not count partial credit, and treats them as unscored."
-    )
 
 
 def _runs(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:

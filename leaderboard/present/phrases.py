@@ -75,7 +75,7 @@ def shortfalls(row: Any) -> dict[str, str]:
 
 def outcome(verdict: Verdict) -> str:
     if verdict.is_partial:
-        return f"Partial credit of {verdict.score:.3g}, not counted"
+        return f"Partial credit of {verdict.score:.3g}"
     said = STATUSES.get(verdict.status) or ("Correct" if verdict.correct else "Wrong")
     return f"{said} (unsure)" if verdict.sure is False else said
 

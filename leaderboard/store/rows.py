@@ -48,6 +48,7 @@ VERDICT_FIELDS = {
     "score": pa.float64(),
     "sure": _FLAG,
     "rules_version": _INT,
+    "scale": _TEXT,
 }
 RESPONSE_COLUMNS = ", ".join(RESPONSE_FIELDS)
 VERDICT_COLUMNS = ", ".join(VERDICT_FIELDS)
@@ -107,6 +108,7 @@ def verdict_row(v: Verdict) -> Cells:
         score if is_scored else None,
         v.sure,
         v.rules_version,
+        v.scale,
     )
 
 

@@ -99,14 +99,14 @@ def remaining(db: Database, sample: Sample) -> dict[int, int]:
     return {response_id: stored[response_id] for response_id in sample.response_ids if response_id in stored}
 
 
-def graded(db: Database, response_ids: Sequence[int], grader: str | None) -> dict[int, tuple[int, bool]]:
-    """The question and the verdict of each response that the grader (None: its primary one) scored."""
+def graded(db: Database, response_ids: Sequence[int], grader: str | None) -> dict[int, tuple[int, float]]:
+    """The question and the score of each response that the grader (None: its primary one) scored."""
     these = f"response_id IN {numbers_in(response_ids)}"
     found = db.rows(
         f"""
-        SELECT response_id, question_no, correct FROM {latest(these)} JOIN runs USING (run_id)
+        SELECT response_id, question_no, score FROM {latest(these)} JOIN runs USING (run_id)
         JOIN (SELECT response_id, question_no FROM responses WHERE {these}) USING (response_id)
-        WHERE grader = coalesce(?, primary_grader) AND correct IS NOT NULL
+        WHERE grader = coalesce(?, primary_grader) AND score IS NOT NULL
         """,
         [grader],
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,15 +23,16 @@ COUNTS = (
     "disputed",
     "unsure",
     "unsure_correct",
+    "credit",
 )
-Counts = NDArray[np.unsignedinteger]
+Counts = NDArray[Any]  # whole numbers, but for `credit`: the sum of the partial scores
 
 
 @dataclass(frozen=True, eq=False)
 class Tallies:
     """Rows follow `runs` and columns follow `questions`, which is sorted by dataset."""
 
-    runs: pd.DataFrame
+    runs: pd.DataFrame  # with `scales`, by dataset
     questions: pd.DataFrame  # question_no, dataset, question_id, stem_key
     counts: dict[str, Counts]
 
@@ -71,17 +73,26 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
             }
             for count in COUNTS if name == (grader or "") else COUNTS[:2]:
                 for run_id, values in _lists(connection, count, name, wanted):
-                    if values.max() > np.iinfo(counts[count].dtype).max:
+                    if values.dtype.kind == "f":
+                        counts[count] = counts[count].astype(float, copy=False)
+                    elif values.max() > np.iinfo(counts[count].dtype).max:
                         counts[count] = counts[count].astype(np.uint32)
                     counts[count][rows[run_id], places[run_id]] = values
+        scales = dict(
+            connection.execute(
+                "SELECT run_id, scales FROM tallies WHERE run_id IN ? AND grader = ?",
+                [list(rows), grader or ""],
+            ).fetchall()
+        )
+    runs["scales"] = pd.Series([scales.get(run_id) or {} for run_id in rows], dtype=object)
     return Tallies(runs, questions, counts)
 
 
 def _lists(
     connection: DuckDBPyConnection, column: str, grader: str, run_ids: list[int]
-) -> Iterator[tuple[int, NDArray[np.int32]]]:
+) -> Iterator[tuple[int, Counts]]:
     """One column at a time: all of them at once take over a gigabyte at ten million results."""
-    query = f"SELECT run_id, {column} FROM tallies WHERE grader = ? AND run_id IN ?"
+    query = f"SELECT run_id, {column} FROM tallies WHERE grader = ? AND run_id IN ? AND {column} IS NOT NULL"
     found = connection.sql(query, params=[grader, run_ids]).to_arrow_table()
     for run_id, values in zip(found["run_id"].to_pylist(), found[column], strict=True):
         yield run_id, values.values.to_numpy()

@@ -27,7 +27,7 @@ def in_effect(verdicts: str) -> str:
     """
     return f"""(
         SELECT response_id, bool_or(correct) <> bool_and(correct) AS disputed, coalesce(
-            max(verdict_id) FILTER (grader = 'review' AND correct IS NOT NULL),
+            max(verdict_id) FILTER (grader = 'review' AND score IS NOT NULL),
             max(verdict_id) FILTER (grader = primary_grader)
         ) AS verdict_id FROM {verdicts} GROUP BY response_id
     )"""
@@ -49,7 +49,7 @@ def graded(where: str) -> str:
 
 
 def add_verdicts(db: Database, verdicts: Iterable[tuple[int, Verdict]]) -> None:
-    """Append (response id, verdict) pairs. A `review` whose `correct` is None withdraws the earlier review."""
+    """Append (response id, verdict) pairs. A `review` with no score withdraws the earlier review."""
     if added := list(verdicts):
         with db.writing() as connection:
             append_verdicts(connection, added)
@@ -82,7 +82,7 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
     these = f"run_id IN {numbers_in(run_ids)}"
     connection.execute(f"""
         CREATE OR REPLACE TEMP TABLE latest AS
-        SELECT run_id, response_id, verdict_id, grader, correct, status, score, sure, rules_version
+        SELECT run_id, response_id, verdict_id, grader, correct, status, score, sure, rules_version, scale
         FROM {latest(these)};
 
         CREATE OR REPLACE TEMP TABLE in_effect AS
@@ -106,7 +106,8 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
             LEFT JOIN latest USING (run_id, response_id, grader) WHERE ranked
         ), counts AS (
             SELECT run_id, grader, question_no, count(*) AS responses, max(options) AS options,
-                count(correct) AS scored, count(*) FILTER (correct) AS correct,
+                count(score) AS scored, count(*) FILTER (correct) AS correct,
+                coalesce(fsum(score) FILTER (correct IS NULL), 0) AS credit,
                 count(*) FILTER (status = 'no_answer') AS no_answer,
                 count(*) FILTER (status = 'truncated') AS truncated, count(*) FILTER (status = 'error') AS error,
                 count(*) FILTER (disputed) AS disputed,
@@ -116,5 +117,18 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
         )
         SELECT run_id, grader, sum(partial) AS partial, min(rules_version) AS rules_version,
             list(COLUMNS(* EXCLUDE (run_id, grader, partial, rules_version)))
-        FROM counts GROUP BY run_id, grader
+        FROM counts GROUP BY run_id, grader;
+
+        UPDATE tallies SET credit = NULL WHERE {these} AND partial = 0;
+
+        -- A dataset whose verdicts differ in scale has none.
+        UPDATE tallies SET scales = found.scales FROM (
+            SELECT run_id, grader, map(list(dataset), list(scale)) AS scales FROM (
+                SELECT run_id, counted_as AS grader, dataset, min(scale) AS scale
+                FROM (FROM latest WHERE scale IS NOT NULL) v JOIN in_effect e USING (run_id, response_id)
+                JOIN questions USING (question_no),
+                unnest(if(v.verdict_id = e.verdict_id, [v.grader, ''], [v.grader])) AS names(counted_as)
+                WHERE ranked GROUP BY ALL HAVING min(scale) = max(scale)
+            ) GROUP BY ALL
+        ) found WHERE tallies.run_id = found.run_id AND tallies.grader = found.grader
     """)

@@ -52,12 +52,12 @@ def test_a_function_is_asked_about_each_accepted_answer(stored, cli, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["parquet", "csv", "jsonl"])
-def test_partial_credit_is_kept_and_reported_as_not_counted(stored, cli, tmp_path, kind):
+def test_partial_credit_is_kept_and_counted(stored, cli, tmp_path, kind):
     grader = own(tmp_path, "return 1 if response == gold else {'score': 0.25 * (gold in response)}")
     graded = leaderboard.grade(grader=grader, primary=True)
     assert graded[["correct", "wrong", "partial"]].values.tolist() == [[1, 1, 2]]
-    assert "2 scores between 0 and 1 will not be counted" in graded.attrs["notes"][0]
-    assert leaderboard.rank().accuracy.tolist() == [50]
+    assert not graded.attrs["notes"]
+    assert leaderboard.rank().accuracy.tolist() == [37.5]
     before = verdicts(cli)
     assert [(row["correct"], row["score"]) for row in before] == [
         (True, 1),

@@ -2,6 +2,7 @@
 
 from leaderboard.actions.import_results.job import ingest
 from leaderboard.records import Response, RunKey, Verdict
+from leaderboard.scales import Scale
 
 CHOICES = ["right", "wrong", "worse", "worst"]
 
@@ -31,6 +32,16 @@ def run(
         for number, trials in enumerate(marks)
         for trial, mark in enumerate(trials if isinstance(trials, tuple) else (trials,))
     ]
+
+
+def rated(model, ratings, scale="1:10", **fields):
+    """As `run`, with a rating for each response."""
+    trials = [each if isinstance(each, tuple) else (each,) for each in ratings]
+    responses = run(model, [(1,) * len(each) for each in trials], **fields)
+    for response, rating in zip(responses, sum(trials, ()), strict=True):
+        response.response = f"A reply of {model} that is worth {rating}."
+        response.verdicts = [Verdict.scoring("source", Scale.parse(scale).score(rating), scale=scale)]
+    return responses
 
 
 def store(db, *runs, replace=False):

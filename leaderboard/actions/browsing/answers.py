@@ -45,7 +45,12 @@ def answers(db: Database, keys: pd.DataFrame, grader: str | None) -> list[Answer
                 choices=choices,
                 text=preview(option if option != read else row["response"] or read, WIDTH),
                 verdict=Verdict(
-                    grader or "", row["correct"], row["status"], score=row["score"], sure=row["sure"]
+                    grader or "",
+                    row["correct"],
+                    row["status"],
+                    score=row["score"],
+                    sure=row["sure"],
+                    scale=row["scale"],
                 ),
                 **{name: row[name] for name in _COPIED},
             )

@@ -222,15 +222,10 @@ class _Job:
         for run_id, (key, before) in zip(self.runs.run_id.tolist(), self.primaries.items(), strict=True):
             counts, now = self.counts[key], before
             if primary and before != name and not self.dry_run:
-                if counts["correct"] + counts["wrong"]:
+                if counts["correct"] + counts["wrong"] + counts["partial"]:
                     set_primary(self.db, run_id, now := name)
                 else:
                     self.notes.append(f"{key}: {name} scored nothing, so {before} stays the primary grader.")
-            if counts["partial"]:
-                self.notes.append(
-                    f"{key}: {count(counts['partial'], 'score')} between 0 and 1 will not be counted. They are "
-                    "kept as `score`, but boards count only right and wrong answers, and leave these out."
-                )
             if before == name and counts["differ"] and not self.dry_run:
                 self.notes.append(
                     f"{key}: the board changed, as {name} reversed {count(counts['differ'], 'verdict')}."

@@ -72,7 +72,7 @@ class GraderComparison:
             for response in reads.responses_by_id(self.db, found.response_id.tolist()):
                 verdicts = [latest_verdicts(response)[grader] for grader in self.pair]
                 texts = [*(getattr(response, name) for name in _RESPONSE), gold_text(response)]
-                said = [part for v in verdicts for part in (v.grader, v.correct, v.reason)]
+                said = [part for v in verdicts for part in (v.grader, v.passes, v.reason)]
                 rows.append((response.id, *response.run[1:], *texts, *said))
         return pd.DataFrame(rows, columns=["response_id", *_RUN, *_RESPONSE, "gold", *_VERDICTS])
 

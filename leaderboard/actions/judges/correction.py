@@ -90,7 +90,7 @@ def _estimate(marks: pd.DataFrame, sampled: Integers, truth: Floats, average: Av
     if len(sampled) < min(FEWEST, len(marks)):
         return row | {"note": _TOO_FEW}
     found = judged.correct(sampled, truth[sampled])
-    errors = clustered_share((judged.verdicts != truth)[sampled].astype(float), questions[sampled])
+    errors = clustered_share(np.abs(judged.verdicts - truth)[sampled], questions[sampled])
     return (
         row
         | _percentages(found.general, "corrected", "board_low", "board_high")

@@ -7,6 +7,7 @@ import numpy as np
 
 from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.analysis.judges.ppi import Share, clustered_share
+from leaderboard.analysis.statistics import TIE
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Verdict
 from leaderboard.store import reads, reviews, samples
@@ -40,19 +41,17 @@ class Queue:
         return next(reversed(self.reviewed), None)
 
     @property
-    def decided(self) -> dict[int, bool]:
+    def decided(self) -> dict[int, float]:
         """Only a prefix of a random order is itself random: reviews past a gap wait until it is filled."""
-        return {
-            number: review.correct for number, review in self.reviewed.items() if review.correct is not None
-        }
+        return {number: review.score for number, review in self.reviewed.items() if review.score is not None}
 
 
 @dataclass(frozen=True)
 class Mistakes:
     reviewed: int
-    accepted: int  # wrong answers that the judge marked right
-    rejected: int  # right answers that it marked wrong
-    rate: Share
+    accepted: int  # wrong answers that the judge marked right, or any that it rated too high
+    rejected: int  # right answers that it marked wrong, or any that it rated too low
+    rate: Share  # the mean distance between its score and the review's
 
 
 def draw_sample(db: Database, view: View, *, seed: int, size: int) -> Sample:
@@ -97,9 +96,9 @@ def mistakes(db: Database, progress: Queue, grader: str | None) -> Mistakes | No
     if not graded:
         return None
     questions, marked = (np.array(column) for column in zip(*graded.values(), strict=True))
-    wrong = marked != np.array([decided[number] for number in graded])
-    rate = clustered_share(wrong.astype(float), questions)
-    return Mistakes(len(graded), int((wrong & marked).sum()), int((wrong & ~marked).sum()), rate)
+    excess = marked - np.array([decided[number] for number in graded])
+    rate = clustered_share(np.abs(excess), questions)
+    return Mistakes(len(graded), int((excess > TIE).sum()), int((excess < -TIE).sum()), rate)
 
 
 def queues(db: Database, benchmark: str) -> dict[str, Queue]:

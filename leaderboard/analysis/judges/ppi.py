@@ -39,7 +39,7 @@ class Correction(NamedTuple):
 
 
 class Judged:
-    """A judge's verdicts (1 or 0) on one run, with the question and the dataset of each response."""
+    """A judge's scores (from 0 to 1) on one run, with the question and the dataset of each response."""
 
     def __init__(self, verdicts: Floats, questions: Integers, datasets: Integers, average: Average) -> None:
         _, first, self._question = np.unique(questions, return_index=True, return_inverse=True)
@@ -79,7 +79,7 @@ class Judged:
 
 
 def clustered_share(outcomes: Floats, questions: Integers) -> Share:
-    """The mean of ones and zeros, where those on one question are not independent."""
+    """The mean of values from 0 to 1, where those on one question are not independent."""
     distinct, question = np.unique(questions, return_inverse=True)
     value, influence = _mean(outcomes, np.full(len(outcomes), 1 / len(outcomes)), question, len(distinct))
     return _share(value, _squares(influence), len(distinct))

@@ -45,7 +45,7 @@ def _bounds(scores: Scores, counted: Places, average: Average) -> pd.DataFrame:
         asked = np.maximum(counts["responses"], 1)
         lost = counts["responses"] - counts["scored"] + counts["no_answer"] + counts["truncated"]
         n = scores.by_dataset(counts["responses"] > 0)[counted]
-        shares = (counts["correct"] / asked, (counts["correct"] + lost) / asked)
+        shares = (scores.earned[row] / asked, (scores.earned[row] + lost) / asked)
         bounds.append(
             [100 * float(statistics.mean(n, scores.by_dataset(each)[counted], average)) for each in shares]
         )

@@ -98,8 +98,8 @@ def check(evidence: Evidence) -> Result:
 
 
 def _accuracies(run: AuditedRun, frame: pd.DataFrame) -> dict[str, Any]:
-    scored = frame[frame.ranked & frame.correct.notna()]
-    questions = scored.groupby("question_no").agg(correct=("correct", "mean"), leaked=("leaked", "any"))
+    scored = frame[frame.ranked & frame.score.notna()]
+    questions = scored.groupby("question_no").agg(correct=("score", "mean"), leaked=("leaked", "any"))
     row: dict[str, Any] = {"run_id": run.id, "run": str(run.key)}
     for name, part in (("leaked", questions[questions.leaked]), ("clean", questions[~questions.leaked])):
         row |= {name: 100 * part.correct.mean(), f"{name}_questions": len(part)}

@@ -32,11 +32,12 @@ def check(evidence: Evidence) -> Result:
     result, rows, repeating = Result(), [], 0
     for run in evidence.each_run():
         order = ["question_no", "variant", "trial", "attempt"]
-        frame = run.stored.frame(*order, "ranked", "correct", "status", "options")
-        if not (frame.trial.any() or frame.attempt.any()) or frame.correct.isna().all():
+        frame = run.stored.frame(*order, "ranked", "score", "status", "options")
+        if not (frame.trial.any() or frame.attempt.any()) or frame.score.isna().all():
             continue
         repeating += 1
-        frame = frame.dropna(subset="correct").astype({"correct": bool}).sort_values(order)
+        # Partial credit stays in its chain of tries, as one that was not yet right.
+        frame = frame.assign(correct=frame.score == 1).dropna(subset="score").sort_values(order)
         # Retries are sometimes recorded as trials.
         unit = "attempt" if frame.attempt.any() else "trial"
         chain = frame.groupby(["question_no", "variant", *(["trial"] if unit == "attempt" else [])]).ngroup()

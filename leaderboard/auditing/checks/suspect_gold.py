@@ -115,11 +115,11 @@ def _outvoted(evidence: Evidence, panel: list[AuditedRun]) -> Iterator[Finding]:
     voters: Counter[int] = Counter()
     votes: defaultdict[tuple[int, str], list[tuple[str, str, int]]] = defaultdict(list)
     for run in evidence.ticking(panel, every=1):
-        frame = run.stored.frame("question_no", "ranked", "correct", "status")
-        frame = frame[frame.ranked & frame.correct.notna()]
+        frame = run.stored.frame("question_no", "ranked", "score", "status")
+        frame = frame[frame.ranked & frame.score.notna()]
         trials, given = Counter(frame.question_no.tolist()), defaultdict(list)
         voters.update(trials.keys())
-        wrong = frame.response_id[(frame.correct == 0) & (frame.status == "scored")].tolist()
+        wrong = frame.response_id[(frame.score == 0) & (frame.status == "scored")].tolist()
         for row in run.stored.rows(wrong, "question_no", "extracted", "response", "choices"):
             if said := row["extracted"] or (len(text := row["response"] or "") <= _SHORT and text.strip()):
                 answer = option_text(said, row["choices"])

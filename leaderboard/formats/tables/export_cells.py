@@ -8,6 +8,7 @@ from leaderboard.formats import coerce
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.json_io import parse_json
 from leaderboard.records import RULES, Response, ReviewSample, SamplePlace, Verdict
+from leaderboard.scales import Scale
 
 _VERDICT_FIELDS = {field.name for field in dataclasses.fields(Verdict)}
 _VERDICT_TEXTS = _VERDICT_FIELDS - {
@@ -19,6 +20,7 @@ _VERDICT_TEXTS = _VERDICT_FIELDS - {
     "score",
     "sure",
     "rules_version",
+    "scale",
 }
 _POSSIBLE = {
     ("scored", True),
@@ -58,6 +60,8 @@ def _verdict(fields: dict[str, Any]) -> Verdict:
             continue
         if key in _VERDICT_TEXTS:
             setattr(verdict, key, coerce.text(value))
+        elif key == "scale":
+            verdict.scale = _scale(value)
         elif key == "prompt":
             verdict.prompt = coerce.prompt(value)
         elif key == "span":
@@ -65,6 +69,13 @@ def _verdict(fields: dict[str, Any]) -> Verdict:
                 raise CellError(f"a verdict's span is {coerce.shown(value)}; write it as [start, end]")
             verdict.span = (coerce.index(value[0]), coerce.index(value[1]))
     return verdict
+
+
+def _scale(value: Any) -> str:
+    try:
+        return str(Scale.parse(value))
+    except LeaderboardError:
+        raise CellError(f"a verdict's scale is {coerce.shown(value)}; write it as 1:10") from None
 
 
 def sample_places(response: Response, value: Any) -> list[SamplePlace]:

@@ -83,7 +83,7 @@ class Reading:
         if not _is_export(layout):
             layout.ignored += [columns.pop(ours) for ours in ("origin", "excluded") if ours in columns]
         else:  # they repeat what `verdicts` holds
-            layout.ignored = [theirs for theirs in layout.ignored if theirs not in ("score", "sure")]
+            layout.ignored = [theirs for theirs in layout.ignored if theirs not in ("score", "sure", "scale")]
         if layout.assumed:
             self.note("read " + ", ".join(f"{theirs!r} as {ours}" for ours, theirs in layout.assumed.items()))
         if layout.tags:

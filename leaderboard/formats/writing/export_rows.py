@@ -45,6 +45,7 @@ def export_record(
         "reason": in_effect.reason,
         "score": in_effect.score,
         "sure": in_effect.sure,
+        "scale": in_effect.scale,
         "settings": run.settings,
         "usage": response.usage,
         "primary_grader": run.primary_grader,

@@ -26,7 +26,7 @@ _VERDICT = pa.struct(
     {"grader": _TEXT, "correct": pa.bool_(), "status": _TEXT, "extracted": _TEXT, "reason": _TEXT}
     | {"span": pa.list_(pa.int32())}
     | dict.fromkeys(("judge_model", "prompt", "reply", "author", "time", "sample"), _TEXT)
-    | {"score": pa.float64(), "sure": pa.bool_(), "rules_version": pa.int32()}
+    | {"score": pa.float64(), "sure": pa.bool_(), "rules_version": pa.int32(), "scale": _TEXT}
 )
 # Every other column is text. Lists and objects of no fixed shape are written there as JSON.
 _TYPES = {

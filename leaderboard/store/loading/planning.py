@@ -107,7 +107,7 @@ class Plan:
         return [Conflict(self._keys[run], *rest) for run, *rest in found]
 
     def previews(self) -> Iterator[tuple[RunKey, Preview]]:
-        log = "(SELECT number AS verdict_id, seq AS response_id, run, grader, correct, sure FROM staged_verdicts)"
+        log = "(SELECT *, number AS verdict_id, seq AS response_id FROM staged_verdicts)"
         verdicts = (
             f"{latest('true', log)} JOIN (SELECT run, counting AS primary_grader FROM batch) USING (run)"
         )
@@ -116,12 +116,12 @@ class Plan:
                 SELECT run, count(*) FILTER (coalesce(state, 'new') = 'new') AS added,
                     count(*) FILTER (state IN ('same', 'answered')) AS unchanged,
                     count(*) FILTER (state IN ('retried', 'differs')) AS replaced,
-                    avg(correct::INTEGER) FILTER (ranked) AS score,
+                    avg(score) FILTER (ranked) AS score,
                     count(*) FILTER (ranked AND verdict_id IS NULL) AS ungraded,
                     count(*) FILTER (ranked AND NOT sure) AS unsure
                 FROM staged LEFT JOIN (SELECT seq, state FROM plan) USING (seq)
                 LEFT JOIN {in_effect(verdicts)} ON response_id = seq
-                LEFT JOIN (SELECT verdict_id, correct, sure FROM {log}) USING (verdict_id)
+                LEFT JOIN (SELECT verdict_id, score, sure FROM {log}) USING (verdict_id)
                 WHERE state IS DISTINCT FROM 'repeat' GROUP BY run, dataset, question_id
             )
             SELECT run, counting, 100 * avg(score), sum(ungraded), sum(unsure),

@@ -2,6 +2,7 @@
 ALTER TABLE verdict_log ADD COLUMN score DOUBLE;
 ALTER TABLE verdict_log ADD COLUMN sure BOOLEAN;
 ALTER TABLE verdict_log ADD COLUMN rules_version INTEGER; -- null where the rules did not give the verdict
+ALTER TABLE verdict_log ADD COLUMN scale VARCHAR; -- the grader's own, as WORST:BEST
 
 -- The rules of version 1 never said whether they were sure, so that stays unknown. `export_cells.py` reads
 -- the exports of format 1 in the same way.
@@ -15,6 +16,9 @@ ALTER TABLE tallies ADD COLUMN unsure INTEGER[];
 ALTER TABLE tallies ADD COLUMN unsure_correct INTEGER[];
 ALTER TABLE tallies ADD COLUMN partial INTEGER;
 ALTER TABLE tallies ADD COLUMN rules_version INTEGER;
+-- The sum of each question's partial scores, and each dataset's scale. Both are null in a run that has none.
+ALTER TABLE tallies ADD COLUMN credit DOUBLE[];
+ALTER TABLE tallies ADD COLUMN scales MAP(VARCHAR, VARCHAR);
 UPDATE tallies SET
     unsure = list_transform(question_no, lambda number: 0),
     unsure_correct = list_transform(question_no, lambda number: 0),
@@ -33,7 +37,7 @@ SELECT
     coalesce(tags, '{}')::MAP(VARCHAR, VARCHAR) AS tags,
     trial, attempt, ranked, r.prompt, examples, response, steps,
     extracted, correct, coalesce(status, 'unjudged') AS status, coalesce(grader, primary_grader) AS grader, reason,
-    score, if(grader IS NULL, true, sure) AS sure
+    score, if(grader IS NULL, true, sure) AS sure, scale
 FROM responses r JOIN runs USING (run_id) LEFT JOIN verdict_log v USING (verdict_id);
 
 CREATE OR REPLACE VIEW verdicts AS
@@ -41,5 +45,5 @@ SELECT
     model, benchmark, dataset, question_id, format, method, label, variant, trial, attempt, ranked,
     grader, extracted, correct, status, reason, judge_model, v.prompt AS judge_prompt, reply AS judge_reply,
     author, time, sample, v.verdict_id AS sequence, v.verdict_id IS NOT DISTINCT FROM r.verdict_id AS in_effect,
-    score, sure, rules_version
+    score, sure, rules_version, scale
 FROM verdict_log v JOIN responses r USING (response_id) JOIN runs ON runs.run_id = r.run_id;

@@ -12,13 +12,19 @@ CELLS = ["both_right", "only_grader", "only_reference", "both_wrong"]
 _RUNS_AT_ONCE = 10  # bounds the memory, and the time for which a reviewer waits on the lock
 
 
+def _sided(run_ids: Sequence[int]) -> str:
+    """The same as right or wrong. Partial credit is right if it is more than half marks."""
+    sides = "by_grader > 0.5 AS by_grader, by_reference > 0.5 AS by_reference"
+    return f"SELECT * REPLACE ({sides}) FROM ({_marked(run_ids)})"
+
+
 def _marked(run_ids: Sequence[int]) -> str:
-    """Each response of these runs, with the verdicts of $grader and $reference; NULL where unscored."""
+    """Each response of these runs, with the scores of $grader and $reference; NULL where unscored."""
     these = f"run_id IN {numbers_in(run_ids)}"
     return f"""
         FROM (SELECT response_id, run_id, question_no, dataset, ranked FROM responses WHERE {these}) JOIN (
-            SELECT response_id, max(correct) FILTER (grader = $grader) AS by_grader,
-                max(correct) FILTER (grader = $reference) AS by_reference
+            SELECT response_id, max(score) FILTER (grader = $grader) AS by_grader,
+                max(score) FILTER (grader = $reference) AS by_reference
             FROM {latest(f"{these} AND grader IN ($grader, $reference)")} GROUP BY response_id
         ) USING (response_id)
     """
@@ -40,7 +46,7 @@ def confusions(
                 count(*) FILTER (by_grader AND NOT by_reference) AS only_grader,
                 count(*) FILTER (NOT by_grader AND by_reference) AS only_reference,
                 count(*) FILTER (NOT by_grader AND NOT by_reference) AS both_wrong
-            FROM ({_marked(run_ids[start : start + _RUNS_AT_ONCE])})
+            FROM ({_sided(run_ids[start : start + _RUNS_AT_ONCE])})
             WHERE by_grader IS NOT NULL AND by_reference IS NOT NULL
                 AND question_no NOT IN (SELECT unnest($without::INTEGER[]))
             GROUP BY ALL ORDER BY run_id, dataset
@@ -56,7 +62,7 @@ def disputed(db: Database, run_id: int, grader: str, reference: str) -> pd.DataF
     """response_id, question_no, dataset and by_grader, where the two graders differ on a run."""
     return db.frame(
         f"""
-        SELECT response_id, question_no, dataset, by_grader FROM ({_marked([run_id])})
+        SELECT response_id, question_no, dataset, by_grader FROM ({_sided([run_id])})
         WHERE by_grader <> by_reference ORDER BY response_id
         """,
         {"grader": grader, "reference": reference},
@@ -64,11 +70,10 @@ def disputed(db: Database, run_id: int, grader: str, reference: str) -> pd.DataF
 
 
 def marks(db: Database, run_id: int, grader: str, reference: str) -> pd.DataFrame:
-    """A run's ranked responses that the grader has scored. Verdicts are 1, 0, or NaN where there is none."""
+    """A run's ranked responses that the grader has scored. Scores are NaN where there is none."""
     return db.frame(
         f"""
-        SELECT response_id, question_no, dataset, by_grader::DOUBLE AS by_grader,
-            by_reference::DOUBLE AS by_reference
+        SELECT response_id, question_no, dataset, by_grader, by_reference
         FROM ({_marked([run_id])}) WHERE ranked AND by_grader IS NOT NULL ORDER BY response_id
         """,
         {"grader": grader, "reference": reference},

@@ -15,7 +15,7 @@ def earlier_replies(db: Database, graders: list[str], model: str) -> dict[str, s
         db.rows(
             """
             SELECT sha256(prompt), arg_max(reply, verdict_id) FROM verdict_log
-            WHERE grader IN ? AND judge_model = ? AND correct IS NOT NULL
+            WHERE grader IN ? AND judge_model = ? AND score IS NOT NULL
                 AND prompt IS NOT NULL AND reply IS NOT NULL
             GROUP BY ALL
             """,

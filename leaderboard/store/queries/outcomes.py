@@ -41,10 +41,10 @@ def runs_with_trials(db: Database) -> frozenset[int]:
 
 @per_revision(size=12)
 def outcomes(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
-    """`correct` is 1, 0 or NaN, under one grader or (None) the verdict in effect. `tags` is JSON text."""
+    """`correct` is the score or NaN, under one grader or (None) the verdict in effect. `tags` is JSON text."""
     frame = db.frame(
         f"""
-        SELECT response_id, question_no, dataset, trial, ranked, correct::DOUBLE AS correct,
+        SELECT response_id, question_no, dataset, trial, ranked, score AS correct,
             coalesce(status, 'unjudged') AS status, sure IS false AS unsure,
             coalesce({_TAGS}::VARCHAR, '{{}}') AS tags
         FROM {_FIRST_ATTEMPTS} ORDER BY response_id

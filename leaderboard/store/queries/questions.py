@@ -73,7 +73,8 @@ def briefs(db: Database, keys: pd.DataFrame, grader: str | None) -> pd.DataFrame
     return db.frame(
         f"""
         SELECT response_id, dataset, question_id, left(response, $length) AS response, choices,
-            left(extracted, $length) AS extracted, correct, score, sure, coalesce(status, 'unjudged') AS status
+            left(extracted, $length) AS extracted, correct, score, sure, scale,
+            coalesce(status, 'unjudged') AS status
         FROM {graded(wanted)}
         """,
         {"length": PREVIEW_LENGTH * 4, "grader": grader},

@@ -14,7 +14,7 @@ from leaderboard.text.options import option_label
 _PAGE_ROWS = 10_000
 _PAGE_BYTES = 32_000_000
 _LONG = ("question", "prompt", "examples", "response")
-_VERDICT = "grader, correct, status, extracted, reason"
+_VERDICT = "grader, correct, score, status, extracted, reason"
 _WANTED = "response_id BETWEEN $low AND $high AND response_id IN (SELECT unnest($ids::JSON::BIGINT[]))"
 _LABELS = [option_label(index) for index in range(26)]
 _GOLD_TEXTS = f"list_transform(gold, lambda g: coalesce(choices[list_position({_LABELS}, g)], g))"
@@ -70,7 +70,7 @@ class StoredRun:
             SELECT grader, judge_model, count(*) AS verdicts, count(used.verdict_id) AS counted,
                 min(response_id) AS response_id
             FROM verdict_log LEFT JOIN (SELECT verdict_id FROM graded) used USING (verdict_id)
-            WHERE run_id = $run AND correct IS NOT NULL GROUP BY ALL ORDER BY ALL
+            WHERE run_id = $run AND score IS NOT NULL GROUP BY ALL ORDER BY ALL
         """).to_pylist()
         return found
 
