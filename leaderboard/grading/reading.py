@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from leaderboard.records import RULES, Response, Status, Verdict
+from leaderboard.records import RULES, RULES_VERSION, Response, Status, Verdict
 from leaderboard.text import preview
 from leaderboard.text.reasoning import Span
 
@@ -19,7 +19,16 @@ class Reading(NamedTuple):
         status: Status = "scored" if self.extracted is not None else "truncated" if cut_off else "no_answer"
         reason = f"{self.reason} It was cut off." if status == "truncated" else self.reason
         reason = f"{reason} Unsure: {self.doubt[0].lower()}{self.doubt[1:]}" if self.doubt else reason
-        return Verdict(RULES, self.correct, status, self.extracted, reason, self.span, sure=not self.doubt)
+        return Verdict(
+            RULES,
+            self.correct,
+            status,
+            self.extracted,
+            reason,
+            self.span,
+            sure=not self.doubt,
+            rules_version=RULES_VERSION,
+        )
 
 
 def quoted(text: str) -> str:

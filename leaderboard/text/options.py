@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from leaderboard.records import Response
 from leaderboard.text import normalise
@@ -91,7 +91,12 @@ def _asks_for_several(response: Response) -> bool:
     """A log's instruction to choose several stands in the prompt, apart from the question."""
     prompt = response.prompt if len(response.gold) > 1 else None
     texts = [message["content"] for message in prompt] if isinstance(prompt, list) else [prompt]
-    return any(text and _ASKS_FOR_SEVERAL.search(text.lower()) for text in (response.question, *texts))
+    return any(text and _says_several(text) for text in (response.question, *texts))
+
+
+@lru_cache(maxsize=4096)
+def _says_several(text: str) -> bool:
+    return bool(_ASKS_FOR_SEVERAL.search(text.lower()))
 
 
 def are_labels(options: Sequence[str]) -> bool:

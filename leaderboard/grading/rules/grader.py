@@ -17,7 +17,7 @@ _LIKELY_OPTIONS = 10  # without recorded options, the gold answer "AC" is a set 
 
 def grade_by_rules(response: Response) -> Verdict:
     verdict = _grade(response)
-    verdict.rules_version = RULES_VERSION
+    verdict.rules_version = RULES_VERSION  # also where there was nothing to read
     return verdict
 
 

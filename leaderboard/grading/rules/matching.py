@@ -26,6 +26,9 @@ _AFTERWORD = 300  # characters; a reply that goes on for longer after its answer
 def match_answer(
     reply: str, accepted: Sequence[str], question: str | None = None, *, cut_off: bool = False
 ) -> Reading:
+    if (said := reply.strip()) and said in accepted:
+        span = reply.index(said), reply.index(said) + len(said)
+        return Reading(f"The reply is the accepted answer {quoted(said)}.", True, preview(said), span)
     own = own_text(reply, question)
     if not own.text.strip():
         return Reading(own.why_empty)

@@ -34,6 +34,7 @@ _LIST_NUMBER = re.compile(
     r"^[ \t#*]{0,8}(?:Step \d{1,3}[.):]|\d{1,2}[.):](?= +\S))|(?<![\s(\[=,])\[\^?\d{1,2}\^?\](?=[\[.])|\[\^\d{1,2}\^\]",
     re.MULTILINE,
 )
+_ONE_WORD = 8  # characters; too few to hold anything that is set aside
 _LONG_REPLY = 12_000  # characters
 _PART = 1200
 _LONGEST_PREAMBLE = 1000
@@ -63,6 +64,8 @@ class OwnText:
 
 def own_text(reply: str, question: str | None = None) -> OwnText:
     """Without reasoning, refusals, an echo of the question, or a next question that the reply invents."""
+    if len(reply) <= _ONE_WORD and reply.isalnum():
+        return OwnText(reply, [(0, len(reply))], "", False)
     text = _own_turn(without_reasoning(reply), question)
     parts = _deciding_parts(text)
     text = _WRAPPER.sub(lambda found: " " * len(found[0]), "".join(text[slice(*part)] for part in parts))

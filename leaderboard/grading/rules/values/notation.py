@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 FUNCTIONS = "sqrt|arcsin|arccos|arctan|sinh|cosh|tanh|sin|cos|tan|sec|csc|cot|log|ln|exp"
 CONSTANTS = "pi|infinity|infty|inf|theta|alpha|beta|gamma|lambda|omega|phi"
@@ -44,6 +45,7 @@ _PROSE = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Without delimiters, fonts, spacing commands and closing punctuation, and with ASCII digits."""
     if not text.isascii():

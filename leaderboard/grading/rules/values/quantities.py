@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from leaderboard.grading.rules.values.comparison import DIFFERENT, SAME, Comparison
@@ -43,6 +44,7 @@ class Quantity(NamedTuple):
         return self.numeral.value * _SCALES.get(self.scale, 1)
 
 
+@lru_cache(maxsize=4096)
 def read_quantity(text: str, foreign: bool = False) -> Quantity | None:
     """What the whole of a `plain` text says, if it is one number. `7\\sqrt{2}` and `5i` are not."""
     lead = _LEAD.match(text)
