@@ -16,7 +16,7 @@ Names = str | Sequence[str] | None
 Query = dict[str, list[str]]  # an address's parameters
 
 # The fields that hold several names. Their parameters and keywords are singular, and repeat.
-_LISTS = {"datasets": "dataset", "models": "model", "methods": "method"}
+_LISTS = {"datasets": "dataset", "models": "model", "methods": "method", "tags": "tag"}
 # The fields that are on or off, each with the value that `NAME=1` stands for.
 SWITCHES: dict[str, Any] = {"shared": True, "unscored": "wrong", "unflagged": True, "kept": True}
 CHOICES: dict[str, tuple[str, ...]] = {"format": get_args(Format), "average": get_args(Average)}
@@ -41,6 +41,7 @@ class Selection(RunFilters, total=False):
 class Filters(Selection, total=False):
     """The keyword arguments that reports share."""
 
+    tag: Names  # each is NAME=VALUE
     grader: str | None
     average: Average
     unscored: Unscored
@@ -62,10 +63,13 @@ class View:
     shared: bool = False  # only the questions that every selected run of a format has scored
     unflagged: bool = False  # without the questions that the audit flags
     kept: bool = False  # only the questions that `convert` kept
+    tags: Sequence[str] | None = ()  # only the questions with these, each as NAME=VALUE
 
     def __post_init__(self) -> None:
         for name in _LISTS:
             if (names := getattr(self, name)) is not None or name != "methods":
+                if isinstance(names, Mapping):
+                    raise TypeError(f"{_LISTS[name]} takes a text or a list of texts")
                 object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(names or ()))
         check_names("average", [self.average], get_args(Average))
         check_names("unscored", [self.unscored], get_args(Unscored))

@@ -24,7 +24,7 @@ LEADS_TOLD = 3
 
 def show(page: Page) -> None:
     view = choose(page)
-    page.show(advice.switches(page.urls, applied=["unscored"]))
+    page.show(advice.switches(page.urls, applied=["unscored"]), advice.idle_tags(page.urls))
     rows = reproductions.claims(page.db, view)
     checked, unchecked = rows.dropna(subset="reproduced"), rows[rows.reproduced.isna()]
     page.show(headline(strong(view.benchmark), ". ", sentences.headline(rows)))

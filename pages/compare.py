@@ -20,7 +20,7 @@ def show(page: Page) -> None:
     with controls.bar():
         usable = [name for name in page.contents.benchmarks if len(page.contents.runs_of(name)) > 1]
         filters.benchmark(page, usable, "two runs")
-        filters.choose(page, ("dataset", "grader", "average"))
+        filters.choose(page, ("dataset", "tag", "grader", "average"))
     scope = filters.scope(page)
     runs, board = scope.scores.runs, opening_board(scope)
     titles = titles_of(runs)

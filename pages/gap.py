@@ -30,7 +30,7 @@ def show_measured(page: Page) -> None:
         usable = [name for name in page.contents.benchmarks if paired_runs(page.contents.runs_of(name))]
         needs = "a model that has answered in both formats, under one method and label"
         converted = page.contents.is_converted(filters.benchmark(page, usable, needs))
-        filters.choose(page, ("dataset", "method", "grader", "average"))
+        filters.choose(page, ("dataset", "tag", "method", "grader", "average"))
         about = "Only the questions that `leaderboard convert` found to work without their choices."
         about += " Run it first." * (not converted)
         controls.toggle(page, SWITCH_TITLES["kept"], "kept", disabled=not converted, help=about)

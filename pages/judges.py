@@ -32,7 +32,7 @@ from leaderboard.present.tables import Table
 from leaderboard.records import REVIEW
 from leaderboard.text import count
 
-FILTERS: tuple[filters.Filter, ...] = ("dataset", "format", "method", "average", "model")
+FILTERS: tuple[filters.Filter, ...] = ("dataset", "tag", "format", "method", "average", "model")
 VIEWS = {"agreement": "Agreement", "disagreements": "Disagreements", "review": "Blind review"}
 
 

@@ -56,7 +56,7 @@ def choose_runs(page: Page, titles: dict[str, str]) -> list[str]:
     if not controls.known(page, "Run", "of", titles):
         filters.choose(page, (*filters.BOARD, "model"), open_on_all=True)
         return []
-    filters.choose(page, ("dataset", "grader", "average"))
+    filters.choose(page, ("dataset", "tag", "grader", "average"))
     run = controls.select(page, "Run", "of", {ALL: "Any run", **titles}, resets=SUBSET, width=330)
     if not page.get("against"):
         return [run]
@@ -126,7 +126,7 @@ def show_response(page: Page) -> None:
         which if any(which) else None,
     )
     # A response is the same whichever questions count, so this need not wait for the audit.
-    scope = scope_of(page.db, replace(page.view, shared=False, unflagged=False, kept=False))
+    scope = scope_of(page.db, replace(page.view, shared=False, unflagged=False, kept=False, tags=()))
     if (found := evidence(page.db, scope, wanted)) is None:
         gone = f", which is not in {benchmark}. It may have been removed."
         page.stop(

@@ -5,6 +5,7 @@ from typing import Unpack
 
 import pandas as pd
 
+from leaderboard.actions.scope import scope_of
 from leaderboard.actions.selection import select_runs
 from leaderboard.errors import LeaderboardError
 from leaderboard.paths import Location
@@ -40,6 +41,8 @@ def explained(db: Database, view: View, question_id: str) -> list[tuple[Response
     runs = select_runs(db, view)
     if view.datasets:
         found = found[found.dataset.isin(view.datasets)]
+    if view.tags:
+        found = found[found.question_no.isin(scope_of(db, view).scores.questions.question_no)]
     if found.empty:
         raise _unknown(question_id)
     primaries = {reads.run_key(run): str(run.primary_grader) for run in runs.itertuples()}

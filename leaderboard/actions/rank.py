@@ -5,14 +5,29 @@ from typing import Unpack
 import pandas as pd
 
 from leaderboard.actions.scope import open_scope
-from leaderboard.analysis import board
+from leaderboard.actions.tags import slicing_by
+from leaderboard.analysis import board, slices
 from leaderboard.analysis.own_scale import with_means
+from leaderboard.analysis.scope import Scope
 from leaderboard.paths import Location
+from leaderboard.store.database import Database
 from leaderboard.view import Filters
 
 INTERNAL = ["run_id", "place", "failed", "chance", "at_chance", "graded"]
 
 
-def rank(*, db: Location | None = None, shared: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
-    """One row a run. With `shared`, only the questions that all the runs of a format have scored count."""
-    return with_means(board.rank(open_scope(db, filters, shared=shared))).drop(columns=INTERNAL)
+def rank(
+    *, db: Location | None = None, shared: bool = False, by: str | None = None, **filters: Unpack[Filters]
+) -> pd.DataFrame:
+    """One row a run. With `shared`, only the questions that all the runs of a format have scored count.
+
+    With `by`, one row for each run and `value` of that `tag`, ranked among the rows of its value. It may also be
+    `question_length` or `reply_length`.
+    """
+    return with_means(ranked(Database(db), open_scope(db, filters, shared=shared), by)).drop(columns=INTERNAL)
+
+
+def ranked(db: Database, scope: Scope, by: str | None) -> pd.DataFrame:
+    if by is None:
+        return board.rank(scope)
+    return slices.rank_by(scope, slicing_by(db, scope, by, list(scope.runs.index)), by)

@@ -1,6 +1,6 @@
 """Resolve a view: the one place where its filters become runs and questions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from leaderboard.actions.audit.flags import flags
 from leaderboard.actions.selection import whole_scope
+from leaderboard.actions.tags import tagged
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Scores
 from leaderboard.errors import LeaderboardError
@@ -27,7 +28,27 @@ def open_scope(db: Location | None, filters: Mapping[str, Any], **switches: bool
 
 def scope_of(db: Database, view: View) -> Scope:
     """With `unflagged`, this waits for the audit."""
-    scope = whole_scope(db, view)
+    scope = _switched(db, whole_scope(db, view))
+    if not view.tags:
+        return scope
+    scores, others = _tagged(db, scope.benchmark, scope.scores, view.tags)
+    return replace(
+        scope,
+        scores=scores,
+        left_out={key: others | more if more else others for key, more in scope.left_out.items()},
+    )
+
+
+@per_revision(size=8)
+def _tagged(
+    db: Database, benchmark: str, scores: Scores, tags: Sequence[str]
+) -> tuple[Scores, frozenset[int]]:
+    keep = tagged(db, benchmark, scores, tags)
+    return scores.among(keep), frozenset(scores.questions.question_no[~keep].tolist())
+
+
+def _switched(db: Database, scope: Scope) -> Scope:
+    view = scope.view
     if not (view.shared or view.unflagged or view.kept):
         return scope
     dropped = flags(db, scope.benchmark, view.grader).questions if view.unflagged else frozenset()

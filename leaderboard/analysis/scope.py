@@ -55,6 +55,13 @@ class Scope:
         """Other runs or datasets, on the same questions."""
         return replace(self, view=replace(self.view, **changes))
 
+    def alone(self, row: int) -> "Scope":
+        """One run by itself, as row 0."""
+        runs = self.scores.runs.loc[[row]].reset_index(drop=True)
+        counts = {name: values[[row]] for name, values in self.scores.counts.items()}
+        scores = replace(self.scores, runs=runs, counts=counts, whole=None)
+        return replace(self.selecting(models=(), methods=(), format=None, label=None), scores=scores)
+
     def rows_named(self, *names: str) -> tuple[int, ...]:
         return tuple(int(np.flatnonzero(self.scores.runs.name == name)[0]) for name in names)
 

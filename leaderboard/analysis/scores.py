@@ -125,6 +125,16 @@ class Scores:
         counts = {name: values * keep for name, values in self.counts.items()}
         return replace(self, counts=counts, whole=self.whole or self)
 
+    def among(self, keep: Mask) -> "Scores":
+        """Only these questions. Unlike `keeping`, it drops the other columns, so a small slice is quick."""
+        columns = np.flatnonzero(keep)
+        return replace(
+            self,
+            questions=self.questions.iloc[columns].reset_index(drop=True),
+            counts={name: values.take(columns, 1) for name, values in self.counts.items()},
+            whole=self.whole and self.whole.among(keep),
+        )
+
     def counting(self, row: int, responses: pd.DataFrame) -> "Scores":
         """One run alone, tallied from some of its responses: their question_no, `correct`, `status` and `unsure`."""
         status = responses.status

@@ -1,7 +1,7 @@
 """Run every check, and lay the findings out as tables."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -61,12 +61,15 @@ class Report:
     def _frame(self) -> pd.DataFrame:
         return pd.DataFrame([_row(self.benchmark, *each) for each in self.listed], columns=COLUMNS)
 
-    def findings(self, view: View) -> pd.DataFrame:
-        """Those that the view covers. A question's fault shows under any run, and a run's under any dataset."""
+    def findings(self, view: View, left_out: Collection[int] = ()) -> pd.DataFrame:
+        """Those that the view covers. A question's fault shows under any run, and a run's under any dataset.
+
+        `left_out` has the numbers of the questions that lack the view's tags.
+        """
         runs = self._selected(view)
-        if not view.datasets and len(runs) == len(self.runs):
+        if not view.datasets and not left_out and len(runs) == len(self.runs):
             return self._frame
-        keep = [_bears(finding, runs, view) for _, finding in self.listed]
+        keep = [_bears(finding, runs, view, left_out) for _, finding in self.listed]
         return self._frame[pd.Series(keep, dtype=bool)]
 
     def checks(self, findings: pd.DataFrame) -> pd.DataFrame:
@@ -120,9 +123,10 @@ def run_checks(evidence: Evidence, starting: Callable[[str], None] = lambda name
     return Report(evidence.benchmark, results, evidence.runs, len(evidence.questions))
 
 
-def _bears(finding: Finding, runs: set[int], view: View) -> bool:
-    datasets = {asked.dataset for asked in (finding.question, finding.other) if asked}
-    if view.datasets and datasets and datasets.isdisjoint(view.datasets):
+def _bears(finding: Finding, runs: set[int], view: View, left_out: Collection[int]) -> bool:
+    about = [asked for asked in (finding.question, finding.other) if asked]
+    shown = [asked for asked in about if not view.datasets or asked.dataset in view.datasets]
+    if about and all(asked.number in left_out for asked in shown):
         return False
     return not finding.runs or any(run.id in runs for run in finding.runs)
 

@@ -38,6 +38,9 @@ class Selection(Flags):
 class Filters(Selection):
     """Which responses a report counts, and how it scores them."""
 
+    tag: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Only the questions with this tag. Repeatable.")
+    ] = None
     grader: Annotated[str | None, Option(help="Use this grader's verdicts alone.")] = None
     average: Average = "macro"
     unscored: Unscored = "skip"

@@ -16,33 +16,57 @@ def rank(
     shared: Annotated[
         bool, Option("--shared", help="Count only the questions that every run has scored.")
     ] = False,
+    by: Annotated[
+        str | None,
+        Option(
+            metavar="TAG", help="A row for each value of this tag, or of question_length or reply_length."
+        ),
+    ] = None,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
     """Rank the runs, with 95% intervals and rank ranges."""
     if as_json:
-        return output.report(leaderboard.rank(db=db, shared=shared, **filters), as_json)
+        return output.report(leaderboard.rank(db=db, shared=shared, by=by, **filters), as_json)
+    from leaderboard.actions import Database
+    from leaderboard.actions.rank import ranked
     from leaderboard.actions.scope import open_scope
-    from leaderboard.analysis.board import rank
+    from leaderboard.analysis.slicing import REPLY_LENGTH
     from leaderboard.present.grading import in_terminal
     from leaderboard.present.phrases import rank_range, shortfalls
 
     scope = open_scope(db, filters, shared=shared)
-    if (board := rank(scope)).empty:
+    if (board := ranked(Database(db), scope, by)).empty:
         return output.say("No run matches all of these filters.")
     rows = list(board.itertuples())
     notes = [[*shortfalls(row).values(), *["no better than chance"] * bool(row.at_chance)] for row in rows]
     shown = board.assign(rank=list(map(rank_range, rows)), note=list(map(", ".join, notes)))
+    if by == REPLY_LENGTH:
+        shown = shown.assign(rank="")
+    if by is not None:
+        shown = shown.assign(slice=[f"{by}={value}" for value in board.value])
     output.brief_table(
-        shown[["rank", *_RUN_COLUMNS, "grader", "accuracy", "low", "high", "questions", "note"]]
+        shown[
+            [
+                *["slice"] * (by is not None),
+                "rank",
+                *_RUN_COLUMNS,
+                "grader",
+                "accuracy",
+                "low",
+                "high",
+                "questions",
+                "note",
+            ]
+        ]
     )
     if shared and not board.questions.all():
         output.say("\nNo question was scored by every run of a format; choose some with --model or --method.")
-    elif board.rank_best.isna().any():
+    elif by != REPLY_LENGTH and board.rank_best.isna().any():
         output.say(
             "\nA partial run has scored under 90% of some dataset; --shared ranks on the common questions."
         )
-    for note in in_terminal(scope, board):
+    for note in in_terminal(scope, board) if by is None else ():
         output.say(f"\n{note}")
     return None
 

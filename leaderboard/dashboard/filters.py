@@ -6,6 +6,7 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
+from leaderboard.actions import tags
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.methods import default_method
 from leaderboard.analysis.scope import Scope, graders_of
@@ -17,8 +18,8 @@ from leaderboard.present.markup import join, link, notice, strong
 from leaderboard.present.phrases import FORMATS
 from leaderboard.view import CHOICES
 
-Filter = Literal["dataset", "format", "method", "grader", "average", "model"]
-BOARD: tuple[Filter, ...] = ("dataset", "format", "method", "grader", "average")
+Filter = Literal["dataset", "tag", "format", "method", "grader", "average", "model"]
+BOARD: tuple[Filter, ...] = ("dataset", "tag", "format", "method", "grader", "average")
 
 
 def benchmark(
@@ -58,10 +59,13 @@ def choose(page: Page, use: Collection[Filter] = BOARD, *, open_on_all: bool = F
     options = {"dataset": datasets, "grader": graders_of(runs), "average": list(CHOICES["average"])}
     options |= {column: sorted(set(runs[column])) for column in ("format", "method", "model", "label")}
     options["kept"] = ["1"] if page.get("kept") and page.contents.is_converted(name) else []
+    options["tag"] = _tags(page, name)
     for parameter in (parameter for parameter in options if parameter not in page.own):
         controls.known(page, parameter.capitalize(), parameter, options[parameter])
     if "dataset" in use and len(datasets) > 1:
         controls.multiselect(page, "Dataset", "dataset", datasets)
+    if "tag" in use and options["tag"]:
+        controls.multiselect(page, "Tag", "tag", options["tag"])
     if "format" in use and (format := _format(page, runs, open_on_all)):
         runs = runs[runs.format == format]
     if "method" in use:
@@ -85,6 +89,15 @@ def scope(page: Page) -> Scope:
         return scope_of(page.db, page.view)
     with st.spinner("Auditing…"):
         return scope_of(page.db, page.view)
+
+
+def _tags(page: Page, benchmark: str) -> list[str]:
+    """A link may name one that is not offered, such as a range of lengths."""
+    offered = [
+        f"{tag}={value}" for tag, values in tags.offered(page.db, benchmark).items() for value in values
+    ]
+    others = [text for text in page.view.tags or () if text not in offered]
+    return [*offered, *(text for text in others if tags.is_valid(page.db, benchmark, text))]
 
 
 def _format(page: Page, runs: pd.DataFrame, open_on_all: bool) -> str:

@@ -33,6 +33,10 @@ def switches(urls: Urls, applied: Collection[str] = SWITCHES) -> Markup | None:
     return tag("div", "pills", pills) if pills else None
 
 
+def idle_tags(urls: Urls) -> Markup | None:
+    return caption("The tag filter is not applied here.") if urls.view.tags else None
+
+
 def gone(label: str, value: str) -> Markup:
     return notice(
         f"“{preview(value, 80)}” is not among the choices for {label} here, so it is ignored.", tone="warn"

@@ -32,6 +32,7 @@ def responses(rng, key, skill):
             gold, text = "ABCD"[number % 4], f"What is {dataset} item number {number * 7919}?"
             if number == 1:
                 text = f"Which of the following is {dataset}?"  # not kept, and flagged in the open format
+            level = {"level": ("easy", "hard", "a=b & c")[number % 3]} if number % 7 else {}
             for template, trial in (("1", 0), ("1", 1), ("2", 0)):
                 right, fate = rng.random() < skill - 0.2 * (template == "2"), rng.random()
                 pick = gold if right else "B" if gold != "B" else "C"
@@ -45,7 +46,7 @@ def responses(rng, key, skill):
                 if key.method == "zero-shot":
                     verdicts.append(Verdict("second", right != (rng.random() < 0.15)))
                 asked = (CHOICES, [gold]) if key.format == "mcq" else (None, [CHOICES[number % 4]])
-                variant = {"variant": template, "tags": {"template": template}, "trial": trial}
+                variant = {"variant": template, "tags": {"template": template} | level, "trial": trial}
                 yield Response(
                     key,
                     dataset,
@@ -91,6 +92,9 @@ def random_view(rng):
         average=rng.choice(["macro", "micro"]),
         unscored=rng.choice(["skip", "wrong"]),
         **{name: rng.random() < 0.5 for name in ("shared", "unflagged", "kept")},
+        tags=rng.choice(
+            [(), ("level=easy", "level=a=b & c"), ("level=hard", "level=", "question_length=9+")]
+        ),
     )
 
 
@@ -165,7 +169,9 @@ def test_a_listed_question_opens_the_response_that_put_it_there(uneven, page, wa
 
 
 def test_every_field_of_a_view_survives_its_address():
-    view = View("b", ("x", "y"), ("m",), (), "mcq", "l", "g", "micro", "wrong", True, True, True)
+    view = View(
+        "b", ("x", "y"), ("m",), (), "mcq", "l", "g", "micro", "wrong", True, True, True, ("a=b", "c=")
+    )
     assert set(view.query()) == set(PARAMETERS.values())
     assert View.from_query(view.query()) == view
     assert View().query() == {}

@@ -8,6 +8,7 @@ import pandas as pd
 
 from leaderboard.actions.audit.evidence import file_evidence, stored_evidence
 from leaderboard.actions.selection import resolve
+from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import Table
 from leaderboard.auditing.report import CHECKS, run_checks
 from leaderboard.errors import LeaderboardError, option, spelled
@@ -57,12 +58,16 @@ def audited(
     progress: backend.Progress | None,
 ) -> Audit:
     tell, notes = progress or (lambda done, total: None), list[str]()
+    left_out = frozenset[int]()
+    if file is not None and view.tags:
+        raise LeaderboardError(f"{option('tag')} selects stored questions; leave it out, or import the file")
     if file is not None:
         evidence = file_evidence(file, view, columns, notes.append)
     elif columns:
         raise LeaderboardError(f"{option('columns')} names the columns of a question file: give the file too")
     else:
         evidence = stored_evidence(Database(db), resolve(Database(db), view))
+        left_out = untagged(Database(db), view)
     if ask is not None:
         # An audit stores nothing, so the replies stay in the cache, and a second audit asks nothing twice.
         journal, model = (
@@ -71,5 +76,5 @@ def audited(
         )
         evidence.ask = partial(backend.ask, model, journal=journal, progress=tell)
     report = run_checks(evidence, lambda name: tell(list(CHECKS).index(name), len(CHECKS)))
-    findings = report.findings(view).reset_index(drop=True)
+    findings = report.findings(view, left_out).reset_index(drop=True)
     return Audit(findings, report.checks(findings), report.tables(view), notes)

@@ -20,6 +20,8 @@ def claims(
     """
     average = filters.get("average")
     database, view = Database(db), view_of({**filters, "average": average or "macro"})
+    if view.tags:
+        raise LeaderboardError(f"a reported figure covers whole datasets; leave out {option('tag')}")
     if a is not None and b is not None:
         return leads.leads(database, view, a, b, average)
     if a is not None or b is not None:

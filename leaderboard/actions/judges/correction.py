@@ -78,7 +78,8 @@ def _refuse_review(grader: str | None) -> None:
 
 def _marks(db: Database, scope: Scope, run_id: int, pair: Graders) -> pd.DataFrame:
     marks = grader_marks.marks(db, run_id, *pair)
-    return marks[marks.dataset.isin(scope.overall.view.datasets or ())]
+    left_out = scope.left_out[scope.scores.runs.format[scope.row_of(run_id)]]
+    return marks[marks.dataset.isin(scope.overall.view.datasets or ()) & ~marks.question_no.isin(left_out)]
 
 
 def _estimate(marks: pd.DataFrame, sampled: Integers, truth: Floats, average: Average) -> dict[str, Any]:

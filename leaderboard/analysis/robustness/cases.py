@@ -1,7 +1,6 @@
 """Sort a run's responses into the cases of an aspect, task by task."""
 
 import json
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from leaderboard.analysis.robustness.comparison import Comparison
 from leaderboard.grading.elementary.suite import ADJACENT
+from leaderboard.text import natural_order
 
 ALL_DATASETS = "all datasets"
 ORIGINAL = "original"
@@ -104,4 +104,4 @@ def compare(task: str, rows: pd.DataFrame, paired: bool | None) -> Comparison | 
 
 def in_order(names: Iterable[str]) -> list[str]:
     """The original first, and 2 before 10."""
-    return sorted(names, key=lambda name: (name != ORIGINAL, re.sub(r"\d+", lambda m: m[0].zfill(20), name)))
+    return sorted(names, key=lambda name: (name != ORIGINAL, natural_order(name)))

@@ -11,7 +11,7 @@ from leaderboard.text.options import option_index, option_label
 
 _LETTERS = [option_label(index) for index in range(26)]  # stand for options that were not recorded
 # These two tags are for the elementary tasks' checkers, and say nothing about a case.
-_TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null}')"""
+TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null}')"""
 _FIRST_ATTEMPTS = f"(FROM {graded('run_id = $run')} WHERE attempt = 0)"
 
 
@@ -22,7 +22,7 @@ def tag_counts(db: Database, benchmark: str) -> pd.DataFrame:
         f"""
         SELECT run_id, entry.key AS tag, count(DISTINCT entry.value) AS cases, sum(n)::BIGINT AS responses
         FROM (
-            SELECT run_id, n, unnest(map_entries({_TAGS}::MAP(VARCHAR, VARCHAR))) AS entry FROM (
+            SELECT run_id, n, unnest(map_entries({TAGS}::MAP(VARCHAR, VARCHAR))) AS entry FROM (
                 SELECT run_id, tags, count(*) AS n FROM responses
                 WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = ?) AND tags IS NOT NULL
                 GROUP BY ALL
@@ -46,7 +46,7 @@ def outcomes(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
         f"""
         SELECT response_id, question_no, dataset, trial, ranked, score AS correct,
             coalesce(status, 'unjudged') AS status, sure IS false AS unsure,
-            coalesce({_TAGS}::VARCHAR, '{{}}') AS tags
+            coalesce({TAGS}::VARCHAR, '{{}}') AS tags
         FROM {_FIRST_ATTEMPTS} ORDER BY response_id
         """,
         {"run": run_id, "grader": grader},
