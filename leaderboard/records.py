@@ -199,6 +199,30 @@ class Alias:
 
 
 @dataclass(slots=True, frozen=True)
+class Rename:
+    """Later imports under a model's old name go to the new one."""
+
+    old: str
+    new: str
+
+
+@dataclass(slots=True, frozen=True)
+class Conversion:
+    """`convert`'s decision on one question, as it is stored."""
+
+    benchmark: str
+    dataset: str
+    question_id: str
+    stem_key: int
+    kept: bool
+    stage: str
+    confidence: int | None
+    reason: str
+    model: str | None  # that was asked
+    steps: str  # JSON text
+
+
+@dataclass(slots=True, frozen=True)
 class ModelDetails:
     model: str
     organisation: str | None = None
@@ -238,7 +262,8 @@ class SamplePlace:
     response: tuple[str, str, str, int, int]  # dataset, question_id, variant, trial, attempt
 
 
-Item = Response | Run | Claim | Alias | ModelDetails | Exclusion | SamplePlace
+Fact = Claim | Alias | Rename | ModelDetails | Exclusion | Conversion  # known beside the results
+Item = Response | Run | SamplePlace | Fact
 
 
 def which_response(variant: str, trial: int, attempt: int, *, trials: bool = False) -> str:

@@ -1,5 +1,6 @@
 """What a database holds, for a front end to offer."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,6 +41,8 @@ class Contents:
 
     def latest(self, among: Sequence[str]) -> str:
         """The benchmark to open on: the user's latest results come before the starter set."""
+        if (served := os.environ.get("LEADERBOARD_OPENING_BOARD", "")) in among:  # set by `serve PATH`
+            return served
         own = self.runs[~self.runs.shipped].groupby("benchmark").run_id.max()
         return max(among, key=lambda name: (own.get(name, -1), name == starter.BENCHMARK))
 

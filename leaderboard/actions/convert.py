@@ -11,7 +11,7 @@ import pandas as pd
 from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.selection import benchmark_of
 from leaderboard.errors import LeaderboardError, check_keywords, check_names, option
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.models.asking import Asker
 from leaderboard.models.backend import Where, open_backend

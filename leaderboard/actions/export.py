@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,10 +14,11 @@ import pandas as pd
 from leaderboard.actions.selection import benchmark_of
 from leaderboard.analysis.scope import filter_runs
 from leaderboard.errors import LeaderboardError, check_names, option
-from leaderboard.formats.writing.export_rows import Record, export_record
+from leaderboard.formats.writing.export_rows import Record, export_record, with_additions
 from leaderboard.formats.writing.writers import write_partitions, writer_for
 from leaderboard.paths import Location
-from leaderboard.records import Run, RunKey
+from leaderboard.records import Alias, Claim, Exclusion, Fact, ModelDetails, Rename, Run, RunKey
+from leaderboard.scratch import scratch_folder
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
 from leaderboard.store.sample_places import sample_places
@@ -75,7 +75,8 @@ def export_view(
             raise LeaderboardError(f"{run.key}: another command changed this run meanwhile; export it again")
 
     with _draft(target, folder=partitioned) as draft:
-        write(draft, chain.from_iterable(map(records, runs.itertuples())))
+        rows = chain.from_iterable(map(records, runs.itertuples()))
+        write(draft, with_additions(rows, _additions(db, view, runs)))
         if not written:
             raise LeaderboardError(
                 "no response matches all of these filters; `leaderboard rank` lists the runs"
@@ -96,6 +97,31 @@ def _chosen_runs(db: Database, selection: View) -> pd.DataFrame:
     return filter_runs(runs, selection)
 
 
+def _additions(db: Database, view: View, runs: pd.DataFrame) -> list[Fact]:
+    """All that users have added; in a filtered export, what concerns its benchmarks, models and datasets."""
+    benchmarks, models, aliases = set(runs.benchmark), set(runs.model), facts.aliases(db)
+    keys = {reads.run_key(run) for run in runs.itertuples()}
+    everything = len(runs) == len(reads.runs(db)) and not (view.benchmark or view.models or view.datasets)
+
+    def wanted(fact: Fact) -> bool:
+        if isinstance(fact, Rename):
+            return fact.new in models
+        if isinstance(fact, Alias | ModelDetails):
+            return fact.model in models
+        if fact.benchmark not in benchmarks or (view.datasets and fact.dataset not in view.datasets):
+            return False
+        if isinstance(fact, Claim) and fact.with_run:
+            return (fact.benchmark, fact.model, fact.format, fact.method, fact.label) in keys
+        return not (isinstance(fact, Claim) and view.models) or aliases.get(fact.model, fact.model) in models
+
+    # An exclusion has a column of its own.
+    return [
+        fact
+        for fact in facts.stored_facts(db)
+        if not isinstance(fact, Exclusion) and (everything or wanted(fact))
+    ]
+
+
 @contextmanager
 def _draft(target: Path, *, folder: bool) -> Iterator[Path]:
     """A path beside the target, which takes the target's place if all goes well."""
@@ -108,11 +134,11 @@ def _draft(target: Path, *, folder: bool) -> Iterator[Path]:
             )
         final = target.resolve()
         final.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".export-", dir=final.parent) as scratch:
-            yield Path(scratch, final.name)
+        with scratch_folder(final.parent) as scratch:
+            yield (scratch / final.name)
             if final.is_dir():
                 final.rmdir()
-            Path(scratch, final.name).replace(final)
+            (scratch / final.name).replace(final)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
         raise LeaderboardError(

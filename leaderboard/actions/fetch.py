@@ -1,5 +1,6 @@
 """List the catalogue, or download one entry and import it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -25,6 +26,7 @@ def fetch(
     db: Location | None = None,
     source: Location | None = None,
     replace: bool = False,
+    yes: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Without a name, the catalogue. With one, import it, from `source` if given; returns a row a run."""
@@ -32,7 +34,7 @@ def fetch(
         if source is not None:
             raise LeaderboardError(f"say what {source} is a copy of: {', '.join(CATALOGUE)}")
         return listing(Database(db))
-    report = fetch_and_report(Database(db), name, source=source, replace=replace, progress=progress)
+    report = fetch_and_report(Database(db), name, source=source, replace=replace, yes=yes, progress=progress)
     return imported_runs(report.summary)
 
 
@@ -52,6 +54,7 @@ def fetch_and_report(
     *,
     source: Location | None = None,
     replace: bool = False,
+    yes: bool | Callable[[str], bool] = False,
     progress: Progress | None = None,
 ) -> ImportReport:
     """Raises if nothing could be read. Otherwise a file that failed is listed in the summary."""
@@ -63,7 +66,10 @@ def fetch_and_report(
             )
         return ImportReport(starter.load(db))
     copy = hosts.local_copy(entry, progress or (lambda *_: None)) if source is None else Path(source)
-    report = import_and_report(db, [copy], ReadOptions(files=entry.files), replace=replace, progress=progress)
+    report = import_and_report(
+        db, [copy], ReadOptions(files=entry.files), replace=replace, yes=yes, progress=progress
+    )
     if not report.summary.read:
         raise LeaderboardError(report.summary.failed[0])
+    report.summary.failed += hosts.failures(copy)
     return report

@@ -24,10 +24,11 @@ def remove(
     runs = leaderboard.remove(db=db, dry_run=True, **filters)
     output.table(runs)
     what = f"{count(len(runs), 'run')} with {count(int(runs.responses.sum()), 'response')}"
+    lost = f"{what}, and all their verdicts and reviews"
     if not yes:
         if not sys.stdin.isatty():
-            raise LeaderboardError(f"nothing was removed: add --yes to remove {what}")
-        confirm(f"Remove {what}?", abort=True)
+            raise LeaderboardError(f"nothing was removed: add --yes to remove {lost}")
+        confirm(f"Remove {lost}?", abort=True)
     leaderboard.remove(db=db, **filters)
     output.say(f"Removed {what}.")
 

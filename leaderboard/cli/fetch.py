@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from leaderboard.cli import options, output
-from leaderboard.cli.importing import show_report
+from leaderboard.cli.importing import Yes, asking, show_report
 from leaderboard.errors import spelled
 
 _DETAILS = {"size": "Size", "licence": "Licence", "citation": "Cite", "caveats": "Caveats", "url": "From"}
@@ -19,6 +19,7 @@ def fetch(
         Path | None, Option("--from", help="A local copy, as an archive or a folder, instead of a download.")
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Overwrite stored runs that differ.")] = False,
+    yes: Yes = False,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
@@ -28,7 +29,7 @@ def fetch(
     from leaderboard.formats.fetching.catalogue import find_entry
 
     if as_json:
-        output.report(api.fetch(name, db=db, source=source, replace=replace), as_json)
+        output.report(api.fetch(name, db=db, source=source, replace=replace, yes=yes), as_json)
     elif name is None:
         for entry in api.fetch(db=db, source=source).to_dict("records"):
             state = " (imported)" if entry["imported"] else " (downloaded)" if entry["cached"] else ""
@@ -41,7 +42,12 @@ def fetch(
     else:
         with output.staged_progress() as progress:
             report = api.fetch_and_report(
-                Database(db), name, source=source, replace=replace, progress=progress
+                Database(db),
+                name,
+                source=source,
+                replace=replace,
+                yes=yes or asking(progress),
+                progress=progress,
             )
         show_report(report)
         found = find_entry(name)

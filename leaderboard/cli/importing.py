@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import shlex
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, confirm
 
 from leaderboard.cli import options, output
-from leaderboard.errors import spelled
-from leaderboard.formats.base import column_map
+from leaderboard.errors import flag
 
 if TYPE_CHECKING:
     from leaderboard.actions.import_results.report import ImportReport
+    from leaderboard.records import Progress
+
+
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before deleting reviews of replaced replies.")]
 
 
 def import_files(
@@ -28,30 +34,63 @@ def import_files(
     columns: options.Columns = None,
     metric: Annotated[str | None, Option(help="Which of a log's metrics is primary.")] = None,
     threshold: Annotated[float | None, Option(help="A partial score of at least this is correct.")] = None,
+    questions: Annotated[
+        Path | None, Option(help="A table of questions, gold answers and tags, to join by id.")
+    ] = None,
+    repeats: Annotated[
+        Literal["trials"] | None, Option(help="A question that comes again in a run is another trial.")
+    ] = None,
+    wide: Annotated[bool, Option("--wide", help="The table has a column for each model.")] = False,
     replace: Annotated[bool, Option("--replace", help="Overwrite these datasets of a stored run.")] = False,
+    yes: Yes = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Read and check, but store nothing.")] = False,
     db: options.Db = None,
 ) -> None:
-    """Import results. The format of each file is detected."""
+    """Import results. The format of each file is detected.
+
+    In --model, --dataset, --method and --label, {file} stands for each file's name and {folder} for its folder's.
+    """
     from leaderboard.actions import Database
     from leaderboard.actions.import_results.report import import_and_report
-    from leaderboard.formats.base import ReadOptions
+    from leaderboard.formats.base import ReadOptions, column_map
 
+    mapped = column_map(columns)
     given = ReadOptions(
-        benchmark, model, dataset, format, method, label, column_map(columns), metric, threshold
+        benchmark, model, dataset, format, method, label, mapped, metric, threshold, questions, repeats, wide
     )
     with output.staged_progress() as progress:
         report = import_and_report(
-            Database(db), paths, given, replace=replace, dry_run=dry_run, progress=progress
+            Database(db),
+            paths,
+            given,
+            replace=replace,
+            yes=yes or asking(progress),
+            dry_run=dry_run,
+            progress=progress,
         )
     show_report(report)
 
 
+def asking(progress: Progress) -> Callable[[str], bool]:
+    def ask(loss: str) -> bool:
+        progress("", 0, None)
+        return sys.stdin.isatty() and confirm(output.printable(f"This import {loss}. Go on?"), abort=True)
+
+    return ask
+
+
 def show_report(report: ImportReport) -> None:
     """Exits with status 2 if a source failed."""
-    from leaderboard.present.imports import headline, runs_table, sections
+    print_report(report, sys.argv[1:])
+    if report.summary.failed:
+        raise Exit(2)
 
-    summary = report.summary
+
+def print_report(report: ImportReport, command: list[str]) -> None:
+    """A refusal may show `command` again, with further flags."""
+    from leaderboard.present.imports import failures, headline, runs_table, sections
+
+    summary, typed = report.summary, shlex.join(["leaderboard", *command])
     if summary.read:
         output.say(headline(summary))
     if summary.runs:
@@ -59,7 +98,5 @@ def show_report(report: ImportReport) -> None:
         output.table(runs_table(summary))
     for title, lines in sections(report).items():
         output.say("\n- ".join([f"\n{title}:", *lines]))
-    for message in summary.failed:
-        output.complain(spelled(message))
-    if summary.failed:
-        raise Exit(2)
+    for message in failures(summary, lambda keyword: typed if keyword == "command" else flag(keyword)):
+        output.complain(message)

@@ -76,7 +76,10 @@ def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
 
 @contextmanager
 def staged_progress() -> Iterator[Progress]:
-    """A progress bar with time left, on standard error. It starts afresh at each stage of the work."""
+    """A progress bar with time left, on standard error. It starts afresh at each stage of the work.
+
+    A stage without a name hides it, so that a question can be asked.
+    """
     from rich import progress as bars
     from rich.console import Console
 
@@ -93,11 +96,15 @@ def staged_progress() -> Iterator[Progress]:
         tasks: dict[str, bars.TaskID] = {}
 
         def update(doing: str, done: int, total: int | None) -> None:
+            if not doing:
+                return bar.stop()
+            bar.start()
             if (stage := doing.partition(STATUS)[0]) not in tasks:
                 while tasks:
                     bar.remove_task(tasks.popitem()[1])
                 tasks[stage] = bar.add_task(printable(doing), total=total)
             bar.update(tasks[stage], description=printable(doing), completed=done, total=total)
+            return None
 
         yield update
 

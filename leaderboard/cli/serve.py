@@ -3,15 +3,21 @@
 import os
 import socket
 import sys
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Exit, Option
 
-from leaderboard.cli import options
+from leaderboard.cli import options, output
+from leaderboard.cli.importing import asking, print_report
 from leaderboard.paths import APP_DIR, database_path, is_loopback
 
 
 def serve(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(help="Results to import first. It opens on their board.", show_default=False),
+    ] = None,
     port: Annotated[int | None, Option(help="Default: 8501, or the next free port.")] = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     allow_writes: Annotated[
@@ -24,6 +30,8 @@ def serve(
     from streamlit.web import cli
 
     os.environ["LEADERBOARD_DB"] = str(database_path(db))
+    if paths and (board := _import(paths, db)):
+        os.environ["LEADERBOARD_OPENING_BOARD"] = board
     if allow_writes:
         os.environ["LEADERBOARD_ALLOW_WRITES"] = "1"
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
@@ -36,3 +44,19 @@ def serve(
     if not sys.stdout.isatty():
         flags.append("--server.headless=true")
     cli.main(["run", str(APP_DIR / "app.py"), *flags], prog_name="leaderboard serve")
+
+
+def _import(paths: list[Path], db: Path | None) -> str | None:
+    """The board of the first run. A file that fails is reported, and stops the command only if all do."""
+    from leaderboard.actions import Database
+    from leaderboard.actions.import_results.report import import_and_report
+    from leaderboard.formats.base import ReadOptions
+
+    with output.staged_progress() as progress:
+        report = import_and_report(
+            Database(db), paths, ReadOptions(), yes=asking(progress), progress=progress
+        )
+    print_report(report, ["import", *map(str, paths), *(["--db", str(db)] if db else [])])
+    if not report.summary.read:
+        raise Exit(2)
+    return next((key.benchmark for key in report.summary.runs), None)

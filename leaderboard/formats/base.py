@@ -1,14 +1,18 @@
 """What every reader is given, and what it must offer."""
 
 import math
+import os
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats.files.names import real_name, stem
+from leaderboard.paths import Location
 from leaderboard.records import UNSPECIFIED, Format, Item, Question, Response, RunKey, Verdict
 from leaderboard.text import text_id
 
@@ -26,6 +30,10 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # our name of a column: theirs
     metric: str | None = None
     threshold: float | None = None
+    questions: Location | None = None  # a table to join by id
+    repeats: str | None = None
+    wide: bool = False
+    loose: bool = False  # the files come without a folder of their own, as in an upload, and all are meant
     files: str = ""  # in folders and archives, read only the paths in which this pattern is found
 
     def __post_init__(self) -> None:
@@ -35,6 +43,18 @@ class ReadOptions:
             raise LeaderboardError(f"{option('format')} {self.format}: choose mcq or open")
         if self.threshold is not None and not math.isfinite(self.threshold):
             raise LeaderboardError(f"{option('threshold')} {self.threshold}: give a number, such as 0.5")
+        if self.repeats not in (None, "trials"):
+            raise LeaderboardError(f"{option('repeats')} {self.repeats}: the only choice is trials")
+
+    def for_file(self, path: Path) -> "ReadOptions":
+        """With `{file}` and `{folder}` filled in."""
+        parts = {"{file}": stem(path), "{folder}": real_name(Path(os.path.abspath(path)).parent)}  # noqa: PTH100
+        names = ("model", "dataset", "method", "label")
+        filled: dict[str, Any] = {
+            name: re.sub(r"\{file\}|\{folder\}", lambda found: parts[found[0]], getattr(self, name) or "")
+            for name in names
+        }
+        return replace(self, **filled)
 
 
 class Grading(NamedTuple):
@@ -47,6 +67,17 @@ class Grading(NamedTuple):
     task_check: Callable[[Response], Verdict]
 
 
+class Note(NamedTuple):
+    """Something that a reader assumed or skipped."""
+
+    text: str
+    about: str = ""  # such as a file or a task
+    warning: bool = False  # it bears on a score
+
+    def __str__(self) -> str:
+        return f"{self.about}: {self.text}" if self.about else self.text
+
+
 @dataclass(frozen=True)
 class Source:
     """One file or folder for one reader. Archives are already unpacked."""
@@ -56,7 +87,10 @@ class Source:
     collection: str  # the name of the file, folder or archive that the user gave, without its suffixes
     options: ReadOptions = field(default_factory=ReadOptions)
     shared: dict[str, Any] = field(default_factory=dict)  # one for all the sources of an import
-    notes: dict[str, None] = field(default_factory=dict)
+    loose: bool = False  # it is such a file itself, and not inside an archive
+    given: str = ""  # the full name of the file, folder or archive that the user gave
+    notes: dict[Note, None] = field(default_factory=dict)
+    without_dataset: set[RunKey] = field(default_factory=set)  # the runs for which nothing named a dataset
 
     @property
     def grading(self) -> Grading:
@@ -65,7 +99,11 @@ class Source:
 
     def note(self, text: str, about: str | None = None) -> None:
         """Tell the user, once, what was assumed or skipped. By default it is about this source."""
-        self.notes[": ".join(filter(None, (self.name if about is None else about, text)))] = None
+        self.notes[Note(text, self.name if about is None else about)] = None
+
+    def warn(self, text: str, about: str | None = None) -> None:
+        """A note that bears on a score, and so comes first."""
+        self.notes[Note(text, self.name if about is None else about, warning=True)] = None
 
     def run_key(
         self, model: str, format: Format, method: str = UNSPECIFIED, *, benchmark: str = "", label: str = ""

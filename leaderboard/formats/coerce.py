@@ -10,9 +10,10 @@ import re
 import unicodedata
 import warnings
 from decimal import Decimal
+from hashlib import blake2b
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.files.json_io import parse_json
 from leaderboard.records import Example, Format, Message
 from leaderboard.text import preview
@@ -33,11 +34,18 @@ _FORMATS: dict[str, Format] = {
     ),
 }
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
+_LONGEST_ADDRESS = 2000
 _LONGEST_LITERAL = 1_000_000  # Python's parser needs far more memory than JSON's
 
 
 class CellError(ValueError):
     pass
+
+
+def not_as_exported(column: str) -> CellError:
+    return CellError(
+        f"it is not as the export wrote it; undo the edit, or pass {option('columns')} {column}=-"
+    )
 
 
 def shown(value: object) -> str:
@@ -83,6 +91,11 @@ def as_texts(value: Any) -> list[str]:
 def name(value: Any) -> str:
     """A name or an id, without the spaces round it, and with its accents encoded one way."""
     return unicodedata.normalize("NFC", (text(value) or "").strip())
+
+
+def plain_id(written: str) -> str:
+    """pandas saves 12 as 12.0 once its column has had a gap."""
+    return written[:-2] if written.endswith(".0") and written[:-2].isdecimal() else written
 
 
 def number(value: Any) -> float | None:
@@ -239,6 +252,7 @@ def prompt(value: Any) -> str | list[Message] | None:
         except ValueError:
             return value
         return str(inner) if prompt(inner) != inner else value
+    value = only(value) if isinstance(only(value), str) else value
     turns = structure(value) if type(value) is str and value.startswith("[") and "role" in value else value
     if turns and isinstance(turns, list) and all(isinstance(turn, dict) and "role" in turn for turn in turns):
         return [Message(role=str(turn["role"]), content=content_text(turn.get("content"))) for turn in turns]
@@ -247,7 +261,7 @@ def prompt(value: Any) -> str | list[Message] | None:
 
 def as_prompt(value: Any) -> str | list[Message] | None:
     try:
-        return prompt(only(value) or None)
+        return prompt(value or None)
     except CellError:
         return as_text(value)
 
@@ -268,4 +282,23 @@ def _part_text(part: Any) -> str | None:
         return as_text(part)
     if part.get("type") == "reasoning":
         return None
-    return as_text(part["text"]) if "text" in part else f"[{part.get('type', 'attachment')}]"
+    return as_text(part["text"]) if "text" in part else _medium(part)
+
+
+def _medium(part: dict[str, Any]) -> str:
+    """`[image_url: cat.png]`. The address is kept, as it may be all that tells two questions apart."""
+    kind = str(part.get("type", "attachment"))
+    found: Any = part.get(kind, part)
+    for key in ("source", "image_url", "file", "url", "path", "data", "file_id", "file_data"):
+        found = found.get(key, found) if isinstance(found, dict) else found
+    if not isinstance(found, str) or not found:
+        return f"[{kind}]"
+    return f"[{kind}: {address(found)}]"
+
+
+def address(medium: str) -> str:
+    """Where a medium is; or a digest of it, where it is given whole."""
+    whole = medium.startswith("data:") or len(medium) > _LONGEST_ADDRESS
+    return (
+        f"data {blake2b(medium.encode('utf-8', 'replace'), digest_size=6).hexdigest()}" if whole else medium
+    )

@@ -13,9 +13,11 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Grading, Reader, ReadOptions, Source
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.archives import Unpacker, is_archive
-from leaderboard.formats.files.opening import children, open_bytes, stem
+from leaderboard.formats.files.names import real_name, stem
+from leaderboard.formats.files.opening import children, open_bytes
 from leaderboard.formats.registry import READERS
 from leaderboard.formats.tables import facts, plain
+from leaderboard.formats.tables.guessing import with_suggestion
 from leaderboard.formats.tables.plain_rows import IDENTITY
 from leaderboard.formats.tables.table_files import table_kind
 
@@ -33,12 +35,27 @@ def find_sources(
     """Archives are unpacked under `scratch`, which must outlive the reading."""
     found = Found()
     shared = {"grading": grading}
-    for given in dict.fromkeys(os.fspath(path) for path in paths):
+    every = dict.fromkeys(os.fspath(path) for path in paths)
+    for given in every:
         path = Path(given).expanduser()
         before = len(found.sources) + len(found.failed)
-        _Walk(found, options, scratch, stem(path), shared).visit(path, given.rstrip("/") or given, named=True)
-        if len(found.sources) + len(found.failed) == before:
-            found.failed.append(f"{given}: it holds no file of results; {_known_formats(options)}")
+        walk = _Walk(
+            found, options, scratch, stem(path), shared, path.name, len(every) == 1 and path.is_file()
+        )
+        walk.visit(path, given.rstrip("/") or given, named=True)
+        if len(found.sources) + len(found.failed) == before and not (
+            path.is_file() and len(every) > 1 and not is_archive(path)
+        ):
+            error = LeaderboardError(f"{given}: it holds no file of results; {_known_formats(options)}")
+            found.failed.append(
+                with_suggestion(walk.first_table, error)
+                if walk.first_table and not options.files
+                else error.message
+            )
+    if not (found.sources or found.failed):
+        found.failed += [
+            f"{given}: it only goes with a file of results; give that too" for given in list(every)[:1]
+        ]
     return found
 
 
@@ -60,6 +77,9 @@ class _Walk:
     scratch: Path
     collection: str
     shared: dict[str, Any]
+    given: str
+    alone: bool  # nothing else was given, so a file that goes with another is no use
+    first_table: Source | None = None  # among those that were skipped
     seen: set[Path] = field(default_factory=set)
     unpackers: list[Unpacker] = field(default_factory=list)  # one for each archive that is open
 
@@ -85,28 +105,41 @@ class _Walk:
                 return self._archive(path, name)
         elif not path.is_dir():
             raise LeaderboardError(f"{name}: not an ordinary file; save it to a file first")
+        loose = self.options.loose and not self.unpackers
         reader = next((reader for reader in READERS if reader.matches(path)), None)
         if reader is None and path.is_dir():
             for child in children(path):
-                if child.is_dir() or self._wanted(name, child.name):
-                    self.visit(child, f"{name}/{child.name}")
+                if child.is_dir() or self._wanted(name, real_name(child)):
+                    self.visit(child, f"{name}/{real_name(child)}", named=loose and child.is_file())
             return None
-        if reader in facts.READERS and self.options.columns.keys() & set(IDENTITY):
+        if reader in facts.READERS and (self.options.columns.keys() & set(IDENTITY) or self.options.wide):
             reader = plain.READER
         companion = reader in (None, plain.READER) and any(each.companion(path) for each in READERS)
-        if companion and not named:
+        if (companion and not (named and self.alone)) or self._is_joined(path):
             return None
         # The plain reader says best what a table lacks, and mapped columns can make any table plain.
-        if reader is None and table_kind(path) and (named or plain.has_mapped_columns(path, self.options)):
+        if reader is None and table_kind(path) and (named or plain.is_meant(path, self.options)):
             reader = plain.READER
         if reader is not None:
-            source = Source(path, name, self.collection, self.options, self.shared)
+            source = Source(
+                path, name, self.collection, self.options.for_file(path), self.shared, loose, self.given
+            )
             self.found.sources.append((reader, source))
         elif named:
             raise LeaderboardError(f"{name}: not a format that is known; {_known_formats(self.options)}")
         else:
             self.found.skipped.append(name)
+            if table_kind(path) and not self.first_table:
+                self.first_table = Source(
+                    path, name, self.collection, self.options.for_file(path), self.shared
+                )
         return None
+
+    def _is_joined(self, path: Path) -> bool:
+        return (
+            bool(self.options.questions)
+            and path.resolve() == Path(str(self.options.questions)).expanduser().resolve()
+        )
 
     def _wanted(self, holder: str, entry: str) -> bool:
         return bool(re.search(self.options.files, f"/{holder}/{entry}".replace("\\", "/")))
@@ -126,7 +159,7 @@ class _Walk:
         try:
             entries = children(folder)
             if len(entries) == 1 and entries[0].is_file() and len(self.seen) == 1:
-                self.visit(entries[0], f"{name}/{entries[0].name}", named=True)
+                self.visit(entries[0], f"{name}/{real_name(entries[0])}", named=True)
             else:
                 self.visit(folder, name)
         finally:

@@ -5,16 +5,18 @@ from collections import Counter
 import pandas as pd
 
 from leaderboard.actions.import_results.job import ImportSummary
+from leaderboard.actions.import_results.notes import condensed_failures
 from leaderboard.actions.import_results.report import ImportReport, Move
 from leaderboard.errors import Spelling, flag, spelled
 from leaderboard.present.grading import unsure_sentence
-from leaderboard.records import Alias, Claim, ModelDetails
+from leaderboard.records import Alias, Claim, Conversion, ModelDetails
 from leaderboard.text import count
 
 _FACTS = {
     Claim: ("reported figure",),
     Alias: ("model alias", "model aliases"),
     ModelDetails: ("model description",),
+    Conversion: ("decision of convert", "decisions of convert"),
 }
 
 
@@ -28,9 +30,13 @@ def headline(summary: ImportSummary) -> str:
     text = f"Read {', '.join(things)} from {count(len(summary.read), 'source')} ({formats})."
     if summary.dry_run:
         return f"{text} Nothing has been stored."
-    if summary.runs and not any(run.changes for run in summary.runs.values()):
+    if summary.runs and all(run.changes_nothing for run in summary.runs.values()):
         return f"{text} All of it was already stored."
     return text
+
+
+def failures(summary: ImportSummary, spelling: Spelling = flag) -> list[str]:
+    return [spelled(message, spelling) for message in condensed_failures(summary.failed)]
 
 
 def runs_table(summary: ImportSummary) -> pd.DataFrame:
@@ -45,6 +51,7 @@ def runs_table(summary: ImportSummary) -> pd.DataFrame:
             "unchanged": run.changes.unchanged,
             "replaced": run.changes.replaced,
             "removed": run.changes.dropped,
+            "read twice": run.changes.repeated,
             "verdicts added": run.changes.verdicts,
         }
         for key, run in sorted(summary.runs.items())
@@ -56,8 +63,11 @@ def runs_table(summary: ImportSummary) -> pd.DataFrame:
 
 def sections(report: ImportReport, spelling: Spelling = flag, most: int = 60) -> dict[str, list[str]]:
     """Titled lists, each of at most `most` lines and a count of the rest."""
+    summary = report.summary
+    loss = [f"This import {summary.loss}."] if summary.loss else []
     titled = {
-        "Notes": [spelled(note, spelling) for note in report.summary.notes],
+        "These bear on the scores": [spelled(note, spelling) for note in [*loss, *summary.warnings]],
+        "Notes": [spelled(note, spelling) for note in summary.notes],
         "Reported figures that differ from the rows": [_difference(*each) for each in report.differences],
         "Ranks that moved": list(map(_move, report.moves)),
         "Unsure verdicts": [
@@ -65,7 +75,7 @@ def sections(report: ImportReport, spelling: Spelling = flag, most: int = 60) ->
             for (benchmark, method), found in report.doubts.items()
             if (said := unsure_sentence(found))
         ],
-        "Skipped, as no reader knows them": report.summary.skipped,
+        "Skipped, as no reader knows them": summary.skipped,
     }
     return {
         title: lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most:,} more"]

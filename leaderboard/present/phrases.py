@@ -15,11 +15,12 @@ FORMATS = {"mcq": "Multiple choice", "open": "Open"}
 STATUSES = {"no_answer": "No answer", "truncated": "Cut off", "error": "Failed call", "unjudged": "Unjudged"}
 # The options that Upload has a control for, under the same name.
 _CONTROLS = {field.name for field in fields(ReadOptions)} | {"replace"}
+_WORDS = {"command": "set", "yes": "“Delete these reviews”"}
 
 
 def control_name(keyword: str) -> str:
     """An option that has no control stays a flag."""
-    return f"“{keyword.capitalize()}”" if keyword in _CONTROLS else flag(keyword)
+    return f"“{keyword.capitalize()}”" if keyword in _CONTROLS else _WORDS.get(keyword) or flag(keyword)
 
 
 def on_page(message: str) -> str:

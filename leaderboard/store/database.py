@@ -1,7 +1,6 @@
 """Short-lived connections to one DuckDB file."""
 
 import os
-import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -17,12 +16,18 @@ from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import database_path
-from leaderboard.store import schema
+from leaderboard.scratch import scratch_folder
+from leaderboard.store import damage, schema
 from leaderboard.store.engines import connected
 from leaderboard.store.locking import turn
 
+_DAMAGED = (
+    "it is damaged, and has been left as it is; restore a copy, "
+    f"or import your files or an export into another database with {option('db')}"
+)
 Parameters = Sequence[Any] | Mapping[str, Any]
 
+_found_sound: dict[Path, object] = {}  # each file's mark after this process last wrote it
 _revisions: dict[Path, tuple[object, str]] = {}
 
 
@@ -69,6 +74,7 @@ class Database:
                     yield connection
                     connection.execute("UPDATE meta SET revision = ?", [uuid.uuid4().hex])
                     connection.commit()
+                _found_sound[self.path] = self._mark()
         except (
             OSError,
             duckdb.IOException,
@@ -85,8 +91,8 @@ class Database:
         """Create this database whole, as `fill` leaves a new one; unless someone else creates it first."""
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=f"{self.path.name}.", dir=self.path.parent) as folder:
-                draft = Database(Path(folder) / self.path.name)
+            with scratch_folder(self.path.parent) as folder:
+                draft = Database(folder / self.path.name)
                 fill(draft)
                 with turn(self.path, write=True):
                     if draft.exists() and not self.exists():
@@ -101,14 +107,7 @@ class Database:
         """Changes with every write. Answered without connecting while the files have not been touched."""
         if not self.exists():
             return ""
-        stat = self.path.stat()
-        mark = (
-            stat.st_ino,
-            stat.st_size,
-            stat.st_mtime_ns,
-            stat.st_ctime_ns,
-            Path(f"{self.path}.wal").exists(),
-        )
+        stat, mark = self.path.stat(), self._mark()
         seen, revision = _revisions.get(self.path, (None, ""))
         if seen != mark or mark[-1]:
             # A second write within one tick of the file system's clock would leave the same mark. Where
@@ -127,11 +126,27 @@ class Database:
         with self.reading() as connection:
             return connection.execute(sql, parameters).df()
 
+    def _mark(self) -> tuple[int, ...]:
+        stat = self.path.stat()
+        return (
+            stat.st_ino,
+            stat.st_size,
+            stat.st_mtime_ns,
+            stat.st_ctime_ns,
+            Path(f"{self.path}.wal").exists(),
+        )
+
     def _prepare(self) -> None:
         if self.exists():
             # Look before opening for writing, which would already alter a file that is not ours to change.
             with self._connect(self.path) as connection:
                 schema.is_current(connection, self.path)
+            if _found_sound.get(self.path) != self._mark():
+                sound = damage.sound_bytes(
+                    self.path
+                )  # opening the file while DuckDB has it would drop its lock
+                with self._connect(self.path) as connection:
+                    damage.check_whole(connection, sound)
             return
         # Built aside and renamed, so that a crash never leaves a file without its tables.
         draft = Path(f"{self.path}.new")
@@ -153,13 +168,20 @@ class Database:
                 connection = stack.enter_context(opening)
             except duckdb.Error as error:
                 raise LeaderboardError(f"{self.path}: {self._why_unopened(error)}") from None
-            yield connection
+            try:
+                yield connection
+            except duckdb.Error as error:
+                if damage.is_damage(error) and not write:
+                    raise LeaderboardError(f"{self.path}: {_DAMAGED}") from None
+                raise
 
     def _why_unopened(self, error: duckdb.Error) -> str:
         if self.path.is_dir():
             return f"this is a folder; name a database file with {option('db')}"
         if any(sign in str(error) for sign in ("lock on file", "used by another process", "handle conflict")):
             return "another program has it open; close it there and try again"
+        if damage.is_damage(error):
+            return _DAMAGED
         if {".csv", ".tsv", ".json", ".jsonl", ".parquet"} & set(self.path.suffixes):
             return f"a data file, not a database; import it, and leave {option('db')} for the database"
         return f"cannot be opened as a Marksheet database ({first_line(error)}); name another file with {option('db')}"

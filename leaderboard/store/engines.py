@@ -13,6 +13,7 @@ from duckdb import DuckDBPyConnection
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
+    "zstd_min_string_length": 1,  # otherwise long texts among short ones are not compressed at all
     "storage_compatibility_version": "v1.4.0",
 }
 
@@ -41,7 +42,7 @@ def connected(
         engine.execute(f"SET temp_directory = {_quoted(spill)}")
         engine.execute(f"ATTACH {_quoted(file or ':memory:')} AS marksheet (TYPE duckdb, {access})")
         with engine.cursor() as connection:
-            connection.execute("USE marksheet")
+            connection.execute("USE marksheet; SET enable_progress_bar = false")
             if sandboxed:
                 connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             yield connection

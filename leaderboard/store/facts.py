@@ -1,15 +1,13 @@
-"""What is known beside the results: claims, aliases, model details and excluded datasets."""
+"""What is known beside the results: claims, aliases, model details, excluded datasets and the like."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, fields
 
 import pandas as pd
 
-from leaderboard.records import Alias, Claim, Exclusion, ModelDetails
+from leaderboard.records import Alias, Claim, Conversion, Exclusion, Fact, ModelDetails, Rename
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
-
-Fact = Claim | Alias | ModelDetails | Exclusion
 
 # The table of each kind, and the columns that identify a row: a later fact replaces an earlier one.
 _TABLES: dict[type[Fact], tuple[str, list[str]]] = {
@@ -18,19 +16,24 @@ _TABLES: dict[type[Fact], tuple[str, list[str]]] = {
         ["benchmark", "model", "dataset", "format", "method", "label", "metric", "origin", "source"],
     ),
     Alias: ("aliases", ["alias"]),
+    Rename: ("renames", ["old"]),
+    Conversion: ("conversions", ["benchmark", "dataset", "question_id", "stem_key"]),
     ModelDetails: ("models", ["model"]),
     Exclusion: ("exclusions", ["benchmark", "dataset"]),
 }
 
 
-def save_facts(db: Database, facts: Sequence[Fact]) -> None:
-    if not facts:
-        return
+def stored_facts(db: Database) -> list[Fact]:
     with db.reading() as connection:
-        stored = {
-            kind: set(connection.execute(f"FROM {table}").fetchall()) for kind, (table, _) in _TABLES.items()
-        }
-    if all(astuple(fact) in stored[type(fact)] for fact in facts):
+        return [
+            kind(*row)
+            for kind, (table, _) in _TABLES.items()
+            for row in connection.execute(f"FROM {table}").fetchall()
+        ]
+
+
+def save_facts(db: Database, facts: Sequence[Fact]) -> None:
+    if not facts or set(facts) <= set(stored_facts(db)):
         return
     with db.writing() as connection:
         for kind, (table, key) in _TABLES.items():

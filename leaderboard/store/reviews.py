@@ -14,10 +14,12 @@ from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import REVIEW, Verdict, latest_verdicts
-from leaderboard.store.database import Database
+from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.rows import VERDICT_COLUMNS, verdict_from
-from leaderboard.store.verdicts import append_verdicts
+from leaderboard.store.verdicts import append_verdicts, latest
 from leaderboard.text import storable
+
+LOOK_AGAIN = "Look again: the question or its gold answer has changed since this review. "
 
 
 def is_undo(entry: Verdict) -> bool:
@@ -69,6 +71,27 @@ def undo(db: Database, response_id: int, author: str, *, expected: Verdict | Non
     _record(db, response_id, author, entry)
 
 
+def ask_to_look_again(connection: DuckDBPyConnection, response_ids: list[int]) -> None:
+    """The reviews of these responses still count, with `LOOK_AGAIN` before their reasons until the next review."""
+    these = f"grader = '{REVIEW}' AND response_id IN {numbers_in(response_ids)}"
+    query = f"SELECT response_id, {VERDICT_COLUMNS} FROM {latest(these)} WHERE score IS NOT NULL"
+    found = (
+        [(row[0], verdict_from(row[1:])) for row in connection.execute(query).fetchall()]
+        if response_ids
+        else []
+    )
+    if flagged := [
+        (at, replace(review, reason=LOOK_AGAIN + (review.reason or "")))
+        for at, review in found
+        if not _is_flagged(review)
+    ]:
+        append_verdicts(connection, flagged)
+
+
+def _is_flagged(entry: Verdict) -> bool:
+    return (entry.reason or "").startswith(LOOK_AGAIN)
+
+
 def sample_verdicts(db: Database, sample: str) -> dict[int, Verdict]:
     """For each response, the standing review given in this sample. A later override does not replace it."""
     logs = defaultdict(list)
@@ -90,9 +113,14 @@ def sample_verdicts(db: Database, sample: str) -> dict[int, Verdict]:
 
 def _replay(verdicts: Iterable[Verdict]) -> tuple[list[Verdict], list[Verdict]]:
     reviews: list[Verdict] = []
-    acts = []
+    acts: list[Verdict] = []
     for entry in verdicts:
-        if entry.grader == REVIEW and not _repeats(entry, counting(reviews)):
+        if entry.grader != REVIEW or _repeats(entry, current := counting(reviews)):
+            continue
+        if current and _is_flagged(entry):
+            reviews = [entry if review is current else review for review in reviews]
+            acts = [entry if act is current else act for act in acts]
+        else:
             reviews = reviews[:-1] if is_undo(entry) else [*reviews, entry]
             acts.append(entry)
     return reviews, acts

@@ -1,52 +1,34 @@
 import json
+import shutil
 import socket
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import ssl
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 from published_layouts import BIG_BENCH_HARD, CRAFT_MD, EVOUNA, MEDAGENTS, MMLU_PRO, OPEN_LLM, lay_out, tarred
+from publishers import COMMIT, DATA_SET, archive_path, point_at, publish_data_set, publishing
 
 import leaderboard
 from leaderboard import LeaderboardError
 from leaderboard.actions import starter
 from leaderboard.actions.import_results.job import ImportSummary
+from leaderboard.formats.fetching import transfer
+from leaderboard.formats.fetching.cards import configurations
 from leaderboard.formats.fetching.catalogue import CATALOGUE
 from leaderboard.paths import cache_dir
 
-COMMIT = "ab" * 20
-DATA_SET = "datasets/Open-Style/Open-LLM-Benchmark"
 # Real repositories hold other files too, and some of those look like results.
 CLUTTER = {"README.md": "# Hello", "scripts/sample.csv": "model,question,correct\nstray,q,1\n"}
 
 
-class Publisher(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.asked.append(self.path)
-        body = self.server.files.get(self.path)
-        self.send_response(404 if body is None else 200)
-        if self.server.length:
-            self.send_header("Content-Length", str(self.server.length))
-        self.end_headers()
-        self.wfile.write(body or b"")
-
-    def log_message(self, *arguments):
-        pass
-
-
-def point_at(monkeypatch, port):
-    for name in ("LEADERBOARD_GITHUB_URL", "HF_ENDPOINT"):
-        monkeypatch.setenv(name, f"http://127.0.0.1:{port}")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-
 @pytest.fixture(autouse=True)
 def publisher(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Publisher) as server:
-        server.files, server.asked, server.length = {}, [], None
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    with publishing() as server:
         point_at(monkeypatch, server.server_port)
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -54,10 +36,6 @@ def go_offline(monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         yield lambda: point_at(monkeypatch, closed.getsockname()[1])
-
-
-def archive_path(name):
-    return f"/{CATALOGUE[name].repository}/archive/{CATALOGUE[name].commit}.tar.gz"
 
 
 def cached_files():
@@ -146,14 +124,6 @@ def test_the_starter_needs_no_network(publisher, monkeypatch, db):
     assert loaded == [db] and not publisher.asked
 
 
-def publish_data_set(publisher, files, configurations=None):
-    listing = {"sha": COMMIT, "siblings": [{"rfilename": name} for name in ["README.md", *files]]}
-    listing["cardData"] = {"configs": configurations}
-    publisher.files[f"/api/{DATA_SET}/revision/main"] = json.dumps(listing).encode()
-    for name, content in files.items():
-        publisher.files[f"/{DATA_SET}/resolve/{COMMIT}/{name}"] = json.dumps(content).encode()
-
-
 def test_each_configuration_of_the_data_set_is_a_model(publisher, go_offline):
     files = {"a/x.json": OPEN_LLM, "b.json": OPEN_LLM[:1], "q.json": [{"question": "?"}]}
     configurations = [
@@ -169,8 +139,102 @@ def test_each_configuration_of_the_data_set_is_a_model(publisher, go_offline):
     assert leaderboard.fetch("open-llm-leaderboard").unchanged.sum() == 10
 
 
-def test_one_bad_file_of_the_data_set_stores_nothing(publisher, db):
-    publish_data_set(publisher, {"gpt4.json": OPEN_LLM, "other/train.json": {"error": "busy"}})
+def test_an_unreadable_configuration_fails_alone(publisher, db, cli):
+    files = {"gpt4.json": OPEN_LLM, "other/a.json": OPEN_LLM, "other/train.json": {"error": "busy"}}
+    configurations = [
+        {"config_name": "gpt4", "data_files": "gpt4.json"},
+        {"config_name": "other"},
+        {"config_name": "odd", "data_files": 5},
+    ]
+    publish_data_set(publisher, files, configurations)
+    done = cli("fetch", "open-llm-leaderboard")
+    assert (
+        done.status == 2
+        and "other/train.json: it is not a table of records" in done.err
+        and "'odd' has no table" in done.err
+    )
+    assert set(leaderboard.rank().model) == {"gpt4"}
+    publish_data_set(
+        publisher, files | {"other/train.json": [OPEN_LLM[0] | {"question": "New?"}]}, configurations[:2]
+    )
+    publisher.asked.clear()
+    assert set(leaderboard.fetch("open-llm-leaderboard").model) == {"gpt4", "other"}
+    assert [path.rpartition("/")[2] for path in publisher.asked] == ["main", "train.json"]
+
+
+def test_a_data_set_with_no_readable_file_stores_nothing(publisher, db):
+    publish_data_set(publisher, {"other/train.json": {"error": "busy"}})
     with pytest.raises(LeaderboardError, match=r"other/train\.json: it is not a table of records"):
         leaderboard.fetch("open-llm-leaderboard")
     assert not db.exists() and not cached_files()
+
+
+@pytest.mark.parametrize(
+    ("entry", "found"),
+    [
+        ({"data_files": "./a/*.json"}, ["a/x.json"]),
+        ({"data_files": "a/**/*.json"}, ["a/x.json", "a/b/x.json"]),
+        ({"data_files": [{"split": "test", "path": ["**/x.js?n"]}]}, ["x.json", "a/x.json", "a/b/x.json"]),
+        ({"data_dir": "a", "data_files": "[a-c]/*"}, ["a/b/x.json"]),
+        ({"data_dir": "./a/"}, ["a/x.json", "a/b/x.json"]),
+    ],
+)
+def test_a_cards_patterns(entry, found):
+    siblings = [{"rfilename": name} for name in ("x.json", "a/x.json", "a/b/x.json", "a/README.md")]
+    assert configurations(
+        {"siblings": siblings, "cardData": {"configs": [entry | {"config_name": "m"}]}}
+    ) == {"m": found}
+
+
+def test_files_of_one_name_in_two_folders_are_both_kept(publisher):
+    publish_data_set(publisher, {"m/x/train.json": OPEN_LLM[:1], "m/y/train.json": OPEN_LLM[2:3]})
+    assert leaderboard.fetch("open-llm-leaderboard").added.sum() == 4
+
+
+def test_a_busy_server_is_waited_for_and_what_arrived_is_kept(publisher, monkeypatch, db):
+    waits = []
+    monkeypatch.setattr(transfer, "time", SimpleNamespace(sleep=waits.append, time=lambda: 0))
+    publish_data_set(publisher, {"a.json": OPEN_LLM, "b.json": OPEN_LLM})
+    date = {"Retry-After": "Thu, 01 Jan 1970 00:00:30 GMT"}
+    publisher.first[f"/{DATA_SET}/resolve/{COMMIT}/b.json"] = [
+        (429, {"Retry-After": 7}),
+        (429, date),
+        *[(429, {})] * 4,
+    ]
+    with pytest.raises(LeaderboardError, match="answered 429"):
+        leaderboard.fetch("open-llm-leaderboard")
+    assert waits == [7, 30, 8, 16] and not db.exists()
+    assert set(leaderboard.fetch("open-llm-leaderboard").model) == {"a", "b"}
+    assert sum(path.endswith("/a.json") for path in publisher.asked) == 1
+
+
+def test_the_token_goes_to_the_hub_alone(publisher, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "made-up\n")
+    publish_data_set(publisher, {"a.json": OPEN_LLM})
+    with publishing() as elsewhere:
+        elsewhere.files = {"/a": json.dumps(OPEN_LLM).encode(), archive_path("evouna"): WHOLE}
+        publisher.first[f"/{DATA_SET}/resolve/{COMMIT}/a.json"] = [(307, {"Location": "/moved"})]
+        publisher.first["/moved"] = [(302, {"Location": f"http://127.0.0.1:{elsewhere.server_port}/a"})]
+        monkeypatch.setenv("LEADERBOARD_GITHUB_URL", f"http://127.0.0.1:{elsewhere.server_port}")
+        leaderboard.fetch("open-llm-leaderboard")
+        leaderboard.fetch("evouna")
+    assert (publisher.tokens, elsewhere.tokens) == (["Bearer made-up"] * 3, [None, None])
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("openssl"), reason="needs OpenSSL's store")
+def test_the_systems_certificates_decide_whom_to_trust(monkeypatch, tmp_path):
+    key, certificate, tls = (
+        tmp_path / "key.pem",
+        tmp_path / "cert.pem",
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+    )
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls.load_cert_chain(certificate, key)
+    with publishing(tls) as server:
+        server.files[archive_path("evouna")], server.length = WHOLE, len(WHOLE)
+        monkeypatch.setenv("LEADERBOARD_GITHUB_URL", f"https://127.0.0.1:{server.server_port}")
+        with pytest.raises(LeaderboardError, match="certificate is not trusted"):
+            leaderboard.fetch("evouna")
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert leaderboard.fetch("evouna").added.sum() == 4

@@ -7,7 +7,7 @@ from pathlib import Path
 from leaderboard.actions.selection import whole_scope
 from leaderboard.auditing.material import AuditedRun, Board, Evidence
 from leaderboard.errors import LeaderboardError, check_names, option
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.formats.tables.record_columns import RECORDS, table_columns
 from leaderboard.paths import Location

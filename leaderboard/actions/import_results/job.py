@@ -2,15 +2,22 @@
 
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from pathlib import Path
 
-from leaderboard.errors import LeaderboardError, option
-from leaderboard.formats.base import Grading, ReadOptions
+from leaderboard.actions.import_results.notes import condensed, run_notes, unpaired_note
+from leaderboard.columns import ResponseColumns
+from leaderboard.errors import LeaderboardError, listed, option
+from leaderboard.formats.base import Grading, Note, Reader, ReadOptions, Source
+from leaderboard.formats.file_datasets import datasets_by_file
+from leaderboard.formats.files.arrow_tables import UnusualError
 from leaderboard.formats.logs.assemble import check_metric
+from leaderboard.formats.repeats import Trials
+from leaderboard.formats.tables import plain, plain_columns
+from leaderboard.formats.tables.guessing import with_suggestion
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.elementary import checking, generating, suite
 from leaderboard.grading.judge.replies import read_verdict
@@ -18,18 +25,21 @@ from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.records import (
     REVIEW,
     SOURCE,
+    Alias,
     Claim,
-    Exclusion,
+    Fact,
     Item,
+    ModelDetails,
     Progress,
     Response,
     Run,
     RunKey,
     SamplePlace,
 )
+from leaderboard.scratch import scratch_folder
 from leaderboard.store.database import Database
-from leaderboard.store.facts import Fact, renames, save_facts
-from leaderboard.store.loading.commit import batches, commit, preview
+from leaderboard.store.facts import renames, save_facts
+from leaderboard.store.loading.commit import batches, commit, preview, sources_that_reuse_ids
 from leaderboard.store.loading.planning import Conflict, Preview
 from leaderboard.store.loading.staging import Stage
 from leaderboard.store.sample_places import restore_samples
@@ -52,9 +62,19 @@ class ImportSummary:
     read: list[tuple[str, str, int]] = field(default_factory=list)  # source, its format, its responses
     runs: dict[RunKey, Preview] = field(default_factory=dict)
     facts: list[Fact] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # notes that bear on a score
     notes: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
+
+    @property
+    def loss(self) -> str:
+        """What storing would delete that people wrote; empty if nothing."""
+        losing = {key: run.reviews_lost for key, run in self.runs.items() if run.reviews_lost}
+        if not losing:
+            return ""
+        runs = listed(list(map(str, losing)), 3)
+        return f"deletes {count(sum(losing.values()), 'review')} of replies that are changed or removed, in {runs}"
 
 
 @dataclass
@@ -64,7 +84,7 @@ class _Read:
     name: str
     format: str
     origin: str
-    notes: Iterable[object] = ()
+    notes: Iterable[Note] = ()
     responses: int = 0
     unjudged: Counter[str] = field(default_factory=Counter)  # why the rules gave no verdict, and how often
     first_graders: dict[RunKey, str] = field(default_factory=dict)
@@ -77,6 +97,10 @@ def ingest(db: Database, items: Iterable[Item], origin: str, *, replace: bool = 
         job.read(items, _Read(origin, "records", origin))
         if failed := job.check().failed:
             raise LeaderboardError(failed[0])
+        if loss := job.summary.loss:
+            raise LeaderboardError(
+                f"nothing was stored, as that {loss}; use {option('label')} NAME, or remove the run first"
+            )
         job.store()
         return job.summary
 
@@ -84,8 +108,8 @@ def ingest(db: Database, items: Iterable[Item], origin: str, *, replace: bool = 
 @contextmanager
 def importing(db: Database, *, replace: bool = False, progress: Progress | None = None) -> Iterator["Import"]:
     try:
-        with tempfile.TemporaryDirectory(prefix="marksheet-", ignore_cleanup_errors=True) as folder:
-            yield Import(db, Stage(Path(folder)), replace, progress or (lambda doing, done, total: None))
+        with scratch_folder() as folder:
+            yield Import(db, Stage(folder), replace, progress or (lambda doing, done, total: None))
     except OSError as error:
         raise LeaderboardError(
             f"{error.filename or tempfile.gettempdir()}: {error.strerror or error}; an import needs room in the "
@@ -101,6 +125,7 @@ class Import:
         self.summary = ImportSummary()
         self.renames = renames(db)
         self.sources: dict[int, _Read] = {}
+        self.trials = Trials()
         self.started = self.responses = 0
 
     def read_paths(self, paths: Sequence[Path], options: ReadOptions) -> None:
@@ -108,24 +133,77 @@ class Import:
         found = find_sources(paths, options, self.stage.folder, GRADING)
         self.summary.skipped += found.skipped
         self.summary.failed += found.failed
-        for reader, source in found.sources:
-            given = next((path.name for path in paths if source.name.startswith(str(path))), "")
-            origin = f"{reader.name}: {given or source.collection}"
-            self.read(reader.read(source), _Read(source.name, reader.name, origin, source.notes))
+        read = {self._read_source(*each): each for each in found.sources}
+        self._split_by_file({number: each for number, each in read.items() if each[1].without_dataset})
         for _, source in found.sources[-1:]:
             check_metric(source)
 
-    def read(self, items: Iterable[Item], source: _Read) -> None:
+    def _read_source(self, reader: Reader, source: Source) -> int:
+        origin = f"{reader.name}: {source.given or source.collection}"
+        if reader is plain.READER:
+            try:
+                return self.read(
+                    plain_columns.read(source), _Read(source.name, reader.name, origin, source.notes)
+                )
+            except UnusualError:
+                self._drop(self.started - 1)
+                source.notes.clear()
+        return self.read(self._items(reader, source), _Read(source.name, reader.name, origin, source.notes))
+
+    def _items(self, reader: Reader, source: Source) -> Iterator[Item]:
+        options, is_table = source.options, reader is plain.READER
+        if (options.wide or options.questions) and not is_table:
+            source.note(f"{option('wide')} and {option('questions')} apply only to plain records")
+        # A log's copy or retry is no repeat, so only tables share one count.
+        trials = self.trials if is_table else Trials()
+        try:
+            yield from (
+                trials.numbered(reader.read(source), source.name) if options.repeats else reader.read(source)
+            )
+        except LeaderboardError as error:
+            raise LeaderboardError(with_suggestion(source, error) if is_table else error.message) from None
+
+    def _split_by_file(self, unnamed: dict[int, tuple[Reader, Source]]) -> None:
+        """Files that name no dataset and reuse each other's ids are read again, each as a dataset."""
+        unnamed = {number: each for number, each in unnamed.items() if number in self.sources}
+        files = Counter(key for number in unnamed for key in self.sources[number].first_graders)
+        self.stage.flush()
+        clashes = [
+            pair
+            for batch in batches(self.stage, (run for run in self._runs() if files[run.key] > 1))
+            for pair in sources_that_reuse_ids(self.db, self.stage, batch)
+            if unnamed.keys() >= set(pair)
+        ]
+        boards = {key.benchmark for number, _ in clashes for key in unnamed[number][1].without_dataset}
+        paths = {
+            at: each.path
+            for at, (_, each) in unnamed.items()
+            if boards & {key.benchmark for key in each.without_dataset}
+        }
+        for number, dataset in datasets_by_file(paths, {key.model for key in files}, clashes).items():
+            reader, source = unnamed[number]
+            self._drop(number)
+            source = changed(source, options=changed(source.options, dataset=dataset), notes={})
+            source.warn(
+                "each file became a dataset, as they reuse ids; if they are repeats of the same questions, "
+                f"pass {option('repeats')} trials"
+            )
+            self._read_source(reader, source)
+
+    def read(self, items: Iterable[Item | ResponseColumns], source: _Read) -> int:
         number, self.started = self.started, self.started + 1
         self.sources[number] = source
         try:
             for item in map(self._renamed, items) if self.renames else items:
                 if isinstance(item, Response):
                     self._stage(item, number, source)
+                elif isinstance(item, ResponseColumns):
+                    self._stage_columns(item, number, source)
                 else:
                     source.others.append(item)
         except LeaderboardError as error:
             self._fail(number, error.message)
+        return number
 
     def check(self) -> ImportSummary:
         self.stage.flush()
@@ -134,38 +212,38 @@ class Import:
             for conflict in conflicts:
                 if self.sources.keys() >= {conflict.source, conflict.other_source} - {None}:
                     self._fail(conflict.source, self._explain(conflict))
+        notes: list[Note] = []
         for source in self.sources.values():
             summary.read.append((source.name, source.format, source.responses))
-            summary.facts += [
-                changed(fact, with_run=True) if source.responses and isinstance(fact, Claim) else fact
-                for fact in source.others
-                if isinstance(fact, Fact)
-            ]
-            summary.notes += map(str, source.notes)
-            summary.notes += [
-                f"{source.name}: the rules left {count(source.unjudged.total(), 'response')} unscored. "
-                f"First, question {first}"
-                for first in source.unjudged
-            ]
-        summary.notes += [
-            f"{key}: {count(found.ungraded, 'response')} with no verdict from the run's primary grader, "
-            f"{found.grader}, count as unjudged."
-            for key, found in summary.runs.items()
-            if found.ungraded
-        ]
-        summary.notes = list(dict.fromkeys(summary.notes))
+            summary.facts += [fact for fact in source.others if isinstance(fact, Fact)]
+            notes += source.notes
+            for first, amount in source.unjudged.items():
+                text = f"the rules left {count(amount, 'response')} unscored. First, question {first}"
+                notes.append(Note(text, source.name, warning=True))
+        notes[:0] = [note for key, found in summary.runs.items() for note in run_notes(key, found)]
+        summary.warnings = condensed(note for note in notes if note.warning)
+        summary.notes = condensed(note for note in notes if not note.warning)
         return summary
+
+    def confirm(self, agreed: bool | Callable[[str], bool]) -> None:
+        """Raises if storing would delete reviews, unless the user has agreed, or does when asked."""
+        if (loss := self.summary.loss) and not (agreed(loss) if callable(agreed) else agreed):
+            raise LeaderboardError(
+                f"nothing was stored, as this import {loss}; "
+                f"use {option('label')} NAME to keep both, or {option('yes')} to delete them"
+            )
 
     def store(self) -> None:
         # Facts first, so that no reader ever sees an excluded dataset counted.
-        save_facts(self.db, self.summary.facts)
-        waiting = [run for run in self._runs() if self.summary.runs[run.key].changes]
+        summary, unpaired = self.summary, []
+        save_facts(self.db, summary.facts)
+        waiting = [run for run in self._runs() if not summary.runs[run.key].changes_nothing]
         for batch in self._batches("Storing runs", waiting):
-            commit(self.db, self.stage, batch, replace=self.replace)
+            lost = sum(summary.runs[run.key].reviews_lost for run in batch)
+            unpaired += commit(self.db, self.stage, batch, replace=self.replace, reviews_lost=lost)
+        summary.warnings += condensed(map(unpaired_note, unpaired))
         items = (item for source in self.sources.values() for item in source.others)
-        self.summary.notes += restore_samples(
-            self.db, (item for item in items if isinstance(item, SamplePlace))
-        )
+        summary.notes += restore_samples(self.db, (item for item in items if isinstance(item, SamplePlace)))
 
     def _stage(self, response: Response, number: int, source: _Read) -> None:
         if implied := not response.verdicts:
@@ -176,9 +254,20 @@ class Import:
             graders = (verdict.grader for verdict in response.verdicts if verdict.grader != REVIEW)
             source.first_graders[response.run] = next(graders, SOURCE)
         self.stage.add(response, number, implied=implied)
-        source.responses += 1
-        self.responses += 1
-        if not self.responses % 2000:
+        self._count(source, 1)
+
+    def _stage_columns(self, batch: ResponseColumns, number: int, source: _Read) -> None:
+        graders = (verdict.grader for verdict in batch.verdicts.values[0] if verdict.grader != REVIEW)
+        first = next(graders, SOURCE)
+        for key, _ in batch.places.values:
+            source.first_graders.setdefault(key, first)
+        self.stage.add_columns(batch, number)
+        self._count(source, len(batch))
+
+    def _count(self, source: _Read, responses: int) -> None:
+        source.responses += responses
+        self.responses += responses
+        if self.responses % 2000 < responses:
             self.progress("Reading responses", self.responses, None)
 
     def _preview(self) -> list[Conflict]:
@@ -227,22 +316,26 @@ class Import:
                 run.settings |= said.settings
         return list(runs.values())
 
-    def _renamed(self, item: Item) -> Item:
+    def _renamed(self, item: Item | ResponseColumns) -> Item | ResponseColumns:
         """The item under its model's new name, if the model has been renamed."""
+        if isinstance(item, ResponseColumns):
+            places = [(self._renamed_run(key), dataset) for key, dataset in item.places.values]
+            return changed(item, places=changed(item.places, values=places))
         if isinstance(item, Run):
             return changed(item, key=self._renamed_run(item.key))
         if isinstance(item, Response | SamplePlace):
             return changed(item, run=self._renamed_run(item.run))
-        return (
-            item
-            if isinstance(item, Exclusion)
-            else changed(item, model=self.renames.get(item.model, item.model))
-        )
+        if isinstance(item, Claim | Alias | ModelDetails):
+            return changed(item, model=self.renames.get(item.model, item.model))
+        return item
 
     def _renamed_run(self, key: RunKey) -> RunKey:
         return key._replace(model=self.renames.get(key.model, key.model))
 
     def _fail(self, number: int, message: str) -> None:
+        self._drop(number)
+        self.summary.failed.append(message)
+
+    def _drop(self, number: int) -> None:
         self.stage.discard(number)
         del self.sources[number]
-        self.summary.failed.append(message)

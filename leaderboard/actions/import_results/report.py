@@ -1,6 +1,6 @@
 """An import of files, with what it changed on the boards."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -45,6 +45,7 @@ def import_and_report(
     options: ReadOptions,
     *,
     replace: bool = False,
+    yes: bool | Callable[[str], bool] = False,
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> ImportReport:
@@ -54,6 +55,7 @@ def import_and_report(
         if dry_run:
             summary.dry_run = True
             return ImportReport(summary)
+        job.confirm(yes)
         benchmarks = {key.benchmark for key in summary.runs}
         before = places(db, benchmarks)
         job.store()

@@ -14,7 +14,7 @@ from leaderboard.actions.run.plan import Planner
 from leaderboard.actions.run.runner import Runner
 from leaderboard.actions.run.votes import read_votes
 from leaderboard.errors import LeaderboardError, check_names, check_positive, option
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary as tasks
 from leaderboard.models.asking import Asker

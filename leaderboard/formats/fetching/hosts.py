@@ -1,25 +1,26 @@
-"""A catalogue entry's files, from the cache or from its publisher. Only whole downloads are cached."""
+"""A catalogue entry's files, from the cache or from its publisher. Only whole files are cached."""
 
 import os
 import re
-import tempfile
-from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats.fetching.cards import configurations
 from leaderboard.formats.fetching.catalogue import Entry
-from leaderboard.formats.fetching.transfer import UnreachableError, download
+from leaderboard.formats.fetching.transfer import RefusedError, UnreachableError, download
 from leaderboard.formats.files.archives import Unpacker
 from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.published import open_llm
 from leaderboard.paths import cache_dir
 from leaderboard.records import Progress
+from leaderboard.scratch import scratch_folder
 
 _MB = 1_000_000
-_TABLE = re.compile(r"\.(jsonl?|parquet|csv)(\.gz)?$")
+_FAILURES = ".failures"  # in a copy that lacks some models: why
 
 
 def cached(entry: Entry) -> Path | None:
@@ -27,12 +28,17 @@ def cached(entry: Entry) -> Path | None:
     return max(copies, key=lambda path: path.stat().st_mtime, default=None)
 
 
+def failures(copy: Path) -> list[str]:
+    """Why some of the publisher's files are not in a copy."""
+    return (copy / _FAILURES).read_text("utf-8").splitlines() if (copy / _FAILURES).is_file() else []
+
+
 def local_copy(entry: Entry, progress: Progress) -> Path:
     try:
         (cache_dir() / "downloads").mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=cache_dir()) as scratch:
+        with scratch_folder(cache_dir()) as scratch:
             get = _from_github if entry.host == "github" else _from_hugging_face
-            return get(entry, Path(scratch), progress)
+            return get(entry, scratch, progress)
     except OSError as error:
         raise LeaderboardError(
             f"{cache_dir()}: cannot keep the download ({error.strerror or error}); check the free space"
@@ -56,57 +62,60 @@ def _from_hugging_face(entry: Entry, scratch: Path, progress: Progress) -> Path:
     """Each configuration but `questions` is a model, and is laid out as the reader expects one."""
     host = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
     url = f"{host}/api/datasets/{entry.repository}/revision/{entry.commit or 'main'}"
+    if not re.fullmatch(r"[!-~]*", token := os.environ.get("HF_TOKEN", "").strip()):
+        raise LeaderboardError("HF_TOKEN holds a space or another character that no token has; set it again")
     try:
-        download(url, scratch / "listing.json", lambda done, total: None)
+        download(url, scratch / "listing.json", lambda done, total: None, token)
     except UnreachableError:
         if earlier := cached(entry):
             return earlier
         raise
-    commit, files = _listing(read_json(scratch / "listing.json", url), url)
+    commit, models = _listing(read_json(scratch / "listing.json", url), url)
     target = cache_dir() / "downloads" / f"{entry.name}-{commit[:12]}"
-    if not target.exists():
-        for model, file in files:
-            url = f"{host}/datasets/{entry.repository}/resolve/{commit}/{quote(file)}"
-            path = scratch / "files" / "evaluations" / _safe(model) / _safe(PurePosixPath(file).name)
-            download(url, path, _in_megabytes(progress, file))
-            if not open_llm.matches(path):
-                raise LeaderboardError(
-                    f"{url}: it is not a table of records, so nothing was stored; try again"
-                )
-        (scratch / "files").replace(target)
+    # Files wait here until their model has all of its own, so a fetch that is cut short goes on where it was.
+    arrived = target.with_name(f".{target.name}")
+    failed = [
+        f"{url}: the configuration {model!r} has no table that can be found"
+        for model, files in models.items()
+        if not files
+    ]
+    whole = []
+    for model, files in models.items():
+        if not files or (target / "evaluations" / _safe(model)).exists():
+            continue
+        folder, names = arrived / _safe(model), [PurePosixPath(file).name for file in files]
+        try:
+            for file, name in zip(files, names, strict=True):
+                if not (path := folder / _safe(name if names.count(name) == 1 else file)).exists():
+                    address = f"{host}/datasets/{entry.repository}/resolve/{commit}/{quote(file)}"
+                    download(address, scratch / path.name, _in_megabytes(progress, file), token)
+                    if not open_llm.matches(scratch / path.name):
+                        raise RefusedError(f"{address}: it is not a table of records; try again")
+                    folder.mkdir(parents=True, exist_ok=True)
+                    (scratch / path.name).replace(path)
+            whole.append(folder)
+        except RefusedError as error:
+            failed.append(error.message)
+    if not (whole or target.exists()):
+        raise LeaderboardError(failed[0])
+    (target / "evaluations").mkdir(parents=True, exist_ok=True)
+    for folder in whole:
+        folder.replace(target / "evaluations" / folder.name)
+    (target / _FAILURES).write_text("\n".join(failed), "utf-8")
     return target
 
 
-def _listing(described: Any, url: str) -> tuple[str, list[tuple[str, str]]]:
+def _listing(described: Any, url: str) -> tuple[str, dict[str, list[str]]]:
     """The commit, and each model's files."""
-    try:
-        commit = described["sha"]
-        tables = [file["rfilename"] for file in described["siblings"] if _TABLE.search(file["rfilename"])]
-        if configurations := (described.get("cardData") or {}).get("configs"):
-            files = [
-                (each["config_name"], table)
-                for each in configurations
-                for table in tables
-                if any(fnmatchcase(table, pattern) for pattern in _patterns(each))
-            ]
-        else:
-            files = [(_TABLE.sub("", table.partition("/")[0]), table) for table in tables]
-        files = [(model, file) for model, file in files if model.lower() != "questions"]
-        if files and re.fullmatch(r"[0-9a-f]{40}", commit):
-            return commit, files
-    except (KeyError, TypeError, AttributeError):
-        pass
+    with suppress(KeyError, TypeError, AttributeError):
+        models = {
+            name: files for name, files in configurations(described).items() if name.lower() != "questions"
+        }
+        if any(models.values()) and re.fullmatch(r"[0-9a-f]{40}", described["sha"]):
+            return described["sha"], models
     raise LeaderboardError(
         f"{url}: it lists no model's records; download them yourself and pass {option('source')} PATH"
     )
-
-
-def _patterns(config: dict[str, Any]) -> Iterator[str]:
-    """A data set's card may give a path, a list of paths, or a list of splits with either."""
-    given = config.get("data_files") or f"{config.get('data_dir', config['config_name'])}/*"
-    for split in [given] if isinstance(given, str) else given:
-        paths = split["path"] if isinstance(split, dict) else split
-        yield from [paths] if isinstance(paths, str) else paths
 
 
 def _safe(name: str) -> str:

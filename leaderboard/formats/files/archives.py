@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
-from leaderboard.formats.files.opening import DAMAGE, damaged, head_bytes, open_bytes, suffix
+from leaderboard.formats.files.names import portable, suffix
+from leaderboard.formats.files.opening import DAMAGE, damaged, head_bytes, open_bytes
 
 _ZIPPED_DOCUMENTS = (
     ".eval",
@@ -126,11 +127,11 @@ class _Header(tarfile.TarInfo):
 
 def _parts(member: str, name: str) -> list[str]:
     parts = [part for part in re.split(r"[/\\]", member) if part not in ("", ".")]
-    if not parts or ".." in parts or member[0] in "/\\" or any(Path(part).drive for part in parts):
+    if not parts or ".." in parts or member[0] in "/\\" or re.fullmatch("[A-Za-z]:", parts[0]):
         raise LeaderboardError(
             f"{name}: its member {member!r} would land outside its folder; pack it with relative paths"
         )
-    return parts
+    return list(map(portable, parts))
 
 
 def _write(opener: Callable[[], Any], size: int, target: Path, name: str) -> None:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
-from leaderboard.formats.files.opening import Noter, head, lines, open_text, suffix, too_long
+from leaderboard.formats.files.names import suffix
+from leaderboard.formats.files.opening import Noter, head, lines, open_text, too_long
 from leaderboard.formats.files.rows import HEADER_SEARCH_ROWS, Grid, Known, known_names
 
 _SEPARATORS = ",\t;|"

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
-from leaderboard.formats.files.opening import Noter, ignore, lines, open_text, per_version, too_long
+from leaderboard.formats.files.opening import BLANKS, Noter, ignore, lines, open_text, per_version, too_long
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 _next_token = re.compile(r"[^ \t\r\n]").search
@@ -82,7 +82,10 @@ class JsonStream:
 
     def peek(self) -> str:
         """The first character of what comes next; nothing at the end."""
+        blank = 0
         while not (token := _next_token(self._text, self._at)):
+            if (blank := blank + len(self._text) - self._at) > limits.RECORD_CHARACTERS:
+                raise too_long(self._name, self.line, "blank space")
             self._at = len(self._text)
             if self._ended:
                 return ""
@@ -186,7 +189,7 @@ def json_lines(path: Path, name: str, note: Noter = ignore) -> Iterator[tuple[in
     """(line number, value) for each line that is not blank."""
     with open_text(path, name, note) as file:
         for number, line in enumerate(lines(file, name), 1):
-            if text := line.strip(" \t\r\n\ufeff\x1a"):
+            if text := line.strip(BLANKS):
                 yield number, parse_json(text, f"{name}, line {number}")
 
 
@@ -248,6 +251,8 @@ def first_record(path: Path) -> dict[str, Any]:
     def gather(record: dict[str, Any], depth: int) -> bool:
         """False once it has stopped short."""
         for key in stream.members():
+            if len(record) > 1000:
+                return False
             record[key] = None  # stays, if the value is too long to read
             if key == "results" and stream.peek() == "{" and not depth:
                 record[key] = {}

@@ -1,5 +1,7 @@
 """Limits on input, far above real logs. They turn a hostile or corrupt file into a quick refusal."""
 
+from leaderboard.errors import LeaderboardError
+
 MB = 1_000_000
 GB = 1_000 * MB
 
@@ -12,6 +14,7 @@ ARCHIVE_DEPTH = 4
 RECORD_CHARACTERS = 64 * MB  # one line, one CSV row, or one JSON value that must be read whole
 JSON_DEPTH = 200
 JSON_MARKS = 4_000_000  # brackets and commas in one such value: each can cost a hundred bytes of memory
+SKIPPED_ROWS = 2_000_000  # blank lines and rows, and repeated headers, beyond ten for each row that is read
 COLUMNS = 20_000
 
 
@@ -20,6 +23,14 @@ def size_text(size: float) -> str:
         if size >= unit:
             return f"{size / unit:,.1f}".removesuffix(".0") + f" {name}"
     return f"{size:.0f} bytes"
+
+
+def check_skipped(name: str, skipped: int, seen: int) -> None:
+    """Skipping takes time too, so a file that is little else is refused."""
+    if skipped > SKIPPED_ROWS + 10 * (seen - skipped):
+        raise LeaderboardError(
+            f"{name}: it has more than the limit of {SKIPPED_ROWS:,} blank or repeated lines; delete them"
+        )
 
 
 def unpacking_fault(unpacked: int, packed: int) -> str | None:

@@ -5,7 +5,8 @@ import codecs
 import gzip
 import io
 import lzma
-import re
+import shutil
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,8 +24,8 @@ T = TypeVar("T")
 Noter = Callable[[str], None]  # is told of each assumption about a file
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError)
+BLANKS = " \t\r\n\ufeff\x1a"
 _CHUNK = 1 << 20
-_COMPRESSED = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
 _CLUTTER = ("__MACOSX", "__pycache__", "_SUCCESS", "Thumbs.db", "desktop.ini")
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -49,19 +50,6 @@ def per_version(look: Callable[[Path], T]) -> Callable[[Path], T]:
     return lambda path: cached(
         path, *((path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else ())
     )
-
-
-def suffix(path: Path) -> str:
-    """`.jsonl` for `a.JSONL.gz`."""
-    return (Path(path.stem) if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
-
-
-def stem(path: Path) -> str:
-    """`llama-3.1` for `llama-3.1.jsonl.gz`, and for a folder of that name."""
-    if path.is_dir():
-        return path.resolve().name
-    name = path.stem if path.suffix.lower() in _COMPRESSED else path.name
-    return re.sub(r"(?<=.)\.[A-Za-z][A-Za-z0-9]{1,6}$", "", name)
 
 
 def children(folder: Path) -> list[Path]:
@@ -113,6 +101,17 @@ def open_bytes(path: Path, name: str) -> Iterator[io.BufferedReader]:
         if isinstance(error, OSError) and error.strerror:
             raise LeaderboardError(f"{name}: cannot be read: {error.strerror}") from None
         raise damaged(name, error) from None
+
+
+@contextmanager
+def open_seekable(path: Path, name: str) -> Iterator[IO[bytes]]:
+    with open_bytes(path, name) as file:
+        if file.seekable():
+            yield file
+        else:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(file, copy)
+                yield copy
 
 
 def head_bytes(path: Path, size: int = 4096) -> bytes:
@@ -191,8 +190,10 @@ def too_long(name: str, line: int, what: str = "line") -> LeaderboardError:
 
 
 def lines(file: IO[str], name: str) -> Iterator[str]:
-    limit = limits.RECORD_CHARACTERS
+    limit, blank = limits.RECORD_CHARACTERS, 0
     for number, line in enumerate(iter(partial(file.readline, limit + 1), ""), 1):
         if len(line) > limit:
             raise too_long(name, number)
+        if not line.strip(BLANKS):
+            limits.check_skipped(name, blank := blank + 1, number)
         yield line

@@ -92,7 +92,7 @@ def grid_rows(
     grid: Grid, name: str, known: Known, note: Noter, headless: Headless | None = None
 ) -> Iterator[TableRow]:
     """Rows under their header. `headless` names the columns of a table whose first row names none."""
-    filled = (row for row in grid if any(map(str.strip, row[1])))
+    filled, repeats = _filled(grid, name), 0
     start = _start(filled)
     if not start:
         return
@@ -109,6 +109,7 @@ def grid_rows(
     needed = max((at + 1 for at, cell in enumerate(header) if cell.strip()), default=width)
     for number, cells in chain(body, filled):
         if cells == header or (cells[0][:1] == "\ufeff" and [cells[0][1:], *cells[1:]] == header):
+            limits.check_skipped(name, repeats := repeats + 1, number)
             note("the header is repeated further down, and was skipped there")
             continue
         if len(cells) != width:
@@ -120,6 +121,15 @@ def grid_rows(
                 )
             cells = (cells + [""] * width)[:width]
         yield TableRow(dict(zip(names, cells, strict=False)), number, prefix)
+
+
+def _filled(grid: Grid, name: str) -> Grid:
+    blank = 0
+    for number, cells in grid:
+        if any(map(str.strip, cells)):
+            yield number, cells
+        else:
+            limits.check_skipped(name, blank := blank + 1, number)
 
 
 def _start(grid: Grid) -> list[tuple[int, list[str]]]:

@@ -164,18 +164,18 @@ def _take_notes(source: Source, log: Log, seen: _Seen, graders: Graders) -> None
         if graders.names and not graders.was_asked_for:
             about_task.insert(0, f"it has no metric named {wanted}.")
     if seen.failed:
-        source.note(
+        source.warn(
             f"{seen.failed:,} of {count(seen.responses, 'call')} to {log.model or 'the model'} failed."
         )
     if not graders.names and seen.failed == seen.responses:
-        source.note("there is nothing to score.")
+        source.warn("there is nothing to score.")
     elif not graders.names:
         outcome = (
             ", so they are graded by rules"
             if seen.with_gold
             else " and no gold answers, so they are unscored"
         )
-        source.note(f"its responses have no scores{outcome}.")
+        source.warn(f"its responses have no scores{outcome}.")
     if log.questions and len(seen.ranked) < log.questions:
         source.note(
             f"it holds {len(seen.ranked):,} of the {log.questions:,} questions that {log.tool} reports on."

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import json_items, read_json
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import as_tags, as_usage, figures

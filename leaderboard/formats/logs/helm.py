@@ -10,7 +10,7 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.coerce import as_text
 from leaderboard.formats.files.json_io import json_items, json_members, read_json
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.logs.assemble import assemble
 from leaderboard.formats.logs.helm_samples import Instances, Json, Key, Stats, key_of, question_of
 from leaderboard.formats.logs.log_files import beside, keys_of
@@ -30,6 +30,8 @@ _BESIDE = (
     "display_requests",
     _PREDICTIONS,
 )
+# Where a scenario has one of these, HELM's leaderboards rank by it, though it lists others first.
+_MAIN_METRICS = ("final_number_exact_match", "math_equiv_chain_of_thought", "chain_of_thought_correctness")
 # Parts of a run's name that say how it was asked, not what.
 _ADAPTATION = re.compile(
     r"(model|model_deployment|method|data_augmentation|groups|max_\w+|num_(train|output)\w+|temperature|stop"
@@ -70,16 +72,16 @@ class _Run:
             state = json_members(source.path, source.name, ["request_states"]) if self.has_state else spec
             adapter = state.get("adapter_spec", {})
             self.log = _log(
-                spec, adapter, source.path.resolve().parent.name if self.in_folder else stem(source.path)
+                spec, adapter, stem(source.path.resolve().parent) if self.in_folder else stem(source.path)
             )
-        self.instances = Instances(self.log, adapter)
+        self.instances = Instances(self.log, adapter, self._ranked_split())
 
     def samples(self) -> Iterator[Sample]:
         unranked: dict[str, None] = {}
         metrics: set[str] = set()
         for sample in self._from_state() if self.has_state else self._from_display():
             metrics.update(sample.scores)
-            if (split := sample.response.tags.get("split", "test")) != "test":
+            if (split := sample.response.tags.get("split", "test")) != self.instances.split:
                 unranked[f"the {split} split"] = None
             if sample.response.variant:
                 unranked["perturbed questions"] = None
@@ -87,7 +89,11 @@ class _Run:
         for place, stat in self._items("stats"):
             with expecting(TOOL, place):
                 name, context = stat["name"], {key for key, value in stat["name"].items() if value}
-                if name["name"] in metrics and context == {"name", "split"} and name["split"] == "test":
+                if (
+                    name["name"] in metrics
+                    and context == {"name", "split"}
+                    and name["split"] == self.instances.split
+                ):
                     self.log.reported |= figures({name["name"]: stat.get("mean")})
         if metrics and self.has_state and not any(map(self._find, ("per_instance_stats", _PREDICTIONS))):
             self.log.task_notes.append(
@@ -95,6 +101,15 @@ class _Run:
             )
         if unranked:
             self.log.task_notes.append(f"kept, but not ranked: {' and '.join(unranked)}.")
+
+    def _ranked_split(self) -> str:
+        """HELM scores a scenario on `valid` where its test answers are not public."""
+        states = json_items(self.source.path, self.source.name, "request_states")
+        for place, entry in states if self.has_state else self._items("instances"):
+            with expecting(TOOL, place):
+                if (entry.get("instance", entry).get("split") or "test") == "test":
+                    return "test"
+        return "valid"
 
     def _find(self, name: str) -> Path | None:
         return _sibling(self.source.path, name) if self.in_folder else None
@@ -171,7 +186,12 @@ def _log(spec: Json, adapter: Json, fallback: str) -> Log:
     ]
     task = f"{scenario}:{kept}" if kept else re.sub(r"[,_-](method|model)=.*", "", scenario)
     return Log(
-        TOOL, task, as_text(model), method, settings={"run": spec.get("name")} | adapter, metrics=listed
+        TOOL,
+        task,
+        as_text(model),
+        method,
+        settings={"run": spec.get("name")} | adapter,
+        metrics=[*_MAIN_METRICS, *listed],
     )
 
 

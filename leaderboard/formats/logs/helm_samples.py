@@ -41,6 +41,7 @@ def key_of(instance_id: object, entry: Json) -> Key:
 class Instances:
     log: Log
     adapter: Json
+    split: str  # the one that is ranked
 
     def from_requests(self, key: Key, states: list[Json], stats: Stats, *, scored: bool) -> Sample:
         state = states[0]
@@ -111,7 +112,7 @@ class Instances:
             variant=key.variant,
             tags=tags | ({"perturbation": key.variant.partition(" #")[0]} if key.variant else {}),
             trial=key.trial,
-            ranked=not key.variant and tags.get("split", "test") == "test",
+            ranked=not key.variant and tags.get("split", "test") == self.split,
             prompt=as_prompt(request.get("messages") or request.get("prompt")),
         )
 

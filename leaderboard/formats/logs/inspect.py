@@ -10,6 +10,7 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_text, index
 from leaderboard.formats.files.json_io import json_items, json_members, open_json
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.eval_files import open_eval
 from leaderboard.formats.logs.inspect_samples import sample_of
@@ -66,6 +67,7 @@ def _items(source: Source, header: Json, rows: Rows) -> Iterator[Item]:
     with expecting(TOOL, source.name):
         scorers = _scorers(header)
         log = _log(header, scorers)
+    log.identity = _shards(source.path) or log.identity
     if first := next(rows, None):
         yield from assemble(source, _samples(log, scorers, chain([first], rows)))
     elif log.reported:
@@ -73,6 +75,13 @@ def _items(source: Source, header: Json, rows: Rows) -> Iterator[Item]:
     else:
         why = log.notes[0].removesuffix(".") if log.notes else "none were logged"
         raise LeaderboardError(f"{source.name}: it holds no samples, as {why}; run the task again")
+
+
+def _shards(path: Path) -> str:
+    """`NAME.shards/` holds the parts of the merged log NAME, so they all count as one log."""
+    path = path.resolve()
+    folders = (path.with_name(f"{stem(path)}.shards"), *path.parents)
+    return next((str(folder) for folder in folders if folder.suffix == ".shards" and folder.is_dir()), "")
 
 
 def _samples(log: Log, scorers: dict[str, str | None], rows: Rows) -> Iterator[Sample]:
@@ -94,7 +103,8 @@ def _scorers(header: Json) -> dict[str, str | None]:
     found: dict[str, str | None] = {}
     for scorer in [*_results(header), *(header["eval"].get("scorers") or ())]:
         options = scorer.get("params") or scorer.get("options") or {}
-        judge = options.get("model") or roles.get(options.get("model_role", "grader"))
+        role = options.get("model_role", "grader")
+        judge = options.get("model") or roles.get(role.get("name") if isinstance(role, dict) else role)
         found.setdefault(
             str(scorer.get("scorer") or scorer["name"]),
             as_text(judge.get("model") if isinstance(judge, dict) else judge),
@@ -126,6 +136,9 @@ def _log(header: Json, scorers: dict[str, str | None]) -> Log:
         identity=str(spec.get("task_id") or ""),
         settings={name: spec.get(name) for name in names} | {"plan": plan, "status": header.get("status")},
     )
+    if headline := (header.get("results") or {}).get("headline") or spec.get("headline_metric"):
+        scorer, score = headline.get("scorer"), headline.get("score")
+        log.metrics += filter(None, (f"{scorer}/{score}", scorer, score))
     for result in _results(header):
         _report(log, result)
     log.metrics += scorers

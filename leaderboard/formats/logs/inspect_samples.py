@@ -19,6 +19,7 @@ _ATTACHMENT = "attachment://"
 # Correct, incorrect, partial and no answer: grades, not options.
 _GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
 _WORDS = {"yes": 1.0, "no": 0.0}
+_INPUT_TOKENS = ("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")  # each counts apart
 _CUT_OFF = ("max_tokens", "model_length", "length")
 
 
@@ -42,8 +43,16 @@ def sample_of(log: Log, given: Json, scorers: dict[str, str | None]) -> Sample:
             else {scorer: values}
         )
         for name, value in parts.items():
-            unread = value == "N" or (score.get("answer") == "" and evidence.judge_reply is None)
+            unread = (
+                value == "N"
+                or score.get("reason") == "invalid_response_format"
+                or (score.get("answer") == "" and evidence.judge_reply is None)
+            )
             scores[name] = evidence._replace(value=_number(value), answered=not unread)
+    if invalidation := given.get("invalidation"):
+        why = f"The sample was invalidated: {invalidation.get('reason') or 'no reason was given'}."
+        scores = {name: score._replace(value=math.nan, explanation=why) for name, score in scores.items()}
+        log.task_notes[:] = {*log.task_notes, "samples that were invalidated are unscored."}
     return Sample(log, response, scores)
 
 
@@ -110,7 +119,7 @@ def _response(given: Json, attachments: Json) -> Response:
         or None,
         steps=_steps(replies, attachments),
         usage=as_usage(
-            input_tokens=usage.get("input_tokens"),
+            input_tokens=sum(usage.get(name) or 0 for name in _INPUT_TOKENS) or None,
             output_tokens=usage.get("output_tokens"),
             seconds=output.get("time"),
             finish_reason="length" if stop in _CUT_OFF else stop,

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index, literal
 from leaderboard.formats.files.json_io import read_json
-from leaderboard.formats.files.opening import damaged, stem
+from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import damaged
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import as_usage, figures
@@ -73,10 +74,10 @@ def _folded(task: str) -> str:
 def _relatives(path: Path, ours: str, theirs: str, pattern: str) -> list[Path]:
     """`results/MODEL/` and `details/MODEL/TIME/` are separate trees, joined by the time in the names."""
     time, folder = _named(path)[1], path.absolute().parent
-    pattern = pattern.format(escape(time))
+    pattern = pattern.format(escape(time).replace(":", "?"))
     found = [*folder.glob(pattern), *folder.glob(f"*/{pattern}" if time else pattern)]
     if time and not found:
-        found = list(folder.parent.glob(pattern)) if folder.name == time else []
+        found = list(folder.parent.glob(pattern)) if stem(folder) == time else []
         for tree in (parent for parent in (folder, *folder.parents) if parent.name == ours):
             found += (tree.parent / theirs).rglob(pattern)
     return sorted(set(found))
@@ -145,7 +146,7 @@ def _samples(source: Source) -> Iterator[Sample]:
                 ]
                 log = _log(keys[0] if keys else task if "|" in task else named, results)
                 folder = source.path.absolute().parent
-                log.folder = (folder.parent if folder.name == time else folder).name
+                log.folder = stem(folder.parent if stem(folder) == time else folder)
                 if not results:
                     log.task_notes.append("a log without its results file has no reported figure.")
             sample = _sample(log, row if "doc" in row else _modernised(row, log), ids)
@@ -208,9 +209,13 @@ def _gold_texts(doc: Json) -> list[str]:
 
 def _sample(log: Log, row: Json, ids: QuestionIds) -> Sample:
     doc, reply = row["doc"], row["model_response"]
-    query = doc["query"].removeprefix(doc.get("instruction") or "")
+    query = (
+        doc["query"].removeprefix(doc.get("instruction") or "") or doc["query"]
+    )  # some tasks make them equal
     question, listed = bare_question(query)
     options = [(as_text(choice) or "") for choice in doc.get("choices") or ()]
+    if len(options) > len(listed) > 1 and are_labels(options):  # MMLU-Pro gives the whole alphabet
+        options = options[: len(listed)]
     texts, scores = (
         reply.get("text") or [],
         [float(score) for score in reply.get("logprobs") or ()][: len(options)],

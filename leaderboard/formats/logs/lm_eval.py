@@ -7,14 +7,14 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
 from sys import intern
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_score, as_text, index, only
 from leaderboard.formats.files.json_io import json_items, json_members, open_json
-from leaderboard.formats.files.opening import children, stem, suffix
+from leaderboard.formats.files.names import real_name, stem, suffix
+from leaderboard.formats.files.opening import children
 from leaderboard.formats.logs import lm_eval_rows as rows
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
@@ -23,6 +23,7 @@ from leaderboard.formats.logs.model_names import arguments, model_in
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, shots_method
 from leaderboard.records import Item
+from leaderboard.scratch import scratch_folder
 
 TOOL = "lm-eval"
 _TIME = re.compile(r"_(\d{4}-\d\d-\d\dT[\d:.-]+)")
@@ -84,13 +85,13 @@ def _read_results(source: Source) -> Iterator[Item]:
 def _read_embedded(source: Source, results: Json) -> Generator[Item, None, set[str]]:
     """What `simple_evaluate` returns, saved whole. Rows are read twice, so they are copied out first."""
     logged = set()
-    with TemporaryDirectory(prefix="marksheet-") as folder, open_json(source.path, source.name) as stream:
+    with scratch_folder() as folder, open_json(source.path, source.name) as stream:
         for key in stream.members():
             if key != "samples" or stream.peek() != "{":
                 stream.skip()
                 continue
             for task in stream.members():
-                with (path := Path(folder) / "rows.jsonl").open("w") as file:
+                with (path := folder / "rows.jsonl").open("w") as file:
                     file.writelines(json.dumps(stream.value()) + "\n" for _ in stream.array())
                 with expecting(TOOL, source.name):
                     log = _log(task, results, "")
@@ -127,7 +128,7 @@ def _results_beside(source: Source) -> dict[Path, Json]:
 
 def _same_time(one: Path, other: Path) -> bool:
     """A name without a time fits any."""
-    times = {found[1].rstrip(".") for path in (one, other) if (found := _TIME.search(path.name))}
+    times = {found[1].rstrip(".") for path in (one, other) if (found := _TIME.search(real_name(path)))}
     return len(times) < 2
 
 

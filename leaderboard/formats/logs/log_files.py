@@ -8,7 +8,7 @@ from typing import Any
 
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.json_io import first_record
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import real_name, stem
 
 
 def keys_of(path: Path) -> set[str]:
@@ -28,14 +28,14 @@ def beside(source: Source, path: Path) -> Source:
     step = os.path.relpath(path, source.path.parent).replace(os.sep, "/")
     collection = stem(path) if given_alone(source) else source.collection
     return replace(
-        source, path=path, name=source.name.removesuffix(source.path.name) + step, collection=collection
+        source, path=path, name=source.name.removesuffix(real_name(source.path)) + step, collection=collection
     )
 
 
 def given_alone(source: Source) -> bool:
     """Whether the user named this file, and not a folder or an archive that holds it."""
-    if stem(source.path) != source.collection:
-        return False
+    if source.loose or stem(source.path) != source.collection:
+        return source.loose
     return all(
         folder.name != source.collection
         for path in (source.path.absolute(), source.path.resolve())

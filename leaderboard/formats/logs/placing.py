@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from leaderboard.errors import option
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Source
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.logs.log_files import given_alone
 from leaderboard.formats.logs.model_names import readable_names
 from leaderboard.formats.logs.samples import Log, Sample
@@ -32,7 +33,7 @@ class Fingerprint:
 
     def add(self, sample: Sample) -> None:
         r = sample.response
-        failed = not r.response and "error" in (r.usage or ())
+        failed = "error" in (r.usage or ()) and not (r.response and sample.scores)
         marks = [(name, score.value == 1) for name, score in sample.scores.items()]
         content = hash(repr((r.question, r.choices, r.gold, r.tags, r.prompt, r.response, r.steps, marks)))
         self.keys.append(hash((r.question_id, r.variant, r.trial)))
@@ -98,7 +99,10 @@ class Placer:
 
     def _model(self, source: Source, log: Log) -> str:
         if not (written := (log.model or "").strip()):
-            folder = log.folder or source.path.resolve().parent.name or source.collection
+            if source.loose:
+                cure = f"give it under {option('model')}, or add the log's results file"
+                raise LeaderboardError(f"{source.name}: it names no model; {cure}")
+            folder = log.folder or stem(source.path.resolve().parent) or source.collection
             source.note(
                 f"A log that names no model took its folder's name, {folder}; {option('model')} gives another.",
                 "",

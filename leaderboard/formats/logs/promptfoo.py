@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from typing import Any
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import json_items, json_members
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.logs.assemble import assemble
 from leaderboard.formats.logs.log_files import keys_of
 from leaderboard.formats.logs.metadata import as_tags, as_usage
@@ -155,6 +156,16 @@ class _File:
         if failed:
             return Sample(log, response, {})
         scores = {"pass": _verdict(row["success"], grading, checks, test)}
+        failures = [check for check in checks if not check.get("pass")]
+        if (
+            not row["success"]
+            and failures
+            and all((check.get("metadata") or {}).get("graderError") for check in failures)
+        ):
+            log.task_notes[:] = [
+                "where only a grader's own call failed, the response is unscored; promptfoo fails it."
+            ]
+            return Sample(log, response, {"pass": scores["pass"]._replace(value=math.nan)})
         named = ({"score": row.get("score")} if self.has_partial_scores else {}) | (
             row.get("namedScores") or {}
         )

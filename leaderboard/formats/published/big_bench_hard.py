@@ -55,6 +55,7 @@ def read(source: Source) -> Iterator[Item]:
                 questions=number,
                 origin="measured",
                 source="BIG-Bench Hard's repository",
+                with_run=True,
             )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.record_columns import table_columns
 from leaderboard.formats.tables.table_files import read_rows

@@ -12,7 +12,8 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.json_io import first_record, json_items
-from leaderboard.formats.files.opening import head, suffix
+from leaderboard.formats.files.names import suffix
+from leaderboard.formats.files.opening import head
 from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
 from leaderboard.formats.tables import question_cells

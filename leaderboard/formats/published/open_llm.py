@@ -14,7 +14,7 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.coerce import CellError
-from leaderboard.formats.files.opening import stem
+from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables import question_cells
 from leaderboard.formats.tables.columns import Vocabulary

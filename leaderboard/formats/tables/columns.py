@@ -13,8 +13,11 @@ from leaderboard.text import preview
 
 NO_COLUMN = "-"  # mapped to this, a column of ours is filled by none of theirs
 
+RECORD_KEY = "record_key"  # the column made of the keys of `{"0": {...}, "1": {...}}`
+
 QUESTION_ID = (
-    "qid question_no question_number doc_id sample_id item_id example_id problem_id task_id | id uid"
+    "qid question_no question_number doc_id sample_id item_id example_id problem_id task_id "
+    "| id uid | custom_id | record_key"
 )
 CHOICES = "options answer_choices answer_options endings"
 GOLD = (
@@ -43,8 +46,8 @@ class Vocabulary:
     def __init__(self, synonyms: Mapping[str, str], mapped: Mapping[str, str] | None = None) -> None:
         self._synonyms = synonyms
         self._tiers = {ours: [tier.split() for tier in names.split("|")] for ours, names in synonyms.items()}
-        self._mapped = dict(mapped or {})
-        self._names = {*synonyms, *" ".join(synonyms.values()).split(), *map(fold, self._mapped.values())}
+        self.mapped = dict(mapped or {})
+        self._names = {*synonyms, *" ".join(synonyms.values()).split(), *map(fold, self.mapped.values())}
 
     def with_map(self, mapped: Mapping[str, str]) -> "Vocabulary":
         for ours in mapped:
@@ -71,7 +74,7 @@ class Vocabulary:
         """`complete`: every column that the user mapped must be there."""
         layout, free = Layout(), {name: fold(name) for name in row.cells}
         self._apply_map(row, layout, free, complete)
-        wanted = [ours for ours in self._tiers if ours not in self._mapped]
+        wanted = [ours for ours in self._tiers if ours not in self.mapped]
         for ours in wanted:
             if theirs := _claim(row, ours, [ours], free):
                 layout.columns[ours] = theirs
@@ -89,11 +92,11 @@ class Vocabulary:
             for tier in self._tiers[ours]:
                 if ours not in layout.columns and (theirs := _claim(row, ours, tier, free)):
                     layout.columns[ours] = layout.assumed[ours] = theirs
-        layout.ignored = [theirs for theirs in free if theirs not in layout.tags.values()]
+        layout.ignored = [theirs for theirs in free if theirs not in (*layout.tags.values(), RECORD_KEY)]
         return layout
 
     def _apply_map(self, row: TableRow, layout: Layout, free: dict[str, str], complete: bool) -> None:
-        for ours, given in self._mapped.items():
+        for ours, given in self.mapped.items():
             alike = (name for name in row.cells if fold(name) == fold(given) != "")
             theirs = given if given in row.cells else next(alike, None)
             if theirs is None:

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from leaderboard.errors import LeaderboardError, option
+from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.json_io import parse_json
@@ -83,9 +83,7 @@ def sample_places(response: Response, value: Any) -> list[SamplePlace]:
     places = []
     for fields in coerce.objects(value) or []:
         if not _is_place(fields):
-            raise CellError(
-                f"it is not as the export wrote it; undo the edit, or pass {option('columns')} review_samples=-"
-            )
+            raise coerce.not_as_exported("review_samples")
         position = fields.pop("position")
         places.append(SamplePlace(ReviewSample(**fields), position, response.run, key))
     return places

@@ -12,12 +12,18 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Reader, ReadOptions, Source
 from leaderboard.formats.files.opening import head
 from leaderboard.formats.files.rows import fold
+from leaderboard.formats.tables.columns import NO_COLUMN
 from leaderboard.formats.tables.grader_rows import joined_responses, response_key
+from leaderboard.formats.tables.nested import steps_of
 from leaderboard.formats.tables.plain_rows import IDENTITY, Reading
 from leaderboard.formats.tables.record_columns import RECORDS, table_columns
 from leaderboard.formats.tables.table_files import first_row
 from leaderboard.records import REVIEW, RULES, Item, RunKey
 from leaderboard.text import count
+
+
+class RepeatError(LeaderboardError):
+    """Two rows have the same key."""
 
 
 def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
@@ -33,9 +39,8 @@ def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
         if hash(key := response_key(response)) in watched:
             if key in places:
                 earlier = places[key].removeprefix(source.name).lstrip(", ")
-                raise row.refuse(
-                    None,
-                    f"it repeats {earlier} (question {response.question_id!r} of {response.dataset!r} for "
+                raise RepeatError(
+                    f"{row.place}: it repeats {earlier} (question {response.question_id!r} of {response.dataset!r} for "
                     f"{response.run}); delete one, or tell them apart with a dataset, trial, variant or label column, "
                     f"or pass {option('columns')} grader=COLUMN if they are verdicts on one reply",
                 )
@@ -56,7 +61,17 @@ def read(source: Source) -> Iterator[Item]:
         raise LeaderboardError(
             f"{source.name}: it has no rows of results; give a header and a row a response"
         )
-    _refuse_repeated_key(source, hashes)
+    if not source.options.repeats:
+        _refuse_repeated_key(source, hashes)
+    reading.doubts.report()
+    yield from run_items(reading, graders, ranked)
+
+
+def run_items(
+    reading: Reading, graders: Counter[tuple[RunKey, tuple[str, ...]]], ranked: set[RunKey]
+) -> Iterator[Item]:
+    """What follows the responses. `graders` counts each run's rows by the graders of their verdicts."""
+    source = reading.source
     unstated = {key for key, run in reading.runs.items() if run.primary_grader is None}
     for (key, names), times in graders.most_common():
         run, grader = reading.runs[key], next((name for name in names if name != REVIEW), None)
@@ -64,14 +79,14 @@ def read(source: Source) -> Iterator[Item]:
             continue
         run.primary_grader = run.primary_grader or grader
         if run.primary_grader not in names and REVIEW not in names:
-            source.note(
+            source.warn(
                 f"{key} is ranked by {run.primary_grader!r}, so {count(times, 'row')} "
                 f"graded only by {grader!r} will be unscored"
             )
     for key in sorted(reading.runs.keys() - ranked):
-        source.note(f"no row of {key} is ranked; attempts count from 0")
+        source.warn(f"no row of {key} is ranked; attempts count from 0")
     yield from reading.runs.values()
-    yield from reading.exclusions
+    yield from reading.facts
     yield from reading.sample_places
 
 
@@ -80,12 +95,21 @@ def matches(path: Path) -> bool:
     if columns is None:  # a damaged file of results is to be reported, not passed over
         return sum(word in head(path).lower() for word in ("model", "question", "correct", "response")) > 1
     found = RECORDS.ours(columns)
+    if "messages" in columns and found >= {"model", "gold"}:  # a chat can hold its reply
+        return True
     return bool(found & {"correct", "response", "extracted", "verdicts"} and found & {"model", *IDENTITY})
 
 
-def has_mapped_columns(path: Path, options: ReadOptions) -> bool:
-    theirs = {fold(name) for name in (*options.columns.values(), options.metric or "")} - {""}
-    return bool(theirs) and theirs <= set(map(fold, first_row(path, lambda name: fold(name) in theirs) or ()))
+def is_meant(path: Path, options: ReadOptions) -> bool:
+    """Whether the options make results of a table in a folder, though its own columns do not."""
+    theirs = {name for name in (*options.columns.values(), options.metric) if name and name != NO_COLUMN}
+    names = {fold(name): fold(steps_of(name)[0]) for name in theirs}
+    row = first_row(path, lambda name: fold(name) in (*names, *names.values()) or RECORDS.knows(name))
+    columns = set(map(fold, row or ()))
+    has = [name in columns or root in columns for name, root in names.items()]
+    if options.wide or options.questions:
+        return any(has) or not RECORDS.ours(columns).isdisjoint(IDENTITY)
+    return bool(has) and all(has)
 
 
 READER = Reader("plain records", matches, read)

@@ -1,9 +1,9 @@
 """Rows of plain records as responses, with what they say of their runs."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from leaderboard.errors import option
 from leaderboard.formats import coerce
@@ -11,19 +11,42 @@ from leaderboard.formats.base import QuestionIds, Source
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.files.spreadsheet_text import unguard
 from leaderboard.formats.tables import export_cells
+from leaderboard.formats.tables.additions import read_additions
 from leaderboard.formats.tables.columns import Layout, listing
-from leaderboard.formats.tables.question_cells import POSITIONS, Golds, row_examples, row_options, row_tags
-from leaderboard.formats.tables.record_columns import RECORDS
+from leaderboard.formats.tables.gold_doubts import GoldDoubts
+from leaderboard.formats.tables.joining import joined
+from leaderboard.formats.tables.nested import with_paths
+from leaderboard.formats.tables.openai_batch import batch_rows, is_batch
+from leaderboard.formats.tables.question_cells import (
+    POSITIONS,
+    Golds,
+    Options,
+    row_examples,
+    row_options,
+    row_tags,
+)
+from leaderboard.formats.tables.record_columns import RECORDS, table_columns
+from leaderboard.formats.tables.sample_lists import has_samples, trial_rows
 from leaderboard.formats.tables.table_files import laid_out, read_rows
 from leaderboard.formats.tables.verdict_cells import Outcomes, row_usage
-from leaderboard.records import UNSPECIFIED, Exclusion, Response, Run, RunKey, SamplePlace
+from leaderboard.formats.tables.wide import lengthened
+from leaderboard.records import (
+    UNSPECIFIED,
+    Claim,
+    Exclusion,
+    Fact,
+    Message,
+    Response,
+    Run,
+    RunKey,
+    SamplePlace,
+)
 from leaderboard.text import normalise
 from leaderboard.text.options import option_text
 
 IDENTITY = ("question_id", "question", "prompt")
 _OUTCOME = ("correct", "response", "extracted", "status", "verdicts", "error")
-_PLACE = (*RunKey._fields, "dataset")
-_FLOAT_ID = re.compile(r"\d+\.0")  # pandas saves whole numbers so, once their column has had a gap
+PLACE = (*RunKey._fields, "dataset")
 
 
 def grader_column(layout: Layout) -> str | None:
@@ -35,7 +58,11 @@ def _is_export(layout: Layout) -> bool:
 
 
 def _has_gold(layout: Layout) -> bool:
-    return not layout.columns.keys().isdisjoint(("gold", *POSITIONS))
+    return "gold" in layout.columns or _counts_options(layout)
+
+
+def _counts_options(layout: Layout) -> bool:
+    return not layout.columns.keys().isdisjoint(POSITIONS)
 
 
 def _name(row: TableRow, layout: Layout, ours: str) -> str:
@@ -44,46 +71,54 @@ def _name(row: TableRow, layout: Layout, ours: str) -> str:
     return "" if column is None else row.text(column) or "" if _is_export(layout) else row.name(column)
 
 
-# The fields of a response that one cell settles.
-_SIMPLE: dict[str, Callable[[Any], Any]] = {
-    "question": coerce.text,
-    "trial": coerce.index,
-    "attempt": coerce.index,
-    "prompt": coerce.prompt,
-    "response": lambda value: coerce.text(coerce.only(value)),
-    "steps": coerce.objects,
-}
-
-
 class Reading:
     def __init__(self, source: Source) -> None:
         self.source, self.options, self.note = source, source.options, source.note
         metric = {"correct": self.options.metric} if self.options.metric else {}
         self.vocabulary = RECORDS.with_map(metric | dict(self.options.columns))
         self.golds, self.outcomes, self.ids = Golds(self.rows, self.note), Outcomes(source), QuestionIds()
+        self.doubts = GoldDoubts(source)
         self.places: dict[tuple[Any, ...], tuple[RunKey, str]] = {}
         self.runs: dict[RunKey, Run] = {}
-        self.exclusions: dict[Exclusion, None] = {}
+        self.facts: dict[Fact, None] = {}
         self.sample_places: list[SamplePlace] = []
         self.spellings: dict[tuple[str, str], str] = {}
 
+    def raw_rows(self) -> Iterator[TableRow]:
+        """The file's rows, with what the options draw into them, before any column has a meaning."""
+        source = self.source
+        own = partial(read_rows, source.path, source.name, self.vocabulary.knows, self.note)
+        batch = is_batch(table_columns(source.path) or ()) and "response" not in self.options.columns
+        rows = with_paths(
+            batch_rows(own, self.options.model) if batch else own(), self.vocabulary.mapped.values()
+        )
+        rows = joined(rows, source) if self.options.questions else rows
+        return lengthened(rows, self.vocabulary, source) if self.options.wide else rows
+
     def rows(self) -> Iterator[tuple[TableRow, Layout]]:
-        rows = read_rows(self.source.path, self.source.name, self.vocabulary.knows, self.note)
-        for number, (row, layout, new) in enumerate(laid_out(rows, self.vocabulary)):
+        for number, (row, layout, new) in enumerate(laid_out(self.raw_rows(), self.vocabulary)):
             if not number:
                 self._check_columns(row, layout)
             if new:
                 self._describe(layout)
             if not row.typed and "primary_grader" in layout.columns:
                 row.cells, row.typed = {name: unguard(cell) for name, cell in row.cells.items()}, True
-            yield row, layout
+            if has_samples(row, layout):
+                yield from trial_rows(row, layout)
+            else:
+                yield row, layout
 
     def _describe(self, layout: Layout) -> None:
         columns = layout.columns
         if not _is_export(layout):
-            layout.ignored += [columns.pop(ours) for ours in ("origin", "excluded") if ours in columns]
+            layout.ignored += [
+                columns.pop(ours) for ours in ("origin", "excluded", "additions") if ours in columns
+            ]
         else:  # they repeat what `verdicts` holds
             layout.ignored = [theirs for theirs in layout.ignored if theirs not in ("score", "sure", "scale")]
+        if "image" in columns and "question_id" in columns:  # it serves only to tell questions apart
+            layout.ignored.append(columns.pop("image"))
+            layout.assumed.pop("image", None)
         if layout.assumed:
             self.note("read " + ", ".join(f"{theirs!r} as {ours}" for ours, theirs in layout.assumed.items()))
         if layout.tags:
@@ -100,7 +135,8 @@ class Reading:
     def _check_columns(self, row: TableRow, layout: Layout) -> None:
         columns = layout.columns
         has = f"it has {listing(row.cells)}"
-        if not any(ours in columns for ours in _OUTCOME):
+        chat = row.read(columns.get("prompt") or columns.get("question"), coerce.as_prompt)
+        if not (any(ours in columns for ours in _OUTCOME) or _ends_in_reply(chat)):
             cure = f"name one with {option('columns')} correct=... or {option('columns')} response=..."
             raise row.refuse(None, f"no column holds a response or a verdict; {has}; {cure}")
         if not any(ours in columns for ours in IDENTITY):
@@ -111,43 +147,92 @@ class Reading:
             cure = f"pass {option('columns')} gold=label or {option('columns')} label=label"
             raise row.refuse(columns["label"], f"it could hold gold answers or tell runs apart; {cure}")
         if not gradable:
-            self.note("it has neither verdicts nor gold answers, so its responses are unscored")
+            self.source.warn("it has neither verdicts nor gold answers, so its responses are unscored")
 
     def responses(self) -> Iterator[tuple[TableRow, Response]]:
         return ((row, self._response(row, layout)) for row, layout in self.rows())
 
     def _response(self, row: TableRow, layout: Layout) -> Response:
-        columns, exported, offered = layout.columns, _is_export(layout), row_options(row, layout)
+        columns, offered = layout.columns, row_options(row, layout)
         # Keyed by text, as 1 and True would be one key and a list none.
-        named = (exported, not offered[0], *[repr(row.cells.get(columns.get(ours, ""))) for ours in _PLACE])
-        if (place := self.places.get(named)) is None:
-            place = self.places[named] = self._place(row, layout, bool(offered[0]))
-        simple = {
-            ours: row.read(columns[ours], convert) for ours, convert in _SIMPLE.items() if ours in columns
-        }
-        response = Response(*place, "", choices=offered[0], variant=_name(row, layout, "variant"), **simple)
-        if not row.typed:
-            self._read_blanks(response)
-        response.question_id = self._question_id(row, layout, response)
-        ranked = row.read(columns.get("ranked"), coerce.truth)
-        response.ranked = response.attempt == 0 if ranked is None else ranked
-        response.gold, first = (
-            (row.read(columns.get("gold"), coerce.answers), None)
-            if exported
-            else self.golds.read(row, layout, offered)
+        named = (
+            _is_export(layout),
+            not offered[0],
+            *[repr(row.cells.get(columns.get(ours, ""))) for ours in PLACE],
         )
-        response.tags, response.examples = row_tags(row, layout), row_examples(row, layout)
-        response.usage = row_usage(row, layout, response.response)
-        if response.choices and response.run.format == "open" and not exported:
-            response.gold = [option_text(gold, response.choices) for gold in response.gold]
-            response.choices = None
-            self.note("options on open rows served only to spell out the gold answer")
+        if (place := self.places.get(named)) is None:
+            place = self.places[named] = self.place(row, layout, bool(offered[0]) or _counts_options(layout))
+        response = Response(*place, "", prompt=row.read(columns.get("prompt"), coerce.prompt))
+        response.response, response.steps = (
+            row.text(columns.get("response")),
+            cast(Any, row.read(columns.get("steps"), coerce.objects)),
+        )
+        self._read_question(row, layout, response)
+        if not row.typed:
+            self.read_blanks(response)
+        self.read_details(row, layout, response)
+        response.question_id = self.given_id(row, layout) or self._made_id(row, layout, response)
+        first = self.read_answers(row, layout, response, offered)
         response.verdicts = self.outcomes.verdicts(row, layout, response, first)
+        if not response.verdicts and first is None and "gold" in columns:
+            self.doubts.see(response, columns["gold"])
         if response.run.label and not _has_gold(layout):
             self._check_label(row, layout, response)
         if (column := columns.get("review_samples")) and row.cells[column]:
             self._keep_places(row, column, response)
+        if (column := columns.get("additions")) and row.cells[column]:
+            self.facts |= dict.fromkeys(map(self._moved, row.read(column, read_additions)))
         return response
+
+    def read_details(self, row: TableRow, layout: Layout, response: Response) -> None:
+        column = layout.columns.get
+        response.variant = _name(row, layout, "variant")
+        response.trial, response.attempt = (
+            row.read(column("trial"), coerce.index),
+            row.read(column("attempt"), coerce.index),
+        )
+        ranked = row.read(column("ranked"), coerce.truth)
+        response.ranked = response.attempt == 0 if ranked is None else ranked
+        response.tags, response.examples = row_tags(row, layout), row_examples(row, layout)
+        response.usage = row_usage(row, layout, response.response)
+
+    def read_answers(self, row: TableRow, layout: Layout, response: Response, offered: Options) -> int | None:
+        """Fill in the choices and the gold answers. Returns the first option's number, if those were numbers."""
+        response.choices = offered[0]
+        if _is_export(layout):
+            response.gold = row.read(layout.columns.get("gold"), coerce.answers)
+            return None
+        response.gold, first = self.golds.read(row, layout, offered)
+        if response.choices and response.run.format == "open":
+            response.gold = [option_text(gold, response.choices) for gold in response.gold]
+            response.choices = None
+            self.note("options on open rows served only to spell out the gold answer")
+        return first
+
+    def _read_question(self, row: TableRow, layout: Layout, response: Response) -> None:
+        """A chat is the prompt, wherever it stands. With no column of responses, its last turn can be the reply."""
+        if _is_export(layout):
+            response.question = row.text(layout.columns.get("question"))
+            return
+        asked = row.read(layout.columns.get("question"), _question)
+        if (
+            "response" not in layout.columns
+            and isinstance(chat := response.prompt or asked, list)
+            and _ends_in_reply(chat)
+        ):
+            response.prompt, response.response = chat[:-1], chat[-1]["content"]
+            self.note("each chat's last turn was read as the response")
+        if isinstance(asked, list):
+            response.prompt, asked = response.prompt or asked, _last_asked(asked)
+        response.question = asked
+
+    def _moved(self, fact: Any) -> Fact:
+        """An export's fact follows its results to another benchmark or label."""
+        if self.options.benchmark and hasattr(fact, "benchmark"):
+            fact = replace(fact, benchmark=self.options.benchmark)
+        if self.options.label and isinstance(fact, Claim) and fact.with_run:
+            fact = replace(fact, label=self.options.label)
+        return cast(Fact, fact)
 
     def _check_label(self, row: TableRow, layout: Layout, response: Response) -> None:
         """Gold answers under `label` would split each model into a run for each answer."""
@@ -159,21 +244,22 @@ class Reading:
                 raise row.refuse(layout.columns["label"], f"it seems to hold gold answers; {cure}")
 
     def _keep_places(self, row: TableRow, column: str, response: Response) -> None:
-        if self.options.benchmark or self.options.label:  # a sample's filter names the runs as they were
+        if self.options.benchmark or self.options.label or self.options.repeats:
+            # a sample's filter names the runs as they were
             self.note("review samples do not follow renamed runs; their reviews were kept")
         else:
             self.sample_places += row.read(column, partial(export_cells.sample_places, response))
 
-    def _read_blanks(self, response: Response) -> None:
+    def read_blanks(self, response: Response) -> None:
         """An empty cell is something not recorded, but an empty response is what the model said."""
         response.question, response.prompt = response.question or None, response.prompt or None
         if response.response == "":
-            self.note("an empty response cell was read as an empty reply, not a failed call")
+            self.source.warn("an empty response cell was read as an empty reply, not a failed call")
 
-    def _place(self, row: TableRow, layout: Layout, has_choices: bool) -> tuple[RunKey, str]:
+    def place(self, row: TableRow, layout: Layout, has_choices: bool) -> tuple[RunKey, str]:
         """The run and the dataset, and on first sight of a run, what the row says of it."""
         given, column = self.options, layout.columns.get
-        stated = {ours: _name(row, layout, ours) for ours in _PLACE}
+        stated = {ours: _name(row, layout, ours) for ours in PLACE}
         if not (stated["model"] or given.model):
             cure = (
                 f"fill it in, or pass {option('model')}"
@@ -190,7 +276,9 @@ class Reading:
             given.label or stated["label"],
         )
         dataset = stated["dataset"] or given.dataset or key.benchmark
-        for ours, taken in zip(_PLACE, (*key, dataset), strict=True):
+        if not (stated["dataset"] or given.dataset):
+            self.source.without_dataset.add(key)
+        for ours, taken in zip(PLACE, (*key, dataset), strict=True):
             if (other := self.spellings.setdefault((ours, normalise(taken).rstrip(".")), taken)) != taken:
                 self.note(f"{ours} {other!r} and {taken!r} were kept apart; spell them alike to join them")
             flag = getattr(given, ours)
@@ -203,27 +291,46 @@ class Reading:
             settings = row.read(column("settings"), _settings)
             self.runs[key] = Run(key, primary or None, origin or None, settings)
         if reason := row.text(column("excluded")):
-            self.exclusions[Exclusion(key.benchmark, dataset, reason)] = None
+            self.facts[Exclusion(key.benchmark, dataset, reason)] = None
         return key, dataset
 
-    def _question_id(self, row: TableRow, layout: Layout, response: Response) -> str:
-        if given := _name(row, layout, "question_id"):
-            if not _is_export(layout) and _FLOAT_ID.fullmatch(given):
-                self.note("ids such as 12.0 were read as 12")
-                return given.removesuffix(".0")
+    def given_id(self, row: TableRow, layout: Layout) -> str:
+        given = _name(row, layout, "question_id")
+        if _is_export(layout) or coerce.plain_id(given) == given:
             return given
+        self.note("ids such as 12.0 were read as 12")
+        return coerce.plain_id(given)
+
+    def _made_id(self, row: TableRow, layout: Layout, response: Response) -> str:
         if "question" not in layout.columns and response.prompt:
             asked = response.prompt
-            response.question = asked if isinstance(asked, str) else asked[-1]["content"]
+            response.question = asked if isinstance(asked, str) else _last_asked(asked)
             self.note("it has no questions or ids, so each prompt stands for its question")
         if not (response.question and response.question.strip()):
             column = layout.columns.get("question_id") or layout.columns.get("question")
             raise row.refuse(column, "it has neither an id nor a question; fill one in, or delete the row")
+        if image := row.read(layout.columns.get("image"), coerce.as_text):
+            response.question += f"\n[image: {coerce.address(image)}]"
         scope = response.run, response.dataset, response.variant, response.trial, response.attempt
         question_id = self.ids.next(response.question, (scope, row.name(grader_column(layout))))
-        if "#" in question_id:
-            self.note("a question repeated within a run counts anew; a 'trial' column joins them")
+        if "#" in question_id and not self.options.repeats:
+            self.note(f"a question repeated within a run counts anew; {option('repeats')} trials joins them")
         return question_id
+
+
+def _question(value: Any) -> str | list[Message] | None:
+    """A chat, or a text. The turns of a question in several turns are joined."""
+    if isinstance(value, list) and value and all(isinstance(turn, str) for turn in value):
+        return "\n\n".join(value)
+    return found if isinstance(found := coerce.prompt(value), list) else coerce.text(value)
+
+
+def _ends_in_reply(chat: str | list[Message] | None) -> bool:
+    return isinstance(chat, list) and len(chat) > 1 and chat[-1]["role"] == "assistant"
+
+
+def _last_asked(chat: list[Message]) -> str:
+    return next((turn for turn in reversed(chat) if turn["role"] == "user"), chat[-1])["content"]
 
 
 def _settings(value: Any) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from leaderboard.text.options import as_label, option_label
 
 # Columns that give the gold answer as an option's position, and the position of the first option.
 POSITIONS = {"gold_index": 0, "gold_number": 1}
+_UNRECORDED = [""] * 26  # options that the table does not give
 _SURVEY_ROWS = 20_000
 _WORKED = re.compile(r"\n#### (\S+)\s*\Z")  # GSM8K: the working, then the answer
 _LABELLED = re.compile(r"\s*\(?([A-Za-z])[.):]\s+(.*)", re.DOTALL)
@@ -121,6 +122,8 @@ class Golds:
         if not texts and any(_WORKED.search(gold) for gold in golds):
             self._note(f"in {column!r}, only what follows '####' is taken as the gold answer")
             golds = [found[1] if (found := _WORKED.search(gold)) else gold for gold in golds]
+        if kind != "gold" and not texts:
+            texts = _UNRECORDED
         if not (texts and golds and column):
             return golds, None
         if kind == "gold" and labels and all(gold in labels for gold in golds):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,11 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds
 from leaderboard.formats.files.archives import Unpacker, is_archive
-from leaderboard.formats.files.opening import Noter, children, ignore, stem
+from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import Noter, children, ignore
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Layout, Vocabulary, listing
+from leaderboard.formats.tables.nested import with_paths
 from leaderboard.formats.tables.question_cells import (
     Golds,
     row_examples,
@@ -23,6 +24,7 @@ from leaderboard.formats.tables.question_cells import (
 )
 from leaderboard.formats.tables.table_files import laid_out, read_rows, table_kind
 from leaderboard.records import Question
+from leaderboard.scratch import scratch_folder
 from leaderboard.text.options import option_label
 
 QUESTIONS = Vocabulary(
@@ -63,9 +65,9 @@ def read_questions(
         raise LeaderboardError(f"{name}: no such file or folder; check the path")
     reading = _Reading(QUESTIONS.with_map(columns or {}), dataset, note, unique)
     if path.is_file() and is_archive(path):
-        with tempfile.TemporaryDirectory() as scratch:
-            Unpacker(path.stat().st_size).unpack(path, name, Path(scratch))
-            questions = list(reading.folder(Path(scratch), name))
+        with scratch_folder() as scratch:
+            Unpacker(path.stat().st_size).unpack(path, name, scratch)
+            questions = list(reading.folder(scratch, name))
     else:
         questions = list(reading.folder(path, name) if path.is_dir() else reading.file(path, name))
     if not questions:
@@ -105,7 +107,9 @@ class _Reading:
 
     def _rows(self, path: Path, name: str, note: Noter) -> Iterator[tuple[TableRow, Layout]]:
         rows = map(_flattened, read_rows(path, name, self._vocabulary.knows, note, headless=_mmlu_columns))
-        for number, (row, layout, new) in enumerate(laid_out(rows, self._vocabulary)):
+        for number, (row, layout, new) in enumerate(
+            laid_out(with_paths(rows, self._vocabulary.mapped.values()), self._vocabulary)
+        ):
             if "question" not in layout.columns:
                 cure = f"name it with {option('columns')} question=..."
                 cause = f"no column holds the question; it has {listing(row.cells)}; {cure}"

@@ -28,17 +28,19 @@ RECORDS = Vocabulary(
         "trial": "repeat repetition trial_index",
         "attempt": "",
         "ranked": "",
-        "prompt": "messages full_prompt",
+        "prompt": "messages full_prompt | chat_history origin_prompt conversation",
+        "image": "image_url image_path image_file",
         "examples": "few_shot_examples",
         "response": "output model_output model_outputs model_response raw_response raw_output "
-        f"completion reply generation generated_text | {_SHORT_ANSWER} | answer",
+        f"completion reply generation generated_text | {_SHORT_ANSWER} "
+        "| responses outputs completions generations samples predictions | answer",
         "steps": "",
         "extracted": f"extracted_answer parsed_answer | {_SHORT_ANSWER}",
         "correct": "is_correct iscorrect correctness | passed pass is_right verdict "
-        "| exact_match acc em | score",
+        "| exact_match acc em | score scores",
         "status": "",
         "grader": "",
-        "reason": "judge_reason grader_reason",
+        "reason": "judge_reason grader_reason | judgment judgement",
         "usage": "",
         "input_tokens": "prompt_tokens",
         "output_tokens": "completion_tokens",
@@ -51,6 +53,7 @@ RECORDS = Vocabulary(
         "excluded": "",
         "verdicts": "",
         "review_samples": "",
+        "additions": "",
     }
 )
 _OF_OTHER_TABLES = {

@@ -1,20 +1,16 @@
 """Rows from a table file of any kind: CSV, TSV, JSON, JSON Lines, Parquet or xlsx, compressed or not."""
 
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import Any, Literal
 from urllib.parse import unquote
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
-from leaderboard.formats.files import limits
+from leaderboard.formats.files.arrow_tables import column_values, parquet_batches, unreadable_parquet
 from leaderboard.formats.files.delimited import delimited_grid
 from leaderboard.formats.files.json_io import (
     JsonStream,
@@ -23,10 +19,12 @@ from leaderboard.formats.files.json_io import (
     open_json,
     read_json,
 )
-from leaderboard.formats.files.opening import Noter, head, head_bytes, ignore, open_bytes, suffix
-from leaderboard.formats.files.rows import Headless, Known, TableRow, fold, grid_rows, json_row
+from leaderboard.formats.files.names import suffix
+from leaderboard.formats.files.opening import Noter, head, head_bytes, ignore, open_bytes, open_seekable
+from leaderboard.formats.files.rows import Headless, Known, TableRow, fold, grid_rows, json_row, known_names
 from leaderboard.formats.files.workbooks import workbook_rows
-from leaderboard.formats.tables.columns import Layout, Vocabulary, listing
+from leaderboard.formats.tables.columns import RECORD_KEY, Layout, Vocabulary, listing
+from leaderboard.formats.tables.nested import with_paths
 
 Kind = Literal["delimited", "json", "parquet", "xlsx"]
 
@@ -37,9 +35,19 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
 }
 # Names under which an object holds its list of records.
-_LISTS = ("results", "records", "data", "rows", "items", "responses", "questions", "samples", "predictions")
+_LISTS = (
+    "results",
+    "records",
+    "data",
+    "rows",
+    "items",
+    "responses",
+    "questions",
+    "samples",
+    "predictions",
+    "details",
+)
 _MOST_LAYOUTS = 1000
-_BATCH_BYTES = 16 * limits.MB
 
 
 def table_kind(path: Path) -> Kind | None:
@@ -74,13 +82,12 @@ def read_rows(
     if kind == "delimited":
         yield from grid_rows(delimited_grid(path, name, known, note, sniffing), name, known, note, headless)
     elif kind == "json":
-        yield from _json_rows(path, name, note, sniffing)
-    elif kind is not None:
-        with _seekable(path, name) as file:
-            if kind == "xlsx":
-                yield from workbook_rows(file, name, known, note, headless)
-            else:
-                yield from _parquet_rows(file, name, _partition(path), sniffing)
+        yield from _json_rows(path, name, known, note, sniffing)
+    elif kind == "parquet":
+        yield from _parquet_rows(path, name, sniffing)
+    elif kind == "xlsx":
+        with open_seekable(path, name) as file:
+            yield from workbook_rows(file, name, known, note, headless)
     else:
         raise LeaderboardError(f"{name}: not a table; save it as CSV, TSV, JSON, JSON Lines, Parquet or xlsx")
 
@@ -102,9 +109,8 @@ def laid_out(rows: Iterable[TableRow], vocabulary: Vocabulary) -> Iterator[tuple
 def named_rows(source: Source, vocabulary: Vocabulary) -> Iterator[TableRow]:
     """Rows under the vocabulary's names. Other columns are dropped, with a note."""
     vocabulary = vocabulary.with_map(source.options.columns)
-    for row, layout, new in laid_out(
-        read_rows(source.path, source.name, vocabulary.knows, source.note), vocabulary
-    ):
+    rows = read_rows(source.path, source.name, vocabulary.knows, source.note)
+    for row, layout, new in laid_out(with_paths(rows, source.options.columns.values()), vocabulary):
         if new and layout.ignored:
             source.note(f"ignored {listing(layout.ignored)}")
         row.cells, row.spellings = (
@@ -123,23 +129,26 @@ def first_row(path: Path, known: Known = lambda column: False) -> dict[str, Any]
         return None
 
 
-def _json_rows(path: Path, name: str, note: Noter, sniffing: bool) -> Iterator[TableRow]:
+def _json_rows(path: Path, name: str, known: Known, note: Noter, sniffing: bool) -> Iterator[TableRow]:
     """A list of records, an object that holds one, or records one after another."""
     first = first_record(path)
-    if _is_by_column(first) and head(path).lstrip().startswith("{"):
+    if _is_by_column(first, known) and head(path).lstrip().startswith("{"):
         columns = read_json(path, name)
         for number, index in enumerate(next(iter(columns.values())), 1):
             yield json_row({key: cells[index] for key, cells in columns.items()}, number, f"{name}, record")
         return
     holder = next((key for key, value in first.items() if _holds_records(key, value)), None)
-    if holder is None and not sniffing and _is_one_a_line(path):
+    keyed = (
+        holder is None and _is_keyed(first) and not any(map(known, (key for key in first if len(key) > 1)))
+    )
+    if holder is None and not keyed and not sniffing and _is_one_a_line(path):
         prefix = f"{name}, line"
         for number, value in json_lines(path, name, note):
             yield json_row(value, number, prefix)
         return
     with open_json(path, name, note, sniffing=sniffing) as stream:
         while token := stream.peek():
-            if token == "[":
+            if token == "[" or keyed:
                 yield from _list_rows(stream, name, {})
             elif holder is not None:
                 yield from _held_rows(stream, name, holder, note)
@@ -148,18 +157,31 @@ def _json_rows(path: Path, name: str, note: Noter, sniffing: bool) -> Iterator[T
                 yield json_row(stream.value(), line, f"{name}, line")
 
 
-def _is_by_column(first: dict[str, Any]) -> bool:
+def _is_by_column(first: dict[str, Any], known: Known) -> bool:
     """As pandas saves a frame by default: `{"model": {"0": "a", "1": "b"}, ...}`."""
     columns = list(first.values())
     return (
         len(columns) > 1
         and all(isinstance(cells, dict) and cells and cells.keys() == columns[0].keys() for cells in columns)
-        and all(map(str.isdigit, columns[0]))
+        and (
+            all(map(str.isdigit, columns[0]))
+            or known_names(list(first), known) > max(known_names(list(columns[0]), known), 1)
+        )
     )
 
 
+def _is_keyed(value: object) -> bool:
+    """`{"0": {...}, "1": {...}}`: records under their ids, which shows in their having the same keys."""
+    if not (value and isinstance(value, dict) and all(isinstance(record, dict) for record in value.values())):
+        return False
+    first, *others = islice(value.values(), 20)
+    alike = all(2 * len(first.keys() & other.keys()) > min(len(first), len(other)) for other in others)
+    return alike and (bool(others) or any(map(str.isdigit, next(iter(value)))))
+
+
 def _holds_records(key: str, value: object) -> bool:
-    return fold(key) in _LISTS and isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+    is_list = isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+    return fold(key) in _LISTS and (is_list or _is_keyed(value))
 
 
 def _is_one_a_line(path: Path) -> bool:
@@ -186,22 +208,16 @@ def _held_rows(stream: JsonStream, name: str, holder: str, note: Noter) -> Itera
 
 
 def _list_rows(stream: JsonStream, name: str, shared: dict[str, Any]) -> Iterator[TableRow]:
-    for number, line in enumerate(stream.array(), 1):
-        row = json_row(stream.value(), number, f"{name}, line {line}, record")
+    """The records of a list, or of an object that holds them under their ids."""
+    keyed = stream.peek() == "{"
+    for number, key in enumerate(stream.members() if keyed else stream.array(), 1):
+        prefix = f"{name}, line {stream.line}, record"
+        row = json_row(stream.value(), number, prefix)
+        if keyed:
+            row.cells[RECORD_KEY] = key
         if shared:
             row.cells = shared | row.cells
         yield row
-
-
-@contextmanager
-def _seekable(path: Path, name: str) -> Iterator[IO[bytes]]:
-    with open_bytes(path, name) as file:
-        if file.seekable():
-            yield file
-        else:
-            with tempfile.TemporaryFile() as copy:
-                shutil.copyfileobj(file, copy)
-                yield copy
 
 
 def _partition(path: Path) -> dict[str, str | None]:
@@ -215,33 +231,15 @@ def _partition(path: Path) -> dict[str, str | None]:
     return columns
 
 
-def _parquet_rows(file: IO[bytes], name: str, shared: dict[str, Any], sniffing: bool) -> Iterator[TableRow]:
-    number, prefix = 0, f"{name}, row"
-    try:
-        table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-        names = table.schema_arrow.names
-        groups = [table.metadata.row_group(index) for index in range(table.num_row_groups)]
-        if fault := limits.unpacking_fault(sum(group.total_byte_size for group in groups), file.seek(0, 2)):
-            raise LeaderboardError(f"{name}: {fault}")
-        for index in range(len(groups)):
-            # With dictionary encoding the stated size understates the rows, so the first one is measured.
-            probe = next(table.iter_batches(1, [index], use_threads=False), None)
-            if probe is None:
-                continue
-            width = max(probe.nbytes, groups[index].total_byte_size // groups[index].num_rows, 1)
-            size = 1 if sniffing else min(max(_BATCH_BYTES // width, 1), 2048)
-            for batch in table.iter_batches(size, [index], use_threads=False):
-                for values in zip(*map(_column_values, batch.columns), strict=True):
-                    number, cells = number + 1, dict(zip(names, values, strict=True))
-                    yield TableRow(shared | cells if shared else cells, number, prefix, True)
-    except (pa.ArrowException, OSError, ValueError) as error:
-        cause = str(error).splitlines()[0].rstrip(".")
-        raise LeaderboardError(f"{name}: not a readable Parquet file ({cause}); get it again") from None
-
-
-def _column_values(column: Any) -> list[Any]:
-    """Asking Arrow for maps as dicts slows every type, so only the columns that hold maps are asked so."""
-    if column.null_count == len(column):
-        return [None] * len(column)
-    values: list[Any] = column.to_pylist(maps_as_pydicts="lossy" if "map<" in str(column.type) else None)
-    return values
+def _parquet_rows(path: Path, name: str, sniffing: bool) -> Iterator[TableRow]:
+    number, prefix, shared = 0, f"{name}, row", _partition(path)
+    for batch in parquet_batches(path, name, 1 if sniffing else 2048):
+        names = batch.schema.names
+        for part in (batch[:1], batch[1:]):  # often the first row is all that is wanted
+            try:
+                columns = list(map(column_values, part.columns))
+            except (ValueError, OverflowError) as error:
+                raise unreadable_parquet(name, error) from None
+            for values in zip(*columns, strict=True):
+                number, cells = number + 1, dict(zip(names, values, strict=True))
+                yield TableRow(shared | cells if shared else cells, number, prefix, True)

@@ -97,7 +97,7 @@ class Outcomes:
                 raise row.refuse(
                     columns["correct"], "it is empty, but the status is scored; mend one of them"
                 )
-            self._note(f"rows with nothing in {columns['correct']!r} are unscored, not wrong")
+            self._source.warn(f"rows with nothing in {columns['correct']!r} are unscored, not wrong")
             status = "unjudged"
         elif not (correct or extracted) and usage.get("finish_reason") == "length":
             status = "truncated" if self._source.grading.by_rules(response).status == "truncated" else status
@@ -137,7 +137,7 @@ class Outcomes:
                 layout.columns["correct"], f"it is true, but the status is {status}; mend one of them"
             )
         if correct is False and _CORRECT[status] is None:
-            self._note("rows marked wrong whose call failed or is unjudged are unscored, not wrong")
+            self._source.warn("rows marked wrong whose call failed or is unjudged are unscored, not wrong")
         return _CORRECT[status]
 
     @staticmethod
@@ -146,9 +146,9 @@ class Outcomes:
         answer = None if column is None else row.text(column) or None
         if answer is None and column is not None and "correct" not in layout.columns:
             answer = "" if response.response is None else None
-        if first is not None and response.choices:
+        if first is not None:
             place = position(answer or response.response or "")
-            if place is not None and 0 <= place - first < len(response.choices):
+            if place is not None and 0 <= place - first < len(response.choices or range(26)):
                 return option_label(place - first)
         return as_label(answer, response.choices) if answer and response.run.format == "mcq" else answer
 

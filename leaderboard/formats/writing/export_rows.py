@@ -2,11 +2,13 @@
 
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from leaderboard.formats import coerce
-from leaderboard.records import Message, Response, Run, SamplePlace, Verdict, verdict_in_effect
+from leaderboard.formats.tables.additions import written
+from leaderboard.records import Fact, Message, Response, Run, SamplePlace, Verdict, verdict_in_effect
 
 Record = dict[str, Any]
 
@@ -54,7 +56,19 @@ def export_record(
         "excluded": excluded,
         "review_samples": [{**dataclasses.asdict(at.sample), "position": at.position} for at in places]
         or None,
+        "additions": None,
     }
+
+
+def with_additions(records: Iterable[Record], facts: Sequence[Fact]) -> Iterator[Record]:
+    """Each record carries one of the facts, so that no cell is long. The last takes those that are left."""
+    waiting, held = map(written, facts), None
+    for record in records:
+        if held:
+            yield held
+        held = record | {"additions": list(islice(waiting, 1)) or None}
+    if held:
+        yield held | {"additions": [*(held["additions"] or ()), *waiting] or None}
 
 
 def _gold(gold: list[str]) -> str | list[str] | None:

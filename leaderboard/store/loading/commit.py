@@ -8,14 +8,15 @@ from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Run, RunKey
-from leaderboard.store.database import Database, reserve
-from leaderboard.store.loading.numbering import forget_unused_questions, number_questions
+from leaderboard.store.database import Database, numbers_in, reserve
+from leaderboard.store.loading.numbering import Unpaired, forget_unused_questions, number_questions
 from leaderboard.store.loading.planning import Conflict, Plan, Preview
 from leaderboard.store.loading.staging import Stage
-from leaderboard.store.rows import RESPONSE_COLUMNS, RUN_KEY, VERDICT_COLUMNS, to_json
-from leaderboard.store.verdicts import settle
+from leaderboard.store.reviews import ask_to_look_again
+from leaderboard.store.rows import RESPONSE_COLUMNS, RESPONSE_KEY, RUN_KEY, VERDICT_COLUMNS, to_json
+from leaderboard.store.verdicts import in_effect, latest, settle
 
-_BATCH_BYTES = 64 << 20
+_BATCH_BYTES = 320 << 20
 
 
 def batches(stage: Stage, runs: Iterable[Run]) -> Iterator[list[Run]]:
@@ -42,69 +43,88 @@ def preview(
         return dict(plan.previews()), plan.conflicts()
 
 
-def commit(db: Database, stage: Stage, runs: Sequence[Run], *, replace: bool) -> None:
+def sources_that_reuse_ids(db: Database, stage: Stage, runs: Sequence[Run]) -> list[tuple[int, int]]:
+    """Pairs of sources that give a run the same id, with no sign that they mean the same question."""
+    with db.reading(spill=stage.folder / "spill") as connection:
+        stage.show(connection, [stage.runs[run.key] for run in runs])
+        return connection.execute(f"""
+            SELECT DISTINCT a.source, b.source FROM staged a JOIN staged b USING (run, {RESPONSE_KEY})
+            WHERE a.source < b.source AND (a.stem_key = 0 OR a.stem_key <> b.stem_key)
+        """).fetchall()
+
+
+def commit(
+    db: Database, stage: Stage, runs: Sequence[Run], *, replace: bool, reviews_lost: int
+) -> list[Unpaired]:
+    """`reviews_lost` is how many reviews the user has agreed to lose."""
     with db.writing() as connection:
-        for conflict in Plan(connection, stage, runs, replace).conflicts():
-            raise LeaderboardError(
-                f"{conflict.run}: another command changed this run meanwhile; import it again"
-            )
+        plan = Plan(connection, stage, runs, replace)
+        if (conflicts := plan.conflicts()) or plan.reviews_lost() > reviews_lost:
+            run = conflicts[0].run if conflicts else runs[0].key
+            raise LeaderboardError(f"{run}: another command changed this run meanwhile; import it again")
         _delete_superseded(connection)
-        run_ids = _save_runs(connection, replace)
-        number_questions(connection)
-        _insert(connection)
+        run_ids = _save_runs(connection)
+        unpaired = number_questions(connection)
+        _insert(connection, run_ids)
+        rebased = connection.execute(
+            "SELECT response_id FROM plan WHERE state = 'amended' AND rebased"
+        ).fetchall()
+        ask_to_look_again(connection, [response_id for (response_id,) in rebased])
         settle(connection, run_ids)
+        return unpaired
 
 
 def _delete_superseded(connection: DuckDBPyConnection) -> None:
-    gone = "SELECT response_id FROM plan WHERE state IN ('retried', 'differs') UNION SELECT response_id FROM dropped"
+    gone = "SELECT response_id FROM removed UNION SELECT response_id FROM plan WHERE state = 'amended'"
     if connection.execute(f"{gone} LIMIT 1").fetchall():
-        for table in ("verdict_log", "responses"):
-            connection.execute(f"DELETE FROM {table} WHERE response_id IN ({gone})")
+        connection.execute(f"""
+            DELETE FROM verdict_log WHERE response_id IN ({gone}) AND verdict_id NOT IN (SELECT verdict_id
+            FROM surviving);
+            DELETE FROM responses WHERE response_id IN ({gone});
+        """)
         forget_unused_questions(connection)
 
 
-def _save_runs(connection: DuckDBPyConnection, replace: bool) -> list[int]:
-    """A stored run keeps its primary grader and adds to its origins and settings, unless all of it is replaced."""
-    extended = connection.execute(f"""
-        SELECT run, runs.primary_grader, runs.origin || '; ' || batch.origin, runs.settings, batch.settings
-        FROM batch JOIN runs USING (run_id)
-        WHERE NOT {replace} OR run IN (SELECT run FROM stored ANTI JOIN plan USING (run, dataset))
-    """).fetchall()
-    for run, primary, origins, old, new in extended:
+def _save_runs(connection: DuckDBPyConnection) -> list[int]:
+    """A run that is extended adds to its origins and settings."""
+    for run, origins, old, new in connection.execute("""
+        SELECT run, runs.origin || '; ' || batch.origin, runs.settings, batch.settings
+        FROM batch JOIN runs USING (run_id) WHERE extended
+    """).fetchall():
+        origin, settings = "; ".join(dict.fromkeys(origins.split("; "))), json.loads(old) | json.loads(new)
         connection.execute(
-            "UPDATE batch SET primary_grader = ?, origin = ?, settings = ? WHERE run = ?",
-            [
-                primary,
-                "; ".join(dict.fromkeys(origins.split("; "))),
-                to_json(json.loads(old) | json.loads(new)),
-                run,
-            ],
+            "UPDATE batch SET origin = ?, settings = ? WHERE run = ?", [origin, to_json(settings), run]
         )
     first = _reserved(connection, "run", "run", "batch WHERE run_id IS NULL")
     saved = connection.execute(
         f"""
         DELETE FROM runs WHERE run_id IN (SELECT run_id FROM batch);
         UPDATE batch SET run_id = {first} + run WHERE run_id IS NULL;
-        INSERT INTO runs SELECT run_id, {RUN_KEY}, primary_grader, origin, settings, ? FROM batch RETURNING run_id
+        INSERT INTO runs SELECT run_id, {RUN_KEY}, counting, origin, settings, ? FROM batch RETURNING run_id
         """,
         [datetime.now(UTC).isoformat(timespec="seconds")],
     ).fetchall()
     return [run_id for (run_id,) in saved]
 
 
-def _insert(connection: DuckDBPyConnection) -> None:
+def _insert(connection: DuckDBPyConnection, run_ids: list[int]) -> None:
+    """Responses go in with their verdict in effect, as updating it afterwards would write them twice."""
+    these = f"run_id IN {numbers_in(run_ids)}"
     response = _reserved(connection, "response", "seq", "staged")
     verdict = _reserved(connection, "verdict", "number", "staged_verdicts")
     connection.execute(f"""
-        INSERT INTO responses BY NAME
-        SELECT {response} + seq AS response_id, run_id, question_no, {RESPONSE_COLUMNS} FROM numbered
-        WHERE seq NOT IN (SELECT seq FROM plan WHERE state IN ('repeat', 'same', 'answered'));
-
         INSERT INTO verdict_log BY NAME
         SELECT {verdict} + number AS verdict_id, coalesce(target, {response} + coalesce(first, seq)) AS response_id,
             run_id, {VERDICT_COLUMNS}
         FROM staged_verdicts JOIN (SELECT run, run_id FROM batch) USING (run)
         LEFT JOIN verdict_plan USING (run, number) WHERE kept IS NOT false;
+
+        INSERT INTO responses BY NAME
+        SELECT response_id, run_id, question_no, verdict_id, {RESPONSE_COLUMNS} FROM (
+            SELECT if(state = 'amended', response_id, {response} + seq) AS response_id, numbered.*
+            FROM numbered LEFT JOIN (SELECT seq, state, response_id FROM plan) USING (seq)
+            WHERE state IS NULL OR state NOT IN ('repeat', 'same', 'answered')
+        ) LEFT JOIN {in_effect(f"{latest(these)} JOIN runs USING (run_id)")} USING (response_id);
     """)
 
 

@@ -5,6 +5,7 @@ Until the end a new question has a negative number, `-1 - seq` of the first resp
 
 from collections import defaultdict
 from itertools import groupby
+from typing import NamedTuple
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -18,7 +19,16 @@ _KEYS = "question_id, stem_key, choices_key, gold_key"
 _PAIRED = {"run": pa.int32(), "dataset": pa.string(), "question_id": pa.string(), "question_no": pa.int64()}
 
 
-def number_questions(connection: DuckDBPyConnection) -> None:
+class Unpaired(NamedTuple):
+    """New questions whose ids, but for case, are those of other questions."""
+
+    dataset: str
+    questions: int
+    first_id: str
+    other_id: str
+
+
+def number_questions(connection: DuckDBPyConnection) -> list[Unpaired]:
     """After a `Plan`, build the view `numbered`: the staged responses with their run_id and question_no."""
     # An id that has one text, which no other id has, is one question in every run. That is the usual case.
     doubtful = connection.execute(f"""
@@ -69,6 +79,21 @@ def number_questions(connection: DuckDBPyConnection) -> None:
         UNION SELECT question_no, {_KEYS} FROM staged JOIN paired USING (run, dataset, question_id)
         EXCEPT SELECT question_no, {_KEYS} FROM known;
     """)
+    return _unpaired(connection, first) if amount else []
+
+
+def _unpaired(connection: DuckDBPyConnection, first_new: int) -> list[Unpaired]:
+    found = connection.execute(f"""
+        WITH alike AS (
+            SELECT new.question_no, old.question_no AS other, new.dataset, new.question_id, old.question_id AS theirs
+            FROM questions new JOIN questions old ON new.benchmark = old.benchmark AND new.dataset = old.dataset
+            AND lower(new.question_id) = lower(old.question_id)
+            WHERE new.question_no >= {first_new} AND old.question_no < new.question_no
+        )
+        SELECT dataset, count(DISTINCT question_no), arg_min(question_id, question_no), arg_min(theirs, question_no)
+        FROM alike GROUP BY dataset, question_id = theirs ORDER BY ALL
+    """).fetchall()
+    return [Unpaired(*row) for row in found]
 
 
 def forget_unused_questions(connection: DuckDBPyConnection) -> None:

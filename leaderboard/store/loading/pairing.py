@@ -13,9 +13,11 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from leaderboard.text import normalise
+from leaderboard.text.options import option_text
 
 ABSENT = 0
 _WORD = re.compile(r"\w{4,}")
+_MADE_ID = re.compile(r"[0-9a-f]{12}(#\d+)?")
 _NUMBER = re.compile(r"\d+")
 _COMMON_WORDS = frozenset(
     ("what", "which", "where", "when", "does", "following", "these", "that", "this", "with")
@@ -31,6 +33,12 @@ class Wording(NamedTuple):
     gold: int
     text: str | None
     gold_text: str | None
+    has_twin: bool = False  # its run has the same words and options with another answer, as beside two images
+
+    @property
+    def has_own_id(self) -> bool:
+        """Ids that were made from the text number its twins in the order of the file, which proves nothing."""
+        return not (self.has_twin and _MADE_ID.fullmatch(self.question_id))
 
 
 @lru_cache(maxsize=16)  # trials and formats of one question come together
@@ -38,8 +46,10 @@ def stem_key(text: str | None) -> int:
     return _hash(normalise(text)) if text else ABSENT
 
 
-def choices_key(choices: Sequence[str] | None) -> int:
-    return _hash("\n".join(sorted(map(normalise, choices)))) if choices else ABSENT
+def answer_keys(choices: Sequence[str] | None, gold: Sequence[str]) -> tuple[int, int, str | None]:
+    """The keys of the choices and of the gold answer, and that answer's text."""
+    text = option_text(gold[0], choices) if gold else None
+    return _hash("\n".join(sorted(map(normalise, choices)))) if choices else ABSENT, stem_key(text), text
 
 
 def _hash(text: str) -> int:
@@ -65,19 +75,32 @@ def _related(ours: Wording, theirs: Wording) -> bool:
         return False
     gold = golds.pop() if ours.gold_text and theirs.gold_text else ""
     if len(gold) > 2 and gold not in ("yes", "true", "false") and not gold.isdigit():
-        return bool((set(_WORD.findall(short)) & set(_WORD.findall(long))) - _COMMON_WORDS)
+        fewer, more = sorted(({*_WORD.findall(text)} - _COMMON_WORDS for text in (short, long)), key=len)
+        return bool(fewer) and 2 * len(fewer & more) > len(fewer)
     return fuzz.ratio(short, long) >= 90 and _NUMBER.findall(short) == _NUMBER.findall(long)
 
 
 # Strongest evidence first: what two wordings must share (None: it does not apply), and any further test.
 _RULES: list[tuple[Callable[[Wording], Hashable], Callable[[Wording, Wording], bool] | None]] = [
-    (lambda w: (w.question_id, w.stem, w.choices), None),
+    (lambda w: (w.question_id, w.stem, w.choices, w.gold), None),
+    (lambda w: (w.question_id, w.stem, w.choices) if w.has_own_id else None, None),
     (lambda w: (w.stem, w.choices, w.gold) if w.stem else None, None),
-    (lambda w: (w.question_id, w.stem) if w.stem else None, _same_question),
+    (lambda w: (w.question_id, w.stem) if w.stem and w.has_own_id else None, _same_question),
     (lambda w: (w.stem, w.gold) if w.stem and w.gold else None, None),
-    (lambda w: w.stem or None, _same_question),
-    (lambda w: w.question_id, _related),
+    (lambda w: None if w.has_twin else w.stem or None, _same_question),
+    (lambda w: w.question_id if w.has_own_id else None, _related),
 ]
+
+
+def _with_twins(asked: Mapping[int, Wording]) -> dict[int, Wording]:
+    golds: defaultdict[tuple[int, int], dict[str, int]] = defaultdict(dict)
+    for wording in asked.values():
+        golds[wording.stem, wording.choices].setdefault(wording.question_id, wording.gold)
+    twins = {key for key, by_id in golds.items() if key[0] and len(set(by_id.values())) > 1}
+    return {
+        at: each._replace(has_twin=True) if (each.stem, each.choices) in twins else each
+        for at, each in asked.items()
+    }
 
 
 class KnownQuestions:
@@ -90,7 +113,7 @@ class KnownQuestions:
     def add(self, number: int, wording: Wording) -> None:
         """A question is always compared by its first texts, so that it cannot drift from edit to edit."""
         first = self._first.setdefault(number, wording)
-        wording = wording._replace(text=first.text, gold_text=first.gold_text)
+        wording = wording._replace(text=first.text, gold_text=first.gold_text, has_twin=False)
         for key in filter(None, (wording.question_id, wording.stem)):
             self._seen[key][number, wording] = None
 
@@ -100,6 +123,7 @@ class KnownQuestions:
         `settled` are the ids that the run already has. A wording that pairs with nothing is added, under
         its number in `asked`.
         """
+        asked = _with_twins(asked)
         found, taken = dict(settled), set(settled.values())
         keys = dict.fromkeys(key for wording in asked.values() for key in (wording.question_id, wording.stem))
         candidates = dict.fromkeys(entry for key in keys for entry in self._seen.get(key, ()))

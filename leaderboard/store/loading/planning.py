@@ -1,5 +1,6 @@
 """Compare staged runs with what is stored: which responses are new, the same, or in conflict."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,10 +16,17 @@ from leaderboard.store.verdicts import in_effect, latest
 # Usage is left out: the same reply is the same response, however long it took.
 _CONTENT = "hash(question, choices, gold, ranked, tags::VARCHAR, prompt, examples::VARCHAR, response, steps::VARCHAR)"
 _VERDICT = "hash(grader, score, sure, status, extracted, reason, judge_model, reply, author, time, sample)"
-_BLANK = "coalesce(response, '') = ''"
 # A reply that was cut off gives way to one that was asked again with a higher cap on its tokens.
 _CUT_OFF = "(usage ->> 'finish_reason') = 'length' OR (usage ->> 'max_tokens') IS NOT NULL"
 _AFTER_CAP = "coalesce(try_cast(usage ->> 'asked_again_after' AS BIGINT), 0)"
+_DIGESTS = f"""{_CONTENT} AS digest, hash(response) AS reply, hash(question, choices, gold) AS basis,
+    coalesce(response, '') = '' AS blank, {_AFTER_CAP} AS after_cap"""
+# A sample that a tool marks as an error has failed even if it has a reply. A judge's failed call does not count.
+_FAILED = "coalesce(status = 'error' AND (blank OR grader ^@ 'source'), false)"
+_STANDING_REVIEWS = f"""(
+    SELECT response_id FROM {latest("grader = 'review'", "stored_verdicts")} WHERE score IS NOT NULL
+    OR sample IS NOT NULL
+)"""
 _RUN_TEXTS = dict.fromkeys((*RunKey._fields, "primary_grader", "origin", "settings"), pa.string())
 
 
@@ -39,9 +47,7 @@ class Changes:
     replaced: int
     dropped: int
     verdicts: int  # added to responses that were already stored
-
-    def __bool__(self) -> bool:
-        return bool(self.added or self.replaced or self.dropped or self.verdicts)
+    repeated: int  # read more than once, and stored once
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,19 @@ class Preview:
     accuracy: float | None  # of the imported responses alone, as a micro average
     ungraded: int  # ranked responses on which `grader` has no verdict
     unsure: int  # ranked responses whose verdict in effect is unsure
+    passed_over: str | None  # the import's own primary grader, where the stored run keeps another
+    new_primary: bool  # of a stored run
+    reviews_lost: int
+    reviews_to_check: int  # they stay, but their question or gold answer has changed
+    ids: int
+    texts: int  # different questions among the `ids`
+
+    @property
+    def changes_nothing(self) -> bool:
+        changes = self.changes
+        return not (
+            changes.added or changes.replaced or changes.dropped or changes.verdicts or self.new_primary
+        )
 
 
 class Plan:
@@ -58,7 +77,16 @@ class Plan:
 
     `batch` has a row for each run. Most responses are simply new, so `plan` lists only those whose key is
     met twice or whose run is already stored, and `verdict_plan` only their verdicts. `dropped` are the stored
-    responses that replacing removes: it makes the imported datasets equal to the import.
+    responses that replacing removes: it makes the imported datasets equal to the import. `surviving` are the
+    stored verdicts that stay on the responses in `plan`. The states in `plan` are:
+
+    new       not stored yet
+    repeat    the import has this key in another row too, which stands for both
+    same      stored already
+    answered  a failed call, for which an answer is stored
+    retried   takes the place of a failed call
+    amended   the stored reply, with something else changed; it keeps its id and its reviews
+    differs   another reply than the stored one
     """
 
     def __init__(
@@ -71,8 +99,7 @@ class Plan:
         connection.register("stated", to_arrow(rows, {"run": pa.int32()} | _RUN_TEXTS))
         known = connection.execute(f"""
             CREATE OR REPLACE TEMP TABLE batch AS
-            SELECT stated.*, run_id,
-                coalesce(if({replace}, NULL, runs.primary_grader), stated.primary_grader) AS counting
+            SELECT stated.*, run_id, runs.primary_grader AS former, stated.primary_grader AS counting, false AS extended
             FROM stated LEFT JOIN runs USING ({RUN_KEY});
             SELECT run, run_id FROM batch WHERE run_id IS NOT NULL
         """).fetchall()
@@ -85,12 +112,12 @@ class Plan:
             OR {bool(repeats)} AND hash(run, {RESPONSE_KEY}) IN (FROM repeated)"""
         connection.execute(f"""
             CREATE OR REPLACE TEMP TABLE stored AS
-            SELECT run, response_id, {RESPONSE_KEY}, {_CONTENT} AS digest, {_BLANK} AS blank,
-                {_CUT_OFF} AS cut_off, {_AFTER_CAP} AS after_cap
+            SELECT run, response_id, {RESPONSE_KEY}, {_DIGESTS}, {_CUT_OFF} AS cut_off
             FROM (FROM responses WHERE {stored}) JOIN batch USING (run_id);
 
             CREATE OR REPLACE TEMP TABLE stored_verdicts AS
-            SELECT response_id, grader, correct, status, {_VERDICT} AS digest FROM verdict_log WHERE {stored};
+            SELECT response_id, verdict_id, grader, correct, score, sure, status, sample, {_VERDICT} AS digest
+            FROM verdict_log WHERE {stored};
         """)
         connection.execute(_compared(meets_another, replace) if known or repeats else _ALL_NEW)
 
@@ -101,46 +128,78 @@ class Plan:
                 SELECT b.*, a.source AS other FROM plan b JOIN plan a ON a.seq = b.first
                 WHERE NOT b.failed AND (a.digest <> b.digest OR a.marks <> b.marks)
                 UNION ALL
-                SELECT *, NULL FROM plan WHERE state = 'differs' AND NOT {self._replace}
+                SELECT *, NULL FROM plan WHERE state IN ('amended', 'differs') AND NOT {self._replace}
             ) GROUP BY ALL ORDER BY source, run, other
         """).fetchall()
         return [Conflict(self._keys[run], *rest) for run, *rest in found]
 
+    def reviews_lost(self) -> int:
+        [(amount,)] = self._connection.execute(
+            f"SELECT count(*) FROM removed SEMI JOIN {_STANDING_REVIEWS} USING (response_id)"
+        ).fetchall()
+        return int(amount)
+
     def previews(self) -> Iterator[tuple[RunKey, Preview]]:
-        log = "(SELECT *, number AS verdict_id, seq AS response_id FROM staged_verdicts)"
+        # The verdicts that the imported responses would have. Those that are stored come first.
+        log = """(
+            SELECT number AS verdict_id, coalesce(first, seq) AS response_id, run, grader, correct, score, sure
+            FROM staged_verdicts LEFT JOIN verdict_plan USING (run, number) WHERE kept IS NOT false
+            UNION ALL SELECT verdict_id - (1::BIGINT << 62), seq, run, grader, correct, score, sure FROM surviving
+        )"""
         verdicts = (
-            f"{latest('true', log)} JOIN (SELECT run, counting AS primary_grader FROM batch) USING (run)"
+            f"{latest('true', 'log')} JOIN (SELECT run, counting AS primary_grader FROM batch) USING (run)"
         )
         found = self._connection.execute(f"""
-            WITH questions AS (
-                SELECT run, count(*) FILTER (coalesce(state, 'new') = 'new') AS added,
-                    count(*) FILTER (state IN ('same', 'answered')) AS unchanged,
-                    count(*) FILTER (state IN ('retried', 'differs')) AS replaced,
-                    avg(score) FILTER (ranked) AS score,
+            WITH log AS MATERIALIZED {log}, questions AS (
+                SELECT run, avg(score) FILTER (ranked) AS score, count(*) AS responses,
                     count(*) FILTER (ranked AND verdict_id IS NULL) AS ungraded,
-                    count(*) FILTER (ranked AND NOT sure) AS unsure
-                FROM staged LEFT JOIN (SELECT seq, state FROM plan) USING (seq)
-                LEFT JOIN {in_effect(verdicts)} ON response_id = seq
-                LEFT JOIN (SELECT verdict_id, score, sure FROM {log}) USING (verdict_id)
-                WHERE state IS DISTINCT FROM 'repeat' GROUP BY run, dataset, question_id
+                    count(*) FILTER (ranked AND NOT sure) AS unsure,
+                    min(hash(dataset, if(stem_key = 0, seq, stem_key), choices_key, gold_key)) AS text
+                FROM staged LEFT JOIN {in_effect(verdicts)} ON response_id = seq
+                LEFT JOIN (SELECT verdict_id, score, sure FROM log) USING (verdict_id)
+                WHERE seq NOT IN (SELECT seq FROM plan WHERE state = 'repeat') GROUP BY run, dataset, question_id
+            ), events AS (
+                SELECT run, state AS event FROM plan
+                UNION ALL SELECT run, 'dropped' FROM dropped
+                UNION ALL SELECT run, 'verdict' FROM verdict_plan WHERE kept AND late
+                UNION ALL SELECT run, 'lost' FROM removed SEMI JOIN {_STANDING_REVIEWS} USING (response_id)
+                UNION ALL SELECT run, 'check' FROM plan SEMI JOIN {_STANDING_REVIEWS} USING (response_id)
+                WHERE state = 'amended' AND rebased
             )
-            SELECT run, counting, 100 * avg(score), sum(ungraded), sum(unsure),
-                sum(added), sum(unchanged), sum(replaced),
-                (SELECT count(*) FROM dropped WHERE dropped.run = batch.run),
-                (SELECT count(*) FROM verdict_plan v WHERE v.run = batch.run AND kept AND target IS NOT NULL)
-            FROM batch JOIN questions USING (run) GROUP BY run, counting ORDER BY run
+            SELECT run, counting, primary_grader, former, 100 * avg(score), sum(ungraded), sum(unsure),
+                sum(responses),
+                count(*), count(DISTINCT text), (SELECT histogram(event) FROM events WHERE events.run = batch.run)
+            FROM batch JOIN questions USING (run) GROUP BY run, counting, primary_grader, former ORDER BY run
         """).fetchall()
-        for run, grader, accuracy, ungraded, unsure, *changes in found:
-            yield self._keys[run], Preview(Changes(*changes), grader, accuracy, ungraded, unsure)
+        for run, grader, own, former, accuracy, ungraded, unsure, responses, ids, texts, events in found:
+            n = Counter[str](events or {})
+            unchanged, replaced = n["same"] + n["answered"], n["retried"] + n["amended"] + n["differs"]
+            changes = Changes(
+                responses - unchanged - replaced, unchanged, replaced, n["dropped"], n["verdict"], n["repeat"]
+            )
+            graders = (None if own == grader else own, former not in (None, grader))
+            yield (
+                self._keys[run],
+                Preview(
+                    changes, grader, accuracy, ungraded, unsure, *graders, n["lost"], n["check"], ids, texts
+                ),
+            )
 
 
 _ALL_NEW = """
     CREATE OR REPLACE TEMP TABLE plan (
         seq BIGINT, first BIGINT, run INTEGER, source INTEGER, dataset VARCHAR, question_id VARCHAR,
-        digest UBIGINT, marks VARCHAR, failed BOOLEAN, response_id BIGINT, state VARCHAR
+        digest UBIGINT, marks VARCHAR, failed BOOLEAN, response_id BIGINT, rebased BOOLEAN, state VARCHAR
     );
-    CREATE OR REPLACE TEMP TABLE verdict_plan (number BIGINT, run INTEGER, first BIGINT, target BIGINT, kept BOOLEAN);
+    CREATE OR REPLACE TEMP TABLE verdict_plan (
+        number BIGINT, run INTEGER, first BIGINT, target BIGINT, late BOOLEAN, kept BOOLEAN
+    );
     CREATE OR REPLACE TEMP TABLE dropped (run INTEGER, response_id BIGINT);
+    CREATE OR REPLACE TEMP TABLE surviving (
+        run INTEGER, seq BIGINT, verdict_id BIGINT, grader VARCHAR, correct BOOLEAN, score DOUBLE, sure BOOLEAN
+    );
+    CREATE OR REPLACE TEMP VIEW removed AS
+    FROM dropped UNION ALL SELECT run, response_id FROM plan WHERE state IN ('retried', 'differs');
 """
 
 
@@ -149,35 +208,37 @@ def _compared(condition: str, replace: bool) -> str:
     return f"""
         {_ALL_NEW}
         CREATE OR REPLACE TEMP TABLE incoming AS
-        SELECT seq, run, source, {RESPONSE_KEY}, {_CONTENT} AS digest, {_BLANK} AS blank, {_AFTER_CAP} AS after_cap
-        FROM staged WHERE {condition};
+        SELECT seq, run, source, {RESPONSE_KEY}, {_DIGESTS} FROM staged WHERE {condition};
 
         CREATE OR REPLACE TEMP TABLE incoming_verdicts AS
-        SELECT seq, number, implied, grader, correct, status, {_VERDICT} AS digest
-        FROM staged_verdicts SEMI JOIN incoming USING (seq);
+        SELECT seq, number, implied, blank, grader, score, status, {_VERDICT} AS digest
+        FROM staged_verdicts JOIN (SELECT seq, blank FROM incoming) USING (seq);
 
         INSERT INTO plan
         WITH marked AS (
-            SELECT *, coalesce(blank AND erred, false) AS failed FROM incoming LEFT JOIN (
-                SELECT seq, bool_or(status = 'error') AS erred,
-                    string_agg(concat(grader, '=', correct) ORDER BY number) FILTER (grader ^@ 'source') AS marks
+            SELECT * REPLACE (coalesce(failed, false) AS failed) FROM incoming LEFT JOIN (
+                SELECT seq, bool_or({_FAILED}) AS failed,
+                    string_agg(concat(grader, '=', score) ORDER BY number) FILTER (grader ^@ 'source') AS marks
                 FROM incoming_verdicts GROUP BY seq
             ) USING (seq)
+        ), failed_before AS (
+            SELECT response_id FROM stored JOIN stored_verdicts USING (response_id) WHERE {_FAILED}
         ), marked_otherwise AS (
             SELECT seq FROM incoming JOIN stored USING (run, {RESPONSE_KEY}) JOIN incoming_verdicts new USING (seq)
             JOIN stored_verdicts old USING (response_id, grader) WHERE grader ^@ 'source'
-            GROUP BY seq, number HAVING NOT bool_or(new.correct IS NOT DISTINCT FROM old.correct)
+            GROUP BY seq, number HAVING NOT bool_or(new.score IS NOT DISTINCT FROM old.score)
         )
         -- Where a key comes twice, `first` is the row that stands for it: a reply before a failed call.
         SELECT seq, first_value(seq) OVER (PARTITION BY run, {RESPONSE_KEY} ORDER BY failed, seq) AS first,
-            run, source, dataset, question_id, marked.digest, marks, failed, response_id, CASE
+            run, source, dataset, question_id, marked.digest, marks, failed, response_id,
+            marked.basis <> stored.basis, CASE
                 WHEN seq <> first THEN 'repeat'
                 WHEN response_id IS NULL THEN 'new'
                 WHEN cut_off AND marked.after_cap > stored.after_cap THEN 'retried'
                 WHEN marked.digest = stored.digest AND seq NOT IN (FROM marked_otherwise) THEN 'same'
-                WHEN stored.blank AND response_id IN (SELECT response_id FROM stored_verdicts WHERE status = 'error')
-                    THEN 'retried'
-                WHEN failed AND NOT stored.blank THEN 'answered'
+                WHEN response_id IN (FROM failed_before) AND (stored.blank OR NOT failed) THEN 'retried'
+                WHEN failed AND marked.blank AND NOT stored.blank THEN 'answered'
+                WHEN marked.reply = stored.reply THEN 'amended'
                 ELSE 'differs'
             END
         FROM marked LEFT JOIN stored USING (run, {RESPONSE_KEY});
@@ -185,14 +246,28 @@ def _compared(condition: str, replace: bool) -> str:
         -- A response that came twice keeps the verdicts of both copies, once each. One that is stored already
         -- gains those that it lacks, but never a second verdict from a `source` grader.
         INSERT INTO verdict_plan
-        SELECT number, own.run, own.first, if(lead.state = 'same', lead.response_id, NULL) AS target,
+        SELECT number, own.run, own.first, if(lead.state IN ('same', 'amended'), lead.response_id, NULL),
+            lead.state = 'same',
             (own.seq = own.first OR NOT own.failed)
             AND own.seq = min(own.seq) OVER (PARTITION BY own.first, new.digest, own.failed)
-            AND CASE lead.state WHEN 'answered' THEN false WHEN 'same' THEN NOT implied AND NOT EXISTS (
+            AND lead.state <> 'answered' AND NOT (lead.state = 'same' AND implied) AND NOT EXISTS (
                 FROM stored_verdicts old WHERE old.response_id = lead.response_id AND old.grader = new.grader
+                AND (lead.state = 'same' OR (lead.state = 'amended' AND old.grader = 'review'))
                 AND (old.digest = new.digest OR old.grader ^@ 'source')
-            ) ELSE true END
+            )
         FROM incoming_verdicts new JOIN plan own USING (seq) JOIN plan lead ON lead.seq = own.first;
+
+        -- While its question and gold answer are the same, a reply also keeps the verdicts of other graders.
+        INSERT INTO surviving SELECT run, seq, verdict_id, grader, correct, score, sure FROM plan
+        JOIN stored_verdicts old USING (response_id)
+        WHERE state IN ('same', 'answered') OR state = 'amended' AND (grader = 'review' OR NOT (
+            rebased OR grader ^@ 'source'
+            OR EXISTS (FROM incoming_verdicts new WHERE new.seq = plan.seq AND new.grader = old.grader)
+        ));
+
+        -- A stored run keeps its primary grader, unless all of it is replaced.
+        UPDATE batch SET extended = true, counting = former WHERE run_id IS NOT NULL
+        AND (NOT {replace} OR run IN (SELECT run FROM stored ANTI JOIN plan USING (run, dataset)));
 
         INSERT INTO dropped SELECT run, response_id FROM stored
         SEMI JOIN plan USING (run, dataset) ANTI JOIN plan USING (response_id) WHERE {replace};

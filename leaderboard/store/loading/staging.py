@@ -1,19 +1,22 @@
 """Hold an import on disk, outside the lock, until it is known to be good."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
+from leaderboard.columns import ResponseColumns
 from leaderboard.records import Response, RunKey
 from leaderboard.store.database import numbers_in
-from leaderboard.store.loading.pairing import choices_key, stem_key
+from leaderboard.store.loading.column_tables import ColumnTables
+from leaderboard.store.loading.pairing import answer_keys, stem_key
 from leaderboard.store.rows import RESPONSE_FIELDS, VERDICT_FIELDS, Cells, response_row, to_arrow, verdict_row
-from leaderboard.text.options import option_text
 
 _BUFFER_BYTES = 48 << 20
 _ROW_OVERHEAD = 700
@@ -22,6 +25,16 @@ _PLACE = {"run": pa.int32(), "source": pa.int32(), "seq": pa.int64()}
 _KEYS = dict.fromkeys(("stem_key", "choices_key", "gold_key"), pa.int64())
 _RESPONSES = _PLACE | RESPONSE_FIELDS | _KEYS | {"gold_text": pa.string()}
 _VERDICTS = _PLACE | {"number": pa.int64(), "implied": pa.bool_()} | VERDICT_FIELDS
+_FEW_VALUES = ["dataset", "variant", "grader", "status"]
+
+
+def _filled(table: Any, fields: dict[str, Any], **more: Any) -> Any:
+    """The table with further columns, each an array or one value for all rows."""
+    columns = {
+        name: pa.array(np.broadcast_to(values, len(table)).copy(), fields[name])
+        for name, values in more.items()
+    }
+    return pa.table({name: columns[name] if name in columns else table[name] for name in fields})
 
 
 @dataclass(frozen=True)
@@ -39,13 +52,17 @@ class Stage:
         self._parts: list[_Part] = []
         self._discarded: set[int] = set()
         self._waiting: defaultdict[int, list[tuple[int, bool, Cells, list[Cells]]]] = defaultdict(list)
+        self._tables = ColumnTables()
         self._bytes = self._responses = self._verdicts = 0
 
     def add(self, response: Response, source: int, *, implied: bool = False) -> None:
         """`implied`: the verdicts are ours, not the file's, so they never alter a response already stored."""
-        gold = option_text(response.gold[0], response.choices) if response.gold else None
-        keys = (stem_key(response.question), choices_key(response.choices), stem_key(gold))
-        row, verdicts = (*response_row(response), *keys, gold), list(map(verdict_row, response.verdicts))
+        row = (
+            *response_row(response),
+            stem_key(response.question),
+            *answer_keys(response.choices, response.gold),
+        )
+        verdicts = list(map(verdict_row, response.verdicts))
         run = self.runs.setdefault(response.run, len(self.runs))
         self._waiting[run].append((source, implied, row, verdicts))
         size = _ROW_OVERHEAD + sum(
@@ -58,6 +75,8 @@ class Stage:
 
     def flush(self) -> None:
         """Each run's rows are written together, so that reading one run later skips the others."""
+        if not self._waiting:
+            return
         responses, verdicts = [], []
         for run, waiting in self._waiting.items():
             for source, implied, row, its_verdicts in waiting:
@@ -66,16 +85,44 @@ class Stage:
                     verdicts.append((run, source, self._responses, self._verdicts, implied, *cells))
                     self._verdicts += 1
                 self._responses += 1
-        stem = self.folder / f"staged-{len(self._parts)}"
-        part = _Part(f"{stem}-responses.parquet", f"{stem}-verdicts.parquet", frozenset(self._waiting))
-        for path, rows, fields in (
-            (part.responses, responses, _RESPONSES),
-            (part.verdicts, verdicts, _VERDICTS),
-        ):
-            pq.write_table(to_arrow(rows, fields), path, use_dictionary=False, write_statistics=False)
-        self._parts.append(part)
+        self._write(to_arrow(responses, _RESPONSES), to_arrow(verdicts, _VERDICTS), self._waiting)
         self._waiting.clear()
         self._bytes = 0
+
+    def add_columns(self, batch: ResponseColumns, source: int) -> None:
+        self.flush()
+        numbers = [self.runs.setdefault(key, len(self.runs)) for key, _ in batch.places.values]
+        runs = np.array(numbers, np.int32)[batch.places.codes]
+        responses, verdicts, owners = self._tables.of(batch)
+        if (np.diff(runs) < 0).any():
+            order = np.argsort(runs, kind="stable")
+            runs, responses, owners = runs[order], responses.take(order), np.argsort(order)[owners]
+            verdicts, owners = verdicts.take(order := np.argsort(owners, kind="stable")), owners[order]
+        seqs = self._responses + np.arange(len(runs))
+        responses = _filled(responses, _RESPONSES, run=runs, source=source, seq=seqs)
+        counted = self._verdicts + np.arange(len(owners))
+        verdicts = _filled(
+            verdicts,
+            _VERDICTS,
+            run=runs[owners],
+            source=source,
+            seq=seqs[owners],
+            number=counted,
+            implied=False,
+        )
+        self._responses, self._verdicts = self._responses + len(runs), self._verdicts + len(owners)
+        width = (responses.nbytes + verdicts.nbytes) // len(runs)
+        self.sizes.update({run: rows * width for run, rows in enumerate(np.bincount(runs).tolist()) if rows})
+        self._write(responses, verdicts, numbers)
+
+    def _write(self, responses: Any, verdicts: Any, runs: Iterable[int]) -> None:
+        stem = self.folder / f"staged-{len(self._parts)}"
+        part = _Part(f"{stem}-responses.parquet", f"{stem}-verdicts.parquet", frozenset(runs))
+        for path, table in (part.responses, responses), (part.verdicts, verdicts):
+            pq.write_table(
+                table, path, compression="none", use_dictionary=_FEW_VALUES, write_statistics=["run"]
+            )
+        self._parts.append(part)
 
     def discard(self, source: int) -> None:
         self._discarded.add(source)

@@ -5,6 +5,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from leaderboard.errors import LeaderboardError
+from leaderboard.store.damage import is_damage
 from leaderboard.store.database import Database, first_line
 
 _DTYPES = {"integer": "Int64", "floating": "float64", "decimal": "float64", "boolean": "boolean"}
@@ -22,6 +23,8 @@ def run_query(db: Database, query: str) -> pd.DataFrame:
             names = [column[0] for column in result.description]
             rows = result.fetchall()
         except duckdb.Error as error:
+            if is_damage(error):
+                raise
             raise LeaderboardError(
                 f"{first_line(error)} (sql is read-only; `DESCRIBE results` lists the columns)"
             ) from None

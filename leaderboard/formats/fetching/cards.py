@@ -1,0 +1,45 @@
+"""Which files of a data set on Hugging Face belong to which configuration, by its card."""
+
+import re
+from collections.abc import Iterator
+from posixpath import normpath
+from typing import Any
+
+_TABLE = re.compile(r"\.(jsonl?|parquet|csv)(\.gz)?$")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[!?[\w ./-]+\])")
+
+
+def configurations(described: Any) -> dict[str, list[str]]:
+    """Each configuration's tables; none where its entry cannot be read. With no card, each top folder is one."""
+    tables = [file["rfilename"] for file in described["siblings"] if _TABLE.search(file["rfilename"])]
+    found: dict[str, list[str]] = {}
+    if not (listed := (described.get("cardData") or {}).get("configs")):
+        for table in tables:
+            found.setdefault(_TABLE.sub("", table.partition("/")[0]), []).append(table)
+    for number, entry in enumerate(listed or (), 1):
+        try:
+            name, patterns = f"number {number}", []
+            name = str(entry["config_name"])
+            patterns = list(map(_compiled, _patterns(entry)))
+        except (KeyError, TypeError, AttributeError, re.error):
+            pass
+        found[name] = [table for table in tables if any(pattern.fullmatch(table) for pattern in patterns)]
+    return found
+
+
+def _patterns(entry: dict[str, Any]) -> Iterator[str]:
+    """A card may give a path, a list of paths, or a list of splits with either."""
+    folder = entry.get("data_dir", "" if entry.get("data_files") else entry["config_name"])
+    given = entry.get("data_files") or "**"
+    for split in [given] if isinstance(given, str) else given:
+        paths = split["path"] if isinstance(split, dict) else split
+        yield from (normpath(f"./{folder}/{path}") for path in ([paths] if isinstance(paths, str) else paths))
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """`*` stays within a folder, and `**` crosses any number of them, or none."""
+    parts = _WILDCARD.split(pattern)
+    parts[::2] = map(re.escape, parts[::2])
+    parts[1::2] = (_WILDCARDS.get(part, part.replace("[!", "[^")) for part in parts[1::2])
+    return re.compile("".join(parts))

@@ -1,0 +1,59 @@
+"""A row with several samples in a list, as a row for each trial."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from leaderboard.errors import option
+from leaderboard.formats import coerce
+from leaderboard.formats.files.rows import TableRow, fold
+from leaderboard.formats.tables.columns import Layout
+
+_OUTCOMES = ("response", "extracted", "correct")
+_BESIDE = ("status", "reason", "finish_reason", "error", "input_tokens", "output_tokens", "seconds")
+_PLURALS = ("responses", "outputs", "completions", "generations", "samples", "predictions", "scores")
+_TRIAL = "(trial)"
+
+
+def is_plural(column: str) -> bool:
+    return fold(column) in _PLURALS
+
+
+def has_samples(row: TableRow, layout: Layout) -> bool:
+    """In a CSV file a list is text like any other, so there the column's name must be a plural."""
+    found = False
+    for ours in _OUTCOMES:
+        if column := layout.columns.get(ours):
+            if type(row.cells[column]) is str and is_plural(column):
+                row.cells[column] = coerce.structure(row.cells[column])
+            found = found or type(row.cells[column]) is list
+    return found
+
+
+def trial_rows(row: TableRow, layout: Layout) -> Iterator[tuple[TableRow, Layout]]:
+    """Lists beside the responses, such as their verdicts, are split with them."""
+    outcomes = [layout.columns[ours] for ours in _OUTCOMES if ours in layout.columns]
+    beside = [layout.columns[ours] for ours in _BESIDE if ours in layout.columns]
+    lists = {
+        name: row.cells[name]
+        for name in (*outcomes, *beside)
+        if type(row.cells[name]) is list and row.cells[name]
+    }
+    size = max((len(lists[name]) for name in outcomes if name in lists), default=1)
+    if size > 1:
+        for name in outcomes:
+            if len(lists.get(name, ())) != size and not coerce.is_blank(row.cells[name]):
+                cure = f"give one for each, or pass {option('columns')} {_ours(layout, name)}=-"
+                raise row.refuse(name, f"the row has {size} samples, but this is no list of {size}; {cure}")
+        if "trial" in layout.columns:
+            raise row.refuse(
+                layout.columns["trial"],
+                f"the row's {size} samples are trials; pass {option('columns')} trial=-",
+            )
+        layout = replace(layout, columns=layout.columns | {"trial": _TRIAL})
+    for trial in range(size):
+        own = {name: items[trial] for name, items in lists.items() if len(items) == size}
+        yield replace(row, cells=row.cells | own | {_TRIAL: trial}), layout
+
+
+def _ours(layout: Layout, theirs: str) -> str:
+    return next(ours for ours, column in layout.columns.items() if column == theirs)

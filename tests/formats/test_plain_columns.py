@@ -1,0 +1,149 @@
+"""A table that is read in columns gives exactly what it gives row by row, or else is left to that."""
+
+import csv
+import json
+import random
+from collections import Counter
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from reading import write
+
+from leaderboard.actions.import_results.job import importing
+from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.files import arrow_tables
+from leaderboard.formats.files.arrow_tables import UnusualError
+from leaderboard.formats.tables import plain_columns
+from leaderboard.store.database import Database
+
+USUAL = {
+    "model": ["m", " m", "é", "é", "N/A"],
+    "dataset": ["art", "law", ""],
+    "format": ["mcq", "open", ""],
+    "question": ["Why?", 'Say "so",\nplease', "", "[1] Who?", None],
+    "choices": [["x", "y"], ["y", "x", ""], None, []],
+    "gold": ["A", "y", "(b)", '["x", "z"]', "1\n#### one", "", None],
+    "response": ["x", "", " a\r\nb ", "None", None],
+    "prompt": ["Answer.", "", None],
+    "extracted": ["x", "B", "neither", "", None],
+    "reason": ["Because.", "", None],
+    "status": ["", "ok"],
+    "trial": ["0", "1", ""],
+    "attempt": ["0", "1"],
+    "subject": ["a", "b", ""],
+    "input_tokens": ["1,200", "3", ""],
+    "notes": ["ignored"],
+}
+UNUSUAL = {
+    "gold": "1",
+    "correct": "maybe",
+    "id": "0",
+    "model": "",
+    "question": '[{"role": "user", "content": "Hi"}]',
+}
+
+
+def imported(path, name, options):
+    db = Database(path.with_name(name))
+    with importing(db) as job:
+        job.read_paths([path], options)
+        summary = job.check()
+        job.store()
+    summary.notes.sort()
+    summary.warnings.sort()
+    tables = ("responses", "verdict_log", "questions", "question_keys")
+    return (
+        summary,
+        [db.rows(f"FROM {table} ORDER BY ALL") for table in tables],
+        db.rows("FROM results ORDER BY ALL"),
+    )
+
+
+@pytest.fixture
+def both_ways(monkeypatch):
+    """Compares the two readings of a file, and returns whether it was read in columns to its end."""
+
+    def compare(path, **options):
+        finished, read = [], plain_columns.read
+
+        def watched(source):
+            yield from read(source)
+            finished.append(True)
+
+        def refused(source):
+            raise UnusualError
+            yield
+
+        found = []
+        for name, reader in (("columns", watched), ("rows", refused)):
+            with monkeypatch.context() as patch:
+                patch.setattr(plain_columns, "read", reader)
+                found.append(imported(path, f"{path.name}.{name}.duckdb", ReadOptions(**options)))
+        assert (found[0][0], found[0][2]) == (found[1][0], found[1][2])
+        assert not finished or found[0][1] == found[1][1]
+        return bool(finished)
+
+    return compare
+
+
+def test_random_tables(tmp_path, both_ways):
+    ways = Counter()
+    for seed in range(14):
+        draw = random.Random(seed)
+        names = ["model", *draw.sample(list(USUAL)[1:], 9)]
+        records = [
+            {name: draw.choice(USUAL[name]) for name in names}
+            | {"id": f"{n}.0" if n % 7 else str(n), "correct": draw.choice(["1", "no", ""])}
+            for n in range(40)
+        ]
+        if seed % 5 == 4:
+            name = draw.choice([name for name in UNUSUAL if name in records[0]])
+            records[-1] = records[0] | {"id": "99", name: UNUSUAL[name]}
+        path = tmp_path / f"t{seed}.{'csv' if seed % 2 else 'parquet'}"
+        if seed % 2:
+            with path.open("w", newline="", encoding="utf-8") as file:
+                cells = (
+                    [json.dumps(cell) if isinstance(cell, list) else cell for cell in each.values()]
+                    for each in records
+                )
+                csv.writer(file).writerows([list(records[0]), *cells])
+        else:
+            pq.write_table(pa.Table.from_pylist(records), path)
+        ways[path.suffix, both_ways(path)] += 1
+    assert (
+        min(ways[".csv", True], ways[".parquet", True]) >= 3 and ways[".csv", False] + ways[".parquet", False]
+    )
+
+
+@pytest.mark.parametrize(
+    ("rest", "in_columns"),
+    [
+        ('m,2,"a ""b""\n\nc",0', True),
+        ('m,2,"a"b,0\n', False),
+        ('m,2,"never closed,0\n', False),
+        ("model,id,response,correct\nm,2,a,0\n", False),
+        (",,,\n\nm,2,a,0\n", False),
+        ("m,2,a\n", False),
+        ("m,1,again,0\n", False),
+    ],
+)
+def test_csv_in_small_pieces(tmp_path, both_ways, monkeypatch, rest, in_columns):
+    monkeypatch.setattr(arrow_tables, "_BATCH_BYTES", 64)
+    start = "".join(f'm,{n},"line\n{n}",1\n' for n in range(3, 40))
+    assert (
+        both_ways(write(tmp_path / "a.csv", f"\ufeffmodel,id,response,correct\r\nm,1,x,1\n{start}{rest}"))
+        == in_columns
+    )
+
+
+def test_typed_cells_a_threshold_and_no_ids(tmp_path, both_ways):
+    table = {
+        "question": ["One?", "Two?", "Three?"],
+        "score": [0.2, 0.9, float("nan")],
+        "seconds": [1.5, None, 2],
+    }
+    pq.write_table(
+        pa.table(table | {"model": pa.array(["m"] * 3).dictionary_encode()}), tmp_path / "a.parquet"
+    )
+    assert both_ways(tmp_path / "a.parquet", threshold=0.5)
