@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from leaderboard.names import closest
+
 # Unicode reserves these two for a program's own use, so a user's text is never taken for an option.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 _OPTION = re.compile(f"{_OPEN}(\\w+){_CLOSE}")
@@ -47,7 +49,12 @@ def check_names(kind: str, wanted: Iterable[str] | None, known: Iterable[str]) -
     for name in wanted or ():
         if name not in (names := set(known)):
             cure = f"choose from: {listed(sorted(filter(None, names)))}" if any(names) else "leave it out"
-            raise LeaderboardError(f"no {kind} is named {name!r}; {cure}")
+            raise LeaderboardError(f"no {kind} is named {name!r}; {suggestion(name, names)}{cure}")
+
+
+def suggestion(typed: str, names: Iterable[str]) -> str:
+    """What goes before "choose from", where some name is near."""
+    return f"did you mean {meant!r}? If not, " if (meant := closest(str(typed), names)) else ""
 
 
 def check_positive(**numbers: int | None) -> None:

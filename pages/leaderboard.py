@@ -18,6 +18,7 @@ from leaderboard.present.advice import SWITCH_TITLES
 from leaderboard.present.audit_findings import flag_badge
 from leaderboard.present.markup import caption, join, link
 from leaderboard.present.phrases import FORMATS
+from leaderboard.present.runs import colour_key
 from leaderboard.present.urls import HOME, address
 from leaderboard.text import count
 from leaderboard.view import View
@@ -39,6 +40,7 @@ def show(page: Page) -> None:
     scope, flags, urls = filters.scope(page), audit_marks.current_flags(page), page.urls
     page.show(board.ranking(urls, scope, models, partial(flag_badge, urls, flags)))
     with st.container(gap="xsmall"):
+        page.show(colour_key(urls, details_of(page.db, scope.runs.model).organisation))
         if flags is None:
             audit_marks.await_flags(page)
         elif flags.questions:

@@ -12,6 +12,7 @@ from leaderboard.analysis.standings import main_run, standings
 from leaderboard.dashboard import audit_marks, controls, filters, welcome
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
+from leaderboard.names import shortened
 from leaderboard.present import advice, model
 from leaderboard.present.audit_findings import findings_of
 from leaderboard.present.markup import bullets, caption, heading, link, notice, strong
@@ -28,7 +29,9 @@ def show(page: Page) -> None:
     scope = filters.scope(page)
     runs = scope.scores.runs
     with bar:
-        name = controls.select(page, "Model", "model", [*rank(scope).model, *runs.model], width=260)
+        short = shortened(runs.model, 40)
+        titles = {name: short[name] for name in [*rank(scope).model, *runs.model]}
+        name = controls.select(page, "Model", "model", titles, width=340)
     boards = {
         method: scope_of(page.db, replace(scope.view, methods=[method], format=None))
         for method in runs.method[runs.model == name]

@@ -8,7 +8,7 @@ from leaderboard.actions.scope import open_scope
 from leaderboard.analysis import paired
 from leaderboard.analysis.own_scale import with_mean_differences
 from leaderboard.analysis.scope import Scope
-from leaderboard.errors import LeaderboardError, listed, option
+from leaderboard.errors import LeaderboardError, listed, option, suggestion
 from leaderboard.paths import Location
 from leaderboard.view import Filters
 
@@ -35,7 +35,8 @@ def _find_run(scope: Scope, name: str) -> Any:
     if found:
         cure = f"add {option('format')} and {option('method')}, or write one of: {choices}"
         raise LeaderboardError(f"{name} names {len(found)} runs; {cure}")
-    raise LeaderboardError(f"no run is named {name!r}; choose from: {choices}")
+    meant = suggestion(name, scope.runs["name" if ":" in name else "model"])
+    raise LeaderboardError(f"no run is named {name!r}; {meant}choose from: {choices}")
 
 
 def _fits(run: Any, name: str) -> bool:

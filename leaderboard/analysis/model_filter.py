@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from leaderboard.names import fits
+
 
 @dataclass(frozen=True)
 class ModelFilter:
@@ -22,5 +24,5 @@ class ModelFilter:
             details = details[details.open_weights.isin([self.open_weights])]
         if self.most_parameters is not None:
             details = details[details.parameters <= self.most_parameters]
-        parts = [part.strip().casefold() for part in self.search.split(",") if part.strip()]
-        return [name for name in details.index if not parts or any(part in name.casefold() for part in parts)]
+        parts = [part.strip() for part in self.search.split(",") if part.strip()]
+        return [name for name in details.index if not parts or any(fits(part, name) for part in parts)]

@@ -26,9 +26,10 @@ def known(page: Page, label: str, name: str, options: Collection[str]) -> list[s
     if unknown := [value for value in asked if value and value not in options]:
         page.ignored[name] = asked
         page.set(**{name: [value for value in asked if value not in unknown]})
+    found = [value for value in asked if value in options]
     for value in unknown:
-        page.say(advice.gone(label, value))
-    return [value for value in asked if value in options]
+        page.say(advice.gone(label, value, advice.did_you_mean(page.urls, name, value, options, found)))
+    return found
 
 
 def select(

@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from leaderboard.actions import Database
-from leaderboard.actions.contents import Contents
+from leaderboard.actions.contents import Contents, details_of
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Block
 from leaderboard.present.markup import tag
@@ -52,7 +52,7 @@ class Page:
 
     @cached_property
     def _colours(self) -> dict[str, str]:
-        return palette_for(self.contents.runs)
+        return palette_for(details_of(self.db, self.contents.runs.sort_values("run_id").model).organisation)
 
     def get(self, name: str) -> str | None:
         return self.query[name][-1] if name in self.query else None

@@ -1,11 +1,12 @@
 """What a page says about its view: what it leaves out, and what to do when nothing is left."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 from markupsafe import Markup
 
 from leaderboard.analysis.scope import Scope, graded_by
+from leaderboard.names import closest
 from leaderboard.present.markup import Part, bullets, caption, code, join, link, notice, strong, tag
 from leaderboard.present.phrases import FORMATS
 from leaderboard.present.urls import HOME, Urls
@@ -37,10 +38,18 @@ def idle_tags(urls: Urls) -> Markup | None:
     return caption("The tag filter is not applied here.") if urls.view.tags else None
 
 
-def gone(label: str, value: str) -> Markup:
-    return notice(
-        f"“{preview(value, 80)}” is not among the choices for {label} here, so it is ignored.", tone="warn"
-    )
+def gone(label: str, value: str, meant: Part = None) -> Markup:
+    said = f"“{preview(value, 80)}” is not among the choices for {label} here, so it is ignored."
+    return notice(said, meant, tone="warn")
+
+
+def did_you_mean(
+    urls: Urls, parameter: str, typed: str, names: Iterable[str], kept: Iterable[str] = ()
+) -> Part:
+    """A link that puts the nearest name in the place of a mistyped one, beside the values that are `kept`."""
+    if (meant := closest(typed, names)) is None:
+        return None
+    return [" Did you mean ", link(meant, urls.here(**{parameter: [*kept, meant]}), "stay"), "?"]
 
 
 def no_results(urls: Urls) -> Markup:

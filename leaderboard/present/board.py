@@ -9,6 +9,7 @@ from leaderboard.analysis import board as boards
 from leaderboard.analysis.board import Lead
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
+from leaderboard.names import fits
 from leaderboard.present import advice, charts, grading, runs
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, notice, say, strong
@@ -19,6 +20,7 @@ from leaderboard.text import count
 from leaderboard.view import run_name
 
 _MOST_NAMED = 3
+_ROWS = 50
 
 
 def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[Row], Part]) -> Blocks:
@@ -38,13 +40,14 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         runs.coverage_column(lambda row: urls),
         *(datasets if len(datasets) > 1 else []),
     ]
-    table, partial = Table("board", found[found.place.notna()], columns), found[found.place.isna()]
+    table = Table("board", found[found.place.notna()], columns, size=_ROWS)
+    partial = found[found.place.isna()]
     if len(rows := table.shown(urls)):
         title, colours = "Accuracy (%), with its 95% interval", runs.colours(urls, rows.model)
         made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title)
         if pd.notna(chance := ranked.chance.median()):
             charts.mark_level(made, chance, f"chance: {number(chance)}")
-        yield from (charts.Chart(made, "Each run's accuracy"), table)
+        yield from (table, charts.Chart(made, "Each run's accuracy"))
         if scope.view.format == "mcq":
             yield _chance(ranked)
     if len(partial):
@@ -55,10 +58,16 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         yield Table("partial", partial, columns)
     yield from grading.on_page(urls, scope, board)
     if found.empty and len(board):
-        everyone = urls.here(models=None, organisation=None, weights=None, parameters=None)
-        yield notice("No model here fits that search. ", link("Show all models.", everyone, "stay"))
+        yield none_found(urls, board)
     for dataset, reason in excluded.items():
         yield caption(f"† {dataset} is left out of the overall score, unless chosen alone: {reason}")
+
+
+def none_found(urls: Urls, board: pd.DataFrame) -> Markup:
+    everyone = urls.here(models=None, organisation=None, weights=None, parameters=None)
+    is_typo = not any(fits(urls.get("models"), name) for name in board.model)
+    meant = advice.did_you_mean(urls, "models", urls.get("models"), board.model) if is_typo else None
+    return notice("No model here fits that search.", meant, " ", link("Show all models.", everyone, "stay"))
 
 
 def _verdict(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:

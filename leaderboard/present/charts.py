@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from leaderboard.names import shortened
 from leaderboard.text import preview
 
 # Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's; none is near white or black.
@@ -31,7 +32,7 @@ class Dots(NamedTuple):
     symbol: str = "circle"
 
 
-def plain(text: str, width: int = 48) -> str:
+def plain(text: str, width: int = 200) -> str:
     """For ticks, legends and hovers. Put it in `text` or `hovertext`, never in a template."""
     return escape(preview(text, width), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
@@ -55,7 +56,10 @@ def axis(title: str = "", *, grid: bool = True, **more: Any) -> dict[str, Any]:
 
 def ticks(labels: Mapping[Any, str], **more: Any) -> dict[str, Any]:
     """An axis with a name at each of some values."""
-    return axis(grid=False, tickvals=list(labels), ticktext=list(map(plain, labels.values())), **more)
+    short = shortened(labels.values())
+    return axis(
+        grid=False, tickvals=list(labels), ticktext=[plain(short[name]) for name in labels.values()], **more
+    )
 
 
 def rows_figure(labels: Sequence[str], traces: Iterable[Any], xaxis: Any, **layout: Any) -> go.Figure:

@@ -12,10 +12,10 @@ from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope
 from leaderboard.present import advice, charts, runs
 from leaderboard.present.charts import BLUE, GREY, ORANGE
-from leaderboard.present.layout import Beside, Blocks, rows_beside
+from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, link, tile, tiles
 from leaderboard.present.phrases import FORMATS, comparison, interval, number
-from leaderboard.present.questions.listing import question_column, question_table, tally
+from leaderboard.present.questions.listing import answer_column, question_column, question_table, tally
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
@@ -47,7 +47,8 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
         yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)
     by_a = replace(listing, wanted=QuestionFilter("right"))
     by_b = replace(by_a, focus=(second, first))
-    yield Beside(_won(urls, by_a, names[0], "A", "B"), _won(urls, by_b, names[1], "B", "A"))
+    yield from _won(urls, by_a, names[0], "A", "B")
+    yield from _won(urls, by_b, names[1], "B", "A")
 
 
 def _by_dataset(urls: Urls, found: pd.DataFrame, a: Row, b: Row) -> Blocks:
@@ -75,7 +76,11 @@ def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Bloc
     yield heading(
         title.format(side), f"{count(len(won), 'question')} where {name} did better, the clearest first."
     )
+    answers = {side: "answer", other: "other"}
     columns = [question_column(urls, with_gold=True)]
+    columns += [
+        answer_column(urls, answers[each], f"{each}'s answer", "wide quarter") for each in sorted(answers)
+    ]
     if (won.lead < 100).any():
         columns.append(Column("right", side, text=tally))
         columns.append(Column("other_right", other, text=partial(tally, prefix="other_")))

@@ -3,12 +3,14 @@
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import cycle
 
 import pandas as pd
 from markupsafe import Markup
 
 from leaderboard.analysis.board import DATASET
-from leaderboard.present.charts import PALETTE
+from leaderboard.names import shortened
+from leaderboard.present.charts import GREY, PALETTE
 from leaderboard.present.markup import Part, Tone, badge, join, link, tag
 from leaderboard.present.phrases import number, outcome, setting, shortfalls
 from leaderboard.present.tables import Column, Row
@@ -24,10 +26,21 @@ _SETTING = ("format", "method", "label")
 _SIGNS: dict[bool | None, tuple[str, Tone]] = {True: ("✓", "good"), False: ("✗", "bad"), None: ("?", "plain")}
 
 
-def palette_for(runs: pd.DataFrame) -> dict[str, str]:
-    """In the order stored, so that a new model changes no other's colour."""
-    models = runs.sort_values("run_id").model.unique()
-    return {model: PALETTE[place % len(PALETTE)] for place, model in enumerate(models)}
+def palette_for(organisations: pd.Series) -> dict[str, str]:
+    """Each model takes its organisation's colour, or else one that no organisation has.
+
+    The index is the models in the order stored, so that a new model changes no other's colour.
+    """
+    taken = dict(zip(organisations.dropna().unique(), cycle(PALETTE), strict=False))
+    spare = cycle(PALETTE[len(taken) :] or [GREY])
+    return {str(model): taken.get(name) or next(spare) for model, name in organisations.items()}
+
+
+def colour_key(urls: Urls, organisations: pd.Series) -> Markup | None:
+    """Which colour is whose. `organisations` is indexed by model."""
+    firsts = organisations.dropna().drop_duplicates().sort_values()
+    keys = [[_dot(urls, str(model)), name] for model, name in firsts.items()]
+    return tag("p", "caption key", [tag("span", "", key) for key in keys]) if len(keys) > 1 else None
 
 
 def colour(urls: Urls, model: str) -> str:
@@ -42,7 +55,11 @@ def colours(urls: Urls, models: Iterable[str]) -> list[str]:
 def model_name(urls: Urls, model: str, benchmark: str | None = None) -> Markup:
     """The name with its colour, as a link to the model's page."""
     page = urls.to("model", benchmark=benchmark or urls.view.benchmark, model=model)
-    return link([tag("span", "dot", style=f"background:{colour(urls, model)}"), model], page, "model")
+    return link([_dot(urls, model), shortened(urls.colours).get(model, model)], page, "model", model)
+
+
+def _dot(urls: Urls, model: str) -> Markup:
+    return tag("span", "dot", style=f"background:{colour(urls, model)}")
 
 
 def verdict_badge(verdict: Verdict) -> Markup:
@@ -66,7 +83,8 @@ def labels(rows: pd.DataFrame, among: pd.DataFrame, by: tuple[str, ...] = _SETTI
 
 def titles_of(runs: pd.DataFrame) -> dict[str, str]:
     """For a list to choose from, by each run's name."""
-    return {run_name(run): f"{run.model} ({setting(run)})" for run in runs.itertuples()}
+    short = shortened(runs.model, 40)
+    return {run_name(run): f"{short[str(run.model)]} ({setting(run)})" for run in runs.itertuples()}
 
 
 def model_column(urls: Urls, frame: pd.DataFrame, more: Callable[[Row], Part] = lambda row: None) -> Column:

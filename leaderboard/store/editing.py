@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from leaderboard.errors import LeaderboardError, option
+from leaderboard.errors import LeaderboardError, option, suggestion
 from leaderboard.store.database import Database
 from leaderboard.store.loading.numbering import forget_unused_questions
 from leaderboard.store.rows import to_json
@@ -38,8 +38,11 @@ def rename_model(db: Database, old: str, new: str) -> None:
     if not new.strip() or new == old:
         raise LeaderboardError(f"{old}: give it another name, and not an empty one")
     with db.writing() as connection:
-        if not connection.execute("FROM runs WHERE model = ?", [old]).fetchall():
-            raise LeaderboardError(f"no model is named {old!r}; `leaderboard rank` lists them")
+        if old not in (
+            models := {name for (name,) in connection.execute("SELECT model FROM runs").fetchall()}
+        ):
+            meant = suggestion(old, models)
+            raise LeaderboardError(f"no model is named {old!r}; {meant}`leaderboard rank` lists them")
         clashes = connection.execute(
             """
             SELECT benchmark, format, method FROM runs WHERE model IN (?, ?)

@@ -38,12 +38,11 @@ def answers(db: Database, keys: pd.DataFrame, grader: str | None) -> list[Answer
     rows, found = keys.merge(stored.briefs(db, keys, grader), on="response_id"), []
     for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
         choices, read = [] if row["choices"] is None else list(row["choices"]), row["extracted"] or ""
-        option = answer_text(read, row["format"], choices)
         found.append(
             Answer(
                 run=RunKey(*(row[name] for name in reads.KEY_COLUMNS)),
                 choices=choices,
-                text=preview(option if option != read else row["response"] or read, WIDTH),
+                text=preview(answer_text(read, row["format"], choices) or row["response"] or "", WIDTH),
                 verdict=Verdict(
                     grader or "",
                     row["correct"],

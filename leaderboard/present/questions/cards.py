@@ -16,6 +16,7 @@ from leaderboard.text.options import label_set, option_index, option_label, requ
 
 _EXAMPLE: tuple[Literal["question", "answer"], ...] = ("question", "answer")
 LONG_TEXT = 20_000  # characters; the rest is sent on request
+_LINE, _LINES_IN_VIEW, _LINES_BEFORE = 70, 16, 6  # a reply's box holds about 70 characters by 19 lines
 
 
 def question_card(
@@ -146,9 +147,22 @@ def _titled(urls: Urls, title: Part, content: object) -> Part:
 
 
 def _reply(urls: Urls, response: Response, span: tuple[int, int] | None = None) -> Markup:
-    if response.response:
-        return _cut(urls, response.response, span=span)
-    return muted("The reply was empty." if response.response == "" else "No reply was recorded.")
+    """A long one opens at the words that decided its verdict, with what came before them folded."""
+    if not (text := response.response):
+        return muted("The reply was empty." if text == "" else "No reply was recorded.")
+    if not span or urls.get("whole") == "1" or not (start := _opening(text, span[0])):
+        return _cut(urls, text, span=span)
+    earlier = _folded(f"The first {start:,} characters", _cut(urls, text[:start]))
+    return earlier + _cut(urls, text[start:], span=(span[0] - start, span[1] - start))
+
+
+def _opening(text: str, deciding: int) -> int:
+    """Where to start, so that this place is in view without scrolling: at a line, or else at a word."""
+    lines = text[:deciding].split("\n")
+    if deciding >= len(text) or sum(1 + len(line) // _LINE for line in lines) <= _LINES_IN_VIEW:
+        return 0
+    start = deciding - min(len("\n".join(lines[-_LINES_BEFORE:])), _LINES_BEFORE * _LINE)
+    return start if text[start - 1] == "\n" else text.find(" ", start, deciding) + 1 or start
 
 
 def _usage(response: Response) -> Markup:

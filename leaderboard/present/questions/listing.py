@@ -117,7 +117,11 @@ def _answer_columns(urls: Urls, key: str, title: str, prefix: str) -> list[Colum
         href=lambda row: row[key] and urls.response(row[key]),
         shade=lambda row: row[f"{prefix}right"] / max(row[f"{prefix}scored"], 1),
     )
-    return [Column(key, title, text=lambda row: row[key] and answer_link(urls, row[key]), css="wide"), right]
+    return [answer_column(urls, key, title), right]
+
+
+def answer_column(urls: Urls, key: str, title: str, css: str = "wide") -> Column:
+    return Column(key, title, text=lambda row: row[key] and answer_link(urls, row[key]), css=css)
 
 
 def answer_link(urls: Urls, answer: Answer, width: int = 100) -> Part:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from leaderboard.names import shortened
 from leaderboard.present import charts
 from leaderboard.present.charts import FAINT, GREY, PALETTE, axis, dots, error_bars, hovers, plain
 
@@ -19,12 +20,13 @@ _UNITS = {"M": 1e6, "B": 1e9, "T": 1e12}
 def scatter(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str]) -> go.Figure:
     """Accuracy against robustness, over curves of equal score."""
     traces = [_equal_score(score) for score in range(10, 100, 10)]
+    short = shortened(labels)
     for label, row, colour, symbol in zip(labels, rows.itertuples(), colours, cycle(_SYMBOLS), strict=False):
         x, y, marker = [row.accuracy], [row.robustness], {"color": colour, "size": 12, "symbol": symbol}
         across = error_bars(x, row.accuracy_low, row.accuracy_high)
         up = error_bars(y, row.robustness_low, row.robustness_high)
         said = [f"{plain(label)}: a score of {row.score:.1f}"]
-        traces.append(dots(x, y, said, marker, name=plain(label), error_x=across, error_y=up))
+        traces.append(dots(x, y, said, marker, name=plain(short[label]), error_x=across, error_y=up))
     xaxis = axis("Accuracy (%)", range=_around(rows.accuracy_low, rows.accuracy_high))
     yaxis = axis("Robustness", range=_around(rows.robustness_low, rows.robustness_high))
     return charts.figure(traces, showlegend=True, legend={"x": 1.02, "y": 1}, xaxis=xaxis, yaxis=yaxis)

@@ -68,14 +68,20 @@ def response_keys(db: Database, numbers: tuple[int, ...], run_ids: tuple[int, ..
 
 
 def briefs(db: Database, keys: pd.DataFrame, grader: str | None) -> pd.DataFrame:
-    """The start of each response in `keys`, with one grader's latest verdict or (None) the verdict in effect."""
+    """The start of each response in `keys`, with one grader's latest verdict or (None) the verdict in effect.
+
+    `extracted` is the answer that the verdict read, else the words that decided it, else what another grader read.
+    """
     wanted = _among("response_id", keys.response_id.tolist())
     return db.frame(
         f"""
         SELECT response_id, dataset, question_id, left(response, $length) AS response, choices,
-            left(extracted, $length) AS extracted, correct, score, sure, scale,
-            coalesce(status, 'unjudged') AS status
-        FROM {graded(wanted)}
+            left(coalesce(extracted, response[span_start + 1 : span_end], other), $length) AS extracted,
+            correct, score, sure, scale, coalesce(status, 'unjudged') AS status
+        FROM {graded(wanted)} LEFT JOIN (
+            SELECT response_id, arg_max(extracted, verdict_id) AS other FROM verdict_log
+            WHERE {wanted} AND extracted IS NOT NULL GROUP BY response_id
+        ) USING (response_id)
         """,
         {"length": PREVIEW_LENGTH * 4, "grader": grader},
     )

@@ -1,0 +1,57 @@
+"""Names of models: finding one however it was typed, and shortening many so that they stay apart."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+_PIECE = re.compile(r"[^\W_]{1,12}(?:\.\d{1,3})?[\W_]?|.", re.DOTALL)
+_ALIKE = 75  # out of 100
+
+
+def fits(search: str, name: str) -> bool:
+    """Whatever the case and punctuation: `gpt-4` fits `gpt4_1106`."""
+    return _bare(search) in _bare(name) if _bare(search) else search in name
+
+
+def closest(typed: str, names: Iterable[str]) -> str | None:
+    """The name that was probably meant, if any is near."""
+    from rapidfuzz import fuzz
+
+    def likeness(name: str) -> tuple[float, float]:
+        ours, theirs = _bare(typed), _bare(name)
+        whole = fuzz.ratio(ours, theirs)
+        is_part = 2 < len(ours) < len(theirs)
+        return max(whole, fuzz.partial_ratio(ours, theirs) if is_part else 0), whole
+
+    best = max(sorted(filter(_bare, names)), key=likeness, default=None)
+    return best if best and likeness(best)[0] >= _ALIKE else None
+
+
+def shortened(names: Iterable[str], width: int = 48) -> Mapping[str, str]:
+    """Each long name loses the pieces that most of the others have too. Two that would then clash stay whole."""
+    return _shortened(frozenset(names), width)
+
+
+@lru_cache(maxsize=32)
+def _shortened(names: frozenset[str], width: int) -> dict[str, str]:
+    pieces = {name: _PIECE.findall(name) for name in names}
+    users = Counter(piece for found in pieces.values() for piece in set(found))
+    short = {name: name if len(name) <= width else _cut(pieces[name], users, width) for name in names}
+    taken = Counter(short.values())
+    return {name: text if taken[text] == 1 else name for name, text in short.items()}
+
+
+def _cut(pieces: list[str], users: Mapping[str, int], width: int) -> str:
+    """The commonest pieces go first, and among equals those nearest the middle. The first and last are kept."""
+    left = pieces.copy()
+    middle = len(pieces) / 2
+    for at in sorted(range(1, len(pieces) - 1), key=lambda at: (-users[pieces[at]], abs(at - middle))):
+        left[at] = "…"
+        if len(text := re.sub("…+", "…", "".join(left))) <= width:
+            return text
+    return "".join(pieces)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
