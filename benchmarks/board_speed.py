@@ -56,7 +56,7 @@ def pandas_board(rows: pd.DataFrame, datasets: list[str]) -> Floats:
     lead, p = np.zeros((2, len(found.value), len(found.value)))
     lead[upper] = statistics.mean(differences.n, differences.total, "macro")
     p[upper] = statistics.p_value(differences, "macro", True)
-    best, worst = statistics.rank_ranges(lead - lead.T, p + p.T)
+    best, worst = statistics.rank_ranges(statistics.decide_pairs(lead - lead.T, p + p.T))
     return np.sort([100 * found.low, best, worst])
 
 

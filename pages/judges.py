@@ -22,7 +22,6 @@ from leaderboard.present.markup import (
     headline,
     link,
     notice,
-    say,
     term,
     tile,
     tiles,
@@ -46,8 +45,6 @@ def show(page: Page) -> None:
         )
     with (bar := controls.bar()):
         shown = controls.choice(page, "View", "view", VIEWS)
-    if shown != "disagreements":
-        page.set(of=None)
     if reviewing:
         page.show(advice.switches(page.urls, applied=()))
         graders = {name: name for name in graders_of(page.contents.runs_of(benchmark)) if name != REVIEW}
@@ -57,10 +54,6 @@ def show(page: Page) -> None:
         show_review(page, grader or None)
         return
     scope = filters.scope(page)
-    if shown == "disagreements" and (models := controls.known(page, "Model", "of", list(scope.runs.model))):
-        scope = scope.selecting(models=models)
-        everyone = link("Show every model's.", page.urls.here(of=None, disagreements_page=None), "stay")
-        page.show(caption(say("These are the responses of **{}**. {}", models[0], everyone)))
     if not (pairs := grader_pairs(scope.selecting(grader=None))):
         say_one_grader(page, scope)
         return

@@ -21,9 +21,8 @@ from leaderboard.present.tables import rows_of
 
 
 def show(page: Page) -> None:
-    every = page.contents.runs
     with (bar := controls.bar()):
-        homes = list(every.benchmark[every.model == page.get("model")].unique())
+        homes = page.contents.benchmarks_with([page.get("model")])
         benchmark = filters.benchmark(page, prefer=homes, keep="model")
         filters.choose(page)
     scope = filters.scope(page)
@@ -32,24 +31,29 @@ def show(page: Page) -> None:
         short = shortened(runs.model, 40)
         titles = {name: short[name] for name in [*rank(scope).model, *runs.model]}
         name = controls.select(page, "Model", "model", titles, width=340)
-    boards = {
-        method: scope_of(page.db, replace(scope.view, methods=[method], format=None))
-        for method in runs.method[runs.model == name]
-    }
-    if (found := standings(boards.values(), name)).empty:
+    # A run is ranked on the board in view if it is there, and else on that of its own method.
+    shown, boards = scope.selecting(format=None), {}
+    for method in runs.method[runs.model == name]:
+        own = replace(shown.view, methods=[method])
+        boards[method] = shown if method in set(shown.runs.method) else scope_of(page.db, own)
+    if (found := standings(dict.fromkeys(boards.values()), name)).empty:
         cure = link("Show all datasets.", page.urls.here(dataset=None)) if scope.view.datasets else None
         page.stop(notice(strong(name), " has no ranked response here. ", cure))
     main = main_run(found, scope.view)
     board = boards[main.method]
+    if main.run_id not in set(scope.runs.run_id):
+        page.show(
+            notice(strong(name), f" has no run under these filters, so this is its {setting(main)} run.")
+        )
     urls = page.urls.under(replace(board.view, format=main["format"]))
-    others = [other for other in every.benchmark[every.model == name].unique() if other != benchmark]
+    others = [other for other in page.contents.benchmarks_with([name]) if other != benchmark]
     page.show(
         advice.ungraded(page.urls, scope, runs[runs.run_id == main.run_id], "this run"),
         model.standing(urls, main),
         model.facts(page.urls, name, details_of(page.db, [name]).iloc[0], others),
         model.both_formats(urls, board, found, main),
         model.datasets(urls, board, main),
-        model.all_runs(page.urls, found),
+        model.all_runs(page.urls, boards, found),
         model.robustness(
             page.urls, name, Study(page.db, scope.selecting(models=[name], methods=(), format=None)).profile()
         ),

@@ -21,6 +21,7 @@ from leaderboard.present.questions import listing, response
 from leaderboard.present.runs import titles_of
 from leaderboard.present.urls import PAGES
 from leaderboard.text import preview
+from leaderboard.view import run_name
 
 PLAIN_OUTCOMES = {"right": "Right", "wrong": "Wrong", "mixed": "Mixed over trials"}
 DISAGREEMENTS = {"graders": "Graders disagree", "models": "Models disagree"}
@@ -38,14 +39,17 @@ def show(page: Page) -> None:
         show_response(page)
         return
     with controls.bar():
-        runs = page.contents.runs_of(filters.benchmark(page))
+        homes = page.contents.benchmarks_with(page.view.models or ())
+        runs = page.contents.runs_of(filters.benchmark(page, prefer=homes))
         focus = choose_runs(page, titles_of(runs))
         if runs.label.any() and not focus:
             controls.select(
                 page, "Label", "label", {name: name or "Any" for name in sorted({ALL, *runs.label})}
             )
     with controls.bar():
-        wanted = question_filter(page, bool(paired_runs(runs)))
+        wanted = question_filter(
+            page, bool(paired_runs(runs[runs.apply(run_name, axis=1).isin(focus)] if focus[1:] else runs))
+        )
     scope = filters.scope(page)
     found = Listing(page.db, scope, wanted, scope.rows_named(*focus))
     page.show(listing.questions(page.urls, *subset(page, found)))

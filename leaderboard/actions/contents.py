@@ -27,6 +27,9 @@ class Contents:
     def benchmarks(self) -> list[str]:
         return list(self.runs.benchmark.unique())
 
+    def benchmarks_with(self, models: Iterable[str | None]) -> list[str]:
+        return list(self.runs.benchmark[self.runs.model.isin(models)].unique())
+
     def runs_of(self, benchmark: str | None) -> pd.DataFrame:
         return self.runs[self.runs.benchmark == benchmark]
 

@@ -13,7 +13,7 @@ from leaderboard.paths import Location
 from leaderboard.store.database import Database
 from leaderboard.view import Filters
 
-INTERNAL = ["run_id", "place", "failed", "chance", "at_chance", "graded"]
+INTERNAL = ["run_id", "place", "beaten_by_first", "failed", "chance", "at_chance", "graded"]
 
 
 def rank(

@@ -23,12 +23,16 @@ _FORMATS = CHOICES["format"]
 
 def open_scope(db: Location | None, filters: Mapping[str, Any], **switches: bool) -> Scope:
     """The scope that a public function's or a command's arguments ask for."""
-    return scope_of(Database(db), view_of(filters, Filters, **switches))
+    return scope_of(Database(db), view_of(filters, Filters, **switches), models_share=True)
 
 
-def scope_of(db: Database, view: View) -> Scope:
-    """With `unflagged`, this waits for the audit."""
-    scope = _switched(db, whole_scope(db, view))
+def scope_of(db: Database, view: View, *, models_share: bool = False) -> Scope:
+    """With `unflagged`, this waits for the audit.
+
+    On a page, a choice of models narrows the rows and keeps the board's shared questions. For a command, with
+    `models_share`, they are the questions that the chosen models share.
+    """
+    scope = _switched(db, whole_scope(db, view), models_share)
     if not view.tags:
         return scope
     scores, others = _tagged(db, scope.benchmark, scope.scores, view.tags)
@@ -47,7 +51,7 @@ def _tagged(
     return scores.among(keep), frozenset(scores.questions.question_no[~keep].tolist())
 
 
-def _switched(db: Database, scope: Scope) -> Scope:
+def _switched(db: Database, scope: Scope, models_share: bool) -> Scope:
     view = scope.view
     if not (view.shared or view.unflagged or view.kept):
         return scope
@@ -59,7 +63,7 @@ def _switched(db: Database, scope: Scope) -> Scope:
             )
         dropped |= frozenset(scope.scores.questions.question_no.tolist()) - kept
     # Each format shares its own questions, whichever is shown: a link to the other keeps its figure.
-    either = scope.selecting(format=None)
+    either = scope.selecting(format=None, **{} if models_share else {"models": (), "label": None})
     sharing = tuple(tuple(either.rows(format).tolist()) if view.shared else () for format in _FORMATS)
     narrowed, left_out = _narrowed(db, scope.scores, dropped, sharing)
     return replace(scope, scores=narrowed, left_out=left_out)

@@ -27,11 +27,11 @@ class Lead:
     @property
     def decided(self) -> bool:
         """Whether the rank ranges tell the two apart."""
-        return bool(self.rival.rank_best > self.first.rank_best and self.pair.p_value <= statistics.ALPHA)
+        return bool(self.rival.beaten_by_first and self.pair.p_value <= statistics.ALPHA)
 
 
 def rank(scope: Scope) -> pd.DataFrame:
-    """Formats are ranked apart, and ordered by rank, then by score. Partial runs follow, with no `place`."""
+    """Formats are ranked apart, each in the order of `place`. Partial runs follow, with no `place`."""
     boards = [_board(scope, scope.rows(format)) for format in ("mcq", "open")]
     return pd.concat([board for board in boards if len(board)] or boards[:1], ignore_index=True)
 
@@ -100,10 +100,14 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
     known = with_choices.sum(1) >= COMPLETE * found.n
     chance = np.where(known, statistics.mean(with_choices, guessed, average), np.nan)
 
-    best, worst = np.full((2, len(rows)), np.nan)
+    beats = np.zeros((len(rows), len(rows)), bool)
+    best, worst, place = np.full((3, len(rows)), np.nan)
     if complete.any():
-        best[complete], worst[complete] = _rank_ranges(scope, rows[complete])
-    place = statistics.places(found.value - 2 * best)  # a score is at most 1, so it only breaks ties
+        beats[np.ix_(complete, complete)] = decided = _decide_pairs(scope, rows[complete])
+        best[complete], worst[complete] = statistics.rank_ranges(decided)
+        # By score, except that a run stands just below any that beats it.
+        ceiling = np.where(decided, found.value[complete, None], np.inf).min(0) - 1e-7 * best[complete]
+        place[complete] = statistics.places(np.minimum(found.value[complete], ceiling))
 
     order = np.lexsort((-np.nan_to_num(found.value, nan=-1).round(9), place))
     columns = {name: scores.runs[name].array[rows] for name in RUN_COLUMNS} | {
@@ -121,6 +125,7 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
         "coverage": 100 * ratio(found.n, asked.sum()),
         "unsure": totals["unsure"],
         "place": pd.array(list(place), "Int64"),
+        "beaten_by_first": beats[order[:1]].any(0),
         "failed": totals["error"],
         "chance": 100 * chance,
         "at_chance": found.low <= chance,
@@ -130,11 +135,11 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
     return pd.DataFrame({name: values[order] for name, values in columns.items()})
 
 
-def _rank_ranges(scope: Scope, rows: Places) -> tuple[Places, Places]:
+def _decide_pairs(scope: Scope, rows: Places) -> Mask:
     upper, average = np.triu_indices(len(rows), 1), scope.view.average
     sums = Sums(*(values[upper] for values in scope.scores.differences(rows, scope.counted)))
     binary = scope.scores.is_binary(rows, scope.counted)
     lead, p = np.zeros((2, len(rows), len(rows)))
     lead[upper] = statistics.mean(sums.n, sums.total, average)
     p[upper] = statistics.p_value(sums, average, binary[upper[0]] & binary[upper[1]])
-    return statistics.rank_ranges(lead - lead.T, p + p.T)
+    return statistics.decide_pairs(lead - lead.T, p + p.T)

@@ -10,7 +10,7 @@ from leaderboard.view import View
 
 
 def standings(boards: Iterable[Scope], model: str) -> pd.DataFrame:
-    """The model's runs, each ranked among the `rivals` of its own format. There is a scope for each method."""
+    """The model's runs, each ranked among the `rivals` of its own format on its board."""
     ranked = [rank(scope) for scope in boards]
     counted = [board.assign(rivals=board.groupby("format").place.transform("count")) for board in ranked]
     every = pd.concat(counted, ignore_index=True)

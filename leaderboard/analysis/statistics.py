@@ -108,11 +108,11 @@ def holm(p: Floats) -> NDArray[np.bool_]:
     return significant
 
 
-def rank_ranges(lead: Floats, p: Floats) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Best and worst rank of each row, from square matrices of row-minus-column differences and their p-values.
+def decide_pairs(lead: Floats, p: Floats) -> NDArray[np.bool_]:
+    """Which rows beat which columns, from square matrices of row-minus-column differences and their p-values.
 
-    Each pair is decided once: it must survive Holm's correction among the tests of both its rows. A row then
-    also beats whatever those that it beats do, so that no two ranges contradict each other.
+    Each pair is decided once: it must survive Holm's correction among the tests of both its rows. If A beats B
+    and B beats C, then A beats C, so that no two rank ranges contradict each other.
     """
     size = len(p)
     others, significant = ~np.eye(size, dtype=bool), np.zeros((size, size), bool)
@@ -121,7 +121,12 @@ def rank_ranges(lead: Floats, p: Floats) -> tuple[NDArray[np.int64], NDArray[np.
     while not np.array_equal(wider := beats | (np.matmul(beats, beats, dtype=np.float32) > 0), beats):
         beats = wider
     beats &= ~beats.T  # runs that were scored on different questions can beat each other in a circle
-    return 1 + beats.sum(0), size - beats.sum(1)
+    return np.asarray(beats)
+
+
+def rank_ranges(beats: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The best and the worst rank of each row."""
+    return 1 + beats.sum(0), len(beats) - beats.sum(1)
 
 
 def places(scores: ArrayLike) -> Floats:

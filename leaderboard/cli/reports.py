@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 import leaderboard
 from leaderboard.cli import options, output
+from leaderboard.text import count
 
 _RUN_COLUMNS = ["model", "format", "method", "label"]
 _RUN = "A model, with :format, :method or :label where it has several runs."
@@ -31,15 +32,16 @@ def rank(
     from leaderboard.actions import Database
     from leaderboard.actions.rank import ranked
     from leaderboard.actions.scope import open_scope
+    from leaderboard.analysis.scope import graded_by
     from leaderboard.analysis.slicing import REPLY_LENGTH
     from leaderboard.present.grading import in_terminal
-    from leaderboard.present.phrases import rank_range, shortfalls
+    from leaderboard.present.phrases import near_chance, rank_range, shortfalls
 
     scope = open_scope(db, filters, shared=shared)
     if (board := ranked(Database(db), scope, by)).empty:
         return output.say("No run matches all of these filters.")
     rows = list(board.itertuples())
-    notes = [[*shortfalls(row).values(), *["no better than chance"] * bool(row.at_chance)] for row in rows]
+    notes = [[*shortfalls(row).values(), *filter(None, [near_chance(row)])] for row in rows]
     shown = board.assign(rank=list(map(rank_range, rows)), note=list(map(", ".join, notes)))
     if by == REPLY_LENGTH:
         shown = shown.assign(rank="")
@@ -60,7 +62,11 @@ def rank(
             ]
         ]
     )
-    if shared and not board.questions.all():
+    if (grader := scope.view.grader) and (unseen := len(scope.runs) - len(graded_by(scope.runs, grader))):
+        output.say(
+            f"\n{grader} has not graded {count(unseen, 'run')} of these; leave out --grader to rank them."
+        )
+    elif shared and not board.questions.all():
         output.say("\nNo question was scored by every run of a format; choose some with --model or --method.")
     elif by != REPLY_LENGTH and board.rank_best.isna().any():
         output.say(

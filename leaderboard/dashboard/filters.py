@@ -1,6 +1,7 @@
 """The controls of the view, which follows the user from page to page."""
 
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from typing import Literal
 
 import pandas as pd
@@ -14,7 +15,7 @@ from leaderboard.dashboard import controls
 from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.page import Page
 from leaderboard.present import advice
-from leaderboard.present.markup import join, link, notice, strong
+from leaderboard.present.markup import code, join, link, notice, strong
 from leaderboard.present.phrases import FORMATS
 from leaderboard.view import CHOICES
 
@@ -58,8 +59,12 @@ def choose(page: Page, use: Collection[Filter] = BOARD, *, open_on_all: bool = F
         page.own.clear()
     options = {"dataset": datasets, "grader": graders_of(runs), "average": list(CHOICES["average"])}
     options |= {column: sorted(set(runs[column])) for column in ("format", "method", "model", "label")}
-    options["kept"] = ["1"] if page.get("kept") and page.contents.is_converted(name) else []
     options["tag"] = _tags(page, name)
+    if page.view.kept and not page.contents.is_converted(name):
+        page.set(kept=None)
+        page.say(
+            notice(code("leaderboard convert"), " has not been run, so all questions count.", tone="warn")
+        )
     for parameter in (parameter for parameter in options if parameter not in page.own):
         controls.known(page, parameter.capitalize(), parameter, options[parameter])
     if "dataset" in use and len(datasets) > 1:
@@ -84,11 +89,10 @@ def choose(page: Page, use: Collection[Filter] = BOARD, *, open_on_all: bool = F
 
 def scope(page: Page) -> Scope:
     """Resolve the view, once its controls are drawn, and show which of its switches are on."""
-    page.show(advice.switches(page.urls))
-    if not page.view.unflagged:
-        return scope_of(page.db, page.view)
-    with st.spinner("Auditing…"):
-        return scope_of(page.db, page.view)
+    with st.spinner("Auditing…") if page.view.unflagged else nullcontext():
+        found = scope_of(page.db, page.view)
+    page.show(advice.switches(page.urls, scope=found))
+    return found
 
 
 def _tags(page: Page, benchmark: str) -> list[str]:

@@ -1,11 +1,19 @@
 // Follow the app's own links without reloading it: Streamlit reruns a page when the history changes.
 if (!window.marksheetLinks) {
   window.marksheetLinks = true;
+  // A page writes its defaults into the address. Only what the user did is a step for the Back button.
+  let acted = false;
+  for (const name of ["pointerdown", "keydown"]) document.addEventListener(name, () => (acted = true), true);
+  const push = history.pushState.bind(history);
+  history.pushState = (...entry) => {
+    (acted ? push : history.replaceState.bind(history))(...entry);
+    acted = false;
+  };
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[data-page]");
     if (!link || event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    history.pushState({}, "", link.href);
+    push({}, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));
     if (!link.classList.contains("stay")) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
   });

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 from markupsafe import Markup
 
+from leaderboard.analysis.board import shared_questions
 from leaderboard.analysis.scope import Scope, graded_by
 from leaderboard.names import closest
 from leaderboard.present.markup import Part, bullets, caption, code, join, link, notice, strong, tag
@@ -21,7 +22,7 @@ SWITCH_TITLES = {
 }
 
 
-def switches(urls: Urls, applied: Collection[str] = SWITCHES) -> Markup | None:
+def switches(urls: Urls, applied: Collection[str] = SWITCHES, scope: Scope | None = None) -> Markup | None:
     """The switches that are on. A page names those that it applies, if not all."""
     on = [name for name in SWITCHES if name in urls.view.query()]
     pills = [
@@ -31,11 +32,25 @@ def switches(urls: Urls, applied: Collection[str] = SWITCHES) -> Markup | None:
     ]
     if idle := [SWITCH_TITLES[name] for name in on if name not in applied]:
         pills.append(caption("Not applied here: ", join(idle, " · ")))
+    if scope and scope.view.shared:
+        pills.append(caption(_shared(scope)))
     return tag("div", "pills", pills) if pills else None
 
 
 def idle_tags(urls: Urls) -> Markup | None:
     return caption("The tag filter is not applied here.") if urls.view.tags else None
+
+
+def _shared(scope: Scope) -> str:
+    """Which runs decide the shared questions. A page may show only some of them."""
+    board, said = scope.selecting(format=None, models=(), label=None), []
+    for format, title in FORMATS.items():
+        if len(rows := board.rows(format)) and scope.view.format in (None, format):
+            runs = " ".join([title.lower(), *(scope.view.methods or ()), "run"])
+            said.append(
+                f"{count(shared_questions(board, format), 'question')} shared by {count(len(rows), runs)}"
+            )
+    return "; ".join(said) + "."
 
 
 def gone(label: str, value: str, meant: Part = None) -> Markup:
@@ -74,7 +89,7 @@ def ungraded(urls: Urls, scope: Scope, runs: pd.DataFrame, what: str = "these ru
         for format, method in graded.to_numpy()
     ]
     cure = link("Use the verdict in effect.", urls.here(grader=None), "stay")
-    elsewhere = [" It has graded: ", join(boards, "; "), "."] if boards else None
+    elsewhere = [" It has graded runs on these boards: ", join(boards, "; "), "."] if boards else None
     return notice(strong(grader), f" has not graded {what}. ", cure, elsewhere, tone="warn")
 
 

@@ -55,6 +55,9 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         cure = link("Rank every run on the shared questions only.", urls.here(shared=1), "stay")
         about = "Each has scored under 90% of some dataset, so it has no rank. "
         yield heading("Partial runs", about, cure if can_share else None)
+        yield advice.ungraded(
+            urls, scope, scope.runs[scope.runs.run_id.isin(partial.run_id)], "these partial runs"
+        )
         yield Table("partial", partial, columns)
     yield from grading.on_page(urls, scope, board)
     if found.empty and len(board):
@@ -91,7 +94,11 @@ def _verdict(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:
         verb = "leads with" if lead.pair.difference > TIE else "scores highest,"
         opening = say("{} {} {} ({}). ", leader, verb, score, interval(first))
     contenders = int((ranked.rank_best == 1).sum())
-    doubt = f" Any of {contenders} runs could be first." if contenders > max(2, len(tied)) else None
+    doubt = (
+        f" Allowing for noise, any of {contenders} runs could be first."
+        if contenders > max(2, len(tied))
+        else None
+    )
     return [opening, _paired(urls, lead, names), doubt]
 
 
@@ -118,24 +125,29 @@ def _paired(urls: Urls, lead: Lead, names: dict[int, Markup]) -> Part:
         return say("{}, {} and {} are level.", common, winner, loser)
     said = say("{}, {} is {} points ahead of {}, which {}.", common, winner, points, loser, noise)
     if behind.accuracy > ahead.accuracy + TIE:
-        said += say(" {} has the higher score, {}, {}", loser, number(behind.accuracy), _cause(ahead, behind))
+        higher = say("{} has the higher score, {},", loser, number(behind.accuracy))
+        higher = say("{} scores higher", loser) if behind is lead.first else higher
+        said += say(" {} only because {}.", higher, _cause(ahead, behind, int(pair.pairs)))
     return said
 
 
-def _cause(ahead: pd.Series, behind: pd.Series) -> str:
-    """Why the run that is behind on the same questions has the higher score."""
-    for run, whose in ((behind, "its"), (ahead, "the other's")):
-        kinds = {"failed call": int(run.failed), "unjudged response": int(run.unscored - run.failed)}
-        if missing := [count(amount, kind) for kind, amount in kinds.items() if amount]:
-            return f"only because {whose} score leaves out {' and '.join(missing)}."
-    return "only because the two were asked different questions."
+def _cause(ahead: pd.Series, behind: pd.Series, shared: int) -> str:
+    """What each run's score leaves out of the other's questions."""
+    causes = []
+    for run, other, whose in ((behind, ahead, "its"), (ahead, behind, "the other's")):
+        if lacking := other.questions - shared:
+            kinds = {"failed call": run.failed, "unjudged response": run.unscored - run.failed}
+            kinds["unasked question"] = max(0, lacking - run.unscored)
+            missing = " and ".join(count(int(amount), kind) for kind, amount in kinds.items() if amount)
+            causes.append(f"{whose} score leaves out {missing}")
+    return ", and ".join(causes)
 
 
 def _chance(ranked: pd.DataFrame) -> Markup:
     if ranked.chance.isna().all():
         return caption("The chance level is not known, as the choices were not recorded.")
     levels = " to ".join(dict.fromkeys(map(number, (ranked.chance.min(), ranked.chance.max()))))
-    marked = f" {ranked.at_chance.sum()} of {count(len(ranked), 'run')} cannot be shown to do better."
+    marked = " A marked run's interval reaches down to that."
     return caption(f"Guessing at random would score {levels}.", marked if ranked.at_chance.any() else None)
 
 

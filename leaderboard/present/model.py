@@ -1,5 +1,6 @@
 """The Model page."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -7,12 +8,13 @@ import pandas as pd
 from markupsafe import Markup
 
 from leaderboard.analysis import gap
+from leaderboard.analysis.robustness.aspects import METHOD
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.standings import weakest_datasets
 from leaderboard.present import charts, runs
 from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, strong, tile, tiles
-from leaderboard.present.phrases import FORMATS, interval, number, rank_range, setting
+from leaderboard.present.phrases import FORMATS, interval, near_chance, number, rank_range, setting
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count
@@ -23,7 +25,7 @@ def standing(urls: Urls, run: pd.Series) -> Markup:
     if pd.notna(run.accuracy):
         ranked = " in a partial run" if pd.isna(run.place) else f" and ranks {_place(run)}"
         said = ["scores ", link(strong(number(run.accuracy)), urls.questions(run)), ranked]
-    chance = f" Guessing would score {number(run.chance)}, and it is no better." * bool(run.at_chance)
+    chance = f" That is {near_chance(run)}, which is {number(run.chance)}." * bool(run.at_chance)
     return headline(strong(run.model), " ", said, f" on {run.benchmark} ({setting(run)}).", chance)
 
 
@@ -47,7 +49,9 @@ def both_formats(urls: Urls, board: Scope, standings: pd.DataFrame, main: pd.Ser
     for run in twins:
         detail = f"{interval(run)} · rank {_place(run)}"
         made.append(tile(FORMATS[run.format], number(run.accuracy), detail, urls.questions(run)))
-    for row in rows_of(gap.gap(board.selecting(models=[main.model], label=main.label))):
+    for row in rows_of(
+        gap.gap(board.selecting(models=[main.model], methods=[main.method], label=main.label))
+    ):
         detail = f"{interval(row)} · {count(row.pairs, 'pair')}"
         return tiles(*made, tile("Format gap", number(row.gap), detail, urls.questions(*reversed(twins))))
     return tiles(*made, tile("Format gap", "–", "needs scored runs in both formats"))
@@ -62,7 +66,7 @@ def datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
     columns = [
         Column("dataset"),
         Column("accuracy", "Score", "Click one for the questions that it missed.", href=missed),
-        Column("others", help="The mean of the other runs of this format and method."),
+        Column("others", help="The mean of the other runs on its board."),
         Column("lead", sign=True, shade=lambda row: row.lead / 40),
         Column("questions"),
     ]
@@ -74,9 +78,9 @@ def datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
     yield rows_beside(made, "Accuracy by dataset", table)
 
 
-def all_runs(urls: Urls, standings: pd.DataFrame) -> Blocks:
+def all_runs(urls: Urls, boards: Mapping[str, Scope], standings: pd.DataFrame) -> Blocks:
     def own(row: Row) -> Urls:
-        return urls.under(replace(urls.view, format=row.format, methods=[row.method]))
+        return urls.under(replace(boards[row.method].view, format=row.format))
 
     columns = [
         Column("method", "Run", text=setting, under=runs.chance_mark),
@@ -86,7 +90,7 @@ def all_runs(urls: Urls, standings: pd.DataFrame) -> Blocks:
         Column("questions"),
         Column("grader"),
     ]
-    yield heading("Runs", "Each is ranked among the runs of its own format and method.")
+    yield heading("Runs", "A click on a rank opens the board that it is from.")
     yield Table("runs", standings, columns)
 
 
@@ -94,15 +98,20 @@ def robustness(urls: Urls, model: str, found: pd.DataFrame) -> Blocks:
     if found.empty:
         yield heading("Robustness", "Not measured: no run varies its wording, option order or trials.")
         return
+
+    def breakdown(row: Row) -> str:
+        method = "" if row.name == METHOD.name or urls.view.methods == () else row.method
+        return urls.to("robustness", model=model, format=row.format, method=method, aspect=row.name)
+
     columns = [
-        Column("aspect"),
+        Column("title", "Aspect", href=breakdown),
         Column("method", "Run", text=setting),
         Column("robustness", css="number lead"),
         Column("robustness_chance", "By chance", "What noise alone would give, with samples of this size."),
         Column("task", "Most brittle on", under=lambda row: f"a gap of {number(row.gap)} points"),
     ]
     about = "100 minus the largest accuracy gap between cases that should not matter. "
-    yield heading("Robustness", about, link("See the breakdown.", urls.to("robustness", model=model)))
+    yield heading("Robustness", about, "Click an aspect for its breakdown.")
     yield Table("robustness", found, columns)
 
 

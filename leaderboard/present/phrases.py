@@ -62,6 +62,13 @@ def comparison(result: Any, a: str, b: str) -> str:
     return f"{ahead} leads {behind} by {number(abs(result.difference))} points, which {verdict} ({evidence})."
 
 
+def near_chance(row: Any) -> str:
+    """For a board's row whose interval reaches down to the chance level."""
+    if not row.at_chance:
+        return ""
+    return "no better than chance" if row.accuracy <= row.chance + row.se else "not clearly above chance"
+
+
 def rank_range(row: Any) -> str:
     if pd.isna(row.rank_best):
         return "partial"

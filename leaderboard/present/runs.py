@@ -12,7 +12,7 @@ from leaderboard.analysis.board import DATASET
 from leaderboard.names import shortened
 from leaderboard.present.charts import GREY, PALETTE
 from leaderboard.present.markup import Part, Tone, badge, join, link, tag
-from leaderboard.present.phrases import number, outcome, setting, shortfalls
+from leaderboard.present.phrases import near_chance, number, outcome, setting, shortfalls
 from leaderboard.present.tables import Column, Row
 from leaderboard.present.urls import Urls
 from leaderboard.records import Verdict
@@ -102,7 +102,7 @@ def model_column(urls: Urls, frame: pd.DataFrame, more: Callable[[Row], Part] = 
 
 def chance_mark(row: Row) -> Part:
     about = f"Guessing would score {number(row.chance)}, which is not below this run's 95% interval."
-    return badge("no better than chance", "warn", about) if row.at_chance else None
+    return badge(near_chance(row), "warn", about) if row.at_chance else None
 
 
 def score_column(urls: Callable[[Row], Urls]) -> Column:
@@ -124,7 +124,9 @@ def coverage_column(urls: Callable[[Row], Urls]) -> Column:
         "The share of the questions that this run has scored. Failed calls and unjudged responses are unscored, "
         "and leave the denominator. Replies with no readable answer, and cut-off ones, count as wrong. "
         "An unsure verdict counts as the rules gave it.",
-        text=lambda row: "100%" if row.coverage == 100 else f"{number(min(row.coverage, 99.9))}%",
+        text=lambda row: (
+            "100%" if row.coverage == 100 else number(min(row.coverage, 99.9)) + "%" * pd.notna(row.coverage)
+        ),
         under=lambda row: [
             link(text, urls(row).questions(row, status=status)) for status, text in shortfalls(row).items()
         ],

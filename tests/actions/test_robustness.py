@@ -188,7 +188,7 @@ def test_sizes_borrow_the_format_gap_from_another_benchmark(db):
 def test_a_models_profile_has_only_what_was_measured(db):
     store(db, variants("m", "template", TEMPLATES), run("plain", [1]))
     found = study(db, models="m").profile()
-    assert found[["aspect", "robustness", "task"]].values.tolist() == [["Template", 50, "main"]]
+    assert found[["title", "robustness", "task"]].values.tolist() == [["Template", 50, "main"]]
     assert study(db, models="plain").profile().empty
 
 

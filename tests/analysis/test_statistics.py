@@ -157,7 +157,7 @@ def test_rank_ranges_agree_with_each_other_and_cover_the_true_ranks():
         marks = (rng.random((8, 40)) < np.linspace(0.85, 0.3, 8)[:, None]).astype(float)
         differences = sums(marks[:, None] - marks[None, :])
         p = statistics.p_value(differences, "micro", np.ones((8, 8), bool))
-        best, worst = statistics.rank_ranges(differences.total[..., 0], p)
+        best, worst = statistics.rank_ranges(statistics.decide_pairs(differences.total[..., 0], p))
         assert (best - 1).sum() == (8 - worst).sum()  # each decided pair has a winner and a loser
         for place in best[best == worst]:
             assert ((best <= place) & (place <= worst)).sum() == 1
@@ -176,6 +176,6 @@ def test_equal_models_are_rarely_told_apart():
         marks = (rng.random((6, 200)) < 0.6).astype(float)
         differences = sums(marks[:, None] - marks[None, :])
         p = statistics.p_value(differences, "micro", np.ones((6, 6), bool))
-        best, worst = statistics.rank_ranges(differences.total[..., 0], p)
+        best, worst = statistics.rank_ranges(statistics.decide_pairs(differences.total[..., 0], p))
         full_range += list((best == 1) & (worst == 6))
     assert 0.95 <= np.mean(full_range) < 1

@@ -77,6 +77,16 @@ def test_markup_is_shown_character_for_character(db, tab):
     ] == []
 
 
+def test_the_defaults_in_the_address_are_no_step_for_the_back_button(db, tab):
+    store(db, run("m", [1, 1]))
+    with serving(db.path) as address:
+        ready(tab, f"{address}/data")
+        ready(tab, address)
+        tab.wait_for_url("**/*method=zero-shot*")
+        tab.go_back()
+        tab.wait_for_url("**/data")
+
+
 def test_overrule_a_verdict_and_send_the_link(db, tab):
     store(db, run("m", [1, 1]))
     with serving(db.path) as address:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from browsing import visit
 from made import run, store
+from robustness_runs import rotations
 
 import leaderboard
 from leaderboard.records import Claim, Verdict
@@ -65,6 +66,8 @@ def test_a_model_that_keeps_to_one_letter_is_not_averaged_into_the_gap(db, page,
         for n, each in enumerate(run("stuck", [1] * 40, "mcq"))
     ]
     store(db, stuck, run("stuck", [1, 0] * 20), run("able", [1] * 40, "mcq"), run("able", [1, 0] * 20))
+    leaderboard.grade(format="open")
+    assert "50.0 points under source" in page("judges").text
     for text, mean in ((page("gap").text, "able falls by 50.0"), (cli("gap").out, "Mean gap: 50.0")):
         assert mean in text
         assert "stuck answers B to 100% of the questions" in text and "that of all 2 is 12.5 points" in text
@@ -145,3 +148,51 @@ def test_a_published_score_leads_to_the_run_of_its_own_method(db, page):
     assert "m (open, cot) scores 75.0" in screen.follow("75.00").text
     assert "m (open, zero-shot) scores 25.0" in screen.follow("25.00").text
     assert "50.00" not in dict(screen.links)
+
+
+def test_a_run_stands_below_a_lower_score_only_if_that_run_beats_it(db):
+    store(db, run("a", [1] * 80 + [0] * 20), run("b", [1] * 72 + [0] * 28), run("c", [0] * 32 + [1] * 68))
+    board = leaderboard.rank()
+    assert (board.model.tolist(), board.rank_best.tolist()) == (["a", "b", "c"], [1, 2, 1])
+
+
+def test_the_cause_of_a_higher_score_is_given_whole(db, page):
+    store(db, run("steady", [1] * 172 + [0] * 28), run("skipper", [None] + [1] * 159 + [0] * 23))
+    assert "its score leaves out 1 failed call and 17 unasked questions" in page("leaderboard").text
+
+
+def test_the_judges_page_ranks_as_the_board_does_and_a_failed_call_stays_one(page):
+    leaderboard.import_results(BOARDS / "flaky.csv")
+    leaderboard.grade()
+    rows = leaderboard.judges(show="ranking").set_index("model")
+    assert rows.loc[["steady", "flaky"], ["reference_place", "grader_place"]].values.tolist() == [
+        [1, 1],
+        [2, 2],
+    ]
+    assert "Every run scores the same under both graders" in page("judges").text
+
+
+def test_shared_questions_are_the_boards_whichever_model_is_shown(db, page):
+    store(db, run("a", [1] * 6 + [0] * 4, method="cot"), run("b", [1] * 4 + [0] * 4))
+    board = page("leaderboard", method="", shared=1)
+    assert "8 questions shared by 2 open runs" in board.text and "75.0" in board.tables["board"][1][2]
+    assert "a scores 75.0" in visit(next(href for text, href in board.links if text == "a")).text
+    assert "scores 75.0" in page("questions", shared=1, model="a").text
+
+
+def test_the_model_page_says_when_its_run_is_outside_the_filters(db, page):
+    store(db, run("a", [1]), run("b", [(1, 0)], method="cot"))
+    screen = page("model", model="b")
+    assert "b has no run under these filters, so this is its open, cot run" in screen.text
+    assert "gaps" in screen.follow("Trial").tables
+
+
+def test_a_link_to_a_picked_label_opens_without_a_visit_to_robustness(db, page):
+    store(db, rotations("m", [lambda gold: "B"]))
+    assert "an excess of +75.0 points" in page("questions", of="m:mcq:zero-shot", picked="B").text
+
+
+def test_the_command_names_a_grader_that_has_not_graded_a_run(db, cli):
+    store(db, run("a", [1], "mcq"), run("a", [1], verdicts=[Verdict("source", True), Verdict("judge", True)]))
+    printed = cli("rank", "--format", "mcq", "--grader", "judge").out
+    assert "judge has not graded 1 run" in printed and "--shared" not in printed

@@ -43,7 +43,7 @@ class Listing:
             chosen = self.focus or (self.rows if self.scope.view.models else ())
             run_ids = tuple(self.scope.scores.runs.run_id[list(chosen)])
             among = stored.search(self.db, self.scope.benchmark, text, run_ids)
-        scope = self.scope.overall if self.focus else self.scope
+        scope = self.scope.overall if len(self.rows) == 1 else self.scope
         found = question_list.matching(scope, self.rows, self.wanted, among)
         return question_list.beside(scope, (self.focus[0], self.focus[1]), found) if self.focus[1:] else found
 

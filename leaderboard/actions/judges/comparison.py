@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from leaderboard.actions.gap import format_gaps
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.judges import agreement, shifts
 from leaderboard.analysis.judges.agreement import Breakdown, Graders
@@ -48,7 +49,12 @@ class GraderComparison:
         return shifts.ranking([self._under(grader) for grader in self.pair])
 
     def gaps(self) -> pd.DataFrame:
-        return shifts.gaps(self._under(None), [self._under(grader) for grader in self.pair])
+        """`in_mean` is false for a model that keeps to one letter, as on the Format gap page."""
+        usual, same = self._under(None), ["model", "method", "label"]
+        rows = shifts.gaps(usual, [self._under(grader) for grader in self.pair])
+        telling = pd.MultiIndex.from_frame(format_gaps(self.db, usual).telling[same])
+        in_mean = pd.MultiIndex.from_frame(rows[same]).isin(telling)
+        return rows.assign(in_mean=in_mean | (not in_mean.any()))
 
     def disagreements(
         self, *, accepted: bool | None = None, start: int = 0, limit: int | None = None

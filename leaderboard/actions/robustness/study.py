@@ -78,7 +78,7 @@ class Study:
         return _case_rows(self.db, self._counted(run_ids), aspect)
 
     def bias(self, run_id: int) -> Bias | None:
-        return _bias(self.db, self._counted((int(run_id),)))
+        return _bias(self.db, self._counted((run_id,)))
 
     def biases(self) -> pd.DataFrame:
         """One row for each multiple-choice run, with its whole `bias`."""
@@ -92,7 +92,11 @@ class Study:
         for aspect in self.available:
             gaps = self.task_gaps([aspect]).sort_values("gap", ascending=False, kind="stable")
             if len(worst := gaps.drop_duplicates("run_ids")[["run_ids", "task", "gap"]]):
-                frames.append(self.scores([aspect]).merge(worst, on="run_ids").assign(aspect=aspect.title))
+                frames.append(
+                    self.scores([aspect])
+                    .merge(worst, on="run_ids")
+                    .assign(title=aspect.title, name=aspect.name)
+                )
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
 
     def by_size(self, scores: pd.DataFrame) -> pd.DataFrame:
@@ -121,7 +125,7 @@ class Study:
     def _counted(self, run_ids: tuple[int, ...]) -> _Counted:
         view = replace(self.scope.overall.view, models=(), methods=(), format=None, label=None)
         format = self.scope.scores.runs.format[self.scope.row_of(run_ids[0])]
-        return _Counted(run_ids, view, self.scope.left_out[format])
+        return _Counted(tuple(map(int, run_ids)), view, self.scope.left_out[format])
 
 
 def benchmarks_with_score(db: Database) -> list[str]:

@@ -20,18 +20,18 @@ _GAP = {"gap": "difference", "low": "low", "high": "high", "pairs": "pairs"}
 def ranking(graded: Sequence[Scope]) -> pd.DataFrame:
     """Each run's accuracy and place under either grader, given a scope for each.
 
-    Places are within a format and method, among the runs that both graders have scored nearly whole.
+    Places follow the board of a format and method, among the runs that both graders have scored nearly whole.
     """
     pair = [str(scope.view.grader) for scope in graded]
     frame = graded_by(graded[0].runs, *pair)[_RUN].assign(grader=pair[0], reference=pair[1])
-    measures = ["accuracy", "low", "high", "questions", "coverage"]
+    measures = ["accuracy", "low", "high", "questions", "coverage", "place"]
     for side, scope in zip(SIDES, graded, strict=True):
-        frame = frame.join(
-            rank(scope).set_index("run_id")[measures].add_prefix(f"{side}_"), "run_id", "inner"
-        )
+        boards = [rank(scope.selecting(methods=[method])) for method in scope.runs.method.unique()]
+        board = pd.concat(boards or [rank(scope)]).set_index("run_id")
+        frame = frame.join(board[measures].add_prefix(f"{side}_"), "run_id", "inner")
     whole = frame[(frame[["grader_coverage", "reference_coverage"]] >= 100 * COMPLETE).all(axis=1)]
     for side in SIDES:
-        scores = whole[f"{side}_accuracy"].groupby([whole.format, whole.method])
+        scores = (-whole[f"{side}_place"].astype(float)).groupby([whole.format, whole.method])
         frame[f"{side}_place"] = scores.transform(places).astype("Int64")
     frame["change"] = frame.grader_accuracy - frame.reference_accuracy
     return frame.dropna(subset="change").sort_values(

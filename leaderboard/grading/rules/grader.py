@@ -64,6 +64,8 @@ def accepted_answers(response: Response) -> list[str]:
 def without_reply(response: Response, grader: str) -> Verdict | None:
     if error := (response.usage or {}).get("error"):
         return Verdict(grader, None, "error", reason=f"The call failed: {preview(str(error), 200)}")
+    if not response.response and any(verdict.status == "error" for verdict in response.verdicts):
+        return Verdict(grader, None, "error", reason="The source recorded a failed call.")
     if response.response is None and not was_cut_off(response):
         return Verdict(grader, None, "unjudged", reason="No reply was recorded.")
     return None

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from leaderboard.actions.judges.queue import Mistakes
+from leaderboard.present.phrases import number
 from leaderboard.text import count
 
 HAND_PICKED = "Reviews include overrides that someone chose to make, so agreement with them is no error rate."
@@ -41,7 +42,7 @@ def moves(ranking: pd.DataFrame) -> str:
     most, placed = ranking.iloc[ranking.change.abs().argmax()], ranking.dropna(subset="grader_place")
     if abs(most.change) < 1e-9:
         return "Every run scores the same under both graders."
-    text = f"From {most.reference} to {most.grader}, {most.model} moves most: {most.change:+.1f} points."
+    text = f"From {most.reference} to {most.grader}, {most.model} moves most: {number(most.change, sign=True)} points."
     if len(placed) < 2:
         return text
     if moved := int((placed.grader_place != placed.reference_place).sum()):
@@ -50,11 +51,12 @@ def moves(ranking: pd.DataFrame) -> str:
 
 
 def gap_moves(gaps: pd.DataFrame) -> str:
-    first = gaps.iloc[0]
-    return (
-        f"The mean format gap is {gaps.reference_gap.mean():.1f} points under {first.reference} "
-        f"and {gaps.grader_gap.mean():.1f} under {first.grader}."
-    )
+    first, rows = gaps.iloc[0], gaps[gaps.in_mean]
+    said = f"The mean format gap is {number(rows.reference_gap.mean())} points under {first.reference} "
+    said += f"and {number(rows.grader_gap.mean())} under {first.grader}"
+    if len(rows) < len(gaps):
+        said += f", leaving out {count(len(gaps) - len(rows), 'run')} that gave one letter to most questions"
+    return said + "."
 
 
 def error_rate(found: Mistakes, grader: str | None) -> str:

@@ -64,15 +64,13 @@ def confusion(urls: Urls, total: Any, pair: Graders) -> Table:
 
 
 def breakdown(urls: Urls, frame: pd.DataFrame, by: Breakdown, pair: Graders) -> Table:
-    narrowing = "of" if by == "model" else by  # a choice of models would change which questions they share
-
     def disputed(side: str, name: str) -> Column:
         key = f"only_{side}"
         return Column(
             key,
             f"Right only to {preview(name, 24)}",
             "Click a count for the responses.",
-            href=lambda row: disputes_link(urls, side, **{narrowing: row[by]}) if row[key] else None,
+            href=lambda row: disputes_link(urls, side, **{by: row[by]}) if row[key] else None,
         )
 
     columns = [
@@ -80,7 +78,7 @@ def breakdown(urls: Urls, frame: pd.DataFrame, by: Breakdown, pair: Graders) -> 
         Column(
             "agreement",
             text=lambda row: f"{sentences.agreement_text(row)}%",
-            href=lambda row: disputes_link(urls, **{narrowing: row[by]}) if row.agreement < 100 else None,
+            href=lambda row: disputes_link(urls, **{by: row[by]}) if row.agreement < 100 else None,
             css="number lead",
         ),
         Column("kappa", "Kappa", KAPPA_HELP, text=lambda row: sentences.kappa_text(row.kappa)),
