@@ -1,7 +1,7 @@
 """The project's nouns. Readers and runners yield them; the store keeps them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypedDict
 
 Format = Literal["mcq", "open"]
@@ -44,6 +44,7 @@ class Usage(TypedDict, total=False):
     input_tokens: int
     output_tokens: int
     cached_tokens: int  # of the input
+    cache_write_tokens: int  # of the input
     reasoning_tokens: int  # of the output
     cost: float  # in US dollars, as the server or the log reported it; never an estimate
     seconds: float
@@ -230,6 +231,18 @@ class ModelDetails:
     parameters: float | None = None  # a count, not billions
     open_weights: bool | None = None
     tuning: str | None = None
+    input_price: float | None = None  # US dollars for a million tokens
+    output_price: float | None = None
+    cached_price: float | None = None  # default: the input price
+
+    def over(self, earlier: "ModelDetails") -> "ModelDetails":
+        """A table of prices leaves the other details as they were, and a table without prices leaves those."""
+        _, *described, read, written, cached = astuple(self)
+        if read is None:
+            return ModelDetails(*astuple(self)[:-3], *astuple(earlier)[-3:])
+        if all(detail is None for detail in described):
+            return replace(earlier, input_price=read, output_price=written, cached_price=cached)
+        return self
 
 
 @dataclass(slots=True, frozen=True)

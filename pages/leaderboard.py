@@ -13,7 +13,7 @@ from leaderboard.dashboard import audit_marks, controls, filters, welcome
 from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
-from leaderboard.present import advice, board, published
+from leaderboard.present import advice, board, frontier, published
 from leaderboard.present.advice import SWITCH_TITLES
 from leaderboard.present.audit_findings import flag_badge
 from leaderboard.present.markup import caption, join, link
@@ -38,9 +38,15 @@ def show(page: Page) -> None:
     with offers:
         welcome.offer_boards(page, f"benchmark:{benchmark}")
     scope, flags, urls = filters.scope(page), audit_marks.current_flags(page), page.urls
-    page.show(board.ranking(urls, scope, models, partial(flag_badge, urls, flags)))
+    details = details_of(page.db, scope.runs.model)
+    measures = frontier.offered(scope, details)
+    page.show(frontier.views(urls, measures))
+    if versus := controls.known(page, "this chart", "versus", measures):
+        page.show(frontier.against(urls, scope, versus[-1], models, details))
+    else:
+        page.show(board.ranking(urls, scope, models, partial(flag_badge, urls, flags)))
     with st.container(gap="xsmall"):
-        page.show(colour_key(urls, details_of(page.db, scope.runs.model).organisation))
+        page.show(colour_key(urls, details.organisation))
         if flags is None:
             audit_marks.await_flags(page)
         elif flags.questions:

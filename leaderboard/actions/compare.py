@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from leaderboard.actions.scope import open_scope
-from leaderboard.analysis import paired
+from leaderboard.analysis import paired, usage
 from leaderboard.analysis.own_scale import with_mean_differences
 from leaderboard.analysis.scope import Scope
 from leaderboard.errors import LeaderboardError, listed, option, suggestion
@@ -14,12 +14,23 @@ from leaderboard.view import Filters
 
 
 def compare(a: str, b: str, *, db: Location | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
-    """A minus B. Each is a model's name, with `:format`, `:method` or `:label` where it has several runs."""
-    scope = open_scope(db, filters)
+    """A minus B. Each is a model's name, with `:format`, `:method` or `:label` where it has several runs.
+
+    `cost_a`, `seconds_b` and the like are means for one response, on the questions that both have scored.
+    """
+    return compared(open_scope(db, filters), a, b)[0]
+
+
+def compared(scope: Scope, a: str, b: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The comparison, and the two runs' usage."""
     first, second = _find_run(scope, a), _find_run(scope, b)
     found = paired.overall(scope, [(first.Index, second.Index)])
     found = found.assign(a=first.name, b=second.name)
-    return with_mean_differences(found[["a", "b", *found.loc[:, "accuracy_a":"pairs"], "scale"]])
+    found = with_mean_differences(found[["a", "b", *found.loc[:, "accuracy_a":"pairs"], "scale"]])
+    used = paired.usage(scope, (first.Index, second.Index))
+    public = used.columns.drop(usage.INTERNAL)
+    sides = {f"{name}_{side}": used[name][row] for name in public for row, side in enumerate("ab")}
+    return found.assign(**sides), used
 
 
 def _find_run(scope: Scope, name: str) -> Any:

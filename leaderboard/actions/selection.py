@@ -1,15 +1,18 @@
 """The runs that a view selects, and the scores of its benchmark."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
 from leaderboard.analysis.scope import Scope, filter_runs, graders_of
 from leaderboard.analysis.scores import Scores
+from leaderboard.analysis.usage import Spending
 from leaderboard.errors import LeaderboardError, check_names, listed, option
 from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.store.queries.usage import usage_tallies
 from leaderboard.store.tallies import load_tallies
 from leaderboard.view import CHOICES, Unscored, View, run_name
 
@@ -51,7 +54,17 @@ def whole_scope(db: Database, view: View) -> Scope:
     """With no question left out. `actions.scope.scope_of` then applies the switches that do."""
     view = resolve(db, view)
     scores = _scores(db, str(view.benchmark), view.grader, view.unscored)
-    return Scope(view, scores, dict.fromkeys(CHOICES["format"], frozenset()))
+    return Scope(
+        view,
+        scores,
+        dict.fromkeys(CHOICES["format"], frozenset()),
+        partial(_spending, db, str(view.benchmark)),
+    )
+
+
+@per_revision(size=2)
+def _spending(db: Database, benchmark: str) -> Spending:
+    return Spending(*usage_tallies(db, benchmark))
 
 
 @per_revision(size=3)

@@ -71,6 +71,12 @@ def with_datasets(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
     return board.join(wide.add_prefix(DATASET), on="run_id")
 
 
+def with_usage(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
+    """Add the mean tokens, seconds and cost of one response, over the datasets of the overall score."""
+    rows = pd.Index(scope.scores.runs.run_id).get_indexer(pd.Index(board.run_id))
+    return board.join(scope.spending().of_rows(scope.scores, rows, scope.counted).set_axis(board.index))
+
+
 def rankable_datasets(scope: Scope) -> list[str]:
     """Those of the selected datasets on which, taken alone, some run would have a rank."""
     rows = scope.runs.index.to_numpy(int)

@@ -31,6 +31,11 @@ def by_dataset(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
     )
 
 
+def usage(scope: Scope, pair: Pair) -> pd.DataFrame:
+    """A row for A and one for B: the mean tokens, seconds and cost of one response."""
+    return scope.spending().of_pair(scope.scores, *pair, scope.counted)
+
+
 def _sums(scope: Scope, pairs: Sequence[Pair]) -> dict[str, Floats]:
     """Each of `Scores.paired`'s sums, as pairs x datasets."""
     found = [scope.scores.paired(int(a), int(b)) for a, b in pairs]

@@ -1,6 +1,6 @@
 """A view, resolved into runs and questions. Every number of a page is computed from one scope."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.analysis.scores import Places, Scores
+from leaderboard.analysis.usage import Spending
 from leaderboard.view import View
 
 
@@ -18,6 +19,7 @@ class Scope:
     scores: Scores  # every run of the benchmark, on the questions that the view counts
     # The numbers of the other questions, by format: for what reads responses, and not `scores`.
     left_out: Mapping[str, frozenset[int]]
+    spending: Callable[[], Spending]  # read only where a page shows it
 
     @property
     def benchmark(self) -> str:

@@ -13,11 +13,13 @@ from leaderboard.analysis.slicing import Slicing
 
 def rank_by(scope: Scope, slicing: Slicing, tag: str) -> pd.DataFrame:
     """A board for each value. Runs that are sliced by their own replies share no slice, so they have no ranks."""
-    boards = [board.rank(scope).head(0).assign(tag=tag, value="")]
+    boards = [board.with_usage(scope, board.rank(scope)).head(0).assign(tag=tag, value="")]
     rows = list(scope.runs.index)
     for together in [rows] if len(slicing.slices) == 1 else [[row] for row in rows]:
         for value, part in parts(scope, slicing, together) if together else ():
-            boards.append(board.rank(part).query("responses > 0").assign(tag=tag, value=value))
+            boards.append(
+                board.with_usage(part, board.rank(part)).query("responses > 0").assign(tag=tag, value=value)
+            )
     found = pd.concat(boards[1:] or boards, ignore_index=True)
     if len(slicing.slices) > 1:
         found.loc[:, ["rank_best", "rank_worst", "place"]] = pd.NA

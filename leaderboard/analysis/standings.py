@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from leaderboard.analysis.board import dataset_scores, rank
+from leaderboard.analysis.board import dataset_scores, rank, with_usage
 from leaderboard.analysis.scope import Scope
 from leaderboard.view import View
 
 
 def standings(boards: Iterable[Scope], model: str) -> pd.DataFrame:
     """The model's runs, each ranked among the `rivals` of its own format on its board."""
-    ranked = [rank(scope) for scope in boards]
+    ranked = [with_usage(scope, rank(scope)) for scope in boards]
     counted = [board.assign(rivals=board.groupby("format").place.transform("count")) for board in ranked]
     every = pd.concat(counted, ignore_index=True)
     return every[every.model == model].sort_values(["format", "accuracy"], ascending=False)

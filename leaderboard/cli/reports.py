@@ -34,6 +34,7 @@ def rank(
     from leaderboard.actions.scope import open_scope
     from leaderboard.analysis.scope import graded_by
     from leaderboard.analysis.slicing import REPLY_LENGTH
+    from leaderboard.present import usage
     from leaderboard.present.grading import in_terminal
     from leaderboard.present.phrases import near_chance, rank_range, shortfalls
 
@@ -43,6 +44,7 @@ def rank(
     rows = list(board.itertuples())
     notes = [[*shortfalls(row).values(), *filter(None, [near_chance(row)])] for row in rows]
     shown = board.assign(rank=list(map(rank_range, rows)), note=list(map(", ".join, notes)))
+    shown = shown.assign(**(used := usage.as_text(board)))
     if by == REPLY_LENGTH:
         shown = shown.assign(rank="")
     if by is not None:
@@ -58,10 +60,13 @@ def rank(
                 "low",
                 "high",
                 "questions",
+                *used,
                 "note",
             ]
         ]
     )
+    if estimated := usage.estimates(board):
+        output.say(f"\n{estimated}")
     if (grader := scope.view.grader) and (unseen := len(scope.runs) - len(graded_by(scope.runs, grader))):
         output.say(
             f"\n{grader} has not graded {count(unseen, 'run')} of these; leave out --grader to rank them."
@@ -116,11 +121,15 @@ def compare(
     db: options.Db = None,
 ) -> None:
     """Compare two runs on the questions that both have scored."""
+    from leaderboard.actions.compare import compared
+    from leaderboard.actions.scope import open_scope
+    from leaderboard.present import usage
     from leaderboard.present.phrases import comparison
 
-    result = leaderboard.compare(a, b, db=db, **filters)
+    result, used = compared(open_scope(db, filters), a, b)
     if not as_json:
-        output.say(comparison(result.iloc[0], a, b) + "\n")
+        sentence = comparison(result.iloc[0], a, b, usage.price_of_lead(used, result.difference[0]))
+        output.say("\n".join([sentence, *usage.per_response(used), ""]))
     output.report(
         result, as_json, ["accuracy_a", "accuracy_b", "difference", "low", "high", "wins", "losses", "pairs"]
     )

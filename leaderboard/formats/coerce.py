@@ -149,6 +149,17 @@ def whole(value: Any) -> int | None:
     return None if result is None else int(result)
 
 
+def amount(value: Any) -> float | None:
+    """A number from 0, such as a time."""
+    if (result := number(value)) is not None and result < 0:
+        raise CellError(f"{shown(value)} is negative; write an amount from 0, or leave it empty")
+    return result
+
+
+def dollars(value: Any) -> float | None:
+    return amount(value.strip().removeprefix("$") if isinstance(value, str) else value)
+
+
 def index(value: Any) -> int:
     """A place counted from 0, such as a trial's. A missing one is the first."""
     return whole(value) or 0

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.backend import Backend, Progress, Reply, Request, ask, request_key, user
 from leaderboard.models.journal import Journal
-from leaderboard.models.prices import dollars
 from leaderboard.models.spending import Bill, Estimate
+from leaderboard.prices import dollars
 from leaderboard.records import STATUS
 from leaderboard.text import count
 from leaderboard.text.reasoning import without_reasoning

@@ -17,7 +17,7 @@ from leaderboard.records import Message, Usage
 
 if TYPE_CHECKING:
     from leaderboard.models.journal import Journal
-    from leaderboard.models.prices import Price
+    from leaderboard.prices import Price
 
 CONCURRENCY = 8
 TIMEOUT = 300.0

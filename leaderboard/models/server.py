@@ -13,8 +13,8 @@ from leaderboard.models.connection import Connection
 from leaderboard.models.endpoint import OPENAI, Endpoint
 from leaderboard.models.faults import Fault
 from leaderboard.models.giving_up import Watch
-from leaderboard.models.prices import Price, find_price
 from leaderboard.models.waiting import RateLimit, backoff
+from leaderboard.prices import Price, find_price
 from leaderboard.records import Message
 from leaderboard.text import storable
 

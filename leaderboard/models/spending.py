@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from leaderboard.models.backend import Request
-from leaderboard.models.prices import Price, dollars
+from leaderboard.prices import Price, dollars
 from leaderboard.records import Usage
 
 _BYTES_PER_TOKEN = 4

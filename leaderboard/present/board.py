@@ -10,7 +10,7 @@ from leaderboard.analysis.board import Lead
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.names import fits
-from leaderboard.present import advice, charts, grading, runs
+from leaderboard.present import advice, charts, grading, runs, usage
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, notice, say, strong
 from leaderboard.present.phrases import interval, number, p_text, rank_range
@@ -28,7 +28,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
     if unseen := advice.ungraded(urls, scope, scope.runs):
         yield unseen
         return
-    board = boards.with_datasets(scope, boards.rank(scope))
+    board = boards.with_usage(scope, boards.with_datasets(scope, boards.rank(scope)))
     ranked, found = board[board.place.notna()], board[board.model.isin(models)]
     yield headline(_verdict(urls, scope, ranked)) if len(ranked) else _why_unranked(urls, scope, board)
     excluded = scope.scores.excluded
@@ -39,6 +39,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         runs.score_column(lambda row: urls),
         runs.coverage_column(lambda row: urls),
         *(datasets if len(datasets) > 1 else []),
+        *usage.columns(board),
     ]
     table = Table("board", found[found.place.notna()], columns, size=_ROWS)
     partial = found[found.place.isna()]
@@ -59,6 +60,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
             urls, scope, scope.runs[scope.runs.run_id.isin(partial.run_id)], "these partial runs"
         )
         yield Table("partial", partial, columns)
+    yield caption(note) if (note := usage.estimates(board)) else None
     yield from grading.on_page(urls, scope, board)
     if found.empty and len(board):
         yield none_found(urls, board)

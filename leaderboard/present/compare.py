@@ -10,7 +10,7 @@ from leaderboard.analysis import paired
 from leaderboard.analysis.methods import method_grid
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope
-from leaderboard.present import advice, charts, runs
+from leaderboard.present import advice, charts, runs, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
 from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, link, tile, tiles
@@ -33,7 +33,8 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
             yield unseen
             return
     result = paired.overall(scope, [(first, second)]).iloc[0]
-    yield headline(comparison(result, *names))
+    used = paired.usage(scope, (first, second))
+    yield headline(comparison(result, names[0], names[1], usage.price_of_lead(used, result.difference)))
     if not result.pairs:
         return
     href, difference = urls.questions(a, b), number(result.difference, sign=True)
@@ -43,6 +44,7 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
         tile(f"B: {names[1]}", number(result.accuracy_b), losses, href),
         tile("A minus B", difference, f"95% interval {interval(result, sign=True)}", href),
     )
+    yield usage.pair_caption(used)
     if len(found := paired.by_dataset(scope, [(first, second)])) > 1:
         yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)
     by_a = replace(listing, wanted=QuestionFilter("right"))

@@ -11,7 +11,7 @@ from leaderboard.analysis import gap
 from leaderboard.analysis.robustness.aspects import METHOD
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.standings import weakest_datasets
-from leaderboard.present import charts, runs
+from leaderboard.present import charts, runs, usage
 from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, strong, tile, tiles
 from leaderboard.present.phrases import FORMATS, interval, near_chance, number, rank_range, setting
@@ -33,7 +33,7 @@ def facts(urls: Urls, model: str, details: pd.Series, benchmarks: list[str]) -> 
     phrases: dict[str, Any] = {
         "organisation": str,
         "family": "{} family".format,
-        "parameters": lambda n: (f"{n / 1e9:.3g}B" if n >= 1e9 else f"{n / 1e6:.3g}M") + " parameters",
+        "parameters": lambda n: f"{usage.size(n)} parameters",
         "tuning": str,
         "open_weights": lambda is_open: "open weights" if is_open else "closed weights",
     }
@@ -87,6 +87,7 @@ def all_runs(urls: Urls, boards: Mapping[str, Scope], standings: pd.DataFrame) -
         Column("place", "Rank", runs.RANK_HELP, text=_place, href=lambda row: own(row).to(HOME), css="name"),
         runs.score_column(own),
         runs.coverage_column(own),
+        *usage.columns(standings),
         Column("questions"),
         Column("grader"),
     ]

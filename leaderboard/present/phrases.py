@@ -50,16 +50,17 @@ def setting(run: Any) -> str:
     return ", ".join(filter(None, (FORMATS[run.format].lower(), run.method, run.label)))
 
 
-def comparison(result: Any, a: str, b: str) -> str:
-    """A paired comparison as a sentence."""
+def comparison(result: Any, a: str, b: str, price: str = "") -> str:
+    """A paired comparison as a sentence. `price` is what the run that is ahead takes: "at 7 times the cost"."""
     if not result.pairs:
         return f"{a} and {b} have no scored question in common."
     ahead, behind = (a, b) if result.difference >= 0 else (b, a)
     evidence = f"{p_text(result.p_value)} on {count(int(result.pairs), 'shared question')}"
     if abs(result.difference) < TIE:
-        return f"{a} and {b} score the same ({evidence})."
+        return f"{a} and {b} score the same ({evidence})." + f" {a} does so {price}." * bool(price)
     verdict = "is more than noise" if result.p_value <= ALPHA else "cannot be told from noise"
-    return f"{ahead} leads {behind} by {number(abs(result.difference))} points, which {verdict} ({evidence})."
+    evidence = f"({evidence}), {price}" if price else f"({evidence})"
+    return f"{ahead} leads {behind} by {number(abs(result.difference))} points, which {verdict} {evidence}."
 
 
 def near_chance(row: Any) -> str:

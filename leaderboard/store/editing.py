@@ -8,6 +8,7 @@ from leaderboard.errors import LeaderboardError, option, suggestion
 from leaderboard.store.database import Database
 from leaderboard.store.loading.numbering import forget_unused_questions
 from leaderboard.store.rows import to_json
+from leaderboard.store.usage import reprice
 
 
 def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
@@ -26,7 +27,7 @@ def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
             "SELECT list(benchmark) FROM (SELECT benchmark FROM runs GROUP BY ALL HAVING bool_and(run_id IN ?))",
             ids,
         ).fetchall()
-        for table in ("tallies", "verdict_log", "responses", "runs"):
+        for table in ("tallies", "usage_tallies", "prices", "verdict_log", "responses", "runs"):
             connection.execute(f"DELETE FROM {table} WHERE run_id IN ?", ids)
         forget_unused_questions(connection)
         for table in ("exclusions", "samples", "conversions"):
@@ -63,6 +64,7 @@ def rename_model(db: Database, old: str, new: str) -> None:
         connection.execute("UPDATE renames SET new = ? WHERE new = ?", [new, old])
         connection.execute("DELETE FROM renames WHERE old IN (?, ?)", [old, new])
         connection.execute("INSERT INTO renames VALUES (?, ?)", [old, new])
+        reprice(connection)
 
 
 def add_settings(db: Database, run_id: int, settings: dict[str, Any]) -> None:

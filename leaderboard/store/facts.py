@@ -1,6 +1,6 @@
 """What is known beside the results: claims, aliases, model details, excluded datasets and the like."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from leaderboard.records import Alias, Claim, Conversion, Exclusion, Fact, ModelDetails, Rename
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.store.usage import reprice
 
 # The table of each kind, and the columns that identify a row: a later fact replaces an earlier one.
 _TABLES: dict[type[Fact], tuple[str, list[str]]] = {
@@ -33,7 +34,9 @@ def stored_facts(db: Database) -> list[Fact]:
 
 
 def save_facts(db: Database, facts: Sequence[Fact]) -> None:
-    if not facts or set(facts) <= set(stored_facts(db)):
+    stored = stored_facts(db) if facts else []
+    facts = list(_merged(facts, stored))
+    if set(facts) <= set(stored):
         return
     with db.writing() as connection:
         for kind, (table, key) in _TABLES.items():
@@ -44,6 +47,15 @@ def save_facts(db: Database, facts: Sequence[Fact]) -> None:
                 same = " AND ".join(f"{table}.{column} = facts.{column}" for column in key)
                 connection.execute(f"DELETE FROM {table} USING facts WHERE {same}")
                 connection.execute(f"INSERT INTO {table} BY NAME FROM facts")
+        reprice(connection)
+
+
+def _merged(facts: Sequence[Fact], stored: Sequence[Fact]) -> Iterator[Fact]:
+    details = {fact.model: fact for fact in stored if isinstance(fact, ModelDetails)}
+    for fact in facts:
+        if isinstance(fact, ModelDetails):
+            fact = details[fact.model] = fact.over(details.get(fact.model, fact))
+        yield fact
 
 
 @per_revision()

@@ -6,6 +6,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.store.usage import tally_usage
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
@@ -35,5 +36,10 @@ def migrate(connection: DuckDBPyConnection, path: Path | None = None) -> None:
     for version, migration in enumerate(MIGRATIONS[done:], start=done + 1):
         connection.begin()
         connection.execute(migration.read_text(encoding="utf-8"))
+        if path and version == len(MIGRATIONS):
+            for (run_id,) in connection.execute(
+                "SELECT DISTINCT run_id FROM responses WHERE usage IS NOT NULL"
+            ).fetchall():
+                tally_usage(connection, [run_id])
         connection.execute("UPDATE meta SET format_version = ?", [version])
         connection.commit()

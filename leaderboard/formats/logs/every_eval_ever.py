@@ -18,6 +18,7 @@ from leaderboard.formats.logs.metrics import BOOKKEEPING, is_a_degree
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.reply_steps import reply_steps
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
+from leaderboard.formats.token_counts import token_counts
 from leaderboard.records import Item, Response
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import are_labels, as_label, option_label
@@ -165,7 +166,7 @@ def _mark(metric: str, row: Json) -> _Mark:
 
 def _response(key: _Key, row: Json) -> Response:
     """Schema 0.2.0 has single texts where later ones have lists, and calls the messages `interactions`."""
-    asked, output, tokens = row["input"], row.get("output") or {}, row.get("token_usage") or {}
+    asked, output = row["input"], row.get("output") or {}
     raw, metadata = as_text(asked["raw"]) or "", row.get("metadata") or {}
     question, listed = bare_question(raw)
     choices = [(as_text(choice) or "").strip() for choice in asked.get("choices") or ()]
@@ -192,8 +193,7 @@ def _response(key: _Key, row: Json) -> Response:
         response=as_text(replies[0]) if replies else None,
         steps=reply_steps(as_texts(output.get("reasoning_trace")), replies),
         usage=as_usage(
-            input_tokens=tokens.get("input_tokens"),
-            output_tokens=tokens.get("output_tokens"),
+            **token_counts(row.get("token_usage")),
             seconds=milliseconds and milliseconds / 1000,
             finish_reason="length" if metadata.get("stop_reason") == "max_tokens" else None,
             error=row.get("error"),

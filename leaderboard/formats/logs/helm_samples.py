@@ -55,10 +55,13 @@ class Instances:
         )
         completions = sorted(result.get("completions") or [], key=lambda each: -(each.get("logprob") or 0))
         written = completions[0] if completions and not separate else {}
+        # HELM's own count is that of the longest completion alone.
+        sampled = sum(len(each.get("tokens") or ()) for each in completions if not separate) or None
+        times = [(each.get("result") or {}).get("request_time") for each in states]
         response.usage = as_usage(
             input_tokens=stats.get("num_prompt_tokens"),
-            output_tokens=stats.get("num_output_tokens", len(written.get("tokens") or ()) or None),
-            seconds=result.get("request_time"),
+            output_tokens=sampled if sampled and completions[1:] else stats.get("num_output_tokens", sampled),
+            seconds=sum(filter(None, times)) or None,
             finish_reason=(written.get("finish_reason") or {}).get("reason"),
             error=None if completions else result.get("error") or "the request has no result",
         )

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from leaderboard.formats.coerce import as_score, as_text, as_texts, content_text, index
+from leaderboard.formats.logs.inspect_usage import solver_usage
 from leaderboard.formats.logs.metadata import as_tags, as_usage
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.reply_steps import reply_steps
@@ -19,7 +20,6 @@ _ATTACHMENT = "attachment://"
 # Correct, incorrect, partial and no answer: grades, not options.
 _GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
 _WORDS = {"yes": 1.0, "no": 0.0}
-_INPUT_TOKENS = ("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")  # each counts apart
 _CUT_OFF = ("max_tokens", "model_length", "length")
 
 
@@ -102,7 +102,10 @@ def _response(given: Json, attachments: Json) -> Response:
     turns = _messages(given.get("messages") or [], attachments)
     last_reply = max((n for n, turn in enumerate(turns) if turn["role"] == "assistant"), default=len(turns))
     answered = replies and any(turn["role"] == "user" for turn in turns[:last_reply])
-    usage, stop = output.get("usage") or {}, replies[0].get("stop_reason") if replies else None
+    stop = replies[0].get("stop_reason") if replies else None
+    own_turns = sum(turn["role"] == "assistant" for turn in turns) - sum(
+        turn["role"] == "assistant" for turn in opening
+    )
     failure = given.get("error") or output.get("error")
     response = new_response(
         given["id"],
@@ -119,9 +122,7 @@ def _response(given: Json, attachments: Json) -> Response:
         or None,
         steps=_steps(replies, attachments),
         usage=as_usage(
-            input_tokens=sum(usage.get(name) or 0 for name in _INPUT_TOKENS) or None,
-            output_tokens=usage.get("output_tokens"),
-            seconds=output.get("time"),
+            **solver_usage(given, own_turns),
             finish_reason="length" if stop in _CUT_OFF else stop,
             model_version=output.get("model"),
             error=failure.get("message") or "no message" if isinstance(failure, dict) else failure,

@@ -228,7 +228,7 @@ def _sample(log: Log, row: Json, ids: QuestionIds) -> Sample:
         prompt=as_prompt(reply.get("input")),
         usage=as_usage(
             input_tokens=len(reply.get("input_tokens") or ()) or None,
-            output_tokens=None if by_likelihood else len((reply.get("output_tokens") or [()])[0]) or None,
+            output_tokens=None if by_likelihood else sum(map(len, reply.get("output_tokens") or ())) or None,
         ),
     )
     if by_likelihood or len(listed) == len(options) > 1:

@@ -28,9 +28,9 @@ def as_usage(**fields: Any) -> Usage | None:
     """Leaves out what the log lacks."""
     usage: dict[str, Any] = {}
     for name, value in fields.items():
-        if name.endswith("_tokens") or name == "seconds":
+        if name.endswith("_tokens") or name in ("seconds", "cost"):
             if isinstance(value, int | float) and math.isfinite(value):
-                usage[name] = value if name == "seconds" else round(value)
+                usage[name] = round(value) if name.endswith("_tokens") else value
         elif value:
             usage[name] = as_text(value)
     return cast(Usage, usage) or None

@@ -18,6 +18,7 @@ from leaderboard.formats.logs.log_files import keys_of
 from leaderboard.formats.logs.metadata import as_tags, as_usage
 from leaderboard.formats.logs.question_fields import question_in
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
+from leaderboard.formats.token_counts import token_counts
 from leaderboard.records import Item
 from leaderboard.text import count, preview
 from leaderboard.text.prompts import prompt_text
@@ -136,7 +137,7 @@ class _File:
             or reply.get("error")
             or (row.get("error") and not grading and not row.get("failureReason"))
         )
-        prompt, tokens = as_prompt(row["prompt"].get("raw")), reply.get("tokenUsage") or {}
+        prompt = as_prompt(row["prompt"].get("raw"))
         identity = json.dumps([variables, test.get("description"), test.get("assert")], sort_keys=True)
         response = new_response(
             hashlib.blake2b(identity.encode(), digest_size=6).hexdigest(),
@@ -146,8 +147,8 @@ class _File:
             prompt=prompt,
             response=as_text(reply.get("output")),
             usage=as_usage(
-                input_tokens=tokens.get("prompt"),
-                output_tokens=tokens.get("completion"),
+                **_tokens(reply)
+                | {"cost": row.get("cost") or reply.get("cost") or None},  # 0 means unknown or replayed
                 seconds=None if reply.get("cached") or not row.get("latencyMs") else row["latencyMs"] / 1000,
                 finish_reason=reply.get("finishReason"),
                 error=failed and (row.get("error") or reply.get("error") or "no message"),
@@ -208,6 +209,22 @@ def _provider(row: Json) -> str | None:
 
 def _template(row: Json) -> str:
     return as_text(row["prompt"].get("label") or row["prompt"].get("display")) or ""
+
+
+def _tokens(reply: Json) -> Json:
+    """A reply from promptfoo's own cache has counts only in the server's raw response."""
+    tokens, raw = reply.get("tokenUsage") or {}, reply.get("raw")
+    details = tokens.get("completionDetails") or {}
+    own = {
+        "prompt_tokens": tokens.get("prompt"),
+        "completion_tokens": tokens.get("completion"),
+        "total_tokens": tokens.get("total"),
+        "cached_tokens": details.get("cacheReadInputTokens")
+        or (None if reply.get("cached") else tokens.get("cached")),
+        "cache_write_tokens": details.get("cacheCreationInputTokens"),
+        "reasoning_tokens": details.get("reasoning"),
+    }
+    return token_counts(own) | token_counts(raw.get("usage") if isinstance(raw, dict) else None)
 
 
 def _components(grading: Json) -> Iterator[Json]:

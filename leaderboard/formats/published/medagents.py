@@ -17,6 +17,7 @@ from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.logs.metadata import as_usage
 from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
 from leaderboard.formats.tables import question_cells
+from leaderboard.formats.token_counts import token_counts
 from leaderboard.records import SOURCE, Item, Response, Usage, Verdict
 from leaderboard.text import count, normalise, preview
 from leaderboard.text.options import option_label
@@ -105,10 +106,8 @@ def _verdict(row: TableRow, gold: str, labels: list[str]) -> Verdict:
 
 
 def _usage(row: TableRow) -> Usage | None:
-    tokens = row.read("token_usage", coerce.mapping) or {}
-    given, written = (coerce.as_score(tokens.get(name)) for name in ("prompt_tokens", "completion_tokens"))
-    seconds = row.read("time_elapsed", coerce.number)
-    return as_usage(input_tokens=given, output_tokens=written, seconds=seconds)
+    tokens = token_counts(row.read("token_usage", coerce.mapping))
+    return as_usage(**tokens, seconds=row.read("time_elapsed", coerce.number))
 
 
 READER = Reader(BENCHMARK, matches, read)

@@ -32,6 +32,7 @@ _CLAIMS = Vocabulary(
     }
 )
 _ALIASES = Vocabulary({"alias": "", "model": _MODEL})
+_PRICES = ("input_price", "output_price", "cached_price")
 _DETAILS = Vocabulary(
     {
         "model": _MODEL,
@@ -41,6 +42,7 @@ _DETAILS = Vocabulary(
         "billions": "parameters_b params_b parameters_billions",
         "open_weights": "open_weight",
         "tuning": "",
+        **dict.fromkeys(_PRICES, ""),
     }
 )
 _ORIGINS = ("measured", "quoted", "replication")
@@ -142,6 +144,12 @@ def _details(row: TableRow) -> ModelDetails:
     )
     billions = row.read("billions", coerce.number)
     parameters = row.read("parameters", _parameters) or (round(billions * 1e9) if billions else None)
+    prices = [row.read(column, _price) for column in _PRICES]
+    for column, price in zip(_PRICES[:2], prices, strict=False):
+        if price is None and set(prices) != {None}:
+            raise row.refuse(
+                None, f"it has a price but no {column}; give input_price and output_price, or neither"
+            )
     return ModelDetails(
         row.required("model", coerce.name),
         organisation,
@@ -149,7 +157,17 @@ def _details(row: TableRow) -> ModelDetails:
         parameters,
         row.read("open_weights", coerce.truth),
         tuning,
+        *prices,
     )
+
+
+def _price(value: Any) -> float | None:
+    price = coerce.dollars(value)
+    if price and price < 0.001:
+        raise CellError(
+            f"{coerce.shown(value)} looks like the price of one token; write that of a million, as 2.50"
+        )
+    return price
 
 
 def _parameters(value: Any) -> float | None:

@@ -6,6 +6,7 @@ from typing import Any
 from leaderboard.formats import coerce
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.logs.samples import expecting
+from leaderboard.formats.token_counts import token_counts
 
 _TOOL = "OpenAI's Batch API"
 
@@ -22,18 +23,16 @@ def batch_rows(rows: Callable[[], Iterator[TableRow]], model: str | None) -> Ite
             body, status = _body(row), (row.cells["response"] or {}).get("status_code", 200)
             failure = row.cells["error"] or body.get("error") or (status != 200 and f"HTTP status {status}")
             replies, endings = zip(*([] if failure else _replies(body)) or [(None, None)], strict=True)
-            usage = body.get("usage") or {}
             row.cells = {
                 "question_id": row.cells["custom_id"],
                 "model": model or body.get("model") or first,
                 "response": list(replies),
                 "finish_reason": list(endings),
                 "error": failure.get("message", failure) if isinstance(failure, dict) else failure or None,
-                "input_tokens": usage.get("prompt_tokens", usage.get("input_tokens")),
-                # The count covers all the replies together.
-                "output_tokens": None
-                if replies[1:]
-                else usage.get("completion_tokens", usage.get("output_tokens")),
+                # The counts cover all the replies together, so each takes an equal share.
+                "usage": {
+                    name: amount / len(replies) for name, amount in token_counts(body.get("usage")).items()
+                },
             }
         yield row
 

@@ -41,6 +41,10 @@ _DETAILS = (
     "examples",
     "input_tokens",
     "output_tokens",
+    "cached_tokens",
+    "reasoning_tokens",
+    "cost",
+    "milliseconds",
     "seconds",
 )
 _OUTCOME = ("correct", "status", "grader")

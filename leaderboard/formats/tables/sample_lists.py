@@ -7,9 +7,10 @@ from leaderboard.errors import option
 from leaderboard.formats import coerce
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout
+from leaderboard.formats.tables.verdict_cells import USAGE
 
 _OUTCOMES = ("response", "extracted", "correct")
-_BESIDE = ("status", "reason", "finish_reason", "error", "input_tokens", "output_tokens", "seconds")
+_BESIDE = ("status", "reason", "usage", "milliseconds", *USAGE)
 _PLURALS = ("responses", "outputs", "completions", "generations", "samples", "predictions", "scores")
 _TRIAL = "(trial)"
 

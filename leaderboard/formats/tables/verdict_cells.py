@@ -11,6 +11,7 @@ from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables import export_cells
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.question_cells import position
+from leaderboard.formats.token_counts import KEYS, token_counts
 from leaderboard.records import RULES, SOURCE, Response, Status, Usage, Verdict, latest_verdicts
 from leaderboard.text.options import as_label, option_label
 
@@ -47,6 +48,9 @@ def _finish(value: Any) -> str | None:
 USAGE = {
     "input_tokens": coerce.whole,
     "output_tokens": coerce.whole,
+    "cached_tokens": coerce.whole,
+    "reasoning_tokens": coerce.whole,
+    "cost": coerce.dollars,
     "seconds": coerce.number,
     "finish_reason": _finish,
     "error": _failure,
@@ -56,8 +60,9 @@ USAGE = {
 def row_usage(row: TableRow, layout: Layout, response: str | None) -> Usage | None:
     usage = row.read(layout.columns.get("usage"), coerce.mapping)
     if usage:
-        names = {"prompt_tokens": "input_tokens", "completion_tokens": "output_tokens"}
-        usage = {names.get(key, key): value for key, value in usage.items()}
+        usage = token_counts(usage) | {key: value for key, value in usage.items() if key not in KEYS}
+    if (waited := row.read(layout.columns.get("milliseconds"), coerce.number)) is not None:
+        usage = (usage or {}) | {"seconds": waited / 1000}
     for ours, convert in USAGE.items():
         # Beside a reply, a column named "error" describes a mistake, not a failed call.
         if ours in layout.columns and not (ours == "error" and response):

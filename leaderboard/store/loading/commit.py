@@ -14,6 +14,7 @@ from leaderboard.store.loading.planning import Conflict, Plan, Preview
 from leaderboard.store.loading.staging import Stage
 from leaderboard.store.reviews import ask_to_look_again
 from leaderboard.store.rows import RESPONSE_COLUMNS, RESPONSE_KEY, RUN_KEY, VERDICT_COLUMNS, to_json
+from leaderboard.store.usage import tally_usage
 from leaderboard.store.verdicts import in_effect, latest, settle
 
 _BATCH_BYTES = 320 << 20
@@ -71,6 +72,7 @@ def commit(
         ).fetchall()
         ask_to_look_again(connection, [response_id for (response_id,) in rebased])
         settle(connection, run_ids)
+        tally_usage(connection, run_ids)
         return unpaired
 
 

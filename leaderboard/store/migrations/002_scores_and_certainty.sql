@@ -29,6 +29,48 @@ UPDATE tallies SET
             AND if(tallies.grader = '', v.verdict_id = r.verdict_id, v.grader = tallies.grader)
     );
 
+-- Prices are in US dollars for a million tokens. `store/usage.py` fills the two new tables.
+ALTER TABLE models ADD COLUMN input_price DOUBLE;
+ALTER TABLE models ADD COLUMN output_price DOUBLE;
+ALTER TABLE models ADD COLUMN cached_price DOUBLE;
+
+-- A row for each run that has token counts. list_price names an estimate's source, and is null for the user's prices.
+CREATE TABLE prices (
+    run_id INTEGER NOT NULL, model_version VARCHAR, input_price DOUBLE, output_price DOUBLE, cached_price DOUBLE,
+    cache_write_price DOUBLE, list_price VARCHAR
+);
+
+-- For each question, the total of one measure over a run's ranked responses, and how many of them have it.
+CREATE TABLE usage_tallies (
+    run_id INTEGER NOT NULL, measure VARCHAR NOT NULL, question_no INTEGER[] NOT NULL, total DOUBLE[] NOT NULL,
+    known INTEGER[] NOT NULL, estimated BOOLEAN NOT NULL
+);
+
+-- Responses with their usage. No call reads no token or takes no time: a tool that writes so did not measure it.
+CREATE VIEW priced AS
+WITH parsed AS (
+    SELECT *, from_json(usage, '{
+        "input_tokens": "UINTEGER", "output_tokens": "UINTEGER", "cached_tokens": "UINTEGER",
+        "cache_write_tokens": "UINTEGER", "seconds": "DOUBLE", "cost": "DOUBLE", "model_version": "VARCHAR",
+        "error": "VARCHAR"
+    }') AS used FROM responses
+), counted AS (
+    SELECT * EXCLUDE (used), used.model_version AS version, coalesce(used.error, '') <> '' AS failed,
+        nullif(used.input_tokens, 0)::BIGINT AS input_tokens,
+        if(used.input_tokens = 0 AND used.output_tokens = 0, NULL, used.output_tokens)::BIGINT AS output_tokens,
+        least(coalesce(used.cached_tokens, 0), used.input_tokens)::BIGINT AS cached,
+        coalesce(used.cache_write_tokens, 0)::BIGINT AS cache_write,
+        if(used.seconds > 0 AND used.seconds < 1e12, used.seconds, NULL) AS seconds,
+        if(used.cost BETWEEN 0 AND 1e12, used.cost, NULL) AS logged
+    FROM parsed
+)
+SELECT counted.*, coalesce(logged, (
+        greatest(input_tokens - cached - cache_write, 0) * input_price + cached * cached_price
+        + least(cache_write, input_tokens - cached) * cache_write_price + output_tokens * output_price
+    ) / if(input_tokens IS NULL, NULL, 1e6)) AS cost,
+    if(cost IS NULL, NULL, logged IS NULL AND list_price IS NOT NULL) AS cost_estimated
+FROM counted LEFT JOIN prices USING (run_id);
+
 CREATE OR REPLACE VIEW results AS
 SELECT
     model, benchmark, dataset, question_id, question, choices,
@@ -37,8 +79,9 @@ SELECT
     coalesce(tags, '{}')::MAP(VARCHAR, VARCHAR) AS tags,
     trial, attempt, ranked, r.prompt, examples, response, steps,
     extracted, correct, coalesce(status, 'unjudged') AS status, coalesce(grader, primary_grader) AS grader, reason,
-    score, if(grader IS NULL, true, sure) AS sure, scale
-FROM responses r JOIN runs USING (run_id) LEFT JOIN verdict_log v USING (verdict_id);
+    score, if(grader IS NULL, true, sure) AS sure, scale,
+    input_tokens, output_tokens, seconds, cost, cost_estimated
+FROM priced r JOIN runs USING (run_id) LEFT JOIN verdict_log v USING (verdict_id);
 
 CREATE OR REPLACE VIEW verdicts AS
 SELECT

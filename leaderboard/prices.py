@@ -2,13 +2,27 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from leaderboard.records import Usage
 
 # Nobody can host these themselves, so an unknown server that offers one is a gateway to its maker.
 _ONLY_FROM_MAKER = re.compile(r"(?:[\w-]+/)?(?:gpt-(?!oss)|chatgpt-|o\d|claude-|gemini-|grok-)", re.I)
+
+# The table prices `deepseek-r1:8b` as the full model, which is 80 times as large.
+_SIZE = re.compile(r"(?<![a-z\d.])\d+(?:\.\d+)?b\b", re.I)
+
+
+class Rates(NamedTuple):
+    """US dollars for a million tokens."""
+
+    input_price: float
+    output_price: float
+    cached_price: float
+    cache_write_price: float
+    list_price: str | None  # its name; None for the user's own prices
 
 
 @dataclass(frozen=True)
@@ -20,6 +34,22 @@ class Price:
 
     def __str__(self) -> str:
         return f"{self.provider.name}'s list price for {self.model.id}"
+
+    @property
+    def rates(self) -> Rates:
+        """For a short prompt at noon UTC, since some providers charge more for a long one, or less at night."""
+        from genai_prices import Usage as Tokens
+
+        noon = datetime.now(UTC).replace(hour=12)
+
+        def rate(*kinds: str) -> float:
+            tokens = Tokens(**dict.fromkeys(kinds, 1000))
+            return float(
+                1000 * self.model.calc_price(tokens, self.provider, genai_request_timestamp=noon).total_price
+            )
+
+        cached, written = (rate("input_tokens", kind) for kind in ("cache_read_tokens", "cache_write_tokens"))
+        return Rates(rate("input_tokens"), rate("output_tokens"), cached, written, str(self))
 
     def cost(self, usage: Usage) -> float | None:
         """US dollars for one call, or None where its tokens were not recorded.
@@ -45,7 +75,9 @@ def find_price(model: str, base_url: str | None = None) -> Price | None:
     maker, _, name = model.removeprefix("models/").rpartition("/")
     at_maker = {"model_ref": name, "provider_id": maker or None}
     if base_url is None:
-        return _look_up(**at_maker)
+        price = _look_up(**at_maker)
+        sizes = {size.lower() for size in _SIZE.findall(name)}
+        return price if price and sizes <= set(_SIZE.findall(price.model.id.lower())) else None
     at_server = _look_up(model_ref=model.removeprefix("models/"), provider_api_url=base_url)
     return at_server or (_look_up(**at_maker) if _ONLY_FROM_MAKER.match(model) else None)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from leaderboard.models.prices import dollars, find_price
+from leaderboard.prices import dollars, find_price
 
 OWN_SERVER = "http://localhost:11434/v1"
 

@@ -1,0 +1,208 @@
+"""Tokens, seconds and cost, from a file to the board and to SQL."""
+
+import gzip
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+from made import run, store
+
+import leaderboard
+from leaderboard.records import Alias, ModelDetails, Run
+
+MEASURES = ["input_tokens", "output_tokens", "seconds", "cost"]
+USED = {"input_tokens": 1000, "cached_tokens": 600, "output_tokens": 100, "reasoning_tokens": 80}
+
+
+def costs():
+    """Of each model. The board and SQL must agree."""
+    board = leaderboard.rank().set_index("model").sort_index()
+    found = leaderboard.sql("SELECT model, avg(cost) AS cost FROM results GROUP BY 1 ORDER BY 1")
+    assert list(board.cost) == pytest.approx(list(found.cost), nan_ok=True)
+    return {
+        model: None if pd.isna(row.cost) else (row.cost, row.cost_estimated)
+        for model, row in board.iterrows()
+    }
+
+
+def test_cost_is_the_logs_own_else_the_users_prices_else_an_estimate(db):
+    store(db, *(run(model, [1, 0], usage=USED) for model in ("gpt-4o", "ours")))
+    store(db, run("gpt-4o-mini", [1, 0], usage=USED | {"cost": 0.5}), run("o3-mini", [1, 0]))
+    assert costs() == {"gpt-4o": (0.00275, True), "gpt-4o-mini": (0.5, False), "o3-mini": None, "ours": None}
+    store(
+        db,
+        [
+            ModelDetails(model, input_price=1, output_price=2)
+            for model in ("gpt-4o", "gpt-4o-mini", "o3-mini")
+        ],
+    )
+    store(db, [Alias("mine", "ours"), ModelDetails("mine", input_price=1, output_price=2, cached_price=0)])
+    assert costs() == {
+        "gpt-4o": (0.0012, False),
+        "gpt-4o-mini": (0.5, False),
+        "o3-mini": None,
+        "ours": (0.0006, False),
+    }
+
+
+def test_a_list_price_is_that_of_the_model_that_answered(db):
+    local = run("deepseek-chat", [1], usage=USED)
+    store(
+        db,
+        local,
+        [Run(local[0].run, settings={"backend": "local"})],
+        run("DeepSeek-R1-Distill-Qwen-7B", [1], usage=USED),
+    )
+    store(
+        db,
+        run("prod", [1], usage=USED | {"model_version": "gpt-4o-2024-08-06"}),
+        run("gpt-4o", [1], usage=USED),
+    )
+    leaderboard.rename("gpt-4o", "renamed")
+    assert costs() == {
+        "DeepSeek-R1-Distill-Qwen-7B": None,
+        "deepseek-chat": None,
+        "prod": (0.00275, True),
+        "renamed": (0.00275, True),
+    }
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"input_tokens": 0, "output_tokens": 0, "seconds": 0},
+        {"input_tokens": "many", "output_tokens": -3, "seconds": [1], "cost": -1},
+        {"finish_reason": "stop"},
+    ],
+)
+def test_unknown_is_never_zero(db, cli, usage):
+    store(db, run("gpt-4o", [1], usage=usage))
+    for row in (*cli("rank", "--json").json, *cli("sql", "FROM results", "--json").json):
+        assert [row[name] for name in MEASURES] == [None] * 4
+
+
+def test_a_mean_leaves_out_failed_calls_and_responses_of_unknown_usage(db, cli):
+    responses = run("a", [1, 1, None, 0])
+    responses[0].usage, responses[2].usage = {"seconds": 8}, {"seconds": 0.1, "error": "refused"}
+    store(db, responses)
+    assert leaderboard.rank().seconds[0] == 8
+    assert "8.00 s (known for 33%)" in cli("rank").out
+
+
+def test_usage_follows_the_view(db):
+    runs = [
+        run(model, marks, dataset=name)
+        for name in "xy"
+        for model, marks in (("a", [(1, 0), 1, 0]), ("b", [1, 0]))
+    ]
+    for number, response in enumerate(response for responses in runs for response in responses):
+        response.usage = {
+            "input_tokens": 70_000 + number,
+            "output_tokens": number**2,
+            "seconds": 0.1 + number,
+            "cost": 1 / (1 + number),
+        }
+        response.tags = {"level": "easy" if response.question_id == "q0" else "hard"}
+    store(db, *runs)
+
+    def expected(where):
+        means = ", ".join(f"avg({name})" for name in MEASURES)
+        return pytest.approx(
+            list(leaderboard.sql(f"SELECT {means} FROM results WHERE model = 'a' AND {where}").iloc[0])
+        )
+
+    def found(**view):
+        return list(leaderboard.rank(**view).query("model == 'a'")[MEASURES].iloc[-1])
+
+    assert found() == expected("true")
+    assert found(dataset="y") == expected("dataset = 'y'")
+    assert found(shared=True) == expected("question_id <> 'q2'")
+    assert found(tag="level=easy") == expected("question_id = 'q0'")
+    assert found(by="level", dataset="x") == expected("question_id <> 'q0' AND dataset = 'x'")
+    assert [leaderboard.compare("a", "b")[f"{name}_a"][0] for name in MEASURES] == expected(
+        "question_id <> 'q2'"
+    )
+
+
+def test_usage_follows_a_replaced_run_and_survives_an_export(db, tmp_path):
+    store(db, run("a", [1], usage={"seconds": 1}), [ModelDetails("a", input_price=1, output_price=2)])
+    store(db, run("a", [0], usage=USED), replace=True)
+    before = leaderboard.rank()[MEASURES]
+    assert before.seconds.isna().all()
+    leaderboard.export(tmp_path / "all.parquet")
+    leaderboard.remove(model="a")
+    assert db.rows("SELECT run_id FROM usage_tallies UNION SELECT run_id FROM prices") == []
+    leaderboard.import_results(tmp_path / "all.parquet", db=tmp_path / "other.duckdb")
+    assert leaderboard.rank(db=tmp_path / "other.duckdb")[MEASURES].equals(before)
+    assert before.cost[0] == 0.0012
+
+
+def test_a_table_of_prices_and_one_of_details_do_not_erase_each_other(db, tmp_path):
+    tables = [
+        "model,organisation\na,Acme",
+        "model,input_price,output_price\na,$2.50,10",
+        "model,organisation\na,Zeta",
+    ]
+    for table, organisation in zip(tables, ["Acme", "Acme", "Zeta"], strict=True):
+        (tmp_path / "models.csv").write_text(table)
+        leaderboard.import_results(tmp_path / "models.csv")
+        assert db.rows("SELECT organisation FROM models") == [(organisation,)]
+    assert db.rows("SELECT input_price, output_price FROM models") == [(2.5, 10)]
+
+
+@pytest.mark.parametrize(
+    ("prices", "cause"),
+    [("2.5,", "no output_price"), ("-1,2", "is negative"), ("2.5e-6,1e-5", "price of one token")],
+)
+def test_a_doubtful_price_is_refused(cli, tmp_path, prices, cause):
+    (tmp_path / "models.csv").write_text(f"model,input_price,output_price\na,{prices}\n")
+    assert cause in cli("import", tmp_path / "models.csv").err
+
+
+def test_a_table_gives_its_usage_in_columns(tmp_path):
+    columns = "model,question,correct,prompt_tokens,completion_tokens,cached_tokens,latency_ms,cost_usd"
+    (tmp_path / "a.csv").write_text(f"{columns}\ngpt-4o,Why?,1,1000,100,600,1500,\nb,Why?,0,,,,,$0.02\n")
+    leaderboard.import_results(tmp_path / "a.csv")
+    assert costs() == {"b": (0.02, False), "gpt-4o": (0.00275, True)}
+    assert leaderboard.rank().seconds[0] == 1.5
+
+
+def test_a_database_of_format_1_gains_its_usage(db):
+    released = Path(__file__).parents[1] / "fixtures/released/format-1.duckdb.gz"
+    db.path.write_bytes(gzip.decompress(released.read_bytes()))
+    with duckdb.connect(db.path) as connection:
+        connection.execute(
+            """UPDATE responses SET usage = '{"input_tokens": 1000, "output_tokens": 100, "seconds": 2}'"""
+        )
+        connection.execute("UPDATE runs SET model = 'gpt-4o', label = run_id::VARCHAR")
+        [(benchmark,)] = connection.execute("SELECT min(benchmark) FROM runs").fetchall()
+    for found in (leaderboard.rank(benchmark=benchmark), leaderboard.sql("FROM results")):
+        assert found[MEASURES].drop_duplicates().to_numpy().tolist() == [[1000, 100, 2, 0.0035]]
+
+
+def test_compare_says_what_a_lead_costs(db, cli):
+    store(
+        db,
+        run("a", [1, 1], usage={"cost": 0.07}),
+        run("b", [1, 0], usage={"cost": 0.01, "seconds": 2}),
+        run("c", [0, 0]),
+    )
+    assert "a leads b by 50.0 points" in (said := cli("compare", "b", "a").out)
+    assert "at 7 times the cost." in said
+    assert "A response of A takes $0.0100 and 2.00 s." in said
+    assert "the cost" not in (said := cli("compare", "a", "c").out)
+    assert "B has no recorded usage." in said
+
+
+def test_medagents_bench_gives_its_published_costs(unpacked):
+    [folder] = unpacked("medagents-benchmark.tar.xz").glob("**/output/medqa")
+    for path in folder.glob("gpt-4o-medqa-*"):
+        leaderboard.import_results(path)
+    board = leaderboard.rank().set_index("method")
+    assert [f"{board.cost[name]:.3g}" for name in ("cot", "cot_sc-5", "mdagents")] == [
+        "0.00556",
+        "0.0303",
+        "0.11",
+    ]
+    assert (round(board.seconds["cot"], 2), round(board.output_tokens["cot"])) == (6.16, 478)
