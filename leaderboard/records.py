@@ -89,9 +89,11 @@ class Verdict:
     scale: str | None = None  # the grader's own, as `Scale` writes it
 
     @classmethod
-    def scoring(cls, grader: str, score: float, **fields: Any) -> "Verdict":
+    def scoring(cls, grader: str, score: float | None, **fields: Any) -> "Verdict":
         """Full marks are correct, no marks are wrong, and anything between is partial credit."""
-        return cls(grader, {0.0: False, 1.0: True}.get(score), score=score, **fields)
+        if score is None:
+            fields.setdefault("status", "unjudged")
+        return cls(grader, bool(score) if score in (0, 1) else None, score=score, **fields)
 
     def __post_init__(self) -> None:
         if self.correct is not None:

@@ -7,13 +7,14 @@ import pandas as pd
 from leaderboard.actions.contents import details_of
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
+from leaderboard.actions.trials import trial_rates
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.standings import main_run, standings
 from leaderboard.dashboard import audit_marks, controls, filters, welcome
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
 from leaderboard.names import shortened
-from leaderboard.present import advice, model
+from leaderboard.present import advice, model, trials
 from leaderboard.present.audit_findings import findings_of
 from leaderboard.present.markup import bullets, caption, heading, link, notice, strong
 from leaderboard.present.phrases import setting
@@ -53,6 +54,7 @@ def show(page: Page) -> None:
         model.facts(page.urls, name, details_of(page.db, [name]).iloc[0], others),
         model.both_formats(urls, board, found, main),
         model.datasets(urls, board, main),
+        trials.pass_rates(board, trial_rates(page.db, board, [board.row_of(main.run_id)])),
         model.all_runs(page.urls, boards, found),
         model.robustness(
             page.urls, name, Study(page.db, scope.selecting(models=[name], methods=(), format=None)).profile()

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from leaderboard.records import Response, Verdict
-from leaderboard.store import reviews
+from leaderboard.records import Response, Verdict, latest_verdicts
+from leaderboard.scales import SHARE, Scale
+from leaderboard.store import reads, reviews
+from leaderboard.store.database import Database
 from leaderboard.store.reviews import decide, override, undo
 
-__all__ = ["History", "decide", "history", "override", "undo"]
+__all__ = ["History", "decide", "history", "override", "rating_scale", "undo"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,22 @@ class History:
     @property
     def overrules(self) -> bool:
         return any(state == "in effect" for _, state in self.entries)
+
+
+def rating_scale(db: Database, response: Response) -> Scale | None:
+    """The scale on which a person reviews this response, or None where its run is only right or wrong.
+
+    It does not depend on the response's own score, so it gives nothing away in a blind review.
+    """
+    runs = reads.runs(db, response.run.benchmark)
+    for run in runs.itertuples():
+        if reads.run_key(run) == response.run:
+            graded = latest_verdicts(response).get(str(run.primary_grader))
+            if graded and graded.scale:
+                return Scale.parse(graded.scale)
+            if (run.run_id, run.primary_grader) in reads.with_partial_credit(db):
+                return SHARE
+    return None
 
 
 def history(response: Response) -> History:

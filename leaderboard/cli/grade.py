@@ -12,6 +12,7 @@ _GRADER = (
     "or judge:NAME, to name a judge."
 )
 _ONLY_UNSURE = "Ask the judge only where the rules are unsure, and take their verdict elsewhere."
+_SCALE = "Have the judge, or your function, give a rating on this scale, such as 1:10."
 _PROMPT = (
     "The judge's prompt: full, brief (for small models), or a file with {question}, {gold} and {response}."
 )
@@ -23,6 +24,7 @@ class _Grading(Flags):
         None
     )
     prompt: Annotated[str, Option(help=_PROMPT)] = "full"
+    scale: Annotated[str | None, Option(metavar="LOW:HIGH", help=_SCALE)] = None
     max_tokens: Annotated[int | None, Option(help="The longest reply of the judge.")] = None
     only_unsure: Annotated[bool, Option("--only-unsure", help=_ONLY_UNSURE)] = False
     primary: Annotated[bool, Option("--primary", help="Make this grader's verdicts count on the board.")] = (

@@ -7,11 +7,13 @@ import streamlit as st
 from leaderboard.actions import reviews
 from leaderboard.dashboard import access
 from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.rating import given_score, rating_input
 from leaderboard.errors import LeaderboardError
 from leaderboard.present.markup import caption, link, notice, say, tag
 from leaderboard.present.phrases import on_page
 from leaderboard.present.questions.cards import review_history
 from leaderboard.records import REVIEW, Response, Verdict
+from leaderboard.scales import SHARE
 
 LONGEST_NAME, _LONGEST_NOTE = 80, 2000
 
@@ -41,14 +43,18 @@ def override_form(page: Page, response: Response, counted: Verdict) -> None:
     assert response.id is not None
     response_id, history = response.id, reviews.history(response)
     locked, note_key = not access.may_write(), f"note-{response_id}"
+    scale, rating_key = reviews.rating_scale(page.db, response), f"rating-{response_id}"
 
     def author() -> str:
         st.session_state["reviewer"] = st.session_state[f"author-{response_id}"].strip()
         return reviewer()
 
-    def mark(correct: bool) -> None:
+    def mark(correct: bool | None) -> None:
+        """None takes the rating."""
+
         def override() -> None:
-            reviews.override(page.db, response_id, correct, author(), st.session_state[note_key])
+            score = given_score(scale or SHARE, rating_key) if correct is None else correct
+            reviews.override(page.db, response_id, score, author(), st.session_state[note_key])
             st.session_state[note_key] = ""
 
         write(override)
@@ -70,8 +76,12 @@ def override_form(page: Page, response: Response, counted: Verdict) -> None:
                 "Your name", key=f"author-{response_id}", max_chars=LONGEST_NAME, width=180, disabled=locked
             )
             st.text_input("Why", key=note_key, max_chars=_LONGEST_NOTE, disabled=locked)
-            st.form_submit_button("✓ Mark correct", on_click=mark, args=(True,), disabled=locked)
-            st.form_submit_button("✗ Mark wrong", on_click=mark, args=(False,), disabled=locked)
+            if scale:
+                rating_input(scale, rating_key, disabled=locked)
+                st.form_submit_button("Give this rating", on_click=mark, args=(None,), disabled=locked)
+            if scale in (None, SHARE):
+                st.form_submit_button("✓ Mark correct", on_click=mark, args=(True,), disabled=locked)
+                st.form_submit_button("✗ Mark wrong", on_click=mark, args=(False,), disabled=locked)
             if history.last:
                 st.form_submit_button(
                     "Undo the last review", on_click=undo, disabled=locked, icon=":material/undo:"

@@ -11,6 +11,7 @@ from leaderboard.actions.judges.queue import Queue
 from leaderboard.actions.scope import scope_of
 from leaderboard.dashboard import access, controls
 from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.rating import given_score, rating_input
 from leaderboard.dashboard.review import LONGEST_NAME, reviewer, say_refusal, write
 from leaderboard.errors import LeaderboardError
 from leaderboard.present.judges import review
@@ -18,6 +19,7 @@ from leaderboard.present.markup import caption, headline, join, link, notice, sa
 from leaderboard.present.questions import cards
 from leaderboard.present.runs import verdict_badge
 from leaderboard.records import REVIEW, latest_verdicts
+from leaderboard.scales import SHARE, Scale
 from leaderboard.text import preview
 from leaderboard.view import View
 
@@ -102,15 +104,31 @@ def _next_response(page: Page, progress: Queue) -> None:
         write(lambda: reviews.decide(page.db, response_id, correct, reviewer(), progress.sample.name))
 
     found = responses(page.db, [response_id]).values()  # first, so that the keys never come before the reply
+    scale = next((reviews.rating_scale(page.db, response) for response in found), None)
     with st.container(horizontal=True, vertical_alignment="center"):
-        place = f"{done + 1:,} of {size:,}"
-        page.show(headline(say("**Is this reply right?** {}, reviewed by {}", place, reviewer())))
-        for label, key, correct in _KEYS:
+        asked, place = (
+            "How good is this reply?" if scale else "Is this reply right?",
+            f"{done + 1:,} of {size:,}",
+        )
+        page.show(headline(say("**{}** {}, reviewed by {}", asked, place, reviewer())))
+        if scale:
+            _rating_form(page, scale, response_id, progress.sample.name)
+        for label, key, correct in _KEYS if scale in (None, SHARE) else _KEYS[-1:]:
             # Keyed by response, so that a hasty second press cannot decide one that has not been shown.
             st.button(label, f"decide-{response_id}-{key}", on_click=decide, args=(correct,), shortcut=key)
     for response in found:
         question = cards.question_card(page.urls, response, with_tags=False)
         page.show(tag("div", "halves", question, cards.reply_card(page.urls, response)))
+
+
+def _rating_form(page: Page, scale: Scale, response_id: int, sample: str) -> None:
+    def rate() -> None:
+        reviews.decide(page.db, response_id, given_score(scale, key), reviewer(), sample)
+
+    key = f"blind-rating-{response_id}"
+    with st.form(f"rate-{response_id}", border=False, width="content"), controls.bar():
+        rating_input(scale, key)
+        st.form_submit_button("Give this rating", on_click=write, args=(rate,))
 
 
 def _last_review(page: Page, progress: Queue) -> None:

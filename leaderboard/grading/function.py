@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from leaderboard.errors import LeaderboardError
 from leaderboard.grading.rules.grader import without_reply
 from leaderboard.records import Response, Verdict
+from leaderboard.scales import SHARE, Scale
 from leaderboard.text import preview, storable
 from leaderboard.text.options import required_options
 
@@ -27,6 +28,7 @@ class Function:
     path: Path
     function: Callable[..., object]
     takes_choices: bool
+    scale: Scale | None = None  # of the numbers that it returns
 
     @property
     def name(self) -> str:
@@ -34,6 +36,9 @@ class Function:
 
     def __call__(self, response: Response) -> Verdict:
         """The function sees one accepted answer at a time, and the best of its verdicts counts."""
+        return replace(self._best(response), scale=self.scale and str(self.scale))
+
+    def _best(self, response: Response) -> Verdict:
         if verdict := without_reply(response, self.name):
             return verdict
         required = required_options(response)
@@ -52,16 +57,17 @@ class Function:
         value, reason = _value_and_reason(result)
         if value is None and not isinstance(result, Mapping):
             return Verdict(self.name, None, "unjudged", reason=reason or "The function returned None.")
-        if not isinstance(value, numbers.Real | np.bool_) or not 0 <= float(value) <= 1:
+        scale = SHARE if isinstance(value, bool | np.bool_) else self.scale or SHARE
+        if not isinstance(value, numbers.Real | np.bool_) or not scale.holds(float(value)):
             returned = storable(preview(repr(result), 60))
-            reason = f"The function returned {returned}, not True, False or a score from 0 to 1."
+            reason = f"The function returned {returned}, not True, False or a score {scale.words}."
             return Verdict(self.name, None, "unjudged", reason=reason)
-        score = float(value)
+        score = scale.score(float(value))
         reason = reason or f"The function returned {value}."
         return Verdict.scoring(self.name, score, reason=reason)
 
 
-def load_function(path: Path) -> Function:
+def load_function(path: Path, scale: Scale | None = None) -> Function:
     if not path.is_file():
         raise LeaderboardError(f"{path}: there is no such file; give a Python file with `{_SIGNATURE}`")
     folder = str(path.resolve().parent)
@@ -81,7 +87,7 @@ def load_function(path: Path) -> Function:
         signature.bind("question", "gold", "response", **more)
     except TypeError as error:
         raise LeaderboardError(f"{path}: grade{signature} cannot be called; write `{_SIGNATURE}`") from error
-    return Function(path, function, bool(more))
+    return Function(path, function, bool(more), scale)
 
 
 def _value_and_reason(result: object) -> tuple[object, str | None]:

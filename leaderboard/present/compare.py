@@ -6,11 +6,12 @@ from functools import partial
 import pandas as pd
 
 from leaderboard.actions.browsing.listing import Listing
+from leaderboard.actions.trials import trial_rates
 from leaderboard.analysis import paired
 from leaderboard.analysis.methods import method_grid
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope
-from leaderboard.present import advice, charts, runs, usage
+from leaderboard.present import advice, charts, runs, trials, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
 from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, link, tile, tiles
@@ -47,6 +48,7 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
     yield usage.pair_caption(used)
     if len(found := paired.by_dataset(scope, [(first, second)])) > 1:
         yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)
+    yield from trials.pass_rates(scope, trial_rates(listing.db, scope, listing.focus))
     by_a = replace(listing, wanted=QuestionFilter("right"))
     by_b = replace(by_a, focus=(second, first))
     yield from _won(urls, by_a, names[0], "A", "B")

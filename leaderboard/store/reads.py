@@ -49,6 +49,12 @@ def response_counts(db: Database) -> dict[int, int]:
     return dict(db.rows("SELECT run_id, count(*) FROM responses GROUP BY run_id"))
 
 
+@per_revision()
+def with_partial_credit(db: Database) -> set[tuple[int, str]]:
+    """Each run and grader that has given some."""
+    return set(db.rows("SELECT run_id, grader FROM tallies WHERE partial > 0"))
+
+
 def iter_responses(db: Database, run_id: int) -> Iterator[Response]:
     """A run's responses in the order stored, with all their verdicts. No lock is held while the caller works."""
     pages = db.rows(

@@ -23,7 +23,7 @@ LOOK_AGAIN = "Look again: the question or its gold answer has changed since this
 
 
 def is_undo(entry: Verdict) -> bool:
-    return entry.correct is None and entry.sample is None
+    return entry.score is None and entry.sample is None
 
 
 def standing(verdicts: Iterable[Verdict]) -> list[Verdict]:
@@ -38,22 +38,20 @@ def history(verdicts: Iterable[Verdict]) -> list[Verdict]:
 
 def counting(reviews: list[Verdict]) -> Verdict | None:
     """The standing review that decides the response."""
-    return next((review for review in reversed(reviews) if review.correct is not None), None)
+    return next((review for review in reversed(reviews) if review.score is not None), None)
 
 
-def override(db: Database, response_id: int, correct: bool, author: str, note: str) -> None:
-    """Overrule the graders on one response. No estimate from a random sample changes."""
+def override(db: Database, response_id: int, score: float, author: str, note: str) -> None:
+    """Overrule the graders on one response, with a score from 0 to 1. No estimate from a sample changes."""
     if not note.strip():
         raise LeaderboardError("an override needs a note that says why")
-    _record(db, response_id, author, lambda _: Verdict(REVIEW, correct, reason=storable(note.strip())))
+    _record(db, response_id, author, lambda _: Verdict.scoring(REVIEW, score, reason=storable(note.strip())))
 
 
-def decide(db: Database, response_id: int, correct: bool | None, author: str, sample: str) -> None:
+def decide(db: Database, response_id: int, score: float | None, author: str, sample: str) -> None:
     """A blind verdict on a response of a random sample. None is "can't tell"."""
-    reason = (
-        f"{'Could not be decided' if correct is None else 'Reviewed blind'} in the random sample {sample}."
-    )
-    _record(db, response_id, author, lambda _: Verdict(REVIEW, correct, reason=reason, sample=sample))
+    reason = f"{'Could not be decided' if score is None else 'Reviewed blind'} in the random sample {sample}."
+    _record(db, response_id, author, lambda _: Verdict.scoring(REVIEW, score, reason=reason, sample=sample))
 
 
 def undo(db: Database, response_id: int, author: str, *, expected: Verdict | None = None) -> None:
@@ -127,7 +125,7 @@ def _replay(verdicts: Iterable[Verdict]) -> tuple[list[Verdict], list[Verdict]]:
 
 
 def _repeats(entry: Verdict, review: Verdict | None) -> bool:
-    said = ("correct", "author", "reason", "sample")
+    said = ("score", "author", "reason", "sample")
     return review is not None and all(getattr(entry, name) == getattr(review, name) for name in said)
 
 
@@ -140,11 +138,12 @@ def _record(db: Database, response_id: int, author: str, write: Callable[[list[V
         now = datetime.now(UTC).isoformat(timespec="seconds")
         entry = replace(write(standing(log)), author=storable(author.strip()), time=now)
         graded = latest_verdicts(log).get(primary)
-        if graded and graded.correct == entry.correct is not None:
+        entry = replace(entry, scale=graded.scale if graded else None)
+        if graded and graded.score == entry.score is not None:
             # Confirming a verdict keeps what was read from the reply, and that it was cut off or unreadable.
             entry = replace(entry, status=graded.status, extracted=graded.extracted)
         entries = [entry]
-        if entry.correct is None and (earlier := counting(standing([*log, entry]))):
+        if entry.score is None and (earlier := counting(standing([*log, entry]))):
             entries.append(replace(earlier, time=now))
         append_verdicts(connection, [(int(response_id), each) for each in entries])
 

@@ -42,9 +42,9 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
     with db.reading() as connection:
         runs = connection.execute(
             f"""
-            SELECT run_id, {RUN_KEY}, primary_grader, coalesce(partial, 0) AS partial,
+            SELECT run_id, {RUN_KEY}, primary_grader,
                 rules_version::DOUBLE AS rules_version
-            FROM runs LEFT JOIN (SELECT run_id, partial, rules_version FROM tallies WHERE grader = ?) USING (run_id)
+            FROM runs LEFT JOIN (SELECT run_id, rules_version FROM tallies WHERE grader = ?) USING (run_id)
             WHERE benchmark = ? ORDER BY {RUN_KEY}
             """,
             [grader or "", benchmark],

@@ -48,5 +48,5 @@ def test_partial_credit_is_said_not_to_count(db, cli, page):
     responses = run("m", [1, 0, 0])
     responses[2].verdicts = [Verdict("source", None, score=0.5)]
     store(db, responses)
-    assert "1 score between 0 and 1. The board does not count partial credit" in page("leaderboard").text
-    assert "Partial credit of 0.5, not counted" in cli("explain", "q2").out
+    assert "Partial credit counts" in page("leaderboard").text
+    assert "Partial credit of 0.5" in cli("explain", "q2").out

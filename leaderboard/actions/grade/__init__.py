@@ -25,6 +25,7 @@ from leaderboard.models.extra_body import ExtraBody
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
 from leaderboard.records import REVIEW, RULES, Progress, Response, RunKey, Verdict, latest_verdicts
+from leaderboard.scales import Scale
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.editing import add_settings
@@ -48,6 +49,7 @@ def grade_and_report(
     grader: str | None = None,
     judge: Names = None,
     prompt: Location = DEFAULT,
+    scale: str | None = None,
     max_tokens: int | None = None,
     reasoning_effort: str | None = None,
     extra_body: ExtraBody = None,
@@ -63,6 +65,7 @@ def grade_and_report(
     `differ` counts the verdicts that contradict the run's primary grader as it stood before.
     `grader` may be `rules`, `exact`, or `python:FILE` for a file with `def grade(question, gold, response)`.
     With `only_unsure` a judge is asked only where the rules are unsure, and their verdict is taken elsewhere.
+    With a `scale`, such as "1:10", the judge or the function gives a rating on it.
     `attrs["notes"]` has what the user should know; after a dry run, `attrs["prompt"]` has the first prompt.
     """
     database = Database(db)
@@ -73,7 +76,13 @@ def grade_and_report(
     if runs.empty:
         raise LeaderboardError("no run matches all of these filters; `leaderboard rank` lists the runs")
     placed = bool(where.get("local") or where.get("base_url") or reasoning_effort or extra_body)
-    judges = _judges(grader, judge, prompt, max_tokens, only_unsure, placed)
+    rating = None if scale is None else Scale.parse(scale)
+    judges = _judges(grader, judge, prompt, max_tokens, only_unsure, placed, rating)
+    if rating and (only_unsure or not (judges or (grader or "").startswith(function.PREFIX))):
+        raise LeaderboardError(
+            f"{option('scale')} is for a grader that rates every response: give {option('judge')} MODEL "
+            f"without {option('only_unsure')}, or {option('grader')} {function.PREFIX}FILE"
+        )
     if primary and len(judges) > 1:
         raise LeaderboardError(
             f"a run has one primary grader: give {option('primary')} with a single {option('judge')}"
@@ -102,7 +111,7 @@ def grade_and_report(
             if not dry_run:
                 log.discard()
         if not judges:
-            yield _without_model(grader, runs, primary)
+            yield _without_model(grader, runs, primary, rating)
 
     rows, notes, first_prompt = [], [], None
     for each in graders():
@@ -128,6 +137,7 @@ def _judges(
     max_tokens: int | None,
     only_unsure: bool,
     placed: bool,
+    scale: Scale | None,
 ) -> list[Judge]:
     models = [judge] if isinstance(judge, str) else list(dict.fromkeys(judge or ()))
     if not models and placed and grader and grader.startswith(PREFIX):
@@ -144,14 +154,14 @@ def _judges(
             f"{flag} {grader}: beside {option('judge')} it names one judge, as in {flag} {PREFIX}strict"
         )
     check_positive(max_tokens=max_tokens)
-    template = load_template(str(prompt))
+    template = load_template(str(prompt), scale)
     template = replace(template, max_tokens=max_tokens or template.max_tokens)
-    suffix = "" if prompt == DEFAULT else f"+{Path(prompt).stem}"
+    suffix = "+rating" * bool(scale) if prompt == DEFAULT else f"+{Path(prompt).stem}"
     suffix += _ONLY_UNSURE * only_unsure
     return [Judge(grader or f"{PREFIX}{name}{suffix}", name, template, only_unsure) for name in models]
 
 
-def _without_model(grader: str | None, runs: pd.DataFrame, primary: bool) -> Grader:
+def _without_model(grader: str | None, runs: pd.DataFrame, primary: bool, scale: Scale | None) -> Grader:
     if grader == RULES or (grader is None and not primary):
         return Rules()
     if grader == EXACT:
@@ -168,7 +178,7 @@ def _without_model(grader: str | None, runs: pd.DataFrame, primary: bool) -> Gra
     if grader.startswith(function.PREFIX):
         path = Path(grader.removeprefix(function.PREFIX)).expanduser()
         if path.exists() or not (primary and grader in known):
-            own = function.load_function(path)
+            own = function.load_function(path, scale)
             return Rules(own.name, own)
     if grader.startswith("judge") and (grader not in known or not primary):
         raise LeaderboardError(
@@ -276,7 +286,8 @@ class _Job:
             self.failures[verdict.reason or ""] += 1
         latest = latest_verdicts(response)
         counted = latest.get(self.primaries[response.run])
-        counts["differ"] += counted is not None and {counted.correct, verdict.correct} == {True, False}
+        if counted and None not in (counted.score, verdict.score):
+            counts["differ"] += counted.passes != verdict.passes
         before = latest.get(verdict.grader)
         is_new = before is None or replace(before, time=verdict.time) != verdict
         counts["added"] += is_new

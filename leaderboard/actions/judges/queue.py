@@ -51,6 +51,7 @@ class Mistakes:
     reviewed: int
     accepted: int  # wrong answers that the judge marked right, or any that it rated too high
     rejected: int  # right answers that it marked wrong, or any that it rated too low
+    graded: bool  # whether either gave partial credit
     rate: Share  # the mean distance between its score and the review's
 
 
@@ -96,9 +97,10 @@ def mistakes(db: Database, progress: Queue, grader: str | None) -> Mistakes | No
     if not graded:
         return None
     questions, marked = (np.array(column) for column in zip(*graded.values(), strict=True))
-    excess = marked - np.array([decided[number] for number in graded])
+    truth = np.array([decided[number] for number in graded])
+    excess, partial = marked - truth, not np.isin([marked, truth], (0, 1)).all()
     rate = clustered_share(np.abs(excess), questions)
-    return Mistakes(len(graded), int((excess > TIE).sum()), int((excess < -TIE).sum()), rate)
+    return Mistakes(len(graded), int((excess > TIE).sum()), int((excess < -TIE).sum()), partial, rate)
 
 
 def queues(db: Database, benchmark: str) -> dict[str, Queue]:

@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 from leaderboard.errors import option, spelled
 from leaderboard.grading.judge.prompts import BUILT_IN, Template
+from leaderboard.grading.judge.ratings import read_rating
 from leaderboard.grading.judge.replies import is_echo, read_verdict
 from leaderboard.grading.reading import was_cut_off
 from leaderboard.grading.rules.choices import extract_choice
-from leaderboard.grading.rules.grader import accepted_answers, grade_by_rules, ungradable
+from leaderboard.grading.rules.grader import accepted_answers, grade_by_rules, ungradable, without_reply
 from leaderboard.models.backend import Reply
 from leaderboard.records import Response, Verdict
 from leaderboard.text import preview, storable
@@ -27,13 +28,21 @@ class Judge:
     template: Template = BUILT_IN["full"]
     only_unsure: bool = False  # it takes the rules' verdict wherever they are sure
 
+    @property
+    def _scale(self) -> str | None:
+        return self.template.scale and str(self.template.scale)
+
     def without_asking(self, response: Response) -> Verdict | None:
         """The verdict where there is nothing to judge."""
+        verdict = self._evident(response)
+        return verdict and replace(verdict, scale=self._scale)
+
+    def _evident(self, response: Response) -> Verdict | None:
         if self.only_unsure:
             by_rules = grade_by_rules(response)
             if by_rules.sure or ungradable(response, self.grader):
                 return replace(by_rules, grader=self.grader, reason=f"By the rules: {by_rules.reason}")
-        if verdict := ungradable(response, self.grader):
+        if verdict := (ungradable if self.template.needs_gold else without_reply)(response, self.grader):
             return verdict
         if without_reasoning(response.response or "").strip():
             return None
@@ -47,15 +56,15 @@ class Judge:
         return storable(self.template.render(response))
 
     def verdict(self, response: Response, prompt: str, reply: Reply) -> Verdict:
-        correct, reason = self._read(response, reply)
+        score, reason = self._read(response, reply)
         chosen = None
         if response.run.format == "mcq" and response.choices and not required_options(response):
             # Which option it was is not the judge's business, but reports on options need it.
             chosen = extract_choice(response.response or "", response.choices, response.question).label
-        return Verdict(
+        return Verdict.scoring(
             self.grader,
-            correct,
-            "unjudged" if correct is None else "scored",
+            score,
+            scale=self._scale,
             extracted=chosen,
             reason=reason,
             judge_model=self.model,
@@ -64,17 +73,21 @@ class Judge:
             time=datetime.now(UTC).isoformat(timespec="seconds"),
         )
 
-    def _read(self, response: Response, reply: Reply) -> tuple[bool | None, str]:
+    def _read(self, response: Response, reply: Reply) -> tuple[float | None, str]:
         if reply.text is None:
             return None, f"The call to the judge failed: {preview(str(reply.usage.get('error')), 200)}"
         graded = without_reasoning(response.response or "").strip()
-        correct, reason = read_verdict(reply.text, graded, yes_or_no=self.template.yes_or_no)
-        if correct is None and reply.usage.get("finish_reason") == "length":
+        score: float | None
+        if self.template.scale:
+            score, reason = read_rating(reply.text, self.template.scale, graded)
+        else:
+            score, reason = read_verdict(reply.text, graded, yes_or_no=self.template.yes_or_no)
+        if score is None and reply.usage.get("finish_reason") == "length":
             return None, spelled(f"The judge was cut off before its verdict: raise {option('max_tokens')}.")
         if (
-            correct
+            score
             and is_echo(reply.text, graded)
             and not any(is_echo(graded, a) for a in accepted_answers(response))
         ):
             return None, "The judge's reply only repeats the graded text."
-        return correct, reason
+        return score, reason

@@ -61,6 +61,12 @@ def gap_moves(gaps: pd.DataFrame) -> str:
 
 def error_rate(found: Mistakes, grader: str | None) -> str:
     value, low, high = (100 * share for share in found.rate)
+    if found.graded:
+        return (
+            f"On the {count(found.reviewed, 'response')} reviewed, {grader or 'the primary grader'} is off by "
+            f"{value:.1f}% of the scale on average (95% interval {low:.1f} to {high:.1f}): it was too generous to "
+            f"{found.accepted:,} and too harsh on {found.rejected:,}."
+        )
     return (
         f"{grader or 'The primary grader'} is wrong on {value:.1f}% of the "
         f"{count(found.reviewed, 'response')} reviewed (95% interval {low:.1f} to {high:.1f}): it accepted "

@@ -80,7 +80,7 @@ def verdicts_card(urls: Urls, response: Response, counted: Verdict) -> Markup:
 
 
 def review_badge(review: Verdict) -> Markup:
-    return badge("? Can't tell") if review.correct is None else verdict_badge(review)
+    return badge("? Can't tell") if review.score is None else verdict_badge(review)
 
 
 def review_history(history: History) -> Markup:
@@ -95,7 +95,7 @@ def review_history(history: History) -> Markup:
 
 
 def _verdict(urls: Urls, response: Response, verdict: Verdict) -> Markup:
-    withdrawn = verdict.grader == REVIEW and verdict.correct is None
+    withdrawn = verdict.grader == REVIEW and verdict.score is None
     judge = verdict.judge_model if verdict.judge_model and verdict.judge_model not in verdict.grader else None
     who = join([judge and f"judged by {judge}", verdict.author, verdict.time], " · ")
     mark = badge("Withdrawn") if withdrawn else verdict_badge(verdict)
