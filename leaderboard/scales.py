@@ -37,6 +37,11 @@ class Scale(NamedTuple):
         return self.best - self.worst
 
     @property
+    def digits(self) -> int:
+        """The decimals to show of a mean."""
+        return 1 if abs(self.span) >= 50 else 2 if abs(self.span) >= 2 else 3
+
+    @property
     def words(self) -> str:
         return f"from {min(self):g} to {max(self):g}" + ", where lower is better" * (self.span < 0)
 

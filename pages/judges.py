@@ -65,6 +65,7 @@ def show(page: Page) -> None:
         )
     total = next(totals.itertuples())
     page.show(headline(sentences.headline(total)), caption(sentences.leaning(total)))
+    page.show(caption(sentences.HALF_MARKS) if both.has_partial_credit else None)
     (show_agreement if shown == "agreement" else show_disagreements)(page, both, total)
 
 

@@ -20,6 +20,7 @@ from leaderboard.present.robustness import overview
 from leaderboard.present.robustness.task import task
 from leaderboard.present.runs import labels
 from leaderboard.present.tables import Row, rows_of
+from leaderboard.present.units import scale_note
 from leaderboard.view import run_name
 
 MOST_MODELS = 12  # each is a column of the heatmap, and is read response by response
@@ -28,6 +29,8 @@ MOST_MODELS = 12  # each is a column of the heatmap, and is read response by res
 def show(page: Page) -> None:
     with suppress(NothingToShow):
         study = choose(page)
+        if note := scale_note(study.scope, in_points=True):
+            page.show(caption(note, " An answer flips when it crosses half marks."))
         if study.available and page.get("task"):
             show_task(page, study)
             return

@@ -73,7 +73,7 @@ def judges(
     elif show == "corrected" and flags.size is None:
         if found.mistakes:
             output.say(f"Sample {frame['sample'].iloc[0]}: {error_rate(found.mistakes, flags.grader)}\n")
-        output.brief_table(frame[_COLUMNS[show]])
+        _corrected(frame)
     else:
         for number, (pair, rows) in enumerate(frame.groupby(["grader", "reference"], sort=False)):
             output.say("\n" * bool(number) + "Grader: {}. Reference: {}.\n".format(*pair))
@@ -86,14 +86,26 @@ def _agreement(frame: pd.DataFrame) -> None:
 
     output.table(frame.assign(kappa=frame.kappa.map(sentences.kappa_text)))
     output.say("\nonly_grader and only_reference count the responses that just one of them marked right.")
+    output.say(sentences.HALF_MARKS)
     if (frame[["grader", "reference"]] == REVIEW).any(axis=None):
         output.say(f"{sentences.HAND_PICKED} --show corrected uses the random sample alone.")
+
+
+def _corrected(rows: pd.DataFrame) -> None:
+    from leaderboard.present.units import Units
+
+    units = Units.of(rows)
+    output.brief_table(
+        units.restated(rows, "accuracy", "corrected")[_COLUMNS["corrected"]], units.scale.digits
+    )
 
 
 def _pair(rows: pd.DataFrame, show: str) -> None:
     from leaderboard.present.judges import sentences
     from leaderboard.text import preview
 
+    if show == "corrected":
+        return _corrected(rows)
     shown = rows[_COLUMNS[show]]
     if show == "disagreements":
         shown = shown.head(_LISTED).fillna("")
@@ -107,3 +119,4 @@ def _pair(rows: pd.DataFrame, show: str) -> None:
         )
     if sentence := {"ranking": sentences.moves, "gap": sentences.gap_moves}.get(show):
         output.say(f"\n{sentence(rows)}")
+    return None

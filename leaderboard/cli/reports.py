@@ -37,13 +37,15 @@ def rank(
     from leaderboard.present import usage
     from leaderboard.present.grading import in_terminal
     from leaderboard.present.phrases import near_chance, rank_range, shortfalls
+    from leaderboard.present.units import Units, scale_note
 
     scope = open_scope(db, filters, shared=shared)
     if (board := ranked(Database(db), scope, by)).empty:
         return output.say("No run matches all of these filters.")
     rows = list(board.itertuples())
     notes = [[*shortfalls(row).values(), *filter(None, [near_chance(row)])] for row in rows]
-    shown = board.assign(rank=list(map(rank_range, rows)), note=list(map(", ".join, notes)))
+    units = Units.of(board)
+    shown = units.restated(board, "accuracy").assign(rank=list(map(rank_range, rows)), note=list(map(", ".join, notes)))
     shown = shown.assign(**(used := usage.as_text(board)))
     if by == REPLY_LENGTH:
         shown = shown.assign(rank="")
@@ -63,10 +65,11 @@ def rank(
                 *used,
                 "note",
             ]
-        ]
+        ].rename(columns={"accuracy": "mean"} if units.written else {}),
+        units.scale.digits,
     )
-    if estimated := usage.estimates(board):
-        output.say(f"\n{estimated}")
+    for note in filter(None, (scale_note(scope), usage.estimates(board))):
+        output.say(f"\n{note}")
     if (grader := scope.view.grader) and (unseen := len(scope.runs) - len(graded_by(scope.runs, grader))):
         output.say(
             f"\n{grader} has not graded {count(unseen, 'run')} of these; leave out --grader to rank them."
@@ -99,17 +102,22 @@ def gap(
     from leaderboard.actions.gap import format_gaps
     from leaderboard.actions.scope import open_scope
     from leaderboard.present.gap import habits
+    from leaderboard.present.units import Units
 
     gaps = format_gaps(Database(db), open_scope(db, {**filters, "format": None}, kept=kept))
     if gaps.rows.empty:
         return output.say(
             "No model has answered the same questions in both formats, under one method and label."
         )
-    output.brief_table(
-        gaps.rows[["model", "method", "label", "mcq", "open", "gap", "low", "high", "guessing", "pairs"]]
-    )
+    units = Units.of(gaps.rows)
+    rows = units.apart.restated(gaps.rows, "gap", "guessing")
+    rows = rows.assign(mcq=units.value(rows.mcq), open=units.value(rows.open))
+    shown = ["model", "method", "label", "mcq", "open", "gap", "low", "high", "guessing", "pairs"]
+    output.brief_table(rows[shown], units.scale.digits)
     relative = f", a relative drop of {gaps.relative:.1f}%" if gaps.telling.mcq.any() else ""
-    output.say(f"\nMean gap: {gaps.telling.gap.mean():.1f} points{relative}.")
+    output.say(
+        f"\nMean gap: {units.apart.value(gaps.telling.gap.mean()):.{units.scale.digits}f} points{relative}."
+    )
     return output.say(habits(gaps).striptags()) if gaps.habits else None
 
 
@@ -125,14 +133,16 @@ def compare(
     from leaderboard.actions.scope import open_scope
     from leaderboard.present import usage
     from leaderboard.present.phrases import comparison
+    from leaderboard.present.units import Units
 
     result, used = compared(open_scope(db, filters), a, b)
     if not as_json:
         sentence = comparison(result.iloc[0], a, b, usage.price_of_lead(used, result.difference[0]))
         output.say("\n".join([sentence, *usage.per_response(used), ""]))
-    output.report(
-        result, as_json, ["accuracy_a", "accuracy_b", "difference", "low", "high", "wins", "losses", "pairs"]
-    )
+    shown = ["accuracy_a", "accuracy_b", "difference", "low", "high"]
+    if (units := Units.of(result)).written:
+        shown = ["mean_a", "mean_b", "mean_difference", "mean_se", "mean_low", "mean_high"]
+    output.report(result, as_json, [*shown, "wins", "losses", "pairs"], units.scale.digits)
 
 
 def sql(

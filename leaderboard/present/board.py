@@ -13,8 +13,9 @@ from leaderboard.names import fits
 from leaderboard.present import advice, charts, grading, runs, usage
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, notice, say, strong
-from leaderboard.present.phrases import interval, number, p_text, rank_range
+from leaderboard.present.phrases import number, p_text, rank_range
 from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
 from leaderboard.view import run_name
@@ -32,11 +33,17 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
     ranked, found = board[board.place.notna()], board[board.model.isin(models)]
     yield headline(_verdict(urls, scope, ranked)) if len(ranked) else _why_unranked(urls, scope, board)
     excluded = scope.scores.excluded
-    datasets = runs.dataset_columns(board, lambda row, name: urls.questions(row, dataset=name), excluded)
+    units = Units.of(board)
+    datasets = runs.dataset_columns(
+        board,
+        lambda row, name: urls.questions(row, dataset=name),
+        excluded,
+        units=lambda name: Units.within(scope.selecting(datasets=[name])),
+    )
     columns = [
         Column("place", "Rank", runs.RANK_HELP, text=rank_range, css="name"),
         runs.model_column(urls, board, lambda row: join([runs.chance_mark(row), flags(row)], " ")),
-        runs.score_column(lambda row: urls),
+        runs.score_column(lambda row: urls, units),
         runs.coverage_column(lambda row: urls),
         *(datasets if len(datasets) > 1 else []),
         *usage.columns(board),
@@ -44,10 +51,10 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
     table = Table("board", found[found.place.notna()], columns, size=_ROWS)
     partial = found[found.place.isna()]
     if len(rows := table.shown(urls)):
-        title, colours = "Accuracy (%), with its 95% interval", runs.colours(urls, rows.model)
-        made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title)
+        title, colours = f"{units.axis}, with its 95% interval", runs.colours(urls, rows.model)
+        made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
         if pd.notna(chance := ranked.chance.median()):
-            charts.mark_level(made, chance, f"chance: {number(chance)}")
+            charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
         yield from (table, charts.Chart(made, "Each run's accuracy"))
         if scope.view.format == "mcq":
             yield _chance(ranked)
@@ -61,6 +68,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         )
         yield Table("partial", partial, columns)
     yield caption(note) if (note := usage.estimates(board)) else None
+    yield caption(note) if (note := scale_note(scope)) else None
     yield from grading.on_page(urls, scope, board)
     if found.empty and len(board):
         yield none_found(urls, board)
@@ -78,11 +86,16 @@ def none_found(urls: Urls, board: pd.DataFrame) -> Markup:
 def _verdict(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:
     names = dict(zip(ranked.run_id, map(strong, runs.labels(ranked, ranked)), strict=True))
     first, leader = ranked.iloc[0], names[ranked.run_id.iloc[0]]
-    score = link(strong(number(first.accuracy)), urls.questions(first))
+    units = Units.of(ranked)
+    score = [link(strong(units.number(first.accuracy)), urls.questions(first)), units.out_of]
     if len(ranked) == 1:
         asked = count(int(first.questions), "question")
         return say(
-            "{} scores {} ({}) on {}. No other run is ranked here.", leader, score, interval(first), asked
+            "{} scores {} ({}) on {}. No other run is ranked here.",
+            leader,
+            score,
+            units.interval(first),
+            asked,
         )
     lead = boards.lead(scope, ranked)
     if len(tied := [names[run_id] for run_id in lead.tied.run_id]) > 1:
@@ -93,22 +106,28 @@ def _verdict(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:
         )
         opening = say("{} tie for first with {}. ", who, score)
     else:
-        verb = "leads with" if lead.pair.difference > TIE else "scores highest,"
-        opening = say("{} {} {} ({}). ", leader, verb, score, interval(first))
+        verb = (
+            "leads with"
+            if lead.pair.difference > TIE
+            else "scores best,"
+            if units.scale.span < 0
+            else "scores highest,"
+        )
+        opening = say("{} {} {} ({}). ", leader, verb, score, units.interval(first))
     contenders = int((ranked.rank_best == 1).sum())
     doubt = (
         f" Allowing for noise, any of {contenders} runs could be first."
         if contenders > max(2, len(tied))
         else None
     )
-    return [opening, _paired(urls, lead, names), doubt]
+    return [opening, _paired(urls, lead, names, units), doubt]
 
 
-def _paired(urls: Urls, lead: Lead, names: dict[int, Markup]) -> Part:
+def _paired(urls: Urls, lead: Lead, names: dict[int, Markup], units: Units) -> Part:
     """Its verdict follows the rank ranges, which allow for the number of runs where a lone test does not."""
     pair = lead.pair
     ahead, behind = (lead.rival, lead.first) if pair.difference < -TIE else (lead.first, lead.rival)
-    winner, loser, points = names[ahead.run_id], names[behind.run_id], number(abs(pair.difference))
+    winner, loser, points = names[ahead.run_id], names[behind.run_id], units.points(pair.difference)
     if not pair.pairs:
         return say("{} shares no question with {}.", winner, loser)
     verdict = "is more than noise" if lead.decided else "cannot be told from noise"
@@ -127,7 +146,7 @@ def _paired(urls: Urls, lead: Lead, names: dict[int, Markup]) -> Part:
         return say("{}, {} and {} are level.", common, winner, loser)
     said = say("{}, {} is {} points ahead of {}, which {}.", common, winner, points, loser, noise)
     if behind.accuracy > ahead.accuracy + TIE:
-        higher = say("{} has the higher score, {},", loser, number(behind.accuracy))
+        higher = say("{} has the higher score, {},", loser, units.number(behind.accuracy))
         higher = say("{} scores higher", loser) if behind is lead.first else higher
         said += say(" {} only because {}.", higher, _cause(ahead, behind, int(pair.pairs)))
     return said

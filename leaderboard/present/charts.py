@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from leaderboard.names import shortened
+from leaderboard.present.units import Units
 from leaderboard.text import preview
 
 # Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's; none is near white or black.
@@ -75,9 +76,9 @@ def dots(x: Iterable[Any], y: Iterable[Any], names: Iterable[str], marker: Any, 
     return go.Scatter(x=list(x), y=list(y), marker=marker, **look | more)
 
 
-def hovers(labels: Iterable[str], values: Iterable[float], measure: str = "") -> list[str]:
+def hovers(labels: Iterable[str], values: Iterable[float], measure: str = "", digits: int = 1) -> list[str]:
     named = (", ".join(filter(None, (plain(label), plain(measure)))) for label in labels)
-    return [f"{name}: {value:.1f}" for name, value in zip(named, values, strict=True)]
+    return [f"{name}: {value:.{digits}f}" for name, value in zip(named, values, strict=True)]
 
 
 def error_bars(values: Any, lows: Any, highs: Any, colour: str = GREY, caps: int = 0) -> dict[str, Any]:
@@ -102,15 +103,26 @@ def joined_dots(
     return rows_figure(labels, traces, axis(title), showlegend=True)
 
 
-def intervals(labels: Sequence[str], rows: pd.DataFrame, column: str, colours: Any, title: str) -> go.Figure:
+def intervals(
+    labels: Sequence[str],
+    rows: pd.DataFrame,
+    column: str,
+    colours: Any,
+    title: str,
+    units: Units | None = None,
+) -> go.Figure:
     """A dot for each row, on a bar from `low` to `high` if the rows have those."""
-    values, said, bars = rows[column], hovers(labels, rows[column]), None
+    rows, digits = (units.restated(rows, column), units.scale.digits) if units else (rows, 1)
+    values, said, bars = rows[column], hovers(labels, rows[column], digits=digits), None
     if "low" in rows:
         ends = zip(said, rows.low, rows.high, strict=True)
-        said = [f"{text} ({low:.1f} to {high:.1f})" for text, low, high in ends]
+        said = [f"{text} ({low:.{digits}f} to {high:.{digits}f})" for text, low, high in ends]
         bars = error_bars(values, rows.low, rows.high, caps=4)
     made = dots(values, range(len(rows)), said, {"color": colours, "size": 12}, error_x=bars)
     xaxis = axis(title, rangemode="tozero", zeroline=column == "difference", zerolinecolor=GREY)
+    if units and units.written and not units.is_difference:
+        xaxis["range"] = [min(units.scale), max(units.scale)]
+        made.cliponaxis = False
     return rows_figure(labels, [made], xaxis)
 
 

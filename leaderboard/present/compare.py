@@ -15,9 +15,10 @@ from leaderboard.present import advice, charts, runs, trials, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
 from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, link, tile, tiles
-from leaderboard.present.phrases import FORMATS, comparison, interval, number
+from leaderboard.present.phrases import FORMATS, comparison
 from leaderboard.present.questions.listing import answer_column, question_column, question_table, tally
 from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
 from leaderboard.view import run_name
@@ -38,14 +39,16 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
     yield headline(comparison(result, names[0], names[1], usage.price_of_lead(used, result.difference)))
     if not result.pairs:
         return
-    href, difference = urls.questions(a, b), number(result.difference, sign=True)
+    href, units = urls.questions(a, b), Units.of(result)
+    difference = units.apart.number(result.difference, sign=True)
     wins, losses = (f"better on {count(int(n), 'question')}" for n in (result.wins, result.losses))
     yield tiles(
-        tile(f"A: {names[0]}", number(result.accuracy_a), wins, href),
-        tile(f"B: {names[1]}", number(result.accuracy_b), losses, href),
-        tile("A minus B", difference, f"95% interval {interval(result, sign=True)}", href),
+        tile(f"A: {names[0]}", units.number(result.accuracy_a), wins, href),
+        tile(f"B: {names[1]}", units.number(result.accuracy_b), losses, href),
+        tile("A minus B", difference, f"95% interval {units.apart.interval(result, sign=True)}", href),
     )
     yield usage.pair_caption(used)
+    yield caption(note) if (note := scale_note(scope, listing.focus)) else None
     if len(found := paired.by_dataset(scope, [(first, second)])) > 1:
         yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)
     yield from trials.pass_rates(scope, trial_rates(listing.db, scope, listing.focus))
@@ -56,19 +59,24 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
 
 
 def _by_dataset(urls: Urls, found: pd.DataFrame, a: Row, b: Row) -> Blocks:
-    linked = partial(Column, href=lambda row: urls.questions(a, b, dataset=row.dataset))
+    units = Units.of(found)
+    linked = partial(
+        Column, units=lambda row: units, href=lambda row: urls.questions(a, b, dataset=row.dataset)
+    )
     columns = [
         Column("dataset"),
         linked("accuracy_a", "A"),
         linked("accuracy_b", "B"),
-        linked("difference", "A − B", sign=True),
-        Column("low", "95% interval", text=lambda row: interval(row, sign=True)),
+        linked("difference", "A − B", sign=True, units=lambda row: units.apart),
+        Column("low", "95% interval", text=lambda row: units.apart.interval(row, sign=True)),
         Column("pairs", help="Questions that both have scored."),
     ]
     table = Table("datasets", found[["dataset", *found.loc[:, "accuracy_a":"pairs"]]], columns)
     rows = table.shown(urls)
     colours = [BLUE if row.low > 0 else ORANGE if row.high < 0 else GREY for row in rows_of(rows)]
-    made = charts.intervals(list(rows.dataset), rows, "difference", colours, "A minus B (points)")
+    made = charts.intervals(
+        list(rows.dataset), rows, "difference", colours, "A minus B (points)", units.apart
+    )
     about = "A minus B. Grey: the interval includes zero. These are not corrected for their number."
     yield from (heading("By dataset", about), rows_beside(made, "The difference by dataset", table))
 
@@ -77,6 +85,8 @@ def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Bloc
     """With trials, a run can do better on a question that the other also got right at times."""
     won = listing.questions.query("lead > 0").sort_values("lead", ascending=False, kind="stable")
     title = "{} was right more often on these" if won.other_right.any() else "Only {} got these right"
+    ours, theirs = (Units.within(listing.scope, [row]) for row in listing.focus)
+    title = "{} scored better on these" if ours.graded or theirs.graded else title
     yield heading(
         title.format(side), f"{count(len(won), 'question')} where {name} did better, the clearest first."
     )
@@ -86,8 +96,8 @@ def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Bloc
         answer_column(urls, answers[each], f"{each}'s answer", "wide quarter") for each in sorted(answers)
     ]
     if (won.lead < 100).any():
-        columns.append(Column("right", side, text=tally))
-        columns.append(Column("other_right", other, text=partial(tally, prefix="other_")))
+        columns.append(Column("right", side, text=partial(tally, units=ours)))
+        columns.append(Column("other_right", other, text=partial(tally, prefix="other_", units=theirs)))
     yield question_table(f"only_{side.lower()}", listing, won, columns, size=6) if len(won) else None
 
 
@@ -95,8 +105,10 @@ def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
     """The grid of one format's runs."""
     if (grid := method_grid(scope, baseline)).empty:
         return
+    units = Units.of(grid)
+    measure = "scores" if units.written or units.graded else "accuracy"
     yield caption(
-        f"{FORMATS[str(scope.view.format)]} accuracy, and under it the paired difference from the same model's "
+        f"{FORMATS[str(scope.view.format)]} {measure}, and under it the paired difference from the same model's "
         f"{baseline} run. Shaded differences are more than noise; click one to compare the two runs.",
     )
     scale = max(_LEAST_SCALE, grid.difference.abs().max())
@@ -114,12 +126,13 @@ def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
             if found is None or pd.isna(found.difference):
                 return None
             both = {"a": run_name(found), "b": run_name(Row(found, method=baseline))}
-            return link(number(found.difference, sign=True), urls.here(**both))
+            return link(units.apart.number(found.difference, sign=True), urls.here(**both))
 
         return Column(
             f"method:{method}",
             method,
             under=under,
+            units=lambda row: units,
             href=lambda row: urls.questions(run(row)),
             shade=lambda row: run(row).difference / scale if run(row).significant else 0,
         )

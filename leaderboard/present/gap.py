@@ -14,6 +14,7 @@ from leaderboard.present.layout import Beside, Blocks
 from leaderboard.present.markup import Part, badge, caption, heading, headline, join, link, notice, say
 from leaderboard.present.phrases import FORMATS, number
 from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
 
@@ -32,13 +33,21 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
     table = Table("gap", found, _columns(urls, gaps))
     rows = table.shown(urls)
     labels, colours = runs.labels(rows, found), runs.colours(urls, rows.model)
-    yield Chart(gap_figures.dumbbell(labels, rows, colours), "Each model's score in both formats")
+    yield caption(note) if (note := scale_note(scope.selecting(format=None))) else None
+    yield Chart(
+        gap_figures.dumbbell(labels, rows, colours, Units.of(found)), "Each model's score in both formats"
+    )
     yield table
     moved = int((found.mcq_place != found.open_place).sum())
     outcomes = Chart(gap_figures.outcomes(labels, rows), "The four outcomes")
     places = Chart(gap_figures.rank_changes(labels, rows, colours), "Places with choices and without")
+    about = "For one trial in each format, on the same question."
+    if Units.within(scope.selecting(format=None)).graded:
+        about += (
+            " Partial credit counts as that chance of being right: half marks are half right and half wrong."
+        )
     yield Beside(
-        [heading("The four outcomes", "For one trial in each format, on the same question."), outcomes],
+        [heading("The four outcomes", about), outcomes],
         [heading("How the ranks change", f"{moved} of {len(found)} change place, by score alone."), places],
         (3, 2),
     )
@@ -51,11 +60,14 @@ def summary(gaps: Gaps) -> Markup:
     who = f"the mean of {count(len(rows), kind)}" if len(rows) > 1 else rows.model.iloc[0]
     points, guessing, better = rows.gap.mean(), rows.guessing.mean(), int((rows.gap < 0).sum())
     verb, noun = ("falls", "drop") if points >= 0 else ("rises", "rise")
-    said = say("Without the choices, {} {} by **{} points**", who, verb, number(abs(points)))
+    units = Units.of(rows)
+    if units.scale.span < 0:
+        verb = "worsens" if points >= 0 else "improves"
+    said = say("Without the choices, {} {} by **{} points**", who, verb, units.points(points))
     if pd.notna(gaps.relative):
         said += say(", a relative {} of **{}%**", noun, number(abs(gaps.relative)))
     if pd.notna(guessing):
-        said += f". Blind guessing would explain a drop of {number(guessing)} points"
+        said += f". Blind guessing would explain a drop of {units.points(guessing)} points"
     if points >= 0 and better:
         said += f". {better} of the {len(rows)} scored higher without them"
     return said + "."
@@ -69,7 +81,7 @@ def habits(gaps: Gaps) -> Markup:
     said += "negative and does not measure what the choices are worth."
     if len(gaps.telling) < len(every):
         said += " The mean above leaves such models out; "
-        said += f"that of all {len(every)} is {number(every.gap.mean())} points."
+        said += f"that of all {len(every)} is {Units.of(every).apart.number(every.gap.mean())} points."
     return said
 
 
@@ -101,16 +113,27 @@ def _columns(urls: Urls, gaps: Gaps) -> list[Column]:
     def outcome(key: str, title: str) -> Column:
         return Column(key, title, unit="%", href=partial(_questions, urls, outcome=key))
 
+    units = Units.of(gaps.rows)
     paired = "Multiple choice minus open, on the questions scored in both, over its 95% interval."
     guessing = "The gap that a blind pick would give, on each question missed in the open format."
     return [
         runs.model_column(urls, gaps.rows, habit),
-        *(Column(*format, href=partial(_questions, urls, outcome=None)) for format in FORMATS.items()),
-        Column("gap", help=paired, interval="", href=partial(_questions, urls), css="number lead"),
+        *(
+            Column(*format, href=partial(_questions, urls, outcome=None), units=lambda row: units)
+            for format in FORMATS.items()
+        ),
+        Column(
+            "gap",
+            help=paired,
+            interval="",
+            href=partial(_questions, urls),
+            css="number lead",
+            units=lambda row: units.apart,
+        ),
         Column(
             "relative_drop", "Relative drop", "The gap as a share of the multiple-choice score.", unit="%"
         ),
-        Column("guessing", help=guessing),
+        Column("guessing", help=guessing, units=lambda row: units.apart),
         *(outcome(key, title) for key, (title, _) in gap_figures.OUTCOMES.items()),
         Column("pairs", help="Questions scored in both formats."),
     ]
@@ -118,7 +141,13 @@ def _columns(urls: Urls, gaps: Gaps) -> list[Column]:
 
 def _heatmap(urls: Urls, scope: Scope, found: pd.DataFrame) -> Blocks:
     wide = gap.with_datasets(scope, found)
-    columns = runs.dataset_columns(wide, partial(_questions, urls), scope.scores.excluded, gaps=True)
+    columns = runs.dataset_columns(
+        wide,
+        partial(_questions, urls),
+        scope.scores.excluded,
+        gaps=True,
+        units=lambda name: Units.of(found).apart,
+    )
     if len(columns) > 1:
         yield heading("The gap by dataset", "In points. Orange: better with choices. Blue: better without.")
         yield Table("gap_by_dataset", wide, [runs.model_column(urls, found), *columns])

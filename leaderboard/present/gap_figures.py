@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from leaderboard.present import charts
 from leaderboard.present.charts import BLUE, FAINT, ORANGE, Dots
+from leaderboard.present.units import Units
 
 OUTCOMES = {
     "both": ("Right in both", BLUE),
@@ -17,9 +18,12 @@ OUTCOMES = {
 }
 
 
-def dumbbell(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str]) -> go.Figure:
-    sides = (Dots("Open", rows.open), Dots("Multiple choice", rows.mcq, symbol="diamond"))
-    made = charts.joined_dots(labels, colours, sides, "Accuracy (%)", {"color": FAINT, "width": 3})
+def dumbbell(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str], units: Units) -> go.Figure:
+    sides = (
+        Dots("Open", units.value(rows.open)),
+        Dots("Multiple choice", units.value(rows.mcq), symbol="diamond"),
+    )
+    made = charts.joined_dots(labels, colours, sides, units.axis, {"color": FAINT, "width": 3})
     return made.update_xaxes(rangemode="tozero")
 
 

@@ -14,17 +14,19 @@ from leaderboard.analysis.standings import weakest_datasets
 from leaderboard.present import charts, runs, usage
 from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, strong, tile, tiles
-from leaderboard.present.phrases import FORMATS, interval, near_chance, number, rank_range, setting
+from leaderboard.present.phrases import FORMATS, near_chance, number, rank_range, setting
 from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.units import Units
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count
 
 
 def standing(urls: Urls, run: pd.Series) -> Markup:
     said: Part = "has no scored response"
+    units = Units.of(run)
     if pd.notna(run.accuracy):
         ranked = " in a partial run" if pd.isna(run.place) else f" and ranks {_place(run)}"
-        said = ["scores ", link(strong(number(run.accuracy)), urls.questions(run)), ranked]
+        said = ["scores ", link(strong(units.number(run.accuracy)), urls.questions(run)), units.out_of, ranked]
     chance = f" That is {near_chance(run)}, which is {number(run.chance)}." * bool(run.at_chance)
     return headline(strong(run.model), " ", said, f" on {run.benchmark} ({setting(run)}).", chance)
 
@@ -47,13 +49,14 @@ def both_formats(urls: Urls, board: Scope, standings: pd.DataFrame, main: pd.Ser
     twins = rows_of(standings[(standings.method == main.method) & (standings.label == main.label)])
     made = []
     for run in twins:
-        detail = f"{interval(run)} · rank {_place(run)}"
-        made.append(tile(FORMATS[run.format], number(run.accuracy), detail, urls.questions(run)))
+        detail = f"{Units.of(run).interval(run)} · rank {_place(run)}"
+        made.append(tile(FORMATS[run.format], Units.of(run).number(run.accuracy), detail, urls.questions(run)))
     for row in rows_of(
         gap.gap(board.selecting(models=[main.model], methods=[main.method], label=main.label))
     ):
-        detail = f"{interval(row)} · {count(row.pairs, 'pair')}"
-        return tiles(*made, tile("Format gap", number(row.gap), detail, urls.questions(*reversed(twins))))
+        units = Units.of(row).apart
+        detail = f"{units.interval(row)} · {count(row.pairs, 'pair')}"
+        return tiles(*made, tile("Format gap", units.number(row.gap), detail, urls.questions(*reversed(twins))))
     return tiles(*made, tile("Format gap", "–", "needs scored runs in both formats"))
 
 
@@ -63,16 +66,17 @@ def datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
 
     if len(found := weakest_datasets(board, run)) < 2:
         return
+    units = Units.of(found)
     columns = [
         Column("dataset"),
-        Column("accuracy", "Score", "Click one for the questions that it missed.", href=missed),
-        Column("others", help="The mean of the other runs on its board."),
-        Column("lead", sign=True, shade=lambda row: row.lead / 40),
+        Column("accuracy", "Score", "Click one for the questions that it missed.", href=missed, units=lambda row: units),
+        Column("others", help="The mean of the other runs on its board.", units=lambda row: units),
+        Column("lead", sign=True, units=lambda row: units.apart, shade=lambda row: row.lead / 40),
         Column("questions"),
     ]
     rows = (table := Table("datasets", found, columns)).shown(urls)
     made = charts.intervals(
-        list(rows.dataset), rows, "accuracy", runs.colour(urls, run.model), "Accuracy (%)"
+        list(rows.dataset), rows, "accuracy", runs.colour(urls, run.model), units.axis, units
     )
     yield heading("Weakest datasets first", f"For the run above ({setting(run)}).")
     yield rows_beside(made, "Accuracy by dataset", table)
@@ -85,7 +89,7 @@ def all_runs(urls: Urls, boards: Mapping[str, Scope], standings: pd.DataFrame) -
     columns = [
         Column("method", "Run", text=setting, under=runs.chance_mark),
         Column("place", "Rank", runs.RANK_HELP, text=_place, href=lambda row: own(row).to(HOME), css="name"),
-        runs.score_column(own),
+        runs.score_column(own, Units.of(standings)),
         runs.coverage_column(own),
         *usage.columns(standings),
         Column("questions"),

@@ -9,6 +9,7 @@ from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.errors import flag, spelled
 from leaderboard.formats.base import ReadOptions
 from leaderboard.records import Message, Verdict
+from leaderboard.scales import SHARE, scale_of
 from leaderboard.text import count
 
 FORMATS = {"mcq": "Multiple choice", "open": "Open"}
@@ -60,7 +61,10 @@ def comparison(result: Any, a: str, b: str, price: str = "") -> str:
         return f"{a} and {b} score the same ({evidence})." + f" {a} does so {price}." * bool(price)
     verdict = "is more than noise" if result.p_value <= ALPHA else "cannot be told from noise"
     evidence = f"({evidence}), {price}" if price else f"({evidence})"
-    return f"{ahead} leads {behind} by {number(abs(result.difference))} points, which {verdict} {evidence}."
+    scale = scale_of(result.scale)
+    points = number(abs(result.difference * (scale.span / 100)), digits=scale.digits)
+    own = f" on a scale {scale.words}" if result.scale else ""
+    return f"{ahead} leads {behind} by {points} points{own}, which {verdict} {evidence}."
 
 
 def near_chance(row: Any) -> str:
@@ -82,7 +86,19 @@ def shortfalls(row: Any) -> dict[str, str]:
     return {name: f"{getattr(row, name):,} {kind}" for name, kind in kinds.items() if getattr(row, name)}
 
 
+def mark(verdict: Verdict) -> str:
+    """A scored verdict's value, as its grader gave it."""
+    return f"{round((scale_of(verdict.scale) if verdict.scale else SHARE).value(verdict.score), 4):g}"
+
+
 def outcome(verdict: Verdict) -> str:
+    if verdict.scale and verdict.score is not None and verdict.status == "scored":
+        scale = scale_of(verdict.scale)
+        return (
+            f"{mark(verdict)}, where lower is better"
+            if scale.span < 0
+            else f"{mark(verdict)} of {scale.best:g}"
+        )
     if verdict.is_partial:
         return f"Partial credit of {verdict.score:.3g}"
     said = STATUSES.get(verdict.status) or ("Correct" if verdict.correct else "Wrong")

@@ -12,8 +12,9 @@ from leaderboard.analysis.board import DATASET
 from leaderboard.names import shortened
 from leaderboard.present.charts import GREY, PALETTE
 from leaderboard.present.markup import Part, Tone, badge, join, link, tag
-from leaderboard.present.phrases import near_chance, number, outcome, setting, shortfalls
+from leaderboard.present.phrases import mark, near_chance, number, outcome, setting, shortfalls
 from leaderboard.present.tables import Column, Row
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Verdict
 from leaderboard.view import run_name
@@ -63,12 +64,12 @@ def _dot(urls: Urls, model: str) -> Markup:
 
 
 def verdict_badge(verdict: Verdict) -> Markup:
-    sign, tone = _SIGNS[verdict.correct]
+    sign, tone = ("◐", "warn") if verdict.is_partial else _SIGNS[verdict.correct]
     return badge(f"{sign} {outcome(verdict)}", tone)
 
 
 def verdict_sign(verdict: Verdict) -> Markup:
-    return badge(*_SIGNS[verdict.correct])
+    return badge(mark(verdict), "warn") if verdict.is_partial else badge(*_SIGNS[verdict.correct])
 
 
 def varying(frame: pd.DataFrame, names: tuple[str, ...] = ("method", "label", "grader")) -> list[str]:
@@ -105,12 +106,14 @@ def chance_mark(row: Row) -> Part:
     return badge(near_chance(row), "warn", about) if row.at_chance else None
 
 
-def score_column(urls: Callable[[Row], Urls]) -> Column:
+def score_column(urls: Callable[[Row], Urls], units: Units) -> Column:
     """`urls` gives the view that a row was scored under."""
+    measure = units.axis if units.written or units.graded else "The percentage right"
     return Column(
         "accuracy",
         "Overall",
-        "The percentage right, over its 95% interval. Click a score for the questions behind it.",
+        f"{measure}, over its 95% interval. Click a score for the questions behind it.",
+        units=lambda row: units,
         interval="",
         href=lambda row: urls(row).questions(row),
         css="number lead",
@@ -139,6 +142,7 @@ def dataset_columns(
     href: Callable[[Row, str], str | None],
     excluded: Mapping[str, str],
     gaps: bool = False,
+    units: Callable[[str], Units] = lambda name: Units(),
 ) -> list[Column]:
     """One shaded column for each `dataset:NAME`, on one scale. `gaps` are shaded both ways from zero."""
     keys = [str(key) for key in frame if str(key).startswith(DATASET)]
@@ -152,7 +156,11 @@ def dataset_columns(
 
     def column(key: str) -> Column:
         name = key.removeprefix(DATASET)
-        made = Column(key, name, href=lambda row: href(row, name), css="number tight")
+        own = units(name)
+        about = own.axis if own.written and not gaps else ""
+        made = Column(
+            key, name, about, href=lambda row: href(row, name), css="number tight", units=lambda row: own
+        )
         if name in excluded:
             return replace(made, title=f"{name} †", help=f"Left out of the overall score: {excluded[name]}")
         return replace(made, shade=lambda row: depth(row[key]))

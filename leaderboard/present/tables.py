@@ -9,7 +9,8 @@ from markupsafe import Markup, escape
 
 from leaderboard.formats.files.spreadsheet_text import guard
 from leaderboard.present.markup import Part, link, muted, tag, term
-from leaderboard.present.phrases import interval, number
+from leaderboard.present.phrases import number
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 
 _INTERNAL = ["run_id", "run_ids", "mcq_run", "open_run", "question_no", "response_id", "stem_key", "row"]
@@ -42,6 +43,7 @@ class Column:
     unit: str = ""
     missing: Part = "–"
     interval: str | None = None  # the prefix of the `low` and `high` to show under the value
+    units: Callable[[Row], Units] | None = None  # for a score from 0 to 100 that may have a scale of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,10 +135,13 @@ def _sortable(values: pd.Series) -> pd.Series:
 def _cell(row: Row, column: Column, css: str) -> Markup:
     value = row.get(column.key)
     missing = column.key in row and not isinstance(value, list | tuple) and bool(pd.isna(value))
+    units = column.units(row) if column.units else Units()
     if column.text:
         text = column.text(row)
     elif missing:
         text = column.missing
+    elif column.units:
+        text = units.number(value, column.sign)
     elif isinstance(value, float):
         text = number(value, column.sign, column.digits) + column.unit
     else:
@@ -149,6 +154,6 @@ def _cell(row: Row, column: Column, css: str) -> Markup:
                 f"background:rgb(var(--{'blue' if depth >= 0 else 'orange'})/{min(abs(depth), 1) * 0.55:.2f})"
             )
     under = column.under and column.under(row)
-    under = under if column.interval is None else interval(row, column.interval, column.sign) or under
+    under = under if column.interval is None else units.interval(row, column.interval, column.sign) or under
     content = [link(text, href), tag("div", "under", under) if under else None]
     return tag("td", f"{css} shaded" if column.shade else css, content, style=style, title=hover)

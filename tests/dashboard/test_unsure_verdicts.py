@@ -44,7 +44,7 @@ def test_older_rules_are_named_until_the_run_is_graded_again(db, cli, page):
     assert "Older rules" not in page("leaderboard").text
 
 
-def test_partial_credit_is_said_not_to_count(db, cli, page):
+def test_partial_credit_is_said_to_count(db, cli, page):
     responses = run("m", [1, 0, 0])
     responses[2].verdicts = [Verdict("source", None, score=0.5)]
     store(db, responses)

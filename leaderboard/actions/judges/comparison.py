@@ -42,6 +42,11 @@ class GraderComparison:
         counts = counts[counts.dataset.isin(scope.view.datasets)] if scope.view.datasets else counts
         return counts.assign(grader=self.pair[0], reference=self.pair[1])
 
+    @property
+    def has_partial_credit(self) -> bool:
+        given = {(run_id, grader) for run_id in self.scope.runs.run_id for grader in self.pair}
+        return not given.isdisjoint(reads.with_partial_credit(self.db))
+
     def agreement(self, by: Sequence[Breakdown] = ()) -> pd.DataFrame:
         return agreement.agreement([self.counts], by)
 

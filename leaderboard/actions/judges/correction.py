@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.actions.judges.queue import Queue, check_size
+from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.judges.agreement import Graders
 from leaderboard.analysis.judges.ppi import Integers, Judged, Share, clustered_share
 from leaderboard.analysis.scope import Scope, graded_by
@@ -16,7 +17,7 @@ from leaderboard.records import REVIEW
 from leaderboard.store import samples
 from leaderboard.store.database import Database
 from leaderboard.store.queries import grader_marks
-from leaderboard.view import Average
+from leaderboard.view import Average, View
 
 FEWEST = 10  # verdicts on a run, below which no interval can be trusted
 
@@ -24,7 +25,7 @@ _TOO_FEW = f"Needs {FEWEST} sampled verdicts."
 COLUMNS = [
     *("model", "format", "method", "label", "grader", "reference", "accuracy", "corrected", "low", "high"),
     *("board_low", "board_high", "alone", "alone_low", "alone_high", "error_rate", "error_low", "error_high"),
-    *("trust", "sampled", "note"),
+    *("trust", "sampled", "note", "scale"),
 ]
 
 
@@ -44,6 +45,7 @@ def by_review(db: Database, scope: Scope, progress: Queue) -> pd.DataFrame:
     for run in runs.to_dict("records"):
         run_id, grader = run["run_id"], view.grader or run["primary_grader"]
         row: dict[Any, Any] = run | {"grader": grader, "reference": REVIEW, "sampled": sizes[run_id]}
+        row["scale"] = _scale(db, scope, run_id, grader)
         if run_id in unchanged:
             marks = _marks(db, scope, run_id, (grader, grader))
             truth = np.array([decided.get(number, np.nan) for number in marks.response_id], float)
@@ -65,7 +67,8 @@ def by_reference(db: Database, scope: Scope, pair: Graders, *, size: int, seed: 
         marks = _marks(db, scope, run["run_id"], pair).dropna(subset="by_reference")
         sampled = np.random.default_rng(seed).permutation(len(marks))[:size]
         estimate = _estimate(marks, sampled, marks.by_reference.to_numpy(), scope.view.average)
-        rows.append(run | {"grader": pair[0], "reference": pair[1]} | estimate)
+        scale = _scale(db, scope, run["run_id"], pair[1])
+        rows.append(run | {"grader": pair[0], "reference": pair[1], "scale": scale} | estimate)
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
@@ -74,6 +77,11 @@ def _refuse_review(grader: str | None) -> None:
         raise LeaderboardError(
             "reviews may be hand-picked, so they count only through a stored random sample"
         )
+
+
+def _scale(db: Database, scope: Scope, run_id: int, grader: str) -> str:
+    graded = whole_scope(db, View(scope.benchmark, grader=grader))
+    return graded.scores.scale([graded.row_of(run_id)], scope.counted)
 
 
 def _marks(db: Database, scope: Scope, run_id: int, pair: Graders) -> pd.DataFrame:

@@ -24,7 +24,7 @@ def ranking(graded: Sequence[Scope]) -> pd.DataFrame:
     """
     pair = [str(scope.view.grader) for scope in graded]
     frame = graded_by(graded[0].runs, *pair)[_RUN].assign(grader=pair[0], reference=pair[1])
-    measures = ["accuracy", "low", "high", "questions", "coverage", "place"]
+    measures = ["accuracy", "low", "high", "questions", "coverage", "place", "scale"]
     for side, scope in zip(SIDES, graded, strict=True):
         boards = [rank(scope.selecting(methods=[method])) for method in scope.runs.method.unique()]
         board = pd.concat(boards or [rank(scope)]).set_index("run_id")

@@ -1,5 +1,7 @@
 """Review samples, and what one says of the grader."""
 
+from functools import partial
+
 import pandas as pd
 
 from leaderboard.actions.judges.queue import Mistakes, Queue
@@ -8,8 +10,9 @@ from leaderboard.present.charts import Chart, Dots, paired_dots
 from leaderboard.present.judges.sentences import error_rate
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import badge, caption, heading, headline
-from leaderboard.present.phrases import FORMATS, interval
+from leaderboard.present.phrases import FORMATS
 from leaderboard.present.tables import Column, Table
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
 from leaderboard.view import View
@@ -40,23 +43,27 @@ def estimates(urls: Urls, view: View, progress: Queue, found: Mistakes, rows: pd
         yield caption(f"Left out: {count(skipped, 'response')} that could not be decided.")
     table = Table("corrected", rows, _columns(urls.under(view), rows))
     if len(shown := table.shown(urls).dropna(subset="corrected")):
+        units = Units.of(rows)
+        shown = units.restated(shown, "accuracy", "corrected")
         dots = Dots("As graded", shown.accuracy), Dots("Corrected", shown.corrected, shown.low, shown.high)
-        made = paired_dots(runs.labels(shown, rows), runs.colours(urls, shown.model), *dots)
+        made = paired_dots(runs.labels(shown, rows), runs.colours(urls, shown.model), *dots, units.axis)
         yield Chart(made, "Accuracy as graded and corrected")
     yield table
 
 
 def _columns(urls: Urls, rows: pd.DataFrame) -> list[Column]:
+    units = Units.of(rows)
+    score = partial(Column, units=lambda row: units)
     both_formats = rows.format.nunique() > 1
     return [
         runs.model_column(urls, rows, lambda row: badge(FORMATS[row.format]) if both_formats else None),
-        Column(
+        score(
             "accuracy",
             "As graded",
             "By the grader's own verdicts, with no review.",
             href=lambda row: urls.questions(row, grader=row.grader),
         ),
-        Column(
+        score(
             "corrected",
             "Corrected",
             "Where a review of all this run's responses would land, over its 95% interval: "
@@ -69,9 +76,9 @@ def _columns(urls: Urls, rows: pd.DataFrame) -> list[Column]:
             "board_low",
             "On other questions",
             "The corrected interval, allowing also for the choice of questions, as the leaderboard's do.",
-            text=lambda row: interval(row, "board_") or "–",
+            text=lambda row: units.interval(row, "board_") or "–",
         ),
-        Column("alone", "Reviews alone", "The sample, without the grader's help.", interval="alone_"),
+        score("alone", "Reviews alone", "The sample, without the grader's help.", interval="alone_"),
         Column("error_rate", "Grader's errors", "Among this run's reviews.", unit="%", interval="error_"),
         Column("sampled", "Reviews"),
     ]

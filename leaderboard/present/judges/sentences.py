@@ -9,6 +9,7 @@ from leaderboard.present.phrases import number
 from leaderboard.text import count
 
 HAND_PICKED = "Reviews include overrides that someone chose to make, so agreement with them is no error rate."
+HALF_MARKS = "For agreement and kappa, partial credit is right if it is more than half marks."
 
 
 def kappa_text(kappa: float) -> str:

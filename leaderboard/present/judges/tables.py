@@ -14,6 +14,7 @@ from leaderboard.present.markup import Part, link
 from leaderboard.present.phrases import interval
 from leaderboard.present.runs import model_name, verdict_badge
 from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Verdict
 from leaderboard.text import preview
@@ -97,7 +98,13 @@ def ranking(urls: Urls, frame: pd.DataFrame, pair: Graders) -> Table:
             return "partial" if pd.isna(row[f"{name}_place"]) else f"place {row[f'{name}_place']}"
 
         href = partial(urls.questions, grader=grader)
-        return Column(f"{name}_accuracy", preview(grader, 24), under=under, href=href)
+        return Column(
+            f"{name}_accuracy",
+            preview(grader, 24),
+            under=under,
+            href=href,
+            units=lambda row: Units(row[f"{name}_scale"]),
+        )
 
     return _shift("ranking", urls, frame, side("reference", pair[1]), side("grader", pair[0]))
 
@@ -150,5 +157,5 @@ def disagreements(urls: Urls, graders: GraderComparison, accepted: bool | None, 
 
 
 def _shift(name: str, urls: Urls, frame: pd.DataFrame, *sides: Column) -> Table:
-    change = Column("change", help="In points.", sign=True, css="number lead")
+    change = Column("change", help="In points of 100.", sign=True, css="number lead")
     return Table(name, frame, [runs.model_column(urls, frame), *sides, change])

@@ -12,8 +12,9 @@ from leaderboard.present import advice, runs
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, headline, link, notice, say
-from leaderboard.present.phrases import STATUSES, interval, number, setting
+from leaderboard.present.phrases import STATUSES, number, setting
 from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.text import count, preview
 from leaderboard.view import View
@@ -40,9 +41,13 @@ def questions(urls: Urls, listing: Listing, figure: Part = None) -> Blocks:
     yield (caption if figure else headline)(_matches(listing, who))
     gold = Column("gold", text=lambda row: preview(row.gold, 80), css="wide")
     titles = runs.labels(chosen, chosen) if is_pair else ["Answer"]
-    answer, right = _answer_columns(urls, "answer", titles[0], "")
+    answer, right = _answer_columns(urls, "answer", titles[0], "", Units.within(scope, listing.rows))
     columns = [question_column(urls), gold, *([answer, right] if len(listing.rows) == 1 else [right])]
-    columns += _answer_columns(urls, "other", titles[1], "other_") if is_pair else []
+    columns += (
+        _answer_columns(urls, "other", titles[1], "other_", Units.within(scope, listing.focus[1:]))
+        if is_pair
+        else []
+    )
     yield question_table("questions", listing, found, columns)
 
 
@@ -89,8 +94,12 @@ def question_column(urls: Urls, with_gold: bool = False) -> Column:
     )
 
 
-def tally(row: Row, prefix: str = "") -> str:
-    return f"{row[f'{prefix}right']} of {row[f'{prefix}scored']}"
+def tally(row: Row, prefix: str = "", units: Units | None = None) -> str:
+    """How many responses are right or, where there is partial credit, their mean score."""
+    right, scored = row[f"{prefix}right"], row[f"{prefix}scored"]
+    if units and (units.graded or units.written):
+        return units.number(100 * right / scored) + "%" * (not units.written) if scored else "–"
+    return f"{round(right, 2):g} of {scored}"
 
 
 def _name(run: Any) -> Part:
@@ -104,16 +113,21 @@ def _matches(listing: Listing, who: Part) -> Part:
         responses = count(int(found.with_status.sum()), "response")
         said += say(", with **{}** marked “{}”", responses, STATUS_FILTERS[status])
     counted = "response" if listing.scope.view.unscored == "wrong" else "scored response"
-    right, scored = f"{found.right.sum():,}", count(int(found.scored.sum()), counted)
+    right, scored = f"{found.right.sum():,.0f}", count(int(found.scored.sum()), counted)
+    if (units := Units.within(listing.scope, listing.rows)).graded or units.written:
+        mean = tally(Row(found[["right", "scored"]].sum()), units=units)
+        said += say(". On these, the mean over {} of {} is **{}**{}.", scored, who, mean, units.out_of)
+        return said + " Partial credit is listed under both right and wrong." * bool(listing.wanted.outcome)
     return said + say(". On these, {} got **{}** of {} right.", who, right, scored)
 
 
-def _answer_columns(urls: Urls, key: str, title: str, prefix: str) -> list[Column]:
+def _answer_columns(urls: Urls, key: str, title: str, prefix: str, units: Units) -> list[Column]:
+    graded = units.graded or units.written
     right = Column(
         f"{prefix}right" if prefix else "share",
-        "Right",
-        "Responses marked correct, of those scored.",
-        text=lambda row: tally(row, prefix),
+        "Score" if graded else "Right",
+        f"{units.axis}." if graded else "Responses marked correct, of those scored.",
+        text=lambda row: tally(row, prefix, units),
         href=lambda row: row[key] and urls.response(row[key]),
         shade=lambda row: row[f"{prefix}right"] / max(row[f"{prefix}scored"], 1),
     )
@@ -134,7 +148,10 @@ def _score(listing: Listing, name: Part) -> Part:
     if (run := listing.standing) is None or not run.questions:
         return None
     asked = count(int(run.questions), "question") + _averaged(listing)
-    return say("{} scores **{}** ({}) on {}.", name, number(run.accuracy), interval(run), asked)
+    units = Units.of(run)
+    score, ends = units.number(run.accuracy), units.interval(run)
+    said = say("{} scores **{}**{} ({}) on {}.", name, score, units.out_of, ends, asked)
+    return said + say(" From 0 to 100, that is **{}**.", number(run.accuracy)) if units.written else said
 
 
 def _pair(listing: Listing, a: Part, b: Part) -> Part:
@@ -142,8 +159,14 @@ def _pair(listing: Listing, a: Part, b: Part) -> Part:
     if not (found := paired.overall(listing.scope, [(first, second)]).iloc[0]).pairs:
         return say("{} and {} have no scored question in common.", a, b)
     said = say("On the {} that both have scored{}, ", count(int(found.pairs), "question"), _averaged(listing))
-    said += say("{} scores **{}** and {} **{}**", a, number(found.accuracy_a), b, number(found.accuracy_b))
-    said += say(": a difference of **{}** points", number(found.difference, sign=True))
+    units = Units.of(found)
+    said += say(
+        "{} scores **{}** and {} **{}**", a, units.number(found.accuracy_a), b, units.number(found.accuracy_b)
+    )
+    said += say(": a difference of **{}** points", units.apart.number(found.difference, sign=True))
+    if units.written:
+        plain = number(found.accuracy_a), number(found.accuracy_b), number(found.difference, sign=True)
+        said += say(" (from 0 to 100: **{}**, **{}** and **{}**)", *plain)
     if (outcome := listing.wanted.outcome) in OUTCOMES:
         side = "only_a" if outcome == f"only_{scores.runs.format[first]}" else "only_b"
         said += say(
@@ -151,6 +174,8 @@ def _pair(listing: Listing, a: Part, b: Part) -> Part:
         )
         if (scores.counts["counted"][[first, second]] > 1).any():
             said += " for one trial of each; listed are the questions where most trials came out so"
+        if Units.within(listing.scope, listing.focus).graded:
+            said += "; partial credit adds its share to that, and is listed as right above half marks"
     return said + "."
 
 

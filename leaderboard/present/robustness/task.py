@@ -15,10 +15,11 @@ from leaderboard.present import runs
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, badge, caption, heading, headline, link, literal, muted, say, tag
-from leaderboard.present.phrases import interval, number, transcript
+from leaderboard.present.phrases import number, transcript
 from leaderboard.present.robustness import figures
 from leaderboard.present.robustness.tables import NOT_MEASURED, gap_text, task_link
 from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Response
 from leaderboard.text import count
@@ -30,16 +31,19 @@ _ENDS = ("right", "wrong")
 def task(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row) -> Blocks:
     """`gaps` has each run's gap on the task, and `run` is the chosen one of them."""
     said = say("On **{}**, **{}** has a gap of {} points", run.task, run.model, number(run.gap))
+    units = Units.within(study.scope.selecting(datasets=[run.task]))
+    said += " in 100" * bool(units.written)
     if run.gap:
-        ends = (number(run.best), run.best_case, number(run.worst), run.worst_case)
-        said += say(": **{}%** under “{}” and **{}%** under “{}”. ", *ends)
+        best, worst = (units.number(end) + "%" * (not units.written) for end in (run.best, run.worst))
+        ends = (best, units.out_of, run.best_case, worst, run.worst_case)
+        said += say(": **{}**{} under “{}” and **{}** under “{}”. ", *ends)
         said += "That is more than chance explains" if run.beyond_chance else "Chance could explain that"
     yield headline(said, ".")
     entries = study.entries([aspect])
     [whole] = [entry.measured[aspect] for entry in entries if entry.key["run_ids"] == run.run_ids]
     overall = f"Over its {count(len(whole.tasks), 'task')}, the model's robustness to this is "
     yield caption(f"{aspect.title}. {aspect.about} {overall}{number(100 * whole.value)}.")
-    yield from _cases(urls, breakdown.case_scores(entries), gaps, aspect, run)
+    yield from _cases(urls, breakdown.case_scores(entries), gaps, aspect, run, units)
     if not run.paired:
         yield caption("These cases are different questions, so there are no pairs whose answer could flip.")
         return
@@ -52,7 +56,9 @@ def task(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row)
     yield _flips(urls, found, partial(responses, study.db)) if len(found) else None
 
 
-def _cases(urls: Urls, cases: pd.DataFrame, gaps: pd.DataFrame, aspect: Aspect, chosen: Row) -> Blocks:
+def _cases(
+    urls: Urls, cases: pd.DataFrame, gaps: pd.DataFrame, aspect: Aspect, chosen: Row, units: Units
+) -> Blocks:
     cases = cases[cases.task == chosen.task]
     names, cells = in_order(cases.case.unique()), {(row.run_ids, row.case): row for row in rows_of(cases)}
     groups = [group for _, group in cases.groupby("run_ids", sort=False)]
@@ -69,8 +75,8 @@ def _cases(urls: Urls, cases: pd.DataFrame, gaps: pd.DataFrame, aspect: Aspect, 
         return Column(
             f"case:{name}",
             name,
-            text=lambda row: number(found.accuracy) if (found := cell(row)) else NOT_MEASURED,
-            under=lambda row: (found := cell(row)) and f"{interval(found)}, n = {found.questions:,}",
+            text=lambda row: units.number(found.accuracy) if (found := cell(row)) else NOT_MEASURED,
+            under=lambda row: (found := cell(row)) and f"{units.interval(found)}, n = {found.questions:,}",
             href=questions,
             css="number",
         )
