@@ -34,6 +34,10 @@ def import_files(
     columns: options.Columns = None,
     metric: Annotated[str | None, Option(help="Which of a log's metrics is primary.")] = None,
     threshold: Annotated[float | None, Option(help="A partial score of at least this is correct.")] = None,
+    scale: Annotated[
+        str | None,
+        Option(metavar="LOW:HIGH", help="The scores' own scale, such as 1:10. Where lower is better, 100:0."),
+    ] = None,
     questions: Annotated[
         Path | None, Option(help="A table of questions, gold answers and tags, to join by id.")
     ] = None,
@@ -56,7 +60,19 @@ def import_files(
 
     mapped = column_map(columns)
     given = ReadOptions(
-        benchmark, model, dataset, format, method, label, mapped, metric, threshold, questions, repeats, wide
+        benchmark,
+        model,
+        dataset,
+        format,
+        method,
+        label,
+        mapped,
+        metric,
+        threshold,
+        questions,
+        repeats,
+        wide,
+        scale,
     )
     with output.staged_progress() as progress:
         report = import_and_report(

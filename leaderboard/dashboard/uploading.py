@@ -117,6 +117,8 @@ def _options(files: list[str]) -> tuple[ReadOptions, bool]:
             threshold = st.number_input(
                 "Threshold", value=None, help="A partial score of at least this is correct."
             )
+            about = "The worst and the best possible score. Scores from 0 to 1 need none."
+            scale = st.text_input("Scale", placeholder="1:10", help=about).strip() or None
             questions = st.selectbox(
                 "Questions",
                 files if len(files) > 1 else [],
@@ -147,6 +149,7 @@ def _options(files: list[str]) -> tuple[ReadOptions, bool]:
         questions,
         repeats,
         wide,
+        scale,
     )
     return changed(ReadOptions(*given), loose=True), replace
 

@@ -14,6 +14,7 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.files.names import real_name, stem
 from leaderboard.paths import Location
 from leaderboard.records import UNSPECIFIED, Format, Item, Question, Response, RunKey, Verdict
+from leaderboard.scales import Scale
 from leaderboard.text import text_id
 
 
@@ -33,6 +34,7 @@ class ReadOptions:
     questions: Location | None = None  # a table to join by id
     repeats: str | None = None
     wide: bool = False
+    scale: str | None = None  # of the scores, as `Scale` writes it
     loose: bool = False  # the files come without a folder of their own, as in an upload, and all are meant
     files: str = ""  # in folders and archives, read only the paths in which this pattern is found
 
@@ -43,6 +45,12 @@ class ReadOptions:
             raise LeaderboardError(f"{option('format')} {self.format}: choose mcq or open")
         if self.threshold is not None and not math.isfinite(self.threshold):
             raise LeaderboardError(f"{option('threshold')} {self.threshold}: give a number, such as 0.5")
+        if self.scale is not None:
+            scale = Scale.parse(self.scale)
+            if self.threshold is not None and not scale.holds(self.threshold):
+                raise LeaderboardError(
+                    f"{option('threshold')} {self.threshold:g}: give a value {scale.words}"
+                )
         if self.repeats not in (None, "trials"):
             raise LeaderboardError(f"{option('repeats')} {self.repeats}: the only choice is trials")
 

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from leaderboard.names import shortened
-from leaderboard.present.units import Units
+from leaderboard.present.units import PLAIN, Units
 from leaderboard.text import preview
 
 # Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's; none is near white or black.
@@ -109,10 +109,10 @@ def intervals(
     column: str,
     colours: Any,
     title: str,
-    units: Units | None = None,
+    units: Units = PLAIN,
 ) -> go.Figure:
     """A dot for each row, on a bar from `low` to `high` if the rows have those."""
-    rows, digits = (units.restated(rows, column), units.scale.digits) if units else (rows, 1)
+    rows, digits = units.restated(rows, column), units.scale.digits
     values, said, bars = rows[column], hovers(labels, rows[column], digits=digits), None
     if "low" in rows:
         ends = zip(said, rows.low, rows.high, strict=True)
@@ -120,7 +120,7 @@ def intervals(
         bars = error_bars(values, rows.low, rows.high, caps=4)
     made = dots(values, range(len(rows)), said, {"color": colours, "size": 12}, error_x=bars)
     xaxis = axis(title, rangemode="tozero", zeroline=column == "difference", zerolinecolor=GREY)
-    if units and units.written and not units.is_difference:
+    if units.written and not units.is_difference:
         xaxis["range"] = [min(units.scale), max(units.scale)]
         made.cliponaxis = False
     return rows_figure(labels, [made], xaxis)

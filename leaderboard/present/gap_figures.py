@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from leaderboard.present import charts
 from leaderboard.present.charts import BLUE, FAINT, ORANGE, Dots
-from leaderboard.present.units import Units
+from leaderboard.present.units import PLAIN, Units
 
 OUTCOMES = {
     "both": ("Right in both", BLUE),
@@ -18,7 +18,7 @@ OUTCOMES = {
 }
 
 
-def dumbbell(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str], units: Units) -> go.Figure:
+def dumbbell(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str], units: Units = PLAIN) -> go.Figure:
     sides = (
         Dots("Open", units.value(rows.open)),
         Dots("Multiple choice", units.value(rows.mcq), symbol="diamond"),

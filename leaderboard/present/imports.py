@@ -4,6 +4,7 @@ from collections import Counter
 
 import pandas as pd
 
+from leaderboard.present.units import Units
 from leaderboard.actions.import_results.job import ImportSummary
 from leaderboard.actions.import_results.notes import condensed_failures
 from leaderboard.actions.import_results.report import ImportReport, Move
@@ -46,6 +47,7 @@ def runs_table(summary: ImportSummary) -> pd.DataFrame:
             **key._asdict(),
             "grader": run.grader,
             "accuracy (micro)": run.accuracy,
+            "on its scale": _on_scale(run.accuracy, run.scale),
             "unsure": run.unsure,
             "new": run.changes.added,
             "unchanged": run.changes.unchanged,
@@ -59,6 +61,11 @@ def runs_table(summary: ImportSummary) -> pd.DataFrame:
     return frame[
         [name for name in frame if name in ("new", "accuracy (micro)") or frame[name].astype(bool).any()]
     ]
+
+
+def _on_scale(accuracy: float | None, scale: str | None) -> str:
+    units = Units(scale or "")
+    return units.number(accuracy) + units.out_of if scale and accuracy is not None else ""
 
 
 def sections(report: ImportReport, spelling: Spelling = flag, most: int = 60) -> dict[str, list[str]]:

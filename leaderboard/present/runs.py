@@ -14,7 +14,7 @@ from leaderboard.present.charts import GREY, PALETTE
 from leaderboard.present.markup import Part, Tone, badge, join, link, tag
 from leaderboard.present.phrases import mark, near_chance, number, outcome, setting, shortfalls
 from leaderboard.present.tables import Column, Row
-from leaderboard.present.units import Units
+from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Verdict
 from leaderboard.view import run_name
@@ -24,6 +24,7 @@ RANK_HELP = (
     "paired tests against every other row, with Holm's correction."
 )
 _SETTING = ("format", "method", "label")
+_PARTIAL: tuple[str, Tone] = ("◐", "info")
 _SIGNS: dict[bool | None, tuple[str, Tone]] = {True: ("✓", "good"), False: ("✗", "bad"), None: ("?", "plain")}
 
 
@@ -64,12 +65,12 @@ def _dot(urls: Urls, model: str) -> Markup:
 
 
 def verdict_badge(verdict: Verdict) -> Markup:
-    sign, tone = ("◐", "warn") if verdict.is_partial else _SIGNS[verdict.correct]
+    sign, tone = _PARTIAL if verdict.is_partial else _SIGNS[verdict.correct]
     return badge(f"{sign} {outcome(verdict)}", tone)
 
 
 def verdict_sign(verdict: Verdict) -> Markup:
-    return badge(mark(verdict), "warn") if verdict.is_partial else badge(*_SIGNS[verdict.correct])
+    return badge(mark(verdict), _PARTIAL[1]) if verdict.is_partial else badge(*_SIGNS[verdict.correct])
 
 
 def varying(frame: pd.DataFrame, names: tuple[str, ...] = ("method", "label", "grader")) -> list[str]:
@@ -142,7 +143,7 @@ def dataset_columns(
     href: Callable[[Row, str], str | None],
     excluded: Mapping[str, str],
     gaps: bool = False,
-    units: Callable[[str], Units] = lambda name: Units(),
+    units: Callable[[str], Units] = lambda name: PLAIN,
 ) -> list[Column]:
     """One shaded column for each `dataset:NAME`, on one scale. `gaps` are shaded both ways from zero."""
     keys = [str(key) for key in frame if str(key).startswith(DATASET)]

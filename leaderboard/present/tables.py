@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from leaderboard.formats.files.spreadsheet_text import guard
 from leaderboard.present.markup import Part, link, muted, tag, term
 from leaderboard.present.phrases import number
-from leaderboard.present.units import Units
+from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 
 _INTERNAL = ["run_id", "run_ids", "mcq_run", "open_run", "question_no", "response_id", "stem_key", "row"]
@@ -135,7 +135,7 @@ def _sortable(values: pd.Series) -> pd.Series:
 def _cell(row: Row, column: Column, css: str) -> Markup:
     value = row.get(column.key)
     missing = column.key in row and not isinstance(value, list | tuple) and bool(pd.isna(value))
-    units = column.units(row) if column.units else Units()
+    units = column.units(row) if column.units else PLAIN
     if column.text:
         text = column.text(row)
     elif missing:

@@ -81,6 +81,9 @@ class Units:
         return found.assign(low=low, high=high)
 
 
+PLAIN = Units()
+
+
 def scale_note(scope: Scope, rows: Any = None, *, in_points: bool = False) -> str:
     """What the scores are, unless all are right or wrong. With `in_points`, they are shown from 0 to 100."""
     rows = scope.runs.index if rows is None else rows

@@ -28,6 +28,7 @@ def import_results(
     columns: Mapping[str, str] | None = None,
     metric: str | None = None,
     threshold: float | None = None,
+    scale: str | None = None,
     questions: Location | None = None,
     repeats: Literal["trials"] | None = None,
     wide: bool = False,
@@ -52,6 +53,7 @@ def import_results(
         questions,
         repeats,
         wide,
+        scale,
     )
     with importing(Database(db), replace=replace) as job:
         job.read_paths([Path(path) for path in paths], options)

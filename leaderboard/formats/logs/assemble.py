@@ -17,6 +17,7 @@ from leaderboard.formats.logs.metrics import Graders, Spread, counts_answers
 from leaderboard.formats.logs.placing import Fingerprint, Place, Placer
 from leaderboard.formats.logs.samples import Log, Sample
 from leaderboard.records import SOURCE, Claim, Format, Item, Response, Run, RunKey
+from leaderboard.scales import SHARE
 from leaderboard.text import count, storable
 from leaderboard.text.options import option_text
 
@@ -71,6 +72,8 @@ def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
             format: Format = "mcq" if 2 * seen.with_choices > seen.responses else "open"
             place = _placer(source).place(source, log, format, seen.fingerprint)
             graders = Graders(log, seen.spreads, source.options, all_failed=seen.failed == seen.responses)
+            if refusal := graders.refusal():
+                raise LeaderboardError(f"{source.name}: {refusal}")
             plans.append((place, graders))
             settings = _settings(log, graders)
             yield Run(place.run, SOURCE if graders.primary else None, settings=settings)
@@ -137,8 +140,13 @@ def _claims(source: Source, log: Log, seen: _Seen, place: Place, graders: Grader
         yield _claim(log, place.run, place.dataset, name, value, log.questions)
     for name, value in log.reported.items():
         metric, questions = name, log.questions or len(seen.ranked)
-        if name in graders.right_or_wrong or (name not in graders.names and counts_answers(name, value)):
-            metric, value = "accuracy" if name == graders.primary else f"{SOURCE}:{name}", 100 * value
+        if grader := graders.grader_of(name):
+            if (scale := graders.scales.get(name)) and scale.holds(value):
+                if scale != SHARE:  # the figure is also kept as the tool gives it
+                    yield _claim(log, place.run, place.dataset, name, value, log.questions)
+                metric, value = "accuracy" if grader == SOURCE else grader, 100 * scale.score(value)
+        elif name not in graders.names and counts_answers(name, value):
+            metric, value = f"{SOURCE}:{name}", 100 * value
         key = place.run, place.dataset, metric
         before, earlier = pooled.get(key, (0, 0))
         if earlier and place.extends:

@@ -4,12 +4,15 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from leaderboard.errors import option
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.logs.samples import Log, Score
+from leaderboard.formats.metric_scales import GRADED, facing, lower_is_better, scale_cure
 from leaderboard.records import SOURCE, Response, Status, Verdict
-from leaderboard.text import count, preview
+from leaderboard.scales import FAILED, SHARE, Scale
+from leaderboard.text import preview
 
 # Continuous metrics, which are not right or wrong even in a log where each value happens to be 0 or 1.
 _DEGREES = re.compile(
@@ -20,7 +23,6 @@ BOOKKEEPING = re.compile(
     r"num_|finish_reason_|training_|inference_|batch_size|prompt_truncated|max_prob|logprob|predicted_index"
 )
 _SHARES = re.compile(r"acc|match|pass|correct|(?<![a-z])q?em(?![a-z])", re.I)
-_ERROR_RATE = re.compile(r"toxic|(?<![a-z])([wcmt]er|loss|brier|distance)(?![a-z])", re.I)
 
 
 @dataclass
@@ -31,8 +33,14 @@ class Spread:
     partial: int = 0  # between them
     beyond: int = 0  # outside them
     not_numbers: int = 0
+    failed: int = 0  # those of `beyond` that are -1
+    ends: tuple[float, ...] = ()  # the least and the greatest of the other numbers
 
     def add(self, value: float | None) -> None:
+        if value == FAILED:
+            self.failed += 1
+        elif value is not None and math.isfinite(value):
+            self.ends = (min((value, *self.ends)), max((value, *self.ends)))
         if value is None:
             self.not_numbers += 1
         elif value in (0, 1):
@@ -58,13 +66,24 @@ def is_named(metric: str, wanted: str) -> bool:
     return wanted in (metric.casefold(), *re.split("[,/]", metric.casefold()))
 
 
+class _Use(NamedTuple):
+    """What a grader makes of a metric."""
+
+    metric: str
+    cut: bool  # by the threshold
+
+
 class Graders:
-    """`source` is a log's primary metric. Where it has several, each is `source:NAME` too."""
+    """`source` is a log's primary metric. Where it has several, each is `source:NAME` too.
+
+    A grader that a threshold has cut keeps its values under the same name with `:graded`.
+    """
 
     def __init__(
         self, log: Log, spreads: dict[str, Spread], options: ReadOptions, *, all_failed: bool
     ) -> None:
-        self._tool, self._spreads, self._threshold = log.tool, spreads, options.threshold
+        self._log, self._spreads, self._threshold = log, spreads, options.threshold
+        self._given = None if options.scale is None else Scale.parse(options.scale)
         self.names = [name for name in dict.fromkeys([*log.metrics, *spreads]) if name in spreads]
         self.right_or_wrong = [name for name in self.names if self._is_right_or_wrong(name)]
         wanted = options.metric
@@ -73,44 +92,118 @@ class Graders:
             key=lambda name: name != wanted,
         )
         self.was_asked_for = bool(asked)
+        accuracies = [name for name in self.names if name in self.right_or_wrong or self._is_averaged(name)]
         numeric = [name for name in self.names if not spreads[name].not_numbers]
-        self.primary = next(iter(asked or self.right_or_wrong or numeric or self.names), None)
-        self._judged = [name for name in self.names if name in self.right_or_wrong or self._is_cut(name)]
+        self.primary = next(iter(asked or accuracies or numeric or self.names), None)
+        # The metrics whose values are scores, each with its scale.
+        self.scales = {name: scale for name in self.names if (scale := self._scale(name))}
+        self._judged = [name for name in self.names if name in self.scales or self._is_cut(name)]
         # Where every call failed, the run still counts by `source`, so that a retry's verdicts will count.
-        self._graders = {SOURCE: self.primary or ""} if self.primary is not None or all_failed else {}
+        metrics = {SOURCE: self.primary or ""} if self.primary is not None or all_failed else {}
         if len({*self.names, *log.reported}) > 1:
-            self._graders |= {f"{SOURCE}:{name}": name for name in self._judged}
+            metrics |= {f"{SOURCE}:{name}": name for name in self._judged}
+        self._graders = {
+            grader: _Use(name, name in spreads and self._is_cut(name)) for grader, name in metrics.items()
+        }
+        self._graders |= {
+            f"{grader}:{GRADED}": _Use(name, False)
+            for grader, (name, cut) in self._graders.items()
+            if cut and name in self.scales
+        }
 
     def verdicts(self, response: Response, scores: dict[str, Score]) -> list[Verdict]:
         return [
-            self._verdict(grader, name, scores.get(name), response) for grader, name in self._graders.items()
+            self._verdict(grader, use, scores.get(use.metric), response)
+            for grader, use in self._graders.items()
         ]
 
+    def grader_of(self, metric: str) -> str | None:
+        """The grader whose mean is the metric's own, uncut."""
+        return next((grader for grader, use in self._graders.items() if use == (metric, False)), None)
+
+    def refusal(self) -> str | None:
+        """A value of the primary metric that the user's scale does not hold."""
+        if self._given and self._takes_given_scale(name := self.primary or ""):
+            for value in self._spreads[name].ends:
+                if not self._given.holds(value):
+                    cure = f"widen {option('scale')}, or choose another metric with {option('metric')}"
+                    return f"{name} has the value {value:g}, outside the scale {self._given.words}; {cure}"
+        return None
+
     def notes(self) -> Iterator[str]:
+        primary = str(self.primary)
         if self.primary in self._judged:
-            others = ", ".join(grader for grader, name in self._graders.items() if name != self.primary)
-            cut = f", at a threshold of {self._threshold:g}" if self._is_cut(str(self.primary)) else ""
+            others = ", ".join(
+                grader
+                for grader, use in self._graders.items()
+                if use.metric != primary or grader == f"{SOURCE}:{GRADED}"
+            )
+            how = f", {self.scales[primary].words}" if self._written(primary) else ""
+            how += f", at a threshold of {self._threshold:g}" if self._is_cut(primary) else ""
             kept = f" Also kept, for {option('metric')} or {option('grader')}: {others}." if others else ""
-            yield f"the verdicts are from {self._tool}'s metric {self.primary}{cut}.{kept}"
-        if degrees := [name for name in self.names if name not in self._judged]:
+            yield f"the verdicts are from {self._log.tool}'s metric {primary}{how}.{kept}"
+            if primary not in self.scales:
+                yield f"only the threshold's verdicts are kept; add {option('scale')} to keep the scores too."
+            elif self._given and not self._takes_given_scale(primary):
+                yield f"{option('scale')} was not applied to {primary}; name its metric with {option('metric')}."
+        if unused := [name for name in self.names if name not in self._judged]:
             outcome = "gave no verdicts" if self.primary in self._judged else "nothing is scored"
-            cure = f"{option('metric')} NAME {option('threshold')} X turns one into verdicts"
-            if all(self._spreads[name].not_numbers for name in degrees):
-                cure = f"{option('threshold')} needs one number a response, so use `leaderboard grade`"
-            one = len(degrees) == 1
-            yield f"{', '.join(degrees)} {'is' if one else 'are'} not right or wrong, and {outcome}; {cure}."
-        for name in self.right_or_wrong:
-            if (partial := self._spreads[name].partial) and self._threshold is None:
-                yield (
-                    f"{name} gives partial credit to {count(partial, 'response')}, left unscored; "
-                    f"{option('threshold')} X counts a score of at least X as correct."
+            cure = "a score is one number a response, so use `leaderboard grade`"
+            if numeric := [name for name in unused if self._spreads[name].ends]:
+                farthest = max(self._spreads[numeric[0]].ends, key=lambda value: abs(value - 0.5))
+                cure = (
+                    f"with {option('metric')} NAME, {scale_cure(farthest, self._is_lower(numeric[0]))}, "
+                    f"or {option('threshold')} X to turn one into verdicts"
                 )
+            verb = "is" if len(unused) == 1 else "are"
+            yield f"{', '.join(unused)} {verb} not from 0 to 1, and {outcome}; {cure}."
 
     def _is_right_or_wrong(self, name: str) -> bool:
         spread = self._spreads[name]
         return (
             not (is_a_degree(name) or spread.beyond) and spread.whole >= spread.partial + spread.not_numbers
         )
+
+    def _is_averaged(self, name: str) -> bool:
+        """An accuracy over repeats, which must be primary for every model, however many fractions each has."""
+        spread = self._spreads[name]
+        return (
+            self._threshold is None and bool(spread.partial) and not spread.beyond and counts_answers(name, 1)
+        )
+
+    def _is_lower(self, name: str) -> bool:
+        by_name = lower_is_better(name) and name not in self.right_or_wrong
+        return by_name or name in self._log.lower_is_better
+
+    def _takes_given_scale(self, name: str) -> bool:
+        """A folder's other tasks may be scored from 0 to 1, so the scale goes only where it must be meant."""
+        if not (self._given and name in self._spreads):
+            return False
+        spread = self._spreads[name]
+        is_beyond = not all(map(SHARE.holds, spread.ends))
+        if name != self.primary:
+            return is_beyond and all(map(self._given.holds, spread.ends))
+        is_share = sorted(self._given) == [0, 1] and name not in self.right_or_wrong
+        return (
+            self.was_asked_for or is_beyond or is_share or (self._given.holds(FAILED) and bool(spread.failed))
+        )
+
+    def _scale(self, name: str) -> Scale | None:
+        spread = self._spreads[name]
+        if self._given and self._takes_given_scale(name):
+            return facing(self._given, self._is_lower(name))
+        # A metric that is only ever 1 or -1 may well mean right and wrong.
+        is_share = (
+            spread.ends
+            and all(map(SHARE.holds, spread.ends))
+            and not (spread.failed and min(spread.ends) == 1)
+        )
+        return facing(SHARE, self._is_lower(name)) if is_share or name in self.right_or_wrong else None
+
+    def _written(self, name: str) -> str | None:
+        """Plain shares have no scale of their own."""
+        scale = self.scales.get(name)
+        return str(scale) if scale and (scale != SHARE or self._takes_given_scale(name)) else None
 
     def _is_cut(self, name: str) -> bool:
         """Whether the threshold applies: to every metric from 0 to 1, and to the primary one on any scale."""
@@ -121,40 +214,46 @@ class Graders:
             name == self.primary or not spread.beyond
         )
 
-    def _verdict(self, grader: str, name: str, score: Score | None, response: Response) -> Verdict:
-        usage = response.usage or {}
+    def _verdict(self, grader: str, use: _Use, score: Score | None, response: Response) -> Verdict:
+        usage, scale = response.usage or {}, None if use.cut else self._written(use.metric)
         if score is None and "error" in usage:
-            return Verdict(grader, None, "error", reason=f"The call failed: {preview(usage['error'], 300)}")
+            reason = f"The call failed: {preview(usage['error'], 300)}"
+            return Verdict(grader, None, "error", reason=reason, scale=scale)
         score = score or Score(math.nan)
-        correct, reason = self._decide(name, score.value)
-        status: Status = "unjudged" if correct is None else "scored"
-        if correct is False and not (score.answered and (score.extracted or response.response != "")):
+        earned, status, reason = self._decide(use, score.value)
+        if earned == 0 and not (score.answered and (score.extracted or response.response != "")):
             status = "truncated" if usage.get("finish_reason") == "length" else "no_answer"
             reason += " It found no answer."
         if score.explanation:
             reason += f" {score.explanation}"
-        return Verdict(
+        return Verdict.scoring(
             grader,
-            correct,
-            status,
-            score.extracted,
-            reason,
+            earned,
+            status=status,
+            extracted=score.extracted,
+            reason=reason,
             judge_model=score.judge_model,
             prompt=score.judge_prompt,
             reply=score.judge_reply,
+            scale=scale,
         )
 
-    def _decide(self, name: str, value: float | None) -> tuple[bool | None, str]:
-        metric = f"{self._tool}'s metric {name}"
+    def _decide(self, use: _Use, value: float | None) -> tuple[float | None, Status, str]:
+        name, scale = use.metric, self.scales.get(use.metric)
+        metric = f"{self._log.tool}'s metric {name}"
         if value is None:
-            return None, f"{metric} is not one number."
+            return None, "unjudged", f"{metric} is not one number."
         if not math.isfinite(value):
-            return None, f"{metric} gave no score."
-        if self._threshold is not None and self._is_cut(name):
-            lower = bool(_ERROR_RATE.search(name))
-            correct = value <= self._threshold if lower else value >= self._threshold
-            bound = f"{'at most' if lower else 'at least'} {self._threshold:g}"
-            return correct, f"{metric} is {value:g}; {bound} counts as correct."
-        if value in (0, 1) and name in self.right_or_wrong:
-            return bool(value), f"{metric} marked it {'right' if value else 'wrong'}."
-        return None, f"{metric} is {value:g}, which is neither right nor wrong without a threshold."
+            return None, "unjudged", f"{metric} gave no score."
+        if scale and scale.is_failure(value) and (not use.cut or self._takes_given_scale(name)):
+            return None, "error", f"{metric} is {value:g}, which stands for a failed call."
+        if self._threshold is not None and use.cut:
+            direction = scale or facing(SHARE, self._is_lower(name))
+            bound = f"{'at most' if direction.span < 0 else 'at least'} {self._threshold:g}"
+            correct = direction.reaches(value, self._threshold)
+            return float(correct), "scored", f"{metric} is {value:g}; {bound} counts as correct."
+        if scale is None:
+            return None, "unjudged", f"{metric} is {value:g}, and its scale is not known."
+        if value in (0, 1) and name in self.right_or_wrong and scale == SHARE:
+            return value, "scored", f"{metric} marked it {'right' if value else 'wrong'}."
+        return scale.score(value), "scored", f"{metric} is {value:g}."

@@ -27,6 +27,7 @@ class Log:
     metrics: list[str] = field(default_factory=list)  # the order in which the tool lists them, where it does
     reported: dict[str, float] = field(default_factory=dict)  # the tool's mean of each metric
     accuracies: set[str] = field(default_factory=set)  # the metrics whose mean the tool calls accuracy
+    lower_is_better: set[str] = field(default_factory=set)  # the metrics of which the tool says so
     other_figures: dict[str, float] = field(default_factory=dict)  # figures that are no mean of the rows
     questions: int | None = None  # how many the reported figures cover
     notes: list[str] = field(default_factory=list)  # about this file

@@ -76,7 +76,11 @@ class Reading:
         self.source, self.options, self.note = source, source.options, source.note
         metric = {"correct": self.options.metric} if self.options.metric else {}
         self.vocabulary = RECORDS.with_map(metric | dict(self.options.columns))
-        self.golds, self.outcomes, self.ids = Golds(self.rows, self.note), Outcomes(source), QuestionIds()
+        self.golds, self.outcomes, self.ids = (
+            Golds(self.rows, self.note),
+            Outcomes(source, lambda: Reading(source).rows()),
+            QuestionIds(),
+        )
         self.doubts = GoldDoubts(source)
         self.places: dict[tuple[Any, ...], tuple[RunKey, str]] = {}
         self.runs: dict[RunKey, Run] = {}

@@ -1,6 +1,8 @@
 """What a plain record says became of its response: its usage and its verdicts."""
 
 import dataclasses
+import math
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast, get_args
 
 from leaderboard.errors import option
@@ -8,10 +10,12 @@ from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.rows import TableRow, fold
+from leaderboard.formats.metric_scales import GRADED
 from leaderboard.formats.tables import export_cells
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.question_cells import position
 from leaderboard.formats.token_counts import KEYS, token_counts
+from leaderboard.formats.tables.score_cells import Mark, ScoreColumn
 from leaderboard.records import RULES, SOURCE, Response, Status, Usage, Verdict, latest_verdicts
 from leaderboard.text.options import as_label, option_label
 
@@ -74,8 +78,10 @@ def row_usage(row: TableRow, layout: Layout, response: str | None) -> Usage | No
 class Outcomes:
     """Gives a response the verdict that its row states. It gets none where `rules` should decide."""
 
-    def __init__(self, source: Source) -> None:
-        self._source, self._threshold, self._note = source, source.options.threshold, source.note
+    def __init__(self, source: Source, rows: Callable[[], Iterable[tuple[TableRow, Layout]]]) -> None:
+        """`rows` reads the table afresh."""
+        self._source, self._threshold, self._rows = source, source.options.threshold, rows
+        self._columns: dict[str, ScoreColumn] = {}
         self._grader = f"{SOURCE}:{source.options.metric}" if source.options.metric else SOURCE
 
     def verdicts(self, row: TableRow, layout: Layout, response: Response, first: int | None) -> list[Verdict]:
@@ -85,63 +91,60 @@ class Outcomes:
             self._check_edit(row, layout, listed)
             return listed
         stated = "correct" in columns
-        correct = row.read(columns["correct"], self._score) if stated else None
+        scores = self._column(columns["correct"]) if stated else None
+        score, failed, graded = row.read(columns["correct"], scores.mark) if scores else Mark()
         status = row.read(columns["status"], _status) if "status" in columns else None
+        status = "error" if failed else status
         extracted = self._extracted(row, layout, response, first)
         reason = row.text(columns["reason"]) or None if "reason" in columns else None
         usage = response.usage or {}
         failure = usage.get("error")
-        if failure and not correct and status in (None, "scored"):
+        if failure and not score and status in (None, "scored"):
             status = "error"
         if status not in (None, "scored"):
-            correct = self._reconciled(row, layout, status, correct)
+            score = graded = self._reconciled(row, layout, status, score)
         elif not stated:
             return [] if extracted is None else [self._graded_answer(response, extracted)]
-        elif correct is None:
+        elif score is None:
             if status == "scored":
                 raise row.refuse(
                     columns["correct"], "it is empty, but the status is scored; mend one of them"
                 )
             self._source.warn(f"rows with nothing in {columns['correct']!r} are unscored, not wrong")
             status = "unjudged"
-        elif not (correct or extracted) and usage.get("finish_reason") == "length":
+        elif not (score or extracted) and usage.get("finish_reason") == "length":
             status = "truncated" if self._source.grading.by_rules(response).status == "truncated" else status
         grader = row.name(columns["grader"]) if "grader" in columns and stated else ""
         if not grader and not stated:
             grader = SOURCE if "extracted" in columns or first is not None else RULES
             reason = reason or f"The file marks this response as {status}."
-        elif reason is None and self._threshold is not None and status in (None, "scored"):
-            reason = (
-                f"It scored {row.cells[columns['correct']]}; {self._threshold:g} or more counts as correct."
-            )
-        return [
-            Verdict(grader or self._grader, correct, status or "scored", extracted, reason or failure or None)
-        ]
+        fields: dict[str, Any] = {"extracted": extracted, "reason": reason or failure or None}
+        verdict = Verdict.scoring(grader or self._grader, score, status=status or "scored", **fields)
+        if scores is None or self._threshold is None:
+            verdict.scale = scores.written if scores else None
+            return [verdict]
+        if reason is None and verdict.status == "scored":
+            verdict.reason = f"It scored {row.cells[columns['correct']]}; {scores.rule}."
+        if not scores.keeps_graded:
+            return [verdict]
+        fields |= {"scale": scores.written, "status": "scored" if graded else verdict.status}
+        return [verdict, Verdict.scoring(f"{verdict.grader}:{GRADED}", graded, **fields)]
 
-    def _score(self, value: Any) -> bool | None:
-        if self._threshold is not None and not isinstance(value, bool):
-            try:
-                score = coerce.number(value)
-            except CellError:
-                return coerce.truth(value)
-            return None if score is None else score >= self._threshold
-        try:
-            return coerce.truth(value)
-        except CellError as error:
-            numeric = not isinstance(value, str) or value.strip()[:1].isdigit()
-            other = (
-                f"pass {option('threshold')} to turn scores into verdicts"
-                if numeric
-                else f"name the column with {option('columns')}"
-            )
-            raise CellError(f"{error}, or {other}") from None
+    def _column(self, name: str) -> ScoreColumn:
+        def cells() -> Iterator[Any]:
+            return (row.cells.get(name) for row, _ in self._rows())
 
-    def _reconciled(self, row: TableRow, layout: Layout, status: str, correct: bool | None) -> bool | None:
-        if correct:
+        if name not in self._columns:
+            self._columns[name] = ScoreColumn(self._source, name, cells)
+        return self._columns[name]
+
+    def _reconciled(self, row: TableRow, layout: Layout, status: str, score: float | None) -> float | None:
+        if score:
+            said = "it is true" if score == 1 else "it gives partial credit"
             raise row.refuse(
-                layout.columns["correct"], f"it is true, but the status is {status}; mend one of them"
+                layout.columns["correct"], f"{said}, but the status is {status}; mend one of them"
             )
-        if correct is False and _CORRECT[status] is None:
+        if score == 0 and _CORRECT[status] is None:
             self._source.warn("rows marked wrong whose call failed or is unjudged are unscored, not wrong")
         return _CORRECT[status]
 
@@ -163,6 +166,11 @@ class Outcomes:
         correct = row.read(column, coerce.truth)
         grader = row.text(layout.columns.get("grader"))
         latest = latest_verdicts(listed).get(grader or "")
+        score = row.read("score", coerce.number) if "score" in row.cells else latest and latest.score
+        if latest and None not in (score, latest.score) and not math.isclose(score or 0, latest.score or 0):
+            raise row.refuse(
+                "score", "it disagrees with 'verdicts'; undo the edit, and overrule it on its page"
+            )
         if column and grader and correct is not (latest and latest.correct):
             raise row.refuse(
                 column,

@@ -14,7 +14,7 @@ from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, headline, link, notice, say
 from leaderboard.present.phrases import STATUSES, number, setting
 from leaderboard.present.tables import Column, Row, Table, rows_of
-from leaderboard.present.units import Units
+from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 from leaderboard.text import count, preview
 from leaderboard.view import View
@@ -94,10 +94,10 @@ def question_column(urls: Urls, with_gold: bool = False) -> Column:
     )
 
 
-def tally(row: Row, prefix: str = "", units: Units | None = None) -> str:
+def tally(row: Row, prefix: str = "", units: Units = PLAIN) -> str:
     """How many responses are right or, where there is partial credit, their mean score."""
     right, scored = row[f"{prefix}right"], row[f"{prefix}scored"]
-    if units and (units.graded or units.written):
+    if units.graded or units.written:
         return units.number(100 * right / scored) + "%" * (not units.written) if scored else "–"
     return f"{round(right, 2):g} of {scored}"
 

@@ -15,7 +15,9 @@ from leaderboard.store.verdicts import in_effect, latest
 
 # Usage is left out: the same reply is the same response, however long it took.
 _CONTENT = "hash(question, choices, gold, ranked, tags::VARCHAR, prompt, examples::VARCHAR, response, steps::VARCHAR)"
-_VERDICT = "hash(grader, score, sure, status, extracted, reason, judge_model, reply, author, time, sample)"
+_VERDICT = (
+    "hash(grader, score, scale, sure, status, extracted, reason, judge_model, reply, author, time, sample)"
+)
 # A reply that was cut off gives way to one that was asked again with a higher cap on its tokens.
 _CUT_OFF = "(usage ->> 'finish_reason') = 'length' OR (usage ->> 'max_tokens') IS NOT NULL"
 _AFTER_CAP = "coalesce(try_cast(usage ->> 'asked_again_after' AS BIGINT), 0)"
@@ -70,6 +72,7 @@ class Preview:
         return not (
             changes.added or changes.replaced or changes.dropped or changes.verdicts or self.new_primary
         )
+    scale: str | None  # of the verdicts of `grader`, if all have the same
 
 
 class Plan:
@@ -168,10 +171,13 @@ class Plan:
             )
             SELECT run, counting, primary_grader, former, 100 * avg(score), sum(ungraded), sum(unsure),
                 sum(responses),
-                count(*), count(DISTINCT text), (SELECT histogram(event) FROM events WHERE events.run = batch.run)
+                count(*), count(DISTINCT text), (
+                    SELECT if(min(coalesce(scale, '')) = max(scale), max(scale), '') FROM staged_verdicts v
+                    WHERE v.run = batch.run AND v.grader = counting
+                ), (SELECT histogram(event) FROM events WHERE events.run = batch.run)
             FROM batch JOIN questions USING (run) GROUP BY run, counting, primary_grader, former ORDER BY run
         """).fetchall()
-        for run, grader, own, former, accuracy, ungraded, unsure, responses, ids, texts, events in found:
+        for run, grader, own, former, accuracy, ungraded, unsure, responses, ids, texts, scale, events in found:
             n = Counter[str](events or {})
             unchanged, replaced = n["same"] + n["answered"], n["retried"] + n["amended"] + n["differs"]
             changes = Changes(
@@ -181,7 +187,7 @@ class Plan:
             yield (
                 self._keys[run],
                 Preview(
-                    changes, grader, accuracy, ungraded, unsure, *graders, n["lost"], n["check"], ids, texts
+                    changes, grader, accuracy, ungraded, unsure, *graders, n["lost"], n["check"], ids, texts, scale
                 ),
             )
 
