@@ -65,6 +65,7 @@ class Preview:
     reviews_to_check: int  # they stay, but their question or gold answer has changed
     ids: int
     texts: int  # different questions among the `ids`
+    scale: str | None  # of the verdicts of `grader`, if all have the same
 
     @property
     def changes_nothing(self) -> bool:
@@ -72,7 +73,6 @@ class Preview:
         return not (
             changes.added or changes.replaced or changes.dropped or changes.verdicts or self.new_primary
         )
-    scale: str | None  # of the verdicts of `grader`, if all have the same
 
 
 class Plan:
