@@ -19,6 +19,7 @@ from leaderboard.present.audit_findings import findings_of
 from leaderboard.present.markup import bullets, caption, heading, link, notice, strong
 from leaderboard.present.phrases import setting
 from leaderboard.present.tables import rows_of
+from leaderboard.present.units import scale_note
 
 
 def show(page: Page) -> None:
@@ -53,6 +54,7 @@ def show(page: Page) -> None:
         model.standing(urls, main),
         model.facts(page.urls, name, details_of(page.db, [name]).iloc[0], others),
         model.both_formats(urls, board, found, main),
+        caption(note) if (note := scale_note(board, [board.row_of(main.run_id)])) else None,
         model.datasets(urls, board, main),
         trials.pass_rates(board, trial_rates(page.db, board, [board.row_of(main.run_id)])),
         model.all_runs(page.urls, boards, found),

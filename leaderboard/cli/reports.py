@@ -45,7 +45,9 @@ def rank(
     rows = list(board.itertuples())
     notes = [[*shortfalls(row).values(), *filter(None, [near_chance(row)])] for row in rows]
     units = Units.of(board)
-    shown = units.restated(board, "accuracy").assign(rank=list(map(rank_range, rows)), note=list(map(", ".join, notes)))
+    shown = units.restated(board, "accuracy").assign(
+        rank=list(map(rank_range, rows)), note=list(map(", ".join, notes))
+    )
     shown = shown.assign(**(used := usage.as_text(board)))
     if by == REPLY_LENGTH:
         shown = shown.assign(rank="")

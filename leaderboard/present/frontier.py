@@ -17,6 +17,7 @@ from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, badge, caption, headline, join, link, notice, say, strong, tag
 from leaderboard.present.phrases import number, p_text, rank_range
 from leaderboard.present.tables import Column, Table
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.present.usage import MEASURES
 from leaderboard.text import count
@@ -68,7 +69,7 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
     columns = [
         Column("place", "Rank", runs.RANK_HELP, text=rank_range, css="name"),
         runs.model_column(urls, whole, lambda row: badge("frontier", "good") if row.on_frontier else None),
-        runs.score_column(lambda row: urls),
+        runs.score_column(lambda row: urls, Units.of(rows)),
         *usage.columns(rows),
     ]
     rows = rows.sort_values("on_frontier", ascending=False, kind="stable")

@@ -18,7 +18,9 @@ OUTCOMES = {
 }
 
 
-def dumbbell(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str], units: Units = PLAIN) -> go.Figure:
+def dumbbell(
+    labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str], units: Units = PLAIN
+) -> go.Figure:
     sides = (
         Dots("Open", units.value(rows.open)),
         Dots("Multiple choice", units.value(rows.mcq), symbol="diamond"),

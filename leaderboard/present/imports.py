@@ -4,12 +4,12 @@ from collections import Counter
 
 import pandas as pd
 
-from leaderboard.present.units import Units
 from leaderboard.actions.import_results.job import ImportSummary
 from leaderboard.actions.import_results.notes import condensed_failures
 from leaderboard.actions.import_results.report import ImportReport, Move
 from leaderboard.errors import Spelling, flag, spelled
 from leaderboard.present.grading import unsure_sentence
+from leaderboard.present.units import Units
 from leaderboard.records import Alias, Claim, Conversion, ModelDetails
 from leaderboard.text import count
 

@@ -26,7 +26,12 @@ def standing(urls: Urls, run: pd.Series) -> Markup:
     units = Units.of(run)
     if pd.notna(run.accuracy):
         ranked = " in a partial run" if pd.isna(run.place) else f" and ranks {_place(run)}"
-        said = ["scores ", link(strong(units.number(run.accuracy)), urls.questions(run)), units.out_of, ranked]
+        said = [
+            "scores ",
+            link(strong(units.number(run.accuracy)), urls.questions(run)),
+            units.out_of,
+            ranked,
+        ]
     chance = f" That is {near_chance(run)}, which is {number(run.chance)}." * bool(run.at_chance)
     return headline(strong(run.model), " ", said, f" on {run.benchmark} ({setting(run)}).", chance)
 
@@ -50,13 +55,17 @@ def both_formats(urls: Urls, board: Scope, standings: pd.DataFrame, main: pd.Ser
     made = []
     for run in twins:
         detail = f"{Units.of(run).interval(run)} · rank {_place(run)}"
-        made.append(tile(FORMATS[run.format], Units.of(run).number(run.accuracy), detail, urls.questions(run)))
+        made.append(
+            tile(FORMATS[run.format], Units.of(run).number(run.accuracy), detail, urls.questions(run))
+        )
     for row in rows_of(
         gap.gap(board.selecting(models=[main.model], methods=[main.method], label=main.label))
     ):
         units = Units.of(row).apart
         detail = f"{units.interval(row)} · {count(row.pairs, 'pair')}"
-        return tiles(*made, tile("Format gap", units.number(row.gap), detail, urls.questions(*reversed(twins))))
+        return tiles(
+            *made, tile("Format gap", units.number(row.gap), detail, urls.questions(*reversed(twins)))
+        )
     return tiles(*made, tile("Format gap", "–", "needs scored runs in both formats"))
 
 
@@ -69,7 +78,13 @@ def datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
     units = Units.of(found)
     columns = [
         Column("dataset"),
-        Column("accuracy", "Score", "Click one for the questions that it missed.", href=missed, units=lambda row: units),
+        Column(
+            "accuracy",
+            "Score",
+            "Click one for the questions that it missed.",
+            href=missed,
+            units=lambda row: units,
+        ),
         Column("others", help="The mean of the other runs on its board.", units=lambda row: units),
         Column("lead", sign=True, units=lambda row: units.apart, shade=lambda row: row.lead / 40),
         Column("questions"),

@@ -14,7 +14,12 @@ from leaderboard.records import Verdict
 def ratings(db):
     rng = random.Random(0)
     runs = [
-        rated(model, [(rng.randint(low, 10), rng.randint(1, 10)) for _ in range(12)], dataset=name, format=format)
+        rated(
+            model,
+            [(rng.randint(low, 10), rng.randint(1, 10)) for _ in range(12)],
+            dataset=name,
+            format=format,
+        )
         for model, low in (("a", 7), ("b", 1))
         for name in ("art", "law")
         for format in ("mcq", "open")
@@ -27,7 +32,7 @@ def ratings(db):
 @pytest.mark.parametrize("name", ["leaderboard", "gap", "compare", "model", "judges", "robustness"])
 def test_a_linked_rating_is_the_same_where_it_lands(ratings, page, name):
     screen = page(name)
-    assert name in ("judges",) or "from 1 to 10" in screen.text
+    assert name == "judges" or "from 1 to 10" in screen.text
     for figure, href in linked_figures(screen, random.Random(0)):
         assert_lands(figure, href)
 
@@ -49,6 +54,7 @@ def test_a_person_overrules_with_a_rating(ratings, page):
     name.set_value("Ann")
     why.set_value("It misses a step.")
     screen.app.number_input[0].set_value(11)
-    assert "give a rating from 1 to 10" in (screen := screen.press("Give this rating")).text
+    screen = screen.press("Give this rating")
+    assert "give a rating from 1 to 10" in screen.text
     screen.app.number_input[0].set_value(3.5)
     assert "3.5 of 10 by Ann" in screen.press("Give this rating").text

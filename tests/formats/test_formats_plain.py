@@ -169,8 +169,10 @@ def test_nan_is_not_zero(tmp_path):
 
 def test_a_late_fraction_is_not_rounded(tmp_path):
     records = [{"model": "m", "id": at, "score": 0.5 if at == 3000 else 1} for at in range(3001)]
-    with pytest.raises(LeaderboardError, match=r"line 3001, column 'score'.*--threshold"):
-        read(write(tmp_path / "a.jsonl", json_lines(*records)))
+    assert read(write(tmp_path / "a.jsonl", json_lines(*records))).responses[-1].verdicts[0].score == 0.5
+    records[-1]["score"] = 1.5
+    with pytest.raises(LeaderboardError, match=r"line 3001, column 'score'.*--scale.*--threshold"):
+        read(write(tmp_path / "b.jsonl", json_lines(*records)))
 
 
 HEADER = "model,question_id,response,correct\n"

@@ -29,15 +29,14 @@ def scored(folder, name, values, metric="acc", start=0, **fields):
 def test_a_mixed_folder_becomes_one_board_with_the_tools_own_figures(cli):
     done = cli("import", LOGS)
     assert (done.status, "Skipped" in done.out) == (0, False)
-    # Partial credit is the one reason for a difference here.
-    assert re.findall(r"(\w+): the log reports", done.out) == ["judged"]
+    assert re.findall(r"(\w+): the log reports", done.out) == []
     compared = cli("sql", "--json", """
-        SELECT value, 100 * avg(correct::INTEGER) AS measured
+        SELECT value, 100 * avg(score) AS measured
         FROM claims JOIN results USING (benchmark, model, dataset, format, method, label)
-        WHERE metric = 'accuracy' AND benchmark = 'logs' AND ranked AND dataset <> 'judged'
+        WHERE metric = 'accuracy' AND benchmark = 'logs' AND ranked
         GROUP BY model, dataset, format, method, label, value
     """).json  # fmt: skip
-    assert len(compared) == 13
+    assert len(compared) == 14
     assert all(row["value"] == pytest.approx(row["measured"]) for row in compared)
 
 
@@ -144,19 +143,22 @@ def test_metric_chooses_the_primary_and_a_slip_is_refused(cli, tmp_path):
 @pytest.mark.parametrize(
     ("metric", "values", "without", "at_half"),
     [
-        ("acc", [1, 0, 0.5], [True, False, None], [True, False, True]),
-        ("bleu", [0, 1, 0], [None] * 3, [False, True, False]),
-        ("quality", [0, 0.4, 0.6], [None] * 3, [False, False, True]),
+        ("acc", [1, 0, 0.5], [1, 0, 0.5], [True, False, True]),
+        ("bleu", [0, 1, 0], [0, 1, 0], [False, True, False]),
+        ("quality", [0, 0.4, 0.6], [0, 0.4, 0.6], [False, False, True]),
         ("stars", [0, 1, 5], [None] * 3, [False, True, True]),
-        ("wer", [0, 0.2, 0.9], [None] * 3, [True, True, False]),
+        ("wer", [0, 0.2, 0.9], [1, 0.8, 0.1], [True, True, False]),
         ("word_perplexity", [[-9, 3]] * 3, [None] * 3, [None] * 3),
     ],
 )
 def test_scores_are_rounded_only_at_a_threshold(tmp_path, metric, values, without, at_half):
     path = scored(tmp_path, "quiz", values, metric)
     found = read(path)
-    assert found.marks() == without
-    assert any(metric in note and "--threshold" in note for note in found.notes.splitlines())
+    assert [verdict.score for verdict in found.verdicts("source")] == pytest.approx(without)
+    said = {"stars": "--threshold", "word_perplexity": "leaderboard grade"}.get(
+        metric, "the verdicts are from"
+    )
+    assert any(metric in note and said in note for note in found.notes.splitlines())
     assert read(path, threshold=0.5).marks() == at_half
 
 

@@ -32,7 +32,9 @@ def test_epochs_are_trials_and_each_scorer_is_a_grader():
     assert found.marks() == [any(gold in r.response.lower() for gold in r.gold) for r in found.responses]
     assert 100 * sum(found.marks()) / 8 == found.claims["accuracy"]
     assert 100 * sum(found.marks("source:match")) / 8 == found.claims["source:match"]
-    assert "f1 is not right or wrong" in found.notes
+    assert 100 * sum(v.score for v in found.verdicts("source:f1")) / 8 == pytest.approx(
+        found.claims["source:f1"]
+    )
     assert found.responses[0].usage["input_tokens"] > 0
     assert found.settings["school_science"]["plan"]["config"]["max_tokens"] == 32
 

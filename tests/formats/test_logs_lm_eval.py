@@ -196,7 +196,7 @@ def test_perplexity_is_passed_over_for_accuracy(tmp_path):
         )
     )
     assert (found.marks(), found.responses[0].run.format) == ([True], "open")
-    assert "perplexity is not right or wrong" in found.notes
+    assert "perplexity is not from 0 to 1" in found.notes
 
 
 def test_a_bad_row_is_named_by_its_line(tmp_path):

@@ -40,7 +40,10 @@ class Read:
     @property
     def marks(self):
         """Each response's `correct`, or its status where that says more."""
-        verdicts = [response.verdicts[-1] for response in self.responses]
+        verdicts = [
+            [v for v in response.verdicts if not v.grader.endswith(":graded")][-1]
+            for response in self.responses
+        ]
         return [verdict.correct if verdict.status == "scored" else verdict.status for verdict in verdicts]
 
 

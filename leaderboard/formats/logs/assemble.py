@@ -142,7 +142,7 @@ def _claims(source: Source, log: Log, seen: _Seen, place: Place, graders: Grader
         metric, questions = name, log.questions or len(seen.ranked)
         if grader := graders.grader_of(name):
             if (scale := graders.scales.get(name)) and scale.holds(value):
-                if scale != SHARE:  # the figure is also kept as the tool gives it
+                if scale != SHARE or name not in graders.right_or_wrong:  # also kept as the tool gives it
                     yield _claim(log, place.run, place.dataset, name, value, log.questions)
                 metric, value = "accuracy" if grader == SOURCE else grader, 100 * scale.score(value)
         elif name not in graders.names and counts_answers(name, value):

@@ -193,7 +193,9 @@ def _log(task: str, results: Json, file_name: str) -> Log:
         metrics=list(reported),
         reported=figures(reported),
         lower_is_better={
-            name for name in reported if _part(results, "higher_is_better", task).get(name.split(",")[0]) is False
+            name
+            for name in reported
+            if _part(results, "higher_is_better", task).get(name.split(",")[0]) is False
         },
         questions=index(_part(results, "n-samples", task).get("effective")) or None,
         task_notes=[]

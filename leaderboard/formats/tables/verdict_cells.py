@@ -14,8 +14,8 @@ from leaderboard.formats.metric_scales import GRADED
 from leaderboard.formats.tables import export_cells
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.question_cells import position
-from leaderboard.formats.token_counts import KEYS, token_counts
 from leaderboard.formats.tables.score_cells import Mark, ScoreColumn
+from leaderboard.formats.token_counts import KEYS, token_counts
 from leaderboard.records import RULES, SOURCE, Response, Status, Usage, Verdict, latest_verdicts
 from leaderboard.text.options import as_label, option_label
 

@@ -177,7 +177,20 @@ class Plan:
                 ), (SELECT histogram(event) FROM events WHERE events.run = batch.run)
             FROM batch JOIN questions USING (run) GROUP BY run, counting, primary_grader, former ORDER BY run
         """).fetchall()
-        for run, grader, own, former, accuracy, ungraded, unsure, responses, ids, texts, scale, events in found:
+        for (
+            run,
+            grader,
+            own,
+            former,
+            accuracy,
+            ungraded,
+            unsure,
+            responses,
+            ids,
+            texts,
+            scale,
+            events,
+        ) in found:
             n = Counter[str](events or {})
             unchanged, replaced = n["same"] + n["answered"], n["retried"] + n["amended"] + n["differs"]
             changes = Changes(
@@ -187,7 +200,17 @@ class Plan:
             yield (
                 self._keys[run],
                 Preview(
-                    changes, grader, accuracy, ungraded, unsure, *graders, n["lost"], n["check"], ids, texts, scale
+                    changes,
+                    grader,
+                    accuracy,
+                    ungraded,
+                    unsure,
+                    *graders,
+                    n["lost"],
+                    n["check"],
+                    ids,
+                    texts,
+                    scale,
                 ),
             )
 
