@@ -47,7 +47,7 @@ def main() -> None:
             [(rows, stored)] = db.rows("SELECT count(*), count(DISTINCT run_id) FROM responses")
         seconds[ending, runs] = ours.cpu_seconds
         print(
-            f"{ending}, {rows:,} rows in {stored:,} runs: {ours.cpu_seconds:.1f} CPU s and {ours.peak_mb:,.0f} MB; "
+            f"{ending}, {rows:,} rows in {stored:,} runs: {ours.cpu_seconds:.1f} CPU s; "
             f"DuckDB {bare.cpu_seconds:.1f} CPU s; {ours.cpu_seconds / bare.cpu_seconds:.1f} times",
             flush=True,
         )

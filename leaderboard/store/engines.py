@@ -16,9 +16,11 @@ _SETTINGS: dict[str, Any] = {
     "zstd_min_string_length": 1,  # otherwise long texts among short ones are not compressed at all
     "storage_compatibility_version": "v1.4.0",
 }
+# Each further thread holds a row group of its own, and leaves it part-filled, to be written a second time.
+_FRUGAL = {"memory_limit": "400MB", "threads": 1}
 
 # By process id, since a forked child does not inherit an engine's threads.
-_idle: defaultdict[int, list[DuckDBPyConnection]] = defaultdict(list)
+_idle: defaultdict[tuple[int, bool], list[DuckDBPyConnection]] = defaultdict(list)
 
 
 @contextmanager
@@ -30,15 +32,14 @@ def connected(
     What does not fit in memory goes to the folder `spill`, and a `frugal` connection holds little. A
     `sandboxed` one can reach no other file and change no setting; being read-only would not ensure that.
     """
-    idle = _idle[os.getpid()]
+    idle = _idle[os.getpid(), frugal]
     try:
         engine = idle.pop()
     except IndexError:
-        engine = duckdb.connect(config=_SETTINGS)
+        engine = duckdb.connect(config=_SETTINGS | _FRUGAL if frugal else _SETTINGS)
     reusable = False
     try:
         access = "READ_ONLY" if file and not write else "READ_WRITE"
-        engine.execute("SET memory_limit = '400MB'" if frugal else "RESET memory_limit")
         engine.execute(f"SET temp_directory = {_quoted(spill)}")
         engine.execute(f"ATTACH {_quoted(file or ':memory:')} AS marksheet (TYPE duckdb, {access})")
         with engine.cursor() as connection:

@@ -1,5 +1,6 @@
 """Results as people save them import by one command."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -306,3 +307,18 @@ def test_zeroeval_by_one_command(unpacked, cli):
     done = cli("import", folder, "--map", "model=generator")
     assert done.status == 0 and done.out.count("\n- ") < 15
     assert rows("SELECT count(DISTINCT (model, dataset)), count(*) - count(prompt) FROM results") == [[14, 0]]
+
+
+def test_the_worked_examples_in_the_docs(tmp_path, cli, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
+    section = page.partition("### Worked examples")[2].partition("\n### ")[0]
+    files = re.findall(r"```json\n(.*?)```", section, re.DOTALL)
+    for name, content in zip(
+        ("results/sums/tiny.json", "ratings.jsonl", "question.jsonl"), files, strict=True
+    ):
+        write(tmp_path / name, content)
+    monkeypatch.chdir(tmp_path)
+    for command in re.findall(r"^leaderboard (.*)", section, re.MULTILINE):
+        assert cli(*shlex.split(command)).status == 0
+    found = rows("SELECT model, prompt, tags['category'], score > 0.5 FROM results ORDER BY 1")
+    assert found == [["acme/tiny", "Answer in JSON: 2+2?", None, True], ["tiny", None, "writing", True]]

@@ -206,7 +206,7 @@ class Import:
         return number
 
     def check(self) -> ImportSummary:
-        self.stage.flush()
+        self.stage.finish()
         summary = self.summary
         while conflicts := self._preview():
             for conflict in conflicts:

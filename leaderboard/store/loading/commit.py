@@ -21,7 +21,7 @@ _BATCH_BYTES = 320 << 20
 
 
 def batches(stage: Stage, runs: Iterable[Run]) -> Iterator[list[Run]]:
-    """Small runs share one plan and one transaction. Readers wait meanwhile, so a batch is kept short."""
+    """Small runs share one plan and one transaction. Readers wait meanwhile, which bounds a batch."""
     batch: list[Run] = []
     total = 0
     for run in runs:

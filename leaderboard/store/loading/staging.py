@@ -124,6 +124,12 @@ class Stage:
             )
         self._parts.append(part)
 
+    def finish(self) -> None:
+        """Write what is waiting, and give back the memory that reading took."""
+        self.flush()
+        self._tables = ColumnTables()
+        pa.default_memory_pool().release_unused()
+
     def discard(self, source: int) -> None:
         self._discarded.add(source)
 
