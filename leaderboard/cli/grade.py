@@ -44,7 +44,7 @@ def grade(
     """Grade stored responses, by rules or by LLM judges."""
     from leaderboard.actions.grade import grade_and_report
 
-    with output.staged_progress() as progress:
+    with output.resumable(), output.staged_progress() as progress:
         outcome = grade_and_report(
             db=db, dry_run=dry_run, progress=progress, **flags, **filters, **extras, **where
         )

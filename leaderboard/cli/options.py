@@ -57,9 +57,7 @@ class Server(Flags):
     ] = None
     concurrency: Annotated[int, Option(help="Calls to the server at once.")] = backend.CONCURRENCY
     timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = backend.TIMEOUT
-    retries: Annotated[int, Option(help="Further tries after a rate limit, time-out or server fault.")] = (
-        backend.RETRIES
-    )
+    retries: Annotated[int, Option(help="Further tries after a time-out or server fault.")] = backend.RETRIES
 
 
 class Where(Server):

@@ -12,11 +12,14 @@ from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from typer import Exit
+
 from leaderboard.records import STATUS, Progress
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_INTERRUPTED = 130
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -72,6 +75,16 @@ def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
     with staged_progress() as update:
         update(title, 0, None)
         yield partial(update, title)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    """Around work that keeps what it has done, to say so after Ctrl-C."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain("Stopped. The replies so far are safe, and the same command resumes.")
+        raise Exit(_INTERRUPTED) from None
 
 
 @contextmanager

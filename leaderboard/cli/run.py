@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from leaderboard.cli import options, output
 from leaderboard.cli.flag_groups import Flags
@@ -13,7 +13,6 @@ _METHOD = "zero-shot, K-shot (5-shot), cot, cot-3-turn, expert, self-critique or
 _EXAMPLES = "For K-shot: where to draw examples from. Default: the other questions."
 _THRESHOLD = "For cot@K: the share of the votes that the majority needs. Default: 0.5."
 _VALIDATION = "For cot@K: choose the threshold on these questions."
-_INTERRUPTED = 130
 
 
 class _Asking(Flags):
@@ -60,22 +59,18 @@ def run(
     """Ask a model, grade its answers by rules, and store them. The same command resumes."""
     from leaderboard.actions.run import run_and_report
 
-    try:
-        with output.staged_progress() as progress:
-            outcome = run_and_report(
-                questions,
-                db=db,
-                columns=column_map(columns),
-                replace=replace,
-                dry_run=dry_run,
-                progress=progress,
-                **flags,
-                **extras,
-                **where,
-            )
-    except KeyboardInterrupt:
-        output.complain("Stopped. The replies so far are safe, and the same command resumes.")
-        raise Exit(_INTERRUPTED) from None
+    with output.resumable(), output.staged_progress() as progress:
+        outcome = run_and_report(
+            questions,
+            db=db,
+            columns=column_map(columns),
+            replace=replace,
+            dry_run=dry_run,
+            progress=progress,
+            **flags,
+            **extras,
+            **where,
+        )
     done, tell = outcome.table, output.complain if as_json else output.say
     if dry_run and outcome.prompt and not as_json:
         output.say(f"The first prompt:\n\n{outcome.prompt}\n")

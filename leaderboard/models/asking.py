@@ -31,7 +31,9 @@ class Asker:
     first_prompt: str | None = None
     _counted: set[str] = field(default_factory=set)
     _replies: int = 0
+    _reused: int = 0  # of the replies, those from the journal
     _used_up: int = 0
+    _first_failure: str | None = None
 
     @property
     def status(self) -> str:
@@ -54,7 +56,10 @@ class Asker:
             unknown = (
                 f" It leaves out {count(bill.unpriced, 'call')} of unknown usage." if bill.unpriced else ""
             )
-            notes.append(f"Cost: {bill}, {basis}.{unknown}")
+            reused = (
+                f" It leaves out {count(self._reused, 'call')} that the journal held." if self._reused else ""
+            )
+            notes.append(f"Cost: {bill}, {basis}.{unknown}{reused}")
         if (waited := self.backend.rate_limit.waited) >= 1:
             notes.append(f"Waited {waited:,.0f} s for the server's rate limit.")
         return notes
@@ -64,11 +69,14 @@ class Asker:
             self.first_prompt = requests[0].messages[-1]["content"]
         if not self.dry_run:
             return ask(self.backend, requests, self.journal, progress, self._hear)
-        for request in requests:
-            if (key := request_key("", request)) not in self._counted:
+        identity = self.backend.identity
+        keys = [request_key(identity, request) for request in requests]
+        held = self.journal.find(keys)
+        for key, request in zip(keys, requests, strict=True):
+            if key not in held and key not in self._counted:
                 self._counted.add(key)
                 self.estimate.add(request, self.backend.price)
-        return [NOT_ASKED] * len(requests)
+        return [held.get(key, NOT_ASKED) for key in keys]
 
     def ask_unless_known(
         self, prompts: list[str], max_tokens: int, known: Callable[[str], str | None], progress: Progress
@@ -80,12 +88,23 @@ class Asker:
         replies.update(zip(new, self.ask(requests, progress), strict=True))
         return [replies[prompt] for prompt in prompts]
 
+    def check_answered(self) -> None:
+        """Raises `LeaderboardError` where calls were made and every one failed."""
+        if self._first_failure and not self._replies:
+            raise LeaderboardError(
+                f"{self.backend.model} answered no call. The first failure: {self._first_failure.rstrip('.')}; "
+                "mend that, and run it again"
+            )
+
     def _hear(self, reply: Reply, new: bool) -> None:
+        counted = "input_tokens" in reply.usage
+        if new and (counted or reply.text is not None):  # a reply that a filter withheld is charged for too
+            self.bill.add(reply.usage, self.backend.price if counted else None)
         if reply.text is None:
+            self._first_failure = self._first_failure or reply.usage.get("error")
             return
-        if new:
-            self.bill.add(reply.usage, self.backend.price if "input_tokens" in reply.usage else None)
         self._replies += 1
+        self._reused += not new
         self._used_up += reply.cut_off and not without_reasoning(reply.text).strip()
         too_many = self._used_up >= max(_USED_UP, self._replies * 2 / 3)
         if self.default_cap and too_many and self._replies <= _FIRST_REPLIES:

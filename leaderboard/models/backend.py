@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
@@ -148,11 +149,15 @@ def ask(
     distinct = dict(zip(keys, requests, strict=True))
     replies = journal.find(distinct) if journal else {}
     missing = [key for key in distinct if key not in replies]
+    copies = Counter(keys)
+    done = sum(copies[key] for key in replies)
 
     def report() -> None:
-        progress(len(requests) - len(distinct) + len(replies), len(requests))
+        progress(done, len(requests))
 
     def deliver(index: int, reply: Reply) -> None:
+        nonlocal done
+        done += copies[missing[index]]
         if journal and reply.text is not None:
             journal.add(missing[index], reply)
         replies[missing[index]] = reply

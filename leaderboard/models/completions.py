@@ -47,6 +47,8 @@ def _usage(sent: Any) -> Usage:
     prompt, output = _count(sent, "prompt_tokens"), _count(sent, "completion_tokens")
     reasoning = _count(sent, "completion_tokens_details", "reasoning_tokens")
     total = _count(sent, "total_tokens")
+    if prompt == 0:  # no prompt is empty: a server that does not count fills in zeros
+        prompt, output = None, output or None
     if prompt is not None:
         usage["input_tokens"] = prompt
         # Some servers, such as Gemini's, count reasoning in the total alone. It is billed as output.

@@ -1,8 +1,11 @@
 """Where a server is, and what it is sent with every call: its key, and the user's extra fields."""
 
+import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -38,10 +41,15 @@ class Endpoint:
 
     def redact(self, text: str) -> str:
         """Servers echo keys in their errors."""
-        for secret in self.secrets:
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, HIDDEN)
+        for echo in self._echoes:
+            text = echo.sub(HIDDEN, text)
         return text
+
+    @cached_property
+    def _echoes(self) -> list[re.Pattern[str]]:
+        """The longest first, as one secret may hold another."""
+        secrets = sorted(self.secrets, key=len, reverse=True)
+        return [re.compile("".join(map(_spellings, s))) for s in secrets if len(s) >= _SHORTEST_SECRET]
 
 
 def find_endpoint(base_url: str | None, api_key_env: str | None, fields: Mapping[str, Any] = {}) -> Endpoint:
@@ -64,6 +72,21 @@ def find_endpoint(base_url: str | None, api_key_env: str | None, fields: Mapping
     secrets = [value for name, value in [("key", key), *query.items()] if value and name != _API_VERSION]
     recorded = without_secrets(dict(fields), secrets)
     return Endpoint(url, home, key or None, variable, query, dict(fields), recorded, secrets)
+
+
+def _spellings(character: str) -> str:
+    """A pattern for the character as itself, or as JSON or a web address may escape it."""
+    if character.isascii() and character.isalnum():
+        return character
+    in_json = re.escape(json.dumps(character)[1:-1])
+    in_address = "".join(f"%{byte:02x}" for byte in character.encode(errors="replace"))
+    escapes = [
+        in_json,
+        rf"\\u{ord(character):04x}",
+        in_address,
+        *{"/": [r"\\/"], " ": [r"\+"]}.get(character, []),
+    ]
+    return f"(?i:{'|'.join(escapes)}|{re.escape(character)})"
 
 
 def _origin(url: str, source: str) -> tuple[str, str, int]:

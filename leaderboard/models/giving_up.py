@@ -10,7 +10,7 @@ from leaderboard.models.faults import Fault, Unreachable
 from leaderboard.models.waiting import PATIENCE
 
 FIRST_FAILURES = 3  # prompts that fail alike, with none answered, before the server itself is suspected
-OUTAGE = 20  # calls in a row that found the server unavailable, retries and all
+OUTAGE = 20  # calls in a row that failed, retries and all, before the server is taken to be down
 _RESUME = "the same command then resumes"
 _COME_BACK = f"try again later or lower {option('concurrency')}; {_RESUME}"
 _ADDRESS = option("base_url")
@@ -24,10 +24,10 @@ class Watch:
         self._answered = False
         self._first_failures: dict[str, int | None] = {}  # each prompt's status, until one is answered
         self._turn = threading.Lock()
-        self._unavailable = 0
+        self._failed = self._unavailable = 0  # calls in a row
 
     def answered(self) -> None:
-        self._answered, self._unavailable = True, 0
+        self._answered, self._failed, self._unavailable = True, 0, 0
 
     def stop_if_hopeless(self, fault: Fault, retried: bool) -> None:
         """Some faults say by themselves that no other call will do better."""
@@ -67,23 +67,28 @@ class Watch:
 
     def stop_if_all_fail(self, fault: Fault, probe: Callable[[], object]) -> None:
         """After a call has failed for good. `probe` makes the same call with a harmless prompt."""
+        self._failed += 1
         self._unavailable += fault.unavailable
-        if self._unavailable >= OUTAGE:
+        if self._unavailable >= OUTAGE or (self._failed % OUTAGE == 0 and self._fails_alike(probe, fault)):
             self._unavailable = 0
-            raise self._error(fault, f"{OUTAGE} calls in a row failed, so {_COME_BACK}")
+            cure = _COME_BACK if fault.temporary else f"mend that; {_RESUME}"
+            raise self._error(fault, f"{OUTAGE} calls in a row failed, so {cure}")
         if self._answered or list(self._first_failures.values()).count(fault.status) < FIRST_FAILURES:
             return
         self._first_failures.clear()
-        try:
-            probe()
-            self._answered = True  # so the fault lies with those prompts, which may all be too long
-        except Fault as again:
-            if again.status == fault.status and not self._answered:
-                cure = f"the first calls all failed like this, so {self._likely_cure(fault)}"
-                raise self._error(fault, cure) from None
+        if self._fails_alike(probe, fault) and not self._answered:
+            raise self._error(fault, f"the first calls all failed like this, so {self._likely_cure(fault)}")
 
     def limit_error(self, fault: Fault) -> LeaderboardError:
         return self._error(fault, f"the rate limit has not lifted, so {_COME_BACK}")
+
+    def _fails_alike(self, probe: Callable[[], object], fault: Fault) -> bool:
+        try:
+            probe()
+        except Fault as again:
+            return again.status == fault.status
+        self._answered = True  # so the fault lies with those prompts, which may all be too long
+        return False
 
     def _likely_cure(self, fault: Fault) -> str:
         said = f"{fault.parameter} {fault.detail}".lower().replace("-", "_").replace(" ", "_")

@@ -348,3 +348,88 @@ def test_an_unknown_cost_is_never_zero(run):
     )
     assert outcome.json[0]["cost"] is None
     assert "Cost: at least $" in outcome.err and "1 call of unknown usage" in outcome.err
+
+
+def with_usage(reply, prompt_tokens, completion_tokens):
+    return Raw(
+        reply.body | {"usage": {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}}
+    )
+
+
+@pytest.mark.parametrize("output", [0, 7])
+def test_a_server_that_fills_its_counts_with_zeros_has_no_known_cost(run, output):
+    outcome = run("--json", model="gpt-4o", script=[with_usage(completion("1"), 0, output)])
+    assert outcome.json[0]["cost"] is None and "$" not in outcome.err
+
+
+def test_a_reply_that_a_filter_withheld_is_still_paid_for(run):
+    script = right_unless(lambda call: number(call) % 2, completion(None, "content_filter"))
+    [row] = run("--json", model="gpt-4o", script=script).json
+    assert (row["failed"], row["cost"]) == (20, pytest.approx(QUESTIONS * (10 * 2.5e-6 + 2 * 10e-6)))
+
+
+def test_a_resumed_job_neither_estimates_nor_hides_the_calls_in_its_journal(run, grade, server):
+    script = right_unless(lambda call: call.number >= 25, failure(402))
+    assert grade("--concurrency", 1, judge="gpt-4o-mini", script=script).status == 2
+    assert "would be asked 15 times" in grade("--dry-run", judge="gpt-4o-mini").out
+    assert run("--concurrency", 1, model="gpt-4o", script=script).status == 2
+    assert run("--dry-run", "--json", model="gpt-4o").json[0]["calls"] == 15
+    assert "It leaves out 25 calls that the journal held." in run(model="gpt-4o").out
+    assert len(server.calls) == 15
+
+
+@pytest.mark.parametrize("fault", [failure(500), failure(403), completion("", "abort")])
+def test_a_server_that_breaks_part_way_stops_the_run_and_loses_nothing(run, cli, server, fault):
+    stopped = run(
+        "--concurrency", 1, "--retries", 0, script=right_unless(lambda call: call.number >= 4, fault)
+    )
+    assert stopped.status == 2 and "20 calls in a row failed" in stopped.err
+    assert len(server.calls) == 4 + 20 + 1
+    assert run().status == 0
+    assert (board(cli), len(server.calls)) == ((100, 0, 0), QUESTIONS - 4)
+
+
+def test_many_bad_prompts_in_a_row_do_not_stop_the_rest(run, cli):
+    assert run(script=right_unless(lambda call: 5 <= number(call) < 35, failure(400))).status == 0
+    assert board(cli) == (100, 0, 30)
+
+
+def test_a_judge_that_answers_no_call_is_a_fault(grade, cli):
+    stopped = grade(
+        "--primary", script=right_unless(lambda call: number(call) >= 0, failure(400, "Filtered."))
+    )
+    assert stopped.status == 2 and "answered no call" in stopped.err and "Filtered" in stopped.err
+    assert board(cli) == (100, 0, 0)
+    for _ in range(2):  # the second time, the one bad prompt is all that is left to ask
+        assert grade(script=right_unless(lambda call: number(call) == 1, failure(400))).status == 0
+
+
+@pytest.mark.parametrize("ending", ["/+=", r"\/+=", r"/\u002B\u003d", "%2F%2B%3d"])
+def test_an_echoed_secret_is_hidden_however_it_is_escaped(run, server, db, ending):
+    echo = Raw(f'{{"error": "Refused {KEY}{ending} here"}}', 400)
+    script = right_unless(lambda call: number(call) == 1, echo)
+    assert "Refused [key] here" in run(url=f"{server.url}?code={KEY}%2F%2B%3D", script=script).out
+    assert usages(db)[1]["error"] == "HTTP 400: Refused [key] here"
+
+
+def test_a_run_resumed_without_its_effort_is_told_how_to_go_on(run):
+    run("--reasoning-effort", "low", "--sample", 2)
+    assert "reasoning_effort low, not unset; use the stored value to go on" in run().err
+    assert run("--reasoning-effort", "low").status == 0
+
+
+def test_a_judges_progress_keeps_pace_with_its_calls_when_runs_share_prompts(run, server):
+    run()
+    run(model="twin")
+    shown = []
+    leaderboard.grade(judge="j", base_url=server.url, progress=lambda _, done, total: shown.append(done))
+    assert sorted(set(shown)) == list(range(0, 2 * QUESTIONS + 1, 2))
+
+
+def test_an_interrupted_judge_says_that_it_resumes(grade, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("leaderboard.models.server.ServerBackend.answer", interrupt)
+    stopped = grade()
+    assert stopped.status == 130 and "the same command resumes" in stopped.err

@@ -117,6 +117,8 @@ def grade_and_report(
     for each in graders():
         job = _Job(database, each, runs, selection.datasets or (), dry_run)
         job.run(progress or (lambda *_: None))
+        if isinstance(each, AskedJudge) and not (each.earlier or only_unsure):
+            each.asker.check_answered()
         rows += job.finish(primary)
         notes += job.notes
         if isinstance(each, AskedJudge):

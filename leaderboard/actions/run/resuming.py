@@ -61,7 +61,8 @@ def check_settings(db: Database, plan: Plan) -> None:
         )
     for name in (*names, *_OPTIONAL):
         if stored.get(name) != wanted.get(name):
-            _refuse(plan, f"{name} {_shown(stored.get(name))}, not {_shown(wanted.get(name))}")
+            difference = f"{name} {_shown(stored.get(name))}, not {_shown(wanted.get(name))}"
+            _refuse(plan, difference, "the stored value to go on, ")
 
 
 def _cap(value: object) -> int:
