@@ -1,6 +1,7 @@
 import socket
 import time
 
+import openai
 import pytest
 from scripted_server import Raw, ScriptedServer, completion, failure
 
@@ -103,7 +104,13 @@ def test_retry_after_is_honoured():
     assert times[1] - times[0] >= 0.3
 
 
-@pytest.mark.parametrize("slow", [lambda call: time.sleep(1) or "B", [Raw(" " * 200 + "{}", drip=0.02)]])
+@pytest.mark.parametrize(
+    "slow",
+    [
+        lambda call: time.sleep(1) or "B",
+        *([Raw(" " * 200 + "{}", status, drip=0.02)] for status in (200, 500)),
+    ],
+)
 def test_the_time_out_covers_the_whole_call(slow):
     (reply,), _ = play(slow, timeout=0.3, retries=0)
     assert "no reply within 0.3 s" in reply.usage["error"]
@@ -180,8 +187,24 @@ def test_openai_credentials_go_only_to_their_own_endpoint(monkeypatch):
         ask(open_backend("m", base_url=other.url, api_key_env="OTHER_KEY"), requests())
     assert home.calls[0].headers["authorization"] == f"Bearer {KEY}"
     assert home.calls[0].headers["openai-organization"] == "private-org"
+    assert home.calls[0].headers["x-gateway"] == "private-token"
+    assert home.calls[0].headers["host"] in home.url and other.calls[0].headers["host"] in other.url
     assert [call.headers.get("authorization") for call in other.calls] == [None, "Bearer another"]
     assert "private" not in str(other.calls) and KEY not in str(other.calls)
+
+
+def test_calls_go_through_the_openai_client_without_its_placeholder_key(monkeypatch):
+    posted, post = [], openai.OpenAI.post
+    monkeypatch.setattr(
+        openai.OpenAI, "post", lambda *given, **named: posted.append(1) or post(*given, **named)
+    )
+    with ScriptedServer(["B"]) as home:
+        monkeypatch.setenv("OPENAI_BASE_URL", home.url)
+        monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+        monkeypatch.setenv("OPENAI_ADMIN_KEY", KEY)
+        ask(open_backend("m"), requests(2))
+    assert len(posted) == len(home.calls) == 2
+    assert "authorization" not in home.calls[0].headers and KEY not in str(home.calls)
 
 
 def test_without_a_base_url_variable_the_key_belongs_to_openai(monkeypatch):
