@@ -15,6 +15,7 @@ SOURCE = "source"
 RULES = "rules"
 RULES_VERSION = 2  # raise it with any change to the rules that can change a verdict
 REVIEW = "review"
+GROUP, GROUP_AVERAGE = "task_group", "task_group_average"  # in a run's settings for one dataset
 UNSPECIFIED = "unspecified"
 NO_REASON = "The source recorded no reason."
 

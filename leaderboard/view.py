@@ -15,6 +15,8 @@ Unscored = Literal["skip", "wrong"]
 Names = str | Sequence[str] | None
 Query = dict[str, list[str]]  # an address's parameters
 
+MIXED = "mixed"  # the format of a row that joins multiple-choice datasets with open ones
+
 # The fields that hold several names. Their parameters and keywords are singular, and repeat.
 _LISTS = {"datasets": "dataset", "models": "model", "methods": "method", "tags": "tag"}
 # The fields that are on or off, each with the value that `NAME=1` stands for.

@@ -7,6 +7,7 @@ import streamlit as st
 
 from leaderboard.actions.audit.background import job_for
 from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.selection import resolve
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import SEVERITIES
 from leaderboard.auditing.report import CHECKS, Report
@@ -27,7 +28,7 @@ def show(page: Page) -> None:
         filters.choose(page, ("dataset", "tag", "method", "format", "grader", "model"), open_on_all=True)
     page.show(advice.switches(page.urls, applied=()))
     report = finished(page)
-    findings = report.findings(page.view, untagged(page.db, page.view))
+    findings = report.findings(resolve(page.db, page.view), untagged(page.db, page.view))
     checks = report.checks(findings)
     page.show(headline(in_words(checks)))
     if hidden := len(report.listed) - len(findings):

@@ -2,9 +2,9 @@
 
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis.board import rank
-from leaderboard.analysis.methods import default_method
+from leaderboard.analysis.methods import default_method, opening_method
 from leaderboard.analysis.question_list import QuestionFilter
-from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scope import Scope, stored
 from leaderboard.dashboard import controls, filters
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
@@ -12,7 +12,7 @@ from leaderboard.present import compare
 from leaderboard.present.markup import caption, heading, notice
 from leaderboard.present.phrases import FORMATS
 from leaderboard.present.runs import titles_of
-from leaderboard.view import run_name
+from leaderboard.view import MIXED, run_name
 
 
 def show(page: Page) -> None:
@@ -38,16 +38,18 @@ def show(page: Page) -> None:
 def opening_board(scope: Scope) -> Scope:
     """The board that the user came from, or else the Leaderboard's own. Its runs come first."""
     runs = scope.scores.runs
-    format = scope.view.format or ("open" if (runs.format == "open").any() else "mcq")
-    methods = scope.view.methods
-    return scope.selecting(
-        format=format, methods=[default_method(runs[runs.format == format])] if methods is None else methods
-    )
+    formats = set(runs.format)
+    format = scope.view.format or (None if MIXED in formats else "open" if "open" in formats else "mcq")
+    if (methods := scope.view.methods) is None:
+        methods = [method] if (method := opening_method(runs, format)) else []
+    return scope.selecting(format=format, methods=methods)
 
 
 def show_methods(page: Page, board: Scope) -> None:
-    runs = board.scores.runs
-    order = dict.fromkeys([str(board.view.format), *FORMATS])
+    """Runs that a row joins have no question in common, so they are not compared."""
+    every = board.scores.runs
+    runs = stored(every).drop([part for parts in every.parts for part in parts])
+    order = dict.fromkeys([board.view.format or "open", *FORMATS])
     if not (
         formats := {name: FORMATS[name] for name in order if runs.method[runs.format == name].nunique() > 1}
     ):
@@ -61,7 +63,7 @@ def show_methods(page: Page, board: Scope) -> None:
             (name for name in board.view.methods or () if name in set(runs.method)), default_method(runs)
         )
         baseline = controls.select(page, "Baseline method", "baseline", sorted(set(runs.method)), default)
-    page.show(compare.methods(page.urls, board.selecting(format=format), baseline))
+    page.show(compare.methods(page.urls, board.apart.selecting(format=format), baseline))
 
 
 run_page("compare", show)

@@ -1,5 +1,6 @@
 """Which model is best, and how sure is that?"""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -8,17 +9,19 @@ from leaderboard.actions.claims.finder import Finder
 from leaderboard.actions.claims.reported import figures
 from leaderboard.actions.contents import details_of
 from leaderboard.analysis.claims import boards
+from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.model_filter import ModelFilter
 from leaderboard.dashboard import audit_marks, controls, filters, welcome
 from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
-from leaderboard.present import advice, board, frontier, published
+from leaderboard.present import advice, board, composition, frontier, published
 from leaderboard.present.advice import SWITCH_TITLES
 from leaderboard.present.audit_findings import flag_badge
-from leaderboard.present.markup import caption, join, link
+from leaderboard.present.markup import Part, caption, join, link
 from leaderboard.present.phrases import FORMATS
 from leaderboard.present.runs import colour_key
+from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.urls import HOME, address
 from leaderboard.text import count
 from leaderboard.view import View
@@ -37,14 +40,23 @@ def show(page: Page) -> None:
         models = more_controls(page)
     with offers:
         welcome.offer_boards(page, f"benchmark:{benchmark}")
-    scope, flags, urls = filters.scope(page), audit_marks.current_flags(page), page.urls
+    scope, flags = on_common_datasets(filters.scope(page).boards[-1]), audit_marks.current_flags(page)
+    urls = replace(page.urls, view=replace(page.view, format=scope.view.format), pinned=scope.pinned)
     details = details_of(page.db, scope.runs.model)
+
+    def flagged(row: Row) -> Part:
+        runs = rows_of(scope.stored_runs(row.run_id)) if flags and flags.runs else []
+        return [flag_badge(urls, flags, run) for run in runs]
+
     measures = frontier.offered(scope, details)
     page.show(frontier.views(urls, measures))
     if versus := controls.known(page, "this chart", "versus", measures):
-        page.show(frontier.against(urls, scope, versus[-1], models, details))
+        page.show(
+            frontier.against(urls, scope, versus[-1], models, details),
+            composition.common_datasets(urls, scope),
+        )
     else:
-        page.show(board.ranking(urls, scope, models, partial(flag_badge, urls, flags)))
+        page.show(board.ranking(urls, scope, models, flagged))
     with st.container(gap="xsmall"):
         page.show(colour_key(urls, details.organisation))
         if flags is None:

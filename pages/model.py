@@ -9,12 +9,14 @@ from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
 from leaderboard.actions.trials import trial_rates
 from leaderboard.analysis.board import rank
+from leaderboard.analysis.common_datasets import on_common_datasets
+from leaderboard.analysis.scope import Scope, stored
 from leaderboard.analysis.standings import main_run, standings
 from leaderboard.dashboard import audit_marks, controls, filters, welcome
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
 from leaderboard.names import shortened
-from leaderboard.present import advice, model, trials
+from leaderboard.present import advice, composition, model, trials
 from leaderboard.present.audit_findings import findings_of
 from leaderboard.present.markup import bullets, caption, heading, link, notice, strong
 from leaderboard.present.phrases import setting
@@ -33,37 +35,52 @@ def show(page: Page) -> None:
         short = shortened(runs.model, 40)
         titles = {name: short[name] for name in [*rank(scope).model, *runs.model]}
         name = controls.select(page, "Model", "model", titles, width=340)
-    # A run is ranked on the board in view if it is there, and else on that of its own method.
-    shown, boards = scope.selecting(format=None), {}
-    for method in runs.method[runs.model == name]:
-        own = replace(shown.view, methods=[method])
-        boards[method] = shown if method in set(shown.runs.method) else scope_of(page.db, own)
-    if (found := standings(dict.fromkeys(boards.values()), name)).empty:
+    boards = boards_of(page, scope, name)
+    if (found := standings(boards, name)).empty:
         cure = link("Show all datasets.", page.urls.here(dataset=None)) if scope.view.datasets else None
         page.stop(notice(strong(name), " has no ranked response here. ", cure))
     main = main_run(found, scope.view)
-    board = boards[main.method]
+    board = boards[main.board]
     if main.run_id not in set(scope.runs.run_id):
         page.show(
             notice(strong(name), f" has no run under these filters, so this is its {setting(main)} run.")
         )
-    urls = page.urls.under(replace(board.view, format=main["format"]))
+    urls = page.urls.on(board)
     others = [other for other in page.contents.benchmarks_with([name]) if other != benchmark]
     page.show(
         advice.ungraded(page.urls, scope, runs[runs.run_id == main.run_id], "this run"),
         model.standing(urls, main),
+        composition.common_datasets(page.urls, board),
         model.facts(page.urls, name, details_of(page.db, [name]).iloc[0], others),
-        model.both_formats(urls, board, found, main),
+        model.both_formats(urls, boards, found, main),
         caption(note) if (note := scale_note(board, [board.row_of(main.run_id)])) else None,
         model.datasets(urls, board, main),
         trials.pass_rates(board, trial_rates(page.db, board, [board.row_of(main.run_id)])),
         model.all_runs(page.urls, boards, found),
         model.robustness(
-            page.urls, name, Study(page.db, scope.selecting(models=[name], methods=(), format=None)).profile()
+            page.urls,
+            name,
+            Study(page.db, scope.apart.selecting(models=[name], methods=(), format=None)).profile(),
         ),
     )
-    show_flags(page, found)
+    show_flags(page, pd.concat([scope.stored_runs(run_id) for run_id in found.run_id]))
     welcome.say_if_starter(page)
+
+
+def boards_of(page: Page, scope: Scope, name: str) -> list[Scope]:
+    """A run is ranked on the board in view if it is there, and else on that of its own format and method."""
+    every, view = stored(scope.scores.runs), scope.view
+    elsewhere = every[every.model == name].drop(scope.apart.runs.index, errors="ignore")
+    views = dict.fromkeys(
+        replace(
+            view,
+            format=format,
+            methods=[method] if view.methods and method not in view.methods else view.methods,
+        )
+        for format, method in elsewhere[["format", "method"]].to_numpy()
+    )
+    boards = [*scope.boards, *(scope_of(page.db, each, joined=True) for each in views)]
+    return list(map(on_common_datasets, boards))
 
 
 def show_flags(page: Page, runs: pd.DataFrame) -> None:

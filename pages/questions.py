@@ -7,6 +7,7 @@ from leaderboard.actions.browsing.evidence import Wanted, evidence
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
+from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.dashboard import controls, filters
@@ -21,7 +22,7 @@ from leaderboard.present.questions import listing, response
 from leaderboard.present.runs import titles_of
 from leaderboard.present.urls import PAGES
 from leaderboard.text import preview
-from leaderboard.view import run_name
+from leaderboard.view import View
 
 PLAIN_OUTCOMES = {"right": "Right", "wrong": "Wrong", "mixed": "Mixed over trials"}
 DISAGREEMENTS = {"graders": "Graders disagree", "models": "Models disagree"}
@@ -41,15 +42,14 @@ def show(page: Page) -> None:
     with controls.bar():
         homes = page.contents.benchmarks_with(page.view.models or ())
         runs = page.contents.runs_of(filters.benchmark(page, prefer=homes))
-        focus = choose_runs(page, titles_of(runs))
+        rows = whole_scope(page.db, View(page.view.benchmark), joined=True).scores.runs
+        focus = choose_runs(page, titles_of(rows))
         if runs.label.any() and not focus:
             controls.select(
                 page, "Label", "label", {name: name or "Any" for name in sorted({ALL, *runs.label})}
             )
     with controls.bar():
-        wanted = question_filter(
-            page, bool(paired_runs(runs[runs.apply(run_name, axis=1).isin(focus)] if focus[1:] else runs))
-        )
+        wanted = question_filter(page, bool(paired_runs(rows[rows.name.isin(focus)] if focus[1:] else runs)))
     scope = filters.scope(page)
     found = Listing(page.db, scope, wanted, scope.rows_named(*focus))
     page.show(listing.questions(page.urls, *subset(page, found)))
@@ -91,7 +91,7 @@ def question_filter(page: Page, has_pairs: bool) -> QuestionFilter:
 
 def subset(page: Page, whole: Listing) -> tuple[Listing, Part]:
     """The responses that a link from the Robustness page counts, and the sentence that describes them."""
-    urls, study = page.urls, Study(page.db, whole.scope)
+    urls, study = page.urls, Study(page.db, whole.scope.apart)
     aspect, task, case, label = map(urls.get, SUBSET)
     if len(whole.focus) != 1 or not (case or label):
         return whole, None

@@ -7,7 +7,7 @@ import pandas as pd
 from leaderboard.actions.scope import open_scope
 from leaderboard.analysis import paired, usage
 from leaderboard.analysis.own_scale import with_mean_differences
-from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scope import Scope, filter_runs
 from leaderboard.errors import LeaderboardError, listed, option, suggestion
 from leaderboard.paths import Location
 from leaderboard.view import Filters
@@ -18,7 +18,7 @@ def compare(a: str, b: str, *, db: Location | None = None, **filters: Unpack[Fil
 
     `cost_a`, `seconds_b` and the like are means for one response, on the questions that both have scored.
     """
-    return compared(open_scope(db, filters), a, b)[0]
+    return compared(open_scope(db, filters, joined=True), a, b)[0]
 
 
 def compared(scope: Scope, a: str, b: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -34,11 +34,15 @@ def compared(scope: Scope, a: str, b: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _find_run(scope: Scope, name: str) -> Any:
-    runs = list(scope.runs.itertuples())
+    """The rows of the board come first, but a run that one of them joins can be named too."""
+    runs, every = (
+        list(rows.itertuples()) for rows in (scope.runs, filter_runs(scope.scores.runs, scope.view))
+    )
     found = (
         [run for run in runs if run.model == name]
-        or [run for run in runs if run.name == name]
+        or [run for run in every if run.name == name]
         or [run for run in runs if _fits(run, name)]
+        or [run for run in every if _fits(run, name)]
     )
     if len(found) == 1:
         return found[0]

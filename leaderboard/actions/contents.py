@@ -8,6 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from leaderboard.actions import starter
+from leaderboard.actions.selection import dataset_names
 from leaderboard.store import facts, reads
 from leaderboard.store.conversions import kept_questions
 from leaderboard.store.database import Database
@@ -34,7 +35,8 @@ class Contents:
         return self.runs[self.runs.benchmark == benchmark]
 
     def datasets(self, benchmark: str) -> list[str]:
-        return reads.datasets(self.db, benchmark)
+        """With the names of their groups."""
+        return dataset_names(self.db, benchmark)
 
     def response_counts(self) -> "pd.Series[int]":
         return self.runs.run_id.map(reads.response_counts(self.db))

@@ -6,7 +6,7 @@ from typing import Unpack
 import pandas as pd
 
 from leaderboard.actions.scope import scope_of
-from leaderboard.actions.selection import select_runs
+from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.errors import LeaderboardError
 from leaderboard.paths import Location
 from leaderboard.records import Response, Verdict, verdict_in_effect
@@ -38,7 +38,7 @@ def explained(db: Database, view: View, question_id: str) -> list[tuple[Response
         view = replace(view, benchmark=found.benchmark.iloc[0])
     if found.empty and view.benchmark is None and reads.benchmarks(db):
         raise _unknown(question_id)
-    runs = select_runs(db, view)
+    runs = select_runs(db, view := resolve(db, view))
     if view.datasets:
         found = found[found.dataset.isin(view.datasets)]
     if view.tags:

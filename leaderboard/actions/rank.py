@@ -6,7 +6,8 @@ import pandas as pd
 
 from leaderboard.actions.scope import open_scope
 from leaderboard.actions.tags import slicing_by
-from leaderboard.analysis import board, slices, usage
+from leaderboard.analysis import board, common_datasets, slices, usage
+from leaderboard.analysis.asking import asked_differently
 from leaderboard.analysis.own_scale import with_means
 from leaderboard.analysis.scope import Scope
 from leaderboard.paths import Location
@@ -19,7 +20,10 @@ INTERNAL = ["run_id", "place", "beaten_by_first", "failed", "chance", "at_chance
 def rank(
     *, db: Location | None = None, shared: bool = False, by: str | None = None, **filters: Unpack[Filters]
 ) -> pd.DataFrame:
-    """One row a run. With `shared`, only the questions that all the runs of a format have scored count.
+    """One row a run; a model's runs on different datasets make one.
+
+    With `shared`, only the questions that all the runs of a format have scored count. `datasets_left_out` names
+    those that too few runs have, and `asked_differently` those on which a row's method is not the usual one.
 
     `input_tokens`, `output_tokens`, `seconds` and `cost` (in US dollars) are means for one response, and missing
     where unknown. `cost_estimated` says whether the cost comes from a list price.
@@ -27,10 +31,22 @@ def rank(
     With `by`, one row for each run and `value` of that `tag`, ranked among the rows of its value. It may also be
     `question_length` or `reply_length`.
     """
-    return with_means(ranked(Database(db), open_scope(db, filters, shared=shared), by)).drop(columns=INTERNAL)
+    scope = open_scope(db, filters, shared=shared, joined=True)
+    return with_means(ranked(Database(db), scope, by)).drop(columns=INTERNAL)
+
+
+def _board(scope: Scope) -> pd.DataFrame:
+    rows, differences = board.with_usage(scope, board.rank(scope)), asked_differently(scope)
+    left_out = ", ".join(scope.rare)
+    return rows.assign(
+        asked_differently=[differences.get(run_id, "") for run_id in rows.run_id], datasets_left_out=left_out
+    )
 
 
 def ranked(db: Database, scope: Scope, by: str | None) -> pd.DataFrame:
+    boards = common_datasets.boards(scope)
     if by is None:
-        return board.with_usage(scope, board.rank(scope))
-    return slices.rank_by(scope, slicing_by(db, scope, by, list(scope.runs.index)), by)
+        found = [_board(each) for each in boards]
+    else:
+        found = [slices.rank_by(each, slicing_by(db, each, by, list(each.runs.index)), by) for each in boards]
+    return pd.concat([rows for rows in found if len(rows)] or found[:1], ignore_index=True)

@@ -16,23 +16,27 @@ from leaderboard.paths import Location
 from leaderboard.store.cache import per_revision
 from leaderboard.store.conversions import kept_questions
 from leaderboard.store.database import Database
-from leaderboard.view import CHOICES, Filters, View, view_of
+from leaderboard.view import CHOICES, MIXED, Filters, View, view_of
 
-_FORMATS = CHOICES["format"]
+_FORMATS = (*CHOICES["format"], MIXED)
 
 
-def open_scope(db: Location | None, filters: Mapping[str, Any], **switches: bool) -> Scope:
+def open_scope(
+    db: Location | None, filters: Mapping[str, Any], *, joined: bool = False, **switches: bool
+) -> Scope:
     """The scope that a public function's or a command's arguments ask for."""
-    return scope_of(Database(db), view_of(filters, Filters, **switches), models_share=True)
+    return scope_of(Database(db), view_of(filters, Filters, **switches), joined=joined, models_share=True)
 
 
-def scope_of(db: Database, view: View, *, models_share: bool = False) -> Scope:
+def scope_of(db: Database, view: View, *, joined: bool = False, models_share: bool = False) -> Scope:
     """With `unflagged`, this waits for the audit.
+
+    What ranks or compares models asks for `joined` rows. What studies grading or prompts takes the stored runs.
 
     On a page, a choice of models narrows the rows and keeps the board's shared questions. For a command, with
     `models_share`, they are the questions that the chosen models share.
     """
-    scope = _switched(db, whole_scope(db, view), models_share)
+    scope = _switched(db, whole_scope(db, view, joined=joined), models_share)
     if not view.tags:
         return scope
     scores, others = _tagged(db, scope.benchmark, scope.scores, view.tags)
@@ -63,8 +67,11 @@ def _switched(db: Database, scope: Scope, models_share: bool) -> Scope:
             )
         dropped |= frozenset(scope.scores.questions.question_no.tolist()) - kept
     # Each format shares its own questions, whichever is shown: a link to the other keeps its figure.
-    either = scope.selecting(format=None, **{} if models_share else {"models": (), "label": None})
-    sharing = tuple(tuple(either.rows(format).tolist()) if view.shared else () for format in _FORMATS)
+    sharers = scope if models_share else scope.selecting(models=(), label=None)
+    boards = [sharers.selecting(format=format).rows() for format in CHOICES["format"]] + [sharers.rows(MIXED)]
+    if len(boards[-1]):
+        boards = [sharers.rows()] * len(_FORMATS)
+    sharing = tuple(tuple(rows.tolist()) if view.shared else () for rows in boards)
     narrowed, left_out = _narrowed(db, scope.scores, dropped, sharing)
     return replace(scope, scores=narrowed, left_out=left_out)
 
@@ -76,6 +83,7 @@ def _narrowed(
     numbers = scores.questions.question_no.to_numpy()
     keep = np.array([~np.isin(numbers, list(dropped)) & scores.scored[list(rows)].all(0) for rows in sharing])
     left_out = {
-        format: frozenset(numbers[~kept].tolist()) for format, kept in zip(_FORMATS, keep, strict=True)
+        format: frozenset(numbers[~kept].tolist())
+        for format, kept in zip(CHOICES["format"], keep, strict=False)
     }
     return scores.keeping(keep[[_FORMATS.index(format) for format in scores.runs.format]]), left_out

@@ -5,6 +5,8 @@ from functools import partial
 
 import pandas as pd
 
+from leaderboard.analysis.groups import Groups, groups_in, members
+from leaderboard.analysis.joining import with_joined_rows
 from leaderboard.analysis.scope import Scope, filter_runs, graders_of
 from leaderboard.analysis.scores import Scores
 from leaderboard.analysis.usage import Spending
@@ -32,16 +34,34 @@ def benchmark_of(db: Database, name: str | None) -> str:
 
 
 def resolve(db: Database, view: View) -> View:
-    """Name the benchmark, and refuse names that the data lacks: a typo must not look like an empty result."""
+    """Name the benchmark, and refuse names that the data lacks: a typo must not look like an empty result.
+
+    A group's name gives way to its datasets.
+    """
     benchmark = benchmark_of(db, view.benchmark)
     runs = reads.runs(db, benchmark)
-    check_names("dataset", view.datasets, reads.datasets(db, benchmark))
+    groups = groups_of(db, benchmark)
+    check_names("dataset", view.datasets, dataset_names(db, benchmark))
     check_names("model", view.models, runs.model)
     check_names("method", view.methods, runs.method)
     check_names("format", [view.format] if view.format else [], runs.format)
     check_names("label", [view.label] if view.label else [], runs.label)
     check_names("grader", [view.grader] if view.grader else [], graders_of(runs))
-    return replace(view, benchmark=benchmark)
+    return replace(view, benchmark=benchmark, datasets=members(groups, view.datasets or ()))
+
+
+@per_revision()
+def groups_of(db: Database, benchmark: str) -> Groups:
+    return groups_in(
+        reads.runs(db, benchmark).sort_values("run_id").settings, set(reads.datasets(db, benchmark))
+    )
+
+
+def dataset_names(db: Database, benchmark: str) -> list[str]:
+    """All that a view's `datasets` can name."""
+    return sorted(
+        {*reads.datasets(db, benchmark), *(group.name for group in groups_of(db, benchmark).values())}
+    )
 
 
 def select_runs(db: Database, view: View) -> pd.DataFrame:
@@ -50,16 +70,21 @@ def select_runs(db: Database, view: View) -> pd.DataFrame:
     return filter_runs(reads.runs(db, view.benchmark), view).reset_index(drop=True)
 
 
-def whole_scope(db: Database, view: View) -> Scope:
+def whole_scope(db: Database, view: View, *, joined: bool = False) -> Scope:
     """With no question left out. `actions.scope.scope_of` then applies the switches that do."""
     view = resolve(db, view)
     scores = _scores(db, str(view.benchmark), view.grader, view.unscored)
     return Scope(
         view,
-        scores,
+        _joined(db, scores) if joined else scores,
         dict.fromkeys(CHOICES["format"], frozenset()),
         partial(_spending, db, str(view.benchmark)),
     )
+
+
+@per_revision(size=3)
+def _joined(db: Database, scores: Scores) -> Scores:
+    return with_joined_rows(scores)
 
 
 @per_revision(size=2)
@@ -73,8 +98,10 @@ def _scores(db: Database, benchmark: str, grader: str | None, unscored: Unscored
     tallies, graders = load_tallies(db, benchmark, grader), reads.runs(db).set_index("run_id").graders
     runs = tallies.runs.assign(
         name=[run_name(run) for run in tallies.runs.itertuples()],
+        stored_ids=pd.Series([(int(run_id),) for run_id in tallies.runs.run_id]),
+        parts=pd.Series([()] * len(tallies.runs)),
         grader=grader or tallies.runs.primary_grader,
         graders=[graders.get(run_id, []) for run_id in tallies.runs.run_id],
     )
     counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}
-    return Scores(runs, tallies.questions, counts, facts.exclusions(db, benchmark))
+    return Scores(runs, tallies.questions, counts, facts.exclusions(db, benchmark), groups_of(db, benchmark))

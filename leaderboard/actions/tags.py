@@ -44,7 +44,9 @@ def tagged(db: Database, benchmark: str, scores: Scores, filters: Sequence[str])
     """Which of the questions pass. They need one of the values that are named for each tag."""
     known, wanted = descriptive(db, benchmark), defaultdict(list)
     for text in filters:
-        tag, value = _split(text, [*known, *map(_reply_tag, scores.runs.name)])
+        tag, value = _split(
+            text, [*known, *(_reply_tags(db, benchmark) if text.startswith(REPLY_LENGTH) else ())]
+        )
         wanted[tag].append(value)
     numbers, keep = scores.questions.question_no, np.ones(len(scores.questions), bool)
     for tag, values in wanted.items():
@@ -53,7 +55,7 @@ def tagged(db: Database, benchmark: str, scores: Scores, filters: Sequence[str])
             found = known[tag].reindex(numbers)
             keep &= (found.isin(values) | (found.isna() & (UNTAGGED in values))).to_numpy()
         else:
-            keep &= slicing.in_ranges(_lengths(db, benchmark, scores, tag).reindex(numbers), values)
+            keep &= slicing.in_ranges(_lengths(db, benchmark, tag).reindex(numbers), values)
     return keep
 
 
@@ -84,13 +86,18 @@ def slicing_by(db: Database, scope: Scope, tag: str, rows: Sequence[int]) -> Sli
         return slicing.by_value(tag, values, rows)
     tags = {row: _reply_tag(scope.scores.runs.name[row]) if tag == REPLY_LENGTH else tag for row in rows}
     needed = set(tags.values()) if tag == REPLY_LENGTH else {tag}
-    return slicing.by_length(
-        {name: _lengths(db, scope.benchmark, scope.scores, name) for name in needed}, tags
-    )
+    return slicing.by_length({name: _lengths(db, scope.benchmark, name) for name in needed}, tags)
 
 
 def _reply_tag(run: str) -> str:
     return f"{REPLY_LENGTH}:{run}"
+
+
+@per_revision()
+def _reply_tags(db: Database, benchmark: str) -> dict[str, list[int]]:
+    """The stored runs whose replies each stands for."""
+    scores = whole_scope(db, View(benchmark), joined=True).scores
+    return {_reply_tag(name): scores.run_ids(row) for row, name in enumerate(scores.runs.name)}
 
 
 def _split(text: str, known: Sequence[str]) -> tuple[str, str]:
@@ -103,7 +110,7 @@ def _split(text: str, known: Sequence[str]) -> tuple[str, str]:
     return tag, text[len(tag) + 1 :]
 
 
-def _lengths(db: Database, benchmark: str, scores: Scores, tag: str) -> pd.Series:
+def _lengths(db: Database, benchmark: str, tag: str) -> pd.Series:
     if tag in traits.tags(db, benchmark):
         raise LeaderboardError(
             f"the tag {tag!r} differs between the responses to one question, so it selects no questions; "
@@ -113,9 +120,6 @@ def _lengths(db: Database, benchmark: str, scores: Scores, tag: str) -> pd.Serie
         return traits.question_lengths(db, benchmark)
     if tag.partition(":")[0] != REPLY_LENGTH:
         check_names("tag", [tag], [*descriptive(db, benchmark), QUESTION_LENGTH, REPLY_LENGTH])
-    own = scores.runs.run_id[[_reply_tag(name) == tag for name in scores.runs.name]]
-    if own.empty:
-        raise LeaderboardError(
-            f"{tag}: name the run whose replies are meant, as in {_reply_tag(scores.runs.name[0])}"
-        )
-    return traits.reply_lengths(db, int(own.iloc[0]))
+    if tag not in (known := _reply_tags(db, benchmark)):
+        raise LeaderboardError(f"{tag}: name the run whose replies are meant, as in {next(iter(known))}")
+    return pd.concat([traits.reply_lengths(db, run_id) for run_id in known[tag]])

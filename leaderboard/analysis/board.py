@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.analysis import paired, statistics
-from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scope import Columns, Scope
 from leaderboard.analysis.scores import Mask, Places
-from leaderboard.analysis.statistics import TIE, Sums, ratio
+from leaderboard.analysis.statistics import TIE, Estimate, Sums, ratio
 
 COMPLETE = 0.9
 DATASET = "dataset:"
@@ -31,13 +31,13 @@ class Lead:
 
 
 def rank(scope: Scope) -> pd.DataFrame:
-    """Formats are ranked apart, each in the order of `place`. Partial runs follow, with no `place`."""
-    boards = [_board(scope, scope.rows(format)) for format in ("mcq", "open")]
+    """Each of the scope's boards in the order of `place`. Partial runs follow, with no `place`."""
+    boards = [_board(scope, each.rows()) for each in scope.boards]
     return pd.concat([board for board in boards if len(board)] or boards[:1], ignore_index=True)
 
 
 def lead(scope: Scope, ranked: pd.DataFrame) -> Lead:
-    """`ranked` is two or more complete rows of `rank`, of one format."""
+    """`ranked` is two or more complete rows of `rank`, of one board."""
     first, others = ranked.iloc[0], ranked.iloc[1:]
     higher = others[others.accuracy > first.accuracy + TIE]
     rival = higher.iloc[higher.accuracy.argmax()] if len(higher) else others.iloc[0]
@@ -46,23 +46,28 @@ def lead(scope: Scope, ranked: pd.DataFrame) -> Lead:
 
 
 def dataset_scores(scope: Scope) -> pd.DataFrame:
-    """One row for each run and dataset that it has scored, excluded datasets included."""
+    """One row for each run and dataset or group that it has scored, excluded datasets included."""
+    found = pd.concat([_column_scores(scope, columns) for columns in scope.columns])
+    return found[found.questions > 0].reset_index(drop=True)
+
+
+def _column_scores(scope: Scope, columns: Columns) -> pd.DataFrame:
     scores, rows = scope.scores, scope.runs.index.to_numpy(int)
-    cells = np.ix_(rows, scope.shown)
-    graded = scores.is_graded(rows, scope.shown).ravel()
-    sums = Sums(*(values[cells].reshape(-1, 1) for values in scores.sums))
-    found = statistics.accuracy(sums, "micro", graded)
-    columns = {
-        "run_id": np.repeat(scope.runs.run_id.to_numpy(), len(scope.shown)),
-        "dataset": [scores.datasets[place] for place in scope.shown] * len(rows),
-        "accuracy": 100 * found.value,
-        "low": 100 * found.low,
-        "high": 100 * found.high,
-        "questions": found.n.astype(int),
-        "scale": [scores.scale([row], [place]) for row in rows for place in scope.shown],
-        "graded": graded,
-    }
-    return pd.DataFrame(columns)[found.n > 0].reset_index(drop=True)
+    graded = scores.is_graded(rows, np.arange(len(scores.datasets)))[:, columns.datasets].any(-1)
+    sums = Sums(*(values[rows][:, columns.datasets] for values in scores.sums))
+    found = Estimate(*map(np.ravel, statistics.accuracy(sums, columns.average, graded)))
+    return pd.DataFrame(
+        {
+            "run_id": np.repeat(scope.runs.run_id.to_numpy(), len(columns.names)),
+            "dataset": columns.names * len(rows),
+            "accuracy": 100 * found.value,
+            "low": 100 * found.low,
+            "high": 100 * found.high,
+            "questions": found.n.astype(int),
+            "scale": [scores.scale([row], places) for row in rows for places in columns.datasets],
+            "graded": graded.ravel(),
+        }
+    )
 
 
 def with_datasets(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
@@ -84,9 +89,15 @@ def rankable_datasets(scope: Scope) -> list[str]:
     return [scope.scores.datasets[place] for place in scope.shown[whole.any(0)]]
 
 
-def shared_questions(scope: Scope, format: str) -> int:
-    """How many of the counted questions every selected run of a format has scored."""
-    return int(scope.scores.by_dataset(scope.scores.scored[scope.rows(format)].all(0))[scope.counted].sum())
+def shared_questions(scope: Scope) -> int:
+    """How many of the counted questions every run of a board has scored."""
+    return int(scope.scores.by_dataset(scope.scores.scored[scope.rows()].all(0))[scope.counted].sum())
+
+
+def complete(scope: Scope, rows: Places) -> Mask:
+    """Which of a board's rows have a rank."""
+    scored = scope.scores.sums.n[np.ix_(rows, scope.counted)].any(1)
+    return np.asarray(_covers(scope, rows, scope.counted).all(1) & scored)
 
 
 def _covers(scope: Scope, rows: Places, datasets: Places) -> Mask:
@@ -96,11 +107,10 @@ def _covers(scope: Scope, rows: Places, datasets: Places) -> Mask:
 
 
 def _board(scope: Scope, rows: Places) -> pd.DataFrame:
-    scores, average, cells = scope.scores, scope.view.average, np.ix_(rows, scope.counted)
+    scores, average, cells = scope.scores, scope.average, np.ix_(rows, scope.counted)
     graded = np.asarray(scores.is_graded(rows, scope.counted).any(1))
     found = statistics.accuracy(Sums(*(values[cells] for values in scores.sums)), average, graded)
     asked = scores.by_dataset(scores.counts["responses"][rows].any(0))[scope.counted]
-    complete = _covers(scope, rows, scope.counted).all(1) & (found.n > 0)
     totals = {name: values[cells].sum(1).astype(int) for name, values in scores.totals.items()}
     with_choices, guessed = (values[cells] for values in scores.guesses)
     known = with_choices.sum(1) >= COMPLETE * found.n
@@ -108,12 +118,12 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
 
     beats = np.zeros((len(rows), len(rows)), bool)
     best, worst, place = np.full((3, len(rows)), np.nan)
-    if complete.any():
-        beats[np.ix_(complete, complete)] = decided = _decide_pairs(scope, rows[complete])
-        best[complete], worst[complete] = statistics.rank_ranges(decided)
+    if (ranked := complete(scope, rows)).any():
+        beats[np.ix_(ranked, ranked)] = decided = _decide_pairs(scope, rows[ranked])
+        best[ranked], worst[ranked] = statistics.rank_ranges(decided)
         # By score, except that a run stands just below any that beats it.
-        ceiling = np.where(decided, found.value[complete, None], np.inf).min(0) - 1e-7 * best[complete]
-        place[complete] = statistics.places(np.minimum(found.value[complete], ceiling))
+        ceiling = np.where(decided, found.value[ranked, None], np.inf).min(0) - 1e-7 * best[ranked]
+        place[ranked] = statistics.places(np.minimum(found.value[ranked], ceiling))
 
     order = np.lexsort((-np.nan_to_num(found.value, nan=-1).round(9), place))
     columns = {name: scores.runs[name].array[rows] for name in RUN_COLUMNS} | {
@@ -142,7 +152,7 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
 
 
 def _decide_pairs(scope: Scope, rows: Places) -> Mask:
-    upper, average = np.triu_indices(len(rows), 1), scope.view.average
+    upper, average = np.triu_indices(len(rows), 1), scope.average
     sums = Sums(*(values[upper] for values in scope.scores.differences(rows, scope.counted)))
     binary = scope.scores.is_binary(rows, scope.counted)
     lead, p = np.zeros((2, len(rows), len(rows)))

@@ -4,7 +4,7 @@ import pandas as pd
 
 from leaderboard.analysis import paired
 from leaderboard.analysis.board import rank
-from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scope import Scope, stored
 from leaderboard.analysis.statistics import ALPHA
 
 _PLAIN_METHODS = ("zero-shot", "zero_shot", "direct")
@@ -18,6 +18,14 @@ def method_grid(scope: Scope, baseline: str) -> pd.DataFrame:
     found = paired.overall(scope, [(scope.row_of(a), scope.row_of(b)) for a, b in runs.to_numpy()])
     grid = board.merge(runs.join(found[["difference", "p_value"]]), on="run_id", how="left")
     return grid.assign(baseline=baseline, significant=grid.p_value <= ALPHA)
+
+
+def opening_method(runs: pd.DataFrame, format: str | None) -> str:
+    """The method that a board opens on. It is none, for all, where one would split a joined row."""
+    runs = runs[runs.format == format] if format else runs
+    method = default_method(stored(runs))
+    joins = [runs.method[list(parts)] for parts in runs.parts if parts]
+    return "" if any(methods.nunique() > 1 and (methods == method).any() for methods in joins) else method
 
 
 def default_method(runs: pd.DataFrame) -> str:

@@ -8,8 +8,7 @@ import pandas as pd
 from leaderboard.analysis import statistics
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import PAIR_SUMS
-from leaderboard.analysis.statistics import TIE, Floats, Sums
-from leaderboard.view import Average
+from leaderboard.analysis.statistics import TIE, Floats, Sums, Weighting
 
 Pair = tuple[int, int]  # two rows of the scores
 
@@ -18,17 +17,18 @@ def overall(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
     """One row a pair: A, B and A minus B in percentages, weighted as the board is."""
     sums = {name: values[:, scope.counted] for name, values in _sums(scope, pairs).items()}
     scales = [scope.scores.scale(pair, scope.counted) for pair in pairs]
-    return pd.DataFrame(_measure(sums, scope.view.average) | {"scale": np.array(scales, object)})
+    return pd.DataFrame(_measure(sums, scope.average) | {"scale": np.array(scales, object)})
 
 
 def by_dataset(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
-    """The same for each `dataset` that a pair shares. The index is the pair's place in `pairs`."""
-    sums = {name: values[:, scope.shown].reshape(-1, 1) for name, values in _sums(scope, pairs).items()}
-    frame = pd.DataFrame(_measure(sums, "micro"), np.repeat(range(len(pairs)), len(scope.shown)))
-    frame["scale"] = [scope.scores.scale(pair, [at]) for pair in pairs for at in scope.shown]
-    return frame.assign(dataset=[scope.scores.datasets[at] for at in scope.shown] * len(pairs)).query(
-        "pairs > 0"
-    )
+    """The same for each `dataset` or group that a pair shares. The index is the pair's place in `pairs`."""
+    every, frames = _sums(scope, pairs), []
+    for names, datasets, average in scope.columns:
+        sums = {name: values[:, datasets].reshape(-1, datasets.shape[1]) for name, values in every.items()}
+        frame = pd.DataFrame(_measure(sums, average), np.repeat(range(len(pairs)), len(names)))
+        frame["scale"] = [scope.scores.scale(pair, places) for pair in pairs for places in datasets]
+        frames.append(frame.assign(dataset=names * len(pairs)))
+    return pd.concat(frames).query("pairs > 0")
 
 
 def usage(scope: Scope, pair: Pair) -> pd.DataFrame:
@@ -43,7 +43,7 @@ def _sums(scope: Scope, pairs: Sequence[Pair]) -> dict[str, Floats]:
     return {name: np.array([sums[name] for sums in found]).reshape(shape) for name in PAIR_SUMS}
 
 
-def _measure(sums: dict[str, Floats], average: Average) -> dict[str, Floats]:
+def _measure(sums: dict[str, Floats], average: Weighting) -> dict[str, Floats]:
     n = sums["n"]
     differences = Sums(n, sums["a"] - sums["b"], sums["squares"])
     found = statistics.difference(differences, average)

@@ -1,16 +1,26 @@
 """A view, resolved into runs and questions. Every number of a page is computed from one scope."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from leaderboard.analysis.scores import Places, Scores
+from leaderboard.analysis import groups
+from leaderboard.analysis.scores import Mask, Places, Scores
+from leaderboard.analysis.statistics import Weighting
 from leaderboard.analysis.usage import Spending
-from leaderboard.view import View
+from leaderboard.view import CHOICES, MIXED, Average, View
+
+
+class Columns(NamedTuple):
+    """Columns of a board that are computed alike: the single datasets, or one group."""
+
+    names: list[str]
+    datasets: Places  # names x the datasets of each
+    average: Average
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +30,9 @@ class Scope:
     # The numbers of the other questions, by format: for what reads responses, and not `scores`.
     left_out: Mapping[str, frozenset[int]]
     spending: Callable[[], Spending]  # read only where a page shows it
+    joins: bool = True  # whether the joined rows in `scores` stand in for their parts
+    # Datasets outside the overall score because few of the runs have them, with the number that do.
+    rare: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def benchmark(self) -> str:
@@ -27,31 +40,91 @@ class Scope:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """The selected runs. The index is their row in `scores`."""
-        return filter_runs(self.scores.runs, self.view)
+        """The selected runs. The index is their row in `scores`.
+
+        A joined row stands in for its parts where all are selected, and the selected datasets need it.
+        """
+        every = self.scores.runs
+        is_joined = every.parts.to_numpy().astype(bool)
+        selected = filter_runs(every[~is_joined] if is_joined.any() else every, self.view)
+        if not (self.joins and is_joined.any()):
+            return selected
+        rows, active, formats = set(selected.index), self.asked[:, self.shown].sum(1), every.format.to_numpy()
+        for row in np.flatnonzero(is_joined):
+            used = [part for part in every.parts[row] if active[part]]
+            needed = len(set(formats[used]) if formats[row] == MIXED else used) > 1
+            if needed and rows.issuperset(every.parts[row]):
+                rows = rows.difference(every.parts[row]) | {row}
+        return every.loc[sorted(rows)]
+
+    @property
+    def apart(self) -> "Scope":
+        """With stored runs only, for what reads their responses."""
+        return replace(self, joins=False)
+
+    @cached_property
+    def asked(self) -> Mask:
+        """Every row of `scores` x datasets: whether it has a response, even one that the view leaves out."""
+        return (self.scores.whole or self.scores).totals["responses"] > 0
+
+    @property
+    def boards(self) -> list["Scope"]:
+        """The runs that are ranked together. Formats are ranked apart, unless some row joins them."""
+        formats = set(self.runs.format)
+        if MIXED in formats or len(formats) < 2:
+            return [self]
+        return [self.selecting(format=format) for format in CHOICES["format"]]
 
     @cached_property
     def shown(self) -> Places:
         """The selected datasets."""
-        wanted = self.view.datasets
+        wanted = set(groups.members(self.scores.groups, self.view.datasets or ()))
         return np.flatnonzero([not wanted or name in wanted for name in self.scores.datasets])
 
     @cached_property
     def counted(self) -> Places:
         """The datasets in the overall score: excluded ones count only where nothing else is selected."""
-        included = [at for at in self.shown if self.scores.datasets[at] not in self.scores.excluded]
+        outside = {*self.scores.excluded, *self.rare}
+        included = [at for at in self.shown if self.scores.datasets[at] not in outside]
         return np.array(included) if included else self.shown
+
+    @cached_property
+    def average(self) -> Weighting:
+        """How the counted datasets make the overall score."""
+        names = [self.scores.datasets[place] for place in self.counted]
+        if self.view.average == "micro" or self.scores.groups.keys().isdisjoint(names):
+            return self.view.average
+        return groups.strata(self.scores.groups, names)
+
+    @cached_property
+    def columns(self) -> list[Columns]:
+        """The selected datasets. A whole group is one column, unless it is all that is selected."""
+        names, found = self.scores.datasets, []
+        single = dict.fromkeys(self.shown.tolist())
+        for group in sorted(set(self.scores.groups.values())):
+            own = [at for at, name in enumerate(names) if self.scores.groups.get(name) == group]
+            if 0 < len(own) < len(self.shown) and all(at in single for at in own):
+                found.append(Columns([group.name], np.array([own]), group.average))
+                single = {at: None for at in single if at not in own}
+        return [Columns([names[at] for at in single], np.array(list(single), int)[:, None], "micro"), *found]
+
+    @property
+    def pinned(self) -> tuple[str, ...]:
+        """The datasets that a link must name to find the same overall score, whichever runs it selects."""
+        return (
+            tuple(sorted(name for each in self.overall.columns for name in each.names)) if self.rare else ()
+        )
 
     @property
     def overall(self) -> "Scope":
         """With only the datasets of the overall score selected."""
         return self.selecting(datasets=[self.scores.datasets[place] for place in self.counted])
 
-    def rows(self, format: str) -> Places:
-        """The selected runs of a format that were asked something in the selected datasets."""
-        rows: Places = self.runs.index.to_numpy(int)[self.runs.format.to_numpy() == format]
-        asked = (self.scores.whole or self.scores).totals["responses"]
-        return rows.compress(asked[np.ix_(rows, self.shown)].any(1))
+    def rows(self, format: str | None = None) -> Places:
+        """The selected runs, or those of a format, that were asked something in the selected datasets."""
+        rows: Places = self.runs.index.to_numpy(int)
+        rows = rows[self.runs.format.to_numpy() == format] if format else rows
+        return rows.compress(self.asked[np.ix_(rows, self.shown)].any(1))
 
     def selecting(self, **changes: Any) -> "Scope":
         """Other runs or datasets, on the same questions."""
@@ -59,13 +132,17 @@ class Scope:
 
     def alone(self, row: int) -> "Scope":
         """One run by itself, as row 0."""
-        runs = self.scores.runs.loc[[row]].reset_index(drop=True)
-        counts = {name: values[[row]] for name, values in self.scores.counts.items()}
-        scores = replace(self.scores, runs=runs, counts=counts, whole=None)
-        return replace(self.selecting(models=(), methods=(), format=None, label=None), scores=scores)
+        return replace(
+            self.selecting(models=(), methods=(), format=None, label=None), scores=self.scores.alone(row)
+        )
 
     def rows_named(self, *names: str) -> tuple[int, ...]:
         return tuple(int(np.flatnonzero(self.scores.runs.name == name)[0]) for name in names)
+
+    def stored_runs(self, run_id: int) -> pd.DataFrame:
+        """A run itself, or those that it joins."""
+        row = self.row_of(run_id)
+        return self.scores.runs.loc[list(self.scores.runs.parts[row] or [row])]
 
     def row_of(self, run_id: int) -> int:
         return int(np.flatnonzero(self.scores.runs.run_id == run_id)[0])
@@ -83,6 +160,11 @@ def filter_runs(runs: pd.DataFrame, view: View) -> pd.DataFrame:
         if names:
             runs = runs[runs[column].isin(names)]
     return runs
+
+
+def stored(runs: pd.DataFrame) -> pd.DataFrame:
+    """Without the joined rows."""
+    return runs[~runs.parts.astype(bool)]
 
 
 def graders_of(runs: pd.DataFrame) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from leaderboard.analysis.groups import Groups
 from leaderboard.analysis.statistics import TIE, Floats, Sums
 from leaderboard.scales import common_scale
 
@@ -26,10 +27,11 @@ class Scores:
     `correct` counts the responses with full marks, and `credit` is the sum of the partial scores.
     """
 
-    runs: pd.DataFrame  # its index is the row
+    runs: pd.DataFrame  # its index is the row; a joined row has the rows of its stored runs in `parts`
     questions: pd.DataFrame  # its index is the column; sorted by dataset
     counts: dict[str, Counts]
     excluded: dict[str, str]  # datasets outside the overall score, with the reason
+    groups: Groups
     whole: "Scores | None" = None  # before any question was left out
     _remembered: dict[Any, Any] = field(default_factory=dict, init=False)
 
@@ -135,6 +137,16 @@ class Scores:
             whole=self.whole and self.whole.among(keep),
         )
 
+    def alone(self, row: int) -> "Scores":
+        """One run, as row 0."""
+        runs = self.runs.loc[[row]].reset_index(drop=True).assign(parts=pd.Series([()]))
+        counts = {name: values[[row]] for name, values in self.counts.items()}
+        return replace(self, runs=runs, counts=counts, whole=None)
+
+    def run_ids(self, row: int) -> list[int]:
+        """The stored runs that a row stands for."""
+        return list(self.runs.stored_ids.iat[row])
+
     def counting(self, row: int, responses: pd.DataFrame) -> "Scores":
         """One run alone, tallied from some of its responses: their question_no, `correct`, `status` and `unsure`."""
         status = responses.status
@@ -156,7 +168,7 @@ class Scores:
             counts["credit"] = np.bincount(columns[partial], responses.correct[partial], len(self.questions))[
                 None
             ]
-        return Scores(self.runs.loc[[row]].reset_index(drop=True), self.questions, counts, self.excluded)
+        return replace(self.alone(row), counts=counts)
 
     def is_binary(self, rows: Places, datasets: Places) -> Mask:
         """Whether each run has only right and wrong questions, with nothing in between."""
@@ -164,8 +176,8 @@ class Scores:
         return np.asarray((self.sums.total[cells] - self.sums.squares[cells] < TIE).all(-1))
 
     def differences(self, rows: Places, datasets: Places) -> Sums:
-        """Rows x rows x datasets: row minus column, on the questions that both have scored. One format only."""
-        peers = np.flatnonzero(self.runs.format.to_numpy() == self.runs.format.iloc[rows[0]])
+        """Rows x rows x datasets: row minus column, on the questions that both have scored."""
+        peers = np.flatnonzero(self.runs.format.isin(self.runs.format.iloc[rows]))
         cells = np.ix_(*[np.searchsorted(peers, rows)] * 2)
         grams = [self._gram(peers, dataset) for dataset in datasets]
         return Sums(
@@ -173,7 +185,7 @@ class Scores:
         )
 
     def _gram(self, peers: Places, dataset: int) -> Sums:
-        key = ("gram", int(peers[0]), int(dataset))
+        key = ("gram", peers.tobytes(), int(dataset))
         if key not in self._remembered:
             span = slice(*self._bounds[dataset : dataset + 2])
             scored = self.scored[peers, span]

@@ -28,6 +28,16 @@ class Sums(NamedTuple):
     squares: Floats
 
 
+class Strata(NamedTuple):
+    """A macro average in which some datasets count together."""
+
+    members: Floats  # datasets x strata: 1 where a stratum pools the dataset's questions
+    weights: Floats
+
+
+Weighting = Average | Strata
+
+
 class Estimate(NamedTuple):
     value: Floats
     se: Floats
@@ -42,13 +52,21 @@ def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
         return np.where(np.equal(bottom, 0), np.nan, np.divide(top, bottom))
 
 
-def mean(n: Floats, total: Floats, average: Average) -> Floats:
-    if average == "micro":
-        return ratio(total.sum(-1), n.sum(-1))
-    return ratio((total / np.maximum(n, 1)).sum(-1), (n > 0).sum(-1))
+def mean(n: Floats, total: Floats, average: Weighting) -> Floats:
+    n, total = _pooled(n, average), _pooled(total, average)
+    weights = _weights(n, average)
+    return ratio((weights * total / np.maximum(n, 1)).sum(-1), weights.sum(-1))
 
 
-def accuracy(sums: Sums, average: Average, graded: ArrayLike = False) -> Estimate:
+def question_weights(n: Floats, average: Weighting) -> Floats:
+    """For each dataset, the share of the mean that one of its questions has."""
+    sizes = _pooled(n, average)
+    weights = _weights(sizes, average)
+    each = ratio(weights / np.maximum(sizes, 1), weights.sum(-1, keepdims=True))
+    return each @ average.members.T if isinstance(average, Strata) else np.broadcast_to(each, n.shape)
+
+
+def accuracy(sums: Sums, average: Weighting, graded: ArrayLike = False) -> Estimate:
     """The mean with a Wilson interval at the effective sample size. `graded` marks means of partial scores."""
     n, total, _ = strata = _strata(sums, average)
 
@@ -56,7 +74,7 @@ def accuracy(sums: Sums, average: Average, graded: ArrayLike = False) -> Estimat
         share = ratio(total + extra, n + 2 * extra)  # with one more right answer and one more wrong
         return share * (1 - share)
 
-    value, se = np.clip(mean(n, total, "macro"), 0, 1), _standard_error(strata, smoothed)
+    value, se = np.clip(mean(sums.n, sums.total, average), 0, 1), _standard_error(strata, average, smoothed)
     spread, questions = value * (1 - value), n.sum(-1)
     # Ratings that bunch together can hide a rare one far away, so the interval allows for one more of those.
     unseen = np.where(graded, ratio(_UNSEEN * (value**2 + (1 - value) ** 2), questions**2), 0)
@@ -71,7 +89,7 @@ def wilson(share: ArrayLike, n: ArrayLike) -> tuple[Floats, Floats]:
     return np.clip(centre - half, 0, p), np.clip(centre + half, p, 1)
 
 
-def difference(sums: Sums, average: Average) -> Estimate:
+def difference(sums: Sums, average: Weighting) -> Estimate:
     """The mean of per-question differences, with a normal interval."""
     n, total, squares = strata = _strata(sums, average)
 
@@ -79,16 +97,18 @@ def difference(sums: Sums, average: Average) -> Estimate:
         size = n + 2 * extra  # with one more win and one more loss
         return ratio(squares + 2 * extra, size) - ratio(total, size) ** 2
 
-    value, se = mean(n, total, "macro"), _standard_error(strata, smoothed)
+    value, se = mean(sums.n, sums.total, average), _standard_error(strata, average, smoothed)
     return Estimate(value, se, np.maximum(value - Z * se, -1), np.minimum(value + Z * se, 1), n.sum(-1))
 
 
-def p_value(sums: Sums, average: Average, binary: ArrayLike) -> Floats:
+def p_value(sums: Sums, average: Weighting, binary: ArrayLike) -> Floats:
     """Two-sided. Exact McNemar for right-or-wrong pairs that weigh equally, else a z-test."""
     found = difference(sums, average)
     p = np.array(2 * ndtr(-np.abs(ratio(found.value, found.se))), float)
-    same_size = ((sums.n == 0) | (sums.n == sums.n.max(-1, keepdims=True, initial=0))).all(-1)
-    exact = np.asarray(binary) & (found.n > 0) & ((average == "micro") | same_size)
+    n = _pooled(sums.n, average)
+    sizes = n / average.weights if isinstance(average, Strata) else n
+    weigh_equally = ((n == 0) | (sizes > sizes.max(-1, keepdims=True, initial=0) - TIE)).all(-1)
+    exact = np.asarray(binary) & (found.n > 0) & weigh_equally
     discordant, lead = (np.rint(np.asarray(values.sum(-1))[exact]) for values in (sums.squares, sums.total))
     p[exact] = mcnemar((discordant + lead) / 2, (discordant - lead) / 2)
     return p
@@ -135,24 +155,36 @@ def places(scores: ArrayLike) -> Floats:
     return np.where(np.isnan(values), np.nan, 1 + (values[None, :] > values[:, None] + TIE).sum(1))
 
 
-def _strata(sums: Sums, average: Average) -> Sums:
-    return sums if average == "macro" else Sums(*(values.sum(-1, keepdims=True) for values in sums))
+def _strata(sums: Sums, average: Weighting) -> Sums:
+    return Sums(*(_pooled(values, average) for values in sums))
 
 
-def _standard_error(strata: Sums, smoothed: Callable[[Floats], Floats]) -> Floats:
+def _pooled(values: Floats, average: Weighting) -> Floats:
+    """From datasets to strata."""
+    if isinstance(average, Strata):
+        return values @ average.members
+    return values if average == "macro" else values.sum(-1, keepdims=True)
+
+
+def _weights(n: Floats, average: Weighting) -> Floats:
+    """Of strata with these numbers of questions. An empty one has none."""
+    return np.asarray((n > 0) * (average.weights if isinstance(average, Strata) else 1.0))
+
+
+def _standard_error(strata: Sums, average: Weighting, smoothed: Callable[[Floats], Floats]) -> Floats:
     """A dataset whose values are all equal would claim to be certain, so it takes a `smoothed` variance.
 
     Such datasets share a single pair of pseudo-observations, in proportion to their squared weights. A pair for
     each would swamp the real variance of a benchmark with many small datasets.
     """
-    n, some = strata.n, np.maximum(strata.n, 1)
+    n, some, weights = strata.n, np.maximum(strata.n, 1), _weights(strata.n, average)
     variance = _variance(strata)
     flat = (n > 0) & (variance <= _NO_VARIANCE)
-    weight = flat / some**2
-    variance = np.where(flat, smoothed(ratio(weight, weight.sum(-1, keepdims=True))), variance)
+    share = flat * (weights / some) ** 2
+    variance = np.where(flat, smoothed(ratio(share, share.sum(-1, keepdims=True))), variance)
     # One question says nothing of its dataset's variance, so that of all the questions stands in.
     variance = np.where(n == 1, np.maximum(variance, _variance(_strata(strata, "micro"))), variance)
-    return ratio(np.sqrt(np.where(n > 0, variance / some, 0).sum(-1)), (n > 0).sum(-1))
+    return ratio(np.sqrt(np.where(n > 0, weights**2 * variance / some, 0).sum(-1)), weights.sum(-1))
 
 
 def _variance(sums: Sums) -> Floats:

@@ -54,7 +54,7 @@ def _counted(scope: Scope, row: int, counts: pd.DataFrame) -> pd.DataFrame:
     columns = pd.Index(scores.questions.question_no).get_indexer(pd.Index(counts.question_no))
     wanted = scores.scored[row] & np.isin(scores.dataset_of, scope.counted)
     n = counts.trials if scope.view.unscored == "wrong" else counts.scored
-    kept: pd.DataFrame = counts.assign(column=columns, n=n)[wanted[columns] & (n > 0)]
+    kept: pd.DataFrame = counts.assign(column=columns, n=n)[(columns >= 0) & wanted[columns] & (n > 0)]
     return kept
 
 
@@ -62,6 +62,11 @@ def _estimate(scope: Scope, columns: pd.Series, values: Floats) -> Sequence[floa
     """A question's variants are averaged first, and questions weigh as they do on the board."""
     means = pd.Series(values).groupby(columns.to_numpy()).mean()
     datasets = scope.scores.dataset_of[means.index]
-    sums = Sums(*(np.bincount(datasets, means**power).astype(float) for power in (0, 1, 2)))
-    found = statistics.accuracy(sums, scope.view.average)
+    sums = Sums(
+        *(
+            np.bincount(datasets, means**power, len(scope.scores.datasets))[scope.counted].astype(float)
+            for power in (0, 1, 2)
+        )
+    )
+    found = statistics.accuracy(sums, scope.average)
     return [100 * float(figure) for figure in (found.value, found.low, found.high)]

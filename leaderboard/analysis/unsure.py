@@ -19,8 +19,8 @@ class Doubts(NamedTuple):
 
 def doubts(scope: Scope, board: pd.DataFrame) -> Doubts:
     """`board` is rows of `board.rank`."""
-    unsure = int(board.unsure.sum())
-    rivals = [rows for _, rows in board[board.place.notna()].groupby("format") if len(rows) > 1]
+    unsure, ranked = int(board.unsure.sum()), board[board.place.notna()]
+    rivals = [rows for each in scope.boards if len(rows := ranked[ranked.run_id.isin(each.runs.run_id)]) > 1]
     places = [place for rows in rivals if unsure for place in _could_move(scope, rows).place]
     return Doubts(unsure, int((board.responses - board.unscored).sum()), bool(rivals), places)
 
@@ -34,7 +34,7 @@ def _could_move(scope: Scope, ranked: pd.DataFrame) -> pd.DataFrame:
     cells = np.ix_(np.array([scope.row_of(run_id) for run_id in ranked.run_id]), scope.counted)
     n, total = scores.sums.n[cells], scores.sums.total[cells]
     right, wrong = (shares[cells] for shares in scores.unsure_shares)
-    floor, ceiling = (statistics.mean(n, each, scope.view.average) for each in (total - right, total + wrong))
+    floor, ceiling = (statistics.mean(n, each, scope.average) for each in (total - right, total + wrong))
     reaches = ceiling[:, None] > floor[None, :] + TIE
     crosses = reaches & reaches.T
     np.fill_diagonal(crosses, False)

@@ -50,11 +50,13 @@ class Spending:
     def _summed(self, scores: Scores, row: int, places: Places, keep: Mask) -> Floats:
         """Measures x (the total, the responses that it covers, the calls that were answered) x datasets."""
         sums = np.zeros((len(MEASURES), 3, len(scores.datasets)))
-        if own := self.amounts.get(scores.runs.run_id.iloc[row]):
+        for own in filter(None, map(self.amounts.get, scores.run_ids(row))):
             answered = scores.counts["responses"][row] - scores.counts["error"][row]
             for measure, (total, known) in own.items():
                 parts = np.array([total[places], known[places], answered], float)
-                sums[MEASURES.index(measure)] = scores.by_dataset(parts * (keep & (places >= 0)))
+                found = scores.by_dataset(parts * (keep & (places >= 0)))
+                sums[MEASURES.index(measure), :2] += found[:2]
+                sums[MEASURES.index(measure), 2] = found[2]
         return sums
 
     def _means(self, scores: Scores, rows: Places, sums: list[Floats]) -> pd.DataFrame:
@@ -63,7 +65,11 @@ class Spending:
         for measure in ("seconds", "cost"):  # they are held in single precision
             columns[measure] = np.array([float(f"{mean:.7g}") for mean in columns[measure]])
         prices = np.array(
-            [self.list_prices.get(run_id, "") for run_id in scores.runs.run_id.array[rows]], object
+            [
+                max(self.list_prices.get(run_id, "") for run_id in ids)
+                for ids in scores.runs.stored_ids.array[rows]
+            ],
+            object,
         )
         prices[np.isnan(columns["cost"])] = ""
         shares = 100 * ratio(known, np.maximum(answered, known))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.analysis.scores import Places, Scores
+from leaderboard.analysis.statistics import Weighting
 from leaderboard.auditing.differences import Habits
 from leaderboard.models.backend import Reply, Request
 from leaderboard.records import Example, Question, RunKey
@@ -17,7 +18,6 @@ from leaderboard.text import normalise
 from leaderboard.text.few_shot import Parts, dissect
 from leaderboard.text.options import lettered, option_text, split_options
 from leaderboard.text.prompts import Prompt
-from leaderboard.view import Average
 
 _MOST_WORDINGS = 16  # of one question
 _MOST_REMEMBERED = 200_000  # prompts
@@ -48,7 +48,7 @@ class Board(NamedTuple):
 
     scores: Scores
     counted: Places  # the datasets in the overall score
-    average: Average
+    average: Weighting
 
 
 @dataclass(slots=True)

@@ -32,18 +32,21 @@ def rank(
     from leaderboard.actions import Database
     from leaderboard.actions.rank import ranked
     from leaderboard.actions.scope import open_scope
+    from leaderboard.analysis.common_datasets import boards
     from leaderboard.analysis.scope import graded_by
     from leaderboard.analysis.slicing import REPLY_LENGTH
-    from leaderboard.present import usage
+    from leaderboard.present import composition, usage
     from leaderboard.present.grading import in_terminal
     from leaderboard.present.phrases import near_chance, rank_range, shortfalls
     from leaderboard.present.units import Units, scale_note
 
-    scope = open_scope(db, filters, shared=shared)
+    scope = open_scope(db, filters, shared=shared, joined=True)
     if (board := ranked(Database(db), scope, by)).empty:
         return output.say("No run matches all of these filters.")
     rows = list(board.itertuples())
     notes = [[*shortfalls(row).values(), *filter(None, [near_chance(row)])] for row in rows]
+    for own, differences in zip(notes, board.get("asked_differently", ()), strict=False):
+        own += [f"asked differently ({differences})"] * bool(differences)
     units = Units.of(board)
     shown = units.restated(board, "accuracy").assign(
         rank=list(map(rank_range, rows)), note=list(map(", ".join, notes))
@@ -82,7 +85,8 @@ def rank(
         output.say(
             "\nA partial run has scored under 90% of some dataset; --shared ranks on the common questions."
         )
-    for note in in_terminal(scope, board) if by is None else ():
+    said = [note for each in boards(scope) for note in composition.in_terminal(each)]
+    for note in dict.fromkeys([*said, *(in_terminal(scope, board) if by is None else ())]):
         output.say(f"\n{note}")
     return None
 
@@ -137,7 +141,7 @@ def compare(
     from leaderboard.present.phrases import comparison
     from leaderboard.present.units import Units
 
-    result, used = compared(open_scope(db, filters), a, b)
+    result, used = compared(open_scope(db, filters, joined=True), a, b)
     if not as_json:
         sentence = comparison(result.iloc[0], a, b, usage.price_of_lead(used, result.difference[0]))
         output.say("\n".join([sentence, *usage.per_response(used), ""]))

@@ -9,7 +9,8 @@ import streamlit as st
 
 from leaderboard.actions import tags
 from leaderboard.actions.scope import scope_of
-from leaderboard.analysis.methods import default_method
+from leaderboard.actions.selection import whole_scope
+from leaderboard.analysis.methods import opening_method
 from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.dashboard import controls
 from leaderboard.dashboard.controls import ALL
@@ -17,10 +18,11 @@ from leaderboard.dashboard.page import Page
 from leaderboard.present import advice
 from leaderboard.present.markup import code, join, link, notice, strong
 from leaderboard.present.phrases import FORMATS
-from leaderboard.view import CHOICES
+from leaderboard.view import CHOICES, MIXED, View
 
 Filter = Literal["dataset", "tag", "format", "method", "grader", "average", "model"]
 BOARD: tuple[Filter, ...] = ("dataset", "tag", "format", "method", "grader", "average")
+_JOINING = ("leaderboard", "model", "compare", "questions")  # the pages that show joined rows
 
 
 def benchmark(
@@ -51,7 +53,7 @@ def benchmark(
 def choose(page: Page, use: Collection[Filter] = BOARD, *, open_on_all: bool = False) -> None:
     """Draw the filters in `use`, after the `benchmark`, and drop whatever the view names that is not there.
 
-    The page opens on the open format and the commonest method, unless `open_on_all`.
+    The page opens on the open format and the commonest method, unless `open_on_all` or that would split its rows.
     """
     name = str(page.view.benchmark)
     runs, datasets = page.contents.runs_of(name), page.contents.datasets(name)
@@ -71,10 +73,19 @@ def choose(page: Page, use: Collection[Filter] = BOARD, *, open_on_all: bool = F
         controls.multiselect(page, "Dataset", "dataset", datasets)
     if "tag" in use and options["tag"]:
         controls.multiselect(page, "Tag", "tag", options["tag"])
-    if "format" in use and (format := _format(page, runs, open_on_all)):
-        runs = runs[runs.format == format]
-    if "method" in use:
-        _method(page, runs, open_on_all)
+    if "format" in use or "method" in use:
+        rows = whole_scope(
+            page.db,
+            View(name, grader=page.view.grader, unscored=page.view.unscored),
+            joined=page.name in _JOINING,
+        ).scores.runs
+        format = _format(page, runs, open_on_all or MIXED in set(rows.format)) if "format" in use else None
+        if "method" in use:
+            _method(
+                page,
+                runs[runs.format == format] if format else runs,
+                ALL if open_on_all else opening_method(rows, format),
+            )
     if "grader" in use and (len(options["grader"]) > 1 or page.view.grader):
         about = "The verdict in effect is the latest review, else the run's primary grader. "
         about += "A named grader counts alone, and what it has not graded is unscored."
@@ -90,7 +101,7 @@ def choose(page: Page, use: Collection[Filter] = BOARD, *, open_on_all: bool = F
 def scope(page: Page) -> Scope:
     """Resolve the view, once its controls are drawn, and show which of its switches are on."""
     with st.spinner("Auditing…") if page.view.unflagged else nullcontext():
-        found = scope_of(page.db, page.view)
+        found = scope_of(page.db, page.view, joined=page.name in _JOINING)
     page.show(advice.switches(page.urls, scope=found))
     return found
 
@@ -114,11 +125,10 @@ def _format(page: Page, runs: pd.DataFrame, open_on_all: bool) -> str:
     return chosen
 
 
-def _method(page: Page, runs: pd.DataFrame, open_on_all: bool) -> None:
+def _method(page: Page, runs: pd.DataFrame, default: str) -> None:
     titles = {method: method for method in sorted(set(runs.method))}
     if page.get("method") not in (ALL, *titles):  # only the other format has it
         page.set(method=None)
-    if len(titles) > 1 or open_on_all or page.get("method") == ALL:
+    if len(titles) > 1 or ALL in (default, page.get("method")):
         titles[ALL] = "All methods"
-    default = ALL if open_on_all else default_method(runs)
     controls.select(page, "Prompting method", "method", titles, default, width=160)

@@ -6,7 +6,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from leaderboard.analysis.board import shared_questions
-from leaderboard.analysis.scope import Scope, graded_by
+from leaderboard.analysis.scope import Scope, graded_by, stored
 from leaderboard.names import closest
 from leaderboard.present.markup import Part, bullets, caption, code, join, link, notice, strong, tag
 from leaderboard.present.phrases import FORMATS
@@ -43,13 +43,13 @@ def idle_tags(urls: Urls) -> Markup | None:
 
 def _shared(scope: Scope) -> str:
     """Which runs decide the shared questions. A page may show only some of them."""
-    board, said = scope.selecting(format=None, models=(), label=None), []
-    for format, title in FORMATS.items():
-        if len(rows := board.rows(format)) and scope.view.format in (None, format):
-            runs = " ".join([title.lower(), *(scope.view.methods or ()), "run"])
-            said.append(
-                f"{count(shared_questions(board, format), 'question')} shared by {count(len(rows), runs)}"
-            )
+    said = []
+    for board in scope.selecting(models=(), label=None).boards:
+        if len(rows := board.rows()):
+            formats = set(board.runs.format)
+            kind = [FORMATS[name].lower() for name in FORMATS if formats == {name}]
+            runs = " ".join([*kind, *(scope.view.methods or ()), "run"])
+            said.append(f"{count(shared_questions(board), 'question')} shared by {count(len(rows), runs)}")
     return "; ".join(said) + "."
 
 
@@ -83,7 +83,7 @@ def ungraded(urls: Urls, scope: Scope, runs: pd.DataFrame, what: str = "these ru
     grader = scope.view.grader
     if not grader or runs.empty or len(graded_by(runs, grader)):
         return None
-    graded = graded_by(scope.scores.runs, grader)[["format", "method"]].drop_duplicates().head(6)
+    graded = graded_by(stored(scope.scores.runs), grader)[["format", "method"]].drop_duplicates().head(6)
     boards = [
         link(f"{FORMATS[format].lower()}, {method}", urls.to(HOME, format=format, method=method))
         for format, method in graded.to_numpy()
@@ -95,7 +95,7 @@ def ungraded(urls: Urls, scope: Scope, runs: pd.DataFrame, what: str = "these ru
 
 def hidden_runs(urls: Urls, scope: Scope) -> Markup | None:
     """How many runs the method and format filters hide."""
-    view, runs = scope.view, scope.scores.runs
+    view, runs = scope.view, stored(scope.scores.runs)
     same_format = runs[runs.format == view.format] if view.format else runs
     parts: list[Part] = []
     if view.methods and (others := int((~same_format.method.isin(view.methods)).sum())):

@@ -6,11 +6,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from leaderboard.analysis import board as boards
+from leaderboard.analysis.asking import asked_differently
 from leaderboard.analysis.board import Lead
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.names import fits
-from leaderboard.present import advice, charts, grading, runs, usage
+from leaderboard.present import advice, charts, composition, grading, runs, usage
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, notice, say, strong
 from leaderboard.present.phrases import number, p_text, rank_range
@@ -18,7 +19,6 @@ from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
-from leaderboard.view import run_name
 
 _MOST_NAMED = 3
 _ROWS = 50
@@ -32,7 +32,8 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
     board = boards.with_usage(scope, boards.with_datasets(scope, boards.rank(scope)))
     ranked, found = board[board.place.notna()], board[board.model.isin(models)]
     yield headline(_verdict(urls, scope, ranked)) if len(ranked) else _why_unranked(urls, scope, board)
-    excluded = scope.scores.excluded
+    yield from composition.common_datasets(urls, scope)
+    excluded, differences = composition.outside(scope), asked_differently(scope)
     units = Units.of(board)
     datasets = runs.dataset_columns(
         board,
@@ -42,7 +43,11 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
     )
     columns = [
         Column("place", "Rank", runs.RANK_HELP, text=rank_range, css="name"),
-        runs.model_column(urls, board, lambda row: join([runs.chance_mark(row), flags(row)], " ")),
+        runs.model_column(
+            urls,
+            board,
+            lambda row: join([composition.mark(differences, row), runs.chance_mark(row), flags(row)], " "),
+        ),
         runs.score_column(lambda row: urls, units),
         runs.coverage_column(lambda row: urls),
         *(datasets if len(datasets) > 1 else []),
@@ -55,11 +60,11 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
         if pd.notna(chance := ranked.chance.median()):
             charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
-        yield from (table, charts.Chart(made, "Each run's accuracy"))
+        yield from (table, *composition.on_page(urls, scope), charts.Chart(made, "Each run's accuracy"))
         if scope.view.format == "mcq":
             yield _chance(ranked)
     if len(partial):
-        can_share = not scope.view.shared and boards.shared_questions(scope, str(scope.view.format))
+        can_share = not scope.view.shared and boards.shared_questions(scope)
         cure = link("Rank every run on the shared questions only.", urls.here(shared=1), "stay")
         about = "Each has scored under 90% of some dataset, so it has no rank. "
         yield heading("Partial runs", about, cure if can_share else None)
@@ -72,7 +77,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
     yield from grading.on_page(urls, scope, board)
     if found.empty and len(board):
         yield none_found(urls, board)
-    for dataset, reason in excluded.items():
+    for dataset, reason in scope.scores.excluded.items():
         yield caption(f"† {dataset} is left out of the overall score, unless chosen alone: {reason}")
 
 
@@ -134,7 +139,7 @@ def _paired(urls: Urls, lead: Lead, names: dict[int, Markup], units: Units) -> P
     evidence = p_text(pair.p_value)
     if pair.p_value <= ALPHA and not lead.decided:
         evidence += f" alone, but not enough among {len(names)} runs"
-    noise = say("{} ({})", link(verdict, urls.to("compare", a=run_name(ahead), b=run_name(behind))), evidence)
+    noise = say("{} ({})", link(verdict, urls.compare(ahead, behind)), evidence)
     if pair.pairs == ahead.questions == behind.questions:
         return (
             say("Its paired lead of {} points over {} {}.", points, loser, noise)

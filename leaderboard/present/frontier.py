@@ -21,7 +21,6 @@ from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.present.usage import MEASURES
 from leaderboard.text import count
-from leaderboard.view import run_name
 
 
 def offered(scope: Scope, details: pd.DataFrame) -> list[str]:
@@ -105,7 +104,7 @@ def _sentence(
     behind, low, high = (
         number(pair[f"mean_{name}"], digits=2 if pair.scale else 1) for name in ("difference", "low", "high")
     )
-    test = link(f"paired difference is {behind}", urls.to("compare", a=run_name(best), b=run_name(run)))
+    test = link(f"paired difference is {behind}", urls.compare(best, run))
     return [
         say("{} is the {} run that cannot be told from the best. ", names[run.run_id], words.least),
         say("It scores {}, against {} for {}. ", scoring(run), scoring(best), names[best.run_id]),

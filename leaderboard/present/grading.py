@@ -62,4 +62,5 @@ def _older_rules(scope: Scope, board: pd.DataFrame) -> tuple[str, str] | None:
 
 
 def _runs(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
-    return scope.runs[scope.runs.run_id.isin(board.run_id)]
+    rows = scope.runs[scope.runs.run_id.isin(board.run_id)].parts
+    return scope.scores.runs.loc[[part for row, parts in rows.items() for part in parts or [row]]]

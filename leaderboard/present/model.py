@@ -1,7 +1,6 @@
 """The Model page."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -14,7 +13,7 @@ from leaderboard.analysis.standings import weakest_datasets
 from leaderboard.present import charts, runs, usage
 from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, strong, tile, tiles
-from leaderboard.present.phrases import FORMATS, near_chance, number, rank_range, setting
+from leaderboard.present.phrases import ROW_FORMATS, near_chance, number, rank_range, setting
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import HOME, Urls
@@ -50,17 +49,15 @@ def facts(urls: Urls, model: str, details: pd.Series, benchmarks: list[str]) -> 
     return caption(said) if said else None
 
 
-def both_formats(urls: Urls, board: Scope, standings: pd.DataFrame, main: pd.Series) -> Markup:
+def both_formats(urls: Urls, boards: Sequence[Scope], standings: pd.DataFrame, main: pd.Series) -> Markup:
     twins = rows_of(standings[(standings.method == main.method) & (standings.label == main.label)])
     made = []
     for run in twins:
-        detail = f"{Units.of(run).interval(run)} · rank {_place(run)}"
-        made.append(
-            tile(FORMATS[run.format], Units.of(run).number(run.accuracy), detail, urls.questions(run))
-        )
-    for row in rows_of(
-        gap.gap(board.selecting(models=[main.model], methods=[main.method], label=main.label))
-    ):
+        units, href = Units.of(run), urls.on(boards[run.board]).questions(run)
+        detail = f"{units.interval(run)} · rank {_place(run)}"
+        made.append(tile(ROW_FORMATS[run.format], units.number(run.accuracy), detail, href))
+    own = boards[main.board].apart.selecting(models=[main.model], methods=[main.method], label=main.label)
+    for row in rows_of(gap.gap(own)) if len(twins) > 1 else ():
         units = Units.of(row).apart
         detail = f"{units.interval(row)} · {count(row.pairs, 'pair')}"
         return tiles(
@@ -97,9 +94,9 @@ def datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
     yield rows_beside(made, "Accuracy by dataset", table)
 
 
-def all_runs(urls: Urls, boards: Mapping[str, Scope], standings: pd.DataFrame) -> Blocks:
+def all_runs(urls: Urls, boards: Sequence[Scope], standings: pd.DataFrame) -> Blocks:
     def own(row: Row) -> Urls:
-        return urls.under(replace(boards[row.method].view, format=row.format))
+        return urls.on(boards[row.board])
 
     columns = [
         Column("method", "Run", text=setting, under=runs.chance_mark),

@@ -11,8 +11,10 @@ from leaderboard.formats.base import ReadOptions
 from leaderboard.records import Message, Verdict
 from leaderboard.scales import SHARE, scale_of
 from leaderboard.text import count
+from leaderboard.view import MIXED
 
 FORMATS = {"mcq": "Multiple choice", "open": "Open"}
+ROW_FORMATS = FORMATS | {MIXED: "Both formats"}
 STATUSES = {"no_answer": "No answer", "truncated": "Cut off", "error": "Failed call", "unjudged": "Unjudged"}
 # The options that Upload has a control for, under the same name.
 _CONTROLS = {field.name for field in fields(ReadOptions)} | {"replace"}
@@ -48,7 +50,7 @@ def p_text(p: float) -> str:
 
 def setting(run: Any) -> str:
     """How a run asked its model: "open, zero-shot"."""
-    return ", ".join(filter(None, (FORMATS[run.format].lower(), run.method, run.label)))
+    return ", ".join(filter(None, (ROW_FORMATS[run.format].lower(), run.method, run.label)))
 
 
 def comparison(result: Any, a: str, b: str, price: str = "") -> str:

@@ -13,7 +13,17 @@ from leaderboard.present.phrases import number
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 
-_INTERNAL = ["run_id", "run_ids", "mcq_run", "open_run", "question_no", "response_id", "stem_key", "row"]
+_INTERNAL = [
+    "run_id",
+    "run_ids",
+    "mcq_run",
+    "open_run",
+    "question_no",
+    "response_id",
+    "stem_key",
+    "row",
+    "board",
+]
 
 
 class Row(dict[str, Any]):

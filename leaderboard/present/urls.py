@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, urlencode
 
+from leaderboard.analysis.scope import Scope
 from leaderboard.view import Query, View, run_name
 
 
@@ -54,6 +55,7 @@ class Urls:
     view: View
     state: Query  # the page's own parameters, such as the order of a table
     colours: Mapping[str, str]  # by model
+    pinned: tuple[str, ...] = ()  # the datasets of the overall score, where the view alone does not give them
 
     def get(self, name: str, default: str = "") -> str:
         return self.state.get(name, [default])[-1]
@@ -64,6 +66,10 @@ class Urls:
 
     def under(self, view: View) -> "Urls":
         return replace(self, view=view)
+
+    def on(self, board: Scope) -> "Urls":
+        """For the numbers of a board."""
+        return replace(self, view=board.view, pinned=board.pinned)
 
     def here(self, **changes: Any) -> str:
         return address(self.page, changed(self.view.query() | self.state, changes))
@@ -78,7 +84,14 @@ class Urls:
     def questions(self, run: Any, against: Any = None, /, **changes: Any) -> str:
         """The questions behind a run's score; or behind its paired comparison with another."""
         focus = {"of": run_name(run), "against": None if against is None else run_name(against)}
-        return address("questions", changed(self.view.query(), focus | changes))
+        return address("questions", changed(self.view.query(), self._datasets | focus | changes))
+
+    def compare(self, a: Any, b: Any) -> str:
+        return self.to("compare", a=run_name(a), b=run_name(b), **self._datasets)
+
+    @property
+    def _datasets(self) -> dict[str, Any]:
+        return {"dataset": self.pinned} if self.pinned else {}
 
     def question(self, found: Any, run: Any = None, /, *, back: bool = True, **changes: Any) -> str:
         """The evidence on a question, which has a dataset and a question_id. With a run, on one response to it."""

@@ -12,7 +12,7 @@ from made import CHOICES, store
 
 import leaderboard
 from leaderboard.present.urls import PAGES
-from leaderboard.records import Claim, Exclusion, Response, RunKey, Verdict
+from leaderboard.records import GROUP, Claim, Exclusion, Response, Run, RunKey, Verdict
 from leaderboard.store.database import Database
 from leaderboard.view import PARAMETERS, View
 
@@ -59,6 +59,18 @@ def responses(rng, key, skill):
                 )
 
 
+def harness(rng):
+    """Each dataset is asked in its own way, two are a group, and one model has an extra dataset."""
+    ways = [("mcq", "25-shot", "art"), ("mcq", "5-shot", "law"), ("open", "5-shot", "odd")]
+    for model in "abc":
+        for format, method, dataset in ways:
+            key = RunKey("harness", model, format, method)
+            yield Run(key, settings={name: {GROUP: "school"} for name in ("art", "law")})
+            yield from (each for each in responses(rng, key, 0.7) if each.dataset == dataset)
+    extra = responses(rng, RunKey("harness", "a", "open", "cot"), 0.3)
+    yield from (replace(each, dataset="extra") for each in extra if each.dataset == "odd")
+
+
 @pytest.fixture(scope="module")
 def _uneven(tmp_path_factory):
     db, rng = Database(tmp_path_factory.mktemp("links") / "results.duckdb"), random.Random(0)
@@ -71,9 +83,10 @@ def _uneven(tmp_path_factory):
     runs = [
         list(responses(rng, key, rng.uniform(0.45, 0.9))) for key in [*keys, keys[2]._replace(label="again")]
     ]
+    store(db, harness(random.Random(1)))
     store(db, *runs, [Exclusion("bench", "odd", "it is odd")])
     store(db, [Claim("bench", model, 61.5, format="open", method="cot", source="Paper") for model in "ab"])
-    leaderboard.convert(db=db.path)
+    leaderboard.convert(db=db.path, benchmark="bench")
     return db
 
 
@@ -147,6 +160,15 @@ def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
             parse_qs(urlsplit(dict(screen.links[:11])[title]).query, keep_blank_values=True)
         )
         assert replace(carried, grader=view.grader if "task" in query else carried.grader) == view, title
+
+
+@pytest.mark.parametrize("query", [{}, {"format": "mcq", "shared": 1}, {"tag": "level=easy", "shared": 1}])
+@pytest.mark.parametrize("name", ["leaderboard", "model", "compare"])
+def test_so_is_a_number_of_a_joined_row(uneven, page, name, query):
+    figures = linked_figures(page(name, benchmark="harness", **query), random.Random(f"{name} {query}"))
+    assert figures
+    for figure, href in figures:
+        assert_lands(figure, href)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

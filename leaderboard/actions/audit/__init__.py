@@ -66,7 +66,7 @@ def audited(
     elif columns:
         raise LeaderboardError(f"{option('columns')} names the columns of a question file: give the file too")
     else:
-        evidence = stored_evidence(Database(db), resolve(Database(db), view))
+        evidence = stored_evidence(Database(db), view := resolve(Database(db), view))
         left_out = untagged(Database(db), view)
     if ask is not None:
         # An audit stores nothing, so the replies stay in the cache, and a second audit asks nothing twice.

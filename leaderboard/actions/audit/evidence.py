@@ -27,7 +27,7 @@ def stored_evidence(db: Database, view: View) -> Evidence:
     return Evidence(
         str(view.benchmark),
         runs=[AuditedRun(run_id, RunKey(*key), StoredRun(db, run_id, view.grader)) for run_id, *key in rows],
-        board=Board(scope.scores, scope.counted, view.average),
+        board=Board(scope.scores, scope.counted, scope.average),
         aliases=facts.aliases(db),
         families=dict(zip(details.model, details.family, strict=True)),
     )

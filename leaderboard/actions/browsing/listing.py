@@ -41,7 +41,7 @@ class Listing:
         if text := self.wanted.search.strip():
             # Replies are searched only for chosen runs: reading every run's would take seconds.
             chosen = self.focus or (self.rows if self.scope.view.models else ())
-            run_ids = tuple(self.scope.scores.runs.run_id[list(chosen)])
+            run_ids = tuple(run_id for row in chosen for run_id in self.scope.scores.run_ids(row))
             among = stored.search(self.db, self.scope.benchmark, text, run_ids)
         scope = self.scope.overall if len(self.rows) == 1 else self.scope
         found = question_list.matching(scope, self.rows, self.wanted, among)
@@ -50,11 +50,7 @@ class Listing:
     @property
     def standing(self) -> pd.Series | None:
         """The first run's row of the board."""
-        run = self.scope.scores.runs.loc[self.rows[0]]
-        alone = self.scope.selecting(
-            models=[run.model], format=run["format"], methods=[run.method], label=run.label
-        )
-        return next((row for _, row in board.rank(alone).iterrows()), None)
+        return next((row for _, row in board.rank(self.scope.alone(self.rows[0])).iterrows()), None)
 
     def only(self, responses: pd.DataFrame) -> "Listing":
         """Count these responses of the run in focus, ranked or not, in place of its ranked ones."""
@@ -64,7 +60,7 @@ class Listing:
 
     def of_case(self, aspect: Aspect, task: str, case: str) -> "Listing | None":
         """The responses behind one case's accuracy on the Robustness page."""
-        study, run_id = Study(self.db, self.scope), self.scope.scores.runs.run_id[self.focus[0]]
+        study, run_id = Study(self.db, self.scope.apart), self.scope.scores.runs.run_id[self.focus[0]]
         for run_ids in (entry.key["run_ids"] for entry in study.entries([aspect]) if entry.measured):
             if run_id in run_ids:
                 rows = study.case_rows(run_ids, aspect)
@@ -98,7 +94,8 @@ class Listing:
 
     def _answers(self, cells: Iterable[tuple[int, int]], wanted: QuestionFilter) -> pd.Series:
         runs = self.scope.scores.runs
-        asked = pd.DataFrame([(runs.run_id[row], no) for row, no in cells], columns=["run_id", "question_no"])
+        places = [[(run_id, number) for run_id in self.scope.scores.run_ids(row)] for row, number in cells]
+        asked = pd.DataFrame([place for each in places for place in each], columns=["run_id", "question_no"])
         keys = stored.response_keys(self.db, tuple(asked.question_no), tuple(asked.run_id.unique()))
         keys = keys[keys.ranked if self.responses is None else keys.response_id.isin(self.responses)]
         found = answers(self.db, keys.merge(asked).merge(runs), self.scope.view.grader)
@@ -109,4 +106,4 @@ class Listing:
                     agreed.add(response.id)
         found.sort(key=lambda a: (a.response_id in agreed, wanted.order(a.run.format, a.verdict)))
         first = {(answer.run_id, answer.question_no): answer for answer in reversed(found)}
-        return pd.Series(map(first.get, zip(asked.run_id, asked.question_no, strict=True)), dtype=object)
+        return pd.Series([next(filter(None, map(first.get, each)), None) for each in places], dtype=object)

@@ -66,7 +66,7 @@ def _causes(db: Database, row: Any) -> tuple[int, list[Cause]]:
     def gain(more_right: Floats) -> float:
         shares = ratio(more_right, counts["counted"])
         total = scores.by_dataset(np.nan_to_num(shares))[counted]
-        return 100 * float(statistics.mean(scores.sums.n[place, counted], total, view.average))
+        return 100 * float(statistics.mean(scores.sums.n[place, counted], total, scope.average))
 
     if not (missing := int(scores.totals["no_answer"][place, counted].sum())):
         return 0, found

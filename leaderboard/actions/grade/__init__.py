@@ -12,7 +12,7 @@ import pandas as pd
 from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules, Stored
 from leaderboard.actions.grade.judge_settings import check_unchanged, judge_settings
 from leaderboard.actions.outcome import Outcome, public
-from leaderboard.actions.selection import select_runs
+from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.analysis.scope import graders_of
 from leaderboard.errors import LeaderboardError, check_names, check_positive, option
 from leaderboard.grading import function
@@ -71,7 +71,7 @@ def grade_and_report(
     database = Database(db)
     filters: dict[str, Any] = dict(options)
     where = {name: filters.pop(name) for name in Where.__annotations__ if name in filters}
-    selection = view_of(filters, Selection)
+    selection = resolve(database, view_of(filters, Selection))
     runs = select_runs(database, selection)
     if runs.empty:
         raise LeaderboardError("no run matches all of these filters; `leaderboard rank` lists the runs")

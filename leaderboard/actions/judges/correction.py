@@ -17,7 +17,7 @@ from leaderboard.records import REVIEW
 from leaderboard.store import samples
 from leaderboard.store.database import Database
 from leaderboard.store.queries import grader_marks
-from leaderboard.view import Average, View
+from leaderboard.view import View
 
 FEWEST = 10  # verdicts on a run, below which no interval can be trusted
 
@@ -49,7 +49,7 @@ def by_review(db: Database, scope: Scope, progress: Queue) -> pd.DataFrame:
         if run_id in unchanged:
             marks = _marks(db, scope, run_id, (grader, grader))
             truth = np.array([decided.get(number, np.nan) for number in marks.response_id], float)
-            row |= _estimate(marks, np.flatnonzero(~np.isnan(truth)), truth, view.average)
+            row |= _estimate(marks, np.flatnonzero(~np.isnan(truth)), truth, scope)
         else:
             row["note"] = _TOO_FEW if sizes[run_id] < FEWEST else "The run has changed since the draw."
         rows.append(row)
@@ -66,7 +66,7 @@ def by_reference(db: Database, scope: Scope, pair: Graders, *, size: int, seed: 
         # What the reference skipped could not have been drawn, so the estimate leaves it out too.
         marks = _marks(db, scope, run["run_id"], pair).dropna(subset="by_reference")
         sampled = np.random.default_rng(seed).permutation(len(marks))[:size]
-        estimate = _estimate(marks, sampled, marks.by_reference.to_numpy(), scope.view.average)
+        estimate = _estimate(marks, sampled, marks.by_reference.to_numpy(), scope)
         scale = _scale(db, scope, run["run_id"], pair[1])
         rows.append(run | {"grader": pair[0], "reference": pair[1], "scale": scale} | estimate)
     return pd.DataFrame(rows, columns=COLUMNS)
@@ -90,11 +90,12 @@ def _marks(db: Database, scope: Scope, run_id: int, pair: Graders) -> pd.DataFra
     return marks[marks.dataset.isin(scope.overall.view.datasets or ()) & ~marks.question_no.isin(left_out)]
 
 
-def _estimate(marks: pd.DataFrame, sampled: Integers, truth: Floats, average: Average) -> dict[str, Any]:
+def _estimate(marks: pd.DataFrame, sampled: Integers, truth: Floats, scope: Scope) -> dict[str, Any]:
     if marks.empty:
         return {"sampled": 0, "note": "The grader has scored none of these responses."}
     questions = marks.question_no.to_numpy()
-    judged = Judged(marks.by_grader.to_numpy(), questions, pd.factorize(marks.dataset)[0], average)
+    datasets = pd.Index(scope.overall.view.datasets or ()).get_indexer(pd.Index(marks.dataset))
+    judged = Judged(marks.by_grader.to_numpy(), questions, datasets, scope.average)
     row = {"accuracy": 100 * judged.accuracy, "sampled": len(sampled), "note": ""}
     if len(sampled) < min(FEWEST, len(marks)):
         return row | {"note": _TOO_FEW}

@@ -15,8 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from leaderboard.analysis.statistics import Floats, wilson
-from leaderboard.view import Average
+from leaderboard.analysis.statistics import Floats, Strata, Weighting, question_weights, wilson
 
 Integers = NDArray[np.intp]
 
@@ -41,13 +40,15 @@ class Correction(NamedTuple):
 class Judged:
     """A judge's scores (from 0 to 1) on one run, with the question and the dataset of each response."""
 
-    def __init__(self, verdicts: Floats, questions: Integers, datasets: Integers, average: Average) -> None:
+    def __init__(self, verdicts: Floats, questions: Integers, datasets: Integers, average: Weighting) -> None:
+        """`datasets` are places among those that `average` weighs."""
         _, first, self._question = np.unique(questions, return_index=True, return_inverse=True)
-        strata = datasets[first] if average == "macro" else np.zeros(len(first), int)
+        strata = np.zeros(len(first), int) if average == "micro" else datasets[first]
         _, stratum, sizes = np.unique(strata, return_inverse=True, return_counts=True)
         responses = np.bincount(self._question)
         means = np.bincount(self._question, verdicts) / responses
-        weights = 1 / (len(sizes) * sizes[stratum])
+        n = np.bincount(datasets[first], minlength=len(average.members) if isinstance(average, Strata) else 0)
+        weights = question_weights(n.astype(float), average)[datasets[first]]
 
         self.verdicts = verdicts
         self.accuracy = float(weights @ means)

@@ -10,7 +10,6 @@ from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unch
 from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.records import NO_REASON
 from leaderboard.text import count
-from leaderboard.view import Average
 
 MANY = 0.1  # the share of a run's responses from which losing them is a finding in itself
 SWING = 1.0  # points between the best and the worst case, from which a change of place matters
@@ -35,7 +34,7 @@ def check(evidence: Evidence) -> Result:
     return result
 
 
-def _bounds(scores: Scores, counted: Places, average: Average) -> pd.DataFrame:
+def _bounds(scores: Scores, counted: Places, average: statistics.Weighting) -> pd.DataFrame:
     """Each run's accuracy, and what it would be if every lost response were wrong, or right."""
     totals = {name: values[:, counted].sum(1).astype(int) for name, values in scores.totals.items()}
     totals["unjudged"] = totals["responses"] - totals["scored"] - totals["error"]

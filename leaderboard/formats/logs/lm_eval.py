@@ -17,6 +17,7 @@ from leaderboard.formats.files.names import real_name, stem, suffix
 from leaderboard.formats.files.opening import children
 from leaderboard.formats.logs import lm_eval_rows as rows
 from leaderboard.formats.logs.assemble import assemble, figures_only
+from leaderboard.formats.logs.lm_eval_groups import group_settings
 from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.model_names import arguments, model_in
@@ -189,7 +190,8 @@ def _log(task: str, results: Json, file_name: str) -> Log:
         shots_method(shots),
         suite="+".join(sorted(top)) if len(top) <= 3 else TOOL,
         settings={"shots": shots, "task": config, **_part(results, "config")}
-        | {name: results.get(name) for name in _SETTINGS},
+        | {name: results.get(name) for name in _SETTINGS}
+        | group_settings(task, groups, _part(results, "results"), _part(results, "n-samples")),
         metrics=list(reported),
         reported=figures(reported),
         lower_is_better={

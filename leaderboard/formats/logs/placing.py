@@ -65,7 +65,6 @@ class Placer:
     logs: defaultdict[tuple[RunKey, str], list[tuple[str, Fingerprint]]] = field(
         default_factory=lambda: defaultdict(list)
     )
-    methods: dict[tuple[str, str, Format], tuple[str, set[str]]] = field(default_factory=dict)
     sketches: dict[tuple[str, str], set[int]] = field(default_factory=dict)
 
     def run_key(self, source: Source, log: Log, format: Format) -> RunKey:
@@ -79,7 +78,6 @@ class Placer:
         """A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there."""
         first, dataset = self.run_key(source, log, format), source.options.dataset or storable(log.task)
         self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
-        self._hint_at_methods(source, first, dataset)
         for number in count(1):
             run = first._replace(label=f"{first.label} run {number}".strip()) if number > 1 else first
             earlier = self.logs[run, dataset]
@@ -127,13 +125,3 @@ class Placer:
                 source.note(f"{other} and {dataset} ask the same questions; {cure}.", "")
                 break
         self.sketches[benchmark, dataset] = ours
-
-    def _hint_at_methods(self, source: Source, run: RunKey, dataset: str) -> None:
-        method, datasets = self.methods.setdefault(
-            (run.benchmark, run.model, run.format), (run.method, set())
-        )
-        if method == run.method:
-            datasets.add(dataset)
-        elif dataset not in datasets:
-            cure = f"{option('method')} NAME joins them"
-            source.note(f"Tasks that differ in method (their shots, say) make separate rows; {cure}.", "")

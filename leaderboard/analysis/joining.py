@@ -1,0 +1,68 @@
+"""Joined rows: a model's runs on different datasets, taken together as one row of a board.
+
+A harness asks each task in its own way, such as ARC with 25 shots and GSM8K with 5, so it leaves several runs.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from leaderboard.analysis.scores import Scores
+from leaderboard.text import natural_order
+from leaderboard.view import MIXED, run_name
+
+_MOST_SHARED = 0.1  # formats that share more of their questions are two forms of one test
+
+
+def with_joined_rows(scores: Scores) -> Scores:
+    """The joined rows follow the stored runs, which stay. `Scope.runs` chooses between the two."""
+    if not (groups := list(_joinable(scores))):
+        return scores
+    joined = [_row(scores.runs.loc[list(parts)], -1 - number) for number, parts in enumerate(groups)]
+    # No question is in two parts, so the greatest count is the only one.
+    counts = {
+        name: np.vstack([values, *(values[list(parts)].max(0) for parts in groups)])
+        for name, values in scores.counts.items()
+    }
+    return replace(
+        scores, runs=pd.concat([scores.runs, pd.DataFrame(joined)], ignore_index=True), counts=counts
+    )
+
+
+def _joinable(scores: Scores) -> Iterator[tuple[int, ...]]:
+    """Runs of one model and label that have no dataset in common. Those that span both formats come first."""
+    runs, asked = scores.runs, scores.totals["responses"] > 0
+    runs = runs.iloc[np.flatnonzero(asked.any(1))]
+    for spans in (True, False) if _formats_are_apart(scores) else (False,):
+        same = ["model", "label"] if spans else ["model", "label", "format"]
+        for _, group in runs[runs.duplicated(same, keep=False)].groupby(same):
+            if asked[group.index].sum(0).max() == 1 and (group.format.nunique() > 1) == spans:
+                yield tuple(group.index)
+
+
+def _formats_are_apart(scores: Scores) -> bool:
+    """Whether each format has datasets and questions of its own, so that there is no gap to measure."""
+    asked = scores.totals["responses"] > 0
+    mcq, open = (asked[scores.runs.format == format].max(0, initial=False) for format in ("mcq", "open"))
+    if (mcq & open).any():
+        return False
+    ours, theirs = (set(scores.questions.stem_key[side[scores.dataset_of]]) - {0} for side in (mcq, open))
+    return len(ours & theirs) <= _MOST_SHARED * min(len(ours), len(theirs))
+
+
+def _row(parts: pd.DataFrame, run_id: int) -> dict[Any, Any]:
+    row = dict(parts.iloc[0]) | {
+        "run_id": run_id,
+        "stored_ids": tuple(map(int, parts.run_id)),
+        "parts": tuple(parts.index),
+        "format": MIXED if parts.format.nunique() > 1 else parts.format.iloc[0],
+        "method": "+".join(sorted(set(parts.method), key=natural_order)),
+        "grader": ", ".join(sorted(set(parts.grader))),
+        "graders": sorted({grader for graders in parts.graders for grader in graders}),
+        "scales": {dataset: scale for scales in parts.scales for dataset, scale in scales.items()},
+    }
+    return row | {"name": run_name(SimpleNamespace(**row))}
