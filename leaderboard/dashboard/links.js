@@ -9,6 +9,11 @@ if (!window.marksheetLinks) {
     (acted ? push : history.replaceState.bind(history))(...entry);
     acted = false;
   };
+  // On arrival that can happen before this script runs. Then Back passes over the address that was typed.
+  const typed = performance.getEntriesByType("navigation")[0].name;
+  if (typed !== location.href) {
+    addEventListener("popstate", (event) => event.isTrusted && location.href === typed && history.back());
+  }
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[data-page]");
     if (!link || event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;

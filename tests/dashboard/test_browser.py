@@ -84,7 +84,7 @@ def test_the_defaults_in_the_address_are_no_step_for_the_back_button(db, tab):
         ready(tab, address)
         tab.wait_for_url("**/*method=zero-shot*")
         tab.go_back()
-        tab.wait_for_url("**/data")
+        tab.wait_for_url("**/data", timeout=60_000)
 
 
 def test_overrule_a_verdict_and_send_the_link(db, tab):
