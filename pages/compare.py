@@ -5,10 +5,10 @@ from leaderboard.analysis.board import rank
 from leaderboard.analysis.methods import default_method, opening_method
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope, stored
-from leaderboard.dashboard import controls, filters
+from leaderboard.dashboard import breakdown, controls, filters
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
-from leaderboard.present import compare
+from leaderboard.present import compare, slices
 from leaderboard.present.markup import caption, heading, notice
 from leaderboard.present.phrases import FORMATS
 from leaderboard.present.runs import titles_of
@@ -31,7 +31,10 @@ def show(page: Page) -> None:
     if a == b:
         page.show(notice("A and B are the same run. Choose two different ones."))
     else:
-        page.show(compare.pair(page.urls, Listing(page.db, scope, QuestionFilter(), scope.rows_named(a, b))))
+        first, second = scope.rows_named(a, b)
+        page.show(compare.pair(page.urls, Listing(page.db, scope, QuestionFilter(), (first, second))))
+        if sliced := breakdown.choose(page, scope, [first]):
+            page.show(slices.of_pair(page.urls, scope, (first, second), *sliced))
     show_methods(page, board)
 
 

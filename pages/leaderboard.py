@@ -11,11 +11,11 @@ from leaderboard.actions.contents import details_of
 from leaderboard.analysis.claims import boards
 from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.model_filter import ModelFilter
-from leaderboard.dashboard import audit_marks, controls, filters, welcome
+from leaderboard.dashboard import audit_marks, breakdown, controls, filters, welcome
 from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
-from leaderboard.present import advice, board, composition, frontier, published
+from leaderboard.present import advice, board, composition, frontier, published, slices
 from leaderboard.present.advice import SWITCH_TITLES
 from leaderboard.present.audit_findings import flag_badge
 from leaderboard.present.markup import Part, caption, join, link
@@ -74,6 +74,8 @@ def show(page: Page) -> None:
         if names := boards.benchmarks(figures(page.db)):
             offered = (link(name, address(HOME, {"reported": [name]})) for name in names)
             page.show(caption("Published boards: ", join(offered, ", "), "."))
+    if not versus and (sliced := breakdown.choose(page, scope, list(scope.runs.index), opens=False)):
+        page.show(slices.on_board(urls, scope, *sliced, models))
 
 
 def more_controls(page: Page) -> list[str]:

@@ -8,15 +8,17 @@ from leaderboard.actions.contents import details_of
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
 from leaderboard.actions.trials import trial_rates
+from leaderboard.actions.weaknesses import weaknesses
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.scope import Scope, stored
 from leaderboard.analysis.standings import main_run, standings
-from leaderboard.dashboard import audit_marks, controls, filters, welcome
+from leaderboard.analysis.weak_slices import peers
+from leaderboard.dashboard import audit_marks, breakdown, controls, filters, welcome
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
 from leaderboard.names import shortened
-from leaderboard.present import advice, composition, model, trials
+from leaderboard.present import advice, composition, model, slices, trials
 from leaderboard.present.audit_findings import findings_of
 from leaderboard.present.markup import bullets, caption, heading, link, notice, strong
 from leaderboard.present.phrases import setting
@@ -45,7 +47,7 @@ def show(page: Page) -> None:
         page.show(
             notice(strong(name), f" has no run under these filters, so this is its {setting(main)} run.")
         )
-    urls = page.urls.on(board)
+    urls, row = page.urls.on(board), board.row_of(main.run_id)
     others = [other for other in page.contents.benchmarks_with([name]) if other != benchmark]
     page.show(
         advice.ungraded(page.urls, scope, runs[runs.run_id == main.run_id], "this run"),
@@ -53,9 +55,14 @@ def show(page: Page) -> None:
         composition.common_datasets(page.urls, board),
         model.facts(page.urls, name, details_of(page.db, [name]).iloc[0], others),
         model.both_formats(urls, boards, found, main),
-        caption(note) if (note := scale_note(board, [board.row_of(main.run_id)])) else None,
+        caption(note) if (note := scale_note(board, [row])) else None,
+        slices.weaknesses(urls, main, weaknesses(page.db, board, row), bool(len(peers(board, row)))),
         model.datasets(urls, board, main),
-        trials.pass_rates(board, trial_rates(page.db, board, [board.row_of(main.run_id)])),
+    )
+    if sliced := breakdown.choose(page, board, [row]):
+        page.show(slices.of_run(page.urls.on(board), board, main, *sliced))
+    page.show(
+        trials.pass_rates(board, trial_rates(page.db, board, [row])),
         model.all_runs(page.urls, boards, found),
         model.robustness(
             page.urls,

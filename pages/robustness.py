@@ -13,6 +13,7 @@ from leaderboard.analysis.robustness.aspects import METHOD, Aspect
 from leaderboard.dashboard import controls, filters, welcome
 from leaderboard.dashboard.page import NothingToShow, Page
 from leaderboard.dashboard.shell import run_page
+from leaderboard.grading.elementary.suite import TASKS
 from leaderboard.present import advice, published
 from leaderboard.present.markup import caption, heading, join, link, notice
 from leaderboard.present.phrases import FORMATS
@@ -35,7 +36,8 @@ def show(page: Page) -> None:
             show_task(page, study)
             return
         show_overview(page, study)
-    page.show(published.lmentry_scores(boards.published(figures(page.db), "lmentry_score")))
+    if page.view.benchmark is None or not set(TASKS).isdisjoint(page.contents.datasets(page.view.benchmark)):
+        page.show(published.lmentry_scores(boards.published(figures(page.db), "lmentry_score")))
 
 
 def choose(page: Page) -> Study:

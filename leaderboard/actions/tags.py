@@ -19,7 +19,7 @@ from leaderboard.text import natural_order
 from leaderboard.view import View
 
 
-@per_revision()
+@per_revision(size=100)
 def descriptive(db: Database, benchmark: str) -> dict[str, pd.Series]:
     """The tags that describe questions, with each question's value.
 
@@ -74,6 +74,15 @@ def is_valid(db: Database, benchmark: str, text: str) -> bool:
     except LeaderboardError:
         return False
     return True
+
+
+def free_lengths(view: View) -> list[str]:
+    """The lengths that the view does not filter on, as a link cannot narrow one range by another."""
+    return [
+        name
+        for name in (QUESTION_LENGTH, REPLY_LENGTH)
+        if not any(text.startswith(name) for text in view.tags or ())
+    ]
 
 
 def slicing_by(db: Database, scope: Scope, tag: str, rows: Sequence[int]) -> Slicing:

@@ -94,6 +94,12 @@ def shared_questions(scope: Scope) -> int:
     return int(scope.scores.by_dataset(scope.scores.scored[scope.rows()].all(0))[scope.counted].sum())
 
 
+def estimate(scope: Scope, rows: Places) -> Estimate:
+    """The overall scores of some rows."""
+    cells, graded = np.ix_(rows, scope.counted), scope.scores.is_graded(rows, scope.counted).any(1)
+    return statistics.accuracy(Sums(*(values[cells] for values in scope.scores.sums)), scope.average, graded)
+
+
 def complete(scope: Scope, rows: Places) -> Mask:
     """Which of a board's rows have a rank."""
     scored = scope.scores.sums.n[np.ix_(rows, scope.counted)].any(1)
@@ -108,8 +114,7 @@ def _covers(scope: Scope, rows: Places, datasets: Places) -> Mask:
 
 def _board(scope: Scope, rows: Places) -> pd.DataFrame:
     scores, average, cells = scope.scores, scope.average, np.ix_(rows, scope.counted)
-    graded = np.asarray(scores.is_graded(rows, scope.counted).any(1))
-    found = statistics.accuracy(Sums(*(values[cells] for values in scores.sums)), average, graded)
+    found, graded = estimate(scope, rows), np.asarray(scores.is_graded(rows, scope.counted).any(1))
     asked = scores.by_dataset(scores.counts["responses"][rows].any(0))[scope.counted]
     totals = {name: values[cells].sum(1).astype(int) for name, values in scores.totals.items()}
     with_choices, guessed = (values[cells] for values in scores.guesses)

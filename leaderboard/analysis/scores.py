@@ -137,10 +137,10 @@ class Scores:
             whole=self.whole and self.whole.among(keep),
         )
 
-    def alone(self, row: int) -> "Scores":
-        """One run, as row 0."""
-        runs = self.runs.loc[[row]].reset_index(drop=True).assign(parts=pd.Series([()]))
-        counts = {name: values[[row]] for name, values in self.counts.items()}
+    def alone(self, *rows: int) -> "Scores":
+        """Only these runs, numbered from 0."""
+        runs = self.runs.loc[list(rows)].reset_index(drop=True).assign(parts=pd.Series([()] * len(rows)))
+        counts = {name: values[list(rows)] for name, values in self.counts.items()}
         return replace(self, runs=runs, counts=counts, whole=None)
 
     def run_ids(self, row: int) -> list[int]:

@@ -45,6 +45,11 @@ def robustness(
         _table(frame.assign(beyond_chance=frame.beyond_chance.map({True: "yes", False: "no"})), columns)
     else:
         _scores(frame)
+    if by is not None and study.describes_questions(aspect := study.named(by)):
+        output.say(
+            f"\nThe tag {aspect.tag} describes questions, so a gap along it is no sign of brittleness. "
+            f"`leaderboard rank --by {aspect.tag}` gives the score on each value."
+        )
     further = [aspect.name for aspect in study.available if aspect.name not in [*_ASPECTS, by]]
     if further and not selection_bias:
         output.say(f"\nThese results can also be broken down with --by: {', '.join(further)}.")

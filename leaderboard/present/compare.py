@@ -1,5 +1,6 @@
 """The Compare page: two runs, paired; and what each prompting method is worth."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +14,7 @@ from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope
 from leaderboard.present import advice, charts, runs, trials, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
-from leaderboard.present.layout import Blocks, rows_beside
+from leaderboard.present.layout import Beside, Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, link, tile, tiles
 from leaderboard.present.phrases import FORMATS, comparison
 from leaderboard.present.questions.listing import answer_column, question_column, question_table, tally
@@ -23,6 +24,7 @@ from leaderboard.present.urls import Urls
 from leaderboard.text import count
 from leaderboard.view import run_name
 
+UNCORRECTED = "A minus B. Grey: the interval includes zero. These are not corrected for their number."
 _LEAST_SCALE = 15  # points: the smallest difference that gets the deepest shade
 
 
@@ -59,26 +61,28 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
 
 
 def _by_dataset(urls: Urls, found: pd.DataFrame, a: Row, b: Row) -> Blocks:
+    yield heading("By dataset", UNCORRECTED)
+    yield differences(urls, "dataset", found, lambda row: urls.questions(a, b, dataset=row.dataset))
+
+
+def differences(urls: Urls, key: str, found: pd.DataFrame, href: Callable[[Row], str]) -> Beside:
+    """A chart and a table of paired rows, which the column `key` names."""
     units = Units.of(found)
-    linked = partial(
-        Column, units=lambda row: units, href=lambda row: urls.questions(a, b, dataset=row.dataset)
-    )
+    linked = partial(Column, units=lambda row: units, href=href)
     columns = [
-        Column("dataset"),
+        Column(key),
         linked("accuracy_a", "A"),
         linked("accuracy_b", "B"),
         linked("difference", "A − B", sign=True, units=lambda row: units.apart),
         Column("low", "95% interval", text=lambda row: units.apart.interval(row, sign=True)),
         Column("pairs", help="Questions that both have scored."),
     ]
-    table = Table("datasets", found[["dataset", *found.loc[:, "accuracy_a":"pairs"]]], columns)
+    kept = [name for name in (key, "value") if name in found]
+    table = Table(f"{key}s", found[[*kept, *found.loc[:, "accuracy_a":"pairs"]]], columns)
     rows = table.shown(urls)
     colours = [BLUE if row.low > 0 else ORANGE if row.high < 0 else GREY for row in rows_of(rows)]
-    made = charts.intervals(
-        list(rows.dataset), rows, "difference", colours, "A minus B (points)", units.apart
-    )
-    about = "A minus B. Grey: the interval includes zero. These are not corrected for their number."
-    yield from (heading("By dataset", about), rows_beside(made, "The difference by dataset", table))
+    made = charts.intervals(list(rows[key]), rows, "difference", colours, "A minus B (points)", units.apart)
+    return rows_beside(made, f"The difference by {key}", table)
 
 
 def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Blocks:

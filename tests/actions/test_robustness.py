@@ -83,7 +83,10 @@ def test_any_tag_gives_a_breakdown(db, cli):
     [row] = cli("robustness", "--by", "level", "--tasks", "--json").json
     assert (row["gap"], row["best_case"], row["beyond_chance"], row["paired"]) == (95, "easy", True, False)
     assert row["chance"] < row["chance_high"] < 45
-    assert "--by: tag:level" in cli("robustness").out
+    assert "tag:level" not in cli("robustness").out
+    assert "no sign of brittleness" in cli("robustness", "--by", "level").out
+    store(db, variants("other", "tone", {"polite": [1, 1], "curt": [1, 0]}, dataset="more"))
+    assert "--by: tag:tone" in cli("robustness").out
 
 
 def test_a_tag_that_only_tells_datasets_apart_is_compared_across_them(db):

@@ -28,6 +28,8 @@ def test_from_the_score_to_a_flip_and_its_evidence(db, page):
 
 def test_published_scores_are_marked_as_reported(db, page):
     store(db, run("m", [1, 0]))
+    assert "Published LMentry scores" not in page("robustness").text
+    store(db, run("m", [1, 0], dataset="bigger_number"))
     view = page("robustness")
     assert "Robustness is not measured" in view.text
     assert "Reported Published LMentry scores" in view.text and "not comparable" in view.text

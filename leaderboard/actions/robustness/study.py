@@ -9,6 +9,7 @@ import pandas as pd
 
 from leaderboard.actions.contents import details_of
 from leaderboard.actions.scope import scope_of
+from leaderboard.actions.tags import descriptive
 from leaderboard.analysis import board, gap
 from leaderboard.analysis.robustness import aspects, breakdown, measuring, selection_bias, sizes
 from leaderboard.analysis.robustness.aspects import METHOD, MOST_CASES, POSITION, SCORED, Aspect, Variety
@@ -43,6 +44,9 @@ class Study:
         """The aspects that some selected run can be broken down along."""
         found = self._variety.candidates(self.scope.runs)
         return [aspect for aspect in found if self._variety.may_have(self._for([aspect]).runs, aspect).any()]
+
+    def describes_questions(self, aspect: Aspect) -> bool:
+        return aspect.name.startswith("tag:") and aspect.tag in self._variety.descriptive
 
     def selecting(self, **changes: Any) -> "Study":
         return replace(self, scope=self.scope.selecting(**changes))
@@ -142,7 +146,7 @@ def _variety(db: Database, benchmark: str, datasets: Sequence[str]) -> Variety:
     tags = outcomes.tag_counts(db, benchmark)
     everywhere = tags.responses == tags.run_id.map(reads.response_counts(db))
     splitting = tags[(tags.cases <= MOST_CASES) & ((tags.cases > 1) | ~everywhere)]
-    return Variety(datasets, splitting, outcomes.runs_with_trials(db))
+    return Variety(datasets, splitting, outcomes.runs_with_trials(db), descriptive(db, benchmark))
 
 
 def _responses(db: Database, counted: _Counted) -> pd.DataFrame:

@@ -7,10 +7,11 @@ import pandas as pd
 
 from leaderboard.analysis.robustness import cases
 from leaderboard.analysis.robustness.comparison import Comparison
+from leaderboard.analysis.slicing import MOST_VALUES
 from leaderboard.errors import LeaderboardError, check_names
 from leaderboard.grading.elementary.suite import ADJACENT
 
-MOST_CASES = 200  # a tag with more values names things rather than grouping them
+MOST_CASES = MOST_VALUES
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,10 @@ class Variety:
     datasets: Collection[str]
     tags: pd.DataFrame  # run_id and tag, for each tag that splits a run's responses into groups
     with_trials: Collection[int]
+    descriptive: Collection[str]  # tags such as the subject: a score may well differ along them
 
     def candidates(self, runs: pd.DataFrame) -> list[Aspect]:
-        own = set(self.tags.tag[self.tags.run_id.isin(runs.run_id)]) - _BUILT_IN_TAGS
+        own = set(self.tags.tag[self.tags.run_id.isin(runs.run_id)]) - _BUILT_IN_TAGS - set(self.descriptive)
         return [*_BUILT_IN, *map(of_tag, sorted(own))]
 
     def may_have(self, runs: pd.DataFrame, aspect: Aspect) -> "pd.Series[bool]":

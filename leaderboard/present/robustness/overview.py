@@ -60,7 +60,7 @@ def unmeasured(urls: Urls, scored: list[str]) -> Blocks:
         "Robustness is ", strong("not measured"), " here: these runs ask each question in only one way."
     )
     yield notice(
-        "It takes templates, perturbations, option orders, tags, several methods or several trials. ",
+        "It takes templates, perturbations, option orders, several methods or several trials. ",
         [code("leaderboard run elementary --model MODEL"), " measures all four of the score's aspects. "],
         ["These benchmarks have a score: ", join(others, ", "), "."] if others else None,
     )

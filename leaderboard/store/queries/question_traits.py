@@ -7,19 +7,24 @@ from leaderboard.store.database import Database
 from leaderboard.store.queries.outcomes import TAGS
 
 
-@per_revision()
+@per_revision(size=100)
 def tags(db: Database, benchmark: str) -> dict[str, pd.DataFrame]:
-    """For each tag, by question_no: the `value` on its ranked responses, and whether they have `several`."""
+    """For each tag, by question_no: its `value`, and whether the question's responses have `several`.
+
+    A tag that only a question's unranked responses carry, such as a perturbation, counts as several.
+    """
     found = db.frame(
         f"""
-        SELECT entry.key AS tag, question_no, count(DISTINCT entry.value) > 1 AS several,
+        SELECT entry.key AS tag, question_no, count(DISTINCT entry.value) > 1 OR NOT bool_or(ranked) AS several,
             array_to_string(list_sort(list(DISTINCT entry.value))[:3], ' / ') AS value
         FROM (
-            SELECT question_no, unnest(map_entries({TAGS}::MAP(VARCHAR, VARCHAR))) AS entry FROM (
-                SELECT DISTINCT question_no, tags FROM responses
-                WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = ?) AND ranked AND tags IS NOT NULL
+            SELECT question_no, ranked, unnest(map_entries({TAGS}::MAP(VARCHAR, VARCHAR))) AS entry FROM (
+                SELECT DISTINCT question_no, ranked, tags FROM responses
+                WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = $1) AND tags IS NOT NULL
             )
-        ) WHERE entry.value <> '' GROUP BY ALL
+        ) WHERE entry.value <> '' AND question_no IN (
+            SELECT question_no FROM responses WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = $1) AND ranked
+        ) GROUP BY ALL
         """,
         [benchmark],
     )

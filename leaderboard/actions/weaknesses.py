@@ -1,0 +1,17 @@
+"""Where a run does worse than its overall level predicts."""
+
+import pandas as pd
+
+from leaderboard.actions import tags
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.slicing import QUESTION_LENGTH, by_value
+from leaderboard.analysis.weak_slices import weak_slices
+from leaderboard.store.database import Database
+
+
+def weaknesses(db: Database, board: Scope, row: int) -> pd.DataFrame:
+    """Datasets, tags and question lengths are tested together. A reply's length is an outcome, so it is not."""
+    names = [*tags.offered(db, board.benchmark), *{QUESTION_LENGTH} & set(tags.free_lengths(board.view))]
+    slicings = {name: tags.slicing_by(db, board, name, [row]) for name in names}
+    datasets = board.scores.questions.set_index("question_no").dataset
+    return weak_slices(board, row, {"": by_value("", datasets, [row])} | slicings)

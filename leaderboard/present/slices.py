@@ -1,0 +1,176 @@
+"""Breakdowns by a tag or by length, and a model's weak slices. Each number opens its questions."""
+
+from functools import partial
+
+import pandas as pd
+from markupsafe import Markup
+
+from leaderboard.analysis import board as boards
+from leaderboard.analysis import slices
+from leaderboard.analysis.board import DATASET
+from leaderboard.analysis.paired import Pair
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.slicing import QUESTION_LENGTH, REPLY_LENGTH, Slicing
+from leaderboard.analysis.weak_slices import FEWEST
+from leaderboard.present import charts, compare, runs
+from leaderboard.present.layout import Blocks, rows_beside
+from leaderboard.present.markup import caption, heading, link, say, strong
+from leaderboard.present.phrases import p_text
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.units import Units
+from leaderboard.present.urls import Urls
+from leaderboard.text import count
+
+LENGTHS = {QUESTION_LENGTH: "Question length", REPLY_LENGTH: "Reply length"}
+_OWN_REPLIES = "Each run is sliced by its own replies, so the runs in a column have different questions."
+
+
+def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, models: list[str]) -> Blocks:
+    board = boards.rank(scope)
+    board = board[board.model.isin(models)]
+    found = slices.scores_by(scope, slicing, [scope.row_of(run_id) for run_id in board.run_id])
+    if found.value.nunique() < 2:
+        yield _nothing(tag)
+        return
+    units, values = Units.of(board), [value for value in slicing.values if value in set(found.value)]
+    cells = {(cell.run_id, cell.value): cell for cell in rows_of(found)}
+    low, high = found.accuracy.min(), found.accuracy.max()
+
+    def column(value: str) -> Column:
+        def about(row: Row) -> str:
+            cell = cells[row.run_id, value]
+            return f"{units.interval(cell)}, on {count(cell.questions, 'question')}"
+
+        return Column(
+            DATASET + value,
+            _title(value),
+            href=lambda row: urls.questions(row, tag=_narrowed(urls, cells[row.run_id, value].tag, value)),
+            shade=lambda row: (row[DATASET + value] - low) / (high - low) if high > low else 0.3,
+            hover=about,
+            under=lambda row: f"n = {cell.questions:,}" if (cell := cells.get((row.run_id, value))) else None,
+            units=lambda row: units,
+            css="number tight",
+        )
+
+    wide = found.pivot(index="run_id", columns="value", values="accuracy")[values].add_prefix(DATASET)
+    rows = board[[*boards.RUN_COLUMNS, "accuracy", "low", "high"]].join(wide, on="run_id")
+    columns = [
+        runs.model_column(urls, rows),
+        runs.score_column(lambda row: urls, units),
+        *map(column, values),
+    ]
+    means = found.groupby("value").accuracy.mean()
+    worst, best = (strong(_title(str(value))) for value in (means.idxmin(), means.idxmax()))
+    said = say("On average, these runs do worst on {} and best on {}. ", worst, best)
+    yield caption(said if high > low else None, _unit(tag), _OWN_REPLIES if len(slicing.slices) > 1 else None)
+    yield Table("slices", rows, columns)
+
+
+def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing) -> Blocks:
+    if len(found := slices.scores_by(board, slicing, [board.row_of(run.run_id)])) < 2:
+        yield _nothing(tag)
+        return
+    units = Units.of(run)
+    columns = [
+        Column("value", LENGTHS.get(tag, tag), text=lambda row: _title(row.value)),
+        Column(
+            "accuracy",
+            "Score",
+            href=lambda row: urls.questions(run, tag=_narrowed(urls, row.tag, row.value)),
+            units=lambda row: units,
+        ),
+        Column("low", "95% interval", text=units.interval),
+        Column("questions"),
+    ]
+    table = Table("slices", found if tag in LENGTHS else found.sort_values("accuracy"), columns)
+    rows, colour = table.shown(urls), runs.colour(urls, run.model)
+    made = charts.intervals(list(map(_title, rows.value)), rows, "accuracy", colour, units.axis, units)
+    yield caption(_unit(tag) or "The weakest first.")
+    yield rows_beside(made, "The score by slice", table)
+
+
+def of_pair(urls: Urls, scope: Scope, pair: Pair, tag: str, slicing: Slicing) -> Blocks:
+    if len(found := slices.pair_by(scope, slicing, pair)) < 2:
+        yield _nothing(tag)
+        return
+    a, b = rows_of(scope.scores.runs.loc[list(pair)])
+    found = found.assign(slice=list(map(_title, found.value)))
+    yield caption(_unit(tag), "The replies are A's. " * (tag == REPLY_LENGTH), compare.UNCORRECTED)
+    yield compare.differences(
+        urls,
+        "slice",
+        found if tag in LENGTHS else found.sort_values("difference", ascending=False),
+        lambda row: urls.questions(a, b, tag=_narrowed(urls, slicing.tags[pair[0]], row.value)),
+    )
+
+
+def weaknesses(urls: Urls, run: pd.Series, tested: pd.DataFrame, has_peers: bool) -> Blocks:
+    """`tested` comes from `weak_slices`, where a row without a tag is a dataset."""
+    if tested.empty:
+        yield heading(
+            "Weak slices", f"Not checked: that takes a slice of {FEWEST} questions on which scores vary."
+        )
+        return
+    units, weak = Units.of(run), tested[tested.weak]
+
+    def name(row: Row) -> str:
+        return f"{LENGTHS.get(row.tag, row.tag or 'dataset')}: {row.value}"
+
+    def href(row: Row) -> str:
+        chosen = {"tag": _narrowed(urls, row.tag, row.value)} if row.tag else {"dataset": row.value}
+        return urls.questions(run, average="micro", **chosen)
+
+    basis = (
+        "given how hard the models find each question"
+        if has_peers
+        else "with no other model to say which are hard"
+    )
+    checked = count(len(tested), "slice")
+    said = say("None of the {} checked is worse than its overall level predicts, {}. ", checked, basis)
+    said += "Small slices can hide a weakness."
+    if len(weak):
+        first = rows_of(weak)[0]
+        score = link(units.number(first.accuracy), href(first))
+        said = say(
+            "On {} of the {} checked, it does worse than its overall level predicts, {}. ",
+            len(weak),
+            checked,
+            basis,
+        )
+        said += say(
+            "The clearest is **{}**, with {} against {}.", name(first), score, units.number(first.predicted)
+        )
+    scored = partial(Column, units=lambda row: units)
+    columns = [
+        Column("value", "Slice", text=name),
+        scored("accuracy", "Score", "The slice's questions, pooled.", href=href),
+        scored("predicted", help="Its mean score on all the questions that are as hard."),
+        Column("questions"),
+        Column(
+            "p_value",
+            "Test",
+            f"Each survives Holm's correction for {checked}.",
+            text=lambda row: p_text(row.p_value),
+        ),
+    ]
+    yield heading("Weak slices", said)
+    yield Table("weak", weak, columns) if len(weak) else None
+
+
+def _narrowed(urls: Urls, tag: str, value: str) -> list[str]:
+    """Several values of one tag are alternatives, so this one takes the place of the others."""
+    return [*(text for text in urls.view.tags or () if not text.startswith(f"{tag}=")), f"{tag}={value}"]
+
+
+def _title(value: str) -> str:
+    return value or "(none)"
+
+
+def _unit(tag: str) -> str:
+    return "Lengths are in characters. " * (tag in LENGTHS)
+
+
+def _nothing(tag: str) -> Markup:
+    return caption(
+        f"These questions do not differ in {LENGTHS.get(tag, tag).lower()}, as far as it was recorded."
+    )

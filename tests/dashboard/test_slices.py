@@ -1,0 +1,53 @@
+"""Breakdowns on the Leaderboard, Model and Compare, and the slices where a model is weak."""
+
+import numpy as np
+import pytest
+from browsing import visit
+from made import run, store
+
+from benchmarks.weak_slices import flagged
+
+SUBJECTS = ["art", "law", "music"]
+
+
+@pytest.fixture
+def subjects(db):
+    """Law is hard for every model. Only A fails at music."""
+    rng = np.random.default_rng(0)
+    for model in "abc":
+        chances = [0.9, 0.3, 0.2 if model == "a" else 0.9]
+        responses = run(model, [int(rng.random() < chances[number % 3]) for number in range(150)])
+        for number, response in enumerate(responses):
+            response.tags = {"subject": SUBJECTS[number % 3]}
+            response.response *= 1 + number % 7
+        store(db, responses)
+
+
+@pytest.mark.parametrize("by", ["subject", "reply_length"])
+@pytest.mark.parametrize("name", ["leaderboard", "model", "compare"])
+def test_a_slices_number_opens_its_questions(subjects, page, name, by):
+    screen = page(name, by=by, tag=["subject=art", "subject=law"])
+    links = [
+        (text, href) for text, href in screen.links if href.count("tag=") == (1 if by == "subject" else 3)
+    ]
+    figure, href = next(link for link in links if link[1].startswith("./questions"))
+    assert figure in visit(href).bold
+    assert len(screen.tables["slices"]) > 2
+
+
+def test_a_slice_that_is_hard_for_all_is_no_weakness(subjects, page):
+    screen = page("model", model="a")
+    [[name, score, *_]] = screen.tables["weak"][1:]
+    assert name == "subject: music"
+    assert score in screen.follow(score).bold
+    assert "is worse than its overall level predicts" in page("model", model="b").text
+
+
+@pytest.mark.parametrize("board", [(200, 20, 0, 2.5), (600, 6, 1, 0), (1000, 10, 3, 1.5)])
+def test_false_alarms_are_rare(board):
+    rng = np.random.default_rng(1)
+    assert np.mean([bool(flagged(rng, *board)) for _ in range(300)]) <= 0.05
+
+
+def test_robustness_leaves_a_descriptive_tag_alone(subjects, page):
+    assert "Robustness is not measured" in page("robustness").text
