@@ -50,8 +50,8 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         ),
         runs.score_column(lambda row: urls, units),
         runs.coverage_column(lambda row: urls),
-        *(datasets if len(datasets) > 1 else []),
         *usage.columns(board),
+        *(datasets if len(datasets) > 1 else []),
     ]
     table = Table("board", found[found.place.notna()], columns, size=_ROWS)
     partial = found[found.place.isna()]

@@ -7,15 +7,15 @@ from markupsafe import Markup
 
 from leaderboard.analysis import board as boards
 from leaderboard.analysis import frontier
-from leaderboard.analysis.own_scale import with_mean_differences, with_means
+from leaderboard.analysis.frontier import Bargain
 from leaderboard.analysis.scope import Scope
 from leaderboard.present import runs, usage
 from leaderboard.present.board import none_found
 from leaderboard.present.charts import Chart
 from leaderboard.present.frontier_figure import scatter
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, badge, caption, headline, join, link, notice, say, strong, tag
-from leaderboard.present.phrases import number, p_text, rank_range
+from leaderboard.present.markup import Part, badge, caption, headline, link, notice, say, strong, tag
+from leaderboard.present.phrases import p_text, rank_range
 from leaderboard.present.tables import Column, Table
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
@@ -75,38 +75,28 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
     yield Table("frontier", rows, columns, highlight=lambda row: row.run_id == marked[0])
 
 
-def _sentence(
-    urls: Urls, found: frontier.Bargain, measure: str, board: pd.DataFrame, rows: pd.DataFrame
-) -> Part:
-    names, words = (
-        dict(zip(board.run_id, map(strong, runs.labels(board, board)), strict=True)),
-        MEASURES[measure],
-    )
+def _sentence(urls: Urls, found: Bargain, measure: str, board: pd.DataFrame, rows: pd.DataFrame) -> Part:
+    names = dict(zip(board.run_id, map(strong, runs.labels(board, board)), strict=True))
+    best, run, pair, words, units = found.best, found.run, found.pair, MEASURES[measure], Units.of(board)
 
-    def scoring(run: pd.Series) -> Part:
-        mean = with_means(board[board.run_id == run.run_id])["mean"].iloc[0]
-        score = link(strong(number(mean, digits=2 if run.scale else 1)), urls.questions(run))
-        is_known = run.run_id in set(rows.run_id)
-        return join([score, words.phrase.format(usage.amount(run, measure)) if is_known else None], " ")
+    def scoring(row: pd.Series) -> Part:
+        score = link(strong(units.number(row.accuracy)), urls.questions(row))
+        is_known = row.run_id in set(rows.run_id)
+        return [score, f" {words.phrase.format(usage.amount(row, measure))}" if is_known else None]
 
-    best, run = found.best, found.run
     if run is None:
         said = "{} is the best, with {}, but its {} is not known. Every run below is behind it by more than noise."
         return say(said, names[best.run_id], scoring(best), words.noun)
-    if found.pair is None:
-        if rows[measure].iloc[0] == run[measure]:
-            return say(
-                "{} is both the best and the {}: it scores {}.", names[run.run_id], words.least, scoring(run)
-            )
-        said = "{} is the best: it scores {}. Every run that takes less is behind it by more than noise."
-        return say(said, names[run.run_id], scoring(run))
-    pair = with_mean_differences(found.pair.to_frame().T.infer_objects()).iloc[0]
-    behind, low, high = (
-        number(pair[f"mean_{name}"], digits=2 if pair.scale else 1) for name in ("difference", "low", "high")
-    )
-    test = link(f"paired difference is {behind}", urls.compare(best, run))
+    opening = (names[run.run_id], words.least, scoring(run))
+    if pair is None and rows[measure].iloc[0] == run[measure]:
+        return say("{} is both the best and the {}: it scores {}.", *opening)
+    if pair is None:
+        said = "{} is the best, and the {} run at that level: it scores {}. Every {} run is behind by more than noise."
+        return say(said, *opening, words.least.removesuffix("st") + "r")
+    test = link(f"paired difference is {units.points(pair.difference)}", urls.compare(best, run))
     return [
-        say("{} is the {} run that cannot be told from the best. ", names[run.run_id], words.least),
-        say("It scores {}, against {} for {}. ", scoring(run), scoring(best), names[best.run_id]),
-        say("The {} ({} to {}, {}).", test, low, high, p_text(pair.p_value)),
+        say("{} is the {} run that cannot be told from the best. It scores {}, ", *opening),
+        say("against {} for {}", scoring(best), names[best.run_id]),
+        ". " if best.run_id in set(rows.run_id) else f", of unknown {words.noun}. ",
+        say("The {} ({}), and could be as much as {}.", test, p_text(pair.p_value), units.points(pair.high)),
     ]

@@ -1,6 +1,7 @@
 """The chart of score against a measure."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,24 +12,26 @@ from leaderboard.analysis.own_scale import with_means
 from leaderboard.analysis.statistics import Floats
 from leaderboard.names import shortened
 from leaderboard.present import charts, runs, usage
-from leaderboard.present.charts import FAINT, GREY, PALETTE, plain
-from leaderboard.present.phrases import number
+from leaderboard.present.charts import FAINT, GREY, plain
+from leaderboard.present.label_room import HEIGHT, WIDTH, Room
 from leaderboard.present.tables import rows_of
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
-from leaderboard.scales import common_scale, scale_of
+from leaderboard.text import preview
 
-_WIDTH, _HEIGHT = 1100, 430  # about the plot's size in pixels, for keeping labels apart
-_LETTER, _LINE, _GAP = 6.9, 16, 10  # pixels
 _MOST_LABELS = 24
-# Nothing lies above and to the left of the frontier, so a label tries that first.
-_SIDES = ((-1, 1), (-1, 0), (1, 0), (1, -1), (1, 1), (0, 1), (0, -1), (-1, -1))
 
 
 def scatter(urls: Urls, rows: pd.DataFrame, measure: str, marked: Sequence[int]) -> go.Figure:
     """`rows` are from `frontier.measured`. The `marked` runs are named in bold, and the first has a ring."""
-    scale = common_scale(rows.scale)
-    rows = with_means(rows.assign(scale=scale))
+    units = Units.of(rows)
+    rows = with_means(rows.assign(scale=units.written))
     rows = rows.assign(x=rows[measure], name=runs.labels(rows, rows), colour=runs.colours(urls, rows.model))
+    rows = rows.assign(owner=_owners(rows))
+    # Where the legend names a model of several runs, the rest of a run's name is enough for a label.
+    is_brief = (rows.owner == rows.model) & rows.model.duplicated(keep=False)
+    rows["brief"] = [row.name.removeprefix(f"{row.model} · ") for row in rows_of(rows)]
+    rows["brief"] = rows.brief.where(is_brief, "")
     front, ringed = rows[rows.on_frontier], rows[rows.run_id == marked[0]]
     steps = {"color": GREY, "width": 2, "shape": "hv"}
     bars = charts.error_bars(front["mean"], front.mean_low, front.mean_high, FAINT, caps=3)
@@ -48,31 +51,34 @@ def scatter(urls: Urls, rows: pd.DataFrame, measure: str, marked: Sequence[int])
     ]
     is_log = rows.x.min() > 0 and rows.x.max() > 8 * rows.x.min()
     across = np.log10(rows.x.to_numpy(float)) if is_log else rows.x.to_numpy(float)
-    x_range = _padded(across, 0.17, 0.1)
+    x_range = _padded(across, 0.2, 0.1)
     y_range = _padded(np.concatenate([rows["mean"], front.mean_low, front.mean_high]), 0.05, 0.05)
-    y_range = y_range[::-1] if scale_of(scale).span < 0 else y_range
+    y_range = y_range[::-1] if units.scale.span < 0 else y_range
     title = usage.MEASURES[measure].axis + " (log scale)" * bool(is_log)
     xaxis = charts.axis(
         title, range=x_range, type="log" if is_log else "linear", **_ticks(x_range, is_log, measure)
     )
-    yaxis = charts.axis(f"Score, {scale_of(scale).words}" if scale else "Accuracy (%)", range=y_range)
-    labels = list(_labels(rows, across, marked, x_range, y_range))
+    yaxis = charts.axis(units.axis, range=y_range)
+    labels = list(_labels(rows, measure, marked, across, (x_range, y_range)))
     return charts.figure(
-        traces, _HEIGHT + 90, xaxis=xaxis, yaxis=yaxis, annotations=labels, showlegend=True, font={"size": 13}
+        traces, HEIGHT + 90, xaxis=xaxis, yaxis=yaxis, annotations=labels, showlegend=True, font={"size": 13}
     )
 
 
-def _dots(rows: pd.DataFrame, measure: str) -> Iterator[go.Scatter]:
-    """The legend names the colours, if there are few enough to tell apart."""
+def _owners(rows: pd.DataFrame) -> pd.Series | str:
+    """Whose each colour is, for the legend. Empty if some colour has two owners."""
     owners = rows.organisation.fillna(rows.model)
-    short = shortened(owners, 32)
-    has_legend = 1 < owners.nunique() == rows.colour.nunique() <= len(PALETTE)
-    for owner, own in rows.groupby(owners.where(pd.Series(has_legend, rows.index), "")):
+    return owners if owners.nunique() == rows.colour.nunique() else ""
+
+
+def _dots(rows: pd.DataFrame, measure: str) -> Iterator[go.Scatter]:
+    short = shortened(rows.owner, 32)
+    for owner, own in rows.groupby("owner"):
         said = [
-            f"{plain(row.name)}: {number(row.mean)}, {plain(usage.amount(row, measure))}"
+            f"{plain(row.name)}: {Units.of(row).number(row.accuracy)}, {plain(usage.amount(row, measure))}"
             for row in rows_of(own)
         ]
-        size, opacity = np.where(own.on_frontier, 14, 10), np.where(own.on_frontier, 1, 0.6)
+        size, opacity = np.where(own.on_frontier, 14, 10), np.where(own.on_frontier, 1, 0.75)
         marker = {
             "color": list(own.colour),
             "size": size.tolist(),
@@ -80,7 +86,7 @@ def _dots(rows: pd.DataFrame, measure: str) -> Iterator[go.Scatter]:
             "line": {"width": 0},
         }
         yield charts.dots(own.x, own["mean"], said, marker)
-        if has_legend:
+        if owner:
             yield charts.dots(
                 [None], [None], [], {"color": own.colour.iloc[0], "size": 11}, name=plain(short[str(owner)])
             )
@@ -112,43 +118,36 @@ def _ticks(ends: list[float], is_log: bool, measure: str) -> dict[str, Any]:
 
 
 def _labels(
-    rows: pd.DataFrame, across: Floats, marked: Sequence[int], x_range: list[float], y_range: list[float]
+    rows: pd.DataFrame, measure: str, marked: Sequence[int], across: Floats, ranges: Sequence[Sequence[float]]
 ) -> Iterator[dict[str, Any]]:
     """Names for as many dots as have room: the marked ones, the frontier, and then the others if they are few."""
-    xs = _WIDTH * (across - x_range[0]) / (x_range[1] - x_range[0])
-    ys = _HEIGHT * (rows["mean"].to_numpy(float) - y_range[0]) / (y_range[1] - y_range[0])
-    taken = [(x - 5, x + 5, y - 5, y + 5) for x, y in zip(xs, ys, strict=True)]
-    is_marked, short = rows.run_id.isin(marked).to_numpy(), shortened(rows["name"], 40)
+    (left, right), (bottom, top) = ranges
+    xs = WIDTH * (across - left) / (right - left)
+    ys, lows, highs = (
+        HEIGHT * (rows[name].to_numpy(float) - bottom) / (top - bottom)
+        for name in ("mean", "mean_low", "mean_high")
+    )
+    front, is_marked = np.flatnonzero(rows.on_frontier), rows.run_id.isin(marked).to_numpy()
+    lines = [(xs[a], xs[b], ys[a], ys[a]) for a, b in pairwise(front)]
+    lines += [(xs[b], xs[b], ys[a], ys[b]) for a, b in pairwise(front)]
+    room = Room(
+        zip(xs, ys, strict=True), lines, [(xs[at], xs[at], *sorted((lows[at], highs[at]))) for at in front]
+    )
+    is_few, short = len(rows) <= _MOST_LABELS, shortened(rows["name"], 40)
     for at in np.lexsort((~rows.on_frontier, ~is_marked))[:_MOST_LABELS]:
         row = rows.iloc[at]
-        if not (row.on_frontier or is_marked[at] or len(rows) <= _MOST_LABELS):
+        if not ((matters := row.on_frontier or is_marked[at]) or is_few):
             return
-        text, gap = short[row["name"]], _GAP + 5 * (row.run_id == marked[0])
-        boxes = {side: _box(xs[at], ys[at], len(text) * _LETTER, side, gap) for side in _SIDES}
-        inside = [side for side, box in boxes.items() if box[0] >= 0 and box[1] <= _WIDTH]
-        free = [side for side in inside if not any(_overlap(boxes[side], other) for other in taken)]
-        for right, up in (free or (inside if is_marked[at] else []))[:1]:
-            taken.append(boxes[right, up])
+        name = short[row["name"]] if matters else preview(row.brief or short[row["name"]], 40)
+        texts = [f"{name}, {usage.amount(row, measure)}", name][not is_few :]
+        if found := room.place(xs[at], ys[at], texts, on_top=matters, is_ringed=row.run_id == marked[0]):
+            text, position = found
+            text = f"<b>{plain(text)}</b>" if is_marked[at] else plain(text)
+            colour = {} if matters else {"color": row.colour}
             yield {
                 "x": across[at],
                 "y": row["mean"],
-                "text": f"<b>{plain(text)}</b>" if is_marked[at] else plain(text),
-                "xanchor": ("right", "center", "left")[right + 1],
-                "xshift": right * (gap - 4 * abs(up)),
-                "yshift": up * (gap + _LINE / 2 - 4 * abs(right)),
+                "text": text,
                 "showarrow": False,
-                "opacity": 1 if row.on_frontier or is_marked[at] else 0.75,
-            }
-
-
-Box = tuple[float, float, float, float]  # left, right, bottom, top
-
-
-def _box(x: float, y: float, width: float, side: tuple[int, int], gap: float) -> Box:
-    right, up = side
-    x, y = x + right * (gap - 4 * abs(up) + width / 2), y + up * (gap + _LINE / 2 - 4 * abs(right))
-    return x - width / 2, x + width / 2, y - _LINE / 2, y + _LINE / 2
-
-
-def _overlap(a: Box, b: Box) -> bool:
-    return a[0] < b[1] and b[0] < a[1] and a[2] < b[3] and b[2] < a[3]
+                "font": colour,
+            } | position

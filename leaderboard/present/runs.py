@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from leaderboard.analysis.board import DATASET
 from leaderboard.names import shortened
-from leaderboard.present.charts import GREY, PALETTE
+from leaderboard.present.charts import PALETTE
 from leaderboard.present.markup import Part, Tone, badge, join, link, tag
 from leaderboard.present.phrases import mark, near_chance, number, outcome, setting, shortfalls
 from leaderboard.present.tables import Column, Row
@@ -29,13 +29,13 @@ _SIGNS: dict[bool | None, tuple[str, Tone]] = {True: ("âœ“", "good"), False: ("â
 
 
 def palette_for(organisations: pd.Series) -> dict[str, str]:
-    """Each model takes its organisation's colour, or else one that no organisation has.
+    """Each model takes its organisation's colour, or else one of its own.
 
     The index is the models in the order stored, so that a new model changes no other's colour.
     """
-    taken = dict(zip(organisations.dropna().unique(), cycle(PALETTE), strict=False))
-    spare = cycle(PALETTE[len(taken) :] or [GREY])
-    return {str(model): taken.get(name) or next(spare) for model, name in organisations.items()}
+    owners = {str(model): name if pd.notna(name) else (model,) for model, name in organisations.items()}
+    taken = dict(zip(dict.fromkeys(owners.values()), cycle(PALETTE), strict=False))
+    return {model: taken[owner] for model, owner in owners.items()}
 
 
 def colour_key(urls: Urls, organisations: pd.Series) -> Markup | None:

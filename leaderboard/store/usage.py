@@ -8,6 +8,8 @@ from duckdb import DuckDBPyConnection
 
 from leaderboard.prices import Rates, find_price
 
+# DuckDB commits 2,048 rows at a time, which with much longer lists would not fit in memory.
+QUESTIONS_IN_ROW = 512
 _UNKNOWN = (None,) * len(Rates._fields)
 
 
@@ -82,7 +84,7 @@ def _tally(connection: DuckDBPyConnection, where: str) -> None:
         )
         SELECT run_id, measure, list(question_no) AS question_no, list(total) AS total, list(known) AS known,
             coalesce(bool_or(estimated), false) AS estimated
-        FROM sums GROUP BY run_id, measure
+        FROM sums GROUP BY run_id, measure, question_no // {QUESTIONS_IN_ROW}
     """)
 
 

@@ -125,6 +125,12 @@ def test_usage_follows_the_view(db):
     )
 
 
+def test_a_joined_row_has_the_usage_of_all_its_runs(db):
+    first = run("a", [1] * 1200, method="5-shot", dataset="x", usage={"cost": 1})
+    store(db, first, run("a", [0] * 400, method="25-shot", dataset="y", usage={"cost": 5}))
+    assert list(leaderboard.rank().cost) == [2]
+
+
 def test_usage_follows_a_replaced_run_and_survives_an_export(db, tmp_path):
     store(db, run("a", [1], usage={"seconds": 1}), [ModelDetails("a", input_price=1, output_price=2)])
     store(db, run("a", [0], usage=USED), replace=True)

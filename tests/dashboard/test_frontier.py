@@ -50,7 +50,7 @@ def test_the_frontier_is_among_the_models_that_were_searched_for(priced, page):
     def said(models):
         return page("leaderboard", versus="cost", models=models).text
 
-    assert "Every run that takes less is behind it by more than noise" in said("best, cheap")
+    assert "Every cheaper run is behind by more than noise" in said("best, cheap")
     assert "close is both the best and the cheapest" in said("close, wasteful")
     assert "unknown is the best, with 50.0, but its cost is not known" in said("unknown, cheap")
     assert "No ranked run here has its cost recorded" in said("unknown")
@@ -61,7 +61,7 @@ def test_a_free_run_has_a_place_and_a_name_stays_text(db, page):
     [chart] = page("leaderboard", versus="cost").app.get("plotly_chart")
     layout = json.loads(chart.proto.spec)["layout"]
     assert layout["xaxis"]["type"] == "linear"
-    assert "&lt;b&gt;&#36;x&#36;&lt;/b&gt;" in [label["text"] for label in layout["annotations"]]
+    assert "&lt;b&gt;&#36;x&#36;&lt;/b&gt;" in "".join(label["text"] for label in layout["annotations"])
 
 
 def test_size_needs_no_usage(db, page):

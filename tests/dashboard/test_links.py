@@ -55,6 +55,7 @@ def responses(rng, key, skill):
                     *asked,
                     response=f"{key} {fate}",
                     verdicts=verdicts,
+                    usage={"cost": skill * number},
                     **variant,
                 )
 
@@ -139,7 +140,7 @@ def assert_lands(figure, href):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", [*PAGES, "task"])
+@pytest.mark.parametrize("name", [*PAGES, "task", "frontier"])
 def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
     rng = random.Random(f"{name} {seed}")
     view = random_view(rng)
@@ -150,6 +151,8 @@ def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
             "robustness",
             query | {"aspect": aspect, "task": (view.datasets or ["law"])[0], "grader": ""},
         )
+    if name == "frontier":
+        name, query = "leaderboard", query | {"versus": "cost"}
     screen = page(name, **query)
     figures = linked_figures(screen, rng)
     assert bool(figures) == (name not in ("questions", "audit", "data")), screen.text

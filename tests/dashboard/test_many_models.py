@@ -30,7 +30,7 @@ def test_forty_checkpoints_are_ranked_on_one_page_above_the_chart(db, page):
 
 def test_a_colour_belongs_to_one_organisation(db, page):
     organisations = pd.Series({"a": None, "b": "Acme", "c": "Zeta", "d": "Acme"})
-    assert palette_for(organisations) == {"a": PALETTE[2], "b": PALETTE[0], "c": PALETTE[1], "d": PALETTE[0]}
+    assert palette_for(organisations) == {"a": PALETTE[0], "b": PALETTE[1], "c": PALETTE[2], "d": PALETTE[1]}
     store(db, *(run(model, [1]) for model in "abcd"), [ModelDetails("b", "Acme"), ModelDetails("c", "Zeta")])
     assert "AcmeZeta" in page("leaderboard").text
 

@@ -41,6 +41,7 @@ CREATE TABLE prices (
 );
 
 -- For each question, the total of one measure over a run's ranked responses, and how many of them have it.
+-- A run's questions are spread over several rows.
 CREATE TABLE usage_tallies (
     run_id INTEGER NOT NULL, measure VARCHAR NOT NULL, question_no INTEGER[] NOT NULL, total DOUBLE[] NOT NULL,
     known INTEGER[] NOT NULL, estimated BOOLEAN NOT NULL

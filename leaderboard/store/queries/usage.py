@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from leaderboard.store.database import Database, numbers_in
 
 Amounts = tuple[NDArray[Any], NDArray[Any]]  # for each question: the total, and the responses that it covers
+_LISTS = ("question_no", "total", "known")
 _AT_ONCE = 200_000  # questions times runs
 
 
@@ -33,13 +34,14 @@ def usage_tallies(
             found = connection.sql(
                 f"FROM usage_tallies WHERE run_id IN {numbers_in(run_ids)}"
             ).to_arrow_table()
-            for row, run_id in enumerate(found["run_id"].to_pylist()):
+            keys = found.select(["run_id", "measure"]).to_pandas()
+            for (run_id, measure), rows in keys.groupby(["run_id", "measure"]).indices.items():
                 own, *lists = (
-                    found[name][row].values.to_numpy() for name in ("question_no", "total", "known")
+                    found[name].take(rows).combine_chunks().flatten().to_numpy() for name in _LISTS
                 )
                 places = numbers.get_indexer(own)
                 total, known = (_spread(values, places, len(numbers)) for values in lists)
-                amounts.setdefault(run_id, {})[found["measure"][row].as_py()] = (total, known)
+                amounts.setdefault(int(run_id), {})[measure] = (total, known)
     return numbers, amounts, {run_id: price for run_id, price in runs if price}
 
 

@@ -1,0 +1,40 @@
+"""Find room for the labels of a scatter chart. Plotly lets them overlap."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+WIDTH, HEIGHT = 1200, 430  # about the plot's size, in pixels as all else here
+_LETTER, _LINE, _DOT = 6.6, 15, 6
+Box = tuple[float, float, float, float]  # left, right, bottom, top
+# Steps to the right and up. Nothing lies above and to the left of a frontier, so its labels try that first.
+_SIDES = ((1, 0), (-1, 0), (1, -1), (1, 1), (0, -1), (0, 1), (-1, -1), (-1, 1))
+
+
+class Room:
+    """A label never covers a dot, a line or another label. It crosses a faint line only where it must."""
+
+    def __init__(self, dots: Iterable[tuple[float, float]], lines: list[Box], faint: list[Box]) -> None:
+        self._taken = [(x - _DOT, x + _DOT, y - _DOT, y + _DOT) for x, y in dots] + lines
+        self._faint = faint
+
+    def place(
+        self, x: float, y: float, texts: Sequence[str], *, on_top: bool, is_ringed: bool
+    ) -> tuple[str, dict[str, Any]] | None:
+        """The first of the texts that fits beside a dot, and its position as an annotation."""
+        gap = _DOT + (9 if is_ringed else 3)
+        for avoided in (self._taken + self._faint, self._taken):
+            for text in texts:
+                for right, up in ((-1, 1), *_SIDES) if on_top else _SIDES:
+                    across, above = right * gap, up * (gap + (3 if right else _LINE / 2))
+                    width = len(text) * _LETTER
+                    left = x + across + (right - 1) * width / 2
+                    box = (left, left + width, y + above - _LINE / 2, y + above + _LINE / 2)
+                    if 0 <= left <= WIDTH - width and not any(_overlap(box, other) for other in avoided):
+                        self._taken.append(box)
+                        anchor = ("right", "center", "left")[right + 1]
+                        return text, {"xanchor": anchor, "xshift": across, "yshift": above}
+        return None
+
+
+def _overlap(a: Box, b: Box) -> bool:
+    return a[0] < b[1] and b[0] < a[1] and a[2] < b[3] and b[2] < a[3]
