@@ -14,7 +14,8 @@ ARCHIVE_DEPTH = 4
 RECORD_CHARACTERS = 64 * MB  # one line, one CSV row, or one JSON value that must be read whole
 JSON_DEPTH = 200
 JSON_MARKS = 4_000_000  # brackets and commas in one such value: each can cost a hundred bytes of memory
-SKIPPED_ROWS = 2_000_000  # blank lines and rows, and repeated headers, beyond ten for each row that is read
+# Blank lines and rows, and repeated headers, beyond ten for each row that is read. A sheet has 1,048,576 rows.
+SKIPPED_ROWS = 1_100_000
 COLUMNS = 20_000
 
 

@@ -144,8 +144,10 @@ def _encoding(path: Path, name: str) -> str:
     with open_bytes(path, name) as file:
         if marked := _marked_encoding(file.peek(64)):
             return marked
+        blank = 0
         while chunk := file.read(_CHUNK):
-            if b"\0\0" in chunk[:64]:
+            blank = blank + len(chunk) if chunk.isspace() else 0
+            if b"\0\0" in chunk[:64] or blank > limits.RECORD_CHARACTERS:  # its reader will refuse it
                 break
             if not chunk.isascii():
                 text = codecs.getincrementaldecoder("utf-8")("replace").decode(chunk + file.read(_CHUNK))
