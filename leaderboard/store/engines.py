@@ -17,7 +17,7 @@ _SETTINGS: dict[str, Any] = {
     "storage_compatibility_version": "v1.4.0",
 }
 # Each further thread holds a row group of its own, and leaves it part-filled, to be written a second time.
-_FRUGAL = {"memory_limit": "400MB", "threads": 1}
+_FRUGAL: dict[str, Any] = {"memory_limit": "400MB", "threads": 1}
 
 # By process id, since a forked child does not inherit an engine's threads.
 _idle: defaultdict[tuple[int, bool], list[DuckDBPyConnection]] = defaultdict(list)

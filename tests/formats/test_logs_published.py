@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import leaderboard
 from leaderboard.actions.import_results.report import import_and_report
 from leaderboard.formats.base import ReadOptions
 from leaderboard.present.imports import sections
@@ -40,7 +41,7 @@ def test_only_the_trimmed_log_differs_from_its_own_figure(imported):
 
 @pytest.mark.parametrize("number", range(CASES))
 def test_each_case_gives_its_recomputed_figure(imported, folder, number):
-    db, report = imported
+    db, _ = imported
     case = json.loads((folder / "expected.json").read_text())[number]
     metric = (case["metric"] or "").removesuffix(",none")
     task = (case["task"] or "Integer multiplication capability tests").split("/")[-1]
@@ -61,7 +62,8 @@ def test_each_case_gives_its_recomputed_figure(imported, folder, number):
         rows = rows[rows.split == split]
         assert set(rows.ranked) == {split == "test"}
     if case["recomputed_value"] is None:
-        said = [note for note in report.summary.notes if case["case"] in note]
+        # Imported alone, as a note that holds for many files names only the first.
+        said = leaderboard.import_results(folder / case["format"] / case["case"], dry_run=True).attrs["notes"]
         assert re.search("nothing to score|unscored|no row has exact_match,flexible-extract", " ".join(said))
         assert metric or (len(rows) == case["n_samples"] and rows.correct.isna().all())
         return

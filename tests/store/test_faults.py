@@ -69,10 +69,14 @@ def test_kill_9_during_imports(db, request):
 def test_a_full_disk(db, cli, tmp_path, room):
     rng = random.Random(0)
     store(db, run("kept", [1] * 3))
-    rows = [f"new{n // 300},q{n},{rng.randbytes(1000).hex()},1\n" for n in range(9000)]
-    (tmp_path / "bench.csv").write_text("model,question_id,response,correct\n" + "".join(rows))
+    (tmp_path / "bench").mkdir()
+    for model in range(
+        30
+    ):  # the limit is for each file, so none that is staged may be as large as the database
+        rows = "".join(f"new{model},q{n},{rng.randbytes(1000).hex()},1\n" for n in range(300))
+        (tmp_path / "bench" / f"{model}.csv").write_text(f"model,question_id,response,correct\n{rows}")
     limit = 100_000 if room == "none for staging" else db.path.stat().st_size + 300_000
-    command = [sys.executable, "-c", LIMITED, str(limit), "import", tmp_path / "bench.csv"]
+    command = [sys.executable, "-c", LIMITED, str(limit), "import", tmp_path / "bench"]
     failed = subprocess.run(command, capture_output=True, text=True)
     assert (failed.returncode, failed.stderr.count("\n")) == (2, 1), failed.stderr
     assert ("TMPDIR" if room == "none for staging" else "check the free space") in failed.stderr
@@ -80,7 +84,7 @@ def test_a_full_disk(db, cli, tmp_path, room):
     assert found.pop("kept") == {3}
     assert all(counts == {300} for counts in found.values())
 
-    assert cli("import", tmp_path / "bench.csv").status == 0
+    assert cli("import", tmp_path / "bench").status == 0
     assert len(sizes(db)) == 31
 
 
