@@ -24,7 +24,7 @@ RANK_HELP = (
     "paired tests against every other row, with Holm's correction."
 )
 _SETTING = ("format", "method", "label")
-_PARTIAL: tuple[str, Tone] = ("◐", "info")
+_PARTIAL: tuple[str, Tone] = ("◐", "plain")
 _SIGNS: dict[bool | None, tuple[str, Tone]] = {True: ("✓", "good"), False: ("✗", "bad"), None: ("?", "plain")}
 
 
@@ -70,7 +70,9 @@ def verdict_badge(verdict: Verdict) -> Markup:
 
 
 def verdict_sign(verdict: Verdict) -> Markup:
-    return badge(mark(verdict), _PARTIAL[1]) if verdict.is_partial else badge(*_SIGNS[verdict.correct])
+    sign, tone = _PARTIAL if verdict.is_partial else _SIGNS[verdict.correct]
+    is_rated = verdict.is_partial or (verdict.scale and verdict.status == "scored")
+    return badge(mark(verdict) if is_rated else sign, tone)
 
 
 def varying(frame: pd.DataFrame, names: tuple[str, ...] = ("method", "label", "grader")) -> list[str]:

@@ -50,3 +50,12 @@ def test_intervals_cover_the_mean_of_skewed_ratings(shares, size, most):
     sums = statistics.Sums(np.full((4000, 1), float(size)), scores.sum(1), (scores**2).sum(1))
     found, truth = statistics.accuracy(sums, "micro", graded=True), chances @ np.arange(10) / 9
     assert 0.935 <= np.mean((found.low <= truth) & (truth <= found.high)) <= most
+
+
+def test_the_audit_takes_no_partial_credit_for_a_wrong_answer(db):
+    def checks(rating):
+        store(db, *(rated(model, [rating, *[10] * 9], response="Bergen") for model in "abcde"), replace=True)
+        return set(leaderboard.audit().check)
+
+    assert "suspect_gold" in {name.replace("-", "_") for name in checks(1)}
+    assert "suspect_gold" not in {name.replace("-", "_") for name in checks(5)}

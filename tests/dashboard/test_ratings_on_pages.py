@@ -58,3 +58,13 @@ def test_a_person_overrules_with_a_rating(ratings, page):
     assert "give a rating from 1 to 10" in screen.text
     screen.app.number_input[0].set_value(3.5)
     assert "3.5 of 10 by Ann" in screen.press("Give this rating").text
+
+
+def test_a_blind_review_takes_a_rating(db, page):
+    store(db, rated("m", [10, 10]))
+    screen = page("judges", view="review")
+    screen.app.text_input(key="reviewer-name").set_value("Ann")
+    screen = screen.press("Draw")
+    assert "How good is this reply?" in screen.text
+    screen.app.number_input[0].set_value(5.5)
+    assert "is off by 50.0% of the scale" in screen.press("Give this rating").text

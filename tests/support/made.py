@@ -39,7 +39,7 @@ def rated(model, ratings, scale="1:10", **fields):
     trials = [each if isinstance(each, tuple) else (each,) for each in ratings]
     responses = run(model, [(1,) * len(each) for each in trials], **fields)
     for response, rating in zip(responses, sum(trials, ()), strict=True):
-        response.response = f"A reply of {model} that is worth {rating}."
+        response.response = fields.get("response", f"A reply of {model} that is worth {rating}.")
         response.verdicts = [Verdict.scoring("source", Scale.parse(scale).score(rating), scale=scale)]
     return responses
 
