@@ -37,6 +37,7 @@ _ENDS_ON_YES_OR_NO = re.compile(
     re.IGNORECASE,
 )
 _UNDECIDED = re.compile(r"[*_\"']{0,3}(?: ?/ ?| ?\| ?|,? or \W?(?:grade: )?)(?:in)?correct|\?", re.IGNORECASE)
+_SUPPOSED = re.compile(r"\b(?:if|had|unless)\b[^.\n]*\bwould\b[^.\n]*\Z", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"\n]{0,2000}"|“[^“”]{0,2000}”|(?<!\w)\'[^\'\n]{0,2000}\'(?!\w)|^ {0,3}>.*$', re.M)
 
 
@@ -114,8 +115,13 @@ def _verdicts(text: str, yes_or_no: bool) -> list[re.Match[str]]:
     for patterns in [[_ENDS_ON_YES_OR_NO], [_YES_OR_NO], *kinds] if yes_or_no else kinds:
         found = [verdict for pattern in patterns for verdict in pattern.finditer(text)]
         if found:
-            return [v for v in found if not _UNDECIDED.match(text, v.end("word")) and not _is_second(text, v)]
+            return [verdict for verdict in found if _is_asserted(text, verdict)]
     return []
+
+
+def _is_asserted(text: str, verdict: re.Match[str]) -> bool:
+    is_supposed = _SUPPOSED.search(text, max(0, verdict.start() - 200), verdict.start())
+    return not (is_supposed or _UNDECIDED.match(text, verdict.end("word")) or _is_second(text, verdict))
 
 
 def _is_second(text: str, verdict: re.Match[str]) -> bool:

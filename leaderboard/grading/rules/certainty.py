@@ -11,6 +11,7 @@ from leaderboard.grading.rules.conclusions import concludes
 from leaderboard.grading.rules.objections import SHORT_REPLY
 from leaderboard.grading.rules.passages import Passage, Wanted
 from leaderboard.grading.rules.reply import sentences
+from leaderboard.grading.rules.rivals import has_rival
 from leaderboard.text.reasoning import Span
 
 _EARLY = 30  # words
@@ -20,8 +21,13 @@ _OPTION = re.compile(r"\W*[A-Z]\W*")
 _IN_PASSING = "It may mention the answer only in passing."
 
 
-def doubt_about_accepting(reply: Passage, span: Span, question: Passage, announced: bool) -> str:
+def doubt_about_accepting(reply: Passage, span: Span, accepted: Sequence[Wanted], announced: bool) -> str:
     """An answer stands in a reply's first sentence, early in its last, or in its conclusion."""
+    question = accepted[0].question
+    if has_rival(
+        reply, span, {*question.places, *(word.key for wanted in accepted for word in wanted.words)}
+    ):
+        return "It may put something else forward as its answer."
     if announced or len(reply.words) <= _NAME:
         return ""
     said = [word for word in reply.words if span[0] <= word.start < span[1]]

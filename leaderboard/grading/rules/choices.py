@@ -10,7 +10,7 @@ from leaderboard.grading.rules.language import NOT_ENGLISH, is_foreign
 from leaderboard.grading.rules.options import Mention, Options
 from leaderboard.grading.rules.reply import own_text, sentences
 from leaderboard.grading.rules.stance import alternative, hedged, ruled_out
-from leaderboard.grading.rules.statements import corrected_at, findings, is_recap, statements
+from leaderboard.grading.rules.statements import corrected_at, findings, is_recap, second_thought, statements
 from leaderboard.text import preview
 from leaderboard.text.reasoning import Span
 
@@ -23,6 +23,7 @@ _CONCLUDES = re.compile(
     r"\W*(?:so|therefore|thus|hence|overall|in (?:conclusion|summary)|that leaves)\b", re.I
 )
 _ENDS_ON_LABEL = re.compile(r"(?:\bis|\boption) \(?[A-Z]\)?\.?\s*$")
+_LAST_LETTER = re.compile(r" ([A-Z])\W*$")
 _REST_OF_SENTENCE = re.compile(r"[\s:*]{0,40}(?:[^\n.]|\.(?=\S)|(?<=\b[A-Z])\.){0,600}")
 _SHORT_REPLY = 3  # sentences; in a longer reply, an option that is named in passing is not a choice
 _STATEMENTS_TRIED = 50
@@ -66,11 +67,30 @@ def _extract(text: str, options: Options, question: str | None) -> Extraction:
         found = _corrected(text, options, question) or _read(text, options, question)
         if not found and not listed.startswith(text):
             return Extraction(None, "The reply repeats the options and chooses none.")
+    if found and not found.doubt and _may_take_back(text, found, options, question):
+        return found._replace(doubt="It may go on to choose another option.")
     if found:
         return found
     is_prose = len(text.split(maxsplit=3)) > 3 or not text.isascii()
     doubt = NOT_ENGLISH if is_foreign(text) else "It may point to one in other words." if is_prose else ""
     return Extraction(None, "The reply does not settle on any option.", doubt=doubt)
+
+
+def _may_take_back(text: str, found: Extraction, options: Options, question: str | None) -> bool:
+    """Whether the reply ends on another option, after a word such as "wait" or in a conclusion."""
+    if not found.label or not found.span:
+        return False
+    end = found.span[1]
+    last = [part for part in sentences(text) if part[1] > end][-1:]
+    if not last:
+        return False
+    turn = last[0][0] if last[0][0] >= end and _CONCLUDES.match(text, *last[0]) else second_thought(text, end)
+    if turn is None:
+        return False
+    start, stop = max(turn, last[0][0], last[0][1] - 400), last[0][1]
+    labels = [mention.label for mention in _asserted(text, (start, stop), options, question)]
+    labels += _LAST_LETTER.findall(text, start, stop)
+    return any(label != found.label and label in options.texts for label in labels[-1:])
 
 
 def _read(text: str, options: Options, question: str | None) -> Extraction | None:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from leaderboard.grading.rules.reply import sentences
+from leaderboard.grading.rules.vocabulary import FUNCTION_WORDS
 from leaderboard.text.reasoning import Span
 
 T = TypeVar("T")
@@ -84,6 +85,16 @@ def is_unfinished(text: str, cut_off: bool, is_working: bool) -> bool:
     lead_in = "".join(earlier[1:]) if len(last_line.split()) == 1 else ""
     ends_on_result = body[-1].isdigit() and len(last_line) < 200 and _CONCLUDES.match(lead_in or last_line)
     return len(body) > _LONG and not ends_on_result
+
+
+def goes_further(text: str, last: Conclusion) -> bool:
+    """Whether the reply may only have been on its way at this sentence: "6 * 7 = 42. Now we add the"."""
+    later = [part for part in sentences(text) if part[0] >= last.span[1]]
+    if later:
+        return not _AFTERWORD.match(text, *later[0]) and not (
+            last.marked and _ENDED.search(text.rstrip()[-20:])
+        )
+    return text.split()[-1] in FUNCTION_WORDS or text.rstrip().endswith((",", ":", "+", "-", "="))
 
 
 def is_looping(text: str) -> bool:

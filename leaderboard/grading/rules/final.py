@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from leaderboard.text.reasoning import Span
 
 _KEY = re.compile(
-    r"""(?:["'](?:final[_ ]?)?answer\\?["']|[{,]\s{0,20}(?:final_?)?answer(?=: ?["']))\s{0,9}:\s{0,20}""",
+    r"""(?:["'](?:(?:final|correct)[_ ]?)?answer\\?["']|[{,]\s{0,20}(?:final_?)?answer(?=: ?["']))\s{0,9}:\s{0,20}""",
     re.I,
 )
 # Models leave quotes unescaped, so a string ends at the quote after which the object goes on or stops.
@@ -44,7 +44,8 @@ def marked_answer(text: str) -> Final | None:
 
 
 def _field(text: str) -> Final | None:
-    for key in reversed(list(_KEY.finditer(text))[-20:]):
+    keys = list(_KEY.finditer(text))[-20:]
+    for key in sorted(keys, key=lambda found: (_depth(text, found.end()), -found.end())):
         if string := _STRING.match(text, key.end()):
             value, span = _unescaped(string["value"]), string.span("value")
         elif text.startswith(('"', "'"), key.end()):
@@ -55,6 +56,11 @@ def _field(text: str) -> Final | None:
         if not _PLACEHOLDER.fullmatch(value) and (value or string):
             return Final(value, span if value else (span[0] - 1, span[1] + 1), "field")
     return None
+
+
+def _depth(text: str, position: int) -> int:
+    """How many objects close after this place. The answer of a step lies deeper than that of the whole."""
+    return max(1, text.count("}", position) - text.count("{", position))
 
 
 def _unescaped(value: str) -> str:

@@ -32,8 +32,8 @@ def match_answer(
     own = own_text(reply, question)
     if not own.text.strip():
         return Reading(own.why_empty)
-    golds = {answer: read_gold(answer, question or "") for answer in accepted}
     marked = marked_answer(own.text)
+    golds = {answer: read_gold(answer, question or "", marked.text if marked else "") for answer in accepted}
     readings = [
         _match_value(own.text, marked, gold, question or "", cut_off) for gold in golds.values() if gold
     ]
@@ -54,14 +54,11 @@ def _match_value(text: str, marked: Final | None, gold: Gold, question: str, cut
     reader = ValueReader(text if marked else blank(text, list_numbers(text)), gold, question)
     final = _final(reader.text, marked, reader.has_value)
     reading = reader.in_final(final) if final else reader.in_reply(cut_off)
-    if (
-        final
-        and reading
-        and final.place in ("box", "statement")
-        and not reading.doubt
-        and _goes_on(text, final, cut_off)
-    ):
-        return reading._replace(doubt="It goes on working after this answer.")
+    if reading and reading.span and not reading.doubt and not (final and final.place in ("field", "tags")):
+        if reader.has_second_thoughts(reading):
+            return reading._replace(doubt="It may take this answer back, and give another.")
+        if final and _goes_on(text, final, cut_off):
+            return reading._replace(doubt="It goes on working after this answer.")
     if gold.is_also_words and not final and not (reading and (reading.correct or reading.extracted is None)):
         in_words = match_words(text, None, [gold.text], question, cut_off)
         if in_words.correct and not reading:

@@ -75,11 +75,14 @@ def match_words(
         found = _yes_or_no(passage.text, accepted)
     else:
         found = _search(passage, accepted, asked)
+    wanted = [Wanted(answer, asked) for answer in accepted]
     if not found:
-        doubt = doubt_about_rejecting(passage, [Wanted(answer, asked) for answer in accepted])
+        doubt = doubt_about_rejecting(passage, wanted)
         found = _no_match(text, accepted, final or whole)._replace(doubt=doubt)
     elif found.correct and found.span and not found.doubt:
-        found = found._replace(doubt=doubt_about_accepting(passage, found.span, asked, announced=bool(final)))
+        found = found._replace(
+            doubt=doubt_about_accepting(passage, found.span, wanted, announced=bool(final))
+        )
     if is_foreign(blank(passage.text, [found.span] if found.correct and found.span else [])):
         return found._replace(doubt=NOT_ENGLISH)
     return found

@@ -69,6 +69,12 @@ def reconsiders(text: str) -> bool:
     return bool(_RECONSIDERS.search(text))
 
 
+def second_thought(text: str, start: int) -> int | None:
+    """Where the first word such as "but" or "wait" ends, from `start` on."""
+    found = _RECONSIDERS.search(text, start)
+    return found.end() if found else None
+
+
 def findings(text: str) -> Iterator[re.Match[str]]:
     """Weaker announcements, last first. They count only where an option's text follows."""
     return reversed(list(_FINDING.finditer(text)))

@@ -36,9 +36,23 @@ def _parts(formula: Any) -> set[str]:
     return set(map(str, formula.args)) if is_collection else set()
 
 
+def _solutions(formula: Any) -> Any:
+    """The set that several inequalities describe, such as `x < 2, x > 3`. Anything else stays as it is."""
+    parts = formula.args if isinstance(formula, sympy.FiniteSet) else ()
+    if not parts or not all(part.is_Relational and not part.is_Equality for part in parts):
+        return formula
+    try:
+        sets = [part.as_set() for part in parts]
+    except Exception:  # several variables, or an inequality that SymPy cannot solve
+        return formula
+    either = sympy.Union(*sets)
+    return sympy.Intersection(*sets) if either == sympy.Reals else either
+
+
 def _outcome(given: Any, gold: Any) -> str:
     if given is None or gold is None:
         return "unread"
+    given, gold = _solutions(given), _solutions(gold)
     ratio = _ratio(given, gold)
     distance = abs(ratio - 1) if ratio is not None else 0
     # math-verify rounds to six decimal places, which makes all very small numbers equal.

@@ -5,12 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from leaderboard.grading.reading import Reading, quoted
-from leaderboard.grading.rules.conclusions import conclusion, is_looping, is_unfinished, shows_working
+from leaderboard.grading.rules.conclusions import (
+    conclusion,
+    goes_further,
+    is_looping,
+    is_unfinished,
+    shows_working,
+)
 from leaderboard.grading.rules.final import Final
 from leaderboard.grading.rules.language import is_foreign
 from leaderboard.grading.rules.objections import objection_to
 from leaderboard.grading.rules.passages import Passage
+from leaderboard.grading.rules.reply import sentences
 from leaderboard.grading.rules.stance import alternative, hedged, ruled_out
+from leaderboard.grading.rules.statements import second_thought
 from leaderboard.grading.rules.values.candidates import Candidates, Term
 from leaderboard.grading.rules.values.comparison import DIFFERENT, Comparison
 from leaderboard.grading.rules.values.gold import Gold
@@ -23,7 +31,10 @@ from leaderboard.text.reasoning import Span
 
 _OPENING = re.compile(r"\s*(\S+?)(?:[.!] +[A-Z]|\.?[ \t]*\n)")
 _BOUND = re.compile(r"\b(?:at (?:least|most)|(?:more|less|fewer|greater) than|between \S+ and) [*$]*$")
+_NEXT_PART = re.compile(r" ?(?:[^\W\d]+,? |(?<= ))(?:and )?\d|:\d")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 _MOST_TERMS = 40
+_LAST_WORDS = 1500  # characters
 
 
 @dataclass
@@ -70,7 +81,18 @@ class ValueReader:
             return self._in_prose(whole)
         if not (found.correct or found.doubt or (last.marked and is_working)) and self._is_mentioned():
             return found._replace(doubt="It announces no answer, and mentions the gold answer earlier.")
+        if found.correct and not found.doubt and goes_further(self.text, last):
+            return found._replace(doubt="It may not have finished its working.")
         return found
+
+    def has_second_thoughts(self, reading: Reading) -> bool:
+        """Whether a word such as "wait" follows the answer, and then a value that would change the verdict."""
+        turn = second_thought(self.text, reading.span[1]) if reading.span else None
+        if turn is None:
+            return False
+        terms = self._candidates.within((max(turn, len(self.text) - _LAST_WORDS), len(self.text)))
+        last = [term for term in terms if not ruled_out(self.text, term.span)][-1:]
+        return any(self._is_right(term) != reading.correct for term in last)
 
     def _answer_in(self, final: Final) -> str:
         """In a field every character counts. Elsewhere an answer has the sentence's punctuation around it."""
@@ -92,7 +114,7 @@ class ValueReader:
         return is_foreign(self.text) or is_foreign(self.question)
 
     def _is_mentioned(self) -> bool:
-        terms = self._candidates.within((max(0, len(self.text) - 1500), len(self.text)))
+        terms = self._candidates.within((max(0, len(self.text) - _LAST_WORDS), len(self.text)))
         numbers = (term for term in terms if read_quantity(plain(term.text)) or not self.gold.quantity)
         return any(self._is_right(term) for term in list(numbers)[-10:])
 
@@ -153,6 +175,8 @@ class ValueReader:
             result = result._replace(
                 doubt="The sentence has several values, and another may be the one meant."
             )
+        if follows_at_once and not result.doubt and _NEXT_PART.match(text, term.span[1]) and not result.same:
+            result = Comparison(False, "It may be a value in several parts, as in 1 hour 30 minutes.")
         return self._reading(term, result)
 
     def _has_rival(self, term: Term) -> bool:
@@ -181,16 +205,26 @@ class ValueReader:
                 refused = Reading(
                     reason, False, preview(self.text.strip()), term.span, "It does mention the gold answer."
                 )
-            elif term == fresh[0] or result.doubt:
-                return self._reading(term, result)
             else:
-                return self._reading(term, Comparison(True, "It gives other numbers first."))
+                return self._reading(
+                    term, Comparison(True, result.doubt or self._doubt_in_prose(term, fresh))
+                )
         if refused or not fresh:
             return refused
         result = self._compare(fresh[0].text) or DIFFERENT
         if len(fresh) > 1 and not result.doubt:
             result = Comparison(False, "It gives several numbers, and announces none as its answer.")
         return self._reading(fresh[0], result)
+
+    def _doubt_in_prose(self, term: Term, fresh: list[Term]) -> str:
+        """Prose may open with its answer, or work towards it. Only where both agree is it sure."""
+        if term != fresh[0]:
+            return "It gives other numbers first."
+        last = [other for other in fresh if not _YEAR.fullmatch(other.text)][-1:]
+        if not all(map(self._is_right, last)):
+            return "It ends on another number, and announces none as its answer."
+        first = next(sentences(self.text), term.span)
+        return "" if term.span[0] < first[1] else "It may mention the number only in passing."
 
     def _reading(self, term: Term, result: Comparison) -> Reading:
         start, end = term.span

@@ -9,6 +9,7 @@ from leaderboard.grading.rules.values.gold import Gold
 from leaderboard.grading.rules.values.literals import find_literals
 from leaderboard.grading.rules.values.quantities import SCALE
 from leaderboard.grading.rules.values.terms import find_terms
+from leaderboard.grading.rules.values.units import asked_unit, known_unit
 from leaderboard.grading.rules.vocabulary import FUNCTION_WORDS
 from leaderboard.grading.rules.words import read_words
 from leaderboard.text.reasoning import Span
@@ -55,7 +56,8 @@ class Candidates:
         if more := _OPERATION.match(self.text, end) or SCALE.match(self.text, end):
             end = more.end()
         if word := _NEXT_WORD.match(self.text, end):
-            is_unit = self.gold.is_also_words and word[1] not in FUNCTION_WORDS
+            has_unit = self.gold.is_also_words or (known_unit(word[1]) and asked_unit(self.question))
+            is_unit = has_unit and word[1] not in FUNCTION_WORDS
             end = word.end() if is_unit or word[1] == "percent" else end
         return Term(self.text[start:end], (start, end))
 

@@ -14,6 +14,7 @@ from leaderboard.grading.rules.values.quantities import (
     OPERATIONS,
     Quantity,
     compare_quantities,
+    may_hide_a_scale,
     read_quantity,
 )
 from leaderboard.grading.rules.values.units import known_unit
@@ -34,6 +35,7 @@ _FORMULA = re.compile(
 )
 _TRAILING_UNIT = re.compile(r"(?<=[\d})iπ])(?: +(?:square |cubic )?(?P<unit>[A-Za-z]{2,})(?:\^\{?[23]\}?)?)$")
 _POINT_OR_INTERVAL = re.compile(r"[(\[{][-\d., ]*\d(?:,[-\d., ]+)?[)}]|\[[-\d. ]+,[-\d. ]+\]")
+_WORD = re.compile(r" [A-Za-z]{2,} ")  # too short for `has_prose`, as in "18, ya que 9 por 2"
 _REMARK = re.compile(r" \([^()]*\)$")
 _RELATION = re.compile(r"[<>≤≥]|\\(?:[lg]eq?|neq?|in)\b")
 _EQUALS = re.compile(r"(?<![<>!])=+|≈|\\approx")
@@ -94,6 +96,26 @@ class Gold:
         return next((result for result in results if result and result.same), results[0])
 
     def _compare_value(self, text: str, question: str, foreign: bool) -> Comparison | None:
+        result = self._compare_as_written(text, question, foreign)
+        if result != DIFFERENT:
+            return result
+        if self.quantity and may_hide_a_scale(text, self.quantity):
+            return Comparison(False, "It may be counted in thousands or millions.")
+        if self._is_the_same_angle(text):
+            return Comparison(True, "One of the two is in degrees, and the other in radians.")
+        return result
+
+    def _is_the_same_angle(self, text: str) -> bool:
+        given = as_latex(_without_unit(text))
+        for degrees, radians, written in (
+            (given, self.formula, text),
+            (self.formula, given, plain(self.text)),
+        ):
+            if "°" in written and "\\pi" in radians:
+                return compare_formulas(f"({degrees}) \\cdot \\pi / 180", radians).same
+        return False
+
+    def _compare_as_written(self, text: str, question: str, foreign: bool) -> Comparison | None:
         given = read_quantity(text, foreign)
         if given and self.quantity:
             result = compare_quantities(given, self.quantity, question)
@@ -107,22 +129,22 @@ class Gold:
             return DIFFERENT if "," in formula and " or " not in formula else None
         if not formula or has_prose(formula) or not re.search(r"[\w∞]", formula):
             return None
-        if self.quantity and not re.search(r"[\dπ∞\\]|pi|inf", formula):
+        if self.quantity and (not re.search(r"[\dπ∞\\]|pi|inf", formula) or _WORD.search(as_latex(formula))):
             return None
         if self.quantity and re.fullmatch(r"[\d.,]*\d ?- ?[\d.,]+", formula):
             return Comparison(False, "It gives a range, or a sum that it has not worked out.")
         return compare_formulas(as_latex(formula), self.formula)
 
 
-def read_gold(answer: str, question: str) -> Gold | None:
-    """None for a gold answer that is words."""
+def read_gold(answer: str, question: str, given: str = "") -> Gold | None:
+    """None for a gold answer that is words. `given` is the answer that the reply sets apart, if any."""
     text = re.sub(r"^#+ ", "", answer.strip())
     if "\\boxed" in text and (box := marked_answer(text)):
         text = box.text
     words = read_words(text) if re.fullmatch(r"[a-z][a-z -]{2,40}", text) else []
     if len(words) == 1 and words[0].number and not words[0].ordinal:
         text = words[0].key  # "twenty-one"
-    if re.fullmatch(r"\d*[a-z]", text) and _LATEX.search(question):
+    if re.fullmatch(r"\d*[a-z]", text) and _is_among_formulas(text, question, given):
         return Gold(text, text)  # beside formulas, `i` is no word and `2m` no length
     if not re.search(r"""[\d\\'"()\[\]{}^=<>√π∞+*/-]""", text):
         return None
@@ -135,6 +157,12 @@ def as_words(answer: str) -> str:
     """A gold answer that is words, without the LaTeX around them: `\\text{Evelyn}`."""
     box = marked_answer(answer) if "\\boxed" in answer else None
     return plain(box.text if box else answer) if box or "\\text" in answer else answer
+
+
+def _is_among_formulas(text: str, question: str, given: str) -> bool:
+    is_operand = re.search(rf"(?<![A-Za-z]){text[-1]} ?[+=^]|[+=] ?\d*{text[-1]}\b", question)
+    is_in_formula = text.isalpha() and re.search(r"[-+*/^\d\\]", plain(given)) and not has_prose(plain(given))
+    return bool(_LATEX.search(question) or is_operand or is_in_formula)
 
 
 def _is_a_sum(question: str) -> bool:

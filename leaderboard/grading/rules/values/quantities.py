@@ -8,7 +8,7 @@ from typing import NamedTuple
 from leaderboard.grading.rules.values.comparison import DIFFERENT, SAME, Comparison
 from leaderboard.grading.rules.values.notation import CONSTANTS, FUNCTIONS
 from leaderboard.grading.rules.values.numerals import Numeral, read_numeral
-from leaderboard.grading.rules.values.units import known_unit
+from leaderboard.grading.rules.values.units import asked_unit, known_unit
 from leaderboard.grading.rules.vocabulary import SCALES
 from leaderboard.grading.rules.words import stem
 
@@ -84,6 +84,11 @@ def compare_quantities(given: Quantity, gold: Quantity, question: str) -> Compar
         if ours.measures != theirs.measures:
             return Comparison(False, "The units differ, and the rules cannot convert them.")
         return _numbers(given, gold, ours.size / theirs.size)
+    asked = asked_unit(question) if ours and not gold.unit else None
+    if ours and asked and ours.measures == asked.measures and ours != asked:
+        converted = _numbers(given, gold, ours.size / asked.size)
+        if converted.same or _numbers(given, gold).same:
+            return Comparison(converted.same, "Its unit is not the one that the question asks for.")
     if (
         given.scale
         and not gold.scale
@@ -95,6 +100,16 @@ def compare_quantities(given: Quantity, gold: Quantity, question: str) -> Compar
     if given.unit and gold.unit and not _share_a_word(given.unit, gold.unit):
         return Comparison(numbers.same and not gold.unit.startswith("base "), "The units are not the same.")
     return numbers
+
+
+def may_hide_a_scale(text: str, gold: Quantity) -> bool:
+    """Whether the text is thousands of times too small, with a mark that could say so: "1.2k", "3 Mio", "2.500"."""
+    read = read_numeral(text.lstrip("£€¥₹"))
+    if not read or not read[0].value:
+        return False
+    numeral, rest = read
+    is_marked = rest.strip()[:1].isalpha() or re.search(r"\d\.\d{3}\b", text)
+    return bool(is_marked) and gold.value / numeral.value in (10**3, 10**6, 10**9)
 
 
 def _percentages(given: Quantity, gold: Quantity, question: str) -> Comparison:

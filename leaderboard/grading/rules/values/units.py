@@ -1,5 +1,6 @@
 """The units that the rules can convert. Any other word after a number is compared as a word."""
 
+import re
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -40,6 +41,14 @@ _UNITS = {
     for entry in entries.split("; ")
     for name in entry.split()[1:]
 }
+_ASKED = re.compile(r"\b(?:[Hh]ow many(?: more| total)?|[Ii]n|number of) ([a-z]{2,})\b")
+
+
+def asked_unit(question: str) -> Unit | None:
+    """The unit that the question's last sentence asks for: "How many minutes ...?", "... in dollars?"."""
+    last = re.split(r"[.?!]\s+(?=\S)", question[-400:])[-1]
+    named = [known_unit(word) for word in _ASKED.findall(last) if word != "in"]
+    return next(filter(None, named), None)
 
 
 def known_unit(name: str) -> Unit | None:
