@@ -5,6 +5,7 @@ import pytest
 from leaderboard.grading.judge.replies import read_verdict
 from leaderboard.grading.rules.choices import extract_choice
 from leaderboard.grading.rules.matching import match_answer
+from leaderboard.grading.rules.several import match_options
 
 CAPITAL = "What is the capital of Australia?"
 METALS = ["Helium", "Iron", "Neon", "Copper"]
@@ -23,6 +24,7 @@ METALS = ["Helium", "Iron", "Neon", "Copper"]
         ("Find n.", "204", "\\boxed{204}\n\nHmm, that is incorrect. The correct value is 196.", False),
         ("Find n.", "204", "\\boxed{196}\n\nWait, that's wrong. It should be 204.", True),
         ("How much does he pay?", "1250", "The subtotal is $1250. After the discount, he pays $1125.", False),
+        ("Find n.", "73", "A naive count gives \\boxed{73}, which overcounts. Thus n is 71.", False),
         ("How many?", "42", "6*7 = 42. Now we add the remaining", False),
         ("How many minutes does it take?", "90", "Answer: 1 hour 30 minutes", True),
         ("How much does he pay?", "1250", "The answer is 1.25k", True),
@@ -44,6 +46,7 @@ def test_a_verdict_that_a_reader_would_overturn_is_unsure(question, gold, reply,
         ("How many minutes does it take?", "90", "The answer is 1.5 hours.", True, False),
         ("How many?", "18", "La respuesta es 18, ya que 9 por 2.", True, True),
         ("How many?", "42", '{"answer": 42, "steps": [{"answer": 6}, {"answer": 7}]}', True, True),
+        ("How many kilograms?", "2.5", "Two and a half kilograms.", True, True),
         ("Simplify.", "i", "\\boxed{1+i}", False, True),
         ("Simplify 3m+m.", "4m", "\\boxed{4}", False, True),
         ("Solve.", "(-\\infty, 2) \\cup (3, \\infty)", "\\boxed{x<2 \\text{ or } x>3}", True, True),
@@ -60,11 +63,18 @@ def test_values_are_read_in_the_light_of_the_question(question, gold, reply, cor
     [
         ("The answer is B.\n\nWait, copper conducts better. So it's D.", False),
         ("A is a gas, B rusts, C is inert. That leaves D.", False),
+        ("B is often picked, yet D conducts better.", False),
         ("The answer is D. It is not B, but it is a metal too.", True),
     ],
 )
 def test_a_choice_is_unsure_where_the_reply_ends_on_another(reply, sure):
     assert (not extract_choice(reply, METALS).doubt) == sure
+
+
+def test_a_set_of_options_is_read_to_its_end():
+    listed = match_options("Answer:\n- A\n- C", METALS, ["A", "C"], None)
+    assert listed.correct and not listed.doubt
+    assert match_options("Answer: A, C and possibly D", METALS, ["A", "C"], None).doubt
 
 
 def test_a_verdict_that_the_judge_only_supposes_is_not_read():

@@ -206,7 +206,12 @@ def _leading(text: str, options: Options, question: str | None) -> Extraction | 
     ]
     if own_text and ruled_out(text, own_text[0].span, question):
         return None
-    return _by_label(text, first, options, f"opens with {first.label}")
+    found = _by_label(text, first, options, f"opens with {first.label}")
+    is_subject = not own_text and re.match(r" (?!because|since)[a-z]", line)
+    others = set(re.findall(r"\b[A-Z]\b", line)) & options.texts.keys() - {first.label}
+    return (
+        found._replace(doubt="It may only be going through the options.") if is_subject and others else found
+    )
 
 
 def _closing(text: str, options: Options) -> Extraction | None:

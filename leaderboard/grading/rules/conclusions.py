@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from leaderboard.grading.rules.reply import sentences
+from leaderboard.grading.rules.statements import second_thought
 from leaderboard.grading.rules.vocabulary import FUNCTION_WORDS
 from leaderboard.text.reasoning import Span
 
@@ -60,6 +61,17 @@ def conclusion(
 
 def concludes(text: str, sentence: Span) -> bool:
     return bool(_CONCLUDES.match(text, *sentence))
+
+
+def change_of_course(text: str, start: int) -> int | None:
+    """Where a reply may leave what it said before `start`: at a word such as "wait", or in a later conclusion."""
+    if (turn := second_thought(text, start)) is not None:
+        return turn
+    last = list(sentences(text[start:]))[-1:]
+    return next(
+        (start + first for first, end in last if first and concludes(text, (start + first, start + end))),
+        None,
+    )
 
 
 def shows_working(text: str, question: str) -> bool:

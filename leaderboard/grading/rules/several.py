@@ -21,7 +21,7 @@ _NEXT = re.compile(rf"{_JOINT}(?!I [a-z]|A [a-z]{{4}})([A-Z]|{_SMALL}){_ALONE}")
 _PLURAL_CUE = re.compile(r"\b(?:correct|right|true) (?:options|choices|ones|statements)\**(?: are\b|:)", re.I)
 _LINE = re.compile(r"[\s:*]*(?:[^\n.]|\.(?=\S)|(?<=\b[A-Z])\.(?! (?:Option )?[A-Z](?:,| is| and)))*")
 _EXCLUDED = re.compile(r"[)*]* (?:is|are) (?:not|wrong|incorrect|false)\b|[)*]* (?:is|are)n['’]t")
-_LISTED = re.compile(r"^[ \t*•-]{0,8}\(?([A-Z])[.):]", re.MULTILINE)
+_LISTED = re.compile(r"^[ \t*•-]{0,8}\(?([A-Z])(?:[.):]|[ *]*$)", re.MULTILINE)
 _DISMISSAL = re.compile(r"\b(?:not|no|incorrect|wrong|false)\b|n['’]t", re.IGNORECASE)
 
 
@@ -54,7 +54,7 @@ def _chosen(text: str, options: Options) -> tuple[list[Mention], str]:
         labels, named = _labels_at(text, start, options), _named(text, line, options)
         listed = _listed(text, start, options) if "\n" in text[line[0] : line[1]] else []
         if found := max(labels, named if len(labels) < 2 else [], listed, key=_distinct):
-            return found, "It hesitates between options." if " or " in text[slice(*line)] else ""
+            return found, _doubt_about(found, text, line, options)
     for start in (0, text.rstrip().rfind("\n") + 1):
         labels = _labels_at(text, start, options)
         if (
@@ -68,6 +68,13 @@ def _chosen(text: str, options: Options) -> tuple[list[Mention], str]:
         text, (0, len(text)) if len(text) < 300 or not last else last[0], options
     )
     return found, NOT_ENGLISH if is_foreign(text) else "It never announces its choice."
+
+
+def _doubt_about(found: list[Mention], text: str, line: Span, options: Options) -> str:
+    if " or " in text[slice(*line)]:
+        return "It hesitates between options."
+    left_out = _distinct([*found, *_named(text, line, options)]) > _distinct(found)
+    return "Its answer names further options." if left_out else ""
 
 
 def _distinct(mentions: list[Mention]) -> int:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from leaderboard.grading.reading import Reading, quoted
 from leaderboard.grading.rules.conclusions import (
+    change_of_course,
     conclusion,
     goes_further,
     is_looping,
@@ -18,7 +19,6 @@ from leaderboard.grading.rules.objections import objection_to
 from leaderboard.grading.rules.passages import Passage
 from leaderboard.grading.rules.reply import sentences
 from leaderboard.grading.rules.stance import alternative, hedged, ruled_out
-from leaderboard.grading.rules.statements import second_thought
 from leaderboard.grading.rules.values.candidates import Candidates, Term
 from leaderboard.grading.rules.values.comparison import DIFFERENT, Comparison
 from leaderboard.grading.rules.values.gold import Gold
@@ -86,8 +86,8 @@ class ValueReader:
         return found
 
     def has_second_thoughts(self, reading: Reading) -> bool:
-        """Whether a word such as "wait" follows the answer, and then a value that would change the verdict."""
-        turn = second_thought(self.text, reading.span[1]) if reading.span else None
+        """Whether the reply changes course after its answer, and ends on a value that would change the verdict."""
+        turn = change_of_course(self.text, reading.span[1]) if reading.span else None
         if turn is None:
             return False
         terms = self._candidates.within((max(turn, len(self.text) - _LAST_WORDS), len(self.text)))

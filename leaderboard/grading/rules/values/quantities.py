@@ -22,6 +22,7 @@ _SCALES: dict[str, int | Fraction] = {**SCALES, "lakh": 10**5, "crore": 10**7, "
 _SCALES |= {name + ending: Fraction(1, parts) for name, parts in _PARTS.items() for ending in ("", "s")}
 del _SCALES["quarters"]  # more often coins
 SCALE = re.compile(rf"[ -]?({'|'.join(_SCALES)})\b(?![ -]grade)", re.IGNORECASE)
+_AND_A_HALF = " and a half"
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
 _BASE = re.compile(r"_\{?(\d+)\}?| \(?(?:in )?base (\d+)\)?")
 _ORDINAL = re.compile(r"(?:\^\{? ?)?(?:st|nd|rd|th)\b\}?")
@@ -54,6 +55,8 @@ def read_quantity(text: str, foreign: bool = False) -> Quantity | None:
     numeral, rest = read
     if (lead["sign"] or "+") != "+" or lead["late_sign"]:
         numeral = numeral._replace(value=-numeral.value, other=numeral.other and -numeral.other)
+    if rest.startswith(_AND_A_HALF) and numeral.value > 0:
+        numeral, rest = Numeral(numeral.value + Fraction(1, 2)), rest.removeprefix(_AND_A_HALF)
     if base := _BASE.fullmatch(rest):
         return Quantity(numeral, unit=f"base {base[1] or base[2]}")
     scale = SCALE.match(rest)
