@@ -12,7 +12,7 @@ from leaderboard.errors import LeaderboardError
 # Each is defined in the module of `actions` that has its name.
 _FUNCTIONS = [
     *("import_results", "fetch", "run", "grade", "convert", "rank", "gap", "compare", "robustness"),
-    *("explain", "judges", "claims", "export", "audit", "sql", "remove", "rename"),
+    *("explain", "judges", "claims", "export", "audit", "sql", "remove", "rename", "correct"),
 ]
 __all__ = ["LeaderboardError", *_FUNCTIONS]
 

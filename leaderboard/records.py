@@ -16,6 +16,8 @@ RULES = "rules"
 RULES_VERSION = 2  # raise it with any change to the rules that can change a verdict
 REVIEW = "review"
 GROUP, GROUP_AVERAGE = "task_group", "task_group_average"  # in a run's settings for one dataset
+REGRADED = "rules:corrected"  # the rules in another grader's place, after a correction of the gold answer
+AS_PUBLISHED = "\x1f"  # before a grader's name, or alone: without corrections and reviews
 UNSPECIFIED = "unspecified"
 NO_REASON = "The source recorded no reason."
 
@@ -88,6 +90,7 @@ class Verdict:
     sure: bool | None = True  # False: a careful reader might well overturn it; None: the rules of version 1
     rules_version: int | None = None  # of the rules, where they gave it
     scale: str | None = None  # the grader's own, as `Scale` writes it
+    corrected_gold: str | None = None  # that it was given against, in place of the published gold answer
 
     @classmethod
     def scoring(cls, grader: str, score: float | None, **fields: Any) -> "Verdict":
@@ -134,6 +137,16 @@ class Response:
     usage: Usage | None = None
     verdicts: list[Verdict] = field(default_factory=list)  # oldest first
     id: int | None = None  # set on responses read from the store
+    published_gold: list[str] | None = None  # set on those whose `gold` has been corrected
+
+    @property
+    def corrected_gold(self) -> str | None:
+        return None if self.published_gold is None else self.gold[0]
+
+    def has_outdated(self, verdict: Verdict) -> bool:
+        """Whether a grader gave this verdict against the gold answer that has since been corrected."""
+        is_graders = verdict.grader != REVIEW and verdict.score is not None
+        return is_graders and verdict.corrected_gold != self.corrected_gold
 
 
 @dataclass(slots=True)
@@ -258,6 +271,39 @@ class Exclusion:
 
 
 @dataclass(slots=True, frozen=True)
+class Correction:
+    """A change to one question, for every run. The latest one stands, unless it is an undo."""
+
+    benchmark: str
+    dataset: str
+    question_id: str
+    stem_key: int  # these two tell apart the questions that share an id
+    choices_key: int
+    action: Literal["gold", "exclude", "undo"]
+    gold: str  # the labels of `options`, or a text
+    was: str
+    options: str  # JSON text
+    author: str
+    reason: str
+    time: str
+
+
+@dataclass(slots=True, frozen=True)
+class Dismissal:
+    """Someone's decision that a finding of the audit is no fault."""
+
+    benchmark: str
+    dataset: str
+    question_id: str
+    finding: str  # its key
+    detail: str
+    undone: bool
+    author: str
+    reason: str
+    time: str
+
+
+@dataclass(slots=True, frozen=True)
 class ReviewSample:
     """A random sample for review, as an export describes it."""
 
@@ -278,7 +324,8 @@ class SamplePlace:
     response: tuple[str, str, str, int, int]  # dataset, question_id, variant, trial, attempt
 
 
-Fact = Claim | Alias | Rename | ModelDetails | Exclusion | Conversion  # known beside the results
+# What is known beside the results.
+Fact = Claim | Alias | Rename | ModelDetails | Exclusion | Conversion | Correction | Dismissal
 Item = Response | Run | SamplePlace | Fact
 
 
@@ -294,9 +341,16 @@ def latest_verdicts(verdicts: Response | Iterable[Verdict]) -> dict[str, Verdict
 
 
 def verdict_in_effect(response: Response, primary: str, grader: str | None = None) -> Verdict:
-    """The named grader's verdict; else the latest review, unless withdrawn; else the primary grader's."""
-    latest = latest_verdicts(response)
+    """The named grader's verdict; else the latest review, unless withdrawn; else the primary grader's.
+
+    `REGRADED` takes the primary grader's place until that grades the response again.
+    """
+    verdicts = response.verdicts
+    if grader and grader.startswith(AS_PUBLISHED):
+        grader = grader.removeprefix(AS_PUBLISHED) or primary
+        verdicts = [each for each in verdicts if each.corrected_gold is None]
+    latest = latest_verdicts(verdicts)
     if grader is None and REVIEW in latest and latest[REVIEW].score is not None:
         return latest[REVIEW]
-    name = grader or primary
+    name = grader or next((v.grader for v in reversed(verdicts) if v.grader in (primary, REGRADED)), primary)
     return latest.get(name) or Verdict(name, None, "unjudged", reason=f"{name} has not graded this response.")

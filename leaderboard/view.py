@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, TypedDict, get_args
 
 from leaderboard.errors import check_keywords, check_names
-from leaderboard.records import Format
+from leaderboard.records import AS_PUBLISHED, Format
 
 Average = Literal["macro", "micro"]
 Unscored = Literal["skip", "wrong"]
@@ -18,9 +18,21 @@ Query = dict[str, list[str]]  # an address's parameters
 MIXED = "mixed"  # the format of a row that joins multiple-choice datasets with open ones
 
 # The fields that hold several names. Their parameters and keywords are singular, and repeat.
-_LISTS = {"datasets": "dataset", "models": "model", "methods": "method", "tags": "tag"}
+_LISTS = {
+    "datasets": "dataset",
+    "models": "model",
+    "methods": "method",
+    "tags": "tag",
+    "flagged_by": "flagged_by",
+}
 # The fields that are on or off, each with the value that `NAME=1` stands for.
-SWITCHES: dict[str, Any] = {"shared": True, "unscored": "wrong", "unflagged": True, "kept": True}
+SWITCHES: dict[str, Any] = {
+    "shared": True,
+    "unscored": "wrong",
+    "unflagged": True,
+    "kept": True,
+    "as_published": True,
+}
 CHOICES: dict[str, tuple[str, ...]] = {"format": get_args(Format), "average": get_args(Average)}
 
 
@@ -66,6 +78,8 @@ class View:
     unflagged: bool = False  # without the questions that the audit flags
     kept: bool = False  # only the questions that `convert` kept
     tags: Sequence[str] | None = ()  # only the questions with these, each as NAME=VALUE
+    as_published: bool = False  # without corrections and overruled verdicts
+    flagged_by: Sequence[str] | None = ()  # the checks that `unflagged` heeds; by default, the usual ones
 
     def __post_init__(self) -> None:
         for name in _LISTS:
@@ -76,10 +90,19 @@ class View:
         check_names("average", [self.average], get_args(Average))
         check_names("unscored", [self.unscored], get_args(Unscored))
 
+    @property
+    def counting(self) -> str | None:
+        """Whose verdicts count, as the store and `verdict_in_effect` take it."""
+        return AS_PUBLISHED + (self.grader or "") if self.as_published else self.grader
+
     def for_any_benchmark(self) -> "View":
         """How to count, without the names and decisions that belong to one benchmark."""
         return View(
-            average=self.average, unscored=self.unscored, shared=self.shared, unflagged=self.unflagged
+            average=self.average,
+            unscored=self.unscored,
+            shared=self.shared,
+            unflagged=self.unflagged,
+            flagged_by=self.flagged_by,
         )
 
     @classmethod

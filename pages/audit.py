@@ -5,13 +5,14 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from leaderboard.actions.audit.acting import undismissed
 from leaderboard.actions.audit.background import job_for
 from leaderboard.actions.browsing.evidence import responses
 from leaderboard.actions.selection import resolve
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import SEVERITIES
 from leaderboard.auditing.report import CHECKS, Report
-from leaderboard.dashboard import controls, filters, welcome
+from leaderboard.dashboard import controls, correcting, filters, forms, welcome
 from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
@@ -27,7 +28,13 @@ def show(page: Page) -> None:
         filters.benchmark(page)
         filters.choose(page, ("dataset", "tag", "method", "format", "grader", "model"), open_on_all=True)
     page.show(advice.switches(page.urls, applied=()))
-    report = finished(page)
+    forms.say_outcome(page, correcting.PLACE)
+    if page.get("changes"):
+        correcting.show_changes(page)
+        return
+    report = undismissed(page.db, finished(page))
+    if page.get("finding"):
+        correcting.finding_form(page, report)
     findings = report.findings(resolve(page.db, page.view), untagged(page.db, page.view))
     checks = report.checks(findings)
     page.show(headline(in_words(checks)))
@@ -40,14 +47,16 @@ def show(page: Page) -> None:
                 tone="warn",
             )
         )
-    flagged = len(report.flags.questions)
+    flagged = len(report.flags.removed_by(page.view.flagged_by))
     switch = link("See the scores and ranks without them.", page.urls.to(HOME, unflagged=1))
     sentence = [
         f"High and medium findings flag {flagged:,} of {count(report.questions, 'question')}. ",
         switch,
         " ",
     ]
-    page.show(caption(sentence if flagged else None, CONTAMINATION))
+    log = link("List every correction, override and dismissal.", page.urls.here(changes=1, finding=None))
+    page.show(caption(sentence if flagged else None, CONTAMINATION, " ", log))
+    correcting.bulk_form(page, report, findings)
     page.show(audit_findings.check_tiles(page.urls, checks))
     details(page, report, findings, checks)
     welcome.say_if_starter(page)

@@ -8,6 +8,7 @@ import streamlit as st
 from leaderboard.actions.claims.finder import Finder
 from leaderboard.actions.claims.reported import figures
 from leaderboard.actions.contents import details_of
+from leaderboard.actions.correct.changes import effect_on
 from leaderboard.analysis.claims import boards
 from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.model_filter import ModelFilter
@@ -15,7 +16,7 @@ from leaderboard.dashboard import audit_marks, breakdown, controls, filters, wel
 from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
-from leaderboard.present import advice, board, composition, frontier, published, slices
+from leaderboard.present import advice, board, composition, corrections, frontier, published, slices
 from leaderboard.present.advice import SWITCH_TITLES
 from leaderboard.present.audit_findings import flag_badge
 from leaderboard.present.markup import Part, caption, join, link
@@ -23,7 +24,6 @@ from leaderboard.present.phrases import FORMATS
 from leaderboard.present.runs import colour_key
 from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.urls import HOME, address
-from leaderboard.text import count
 from leaderboard.view import View
 
 SIZES = {ALL: "Any", **{f"{size}e9": f"Up to {size}B" for size in (0.5, 1, 3, 10, 30, 100)}}
@@ -58,17 +58,12 @@ def show(page: Page) -> None:
     else:
         page.show(board.ranking(urls, scope, models, flagged))
     with st.container(gap="xsmall"):
+        page.show(corrections.board_note(urls, effect_on(page.db, scope)))
         page.show(colour_key(urls, details.organisation))
         if flags is None:
             audit_marks.await_flags(page)
-        elif flags.questions:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                controls.toggle(
-                    page, f"Leave out the {count(len(flags.questions), 'flagged question')}", "unflagged"
-                )
-                page.show(
-                    caption(link("See why the audit flags them.", urls.to("audit", format=None, method=None)))
-                )
+        else:
+            audit_marks.offer_clean_board(page, urls, flags)
         page.show(advice.hidden_runs(urls, scope))
         welcome.say_if_starter(page)
         if names := boards.benchmarks(figures(page.db)):

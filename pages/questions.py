@@ -10,7 +10,7 @@ from leaderboard.actions.scope import scope_of
 from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.question_list import QuestionFilter
-from leaderboard.dashboard import controls, filters
+from leaderboard.dashboard import controls, correcting, filters
 from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.review import override_form
@@ -139,8 +139,10 @@ def show_response(page: Page) -> None:
     if not found.as_wanted:
         gone = " that is not here. Another is shown."
         page.show(notice("The link names a response of ", strong(preview(wanted.run)), gone, tone="warn"))
+    correcting.say_corrected(page, found.response)
     page.show(response.in_full(urls, found))
     override_form(page, found.response, found.counted)
+    correcting.question_form(page, found.response)
     page.show(response.side_by_side(urls, found))
 
 

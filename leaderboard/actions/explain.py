@@ -48,7 +48,7 @@ def explained(db: Database, view: View, question_id: str) -> list[tuple[Response
     primaries = {reads.run_key(run): str(run.primary_grader) for run in runs.itertuples()}
     keys = (stored.response_keys(db, (number,), tuple(runs.run_id)) for number in found.question_no)
     return [
-        (response, verdict_in_effect(response, primaries[response.run], view.grader))
+        (response, verdict_in_effect(response, primaries[response.run], view.counting))
         for response in reads.responses_by_id(db, [number for each in keys for number in each.response_id])
     ]
 

@@ -13,6 +13,7 @@ from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Scores
 from leaderboard.errors import LeaderboardError
 from leaderboard.paths import Location
+from leaderboard.store import corrections
 from leaderboard.store.cache import per_revision
 from leaderboard.store.conversions import kept_questions
 from leaderboard.store.database import Database
@@ -57,9 +58,11 @@ def _tagged(
 
 def _switched(db: Database, scope: Scope, models_share: bool) -> Scope:
     view = scope.view
-    if not (view.shared or view.unflagged or view.kept):
+    dropped = frozenset() if view.as_published else corrections.left_out(db, scope.benchmark)
+    if not (view.shared or view.unflagged or view.kept or dropped):
         return scope
-    dropped = flags(db, scope.benchmark, view.grader).questions if view.unflagged else frozenset()
+    if view.unflagged:
+        dropped |= flags(db, scope.benchmark, view.grader).removed_by(view.flagged_by)
     if view.kept:
         if (kept := kept_questions(db, scope.benchmark)) is None:
             raise LeaderboardError(

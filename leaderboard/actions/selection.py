@@ -11,6 +11,7 @@ from leaderboard.analysis.scope import Scope, filter_runs, graders_of
 from leaderboard.analysis.scores import Scores
 from leaderboard.analysis.usage import Spending
 from leaderboard.errors import LeaderboardError, check_names, listed, option
+from leaderboard.records import AS_PUBLISHED
 from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
@@ -73,7 +74,7 @@ def select_runs(db: Database, view: View) -> pd.DataFrame:
 def whole_scope(db: Database, view: View, *, joined: bool = False) -> Scope:
     """With no question left out. `actions.scope.scope_of` then applies the switches that do."""
     view = resolve(db, view)
-    scores = _scores(db, str(view.benchmark), view.grader, view.unscored)
+    scores = _scores(db, str(view.benchmark), view.counting, view.unscored)
     return Scope(
         view,
         _joined(db, scores) if joined else scores,
@@ -100,7 +101,7 @@ def _scores(db: Database, benchmark: str, grader: str | None, unscored: Unscored
         name=[run_name(run) for run in tallies.runs.itertuples()],
         stored_ids=pd.Series([(int(run_id),) for run_id in tallies.runs.run_id]),
         parts=pd.Series([()] * len(tallies.runs)),
-        grader=grader or tallies.runs.primary_grader,
+        grader=(grader or "").removeprefix(AS_PUBLISHED) or tallies.runs.primary_grader,
         graders=[graders.get(run_id, []) for run_id in tallies.runs.run_id],
     )
     counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}

@@ -31,6 +31,9 @@ _MODULES = [
 CHECKS: dict[str, Check] = {
     name: import_module(f"leaderboard.auditing.checks.{name}").CHECK for name in _MODULES
 }
+# Only a fault of a question, or of how it was asked, can take it off the board. A wrong verdict is overruled.
+USUALLY_REMOVING = ("few_shot_leak", "duplicate", "unanswerable", "suspect_gold")
+REMOVING = (*USUALLY_REMOVING, "prompt_fault")
 COLUMNS = [
     *("check", "severity", "benchmark", "dataset", "question_id", "model", "detail"),
     *("format", "method", "label", "runs", "other_question_id", "match"),
@@ -40,8 +43,17 @@ COLUMNS = [
 class Flags(NamedTuple):
     """From the high and medium findings."""
 
-    questions: frozenset[int]  # their numbers
+    spoiled: dict[str, frozenset[int]]  # the numbers of the questions, by each check in `REMOVING`
     runs: dict[int, list[str]]  # short phrases, by run id
+
+    @property
+    def questions(self) -> frozenset[int]:
+        return self.removed_by(())
+
+    def removed_by(self, checks: Collection[str] | None) -> frozenset[int]:
+        """With no checks named, by the usual ones."""
+        chosen = [name for name in checks or () if name in REMOVING] or USUALLY_REMOVING
+        return frozenset[int]().union(*(self.spoiled[name] for name in chosen))
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +113,7 @@ class Report:
         for result in self.results.values():
             for (run_id, phrase), questions in result.flags.items():
                 runs[run_id].append(count(questions, phrase) if questions else phrase)
-        return Flags(
-            frozenset[int]().union(*(result.spoiled for result in self.results.values())), dict(runs)
-        )
+        return Flags({name: frozenset(self.results[name].spoiled) for name in REMOVING}, dict(runs))
 
     def _selected(self, view: View) -> set[int]:
         keys = pd.DataFrame([run.key for run in self.runs], [run.id for run in self.runs], RunKey._fields)

@@ -27,6 +27,7 @@ COMMANDS: dict[str, str] = {
     "claims": "claims:claims",
     "export": "export:export",
     "audit": "audit:audit",
+    "correct": "correct:correct",
     "sql": "reports:sql",
     "remove": "editing:remove",
     "rename": "editing:rename",

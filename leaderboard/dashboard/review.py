@@ -1,41 +1,16 @@
 """Overruling a verdict in the drill-down: the form, the history and the undo."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from leaderboard.actions import reviews
 from leaderboard.dashboard import access
+from leaderboard.dashboard.forms import LONGEST_NAME, LONGEST_NOTE, reviewer, say_outcome, write
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.rating import given_score, rating_input
-from leaderboard.errors import LeaderboardError
-from leaderboard.present.markup import caption, link, notice, say, tag
-from leaderboard.present.phrases import on_page
+from leaderboard.present.markup import caption, link, say, tag
 from leaderboard.present.questions.cards import review_history
 from leaderboard.records import REVIEW, Response, Verdict
 from leaderboard.scales import SHARE
-
-LONGEST_NAME, _LONGEST_NOTE = 80, 2000
-
-
-def reviewer() -> str:
-    """The name last given in this browser session."""
-    return str(st.session_state.get("reviewer", ""))
-
-
-def write(action: Callable[[], object]) -> None:
-    """Run a write from a button's callback. A refusal waits for `say_refusal`, as a callback cannot draw."""
-    try:
-        access.require_writes()
-        action()
-    except LeaderboardError as error:
-        st.session_state["refusal"] = on_page(error.message)
-
-
-def say_refusal(page: Page) -> None:
-    with st.container():  # always there, so that what follows keeps its place
-        if refusal := st.session_state.pop("refusal", None):
-            page.show(notice("Nothing was saved: ", refusal, tone="bad"))
 
 
 def override_form(page: Page, response: Response, counted: Verdict) -> None:
@@ -52,10 +27,11 @@ def override_form(page: Page, response: Response, counted: Verdict) -> None:
     def mark(correct: bool | None) -> None:
         """None takes the rating."""
 
-        def override() -> None:
+        def override() -> str:
             score = given_score(scale or SHARE, rating_key) if correct is None else correct
             reviews.override(page.db, response_id, score, author(), st.session_state[note_key])
             st.session_state[note_key] = ""
+            return "Your verdict is saved, and counts on the board."
 
         write(override)
 
@@ -64,7 +40,7 @@ def override_form(page: Page, response: Response, counted: Verdict) -> None:
 
     with st.container(border=True):
         page.show(tag("h3", "", "Overrule this verdict"))
-        say_refusal(page)
+        say_outcome(page)
         if locked:
             page.show(caption(access.READ_ONLY))
         with (
@@ -75,7 +51,7 @@ def override_form(page: Page, response: Response, counted: Verdict) -> None:
             st.text_input(
                 "Your name", key=f"author-{response_id}", max_chars=LONGEST_NAME, width=180, disabled=locked
             )
-            st.text_input("Why", key=note_key, max_chars=_LONGEST_NOTE, disabled=locked)
+            st.text_input("Why", key=note_key, max_chars=LONGEST_NOTE, disabled=locked)
             if scale:
                 rating_input(scale, rating_key, disabled=locked)
                 st.form_submit_button("Give this rating", on_click=mark, args=(None,), disabled=locked)

@@ -10,9 +10,9 @@ from leaderboard.actions.judges import correction, queue
 from leaderboard.actions.judges.queue import Queue
 from leaderboard.actions.scope import scope_of
 from leaderboard.dashboard import access, controls
+from leaderboard.dashboard.forms import LONGEST_NAME, reviewer, say_outcome, write
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.rating import given_score, rating_input
-from leaderboard.dashboard.review import LONGEST_NAME, reviewer, say_refusal, write
 from leaderboard.errors import LeaderboardError
 from leaderboard.present.judges import review
 from leaderboard.present.markup import caption, headline, join, link, notice, say, tag
@@ -29,7 +29,7 @@ _KEYS = (("✓ Correct", "Y", True), ("✗ Wrong", "N", False), ("Can't tell", "
 def show_review(page: Page, grader: str | None) -> None:
     """The stored sample that the address names, with its own filter; or a form that draws one from the view."""
     stored = queue.queues(page.db, str(page.view.benchmark))
-    say_refusal(page)
+    say_outcome(page)
     if not access.may_write():
         page.show(notice(access.READ_ONLY, tone="warn"))
     if not (names := controls.known(page, "Sample", "sample", stored)):
@@ -117,7 +117,7 @@ def _next_response(page: Page, progress: Queue) -> None:
             # Keyed by response, so that a hasty second press cannot decide one that has not been shown.
             st.button(label, f"decide-{response_id}-{key}", on_click=decide, args=(correct,), shortcut=key)
     for response in found:
-        question = cards.question_card(page.urls, response, with_tags=False)
+        question = cards.question_card(page.urls, response, with_tags=False, with_prompt=True)
         page.show(tag("div", "halves", question, cards.reply_card(page.urls, response)))
 
 

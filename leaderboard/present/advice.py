@@ -19,6 +19,7 @@ SWITCH_TITLES = {
     "unscored": "Count unscored as wrong",
     "unflagged": "Without flagged questions",
     "kept": "Kept questions only",
+    "as_published": "As published",
 }
 
 

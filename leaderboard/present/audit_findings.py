@@ -6,6 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
+from leaderboard.auditing.dismissing import key_of
 from leaderboard.auditing.findings import SEVERITIES, Field, Finding
 from leaderboard.auditing.material import Asked
 from leaderboard.auditing.report import CHECKS, Flags, Report
@@ -129,6 +130,8 @@ def _finding(urls: Urls, row: Row) -> Part:
         places.append(link(row.run, urls.questions(finding.runs[0].key)))
     elif finding.runs:
         places.append(tag("abbr", "", row.run, title=", ".join(str(run.key) for run in finding.runs[:40])))
+    act = urls.here(finding=key_of(row.check, finding), overrule=None)
+    places.append(link("Correct or dismiss…" if finding.question else "Dismiss…", act))
     evidence = [
         tag("div", "", tag("div", "role", each.title), literal(each.text, each.spans))
         for each in finding.excerpts

@@ -1,6 +1,7 @@
 """Numbers and phrases that the command line and the pages share."""
 
 from dataclasses import fields
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
@@ -36,6 +37,15 @@ def number(value: Any, sign: bool = False, digits: int = 1) -> str:
     # NumPy and Python round 6.85 differently, and so would two sums of it taken in another order.
     rounded = round(round(float(value), 9), digits) + 0
     return f"{rounded:{'+' if sign else ''},.{digits}f}".replace("-", "−")
+
+
+def moment(time: str | None) -> str:
+    """A stored time, to the minute: "3 May 2026, 14:05 UTC". What is no ISO 8601 time stays as it is."""
+    try:
+        at = datetime.fromisoformat(time or "")
+    except ValueError:
+        return time or ""
+    return f"{at.day} {at:%b %Y, %H:%M} {at.tzname() or ''}".rstrip()
 
 
 def interval(row: Any, prefix: str = "", sign: bool = False) -> str:

@@ -30,7 +30,7 @@ def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
         for table in ("tallies", "usage_tallies", "prices", "verdict_log", "responses", "runs"):
             connection.execute(f"DELETE FROM {table} WHERE run_id IN ?", ids)
         forget_unused_questions(connection)
-        for table in ("exclusions", "samples", "conversions"):
+        for table in ("exclusions", "samples", "conversions", "corrections", "dismissals"):
             connection.execute(f"DELETE FROM {table} WHERE benchmark IN ?", [emptied])
 
 

@@ -4,8 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
-from leaderboard.records import Alias, Claim, Conversion, Exclusion, Fact, ModelDetails, Rename
+from leaderboard.records import (
+    Alias,
+    Claim,
+    Conversion,
+    Correction,
+    Dismissal,
+    Exclusion,
+    Fact,
+    ModelDetails,
+    Rename,
+)
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.usage import reprice
@@ -21,6 +32,8 @@ _TABLES: dict[type[Fact], tuple[str, list[str]]] = {
     Conversion: ("conversions", ["benchmark", "dataset", "question_id", "stem_key"]),
     ModelDetails: ("models", ["model"]),
     Exclusion: ("exclusions", ["benchmark", "dataset"]),
+    Correction: ("corrections", ["benchmark", "dataset", "question_id", "stem_key", "time"]),
+    Dismissal: ("dismissals", ["benchmark", "finding", "time"]),
 }
 
 
@@ -39,15 +52,19 @@ def save_facts(db: Database, facts: Sequence[Fact]) -> None:
     if set(facts) <= set(stored):
         return
     with db.writing() as connection:
-        for kind, (table, key) in _TABLES.items():
-            rows = [astuple(fact) for fact in facts if isinstance(fact, kind)]
-            if rows:
-                frame = pd.DataFrame(rows, columns=[column.name for column in fields(kind)], dtype=object)
-                connection.register("facts", frame.drop_duplicates(key, keep="last"))
-                same = " AND ".join(f"{table}.{column} = facts.{column}" for column in key)
-                connection.execute(f"DELETE FROM {table} USING facts WHERE {same}")
-                connection.execute(f"INSERT INTO {table} BY NAME FROM facts")
+        write_facts(connection, facts)
         reprice(connection)
+
+
+def write_facts(connection: DuckDBPyConnection, facts: Sequence[Fact]) -> None:
+    for kind, (table, key) in _TABLES.items():
+        rows = [astuple(fact) for fact in facts if isinstance(fact, kind)]
+        if rows:
+            frame = pd.DataFrame(rows, columns=[column.name for column in fields(kind)], dtype=object)
+            connection.register("facts", frame.drop_duplicates(key, keep="last"))
+            same = " AND ".join(f"{table}.{column} = facts.{column}" for column in key)
+            connection.execute(f"DELETE FROM {table} USING facts WHERE {same}")
+            connection.execute(f"INSERT INTO {table} BY NAME FROM facts")
 
 
 def _merged(facts: Sequence[Fact], stored: Sequence[Fact]) -> Iterator[Fact]:

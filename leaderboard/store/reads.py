@@ -82,13 +82,13 @@ def _responses(db: Database, condition: str) -> list[Response]:
     with db.reading() as connection:
         keys = connection.execute(f"SELECT run_id, {RUN_KEY} FROM runs").fetchall()
         rows = connection.execute(
-            f"SELECT response_id, run_id, {RESPONSE_COLUMNS} FROM responses WHERE {condition}"
+            f"SELECT response_id, run_id, published_gold, {RESPONSE_COLUMNS} FROM responses WHERE {condition}"
         ).fetchall()
         verdicts = connection.execute(
             f"SELECT verdict_id, response_id, {VERDICT_COLUMNS} FROM verdict_log WHERE {condition}"
         ).fetchall()
     run_keys = {run_id: RunKey(*key) for run_id, *key in keys}
-    found = {row[0]: response_from(row[2:], run_keys[row[1]], row[0]) for row in sorted(rows)}
+    found = {row[0]: response_from(row[3:], run_keys[row[1]], row[0], row[2]) for row in sorted(rows)}
     for row in sorted(verdicts):
         found[row[1]].verdicts.append(verdict_from(row[2:]))
     return list(found.values())

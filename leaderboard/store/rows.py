@@ -49,6 +49,7 @@ VERDICT_FIELDS = {
     "sure": _FLAG,
     "rules_version": _INT,
     "scale": _TEXT,
+    "corrected_gold": _TEXT,
 }
 RESPONSE_COLUMNS = ", ".join(RESPONSE_FIELDS)
 VERDICT_COLUMNS = ", ".join(VERDICT_FIELDS)
@@ -109,15 +110,18 @@ def verdict_row(v: Verdict) -> Cells:
         v.sure,
         v.rules_version,
         v.scale,
+        v.corrected_gold,
     )
 
 
-def response_from(row: Cells, run: RunKey, response_id: int) -> Response:
+def response_from(
+    row: Cells, run: RunKey, response_id: int, published_gold: list[str] | None = None
+) -> Response:
     cells = dict(zip(RESPONSE_FIELDS, row, strict=True))
     for name in ("tags", "examples", "steps", "usage", *(["prompt"] if cells.pop("prompt_is_chat") else [])):
         cells[name] = None if cells[name] is None else json.loads(cells[name])
     cells["tags"] = cells["tags"] or {}
-    return Response(run, id=response_id, **cells)
+    return Response(run, id=response_id, published_gold=published_gold, **cells)
 
 
 def verdict_from(row: Sequence[Any]) -> Verdict:

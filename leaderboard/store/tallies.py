@@ -9,8 +9,10 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
-from leaderboard.store.database import Database
+from leaderboard.records import AS_PUBLISHED
+from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.rows import RUN_KEY
+from leaderboard.store.verdicts import VERDICT_COUNTS, graded
 
 COUNTS = (
     "responses",
@@ -39,6 +41,8 @@ class Tallies:
 
 def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
     """Counts of ranked responses, under one grader or (None) the verdicts in effect."""
+    if grader and grader.startswith(AS_PUBLISHED):
+        return _as_published(db, load_tallies(db, benchmark, grader.removeprefix(AS_PUBLISHED)), grader)
     with db.reading() as connection:
         runs = connection.execute(
             f"""
@@ -86,6 +90,33 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
         )
     runs["scales"] = pd.Series([scales.get(run_id) or {} for run_id in rows], dtype=object)
     return Tallies(runs, questions, counts)
+
+
+def _as_published(db: Database, tallies: Tallies, grader: str) -> Tallies:
+    """Count again the few cells that a correction or a review has touched."""
+    these = f"run_id IN {numbers_in(tallies.runs.run_id)}"
+    touched = f"""response_id IN (
+        SELECT response_id FROM responses SEMI JOIN (
+            FROM responses WHERE response_id IN (
+                SELECT response_id FROM verdict_log WHERE {these} AND (grader = 'review' OR corrected_gold IS NOT NULL)
+            )
+        ) USING (run_id, question_no)
+    )"""
+    ids = numbers_in(number for (number,) in db.rows(f"SELECT response_id FROM responses WHERE {touched}"))
+    marks = graded(f"response_id IN {ids}")
+    found = db.frame(
+        f"SELECT run_id, question_no, {VERDICT_COUNTS} FROM {marks} WHERE ranked GROUP BY ALL",
+        {"grader": grader},
+    )
+    rows = pd.Index(tallies.runs.run_id).get_indexer(pd.Index(found.pop("run_id")))
+    columns = pd.Index(tallies.questions.question_no).get_indexer(pd.Index(found.pop("question_no")))
+    for name in found.columns:
+        if name == "credit" and found.credit.any():
+            tallies.counts[name] = tallies.counts[name].astype(float)
+        elif len(found) and found[name].max() > np.iinfo(np.uint8).max and name != "credit":
+            tallies.counts[name] = tallies.counts[name].astype(np.uint32)
+        tallies.counts[name][rows, columns] = found[name]
+    return tallies
 
 
 def _lists(

@@ -6,11 +6,18 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.records import Verdict
+from leaderboard.records import AS_PUBLISHED, REGRADED, Verdict
 from leaderboard.store.database import Database, numbers_in, reserve
 from leaderboard.store.rows import VERDICT_COLUMNS, VERDICT_FIELDS, to_arrow, verdict_row
 
 _ADDED = VERDICT_FIELDS | {"response_id": pa.int64(), "place": pa.int64()}
+VERDICT_COUNTS = """
+    count(score) AS scored, count(*) FILTER (correct) AS correct,
+    coalesce(fsum(score) FILTER (correct IS NULL), 0) AS credit,
+    count(*) FILTER (status = 'no_answer') AS no_answer,
+    count(*) FILTER (status = 'truncated') AS truncated, count(*) FILTER (status = 'error') AS error,
+    count(*) FILTER (NOT sure) AS unsure, count(*) FILTER (correct AND NOT sure) AS unsure_correct
+"""
 
 
 def latest(where: str, log: str = "verdict_log") -> str:
@@ -28,9 +35,16 @@ def in_effect(verdicts: str) -> str:
     return f"""(
         SELECT response_id, bool_or(correct) <> bool_and(correct) AS disputed, coalesce(
             max(verdict_id) FILTER (grader = 'review' AND score IS NOT NULL),
-            max(verdict_id) FILTER (grader = primary_grader)
+            max(verdict_id) FILTER (grader IN (primary_grader, '{REGRADED}'))
         ) AS verdict_id FROM {verdicts} GROUP BY response_id
     )"""
+
+
+def as_published(where: str) -> str:
+    """A subquery: the latest verdicts against the published gold answers, if `$grader` asks for those."""
+    named = f"coalesce(nullif(substr($grader, {len(AS_PUBLISHED) + 1}), ''), primary_grader)"
+    uncorrected = latest(f"{where} AND starts_with($grader, '{AS_PUBLISHED}') AND corrected_gold IS NULL")
+    return f"(FROM {uncorrected} JOIN (SELECT run_id, primary_grader FROM runs) USING (run_id) WHERE grader = {named})"
 
 
 def graded(where: str) -> str:
@@ -43,6 +57,7 @@ def graded(where: str) -> str:
             SELECT * EXCLUDE (run_id, prompt, prompt_is_chat) FROM verdict_log WHERE {where} AND verdict_id IN (
                 SELECT verdict_id FROM responses WHERE {where} AND $grader::VARCHAR IS NULL
                 UNION ALL SELECT verdict_id FROM {latest(f"{where} AND grader = $grader")}
+                UNION ALL SELECT verdict_id FROM {as_published(where)}
             )
         ) USING (response_id)
     )"""
@@ -61,8 +76,11 @@ def append_verdicts(connection: DuckDBPyConnection, verdicts: list[tuple[int, Ve
     run_ids = connection.execute(
         f"""
         INSERT INTO verdict_log BY NAME
-        SELECT ? + place AS verdict_id, response_id, run_id, {VERDICT_COLUMNS}
-        FROM added JOIN (SELECT response_id, run_id FROM responses) USING (response_id) RETURNING run_id
+        SELECT ? + place AS verdict_id, response_id, run_id, {VERDICT_COLUMNS} FROM (
+            SELECT * REPLACE (if(grader = 'review', NULL, corrected) AS corrected_gold) FROM added JOIN (
+                SELECT response_id, run_id, if(published_gold IS NULL, NULL, gold[1]) AS corrected FROM responses
+            ) USING (response_id)
+        ) RETURNING run_id
         """,
         [reserve(connection, "verdict", len(rows))],
     ).fetchall()
@@ -102,16 +120,11 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
             FROM in_effect LEFT JOIN latest USING (run_id, verdict_id) WHERE ranked
             UNION ALL
             SELECT run_id, grader, question_no, options, correct, status, disputed, score, sure, rules_version
-            FROM in_effect JOIN (SELECT DISTINCT run_id, grader FROM latest) USING (run_id)
+            FROM in_effect JOIN (SELECT DISTINCT run_id, grader FROM latest WHERE grader <> '{REGRADED}') USING (run_id)
             LEFT JOIN latest USING (run_id, response_id, grader) WHERE ranked
         ), counts AS (
             SELECT run_id, grader, question_no, count(*) AS responses, max(options) AS options,
-                count(score) AS scored, count(*) FILTER (correct) AS correct,
-                coalesce(fsum(score) FILTER (correct IS NULL), 0) AS credit,
-                count(*) FILTER (status = 'no_answer') AS no_answer,
-                count(*) FILTER (status = 'truncated') AS truncated, count(*) FILTER (status = 'error') AS error,
-                count(*) FILTER (disputed) AS disputed,
-                count(*) FILTER (NOT sure) AS unsure, count(*) FILTER (correct AND NOT sure) AS unsure_correct,
+                {VERDICT_COUNTS}, count(*) FILTER (disputed) AS disputed,
                 count(score) - count(correct) AS partial, min(rules_version) AS rules_version
             FROM marks GROUP BY ALL
         )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Unpack
 
 import pandas as pd
 
+from leaderboard.actions.audit.acting import undismissed
 from leaderboard.actions.audit.evidence import file_evidence, stored_evidence
 from leaderboard.actions.selection import resolve
 from leaderboard.actions.tags import untagged
@@ -76,5 +77,7 @@ def audited(
         )
         evidence.ask = partial(backend.ask, model, journal=journal, progress=tell)
     report = run_checks(evidence, lambda name: tell(list(CHECKS).index(name), len(CHECKS)))
+    if file is None:
+        report = undismissed(Database(db), report)
     findings = report.findings(view, left_out).reset_index(drop=True)
     return Audit(findings, report.checks(findings), report.tables(view), notes)

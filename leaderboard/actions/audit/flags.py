@@ -2,6 +2,7 @@
 
 from typing import Literal, overload
 
+from leaderboard.actions.audit.acting import undismissed
 from leaderboard.actions.audit.background import current_report, job_for
 from leaderboard.auditing.report import Flags
 from leaderboard.store.database import Database
@@ -16,6 +17,6 @@ def flags(db: Database, benchmark: str, grader: str | None = None, *, wait: bool
 def flags(db: Database, benchmark: str, grader: str | None = None, *, wait: bool = True) -> Flags | None:
     """Without `wait`, None until the audit of the current data has finished in the background."""
     if wait:
-        return current_report(db, benchmark, grader).flags
+        return undismissed(db, current_report(db, benchmark, grader)).flags
     job = job_for(db, benchmark, grader)
-    return job.report().flags if job.done and not job.failed else None
+    return undismissed(db, job.report()).flags if job.done and not job.failed else None

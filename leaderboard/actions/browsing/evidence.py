@@ -54,8 +54,8 @@ def evidence(db: Database, scope: Scope, wanted: Wanted) -> Evidence | None:
     chosen = next(rows for rows in (exact, own, *others) if len(rows)).iloc[0]
     as_wanted = not wanted.run or bool(len(exact if wanted.which else own))
     for response in reads.responses_by_id(db, [chosen.response_id]):
-        counted = verdict_in_effect(response, chosen.primary_grader, scope.view.grader)
-        return Evidence(db, scope.view.grader, response, counted, keys, as_wanted)
+        counted = verdict_in_effect(response, chosen.primary_grader, scope.view.counting)
+        return Evidence(db, scope.view.counting, response, counted, keys, as_wanted)
     return None
 
 

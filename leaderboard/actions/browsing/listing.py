@@ -98,7 +98,7 @@ class Listing:
         asked = pd.DataFrame([place for each in places for place in each], columns=["run_id", "question_no"])
         keys = stored.response_keys(self.db, tuple(asked.question_no), tuple(asked.run_id.unique()))
         keys = keys[keys.ranked if self.responses is None else keys.response_id.isin(self.responses)]
-        found = answers(self.db, keys.merge(asked).merge(runs), self.scope.view.grader)
+        found = answers(self.db, keys.merge(asked).merge(runs), self.scope.view.counting)
         agreed = set()
         if wanted.disagree == "graders":
             for response in reads.responses_by_id(self.db, [answer.response_id for answer in found]):

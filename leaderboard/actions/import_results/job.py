@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from pathlib import Path
 
+from leaderboard.actions.correct.regrading import apply_corrections
 from leaderboard.actions.import_results.notes import condensed, run_notes, unpaired_note
 from leaderboard.columns import ResponseColumns
 from leaderboard.errors import LeaderboardError, listed, option
@@ -242,6 +243,10 @@ class Import:
             lost = sum(summary.runs[run.key].reviews_lost for run in batch)
             unpaired += commit(self.db, self.stage, batch, replace=self.replace, reviews_lost=lost)
         summary.warnings += condensed(map(unpaired_note, unpaired))
+        if corrected := apply_corrections(self.db):
+            summary.notes.append(
+                f"Corrections of gold answers were then applied to {count(corrected, 'response')}."
+            )
         items = (item for source in self.sources.values() for item in source.others)
         summary.notes += restore_samples(self.db, (item for item in items if isinstance(item, SamplePlace)))
 

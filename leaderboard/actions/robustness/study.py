@@ -151,7 +151,9 @@ def _variety(db: Database, benchmark: str, datasets: Sequence[str]) -> Variety:
 
 def _responses(db: Database, counted: _Counted) -> pd.DataFrame:
     view, methods = counted.view, reads.runs(db).set_index("run_id").method
-    frames = [outcomes.outcomes(db, run, view.grader).assign(method=methods[run]) for run in counted.run_ids]
+    frames = [
+        outcomes.outcomes(db, run, view.counting).assign(method=methods[run]) for run in counted.run_ids
+    ]
     rows = pd.concat(frames)
     rows = rows[rows.dataset.isin(view.datasets or ()) & ~rows.question_no.isin(counted.left_out)]
     return rows.fillna({"correct": 0}) if view.unscored == "wrong" else rows
@@ -160,7 +162,7 @@ def _responses(db: Database, counted: _Counted) -> pd.DataFrame:
 def _case_rows(db: Database, counted: _Counted, aspect: Aspect) -> pd.DataFrame:
     rows = _responses(db, counted)
     if aspect is POSITION:
-        rows = rows.join(outcomes.picks(db, counted.run_ids[0], counted.view.grader), on="response_id")
+        rows = rows.join(outcomes.picks(db, counted.run_ids[0], counted.view.counting), on="response_id")
     return aspects.case_rows(rows, aspect)
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 from functools import cache
-from typing import Any, get_args, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from leaderboard.formats import coerce
 from leaderboard.records import Fact
@@ -31,6 +31,8 @@ def _fact(kind: object = None, **fields: Any) -> Fact:
 
 
 def _fits(value: object, hint: Any) -> bool:
+    if get_origin(hint) is Literal:
+        return value in get_args(hint)
     if type(value) is int:  # a tool that rewrites JSON may drop the ".0" of a float
         return abs(value) < 2**63 and (isinstance(value, hint) or isinstance(0.0, hint))
     return isinstance(value, hint)

@@ -27,7 +27,7 @@ def export_record(
         "question_id": response.question_id,
         "question": response.question,
         "choices": response.choices,
-        "gold": _gold(response.gold),
+        "gold": _gold(response.gold if response.published_gold is None else response.published_gold),
         "format": key.format,
         "method": key.method,
         "label": key.label,

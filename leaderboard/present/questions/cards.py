@@ -1,12 +1,14 @@
 """One response in full: the question, the prompt, the reply, and every verdict."""
 
 import json
+from dataclasses import replace
 from typing import Literal
 
 from markupsafe import Markup
 
 from leaderboard.actions.reviews import History
 from leaderboard.present.markup import Part, badge, join, link, literal, muted, strong, tag
+from leaderboard.present.phrases import moment
 from leaderboard.present.runs import verdict_badge
 from leaderboard.present.urls import Urls
 from leaderboard.records import NO_REASON, REVIEW, SOURCE, Message, Response, Step, Verdict
@@ -20,13 +22,20 @@ _LINE, _LINES_IN_VIEW, _LINES_BEFORE = 70, 16, 6  # a reply's box holds about 70
 
 
 def question_card(
-    urls: Urls, response: Response, picked: str | None = None, *, with_tags: bool = True
+    urls: Urls,
+    response: Response,
+    picked: str | None = None,
+    *,
+    with_tags: bool = True,
+    with_prompt: bool = False,
 ) -> Markup:
-    """The question as this response was shown it."""
+    """The question as this response was shown it. `with_prompt` lets the prompt stand in for a missing text."""
     text = response.question
     parts: list[Part] = [
         _cut(urls, text, "prose question") if text else muted("The question's text was not recorded.")
     ]
+    if with_prompt and not text and response.prompt:
+        parts = [_section("Prompt", _turns(urls, response.prompt))]
     gold = {option_index(answer, response.choices) for answer in required_options(response) or response.gold}
     if response.choices and response.run.format == "mcq":
         chosen = {
@@ -87,7 +96,7 @@ def review_history(history: History) -> Markup:
     entries = []
     for entry, state in history.entries:
         what = badge("Undo") if state == "undo" else review_badge(entry)
-        when = entry.time and f"{entry.time[:16].replace('T', ' ')} UTC"
+        when = moment(entry.time)
         facts = muted(join([when, None if state == "undo" else state], " · "))
         by = tag("p", "", what, " by ", strong(entry.author or "an unnamed author"), " ", facts)
         entries.append(tag("div", "verdict", by, tag("div", "prose", entry.reason)))
@@ -97,10 +106,12 @@ def review_history(history: History) -> Markup:
 def _verdict(urls: Urls, response: Response, verdict: Verdict) -> Markup:
     withdrawn = verdict.grader == REVIEW and verdict.score is None
     judge = verdict.judge_model if verdict.judge_model and verdict.judge_model not in verdict.grader else None
-    who = join([judge and f"judged by {judge}", verdict.author, verdict.time], " · ")
+    who = join([judge and f"judged by {judge}", verdict.author, moment(verdict.time)], " · ")
     mark = badge("Withdrawn") if withdrawn else verdict_badge(verdict)
+    is_old = response.has_outdated(verdict)
+    outdated = [" ", badge("Given against the old gold answer", "warn")] if is_old else None
     parts: list[Part] = [
-        tag("p", "", mark, " by ", strong(verdict.grader), " ", muted(who)),
+        tag("p", "", mark, " by ", strong(verdict.grader), " ", muted(who), outdated),
         _cut(urls, verdict.reason, "prose")
         if verdict.reason
         else muted(NO_REASON if verdict.grader.startswith(SOURCE) else "No reason was given."),
@@ -111,7 +122,8 @@ def _verdict(urls: Urls, response: Response, verdict: Verdict) -> Markup:
             if verdict.extracted is None
             else _cut(urls, answer_text(verdict.extracted, response.run.format, response.choices), "prose")
         )
-        terms = {"Read as": read, "Gold": _gold(response)}
+        given = replace(response, gold=response.published_gold or []) if is_old else response
+        terms = {"Read as": read, "Gold": _gold(given)}
         parts.append(
             tag("dl", "", [[tag("dt", "", term), tag("dd", "", text)] for term, text in terms.items()])
         )

@@ -15,9 +15,9 @@ from leaderboard.store.verdicts import in_effect, latest
 
 # Usage is left out: the same reply is the same response, however long it took.
 _CONTENT = "hash(question, choices, gold, ranked, tags::VARCHAR, prompt, examples::VARCHAR, response, steps::VARCHAR)"
-_VERDICT = (
-    "hash(grader, score, scale, sure, status, extracted, reason, judge_model, reply, author, time, sample)"
-)
+_VERDICT = """hash(
+    grader, score, scale, sure, status, extracted, reason, judge_model, reply, author, time, sample, corrected_gold
+)"""
 # A reply that was cut off gives way to one that was asked again with a higher cap on its tokens.
 _CUT_OFF = "(usage ->> 'finish_reason') = 'length' OR (usage ->> 'max_tokens') IS NOT NULL"
 _AFTER_CAP = "coalesce(try_cast(usage ->> 'asked_again_after' AS BIGINT), 0)"
@@ -116,7 +116,8 @@ class Plan:
         connection.execute(f"""
             CREATE OR REPLACE TEMP TABLE stored AS
             SELECT run, response_id, {RESPONSE_KEY}, {_DIGESTS}, {_CUT_OFF} AS cut_off
-            FROM (FROM responses WHERE {stored}) JOIN batch USING (run_id);
+            FROM (SELECT * REPLACE (coalesce(published_gold, gold) AS gold) FROM responses WHERE {stored})
+            JOIN batch USING (run_id);
 
             CREATE OR REPLACE TEMP TABLE stored_verdicts AS
             SELECT response_id, verdict_id, grader, correct, score, sure, status, sample, {_VERDICT} AS digest

@@ -91,3 +91,18 @@ SELECT
     author, time, sample, v.verdict_id AS sequence, v.verdict_id IS NOT DISTINCT FROM r.verdict_id AS in_effect,
     score, sure, rules_version, scale
 FROM verdict_log v JOIN responses r USING (response_id) JOIN runs ON runs.run_id = r.run_id;
+
+-- Both logs are only added to. For one question or finding, the latest `time` stands.
+CREATE TABLE corrections (
+    benchmark VARCHAR NOT NULL, dataset VARCHAR NOT NULL, question_id VARCHAR NOT NULL,
+    stem_key BIGINT NOT NULL, choices_key BIGINT NOT NULL, action VARCHAR NOT NULL,
+    gold VARCHAR NOT NULL, was VARCHAR NOT NULL, options VARCHAR NOT NULL,
+    author VARCHAR NOT NULL, reason VARCHAR NOT NULL, time VARCHAR NOT NULL
+);
+CREATE TABLE dismissals (
+    benchmark VARCHAR NOT NULL, dataset VARCHAR NOT NULL, question_id VARCHAR NOT NULL,
+    finding VARCHAR NOT NULL, detail VARCHAR NOT NULL, undone BOOLEAN NOT NULL,
+    author VARCHAR NOT NULL, reason VARCHAR NOT NULL, time VARCHAR NOT NULL
+);
+ALTER TABLE responses ADD COLUMN published_gold VARCHAR[]; -- null unless `gold` is a corrected answer
+ALTER TABLE verdict_log ADD COLUMN corrected_gold VARCHAR; -- null if given against the published answer

@@ -1,0 +1,185 @@
+"""The forms that correct a question, dismiss a finding and overrule verdicts in bulk."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from leaderboard.actions.audit import acting
+from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.correct import correct_question
+from leaderboard.actions.correct.changes import changes, correction_of, first_response
+from leaderboard.actions.correct.golds import options_of
+from leaderboard.auditing.dismissing import key_of
+from leaderboard.auditing.findings import Finding
+from leaderboard.auditing.report import CHECKS, Report
+from leaderboard.dashboard import access, controls, forms
+from leaderboard.dashboard.page import Page
+from leaderboard.errors import LeaderboardError
+from leaderboard.present import corrections
+from leaderboard.present.markup import caption, heading, link, notice, say, tag
+from leaderboard.present.phrases import moment
+from leaderboard.records import Response
+from leaderboard.text import count, preview
+from leaderboard.text.options import option_label
+
+PLACE = "correcting"  # where these forms' outcomes are said
+_SCOPE = "This applies to every run and to later imports. The original is kept, and it can be undone."
+
+
+def question_form(page: Page, response: Response) -> None:
+    with st.container(border=True):
+        page.show(tag("h3", "", "Correct this question"))
+        forms.say_outcome(page, PLACE)
+        page.show(caption(_SCOPE if access.may_write() else access.READ_ONLY))
+        with st.form(f"correct-{response.id}", border=False, enter_to_submit=False):
+            _question_controls(page, response, f"correct-{response.id}", lambda: None)
+
+
+def say_corrected(page: Page, response: Response) -> None:
+    if correction := correction_of(page.db, response.id or 0)[1]:
+        signed = (correction.author, moment(correction.time), correction.reason)
+        page.show(notice(say("**{}** by {} on {}: {}", corrections.described(correction), *signed)))
+
+
+def finding_form(page: Page, report: Report) -> None:
+    """For the finding that the address names."""
+    wanted = page.get("finding") or ""
+    check = wanted.partition("-")[0]
+    found = report.results[check].findings if check in report.results else []
+    if (finding := next((each for each in found if key_of(check, each) == wanted), None)) is None:
+        page.show(notice("The link names a finding that is no longer here.", tone="warn"))
+        return
+
+    def dismiss(signature: Callable[[], tuple[str, str]]) -> str:
+        acting.dismiss(page.db, report.benchmark, check, finding, *signature())
+        page.go(finding=None)
+        return f"Dismissed, so it flags nothing: {finding.detail}"
+
+    with st.container(border=True):
+        asked = finding.question
+        about = (
+            f": question {preview(asked.question_id, 60)} in {preview(asked.dataset, 60)}" if asked else ""
+        )
+        page.show(tag("h3", "", CHECKS[check].title, about))
+        page.show(tag("div", "prose question", preview(asked.text, 600)) if asked else None)
+        page.show(tag("p", "", finding.detail, " ", link("Close.", page.urls.here(finding=None), "stay")))
+        page.show(caption(_SCOPE if access.may_write() else access.READ_ONLY))
+        with st.form(f"finding-{wanted}", border=False, enter_to_submit=False):
+            if response := _response_of(page, finding):
+                _question_controls(page, response, wanted, lambda: page.go(finding=None), dismiss)
+            else:
+                with controls.bar():
+                    forms.button("Dismiss the finding", partial(dismiss, forms.signature(wanted)), PLACE)
+
+
+def bulk_form(page: Page, report: Report, findings: pd.DataFrame) -> None:
+    """Offer to reverse the plainly wrong verdicts among these findings, after a preview."""
+    if not (wrong := acting.wrong_verdicts(report, findings)):
+        return
+    if not page.get("overrule"):
+        offer = link("Preview their correction.", page.urls.here(overrule=1), "stay")
+        page.show(
+            notice(f"Verdicts that are wrong on their face: {len(wrong):,}. They remove no question. ", offer)
+        )
+        return
+    if not (previewed := acting.reversals(page.db, wrong, page.view.grader)):
+        page.show(notice("Each of these verdicts has been reviewed already."))
+        return
+    what = count(len(previewed), "verdict")
+
+    def overrule() -> str:
+        acting.overrule(page.db, previewed, *signature())
+        page.go(overrule=None)
+        return f"Overruled {what}. The list of changes can undo them together."
+
+    with st.container(border=True):
+        close = link("Close.", page.urls.here(overrule=None), "stay")
+        page.show(tag("h3", "", f"Overrule {what}"), caption("Nothing has been changed yet. ", close))
+        page.show(corrections.reversals_table(page.urls, previewed))
+        with st.form("overrule", border=False, enter_to_submit=False), controls.bar():
+            signature = forms.signature("overrule")
+            forms.button(f"Overrule {what}", overrule, PLACE, primary=True)
+
+
+def show_changes(page: Page) -> None:
+    benchmark = str(page.view.benchmark)
+    found = changes(page.db, benchmark)
+    page.show(caption(link("‹ Back to the findings", page.urls.here(changes=None))))
+    page.show(corrections.listed(page.urls, found))
+    undoable: dict[str, Callable[[str], str]] = {}
+    blind = found.overrides["sample"].notna()
+    for (time, author), size in found.overrides[~blind].value_counts(["time", "author"]).items():  # type: ignore[misc]
+        if size > 1 and "." in time:  # only overrides in bulk are timed to the microsecond
+            title = f"{count(size, 'override')} by {author} on {moment(time)}"
+            undoable[f"{len(undoable) + 1}. {title}"] = partial(_undo_overruling, page, benchmark, time)
+    for each in found.dismissals:
+        title = f"The dismissal of {each.question_id or 'a run'}: {preview(each.detail, 80)}"
+        undoable[f"{len(undoable) + 1}. {title}"] = partial(_restore, page, benchmark, each.finding)
+    if not undoable:
+        return
+
+    def undo() -> str:
+        if (chosen := st.session_state["undo-what"]) not in undoable:
+            raise LeaderboardError("choose the change to undo")
+        return undoable[chosen](signature()[0])
+
+    page.show(heading("Undo a dismissal, or overrides made in bulk"))
+    with st.form("undo", border=False, enter_to_submit=False), controls.bar():
+        st.selectbox("Change", list(undoable), None, key="undo-what")
+        signature = forms.signature("undo", why=False)
+        forms.button("Undo", undo, PLACE)
+
+
+def _undo_overruling(page: Page, benchmark: str, time: str, author: str) -> str:
+    return f"Undid {count(acting.undo_overruling(page.db, benchmark, time, author), 'override')}."
+
+
+def _restore(page: Page, benchmark: str, key: str, author: str) -> str:
+    acting.restore(page.db, benchmark, key, author)
+    return "The finding is no longer dismissed."
+
+
+def _response_of(page: Page, finding: Finding) -> Response | None:
+    if finding.question is None:
+        return None
+    shown = responses(page.db, [finding.response_id]) if finding.response_id is not None else {}
+    return shown.get(finding.response_id) or first_response(page.db, finding.number)
+
+
+def _question_controls(
+    page: Page,
+    response: Response,
+    form: str,
+    close: Callable[[], None],
+    dismiss: Callable[[Callable[[], tuple[str, str]]], str] | None = None,
+) -> None:
+    number, standing = correction_of(page.db, response.id or 0)
+    key, locked = f"{form}-gold", not access.may_write()
+
+    def change(*, exclude: bool = False, undo: bool = False) -> str:
+        gold = None if exclude or undo else st.session_state[key] or ""
+        done = correct_question(page.db, number, gold, exclude, undo, *signature(), response.id)
+        st.session_state[f"{form}-reason"] = ""
+        close()
+        return corrections.outcome(done)
+
+    with controls.bar():
+        if options := options_of(response):
+            titles = {
+                option_label(n): f"{option_label(n)}. {preview(text, 80)}" for n, text in enumerate(options)
+            }
+            st.selectbox(
+                "Right answer", list(titles), None, titles.__getitem__, key, width=260, disabled=locked
+            )
+        else:
+            st.text_input("Right answer", key=key, max_chars=forms.LONGEST_NOTE, width=260, disabled=locked)
+        signature = forms.signature(form)
+    with controls.bar():
+        forms.button("Correct the gold answer", change, PLACE, primary=True)
+        forms.button("Leave the question out", partial(change, exclude=True), PLACE)
+        if standing:
+            forms.button("Undo the correction", partial(change, undo=True), PLACE)
+        if dismiss:
+            forms.button("Dismiss the finding", partial(dismiss, signature), PLACE)

@@ -1,0 +1,69 @@
+"""What the forms that write share: refusing, saying what was done, and asking who and why."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from leaderboard.dashboard import access
+from leaderboard.dashboard.page import Page
+from leaderboard.errors import LeaderboardError, spelled
+from leaderboard.present.markup import notice
+from leaderboard.present.phrases import control_name
+
+LONGEST_NAME, LONGEST_NOTE = 80, 2000
+_FIELDS = {
+    "author": "“Your name”",
+    "reason": "“Why”",
+    "exclude": "“Leave the question out”",
+    "undo": "“Undo”",
+}
+
+
+def reviewer() -> str:
+    """The name last given in this browser session."""
+    return str(st.session_state.get("reviewer", ""))
+
+
+def write(action: Callable[[], object], place: str = "") -> None:
+    """Run a write from a button's callback. A callback cannot draw, so the outcome waits for `say_outcome`.
+
+    That is the refusal, or the sentence that the action returns.
+    """
+    try:
+        access.require_writes()
+        if isinstance(done := action(), str):
+            st.session_state[f"outcome-{place}"] = notice(done, tone="good")
+    except LeaderboardError as error:
+        why = spelled(error.message, lambda keyword: _FIELDS.get(keyword) or control_name(keyword))
+        st.session_state[f"outcome-{place}"] = notice("Nothing was saved: ", why, tone="bad")
+
+
+def say_outcome(page: Page, place: str = "") -> None:
+    with st.container():  # always there, so that what follows keeps its place
+        page.show(st.session_state.pop(f"outcome-{place}", None))
+
+
+def signature(form: str, *, why: bool = True) -> Callable[[], tuple[str, str]]:
+    """Draw the fields for a name and a reason. Returns what reads them in a callback."""
+    locked = not access.may_write()
+    st.session_state.setdefault(f"{form}-author", reviewer())
+    st.text_input("Your name", key=f"{form}-author", max_chars=LONGEST_NAME, width=180, disabled=locked)
+    if why:
+        st.text_input("Why", key=f"{form}-reason", max_chars=LONGEST_NOTE, disabled=locked)
+
+    def read() -> tuple[str, str]:
+        st.session_state["reviewer"] = st.session_state[f"{form}-author"].strip()
+        return reviewer(), st.session_state.get(f"{form}-reason", "")
+
+    return read
+
+
+def button(label: str, action: Callable[[], object], place: str, *, primary: bool = False) -> None:
+    """A form's button that writes."""
+    st.form_submit_button(
+        label,
+        on_click=write,
+        args=(action, place),
+        disabled=not access.may_write(),
+        type="primary" if primary else "secondary",
+    )

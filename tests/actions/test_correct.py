@@ -1,0 +1,114 @@
+"""Correcting a question: for every run, for later imports, through an export, and back."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from made import CHOICES, run, store
+
+import leaderboard
+from leaderboard import LeaderboardError
+from leaderboard.actions.scope import scope_of
+from leaderboard.analysis.board import rank
+from leaderboard.records import Verdict
+from leaderboard.store import reads
+from leaderboard.store.verdicts import add_verdicts
+from leaderboard.view import View
+
+QUIZ = Path(__file__).parents[1] / "fixtures" / "boards" / "quiz4.csv"
+WHY = {"reason": "Checked.", "author": "Ada"}
+
+
+def scores(db, **view):
+    return rank(scope_of(db, View(**view))).set_index("model").accuracy.round(3).to_dict()
+
+
+def stored(db):
+    return [
+        leaderboard.sql(f"FROM {view} ORDER BY ALL", db=db.path).to_json() for view in ("results", "verdicts")
+    ]
+
+
+def test_a_correction_grades_again_and_an_undo_restores_every_row(db, cli):
+    leaderboard.import_results(QUIZ)
+    before, rows = scores(db), stored(db)
+    done = cli("correct", "q4", "--gold", "Canberra", "--reason", "It is the capital.")
+    assert "from “Sydney” to “Canberra”" in done.out and "4 of its 4 responses" in done.out
+    assert scores(db) == {model: pytest.approx(score + 100 / 32, abs=0.01) for model, score in before.items()}
+    assert scores(db, as_published=True) == scores(db, as_published=True, grader="rules") == before
+    assert "q4" not in set(leaderboard.audit().query("check == 'suspect_gold'").question_id)
+    corrected = stored(db)
+    assert "already stored" in cli("import", QUIZ).out
+    assert stored(db) == corrected
+    assert cli("correct", "q4", "--undo").status == 0
+    assert (scores(db), stored(db)) == (before, rows)
+
+
+def test_later_runs_follow_in_their_own_order_and_format(db):
+    store(db, run("first", [1, 1], "mcq"))
+    leaderboard.correct("q0", gold="B", **WHY)
+    shuffled = run("shuffled", [0, 0], "mcq", choices=CHOICES[::-1], gold=["D"], verdicts=[])
+    summary = store(db, shuffled, run("written", [0, 0]))
+    assert "applied to 2 responses" in summary.notes[0]
+    assert scores(db) == {"first": 50, "shuffled": 50, "written": 50}
+    assert scores(db, as_published=True) == {"first": 100, "shuffled": 0, "written": 0}
+    assert leaderboard.sql(
+        "SELECT gold FROM results WHERE question_id = 'q0' ORDER BY model"
+    ).gold.tolist() == [*("B", "C", "wrong")]
+    with pytest.raises(LeaderboardError, match="different orders"):
+        leaderboard.correct("q1", gold="B", **WHY)
+
+
+def test_a_verdict_that_the_rules_cannot_renew_is_marked_and_a_later_one_counts(db):
+    store(db, run("m", [0, 1], response=None))
+    found = leaderboard.correct("q0", gold="other", **WHY)
+    assert found[["before", "after", "grader", "old_gold"]].to_numpy().tolist() == [[0, 0, "source", True]]
+    [response, _] = reads.iter_responses(db, reads.runs(db).run_id[0])
+    add_verdicts(db, [(response.id, Verdict("source", True))])
+    assert (scores(db), scores(db, as_published=True)) == ({"m": 100}, {"m": 50})
+    leaderboard.correct("q0", undo=True)
+    assert scores(db) == {"m": 50}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_an_export_keeps_corrections_and_an_old_one_revives_none(db, tmp_path, suffix):
+    store(db, run("m", [0, 0, 1, 1], "mcq"))
+    leaderboard.correct("q0", gold="wrong", **WHY)
+    leaderboard.correct("q1", exclude=True, **WHY)
+    leaderboard.export(path := tmp_path / f"all.{suffix}")
+    copy = type(db)(tmp_path / "copy.duckdb")
+    leaderboard.import_results(path, db=copy.path)
+    assert stored(copy)[0] == stored(db)[0]
+    assert (scores(copy), scores(copy, as_published=True)) == ({"m": 100}, {"m": 50})
+    for question in ("q0", "q1"):
+        leaderboard.correct(question, undo=True, db=copy.path)
+    leaderboard.import_results(path, db=copy.path)
+    assert scores(copy) == {"m": 50}
+
+
+def test_a_replaced_response_is_corrected_again(db):
+    store(db, responses := run("m", [0, 1]))
+    leaderboard.correct("q0", gold="wrong", **WHY)
+    store(db, [replace(each, tags={"topic": "x"}) for each in responses], replace=True)
+    assert (scores(db), scores(db, as_published=True)) == ({"m": 100}, {"m": 50})
+
+
+@pytest.mark.parametrize(
+    ("question", "asked", "cause"),
+    [
+        ("q9", {"exclude": True}, "no question"),
+        ("q0", {}, "give one of"),
+        ("q0", {"gold": "B", "exclude": True}, "give one of"),
+        ("q0", {"gold": "B", "reason": " "}, "reason"),
+        ("q0", {"gold": " "}, "empty"),
+        ("q0", {"gold": "elsewhere"}, "none of the options"),
+        ("q0", {"gold": "A"}, "is the published gold"),
+        ("q0", {"undo": True}, "no correction"),
+    ],
+)
+def test_a_bad_correction_names_its_cause_and_stores_nothing(db, question, asked, cause):
+    store(db, run("m", [0, 1], "mcq"))
+    revision = db.revision()
+    with pytest.raises(LeaderboardError, match=cause):
+        leaderboard.correct(question, **WHY | asked)
+    assert db.revision() == revision

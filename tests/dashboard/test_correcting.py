@@ -1,0 +1,117 @@
+"""Acting on the audit's findings, from the pages."""
+
+from pathlib import Path
+
+import pytest
+from browsing import Screen, ready, serving, visit
+from made import run, store
+
+import leaderboard
+from leaderboard.actions.audit.flags import flags
+from leaderboard.dashboard import access
+
+QUIZ = Path(__file__).parents[1] / "fixtures" / "boards" / "quiz4.csv"
+
+
+@pytest.fixture(autouse=True)
+def writable(monkeypatch):
+    monkeypatch.setenv("LEADERBOARD_ALLOW_WRITES", "1")
+
+
+def signed(screen):
+    for field in screen.app.text_input:
+        if field.label in ("Your name", "Why"):
+            field.set_value("Ada" if field.label == "Your name" else "Checked.")
+    return screen
+
+
+def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_back(db, tab, tmp_path):
+    def board(address):
+        ready(tab, address)
+        return tab.locator("[data-table=board] td.lead a").all_inner_texts()
+
+    leaderboard.import_results(QUIZ)
+    with serving(db.path) as address:
+        published = board(address)
+        ready(tab, f"{address}/audit?check=suspect_gold")
+        tab.locator("[data-table=findings] tr", has_text="Question q4 ").get_by_text(
+            "Correct or dismiss"
+        ).click()
+        tab.get_by_role("combobox", name="Right answer").click()
+        tab.get_by_role("option", name="C. Canberra").click()
+        tab.get_by_label("Your name").fill("Ada")
+        tab.get_by_label("Why", exact=True).fill("Canberra is the capital.")
+        tab.get_by_role("button", name="Correct the gold answer").click()
+        tab.get_by_text("changed the verdict on 4 of its 4 responses").wait_for()
+        corrected = board(address)
+    gains = [float(new) - float(old) for new, old in zip(corrected, published, strict=True)]
+    assert len(gains) == 4 and all(3 <= gain <= 3.25 for gain in gains)
+    with serving(db.path) as address:
+        assert board(address) == corrected
+    leaderboard.export(tmp_path / "all.jsonl")
+    leaderboard.import_results(tmp_path / "all.jsonl", db=tmp_path / "copy.duckdb")
+    with serving(tmp_path / "copy.duckdb") as address:
+        assert board(f"{address}/?as_published=1") == published
+        assert board(address) == corrected
+        assert tab.get_by_text("This board includes 1 correction").is_visible()
+        tab.get_by_text("List the changes.").click()
+        tab.locator("[data-table=corrections] tr", has_text="Canberra is the capital.").get_by_text(
+            "q4"
+        ).click()
+        form = tab.locator("[data-testid=stForm]", has_text="Undo the correction")
+        form.get_by_label("Your name").fill("Ada")
+        form.get_by_role("button", name="Undo the correction").click()
+        tab.get_by_text("undid the correction").wait_for()
+        assert board(address) == published
+
+
+def test_a_dismissed_finding_flags_nothing_and_comes_back(db, page, tmp_path):
+    leaderboard.import_results(QUIZ)
+    flagged = flags(db, "quiz4").questions
+    finding = page("audit", check="suspect_gold", severity="high").follow("Correct or dismiss")
+    assert "Nothing was saved: say who" in (finding := finding.press("Dismiss the finding")).text
+    assert "Dismissed" in signed(finding).press("Dismiss the finding").text
+    assert len(flagged - flags(db, "quiz4").questions) == 1
+    leaderboard.export(tmp_path / "all.csv")
+    leaderboard.import_results(tmp_path / "all.csv", db=tmp_path / "copy.duckdb")
+    assert "q4" not in set(leaderboard.audit(db=tmp_path / "copy.duckdb").question_id)
+    listed = page("audit", changes=1)
+    assert listed.tables["dismissals"][1][0] == "q4"
+    listed.app.get_by_key("undo-what").select_index(0)
+    assert "no longer dismissed" in signed(listed).press("Undo").text
+    assert flags(db, "quiz4").questions == flagged
+
+
+def test_the_user_chooses_which_checks_remove_a_question(db, page):
+    leaderboard.import_results(QUIZ)
+    flags(db, "quiz4")
+    clean = page("leaderboard", unflagged=1, flagged_by="suspect_gold")
+    assert clean.app.get_by_key("url-unflagged").label == "Leave out the 1 flagged question"
+    assert "31 questions" in clean.text
+    assert "28 questions" in clean.follow("(3)").text
+
+
+def test_wrong_verdicts_remove_no_question_and_are_overruled_after_a_preview(db, page):
+    store(db, run("robbed", [0, 0, 1, 1], response="right"), run("other", [1, 1, 1, 0]))
+    assert flags(db, "bench").questions == frozenset()
+    preview = page("audit").follow("Preview their correction")
+    assert len(preview.tables["reversals"]) == 3 and leaderboard.rank().model[0] == "other"
+    assert "Overruled 2 verdicts" in signed(preview).press("Overrule 2").text
+    board = page("leaderboard")
+    assert "includes 2 corrections (2 overruled verdicts)" in board.text
+    assert "robbed from 2 to 1; other from 1 to 2" in board.text
+    published = board.follow("as published")
+    assert "✗ Wrong" in visit(next(href for text, href in published.links if text == "50.0")).text
+    listed = board.follow("List the changes")
+    listed.app.get_by_key("undo-what").select_index(0)
+    assert "Undid 2 overrides" in signed(listed).press("Undo").text
+    assert leaderboard.rank().accuracy.tolist() == [75, 50]
+
+
+def test_a_read_only_dashboard_refuses_a_correction(db, page, monkeypatch):
+    store(db, run("m", [0, 1]))
+    screen, revision = signed(page("questions", question="q0")), db.revision()
+    next(button for button in screen.app.button if "Leave the question out" in button.label).click()
+    monkeypatch.setattr(access, "may_write", lambda: False)
+    assert "Nothing was saved: This dashboard is read-only" in Screen(screen.app.run()).text
+    assert db.revision() == revision
