@@ -4,14 +4,14 @@ import json
 
 import streamlit as st
 
-from leaderboard.dashboard import access, controls, managing, uploading
+from leaderboard.dashboard import access, controls, forms, managing, uploading
 from leaderboard.dashboard.controls import ALL
 from leaderboard.dashboard.fetching import show_catalogue
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
 from leaderboard.present import advice
 from leaderboard.present.markup import Part, caption, heading, headline, literal, notice, strong, tag
-from leaderboard.present.phrases import setting
+from leaderboard.present.phrases import moment, setting
 from leaderboard.present.runs import model_column
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.urls import HOME
@@ -32,15 +32,19 @@ def show(page: Page) -> None:
                 f" on {count(runs.benchmark.nunique(), 'benchmark')}.",
             )
         )
+    forms.say_outcome(page, "data")
     uploading.show_last_import(page)
     if access.may_write():
         page.show(heading("Upload results"))
-        uploading.show_upload(page)
+        with forms.contained(page):
+            uploading.show_upload(page)
     else:
         page.show(notice(access.READ_ONLY, tone="plain"))
     if len(runs):
-        show_runs(page)
-    show_catalogue(page)
+        with forms.contained(page):
+            show_runs(page)
+    with forms.contained(page):
+        show_catalogue(page)
     if access.may_write():
         managing.confirm_removal(page)
 
@@ -85,7 +89,9 @@ def show_runs(page: Page) -> None:
             under=lambda row: row.graders if row.graders != row.primary_grader else None,
         ),
         Column("origin", text=lambda row: preview(row.origin, 200), under=settings, css="wide"),
-        Column("imported", "Stored", text=lambda row: row.imported[:10], hover=lambda row: row.imported),
+        Column(
+            "imported", "Stored", text=lambda row: row.imported[:10], hover=lambda row: moment(row.imported)
+        ),
     ]
     page.show(Table("runs", runs.drop(columns="shipped"), columns, size=10))
     if access.may_write():

@@ -12,7 +12,7 @@ from leaderboard.actions.import_results.job import ImportSummary, importing
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.base import ReadOptions
 from leaderboard.paths import DATA_DIR
-from leaderboard.store import reads
+from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 
@@ -47,8 +47,9 @@ def load_at_first_launch(
 @per_revision()
 def shipped_runs(db: Database) -> pd.DataFrame:
     """The stored runs that came from here. A user's own runs can share their benchmarks."""
-    runs = reads.runs(db)
-    return runs[pd.MultiIndex.from_frame(runs[reads.KEY_COLUMNS]).isin(_keys())]
+    runs, renamed = reads.runs(db), facts.renames(db)
+    keys = [(benchmark, renamed.get(model, model), *rest) for benchmark, model, *rest in _keys()]
+    return runs[pd.MultiIndex.from_frame(runs[reads.KEY_COLUMNS]).isin(keys)]
 
 
 @cache

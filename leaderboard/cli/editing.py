@@ -36,8 +36,15 @@ def remove(
 def rename(
     old: Annotated[str, Argument(help="The model's name now.")],
     new: Annotated[str, Argument(help="Its new name.")],
+    undo: Annotated[bool, Option("--undo", help="Take back this rename, which must be the latest.")] = False,
     db: options.Db = None,
 ) -> None:
     """Rename a model. Later imports under the old name follow."""
-    leaderboard.rename(old, new, db=db)
-    output.say(f"{old} is now {new}.")
+    from leaderboard.actions import Database
+    from leaderboard.actions.rename import renamed
+    from leaderboard.present.corrections import renaming
+
+    done = renamed(Database(db), old, new, undo=undo)
+    output.say(
+        renaming(done, undo) + " The same command with --undo parts them again." * (done.merged and not undo)
+    )

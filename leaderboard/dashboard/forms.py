@@ -1,14 +1,15 @@
 """What the forms that write share: refusing, saying what was done, and asking who and why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 
 from leaderboard.dashboard import access
-from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.page import NothingToShow, Page
 from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.present.markup import notice
-from leaderboard.present.phrases import control_name
+from leaderboard.present.phrases import control_name, on_page
 
 LONGEST_NAME, LONGEST_NOTE = 80, 2000
 _FIELDS = {
@@ -32,10 +33,25 @@ def write(action: Callable[[], object], place: str = "") -> None:
     try:
         access.require_writes()
         if isinstance(done := action(), str):
-            st.session_state[f"outcome-{place}"] = notice(done, tone="good")
+            report(done, place)
     except LeaderboardError as error:
         why = spelled(error.message, lambda keyword: _FIELDS.get(keyword) or control_name(keyword))
         st.session_state[f"outcome-{place}"] = notice("Nothing was saved: ", why, tone="bad")
+
+
+def report(done: str, place: str) -> None:
+    st.session_state[f"outcome-{place}"] = notice(done, tone="good")
+
+
+@contextmanager
+def contained(page: Page) -> Iterator[None]:
+    """An error in this part of a page is shown in its place, and the rest of the page is still drawn."""
+    try:
+        yield
+    except NothingToShow:
+        pass
+    except LeaderboardError as error:
+        page.show(notice(on_page(error.message), tone="bad"))
 
 
 def say_outcome(page: Page, place: str = "") -> None:

@@ -1,14 +1,17 @@
 """Remove runs and rename models."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from leaderboard.actions.remove import remove_runs
-from leaderboard.actions.rename import rename
-from leaderboard.dashboard import access, controls
+from leaderboard.actions.rename import latest_renaming, renamed
+from leaderboard.dashboard import access, controls, forms
 from leaderboard.dashboard.page import Page
 from leaderboard.errors import LeaderboardError
-from leaderboard.present.markup import bullets, notice, say
+from leaderboard.present.corrections import renaming
+from leaderboard.present.markup import bullets, caption, notice, say
 from leaderboard.present.phrases import on_page
 from leaderboard.records import RunKey
 from leaderboard.text import count
@@ -23,13 +26,44 @@ def show_controls(page: Page, runs: pd.DataFrame) -> None:
             "Runs", list(names), format_func=names.__getitem__, placeholder=f"All {len(names)} listed above"
         )
         st.button("Remove…", on_click=ask_to_remove, args=(chosen or list(names),))
-    with st.expander("Rename a model", icon=":material/edit:"), controls.bar():
-        old = st.selectbox("Model", runs.model.unique(), key="rename-old")
-        new = st.text_input("New name", key="rename-new", help="Later imports under the old name follow.")
-        if st.button("Rename"):
-            access.require_writes()
-            rename(old, new.strip(), db=page.db.path)
-            st.rerun()
+    with st.expander("Rename a model", icon=":material/edit:"):
+        _rename_form(page, list(runs.model.unique()))
+    forms.say_outcome(page, "rename")
+
+
+def _rename_form(page: Page, models: list[str]) -> None:
+    state = st.session_state
+
+    def rename(old: str, new: str, undo: bool = False) -> str:
+        state["merging"] = None
+        done = renamed(page.db, old, new, undo=undo)
+        state["rename-old"], state["rename-new"] = None, ""
+        return renaming(done, undo)
+
+    def begin() -> str | None:
+        old, new = state["rename-old"], state["rename-new"].strip()
+        if old is None:
+            raise LeaderboardError("choose the model to rename")
+        if new == old or new not in set(page.contents.runs.model):
+            return rename(old, new)
+        state["merging"] = (old, new)
+        return None
+
+    with controls.bar():
+        st.selectbox("Model", models, None, key="rename-old")
+        st.text_input("New name", key="rename-new", help="Later imports under the old name follow.")
+        st.button("Rename", on_click=forms.write, args=(begin, "rename"))
+    if names := state.get("merging"):
+        asked = say("**{1}** is another model here. Merge the runs of **{0}** into it?", *names)
+        page.show(notice(asked, tone="warn"))
+        with controls.bar():
+            st.button("Merge them", on_click=forms.write, args=(partial(rename, *names), "rename"))
+            st.button("Keep them apart", on_click=lambda: state.update(merging=None))
+    elif latest := latest_renaming(page.db):
+        with controls.bar():
+            page.show(caption(say("The latest rename: **{}** to **{}**.", latest.old, latest.new)))
+            undo = partial(rename, latest.old, latest.new, undo=True)
+            st.button("Undo it", on_click=forms.write, args=(undo, "rename"), icon=":material/undo:")
 
 
 def ask_to_remove(run_ids: list[int]) -> None:
@@ -59,6 +93,7 @@ def confirm_removal(page: Page) -> None:
             except LeaderboardError as error:  # a dialog runs outside `run_page`
                 page.show(notice(on_page(error.message), tone="bad"))
                 return
+            forms.report(f"Removed {what}.", "data")
         if sure or cancelled:
             ask_to_remove([])
             st.rerun()

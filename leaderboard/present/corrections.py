@@ -9,6 +9,7 @@ from markupsafe import Markup
 from leaderboard.actions.correct import Corrected
 from leaderboard.actions.correct.changes import Changes, Effect
 from leaderboard.actions.correct.golds import spelled_out
+from leaderboard.actions.rename import Renaming
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import caption, heading, headline, link, notice, say
 from leaderboard.present.phrases import moment
@@ -51,6 +52,13 @@ def outcome(done: Corrected) -> str:
             f"It removed {count(done.verdicts_deleted, 'verdict')} given against the earlier correction."
         )
     return " ".join(said)
+
+
+def renaming(done: Renaming, undone: bool = False) -> str:
+    runs = count(done.runs, "run")
+    if undone:
+        return f"{done.old} has its name back, with {runs}."
+    return f"{done.old} is now {done.new}." + f" The two were merged: it brought {runs}." * done.merged
 
 
 def included(effect: Effect, as_published: bool) -> str:

@@ -1,14 +1,12 @@
-"""Remove runs, and rename models."""
+"""Remove runs, and add to their settings."""
 
 import json
 from collections.abc import Sequence
 from typing import Any
 
-from leaderboard.errors import LeaderboardError, option, suggestion
 from leaderboard.store.database import Database
 from leaderboard.store.loading.numbering import forget_unused_questions
 from leaderboard.store.rows import to_json
-from leaderboard.store.usage import reprice
 
 
 def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
@@ -32,39 +30,6 @@ def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
         forget_unused_questions(connection)
         for table in ("exclusions", "samples", "conversions", "corrections", "dismissals"):
             connection.execute(f"DELETE FROM {table} WHERE benchmark IN ?", [emptied])
-
-
-def rename_model(db: Database, old: str, new: str) -> None:
-    """Later imports under the old name follow."""
-    if not new.strip() or new == old:
-        raise LeaderboardError(f"{old}: give it another name, and not an empty one")
-    with db.writing() as connection:
-        if old not in (
-            models := {name for (name,) in connection.execute("SELECT model FROM runs").fetchall()}
-        ):
-            meant = suggestion(old, models)
-            raise LeaderboardError(f"no model is named {old!r}; {meant}`leaderboard rank` lists them")
-        clashes = connection.execute(
-            """
-            SELECT benchmark, format, method FROM runs WHERE model IN (?, ?)
-            GROUP BY benchmark, format, method, label HAVING count(*) > 1
-            """,
-            [old, new],
-        ).fetchall()
-        if clashes:
-            raise LeaderboardError(
-                f"{old} and {new} both have the run {', '.join(clashes[0])}; "
-                f"import one of them with {option('label')}, or remove it"
-            )
-        connection.execute(
-            "DELETE FROM models WHERE model = ? AND ? IN (SELECT model FROM models)", [old, new]
-        )
-        for table in ("runs", "claims", "aliases", "models"):
-            connection.execute(f"UPDATE {table} SET model = ? WHERE model = ?", [new, old])
-        connection.execute("UPDATE renames SET new = ? WHERE new = ?", [new, old])
-        connection.execute("DELETE FROM renames WHERE old IN (?, ?)", [old, new])
-        connection.execute("INSERT INTO renames VALUES (?, ?)", [old, new])
-        reprice(connection)
 
 
 def add_settings(db: Database, run_id: int, settings: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.store import reads
+from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.rows import to_json
@@ -25,6 +25,7 @@ class Sample:
     filter: dict[str, Any]  # as it was chosen, for display
     datasets: list[str]
     extents: list[list[int]]  # the number and total length of each run's replies when it was drawn
+    models: list[str]  # as they were named then
 
 
 def draw(
@@ -42,30 +43,47 @@ def draw(
     So a seed gives the same sample in any database with the same results, and drawing again with a larger
     size lengthens a sample without losing its reviews.
     """
+    # Nothing in the scope is an id, so it still holds after an export and an import.
+    scope = {"datasets": sorted(datasets), "extents": sorted(_extents(db, run_ids, datasets).values())}
+    runs = reads.runs(db, benchmark).set_index("run_id").loc[sorted(run_ids), reads.KEY_COLUMNS]
+    known, renamed = samples(db, benchmark), facts.renames(db)
+    # A sample remembers the names that its models had when it was drawn, so that a rename does not restart it.
+    for names in (*(each.models or list(renamed) for each in known.values() if each.seed == seed), []):
+        former = {renamed.get(each, each): each for each in names if each not in set(runs.model)}
+        runs_then = runs.assign(model=[former.get(model, model) for model in runs.model])
+        name = f"{seed}-{text_id(to_json([sorted(runs_then.to_numpy().tolist()), scope]))[:6]}"
+        if name in known:
+            break
     drawn = db.rows(
         f"""
-        SELECT response_id FROM responses JOIN runs USING (run_id)
+        SELECT response_id FROM responses JOIN (SELECT * EXCLUDE (model) FROM runs) USING (run_id)
+        JOIN (SELECT unnest($runs) AS run_id, unnest($models) AS model) USING (run_id)
         WHERE run_id IN {numbers_in(run_ids)} AND dataset IN $datasets AND ranked AND response IS NOT NULL
         ORDER BY md5_number(concat_ws(
             chr(31), $seed, model, format, method, label, dataset, question_id, variant, trial, attempt
         )) LIMIT $size
         """,
-        {"datasets": list(datasets), "seed": str(seed), "size": size},
+        {"datasets": list(datasets), "seed": str(seed), "size": size}
+        | {"runs": runs.index.tolist(), "models": runs_then.model.tolist()},
     )
     if not drawn:
         raise LeaderboardError("none of these runs has recorded replies to review; widen the filters")
     ids = [response_id for (response_id,) in drawn]
-    # Nothing in the scope is an id, so it still holds after an export and an import.
-    scope = {"datasets": sorted(datasets), "extents": sorted(_extents(db, run_ids, datasets).values())}
-    runs = reads.runs(db, benchmark).set_index("run_id").loc[sorted(run_ids), reads.KEY_COLUMNS]
-    name = f"{seed}-{text_id(to_json([sorted(runs.to_numpy().tolist()), scope]))[:6]}"
     with db.writing() as connection:
         stored = connection.execute("SELECT response_ids FROM samples WHERE sample = ?", [name]).fetchall()
         if not stored:
             now = datetime.now(UTC).isoformat(timespec="milliseconds")
+            described = to_json(scope | {"chosen": filter, "models": sorted(set(runs.model))})
             connection.execute(
                 "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)",
-                [name, benchmark, to_json(scope | {"chosen": filter}), seed, ids, now],
+                [
+                    name,
+                    benchmark,
+                    to_json(scope | {"chosen": filter, "models": sorted(set(runs.model))}),
+                    seed,
+                    ids,
+                    now,
+                ],
             )
         elif stored[0][0][: len(ids)] != ids:
             connection.execute("UPDATE samples SET response_ids = ? WHERE sample = ?", [ids, name])
@@ -82,7 +100,15 @@ def samples(db: Database, benchmark: str) -> dict[str, Sample]:
     ):
         scope = json.loads(text)
         found[name] = Sample(
-            name, benchmark, seed, created, ids, scope["chosen"], scope["datasets"], scope["extents"]
+            name,
+            benchmark,
+            seed,
+            created,
+            ids,
+            scope["chosen"],
+            scope["datasets"],
+            scope["extents"],
+            scope.get("models", []),
         )
     return found
 

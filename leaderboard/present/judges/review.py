@@ -10,7 +10,7 @@ from leaderboard.present.charts import Chart, Dots, paired_dots
 from leaderboard.present.judges.sentences import error_rate
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import badge, caption, heading, headline
-from leaderboard.present.phrases import FORMATS
+from leaderboard.present.phrases import FORMATS, moment
 from leaderboard.present.tables import Column, Table
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
@@ -29,7 +29,7 @@ def samples(urls: Urls, queues: dict[str, Queue]) -> Blocks:
         Column("seed", text=lambda row: row.seed),
         Column("reviewed"),
         Column("size"),
-        Column("created", "Drawn on", text=lambda row: row.created[:10]),
+        Column("created", "Drawn on", text=lambda row: moment(row.created)),
     ]
     yield heading("Samples so far", "Open one to go on reviewing, or to see what it says.")
     yield Table("samples", pd.DataFrame(rows, columns=[column.key for column in columns]), columns)

@@ -106,3 +106,9 @@ CREATE TABLE dismissals (
 );
 ALTER TABLE responses ADD COLUMN published_gold VARCHAR[]; -- null unless `gold` is a corrected answer
 ALTER TABLE verdict_log ADD COLUMN corrected_gold VARCHAR; -- null if given against the published answer
+
+-- What each rename changed, so that the latest can be undone.
+CREATE TABLE rename_log (
+    place INTEGER NOT NULL, old VARCHAR NOT NULL, new VARCHAR NOT NULL, run_ids INTEGER[] NOT NULL,
+    merged BOOLEAN NOT NULL, touched JSON NOT NULL
+);
