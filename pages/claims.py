@@ -24,13 +24,13 @@ LEADS_TOLD = 3
 
 def show(page: Page) -> None:
     view = choose(page)
-    page.show(advice.switches(page.urls, applied=["unscored"]), advice.idle_tags(page.urls))
+    page.show(advice.switches(page.urls, applied=["unscored", "as_published"]), advice.idle_tags(page.urls))
     rows = reproductions.claims(page.db, view)
     checked, unchecked = rows.dropna(subset="reproduced"), rows[rows.reproduced.isna()]
     page.show(headline(strong(view.benchmark), ". ", sentences.headline(rows)))
     doubtful = leads.doubtful_leads(page.db, view)[:LEADS_TOLD]
     if doubtful and len(checked):
-        stories = bullets(sentences.lead_story(lead) for lead in doubtful)
+        stories = bullets(sentences.lead_warning(lead) for lead in doubtful)
         page.show(
             notice(
                 strong("Reported leads that turn on the method, or do not reproduce"), stories, tone="warn"
@@ -79,7 +79,14 @@ def choose(page: Page) -> View:
             caption("No figure has been reported for ", strong(following), ". These are another benchmark's.")
         )
     format = page.view.format if len(formats) > 1 else None
-    return View(benchmark, models=models, format=format, grader=grader or None, unscored=page.view.unscored)
+    return View(
+        benchmark,
+        models=models,
+        format=format,
+        grader=grader or None,
+        unscored=page.view.unscored,
+        as_published=page.view.as_published,
+    )
 
 
 def show_reproductions(page: Page, checked: pd.DataFrame) -> None:
@@ -87,7 +94,7 @@ def show_reproductions(page: Page, checked: pd.DataFrame) -> None:
     table = Table("claims", checked, columns, download=lambda: checked.drop(columns="view"))
     shown = table.shown(page.urls)
     made = paired_dots(
-        labels(shown, checked, ("dataset", "format", "reported_method")),
+        labels(*map(with_formats, (shown, checked)), ("dataset", "format", "reported_method")),
         colours(page.urls, shown.run_model.where(shown.run_id.notna(), shown.model)),
         Dots("Reported", shown.reported),
         Dots(
@@ -114,6 +121,10 @@ def show_reproductions(page: Page, checked: pd.DataFrame) -> None:
                 tag("p", "", row.explanation, unread if row.unreadable else None),
             ]
             page.show(tag("div", "card", said))
+
+
+def with_formats(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(format=rows.assumed_format.fillna(rows.format))
 
 
 def show_leads(page: Page, view: View, doubtful: list[pd.DataFrame]) -> None:

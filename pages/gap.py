@@ -11,12 +11,17 @@ from leaderboard.dashboard.page import NothingToShow, Page
 from leaderboard.dashboard.shell import run_page
 from leaderboard.present import gap, published
 from leaderboard.present.advice import SWITCH_TITLES
+from leaderboard.present.markup import caption, link
 
 
 def show(page: Page) -> None:
-    with suppress(NothingToShow):
-        show_measured(page)
     drops, pairs = boards.published(figures(page.db), "mcq_to_open_drop"), boards.gaps(figures(page.db))
+    if (name := page.get("gap_of")) in boards.with_gaps(figures(page.db)):
+        drops, pairs = drops[drops.benchmark == name], pairs[pairs.benchmark == name]
+        page.show(caption(link("‹ The measured gaps", page.urls.here(gap_of=None, published=None))))
+    else:
+        with suppress(NothingToShow):
+            show_measured(page)
     if len(drops) or len(pairs):
         page.show(published.drops(drops))
     if len(pairs):

@@ -106,14 +106,18 @@ def show_published(page: Page) -> None:
         name = controls.select(
             page, "Published board", "reported", boards.benchmarks(figures(page.db)), keeps=()
         )
-        rows = boards.board(figures(page.db), name)
+        rows = whole = boards.board(figures(page.db), name)
         if len(formats := {key: FORMATS[key] for key in ("open", "mcq") if key in set(rows.format)}) > 1:
             rows = rows[rows.format == controls.choice(page, "Format", "format", formats)]
         if len(methods := {method: method for method in rows.method}) > 1:
             method = controls.select(page, "Prompting method", "method", methods | {ALL: "All methods"})
             rows = rows[rows.method == method] if method else rows
     stored = partial(Finder(page.db, View(), None).stored_run, name)
-    page.show(published.board(page.urls, rows, name if name in page.contents.benchmarks else None, stored))
+    headline, *rest = published.board(
+        page.urls, rows, name if name in page.contents.benchmarks else None, stored
+    )
+    about = published.about_board(page.urls, name, rows, whole, name in boards.with_gaps(figures(page.db)))
+    page.show(headline, about, rest)
 
 
 run_page("leaderboard", show)

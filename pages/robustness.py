@@ -75,7 +75,8 @@ def show_overview(page: Page, study: Study) -> None:
     if not offered:
         page.show(overview.unmeasured(page.urls, benchmarks_with_score(page.db)))
     else:
-        aspect = offered[[*controls.known(page, "Aspect", "aspect", offered), *offered][0]]
+        named = controls.known(page, "Aspect", "aspect", offered)
+        aspect = offered[named[0]] if named else study.opening_aspect()
         page.set(aspect=aspect.name)
         if scores.score.notna().any():
             page.show(overview.scores(page.urls, scores, study.task_gaps()), heading("The gap on each task"))
@@ -127,7 +128,8 @@ def show_task(page: Page, study: Study) -> None:
     offered: dict[str, Aspect] = {aspect.name: aspect for aspect in study.available}
     with controls.bar():
         titles = {name: aspect.title for name, aspect in offered.items()}
-        aspect = offered[controls.select(page, "Aspect", "aspect", titles)]
+        opening = None if page.get("aspect") in offered else study.opening_aspect(page.get("task")).name
+        aspect = offered[controls.select(page, "Aspect", "aspect", titles, opening)]
         if (gaps := study.task_gaps([aspect])).empty:
             page.stop(notice("Not measured: under these filters, no task has two cases of this aspect."))
         gaps = gaps[gaps.task == controls.select(page, "Task", "task", sorted(set(gaps.task)), width=330)]

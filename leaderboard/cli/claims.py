@@ -52,7 +52,7 @@ def claims(
         if listed or (found.noise != MATCHES).any() or not found.like_for_like.all():
             _comparisons(found)
         for lead in [lead for lead in doubtful if lead.benchmark[0] == name][:_LEADS_TOLD]:
-            output.say(f"{sentences.lead_story(lead)}\n")
+            output.say(f"{sentences.lead_warning(lead)}\n")
     return _unreproduced(rows[rows.reproduced.isna()], listed=listed, alone=checked.empty)
 
 

@@ -18,6 +18,7 @@ from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count
+from leaderboard.view import run_name
 
 
 def standing(urls: Urls, run: pd.Series) -> Markup:
@@ -116,16 +117,21 @@ def robustness(urls: Urls, model: str, found: pd.DataFrame) -> Blocks:
         yield heading("Robustness", "Not measured: no run varies its wording, option order or trials.")
         return
 
-    def breakdown(row: Row) -> str:
+    def breakdown(row: Row, **task: str) -> str:
         method = "" if row.name == METHOD.name or urls.view.methods == () else row.method
-        return urls.to("robustness", model=model, format=row.format, method=method, aspect=row.name)
+        return urls.to("robustness", model=model, format=row.format, method=method, aspect=row.name, **task)
+
+    def brittle(row: Row) -> str:
+        return breakdown(row, task=row.task, run=run_name(row))
 
     columns = [
         Column("title", "Aspect", href=breakdown),
         Column("method", "Run", text=setting),
         Column("robustness", css="number lead"),
         Column("robustness_chance", "By chance", "What noise alone would give, with samples of this size."),
-        Column("task", "Most brittle on", under=lambda row: f"a gap of {number(row.gap)} points"),
+        Column(
+            "task", "Most brittle on", href=brittle, under=lambda row: f"a gap of {number(row.gap)} points"
+        ),
     ]
     about = "100 minus the largest accuracy gap between cases that should not matter. "
     yield heading("Robustness", about, "Click an aspect for its breakdown.")

@@ -6,6 +6,7 @@ import pandas as pd
 
 from leaderboard.actions.claims.finder import Reproduction
 from leaderboard.analysis.statistics import places
+from leaderboard.errors import listed
 from leaderboard.present import charts, markup
 from leaderboard.present.charts import GREY, Chart
 from leaderboard.present.gap_figures import dumbbell
@@ -14,10 +15,11 @@ from leaderboard.present.markup import Part, badge, caption, heading, headline, 
 from leaderboard.present.phrases import number
 from leaderboard.present.runs import dataset_columns, varying
 from leaderboard.present.tables import Column, Row, Table, rows_of
-from leaderboard.present.urls import HOME, Urls
+from leaderboard.present.urls import HOME, Urls, address
 from leaderboard.text import count
 
 _MARK = badge("Reported", "warn")
+_KNOWN_AS = {"OSQ-bench": "Open-LLM-Leaderboard"}
 StoredRun = Callable[[Row, str], Reproduction | None]  # that of a row's figure for a dataset, or ("") overall
 
 
@@ -46,12 +48,31 @@ def board(urls: Urls, rows: pd.DataFrame, measured: str | None, stored: StoredRu
         yield from _group(urls, placed, f"reported{place}", questions)
 
 
+def about_board(urls: Urls, name: str, shown: pd.DataFrame, whole: pd.DataFrame, has_gap: bool) -> Blocks:
+    """Which format a published board's scores are for, and the models that its filters hide."""
+    parts: list[Part] = [f"{board_title(name)}. "] if name in _KNOWN_AS else []
+    if len(formats := set(shown.format)) == 1 and (format := formats.pop()):
+        answers = "open answers, written with no choices shown" if format == "open" else "multiple choice"
+        parts.append(say("These scores are for **{}**. ", answers))
+    if has_gap:
+        parts.append([link("See its published format gap.", address("gap", {"gap_of": [name]})), " "])
+    if hidden := sorted(set(whole.model) - set(shown.model)):
+        parts.append(f"These filters hide {count(len(hidden), 'model')}: {listed(hidden, 5)}.")
+    yield caption(*parts) if parts else None
+
+
+def board_title(benchmark: str) -> str:
+    return f"{benchmark} ({_KNOWN_AS[benchmark]})" if benchmark in _KNOWN_AS else benchmark
+
+
 def drops(figures: pd.DataFrame) -> Blocks:
-    yield heading([_MARK, " Published gaps"], "As published, and not comparable with the figures above.")
+    yield heading(
+        [_MARK, " Published gaps"],
+        "As their sources published them. A measured gap on the same benchmark can differ by its grader and average.",
+    )
     for drop in rows_of(figures):
-        said = say(
-            "{} report that accuracy on {} ", markup.source_link(drop.source, drop.url), drop.benchmark
-        )
+        board = link(board_title(drop.benchmark), address(HOME, {"reported": [drop.benchmark]}))
+        said = say("{} report that accuracy on {} ", markup.source_link(drop.source, drop.url), board)
         said += say(
             "falls by **about {}%** without the choices, averaged over {}. ", f"{drop.value:g}", drop.model
         )

@@ -76,14 +76,7 @@ def draw(
             described = to_json(scope | {"chosen": filter, "models": sorted(set(runs.model))})
             connection.execute(
                 "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)",
-                [
-                    name,
-                    benchmark,
-                    to_json(scope | {"chosen": filter, "models": sorted(set(runs.model))}),
-                    seed,
-                    ids,
-                    now,
-                ],
+                [name, benchmark, described, seed, ids, now],
             )
         elif stored[0][0][: len(ids)] != ids:
             connection.execute("UPDATE samples SET response_ids = ? WHERE sample = ?", [ids, name])

@@ -66,12 +66,12 @@ def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_b
 
 
 def test_a_dismissed_finding_flags_nothing_and_comes_back(db, page, tmp_path):
-    leaderboard.import_results(QUIZ)
-    flagged = flags(db, "quiz4").questions
-    finding = page("audit", check="suspect_gold", severity="high").follow("Correct or dismiss")
+    leaderboard.import_results(QUIZ.with_stem("quiz5"))
+    flagged = flags(db, "quiz5").questions
+    finding = page("audit", check="suspect_gold").follow("Correct or dismiss")
     assert "Nothing was saved: say who" in (finding := finding.press("Dismiss the finding")).text
     assert "Dismissed" in signed(finding).press("Dismiss the finding").text
-    assert len(flagged - flags(db, "quiz4").questions) == 1
+    assert len(flagged - flags(db, "quiz5").questions) == 1
     leaderboard.export(tmp_path / "all.csv")
     leaderboard.import_results(tmp_path / "all.csv", db=tmp_path / "copy.duckdb")
     assert "q4" not in set(leaderboard.audit(db=tmp_path / "copy.duckdb").question_id)
@@ -79,12 +79,12 @@ def test_a_dismissed_finding_flags_nothing_and_comes_back(db, page, tmp_path):
     assert listed.tables["dismissals"][1][0] == "q4"
     listed.app.get_by_key("undo-what").select_index(0)
     assert "no longer dismissed" in signed(listed).press("Undo").text
-    assert flags(db, "quiz4").questions == flagged
+    assert flags(db, "quiz5").questions == flagged
 
 
 def test_the_user_chooses_which_checks_remove_a_question(db, page):
-    leaderboard.import_results(QUIZ)
-    flags(db, "quiz4")
+    leaderboard.import_results(QUIZ.with_stem("quiz5"))
+    flags(db, "quiz5")
     clean = page("leaderboard", unflagged=1, flagged_by="suspect_gold")
     assert clean.app.get_by_key("url-unflagged").label == "Leave out the 1 flagged question"
     assert "31 questions" in clean.text

@@ -88,6 +88,11 @@ def _uneven(tmp_path_factory):
     store(db, *runs, [Exclusion("bench", "odd", "it is odd")])
     store(db, [Claim("bench", model, 61.5, format="open", method="cot", source="Paper") for model in "ab"])
     leaderboard.convert(db=db.path, benchmark="bench")
+    asked = {response.question_id: response for response in runs[0] if response.dataset == "law"}
+    for question_id, change in zip(asked, ({"gold": "worst"}, {"exclude": True}), strict=False):
+        leaderboard.correct(
+            question_id, benchmark="bench", dataset="law", reason="Odd.", db=db.path, **change
+        )
     return db
 
 
@@ -109,6 +114,7 @@ def random_view(rng):
         tags=rng.choice(
             [(), ("level=easy", "level=a=b & c"), ("level=hard", "level=", "question_length=9+")]
         ),
+        as_published=rng.random() < 0.5,
     )
 
 

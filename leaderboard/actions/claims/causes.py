@@ -41,6 +41,7 @@ def with_causes(db: Database, rows: pd.DataFrame) -> pd.DataFrame:
     missed = rows[
         rows.run_id.notna() & (rows.noise != noise.MATCHES) & rows.metric.map(is_share).astype(bool)
     ]
+    missed = missed[missed.assumed_format.isna()]  # there, the format may be the cause
     found = {row.Index: _explain(row, *_causes(db, row)) for row in missed.itertuples()}
     added = pd.DataFrame(list(found.values()), index=list(found), columns=COLUMNS)
     return rows.join(

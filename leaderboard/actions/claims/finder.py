@@ -42,6 +42,7 @@ class Reproduction:
     run: Any = None  # for a run here: its row of `reads.runs`,
     view: View | None = None  # and the board that gives the figure
     warnings: tuple[str, ...] = ()
+    assumed_format: str = ""  # the run's, where the figure states none and could be of either
 
 
 def stated(method: str) -> bool:
@@ -129,6 +130,7 @@ class Finder:
             grader=grader,
             average=self._average or ("macro" if len(parts) > 1 or claim.metric == LMENTRY else "micro"),
             unscored=self._view.unscored,
+            as_published=self._view.as_published,
         )
         row = self._board(view, claim.metric == LMENTRY).get(run.run_id)
         if row is None or pd.isna(row.accuracy):
@@ -140,10 +142,15 @@ class Finder:
             warnings.append(f"The run has {row.questions:,} of {count(int(claim.questions), 'question')}.")
         elif row.partial:
             warnings.append("The run is partial.")
+        formats = {each.format for each in self._runs[normalise(claim.benchmark), claim.who]}
+        assumed = run.format if not claim.format and len(formats) > 1 else ""
+        if assumed:
+            kind = "multiple-choice" if assumed == "mcq" else "open"
+            warnings.append(f"The figure states no format, so it may not be of this {kind} run.")
         version = ", ".join(model_versions(self.db, int(run.run_id)))
         provenance = (run.method, row.questions, version, RUN_HERE, run.origin, "")
         figure = Figure(row.accuracy, row.low, row.high)
-        return Reproduction(figure, *provenance, run, view, tuple(warnings))
+        return Reproduction(figure, *provenance, run, view, tuple(warnings), assumed)
 
     def _ranked(self, view: View, lmentry: bool) -> dict[Any, Any]:
         if lmentry:

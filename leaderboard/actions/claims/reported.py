@@ -37,5 +37,6 @@ def benchmarks(db: Database) -> list[str]:
     latest = runs.groupby(runs.benchmark.map(normalise)).run_id.max()
     replicated = set(found.benchmark[found.origin == REPLICATION])
     spellings = {normalise(name): name for name in found.benchmark}
+    spellings |= {normalise(name): name for name in runs.benchmark if normalise(name) in spellings}
     order = sorted(spellings, key=lambda key: (-latest.get(key, -1), spellings[key] not in replicated))
     return [spellings[key] for key in order]

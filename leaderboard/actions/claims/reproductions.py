@@ -28,6 +28,7 @@ COLUMNS = [
     *(*_CLAIM, "reported", "reproduced", "difference", "low", "high", "noise", "like_for_like", "warning"),
     *(f"{side}_{name}" for side in ("reported", "reproduced") for name in PROVENANCE),
     *("reproduced_low", "reproduced_high", "run_model", "label", "grader", "average", "run_id", "view"),
+    "assumed_format",
 ]
 
 
@@ -97,7 +98,11 @@ def _beside(claim: Any, other: Reproduction) -> dict[str, Any]:
     if other.view:
         run, grader = other.run, other.view.grader or other.run.primary_grader
         row |= {"run_id": run.run_id, "run_model": run.model, "label": run.label, "grader": grader}
-        row |= {"view": other.view, "average": other.view.average}
+        row |= {
+            "view": other.view,
+            "average": other.view.average,
+            "assumed_format": other.assumed_format or None,
+        }
     return row
 
 

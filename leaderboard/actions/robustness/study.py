@@ -48,6 +48,17 @@ class Study:
     def describes_questions(self, aspect: Aspect) -> bool:
         return aspect.name.startswith("tag:") and aspect.tag in self._variety.descriptive
 
+    def opening_aspect(self, task: str | None = None) -> Aspect:
+        """The first that has flipped answers to show; else the first that is measured at all."""
+        measured = []
+        for aspect in self.available:
+            gaps = self.task_gaps([aspect])
+            if len(gaps := gaps[gaps.task == task] if task and len(gaps) else gaps):
+                if (gaps.paired & (gaps.gap > 0)).any():
+                    return aspect
+                measured.append(aspect)
+        return [*measured, *self.available][0]
+
     def selecting(self, **changes: Any) -> "Study":
         return replace(self, scope=self.scope.selecting(**changes))
 

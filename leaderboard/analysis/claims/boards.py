@@ -30,6 +30,11 @@ def board(figures: pd.DataFrame, benchmark: str) -> pd.DataFrame:
     return wide.rename(columns=names).reset_index().sort_values("overall", ascending=False, ignore_index=True)
 
 
+def with_gaps(figures: pd.DataFrame) -> set[str]:
+    """The benchmarks that have a published format gap."""
+    return {*published(figures, "mcq_to_open_drop").benchmark, *gaps(figures).benchmark}
+
+
 def gaps(figures: pd.DataFrame) -> pd.DataFrame:
     """Each model for which one source gives an overall figure in both formats."""
     claims = published(figures)

@@ -4,12 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from leaderboard.analysis import statistics
 from leaderboard.analysis.statistics import TIE, ratio
 
 BY_LABEL = ["option", "picked", "right", "accuracy", "low", "high", "questions"]
-OVERALL = ["favourite", "excess", "position_gap", "every_order", "some_order", "mean_order", "rotated"]
+OVERALL = [
+    "favourite",
+    "excess",
+    "favourite_p",
+    "position_gap",
+    "every_order",
+    "some_order",
+    "mean_order",
+    "rotated",
+]
 _HABIT = 60  # percent of a run's picks
 
 
@@ -23,6 +33,7 @@ class Bias:
     labels: pd.DataFrame
     orders: dict[str, float]  # of the `rotated` questions, `every_order` is right however the options stand
     picks: int
+    p_value: float  # of the most over-picked label
 
     @property
     def overall(self) -> dict[str, object]:
@@ -32,6 +43,7 @@ class Bias:
         return self.orders | {
             "favourite": excess.idxmax() if excess.max() > TIE else None,
             "excess": excess.max(),
+            "favourite_p": self.p_value,
             "position_gap": accuracy.max() - accuracy.min() if accuracy.count() > 1 else np.nan,
         }
 
@@ -49,7 +61,24 @@ class Bias:
 def bias(rows: pd.DataFrame) -> Bias | None:
     """From one run's `case_rows` by position. None if nothing is scored."""
     scored = rows.dropna(subset="correct")
-    return Bias(_labels(scored), _orders(rows), int(scored.picked.count())) if len(scored) else None
+    if scored.empty:
+        return None
+    return Bias(_labels(scored), _orders(rows), int(scored.picked.count()), _p_value(scored))
+
+
+def _p_value(rows: pd.DataFrame) -> float:
+    """How likely some label would be this over-picked by chance. A question's responses count as one draw."""
+    if (known := rows.dropna(subset="picked")).empty:
+        return np.nan
+    picked, right = (
+        pd.crosstab(known.question_no, known[column].astype(str)) for column in ("picked", "gold")
+    )
+    surplus = picked.sub(right, fill_value=0)
+    most = surplus[surplus.sum().idxmax()].to_numpy(float)
+    if not most.any():
+        return 1.0
+    # Any of the labels could have come out on top, so the one-sided test is multiplied by their number.
+    return min(1.0, surplus.shape[1] * float(ndtr(-most.sum() / np.linalg.norm(most))))
 
 
 def _labels(rows: pd.DataFrame) -> pd.DataFrame:

@@ -27,6 +27,7 @@ _VERDICT = pa.struct(
     | {"span": pa.list_(pa.int32())}
     | dict.fromkeys(("judge_model", "prompt", "reply", "author", "time", "sample"), _TEXT)
     | {"score": pa.float64(), "sure": pa.bool_(), "rules_version": pa.int32(), "scale": _TEXT}
+    | {"corrected_gold": _TEXT}
 )
 # Every other column is text. Lists and objects of no fixed shape are written there as JSON.
 _TYPES = {

@@ -7,6 +7,7 @@ import pandas as pd
 from leaderboard.actions.claims import leads
 from leaderboard.actions.claims.finder import stated
 from leaderboard.analysis.claims import noise
+from leaderboard.present.phrases import FORMATS
 from leaderboard.text import count
 
 
@@ -58,6 +59,11 @@ def lead_story(rows: pd.DataFrame) -> str:
         else:
             sentences.append(f"Reproduced at {_stated(row.method_a)}, {_stands(row)}{_sureness(row)}.")
     return " ".join(sentences)
+
+
+def lead_warning(rows: pd.DataFrame) -> str:
+    """The story of a lead, for where it stands among those of other formats."""
+    return f"{FORMATS.get(rows.format.iloc[0], 'Format not stated')}: {lead_story(rows)}"
 
 
 def _stands(row: Any) -> str:

@@ -87,7 +87,10 @@ def _model(rows: pd.DataFrame) -> Column:
 
     def under(row: Row) -> Part:
         metric = row.metric if "metric" in marks or row.metric != "accuracy" else None
-        return join([row.dataset, FORMATS.get(row.format) if "format" in marks else None, metric], " · ")
+        format = FORMATS.get(row.format) if "format" in marks else None
+        if assumed := FORMATS.get(row.assumed_format):
+            format = f"against its {assumed.lower()} run"
+        return join([row.dataset, format, metric], " · ")
 
     return Column("model", text=lambda row: strong(row.model), under=under)
 

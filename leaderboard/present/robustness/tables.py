@@ -7,8 +7,9 @@ import pandas as pd
 
 from leaderboard.analysis.robustness.aspects import METHOD, SCORED, Aspect
 from leaderboard.analysis.robustness.breakdown import gap_grid
+from leaderboard.analysis.statistics import ALPHA
 from leaderboard.present.markup import Part, badge, muted, strong
-from leaderboard.present.phrases import number
+from leaderboard.present.phrases import number, p_text
 from leaderboard.present.runs import labels, model_column
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import Urls
@@ -110,7 +111,10 @@ def bias_table(urls: Urls, runs: pd.DataFrame, chosen: Row) -> Table:
     def favourite(row: Row) -> Part:
         if pd.isna(row.favourite):
             return muted("picks not recorded") if pd.isna(row.excess) else "none"
-        return [strong(row.favourite), f" {number(row.excess, sign=True)}"]
+        excess = f" {number(row.excess, sign=True)}"
+        if row.favourite_p > ALPHA:
+            return ["none beyond noise ", muted("(", row.favourite, excess, ")")]
+        return [strong(row.favourite), excess]
 
     rotated = partial(Column, unit="%", missing=NOT_MEASURED)
     columns = [
@@ -120,8 +124,9 @@ def bias_table(urls: Urls, runs: pd.DataFrame, chosen: Row) -> Table:
             "Favourite label",
             "The label that is most over-picked, and by how many points its picks exceed its right answers.",
             text=favourite,
+            under=lambda row: None if pd.isna(row.favourite) else p_text(row.favourite_p),
             href=lambda row: None if pd.isna(row.favourite) else urls.questions(row, picked=row.favourite),
-            shade=lambda row: -row.excess / 70,
+            shade=lambda row: -row.excess / 70 * (row.favourite_p <= ALPHA),
         ),
         Column("position_gap", "Position gap", "The largest gap in accuracy between the answer's positions."),
         rotated("every_order", "Right in every order", "Of the questions that were asked in several orders."),

@@ -26,6 +26,8 @@ def _marked(run_ids: Sequence[int]) -> str:
             SELECT response_id, max(score) FILTER (grader = $grader) AS by_grader,
                 max(score) FILTER (grader = $reference) AS by_reference
             FROM {latest(f"{these} AND grader IN ($grader, $reference)")} GROUP BY response_id
+            -- Verdicts against different gold answers say nothing of the graders.
+            HAVING count(DISTINCT coalesce(corrected_gold, '')) FILTER (grader <> 'review') < 2
         ) USING (response_id)
     """
 

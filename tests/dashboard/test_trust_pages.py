@@ -1,0 +1,56 @@
+"""The trust pages say what their figures are of, and open on something to see."""
+
+from made import run, store
+
+from leaderboard.actions.judges.queue import draw_sample
+from leaderboard.records import Claim, Verdict
+from leaderboard.view import View
+
+
+def picking(model, picks):
+    responses = run(model, [pick == "A" for pick in picks], "mcq")
+    for response, pick in zip(responses, picks, strict=True):
+        response.verdicts = [Verdict("source", pick == "A", extracted=pick)]
+    return responses
+
+
+def test_a_figure_with_no_format_names_each_run_and_blames_no_grader(db, page):
+    both = run("m", [1] * 20, "mcq") + run("m", [1, 0] * 10)
+    for response in both:
+        response.verdicts.append(Verdict("kind", True))
+    store(db, both, [Claim("bench", "m", 90, method="zero-shot"), Claim("Bench", "n", 10)])
+    text = page("claims", benchmark="bench").text
+    assert "against its open run" in text and "against its multiple choice run" in text
+    assert "How much the grader explains" not in text and "No figure has been reported" not in text
+
+
+def test_published_boards_say_their_format_their_gap_and_what_they_hide(db, page):
+    claims = [Claim("mine", "a", 5, format="open"), Claim("mine", "b", 6, format="mcq")]
+    store(db, run("m", [1]), claims)
+    assert "These filters hide 1 model: b" in page("leaderboard", reported="mine").text
+    board = page("leaderboard", reported="OSQ-bench")
+    assert "These scores are for open answers" in board.text
+    assert "Open-LLM-Leaderboard" in board.follow("published format gap").opening
+    assert ["GPT-4-1106", "82.1", "48.6", "33.5"] in page("gap").tables["published"]
+
+
+def test_a_favourite_label_is_named_only_beyond_noise(db, page):
+    store(db, picking("slips", "A" * 28 + "BB"), picking("biased", "A" * 15 + "B" * 15))
+    rows = {row[0].strip(): row[1] for row in page("robustness").tables["bias"][1:]}
+    assert rows["slips"].startswith("none beyond noise") and rows["biased"].startswith("B +50.0")
+
+
+def test_robustness_opens_on_flipped_answers_and_the_model_page_leads_to_them(db, page):
+    store(db, run("m", [(1, 0), (1, 1), (1, 0)], "mcq"))
+    assert page("robustness").app.query_params["aspect"] in ("trial", ["trial"])
+    model = page("model", model="m")
+    [task] = [href for _, href in model.links if "robustness?" in href and "task=" in href]
+    assert "model=m" in task
+
+
+def test_blind_review_shows_the_prompt_where_there_is_no_question(db, page, monkeypatch):
+    monkeypatch.setenv("LEADERBOARD_ALLOW_WRITES", "1")
+    store(db, run("m", [1, 0], question=None, prompt="Name the item."))
+    screen = page("judges", view="review", sample=draw_sample(db, View(), seed=0, size=2).name)
+    screen.app.get_by_key("reviewer-name").set_value("Ada")
+    assert "Name the item." in screen.press("Start reviewing").text
