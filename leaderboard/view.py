@@ -79,7 +79,7 @@ class View:
     kept: bool = False  # only the questions that `convert` kept
     tags: Sequence[str] | None = ()  # only the questions with these, each as NAME=VALUE
     as_published: bool = False  # without corrections and overruled verdicts
-    flagged_by: Sequence[str] | None = ()  # the checks that `unflagged` heeds; by default, the usual ones
+    flagged_by: Sequence[str] | None = ()  # the checks that `unflagged` heeds; by default, all
 
     def __post_init__(self) -> None:
         for name in _LISTS:

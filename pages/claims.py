@@ -94,7 +94,7 @@ def show_reproductions(page: Page, checked: pd.DataFrame) -> None:
     table = Table("claims", checked, columns, download=lambda: checked.drop(columns="view"))
     shown = table.shown(page.urls)
     made = paired_dots(
-        labels(*map(with_formats, (shown, checked)), ("dataset", "format", "reported_method")),
+        labels(with_formats(shown), with_formats(checked), ("dataset", "format", "reported_method")),
         colours(page.urls, shown.run_model.where(shown.run_id.notna(), shown.model)),
         Dots("Reported", shown.reported),
         Dots(

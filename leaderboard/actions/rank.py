@@ -18,7 +18,12 @@ INTERNAL = ["run_id", "place", "beaten_by_first", "failed", "chance", "at_chance
 
 
 def rank(
-    *, db: Location | None = None, shared: bool = False, by: str | None = None, **filters: Unpack[Filters]
+    *,
+    db: Location | None = None,
+    shared: bool = False,
+    as_published: bool = False,
+    by: str | None = None,
+    **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """One row a run; a model's runs on different datasets make one.
 
@@ -31,7 +36,7 @@ def rank(
     With `by`, one row for each run and `value` of that `tag`, ranked among the rows of its value. It may also be
     `question_length` or `reply_length`.
     """
-    scope = open_scope(db, filters, shared=shared, joined=True)
+    scope = open_scope(db, filters, shared=shared, as_published=as_published, joined=True)
     return with_means(ranked(Database(db), scope, by)).drop(columns=INTERNAL)
 
 

@@ -14,7 +14,9 @@ from leaderboard.store.queries.trials import trial_counts
 def trial_rates(db: Database, scope: Scope, rows: Sequence[int]) -> pd.DataFrame:
     """`pass_rates` for those of these rows of the scores that have trials."""
     counts = {
-        row: pd.concat([trial_counts(db, run_id, scope.view.grader) for run_id in run_ids], ignore_index=True)
+        row: pd.concat(
+            [trial_counts(db, run_id, scope.view.counting) for run_id in run_ids], ignore_index=True
+        )
         for row in rows
         if not runs_with_trials(db).isdisjoint(run_ids := scope.scores.run_ids(row))
     }

@@ -20,18 +20,22 @@ def key_of(check: str, finding: Finding) -> str:
 
 
 @lru_cache(maxsize=4)
-def without(report: Report, keys: frozenset[str]) -> Report:
-    checks = {key.partition("-")[0] for key in keys}
+def without(report: Report, keys: frozenset[str], left_out: frozenset[int]) -> Report:
+    """Leaving a question out settles the findings on it too."""
+    checks = set(report.results) if left_out else {key.partition("-")[0] for key in keys}
     changed = {
-        name: _without(name, result, keys) for name, result in report.results.items() if name in checks
+        name: _without(name, result, keys, left_out)
+        for name, result in report.results.items()
+        if name in checks
     }
     return replace(report, results=report.results | changed) if changed else report
 
 
-def _without(check: str, result: Result, keys: frozenset[str]) -> Result:
+def _without(check: str, result: Result, keys: frozenset[str], left_out: frozenset[int]) -> Result:
     kept, gone = Result(), Result()
     for finding in result.findings:
-        (gone if key_of(check, finding) in keys else kept).add(finding)
+        is_out = any(asked and asked.number in left_out for asked in (finding.question, finding.other))
+        (gone if is_out or key_of(check, finding) in keys else kept).add(finding)
     if not gone.findings:
         return result
     # A flag of a whole run is counted as zero, which subtracting counters would drop.
@@ -42,7 +46,7 @@ def _without(check: str, result: Result, keys: frozenset[str]) -> Result:
     }
     return replace(
         result,
-        scope=f"{result.scope} {count(len(gone.findings), 'finding')} dismissed.",
+        scope=f"{result.scope} {count(len(gone.findings), 'finding')} dismissed, or on questions left out.",
         findings=kept.findings,
         counts=result.counts - gone.counts,
         spoiled=result.spoiled - (gone.spoiled - kept.spoiled),

@@ -32,8 +32,7 @@ CHECKS: dict[str, Check] = {
     name: import_module(f"leaderboard.auditing.checks.{name}").CHECK for name in _MODULES
 }
 # Only a fault of a question, or of how it was asked, can take it off the board. A wrong verdict is overruled.
-USUALLY_REMOVING = ("few_shot_leak", "duplicate", "unanswerable", "suspect_gold")
-REMOVING = (*USUALLY_REMOVING, "prompt_fault")
+REMOVING = ("few_shot_leak", "duplicate", "unanswerable", "suspect_gold", "prompt_fault")
 COLUMNS = [
     *("check", "severity", "benchmark", "dataset", "question_id", "model", "detail"),
     *("format", "method", "label", "runs", "other_question_id", "match"),
@@ -51,8 +50,8 @@ class Flags(NamedTuple):
         return self.removed_by(())
 
     def removed_by(self, checks: Collection[str] | None) -> frozenset[int]:
-        """With no checks named, by the usual ones."""
-        chosen = [name for name in checks or () if name in REMOVING] or USUALLY_REMOVING
+        """With no checks named, by all."""
+        chosen = [name for name in checks or () if name in self.spoiled] or list(self.spoiled)
         return frozenset[int]().union(*(self.spoiled[name] for name in chosen))
 
 
@@ -113,7 +112,8 @@ class Report:
         for result in self.results.values():
             for (run_id, phrase), questions in result.flags.items():
                 runs[run_id].append(count(questions, phrase) if questions else phrase)
-        return Flags({name: frozenset(self.results[name].spoiled) for name in REMOVING}, dict(runs))
+        spoiled = {name: frozenset(each.spoiled) for name, each in self.results.items() if name in REMOVING}
+        return Flags(spoiled, dict(runs))
 
     def _selected(self, view: View) -> set[int]:
         keys = pd.DataFrame([run.key for run in self.runs], [run.id for run in self.runs], RunKey._fields)

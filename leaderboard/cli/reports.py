@@ -23,24 +23,29 @@ def rank(
             metavar="TAG", help="A row for each value of this tag, or of question_length or reply_length."
         ),
     ] = None,
+    as_published: Annotated[bool, Option("--as-published", help="Without corrections and reviews.")] = False,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
     """Rank the runs, with 95% intervals and rank ranges."""
     if as_json:
-        return output.report(leaderboard.rank(db=db, shared=shared, by=by, **filters), as_json)
+        return output.report(
+            leaderboard.rank(db=db, shared=shared, as_published=as_published, by=by, **filters), as_json
+        )
     from leaderboard.actions import Database
+    from leaderboard.actions.correct.changes import effect_on
     from leaderboard.actions.rank import ranked
     from leaderboard.actions.scope import open_scope
     from leaderboard.analysis.common_datasets import boards
     from leaderboard.analysis.scope import graded_by
     from leaderboard.analysis.slicing import REPLY_LENGTH
     from leaderboard.present import composition, usage
+    from leaderboard.present.corrections import included
     from leaderboard.present.grading import in_terminal
     from leaderboard.present.phrases import near_chance, rank_range, shortfalls
     from leaderboard.present.units import Units, scale_note
 
-    scope = open_scope(db, filters, shared=shared, joined=True)
+    scope = open_scope(db, filters, shared=shared, as_published=as_published, joined=True)
     if (board := ranked(Database(db), scope, by)).empty:
         return output.say("No run matches all of these filters.")
     rows = list(board.itertuples())
@@ -73,6 +78,8 @@ def rank(
         ].rename(columns={"accuracy": "mean"} if units.written else {}),
         units.scale.digits,
     )
+    if by is None and (effect := effect_on(Database(db), scope)):
+        output.say(f"\n{included(effect, as_published)}")
     for note in filter(None, (scale_note(scope), usage.estimates(board))):
         output.say(f"\n{note}")
     if (grader := scope.view.grader) and (unseen := len(scope.runs) - len(graded_by(scope.runs, grader))):

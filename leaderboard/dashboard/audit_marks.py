@@ -4,7 +4,7 @@ import streamlit as st
 
 from leaderboard.actions.audit.background import job_for
 from leaderboard.actions.audit.flags import flags
-from leaderboard.auditing.report import CHECKS, REMOVING, USUALLY_REMOVING, Flags
+from leaderboard.auditing.report import CHECKS, REMOVING, Flags
 from leaderboard.dashboard import controls
 from leaderboard.dashboard.page import Page
 from leaderboard.present.markup import caption, link, tag
@@ -20,7 +20,7 @@ def offer_clean_board(page: Page, urls: Urls, flags: Flags) -> None:
     """The switch that leaves out flagged questions and, once it is on, the choice of the checks that count."""
     if not (found := {name: len(numbers) for name, numbers in flags.spoiled.items() if numbers}):
         return
-    chosen = [name for name in page.view.flagged_by or () if name in REMOVING] or list(USUALLY_REMOVING)
+    chosen = [name for name in page.view.flagged_by or () if name in REMOVING] or list(found)
     with st.container(horizontal=True, vertical_alignment="center"):
         label = f"Leave out the {count(len(flags.removed_by(chosen)), 'flagged question')}"
         controls.toggle(page, label, "unflagged")
@@ -28,12 +28,10 @@ def offer_clean_board(page: Page, urls: Urls, flags: Flags) -> None:
 
     def pill(name: str) -> object:
         on = name in chosen
-        others = [each for each in REMOVING if (each in chosen) != (each == name)]
+        others = [each for each in found if (each in chosen) != (each == name)]
         address = urls.here(flagged_by=others) if others else urls.here(flagged_by=None, unflagged=None)
         text = f"{'✓ ' * on}{CHECKS[name].title} ({found[name]:,})"
-        return link(
-            text, address, "pill stay" + " active" * on, "Keep these" if on else "Leave these out too"
-        )
+        return link(text, address, "pill stay" + " active" * on, "Keep these" if on else "Leave these out")
 
     if page.view.unflagged:
         page.show(tag("div", "pills", caption("Checks that count:"), *map(pill, found)))

@@ -52,7 +52,7 @@ def finding_form(page: Page, report: Report) -> None:
         page.show(notice("The link names a finding that is no longer here.", tone="warn"))
         return
 
-    def dismiss(signature: Callable[[], tuple[str, str]]) -> str:
+    def dismiss(signature: forms.Signer) -> str:
         acting.dismiss(page.db, report.benchmark, check, finding, *signature())
         page.go(finding=None)
         return f"Dismissed, so it flags nothing: {finding.detail}"
@@ -99,7 +99,7 @@ def bulk_form(page: Page, report: Report, findings: pd.DataFrame) -> None:
         page.show(tag("h3", "", f"Overrule {what}"), caption("Nothing has been changed yet. ", close))
         page.show(corrections.reversals_table(page.urls, previewed))
         with st.form("overrule", border=False, enter_to_submit=False), controls.bar():
-            signature = forms.signature("overrule")
+            signature: forms.Signer = forms.signature("overrule")
             forms.button(f"Overrule {what}", overrule, PLACE, primary=True)
 
 
@@ -110,8 +110,9 @@ def show_changes(page: Page) -> None:
     page.show(corrections.listed(page.urls, found))
     undoable: dict[str, Callable[[str], str]] = {}
     blind = found.overrides["sample"].notna()
-    for (time, author), size in found.overrides[~blind].value_counts(["time", "author"]).items():  # type: ignore[misc]
-        if size > 1 and "." in time:  # only overrides in bulk are timed to the microsecond
+    for each_time, together in found.overrides[~blind].groupby("time"):
+        time, author, size = str(each_time), together.author.iloc[0], len(together)
+        if "." in time:  # only overrides in bulk are timed to the microsecond
             title = f"{count(size, 'override')} by {author} on {moment(time)}"
             undoable[f"{len(undoable) + 1}. {title}"] = partial(_undo_overruling, page, benchmark, time)
     for each in found.dismissals:
@@ -128,7 +129,7 @@ def show_changes(page: Page) -> None:
     page.show(heading("Undo a dismissal, or overrides made in bulk"))
     with st.form("undo", border=False, enter_to_submit=False), controls.bar():
         st.selectbox("Change", list(undoable), None, key="undo-what")
-        signature = forms.signature("undo", why=False)
+        signature: forms.Signer = forms.signature("undo", why=False)
         forms.button("Undo", undo, PLACE)
 
 
@@ -153,14 +154,15 @@ def _question_controls(
     response: Response,
     form: str,
     close: Callable[[], None],
-    dismiss: Callable[[Callable[[], tuple[str, str]]], str] | None = None,
+    dismiss: Callable[[forms.Signer], str] | None = None,
 ) -> None:
     number, standing = correction_of(page.db, response.id or 0)
     key, locked = f"{form}-gold", not access.may_write()
 
     def change(*, exclude: bool = False, undo: bool = False) -> str:
         gold = None if exclude or undo else st.session_state[key] or ""
-        done = correct_question(page.db, number, gold, exclude, undo, *signature(), response.id)
+        author, reason = signature()
+        done = correct_question(page.db, number, gold, exclude, undo, author, reason, response.id)
         st.session_state[f"{form}-reason"] = ""
         close()
         return corrections.outcome(done)
@@ -175,7 +177,7 @@ def _question_controls(
             )
         else:
             st.text_input("Right answer", key=key, max_chars=forms.LONGEST_NOTE, width=260, disabled=locked)
-        signature = forms.signature(form)
+        signature: forms.Signer = forms.signature(form)
     with controls.bar():
         forms.button("Correct the gold answer", change, PLACE, primary=True)
         forms.button("Leave the question out", partial(change, exclude=True), PLACE)

@@ -11,10 +11,11 @@ from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.present.markup import notice
 from leaderboard.present.phrases import control_name, on_page
 
+Signer = Callable[[], tuple[str, str]]  # gives a name and a reason
 LONGEST_NAME, LONGEST_NOTE = 80, 2000
 _FIELDS = {
-    "author": "“Your name”",
-    "reason": "“Why”",
+    "author": "“Author”",
+    "reason": "“Reason”",
     "exclude": "“Leave the question out”",
     "undo": "“Undo”",
 }
@@ -59,13 +60,13 @@ def say_outcome(page: Page, place: str = "") -> None:
         page.show(st.session_state.pop(f"outcome-{place}", None))
 
 
-def signature(form: str, *, why: bool = True) -> Callable[[], tuple[str, str]]:
+def signature(form: str, *, why: bool = True) -> Signer:
     """Draw the fields for a name and a reason. Returns what reads them in a callback."""
     locked = not access.may_write()
     st.session_state.setdefault(f"{form}-author", reviewer())
-    st.text_input("Your name", key=f"{form}-author", max_chars=LONGEST_NAME, width=180, disabled=locked)
+    st.text_input("Author", key=f"{form}-author", max_chars=LONGEST_NAME, width=180, disabled=locked)
     if why:
-        st.text_input("Why", key=f"{form}-reason", max_chars=LONGEST_NOTE, disabled=locked)
+        st.text_input("Reason", key=f"{form}-reason", max_chars=LONGEST_NOTE, disabled=locked)
 
     def read() -> tuple[str, str]:
         st.session_state["reviewer"] = st.session_state[f"{form}-author"].strip()

@@ -86,6 +86,15 @@ def test_an_export_keeps_corrections_and_an_old_one_revives_none(db, tmp_path, s
     assert scores(copy) == {"m": 50}
 
 
+def test_a_question_left_out_settles_its_findings_and_rank_says_so(db, cli):
+    store(db, run("m", [0, 1], response="right"))
+    assert "q0" in set(leaderboard.audit().question_id)
+    leaderboard.correct("q0", exclude=True, **WHY)
+    assert "q0" not in set(leaderboard.audit().question_id)
+    assert "includes 1 correction (1 question left out)" in cli("rank").out
+    assert [row["accuracy"] for row in cli("rank", "--as-published", "--json").json] == [50]
+
+
 def test_a_replaced_response_is_corrected_again(db):
     store(db, responses := run("m", [0, 1]))
     leaderboard.correct("q0", gold="wrong", **WHY)

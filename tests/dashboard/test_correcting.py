@@ -8,7 +8,10 @@ from made import run, store
 
 import leaderboard
 from leaderboard.actions.audit.flags import flags
+from leaderboard.actions.scope import scope_of
+from leaderboard.analysis.board import rank
 from leaderboard.dashboard import access
+from leaderboard.view import View
 
 QUIZ = Path(__file__).parents[1] / "fixtures" / "boards" / "quiz4.csv"
 
@@ -20,8 +23,8 @@ def writable(monkeypatch):
 
 def signed(screen):
     for field in screen.app.text_input:
-        if field.label in ("Your name", "Why"):
-            field.set_value("Ada" if field.label == "Your name" else "Checked.")
+        if field.label in ("Author", "Reason"):
+            field.set_value("Ada" if field.label == "Author" else "Checked.")
     return screen
 
 
@@ -39,8 +42,8 @@ def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_b
         ).click()
         tab.get_by_role("combobox", name="Right answer").click()
         tab.get_by_role("option", name="C. Canberra").click()
-        tab.get_by_label("Your name").fill("Ada")
-        tab.get_by_label("Why", exact=True).fill("Canberra is the capital.")
+        tab.get_by_label("Author").fill("Ada")
+        tab.get_by_label("Reason", exact=True).fill("Canberra is the capital.")
         tab.get_by_role("button", name="Correct the gold answer").click()
         tab.get_by_text("changed the verdict on 4 of its 4 responses").wait_for()
         corrected = board(address)
@@ -59,7 +62,7 @@ def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_b
             "q4"
         ).click()
         form = tab.locator("[data-testid=stForm]", has_text="Undo the correction")
-        form.get_by_label("Your name").fill("Ada")
+        form.get_by_label("Author").fill("Ada")
         form.get_by_role("button", name="Undo the correction").click()
         tab.get_by_text("undid the correction").wait_for()
         assert board(address) == published
@@ -87,8 +90,9 @@ def test_the_user_chooses_which_checks_remove_a_question(db, page):
     flags(db, "quiz5")
     clean = page("leaderboard", unflagged=1, flagged_by="suspect_gold")
     assert clean.app.get_by_key("url-unflagged").label == "Leave out the 1 flagged question"
-    assert "31 questions" in clean.text
-    assert "28 questions" in clean.follow("(3)").text
+    assert "Leave out the 4 flagged" in clean.follow("leaks (3)").app.get_by_key("url-unflagged").label
+    for checks, left in (("suspect_gold", 31), (("suspect_gold", "few_shot_leak"), 28)):
+        assert set(rank(scope_of(db, View(unflagged=True, flagged_by=checks))).questions) == {left}
 
 
 def test_wrong_verdicts_remove_no_question_and_are_overruled_after_a_preview(db, page):

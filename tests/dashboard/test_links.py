@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import shutil
 from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
@@ -88,11 +89,6 @@ def _uneven(tmp_path_factory):
     store(db, *runs, [Exclusion("bench", "odd", "it is odd")])
     store(db, [Claim("bench", model, 61.5, format="open", method="cot", source="Paper") for model in "ab"])
     leaderboard.convert(db=db.path, benchmark="bench")
-    asked = {response.question_id: response for response in runs[0] if response.dataset == "law"}
-    for question_id, change in zip(asked, ({"gold": "worst"}, {"exclude": True}), strict=False):
-        leaderboard.correct(
-            question_id, benchmark="bench", dataset="law", reason="Odd.", db=db.path, **change
-        )
     return db
 
 
@@ -114,7 +110,6 @@ def random_view(rng):
         tags=rng.choice(
             [(), ("level=easy", "level=a=b & c"), ("level=hard", "level=", "question_length=9+")]
         ),
-        as_published=rng.random() < 0.5,
     )
 
 
@@ -199,10 +194,23 @@ def test_a_listed_question_opens_the_response_that_put_it_there(uneven, page, wa
     assert opened.follow("Back to the questions").tables == listed.tables
 
 
+@pytest.mark.parametrize("query", [{}, {"as_published": 1}])
+def test_so_is_a_corrected_number_and_one_as_published(_uneven, db, page, query):
+    shutil.copy(_uneven.path, db.path)
+    where = {"benchmark": "bench", "dataset": "law", "reason": "It is odd.", "author": "Ada"}
+    leaderboard.correct("q0", gold="wrong", **where)
+    leaderboard.correct("q2", exclude=True, **where)
+    screen = page("leaderboard", benchmark="bench", format="mcq", **query)
+    assert "2 corrections" in screen.text
+    for figure, href in linked_figures(screen, random.Random(0)):
+        assert_lands(figure, href)
+
+
 def test_every_field_of_a_view_survives_its_address():
     view = View(
         "b", ("x", "y"), ("m",), (), "mcq", "l", "g", "micro", "wrong", True, True, True, ("a=b", "c=")
     )
+    view = replace(view, as_published=True, flagged_by=("duplicate", "suspect_gold"))
     assert set(view.query()) == set(PARAMETERS.values())
     assert View.from_query(view.query()) == view
     assert View().query() == {}

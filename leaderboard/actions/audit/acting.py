@@ -18,7 +18,8 @@ from leaderboard.store.verdicts import add_verdicts
 
 def undismissed(db: Database, report: Report) -> Report:
     keys = frozenset(corrections.dismissals(db, report.benchmark))
-    return dismissing.without(report, keys) if keys else report
+    left_out = corrections.left_out(db, report.benchmark)
+    return dismissing.without(report, keys, left_out) if keys or left_out else report
 
 
 def dismiss(db: Database, benchmark: str, check: str, finding: Finding, author: str, reason: str) -> None:
