@@ -14,6 +14,7 @@ import leaderboard
 from leaderboard.paths import APP_DIR
 from leaderboard.present.urls import PAGES
 from leaderboard.store import facts
+from leaderboard.store.tallies import load_tallies
 from leaderboard.store.verdicts import settle
 
 RELEASED = Path(__file__).parent / "fixtures" / "released"
@@ -119,11 +120,14 @@ def test_the_first_rules_never_said_whether_they_were_sure(db, cli, tmp_path, ki
 
 def test_a_migrated_database_has_the_tallies_that_counting_afresh_gives(db):
     open_as_graded_by_rules(db)
-    query = "SELECT run_id, grader, partial, rules_version, len(unsure), list_sum(unsure) FROM tallies ORDER BY ALL"
-    migrated = db.rows(query)
+    query = "SELECT run_id, grader, partial, rules_version FROM tallies ORDER BY ALL"
+    [(benchmark,)] = db.rows("SELECT min(benchmark) FROM runs")
+    migrated, counts = db.rows(query), load_tallies(db, benchmark, None).counts
     with db.writing() as connection:
         settle(connection, {row[0] for row in migrated})
     assert db.rows(query) == migrated
+    for name, afresh in load_tallies(db, benchmark, None).counts.items():
+        assert afresh.tolist() == counts[name].tolist(), name
     assert {row[3] for row in migrated} == {None, 1}
 
 

@@ -69,7 +69,6 @@ class Database:
             with turn(self.path, write=True):
                 self._prepare()
                 with self._connect(self.path, write=True) as connection:
-                    schema.migrate(connection, self.path)
                     connection.begin()
                     yield connection
                     connection.execute("UPDATE meta SET revision = ?", [uuid.uuid4().hex])
@@ -140,13 +139,17 @@ class Database:
         if self.exists():
             # Look before opening for writing, which would already alter a file that is not ours to change.
             with self._connect(self.path) as connection:
-                schema.is_current(connection, self.path)
+                current = schema.is_current(connection, self.path)
             if _found_sound.get(self.path) != self._mark():
                 sound = damage.sound_bytes(
                     self.path
                 )  # opening the file while DuckDB has it would drop its lock
                 with self._connect(self.path) as connection:
                     damage.check_whole(connection, sound)
+            if not current:
+                # A migration may change every row in one transaction, which a writer's memory would not hold.
+                with self._connect(self.path, write=True, whole=True) as connection:
+                    schema.migrate(connection, self.path)
             return
         # Built aside and renamed, so that a crash never leaves a file without its tables.
         draft = Path(f"{self.path}.new")
@@ -159,9 +162,15 @@ class Database:
 
     @contextmanager
     def _connect(
-        self, file: Path | None, *, write: bool = False, sandboxed: bool = False, spill: Path | None = None
+        self,
+        file: Path | None,
+        *,
+        write: bool = False,
+        whole: bool = False,
+        sandboxed: bool = False,
+        spill: Path | None = None,
     ) -> Iterator[DuckDBPyConnection]:
-        folder, frugal = spill or Path(f"{self.path}.tmp"), write or spill is not None
+        folder, frugal = spill or Path(f"{self.path}.tmp"), (write and not whole) or spill is not None
         with ExitStack() as stack:
             try:
                 opening = connected(file, folder, write=write, frugal=frugal, sandboxed=sandboxed)

@@ -36,7 +36,7 @@ def connected(
     try:
         engine = idle.pop()
     except IndexError:
-        engine = duckdb.connect(config=_SETTINGS | _FRUGAL if frugal else _SETTINGS)
+        engine = duckdb.connect(config={**_SETTINGS, **(_FRUGAL if frugal else {})})
     reusable = False
     try:
         access = "READ_ONLY" if file and not write else "READ_WRITE"

@@ -10,8 +10,8 @@ UPDATE verdict_log SET rules_version = 1
 WHERE grader = 'rules' AND status <> 'error' AND coalesce(reason, '') NOT LIKE '%highest log-likelihood%';
 UPDATE verdict_log SET score = correct::INTEGER, sure = if(rules_version IS NULL, true, NULL);
 
--- For each question, the unsure verdicts and how many of them say correct. For the whole run, the
--- verdicts with partial credit and the oldest version of the rules.
+-- For each question, the unsure verdicts and how many of them say correct; a null list counts as zeros.
+-- For the whole run, the verdicts with partial credit and the oldest version of the rules.
 ALTER TABLE tallies ADD COLUMN unsure INTEGER[];
 ALTER TABLE tallies ADD COLUMN unsure_correct INTEGER[];
 ALTER TABLE tallies ADD COLUMN partial INTEGER;
@@ -20,8 +20,6 @@ ALTER TABLE tallies ADD COLUMN rules_version INTEGER;
 ALTER TABLE tallies ADD COLUMN credit DOUBLE[];
 ALTER TABLE tallies ADD COLUMN scales MAP(VARCHAR, VARCHAR);
 UPDATE tallies SET
-    unsure = list_transform(question_no, lambda number: 0),
-    unsure_correct = list_transform(question_no, lambda number: 0),
     partial = 0,
     rules_version = (
         SELECT min(v.rules_version) FROM verdict_log v JOIN responses r USING (response_id)
