@@ -40,7 +40,7 @@ def test_it_opens_on_the_format_that_has_something_to_show(db, page):
     store(db, run("m", [1, 0]), rotations("m", [lambda gold: gold, lambda gold: "B"]))
     view = page("robustness")
     assert "Along answer position" in view.text
-    assert view.tables["bias"][1][1:4] == ["B +37.5", "50.0", "50.0%"]
+    assert view.tables["bias"][1][1:4] == ["none beyond noise (B +37.5) p = 0.63", "50.0", "50.0%"]
     assert "bias" in page("robustness", format="open").follow("multiple choice runs").tables
 
 
