@@ -121,8 +121,11 @@ class _Walk:
         if reader is None and table_kind(path) and (named or plain.is_meant(path, self.options)):
             reader = plain.READER
         if reader is not None:
+            collection = self.collection
+            if reader is plain.READER and self._is_named_after_file(path):
+                collection = real_name(path.resolve().parent) or collection
             source = Source(
-                path, name, self.collection, self.options.for_file(path), self.shared, loose, self.given
+                path, name, collection, self.options.for_file(path), self.shared, loose, self.given
             )
             self.found.sources.append((reader, source))
         elif named:
@@ -134,6 +137,13 @@ class _Walk:
                     path, name, self.collection, self.options.for_file(path), self.shared
                 )
         return None
+
+    def _is_named_after_file(self, path: Path) -> bool:
+        """Files given one by one, whose names are those of models or datasets, belong on one board."""
+        given = self.options
+        names = (given.model, given.dataset, given.method, given.label)
+        is_given = path.name == self.given and not (self.unpackers or given.loose)
+        return is_given and any("{file}" in (name or "") for name in names)
 
     def _is_joined(self, path: Path) -> bool:
         return (

@@ -159,7 +159,7 @@ class Import:
         trials = self.trials if is_table else Trials()
         try:
             yield from (
-                trials.numbered(reader.read(source), source.name) if options.repeats else reader.read(source)
+                trials.numbered(reader.read(source), source) if options.repeats else reader.read(source)
             )
         except LeaderboardError as error:
             raise LeaderboardError(with_suggestion(source, error) if is_table else error.message) from None

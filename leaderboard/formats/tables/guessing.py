@@ -20,7 +20,7 @@ _HINTS = {
     "model": "generator|engine|model|llm|agent|checkpoint",
     "gold": "gold|target|reference|expected|truth|solution",
     "correct": "correct|pass|passed|verdict|success|score|grade|rating",
-    "response": "response|output|completion|reply|generation|generated|prediction|answer|content",
+    "response": "response|out|output|completion|reply|generation|generated|prediction|answer|content",
     "question": "question|problem|query|instruction|prompt|input",
     "question_id": "id|idx|index|uuid|key",
     "variant": "turn",
@@ -31,7 +31,7 @@ Options = dict[str, Any]
 def with_suggestion(source: Source, error: LeaderboardError) -> str:
     """The refusal's message, ending in a command if one is found under which the first rows are read."""
     try:
-        guesses = list(_guesses(source, isinstance(error, plain.RepeatError)))
+        guesses = list(_guesses(source, error))
     except LeaderboardError:
         return error.message
     for guess in guesses:
@@ -40,10 +40,14 @@ def with_suggestion(source: Source, error: LeaderboardError) -> str:
     return error.message
 
 
-def _guesses(source: Source, repeats: bool) -> Iterator[Options]:
+def _guesses(source: Source, error: LeaderboardError) -> Iterator[Options]:
+    repeats, apart = (True, error.tags) if isinstance(error, plain.RepeatError) else (False, ())
     reading = Reading(replace(source, notes={}))
     for row in islice(reading.raw_rows(), 1):
         layout = reading.vocabulary.layout(row, complete=False)
+        if apart:  # ids that start again in each subject are no repeats
+            yield from ({"columns": {"dataset": layout.tags[tag]}} for tag in apart if tag in layout.tags)
+            return
         stated = {
             ours: theirs for ours, theirs in layout.columns.items() if not _is_nested(ours, row.cells[theirs])
         }
@@ -81,11 +85,22 @@ def _hinted(row: TableRow, stated: dict[str, str], taken: set[str]) -> dict[str,
             for path in free
             if re.search(rf"(?:^|_)(?:{words})(?:_|$)", fold(path)) and _fits(ours, free[path])
         ]
+        if ours == "gold" and not fitting:
+            fitting = _answers_beside_questions(free)
         if fitting and ours not in stated:
             texts = ours in ("response", "question")
             columns[ours] = max(fitting, key=lambda path: len(str(free[path])) if texts else -len(path))
             del free[columns[ours]]
     return columns
+
+
+def _answers_beside_questions(free: dict[str, Any]) -> list[str]:
+    """`doc.answer` beside `doc.question` is the gold answer, if the reply can be somewhere else."""
+    holders = [path.removesuffix("question") for path in free if path.endswith(".question")]
+    others = (path for path in free if not path.startswith(tuple(holders)))
+    if not any(re.search(_HINTS["response"], fold(path)) for path in others):
+        return []
+    return [path for holder in holders if _fits("gold", free.get(path := f"{holder}answer"))]
 
 
 def _fits(ours: str, value: Any) -> bool:

@@ -29,10 +29,7 @@ def batch_rows(rows: Callable[[], Iterator[TableRow]], model: str | None) -> Ite
                 "response": list(replies),
                 "finish_reason": list(endings),
                 "error": failure.get("message", failure) if isinstance(failure, dict) else failure or None,
-                # The counts cover all the replies together, so each takes an equal share.
-                "usage": {
-                    name: amount / len(replies) for name, amount in token_counts(body.get("usage")).items()
-                },
+                "usage": token_counts(body.get("usage")),
             }
         yield row
 

@@ -25,6 +25,8 @@ from leaderboard.text import count
 class RepeatError(LeaderboardError):
     """Two rows have the same key."""
 
+    tags: tuple[str, ...] = ()  # those in which they differ
+
 
 def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
     """Hashes take eight bytes a row, so the rows themselves are looked up only when two hashes match."""
@@ -34,17 +36,20 @@ def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
         watched := set(everyone[np.isin(everyone, ordered[1:][ordered[1:] == ordered[:-1]])][:1000].tolist())
     ):
         return
-    places: dict[tuple[Any, ...], str] = {}
+    places: dict[tuple[Any, ...], tuple[str, dict[str, str]]] = {}
     for row, response in joined_responses(Reading(source)):
         if hash(key := response_key(response)) in watched:
             if key in places:
-                earlier = places[key].removeprefix(source.name).lstrip(", ")
-                raise RepeatError(
+                place, tags = places[key]
+                earlier = place.removeprefix(source.name).lstrip(", ")
+                error = RepeatError(
                     f"{row.place}: it repeats {earlier} (question {response.question_id!r} of {response.dataset!r} for "
                     f"{response.run}); delete one, or tell them apart with a dataset, trial, variant or label column, "
                     f"or pass {option('columns')} grader=COLUMN if they are verdicts on one reply",
                 )
-            places[key] = row.place
+                error.tags = tuple(name for name in tags if tags[name] != response.tags.get(name))
+                raise error
+            places[key] = row.place, response.tags
 
 
 def read(source: Source) -> Iterator[Item]:

@@ -108,7 +108,7 @@ class Reading:
             if not row.typed and "primary_grader" in layout.columns:
                 row.cells, row.typed = {name: unguard(cell) for name, cell in row.cells.items()}, True
             if has_samples(row, layout):
-                yield from trial_rows(row, layout)
+                yield from trial_rows(row, layout, self.source)
             else:
                 yield row, layout
 
@@ -120,7 +120,8 @@ class Reading:
             ]
         else:  # they repeat what `verdicts` holds
             layout.ignored = [theirs for theirs in layout.ignored if theirs not in ("score", "sure", "scale")]
-        if "image" in columns and "question_id" in columns:  # it serves only to tell questions apart
+        # An image serves only to tell questions apart, which ids do unless repeats are joined by their text.
+        if "image" in columns and "question_id" in columns and not self.options.repeats:
             layout.ignored.append(columns.pop("image"))
             layout.assumed.pop("image", None)
         if layout.assumed:
@@ -175,7 +176,9 @@ class Reading:
         if not row.typed:
             self.read_blanks(response)
         self.read_details(row, layout, response)
-        response.question_id = self.given_id(row, layout) or self._made_id(row, layout, response)
+        if given := self.given_id(row, layout):
+            _add_image(row, layout, response)
+        response.question_id = given or self._made_id(row, layout, response)
         first = self.read_answers(row, layout, response, offered)
         response.verdicts = self.outcomes.verdicts(row, layout, response, first)
         if not response.verdicts and first is None and "gold" in columns:
@@ -313,13 +316,17 @@ class Reading:
         if not (response.question and response.question.strip()):
             column = layout.columns.get("question_id") or layout.columns.get("question")
             raise row.refuse(column, "it has neither an id nor a question; fill one in, or delete the row")
-        if image := row.read(layout.columns.get("image"), coerce.as_text):
-            response.question += f"\n[image: {coerce.address(image)}]"
+        _add_image(row, layout, response)
         scope = response.run, response.dataset, response.variant, response.trial, response.attempt
         question_id = self.ids.next(response.question, (scope, row.name(grader_column(layout))))
         if "#" in question_id and not self.options.repeats:
             self.note(f"a question repeated within a run counts anew; {option('repeats')} trials joins them")
         return question_id
+
+
+def _add_image(row: TableRow, layout: Layout, response: Response) -> None:
+    if response.question and (image := row.read(layout.columns.get("image"), coerce.as_text)):
+        response.question += f"\n[image: {coerce.address(image)}]"
 
 
 def _question(value: Any) -> str | list[Message] | None:

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from leaderboard.errors import option
 from leaderboard.formats import coerce
+from leaderboard.formats.base import Source
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout
-from leaderboard.formats.tables.verdict_cells import USAGE
+from leaderboard.formats.tables.verdict_cells import USAGE, plain_usage
 
 _OUTCOMES = ("response", "extracted", "correct")
 _BESIDE = ("status", "reason", "usage", "milliseconds", *USAGE)
 _PLURALS = ("responses", "outputs", "completions", "generations", "samples", "predictions", "scores")
 _TRIAL = "(trial)"
+_SUMMED = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens", "reasoning_tokens", "cost")
 
 
 def is_plural(column: str) -> bool:
@@ -26,11 +29,13 @@ def has_samples(row: TableRow, layout: Layout) -> bool:
         if column := layout.columns.get(ours):
             if type(row.cells[column]) is str and is_plural(column):
                 row.cells[column] = coerce.structure(row.cells[column])
+            if row.cells[column] == []:
+                row.cells[column] = None
             found = found or type(row.cells[column]) is list
     return found
 
 
-def trial_rows(row: TableRow, layout: Layout) -> Iterator[tuple[TableRow, Layout]]:
+def trial_rows(row: TableRow, layout: Layout, source: Source) -> Iterator[tuple[TableRow, Layout]]:
     """Lists beside the responses, such as their verdicts, are split with them."""
     outcomes = [layout.columns[ours] for ours in _OUTCOMES if ours in layout.columns]
     beside = [layout.columns[ours] for ours in _BESIDE if ours in layout.columns]
@@ -50,10 +55,32 @@ def trial_rows(row: TableRow, layout: Layout) -> Iterator[tuple[TableRow, Layout
                 layout.columns["trial"],
                 f"the row's {size} samples are trials; pass {option('columns')} trial=-",
             )
+        if len(lists) == 1 and not any(map(is_plural, lists)):  # it may be one answer with several parts
+            source.warn(
+                f"each item of a list in {min(lists)!r} was read as a trial, not as a part of one answer"
+            )
         layout = replace(layout, columns=layout.columns | {"trial": _TRIAL})
     for trial in range(size):
         own = {name: items[trial] for name, items in lists.items() if len(items) == size}
-        yield replace(row, cells=row.cells | own | {_TRIAL: trial}), layout
+        one = replace(row, cells=row.cells | own | {_TRIAL: trial})
+        if size > 1:
+            one.cells |= _shares(one, layout, own, trial, size)
+        yield one, layout
+
+
+def _shares(row: TableRow, layout: Layout, own: dict[str, Any], trial: int, size: int) -> dict[str, Any]:
+    """Tokens and a cost that are given once cover all the samples together, so each takes an equal share."""
+
+    def share(name: str, total: Any) -> Any:
+        if name not in _SUMMED or not isinstance(total, int | float):
+            return total
+        return total / size if name == "cost" else total // size + (trial < total % size)
+
+    once = {ours: column for ours, column in layout.columns.items() if column not in own}
+    cells = {once[ours]: share(ours, row.read(once[ours], USAGE[ours])) for ours in _SUMMED if ours in once}
+    if usage := row.read(once.get("usage"), coerce.mapping):
+        cells[once["usage"]] = {name: share(name, total) for name, total in plain_usage(usage).items()}
+    return cells
 
 
 def _ours(layout: Layout, theirs: str) -> str:

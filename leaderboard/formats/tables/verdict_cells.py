@@ -61,10 +61,15 @@ USAGE = {
 }
 
 
+def plain_usage(usage: dict[str, Any]) -> dict[str, Any]:
+    """A server's usage object, with its token counts under our names."""
+    return token_counts(usage) | {key: value for key, value in usage.items() if key not in KEYS}
+
+
 def row_usage(row: TableRow, layout: Layout, response: str | None) -> Usage | None:
     usage = row.read(layout.columns.get("usage"), coerce.mapping)
     if usage:
-        usage = token_counts(usage) | {key: value for key, value in usage.items() if key not in KEYS}
+        usage = plain_usage(usage)
     if (waited := row.read(layout.columns.get("milliseconds"), coerce.number)) is not None:
         usage = (usage or {}) | {"seconds": waited / 1000}
     for ours, convert in USAGE.items():
