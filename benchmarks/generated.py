@@ -47,7 +47,7 @@ def files(questions: int) -> Path:
     folder = FOLDER / f"records-{questions}"
     if not (folder / f"{MODELS - 1:03}-open.parquet").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        _write(folder, questions)
+        write(folder, questions)
     return folder
 
 
@@ -68,7 +68,7 @@ def import_afresh(questions: int) -> Cost:
     return cost
 
 
-def _write(folder: Path, questions: int) -> None:
+def write(folder: Path, questions: int, models: int = MODELS) -> None:
     rng = np.random.default_rng(0)
     words = [
         "".join(rng.choice(list("bcdfghklmnprstvaeiouaeiou"), size)) for size in rng.integers(3, 10, 8000)
@@ -91,7 +91,7 @@ def _write(folder: Path, questions: int) -> None:
         "method": ["zero-shot"] * questions,
         "gold": options[rows, gold],
     }
-    for model, skill in enumerate(rng.normal(0, 0.8, MODELS)):
+    for model, skill in enumerate(rng.normal(0, 0.8, models)):
         for format, lift in (("mcq", 1.0), ("open", 0.0)):
             correct = rng.random(questions) < 1 / (1 + np.exp(hardness - skill - lift))
             answers = options[rows, np.where(correct, gold, (gold + rng.integers(1, 4, questions)) % 4)]

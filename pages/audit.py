@@ -35,7 +35,8 @@ def show(page: Page) -> None:
     report = undismissed(page.db, finished(page))
     if page.get("finding"):
         correcting.finding_form(page, report)
-    findings = report.findings(resolve(page.db, page.view), untagged(page.db, page.view))
+    view, left_out = resolve(page.db, page.view), untagged(page.db, page.view)
+    findings, questions = report.findings(view, left_out), report.questions(view, left_out)
     checks = report.checks(findings)
     page.show(headline(in_words(checks)))
     if hidden := len(report.listed) - len(findings):
@@ -47,10 +48,10 @@ def show(page: Page) -> None:
                 tone="warn",
             )
         )
-    flagged = len(report.flags.removed_by(page.view.flagged_by))
+    flagged = len(report.flags.removed_by(page.view.flagged_by) & questions)
     switch = link("See the scores and ranks without them.", page.urls.to(HOME, unflagged=1))
     sentence = [
-        f"High and medium findings flag {flagged:,} of {count(report.questions, 'question')}. ",
+        f"High and medium findings flag {flagged:,} of {count(len(questions), 'question')}. ",
         switch,
         " ",
     ]
@@ -90,6 +91,7 @@ def details(page: Page, report: Report, findings: pd.DataFrame, checks: pd.DataF
         severity = controls.choice(
             page, "Severity", "severity", severities, help="Low findings flag nothing."
         )
+    left_out = untagged(page.db, page.view)
     if check:
         findings, about = findings[findings.check == check], checks.set_index("check").loc[check]
         ran = report.results[check].ran
@@ -106,7 +108,7 @@ def details(page: Page, report: Report, findings: pd.DataFrame, checks: pd.DataF
     if severity:
         findings = findings[findings.severity == severity]
     if check:
-        page.show(audit_findings.measures(page.urls, report, check))
+        page.show(audit_findings.measures(page.urls, report, check, left_out))
     if findings.empty:
         page.show(notice("No findings under these filters."))
     else:
@@ -114,7 +116,7 @@ def details(page: Page, report: Report, findings: pd.DataFrame, checks: pd.DataF
             audit_findings.findings_table(page.urls, report, varied(findings), partial(responses, page.db))
         )
     if not check:
-        page.show(audit_findings.measures(page.urls, report, None))
+        page.show(audit_findings.measures(page.urls, report, None, left_out))
 
 
 run_page("audit", show)

@@ -12,6 +12,7 @@ from leaderboard.text import normalise
 from leaderboard.text.phrases import find_phrase
 
 _FILLERS = frozenset(("a", "an", "the", "please"))
+_PRONOUNS = frozenset(("he", "him", "his", "she", "her", "they", "them", "their"))
 _FUNCTION_WORDS = re.compile(
     "a|an|the|of|in|on|at|to|for|from|by|with|as|and|or|is|are|was|were|be|been|has|have|had|do|does|did|it|its"
     "|this|that|these|those|what|which|who|how|why|when|where|following|one|most|best|likely"
@@ -22,6 +23,7 @@ _HARMLESS = re.compile(
 )
 _TURNS_MEANING = re.compile(r"not?|never|cannot|except|least|without|only|per|.*[\d\W].*")
 _SAMPLE = 2000
+_RESPELT = 0.7  # the similarity from which two words count as forms of one
 
 Change = Literal["none", "addition", "meaning"]
 
@@ -52,6 +54,21 @@ def change(first: str, second: str) -> Change:
     (kind, a, b, *_), *more = edits
     word = ours[a] if kind == "delete" else theirs[b]
     return "meaning" if more or _TURNS_MEANING.fullmatch(word) else "addition"
+
+
+def changes_subject(first: str, second: str) -> bool:
+    """Whether each of two normalised texts has a word of substance with nothing like it in the other."""
+    ours, theirs = ({w for w in content(text) if not _HARMLESS.fullmatch(w)} for text in (first, second))
+    return all(
+        any(all(Indel.normalized_similarity(word, other) < _RESPELT for other in b - a) for word in a - b)
+        for a, b in ((ours, theirs), (theirs, ours))
+    )
+
+
+def changes_pronoun(first: str, second: str) -> bool:
+    """Whether each of two normalised texts has a pronoun that the other lacks."""
+    ours, theirs = (_PRONOUNS.intersection(words(text)) for text in (first, second))
+    return bool(ours - theirs and theirs - ours)
 
 
 def same_answer(first: Iterable[str], second: Iterable[str], *, loosely: bool = False) -> bool:

@@ -50,6 +50,7 @@ class Result:
 
     scope: str = ""  # what was examined, or why nothing could be
     ran: bool = True
+    complete: bool = True  # False: part of the data, or of the check, was out of reach, so it cannot pass
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     counts: Counter[Severity] = field(default_factory=Counter)
@@ -85,6 +86,7 @@ class Table(NamedTuple):
     about: str
     fields: Sequence[Field]
     # Makes it a histogram over 0 to 1, marked from this value. Its fields are each bin's start and count.
+    # The check gives a row for each question, with `question_no` and the first field.
     threshold: float | None = None
 
 
@@ -94,6 +96,7 @@ class Check(NamedTuple):
     finds: str
     tables: Sequence[Table] = ()
     needs_runs: bool = False  # a file of questions is not enough
+    reads_verdicts: bool = True  # if not, its whole result is kept until a text changes
 
 
 class Sightings(dict[tuple[int, str], Finding]):

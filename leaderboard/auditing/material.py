@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from leaderboard.analysis.scores import Places, Scores
 from leaderboard.analysis.statistics import Weighting
 from leaderboard.auditing.differences import Habits
+from leaderboard.auditing.keeping import Keeper
 from leaderboard.models.backend import Reply, Request
 from leaderboard.records import Example, Question, RunKey
 from leaderboard.text import normalise
@@ -124,8 +125,8 @@ class Evidence:
     families: Mapping[str, str] = field(default_factory=dict)  # a model: the family that its details state
     ask: Ask | None = None  # a model, for a second opinion
     tick: Callable[[], None] = lambda: None  # called between stretches of work
+    keeper: Keeper | None = None
     _habits: dict[str, Habits] = field(default_factory=dict)
-    _askers: dict[int, int] = field(default_factory=dict)  # question number: a bit for each run that asked it
 
     def ticking(self, items: Iterable[T], every: int = 500) -> Iterator[T]:
         for done, item in enumerate(items):
@@ -136,28 +137,51 @@ class Evidence:
     def each_run(self) -> Iterator[AuditedRun]:
         return self.ticking(self.runs, every=1)
 
-    @cached_property
+    def from_texts(self, name: str, compute: Callable[[], T], given: object = None) -> T:
+        """A step that reads no verdict. It is kept until a question, prompt or reply changes, or `given` does."""
+        return self.keeper.kept(name, None, compute, given) if self.keeper else compute()
+
+    def from_run(self, run: AuditedRun, compute: Callable[..., T], *given: object) -> T:
+        """`compute(run, *given)`, which reads nothing else. It is kept until the run changes, or `given` does."""
+        step = partial(compute, run, *given)
+        name = f"{compute.__module__}.{compute.__qualname__}"
+        return self.keeper.kept(name, run.id, step, given) if self.keeper else step()
+
+    @property
     def wordings(self) -> list[Asked]:
         """Each distinct wording once, however many runs used it. The order of the options does not count."""
+        return self._asked[0]
+
+    @cached_property
+    def _asked(self) -> tuple[list[Asked], dict[int, int]]:
+        return self.from_texts("wordings", self._read_wordings)
+
+    def _read_wordings(self) -> tuple[list[Asked], dict[int, int]]:
+        askers: dict[int, int] = {}  # question number: a bit for each run that asked it
         found = _from_file(self.file)
         seen: defaultdict[str, set[int]] = defaultdict(set)
         taken: Counter[int] = Counter()
         for place, run in enumerate(self.each_run()):
-            frame = run.stored.frame("question_no", "wording_key", "ranked", "attempt").query("attempt == 0")
-            frame = frame.sort_values("ranked", ascending=False, kind="stable").drop_duplicates("wording_key")
+            frame = run.stored.frame("question_no", "wording_key", "ranked", "attempt")
+            frame = (
+                frame[frame.attempt == 0]
+                .sort_values("ranked", ascending=False, kind="stable")
+                .drop_duplicates("wording_key")
+            )
             known, fresh = seen[run.key.format], []
             for response_id, number, key, *_ in frame.itertuples(index=False, name=None):
-                self._askers[number] = self._askers.get(number, 0) | 1 << place
+                askers[number] = askers.get(number, 0) | 1 << place
                 if key not in known and taken[number] < _MOST_WORDINGS:
                     known.add(key)
                     taken[number] += 1
                     fresh.append(response_id)
             found += (_asked(row, run) for row in self.ticking(run.stored.rows(fresh, *_ASKED)))
-        return found
+        return found, askers
 
     def asked_together(self, first: Asked, second: Asked) -> bool:
         """Whether any one run asked both. If none did, nothing is counted twice."""
-        return not self.runs or bool(self._askers[first.number] & self._askers[second.number])
+        _, askers = self._asked
+        return not self.runs or bool(askers[first.number] & askers[second.number])
 
     @cached_property
     def questions(self) -> dict[int, Asked]:
@@ -166,6 +190,16 @@ class Evidence:
         for asked in sorted(self.wordings, key=lambda a: (a.number, not a.ranked, not a.stem, not a.choices)):
             best.setdefault(asked.number, asked)
         return best
+
+    @cached_property
+    def dataset_of(self) -> dict[int, str]:
+        """By question number. Far less to load than `questions`."""
+        return self.from_texts("datasets", lambda: {n: asked.dataset for n, asked in self.questions.items()})
+
+    def some_questions(self, name: str, numbers: Iterable[int]) -> dict[int, Asked]:
+        """Part of `questions`, kept by itself so that the rest need not be loaded."""
+        wanted = sorted(set(numbers) & self.dataset_of.keys())
+        return self.from_texts(name, lambda: {number: self.questions[number] for number in wanted}, wanted)
 
     @cached_property
     def datasets(self) -> dict[str, list[Asked]]:
@@ -194,7 +228,9 @@ class Evidence:
         for run in self.each_run():
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
-            frame = run.stored.frame("question_no", "ranked", "score", "prompt_key", "has_prompt")
+            frame = run.stored.frame("question_no", "prompt_key", "has_prompt")
+            if not frame.has_prompt.any():
+                continue
             frame = frame[frame.has_prompt]
             keys = frame.prompt_key.tolist()
             unknown = np.array([key not in known for key in keys], bool)

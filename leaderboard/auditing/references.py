@@ -58,6 +58,7 @@ _PICTURE = re.compile(
     re.IGNORECASE,
 )
 _GRID = re.compile(r"\\begin\{(?:tabular|array)|<table|(?:[|\t&][^|\t&]{0,80}){4}")
+_MATRIX = re.compile(r"\\begin\{(?:array|[pb]?matrix)")  # an image may be given as its pixels
 _LONG = 20_000  # characters; a text of this length has room for whatever it refers to
 
 
@@ -66,8 +67,9 @@ def missing_reference(text: str) -> Reference | None:
         return None
     pictured = _PICTURE.search(text)
     found = _FIGURE.search(text) or _SHOWN.search(text)
-    if found and not (pictured or _follows(text, found)):
-        return Reference("a figure", found.span(), found.re is _FIGURE)
+    in_numbers = found and "image" in found[0].lower() and _MATRIX.search(text)
+    if found and not (pictured or in_numbers or _follows(text, found)):
+        return Reference("a figure", found.span(), found.re is _FIGURE and not _is_aside(text, found))
     if (found := _TABLE.search(text)) and not (pictured or _GRID.search(text) or _follows(text, found)):
         # A table that lost its layout is still there.
         numbers = len(re.findall(r"\d+(?:[.,]\d+)*", text))
@@ -78,8 +80,13 @@ def missing_reference(text: str) -> Reference | None:
         return Reference("a passage", found.span(), "passage" in found[0].lower())
     for found in _EARLIER.finditer(text):
         if not _defines(text, found):
-            return Reference("an earlier part", found.span(), True)
+            return Reference("an earlier part", found.span(), not _is_aside(text, found))
     return None
+
+
+def _is_aside(text: str, found: re.Match[str]) -> bool:
+    """A reference in brackets often only illustrates the question, or says where it came from."""
+    return bool(re.search(r"\([^()]{0,20}$", text[: found.start()])) and text[found.end() :].startswith(")")
 
 
 def _follows(text: str, found: re.Match[str]) -> bool:
@@ -92,6 +99,9 @@ def _defines(text: str, found: re.Match[str]) -> bool:
     """Whether the part that is referred to stands in the same text."""
     before = text[: found.start()]
     if label := re.escape((found["label"] or found["bare"] or "").strip("()")):
+        # The first part may have no label, and "in (a) joules and (b) ergs" only opens a list.
+        if label == "a" and ("?" in before or (found["bare"] and " (b)" in text[found.end() :])):
+            return True
         heading = rf"\({label}\)|(?:^|\s)(?:{label}\)|{label}[.:]\s|(?:part|question) {label}[.:])"
         return bool(re.search(heading, f"{before} {text[found.end() :]}", re.IGNORECASE))
     return "?" in before or len(re.findall(r"(?:^|\s)\(?[a-h1-9]\)", before)) > 1

@@ -1,12 +1,13 @@
 """Run every check, and lay the findings out as tables."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from leaderboard.analysis.scope import filter_runs
@@ -33,6 +34,7 @@ CHECKS: dict[str, Check] = {
 }
 # Only a fault of a question, or of how it was asked, can take it off the board. A wrong verdict is overruled.
 REMOVING = ("few_shot_leak", "duplicate", "unanswerable", "suspect_gold", "prompt_fault")
+_BINS = 20
 COLUMNS = [
     *("check", "severity", "benchmark", "dataset", "question_id", "model", "detail"),
     *("format", "method", "label", "runs", "other_question_id", "match"),
@@ -60,7 +62,7 @@ class Report:
     benchmark: str
     results: dict[str, Result]
     runs: Sequence[AuditedRun]
-    questions: int
+    dataset_of: Mapping[int, str]  # by question number
 
     @cached_property
     def listed(self) -> list[tuple[str, Finding]]:
@@ -80,8 +82,19 @@ class Report:
         runs = self._selected(view)
         if not view.datasets and not left_out and len(runs) == len(self.runs):
             return self._frame
-        keep = [_bears(finding, runs, view, left_out) for _, finding in self.listed]
-        return self._frame[pd.Series(keep, dtype=bool)]
+        shown = {
+            place: _row(self.benchmark, name, replace(each, runs=[r for r in each.runs if r.id in runs]))
+            for place, (name, each) in enumerate(self.listed)
+            if _bears(each, runs, view, left_out)
+        }
+        return pd.DataFrame(list(shown.values()), list(shown), COLUMNS)
+
+    def questions(self, view: View, left_out: Collection[int] = ()) -> set[int]:
+        """The numbers of those that the view covers."""
+        chosen = (
+            n for n, dataset in self.dataset_of.items() if not view.datasets or dataset in view.datasets
+        )
+        return set(chosen).difference(left_out)
 
     def checks(self, findings: pd.DataFrame) -> pd.DataFrame:
         """One row a check: its status, its number of these findings by severity, and what it looked at."""
@@ -89,21 +102,28 @@ class Report:
         rows = []
         for name, result in self.results.items():
             found: dict[str, int] = {severity: counts.get((name, severity), 0) for severity in SEVERITIES}
-            status = "not checked" if not result.ran else "findings" if any(found.values()) else "passed"
+            clear = "passed" if result.complete else "partly checked"
+            status = "not checked" if not result.ran else "findings" if any(found.values()) else clear
             more = result.counts.total() - len(result.findings)
-            scope = result.scope + (f" Another {count(more, 'finding')} could not be listed." if more else "")
+            scope = result.scope + (
+                f" Another {count(more, 'finding')} could not be listed, under any filter." if more else ""
+            )
             rows.append({"check": name, "status": status, **found, "scope": scope})
         return pd.DataFrame(rows)
 
-    def tables(self, view: View, check: str | None = None) -> list[tuple[Table, pd.DataFrame]]:
-        """The tables that one check, or every check, declares, with the selected runs' rows. Some are empty."""
+    def tables(
+        self, view: View, check: str | None = None, left_out: Collection[int] = ()
+    ) -> list[tuple[Table, pd.DataFrame]]:
+        """The tables that one check, or every check, declares, with the view's rows. Some are empty."""
         runs, found = self._selected(view), []
         for name in [check] if check else self.results:
             for table in CHECKS[name].tables:
                 rows = self.results[name].tables.get(table.name, pd.DataFrame())
-                found.append(
-                    (table, rows[rows.run_id.isin(runs)].drop(columns="run_id") if "run_id" in rows else rows)
-                )
+                if "run_id" in rows:
+                    rows = rows[rows.run_id.isin(runs)].drop(columns="run_id")
+                if table.threshold is not None and len(rows):
+                    rows = _histogram(table, rows[rows.question_no.isin(self.questions(view, left_out))])
+                found.append((table, rows))
         return found
 
     @cached_property
@@ -124,13 +144,25 @@ def run_checks(evidence: Evidence, starting: Callable[[str], None] = lambda name
     results = {}
     for name, check in CHECKS.items():
         starting(name)
-        try:
-            if check.needs_runs and not evidence.runs:
-                raise Unchecked("No model has answered these questions yet.")
-            results[name] = check.run(evidence)
-        except Unchecked as reason:
-            results[name] = Result(str(reason), ran=False)
-    return Report(evidence.benchmark, results, evidence.runs, len(evidence.questions))
+        run = partial(_result, check, evidence)
+        results[name] = run() if check.reads_verdicts or evidence.ask else evidence.from_texts(name, run)
+    return Report(evidence.benchmark, results, evidence.runs, evidence.dataset_of)
+
+
+def _result(check: Check, evidence: Evidence) -> Result:
+    try:
+        if check.needs_runs and not evidence.runs:
+            raise Unchecked("No model has answered these questions yet.")
+        return check.run(evidence)
+    except Unchecked as reason:
+        return Result(str(reason), ran=False)
+
+
+def _histogram(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
+    start, size = (field.key for field in table.fields)
+    bins = np.minimum((rows[start].to_numpy() * _BINS + 1e-9).astype(int), _BINS - 1)
+    counts = pd.DataFrame({start: np.arange(_BINS) / _BINS, size: np.bincount(bins, minlength=_BINS)})
+    return counts if len(rows) else counts[:0]
 
 
 def _bears(finding: Finding, runs: set[int], view: View, left_out: Collection[int]) -> bool:

@@ -16,9 +16,11 @@ def in_words(checks: pd.DataFrame) -> str:
     ran = int((checks.status != "not checked").sum())
     found = ", ".join(f"{number:,} {severity}" for severity, number in totals.items() if number)
     opening = f"{count(sum(totals.values()), 'finding')} ({found})" if found else "No findings"
+    partly = int((checks.status == "partly checked").sum())
+    gaps = f" {count(partly, 'check')} found nothing, but could be made only in part." if partly else ""
     if ran == len(checks):
-        return f"{opening} from all {ran} checks."
-    return f"{opening} from {count(ran, 'check')}; {len(checks) - ran} could not run for lack of data."
+        return f"{opening} from all {ran} checks.{gaps}"
+    return f"{opening} from {count(ran, 'check')}; {len(checks) - ran} could not run for lack of data.{gaps}"
 
 
 def varied(findings: pd.DataFrame) -> pd.DataFrame:

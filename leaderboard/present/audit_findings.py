@@ -1,6 +1,6 @@
 """The parts of the Audit page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -40,7 +40,9 @@ def check_tiles(urls: Urls, checks: pd.DataFrame) -> Markup:
     def tile(row: Row) -> Part:
         check, active = CHECKS[row.check], row.check == urls.get("check")
         found = [_severity(name, f"{row[name]:,} {name}") for name in SEVERITIES if row[name]]
-        status = found or (badge("✓ Passed", "good") if row.status == "passed" else muted("Not checked"))
+        status = found or (
+            badge("✓ Passed", "good") if row.status == "passed" else muted(row.status.capitalize())
+        )
         top = tag("span", "check-top", strong(check.title), tag("span", "check-status", status))
         text = muted(check.finds if found else row.scope)
         css = f"tile stay{' unchecked' * (row.status == 'not checked')}{' active' * active}"
@@ -79,9 +81,9 @@ def findings_table(
     )
 
 
-def measures(urls: Urls, report: Report, check: str | None) -> Blocks:
+def measures(urls: Urls, report: Report, check: str | None, left_out: Collection[int]) -> Blocks:
     """The figures that one check, or every check, gives beside its findings."""
-    for declared, rows in report.tables(urls.view, check):
+    for declared, rows in report.tables(urls.view, check, left_out):
         if rows.empty:
             continue
         yield heading(declared.title, declared.about)

@@ -12,6 +12,9 @@ from leaderboard.text.prompts import Prompt, as_messages, locate, split_system
 
 _QUESTION_LABEL = r"(?:Q|Question|Problem|Input|Exercise) ?\d*[:.]"
 _ANSWER_LABEL = r"A:(?!.*\nB:)|(?:(?:Correct |Final )?[Aa]nswer|Solution|Output|Response|Target|Label) ?\d*:"
+# "Q: ... A: ..." on one line. An "A:" with a "B:" after it is an option.
+_INLINE_QUESTION = re.compile(rf"(?<!\S){_QUESTION_LABEL}(?<=:)")
+_INLINE_ANSWER = re.compile(rf"(?<=[ \t])(?!A:.*\sB:)(?:{_ANSWER_LABEL})")
 _ANY_LABEL = re.compile(r"[^\n:：]{1,29}[:：]")
 
 
@@ -73,9 +76,8 @@ def _from_turns(turns: Sequence[Message], own: str, lead: str) -> list[Example]:
 def _split_text(head: str, rest: str, gap: str) -> Parts:
     """`head` is the text before the real question, and `rest` runs from there."""
     answer = _answer_label(head, rest) if "\n" in head else None
-    if answer is None:
-        return Parts("", [], head + rest)
-    for opener in _openers(head, gap):
+    layouts = [(opener, answer) for opener in _openers(head, gap)] if answer else []
+    for opener, answer in layouts or [(_INLINE_QUESTION, _INLINE_ANSWER)]:
         opened, examples, first = opener.search(head), list[Example](), 0
         while opened and (answered := answer.search(head, opened.end())):
             if not examples:  # the instructions may hold an opener too

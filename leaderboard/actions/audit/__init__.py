@@ -1,16 +1,19 @@
 """`leaderboard.audit`."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple, Unpack
 
 import pandas as pd
 
 from leaderboard.actions.audit.acting import undismissed
-from leaderboard.actions.audit.evidence import file_evidence, stored_evidence
+from leaderboard.actions.audit.evidence import file_evidence
+from leaderboard.actions.audit.kept import kept_evidence
 from leaderboard.actions.selection import resolve
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import Table
+from leaderboard.auditing.material import Evidence
 from leaderboard.auditing.report import CHECKS, run_checks
 from leaderboard.errors import LeaderboardError, option, spelled
 from leaderboard.models import backend
@@ -62,22 +65,22 @@ def audited(
     left_out = frozenset[int]()
     if file is not None and view.tags:
         raise LeaderboardError(f"{option('tag')} selects stored questions; leave it out, or import the file")
+    source: AbstractContextManager[Evidence]
     if file is not None:
-        evidence = file_evidence(file, view, columns, notes.append)
+        source = nullcontext(file_evidence(file, view, columns, notes.append))
     elif columns:
         raise LeaderboardError(f"{option('columns')} names the columns of a question file: give the file too")
     else:
-        evidence = stored_evidence(Database(db), view := resolve(Database(db), view))
+        source = kept_evidence(Database(db), view := resolve(Database(db), view))
         left_out = untagged(Database(db), view)
-    if ask is not None:
-        # An audit stores nothing, so the replies stay in the cache, and a second audit asks nothing twice.
-        journal, model = (
-            Journal(cache_dir() / "audit-replies.jsonl"),
-            backend.open_backend(ask, **ask_options or {}),
-        )
-        evidence.ask = partial(backend.ask, model, journal=journal, progress=tell)
-    report = run_checks(evidence, lambda name: tell(list(CHECKS).index(name), len(CHECKS)))
+    with source as evidence:
+        if ask is not None:
+            # An audit stores nothing, so the replies stay in the cache, and a second audit asks nothing twice.
+            journal = Journal(cache_dir() / "audit-replies.jsonl")
+            model = backend.open_backend(ask, **ask_options or {})
+            evidence.ask = partial(backend.ask, model, journal=journal, progress=tell)
+        report = run_checks(evidence, lambda name: tell(list(CHECKS).index(name), len(CHECKS)))
     if file is None:
         report = undismissed(Database(db), report)
     findings = report.findings(view, left_out).reset_index(drop=True)
-    return Audit(findings, report.checks(findings), report.tables(view), notes)
+    return Audit(findings, report.checks(findings), report.tables(view, None, left_out), notes)

@@ -3,9 +3,8 @@
 import threading
 import time
 from collections import OrderedDict
-from dataclasses import replace
 
-from leaderboard.actions.audit.evidence import stored_evidence
+from leaderboard.actions.audit.kept import kept_evidence
 from leaderboard.auditing.report import CHECKS, Report, run_checks
 from leaderboard.store.database import Database
 from leaderboard.view import View
@@ -34,9 +33,10 @@ class Job(threading.Thread):
 
     def run(self) -> None:
         try:
-            with _working:
-                evidence = replace(stored_evidence(*self._source), tick=_give_way)
-                self._outcome = run_checks(evidence, self._starting)
+            with _working, kept_evidence(*self._source) as evidence:
+                evidence.tick = _give_way
+                report = run_checks(evidence, self._starting)
+            self._outcome = report
         except Exception as error:
             self._outcome = error
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from leaderboard.actions.selection import whole_scope
@@ -14,7 +15,7 @@ from leaderboard.paths import Location
 from leaderboard.records import RunKey
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
-from leaderboard.store.queries.run_texts import StoredRun
+from leaderboard.store.queries.run_texts import StoredRun, batches
 from leaderboard.view import View
 
 
@@ -24,9 +25,10 @@ def stored_evidence(db: Database, view: View) -> Evidence:
         reads.runs(db, view.benchmark).sort_values("run_id")[["run_id", *RunKey._fields]].to_numpy().tolist()
     )
     scope, details = whole_scope(db, view), facts.model_details(db).dropna(subset="family")
+    stored = partial(StoredRun, db, grader=view.grader, batches=batches(db, str(view.benchmark)))
     return Evidence(
         str(view.benchmark),
-        runs=[AuditedRun(run_id, RunKey(*key), StoredRun(db, run_id, view.grader)) for run_id, *key in rows],
+        runs=[AuditedRun(run_id, RunKey(*key), stored(run_id)) for run_id, *key in rows],
         board=Board(scope.scores, scope.counted, scope.average),
         aliases=facts.aliases(db),
         families=dict(zip(details.model, details.family, strict=True)),

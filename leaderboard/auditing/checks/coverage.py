@@ -1,5 +1,7 @@
 """Failed calls, cut-offs and unreadable answers, where there are enough to move a rank."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -27,10 +29,14 @@ def check(evidence: Evidence) -> Result:
         places = [int(statistics.places([value, *rivals])[0]) for value in (row.best, row.worst)]
         moves, many = places[0] != places[1], row.lost >= MANY * row.responses
         if moves or many:
+            # A reply with no answer in it may be the model's own failure, which is rightly marked wrong.
+            withheld = row.lost - row.no_answer >= MANY * row.responses
             severity: Severity = "low"
-            if (moves and row.best - row.worst >= SWING) or 2 * row.lost >= row.responses:
-                severity = "high" if many else "medium"
-            result.add(_finding(severity, runs[row.run_id], row, places))
+            if 2 * row.lost >= row.responses:
+                severity = "high"
+            elif moves and row.best - row.worst >= SWING:
+                severity = "high" if withheld else "medium"
+            result.add(_finding(evidence, severity, runs[row.run_id], row, places))
     return result
 
 
@@ -38,27 +44,28 @@ def _bounds(scores: Scores, counted: Places, average: statistics.Weighting) -> p
     """Each run's accuracy, and what it would be if every lost response were wrong, or right."""
     totals = {name: values[:, counted].sum(1).astype(int) for name, values in scores.totals.items()}
     totals["unjudged"] = totals["responses"] - totals["scored"] - totals["error"]
-    bounds = []
-    for row in range(len(scores.runs)):
+    lost_in_run = sum(totals[kind] for kind in _KINDS)
+    bounds = np.full((len(scores.runs), 2), np.nan)  # needed only where something is lost
+    for row in np.flatnonzero(lost_in_run):
         counts = {name: values[row].astype(float) for name, values in scores.counts.items()}
         asked = np.maximum(counts["responses"], 1)
         lost = counts["responses"] - counts["scored"] + counts["no_answer"] + counts["truncated"]
         n = scores.by_dataset(counts["responses"] > 0)[counted]
         shares = (scores.earned[row] / asked, (scores.earned[row] + lost) / asked)
-        bounds.append(
-            [100 * float(statistics.mean(n, scores.by_dataset(each)[counted], average)) for each in shares]
-        )
+        bounds[row] = [100 * statistics.mean(n, scores.by_dataset(each)[counted], average) for each in shares]
     table = scores.runs.assign(
         **totals,
-        lost=sum(totals[kind] for kind in _KINDS),
+        lost=lost_in_run,
         accuracy=100 * statistics.mean(scores.sums.n[:, counted], scores.sums.total[:, counted], average),
-        worst=[worst for worst, _ in bounds],
-        best=[best for _, best in bounds],
+        worst=bounds[:, 0],
+        best=bounds[:, 1],
     )
     return table[table.responses > 0]
 
 
-def _finding(severity: Severity, run: AuditedRun, row: pd.Series, places: list[int]) -> Finding:
+def _finding(
+    evidence: Evidence, severity: Severity, run: AuditedRun, row: pd.Series, places: list[int]
+) -> Finding:
     kinds = ", ".join(f"{row[kind]:,} {name}" for kind, name in _KINDS.items() if row[kind])
     effect = (
         f"anywhere from place {places[0]} to {places[1]}" if places[0] != places[1] else "in the same place"
@@ -67,14 +74,19 @@ def _finding(severity: Severity, run: AuditedRun, row: pd.Series, places: list[i
         f"No gradable answer in {row.lost:,} of {count(row.responses, 'response')} ({kinds}). Were they "
         f"all wrong or all right, it would score {row.worst:.1f}% or {row.best:.1f}%, {effect}."
     )
-    lost = run.stored.frame("ranked", "status").query("ranked and status != 'scored'").response_id
-    first = next(run.stored.rows(lost.tolist()[:1], "response", "reason"), {})
+    first = evidence.from_run(run, _first_lost)
     shown = [
         excerpt("The end of one such response", (first.get("response") or "")[-400:]),
         excerpt("Its verdict", first.get("reason") or NO_REASON),
     ]
     flag = f"{100 * row.lost / row.responses:.3g}% without a gradable answer"
     return Finding(severity, detail, None, shown, [run], first.get("response_id"), flag)
+
+
+def _first_lost(run: AuditedRun) -> dict[str, Any]:
+    frame = run.stored.frame("ranked", "status")
+    lost = frame.response_id[frame.ranked & (frame.status != "scored")]
+    return next(run.stored.rows(lost.tolist()[:1], "response", "reason"), {})
 
 
 CHECK = Check(

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import combinations, product
 
-from leaderboard.auditing.differences import change, same_answer, same_options, skeleton
+from leaderboard.auditing.differences import (
+    change,
+    changes_pronoun,
+    changes_subject,
+    same_answer,
+    same_options,
+    skeleton,
+)
 from leaderboard.auditing.excerpts import excerpt, quoted, side_by_side
 from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
 from leaderboard.auditing.material import Asked, Evidence
@@ -20,6 +27,7 @@ def check(evidence: Evidence) -> Result:
     if not questions:
         raise Unchecked("The questions' texts are not recorded.")
     result = Result(f"The texts of {share_of(len(questions), len(evidence.questions), 'question')}.")
+    result.complete = len(questions) == len(evidence.questions)
     for first, second, exact in evidence.ticking(_pairs(evidence, questions)):
         # A generator may well draw the same arguments for two tasks, or for a subset that is not ranked.
         if first.generated and (first.dataset != second.dataset or not (first.ranked and second.ranked)):
@@ -68,6 +76,8 @@ def _judge(evidence: Evidence, first: Asked, second: Asked, exact: bool) -> tupl
     edit = "none" if exact else change(clipped(first.stem), clipped(second.stem))
     repeats = f"Repeats question {name}" if exact else f"Nearly repeats question {name}"
 
+    if not exact and changes_pronoun(clipped(first.stem), clipped(second.stem)):
+        return "low", f"{repeats}, with another pronoun: probably a minimal pair.", False
     if other_choices:
         if telling:
             return "medium", f"{repeats} and its answer, with other choices.", False
@@ -76,6 +86,10 @@ def _judge(evidence: Evidence, first: Asked, second: Asked, exact: bool) -> tupl
         return "low", f"Has the stem of question {name}, with other choices.", False
     if exact and not second.options and habits.is_stock(second.stem) and not agree and _lacks_options(second):
         return "low", f"Has the stem of question {name}; their choices are not recorded.", False
+    # Two names may well share a year or a country. With the same options too, chance is no explanation.
+    brief = agree and not second.options and len(second.answers[0].split()) == 1
+    if brief and edit == "meaning" and changes_subject(clipped(first.stem), clipped(second.stem)):
+        return "low", f"{repeats} and its short answer, but seems to ask about something else.", False
     if agree or not comparable:
         severity: Severity = "medium" if edit != "meaning" or telling else "low"
         return severity, f"{repeats}{', with the same answer' if agree else ''}.", False
@@ -102,4 +116,4 @@ def _finding(first: Asked, second: Asked, severity: Severity, detail: str, confl
     return Finding(severity, detail, second, shown, other=first, spoils=spoils)
 
 
-CHECK = Check(check, "Duplicates", "Questions that are asked twice, exactly or nearly.")
+CHECK = Check(check, "Duplicates", "Questions that are asked twice, exactly or nearly.", reads_verdicts=False)

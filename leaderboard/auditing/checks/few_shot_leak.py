@@ -34,7 +34,6 @@ from leaderboard.text.prompts import is_dialogue
 from leaderboard.text.similarity import clipped, is_near, longest_common, overlap
 
 LEAK = 0.9
-_BINS = 20
 _SETTING = 40  # characters in a row from which two questions count as parts of one problem
 _WORKED = 40  # characters from which a gold answer is too long to recur by chance
 _PART = re.compile(r"^(?:(?:problem|question|exercise) ?\d+\W{0,3})?(?:part \(?[a-h1-9]\b|\(?[a-h]\))")
@@ -72,7 +71,18 @@ class _Scan(NamedTuple):
 
 
 def check(evidence: Evidence) -> Result:
-    sightings, greatest, rows, runs = Sightings(), pd.Series(dtype=float), [], 0
+    result, leaks = evidence.from_texts("leaks", partial(_leaks, evidence))
+    if not result:
+        raise Unchecked("No few-shot examples are recorded, or can be recovered from a prompt.")
+    result.tables["accuracy"] = pd.DataFrame(
+        [evidence.from_run(run, _accuracies, *ids) for run, *ids in leaks]
+    )
+    return result
+
+
+def _leaks(evidence: Evidence) -> tuple[Result | None, list[tuple[AuditedRun, list[int], list[int]]]]:
+    """The findings; and each run with a leak, with the ids of its leaked and of its clean responses."""
+    sightings, greatest, leaks, runs = Sightings(), pd.Series(dtype=float), [], 0
     for run, frame in evidence.scan(partial(_inspect, evidence)):
         frame = frame[frame.found.notna()]
         if frame.empty:
@@ -82,22 +92,22 @@ def check(evidence: Evidence) -> Result:
         sightings.add(run, (scan.finding for scan in scans if scan.finding))
         overlaps = pd.Series([scan.overlap for scan in scans], frame.question_no.to_numpy(int))
         greatest = pd.concat([greatest, overlaps]).groupby(level=0).max()
-        leaked = [bool(scan.finding and scan.finding.severity != "low") for scan in scans]
-        if run and any(leaked):
-            rows.append(_accuracies(run, frame.assign(leaked=leaked)))
+        leaked = np.array([bool(scan.finding and scan.finding.severity != "low") for scan in scans])
+        if run and leaked.any():
+            leaks.append((run, frame.response_id[leaked].tolist(), frame.response_id[~leaked].tolist()))
     if not runs:
-        raise Unchecked("No few-shot examples are recorded, or can be recovered from a prompt.")
+        return None, []
     where = f", in {share_of(runs, len(evidence.runs), 'run')}" if evidence.runs else ""
     result = Result(f"The examples of {share_of(len(greatest), len(evidence.questions), 'question')}{where}.")
-    bins = np.minimum((greatest.to_numpy() * _BINS + 1e-9).astype(int), _BINS - 1)
-    histogram = {"overlap": np.arange(_BINS) / _BINS, "questions": np.bincount(bins, minlength=_BINS)}
-    result.tables = {"overlap": pd.DataFrame(histogram), "accuracy": pd.DataFrame(rows)}
+    result.tables["overlap"] = pd.DataFrame({"question_no": greatest.index, "overlap": greatest.to_numpy()})
     for finding in sightings.values():
         result.add(finding)
-    return result
+    return result, leaks
 
 
-def _accuracies(run: AuditedRun, frame: pd.DataFrame) -> dict[str, Any]:
+def _accuracies(run: AuditedRun, leaked: list[int], clean: list[int]) -> dict[str, Any]:
+    frame = run.stored.frame("question_no", "ranked", "score")
+    frame = frame.assign(leaked=frame.response_id.isin(leaked))[frame.response_id.isin(leaked + clean)]
     scored = frame[frame.ranked & frame.score.notna()]
     questions = scored.groupby("question_no").agg(correct=("score", "mean"), leaked=("leaked", "any"))
     row: dict[str, Any] = {"run_id": run.id, "run": str(run.key)}

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from leaderboard.auditing.excerpts import Excerpt, excerpt, marked, quoted
 from leaderboard.auditing.findings import Check, Finding, Result, Unchecked
 from leaderboard.auditing.material import AuditedRun, Evidence
-from leaderboard.records import NO_REASON, REVIEW, which_response
+from leaderboard.records import NO_REASON, REVIEW, RULES, which_response
 from leaderboard.text import count, normalise
 from leaderboard.text.options import option_index, option_text
 
@@ -21,35 +22,68 @@ _SCREENED = ("reply_key", "correct", "status", "grader", "length", "gold_length"
 Reply = dict[str, Any]
 
 
+class _Marks(NamedTuple):
+    """A run's graded responses."""
+
+    ids: np.ndarray
+    keys: np.ndarray  # equal for the same reply to the same question, under one grader
+    correct: np.ndarray
+    by_rules: int
+    errors: list[tuple[Reply, Finding]]
+
+
 def check(evidence: Evidence) -> Result:
-    result, explained, graded = Result(), set(), []
-    # By format, the replies found to be rightly marked wrong.
-    sound: defaultdict[str, set[int]] = defaultdict(set)
-    for place, run in enumerate(evidence.each_run()):
-        frame = run.stored.frame(*_SCREENED).dropna(subset=["correct", "length"])
-        frame = frame[(frame.grader != REVIEW) & (frame.status != "truncated")].astype({"correct": bool})
-        graded.append(frame[["response_id", "reply_key", "correct"]].assign(run=np.int32(place)))
-        # Only a blank response can be plainly wrong, and only a short one can equal the gold answer.
-        short = frame.length <= 40 + 2 * frame.gold_length
-        suspects = frame[np.where(frame.correct, frame.blank & ~frame.has_steps, short)]
-        known = np.array([key in sound[run.key.format] for key in suspects.reply_key.tolist()], bool)
-        fresh = suspects.response_id[suspects.correct | ~known].tolist()
-        for reply in evidence.ticking(run.stored.rows(fresh, "reply_key", *_SHOWN)):
-            if finding := _plain_error(evidence, run, reply):
-                result.add(finding)
-                explained.add(reply["reply_key"])
-            elif not reply["correct"]:
-                sound[run.key.format].add(reply["reply_key"])
-    marks = pd.concat(graded, ignore_index=True)
-    if marks.empty:
+    result, screen = Result(), _Screen(evidence)
+    graded: list[_Marks] = [evidence.from_run(run, screen.marks) for run in evidence.each_run()]
+    total, by_rules = sum(len(each.ids) for each in graded), sum(each.by_rules for each in graded)
+    if not total:
         raise Unchecked("No graded response has its text recorded.")
-    for finding in _both_ways(evidence, marks[~marks.reply_key.isin(np.array(list(explained), np.uint64))]):
-        result.add(finding)
-    result.scope = f"{count(len(marks), 'graded response')} with a recorded text."
+    errors = [error for each in graded for error in each.errors]
+    found = [(reply["question_no"], finding) for reply, finding in errors]
+    found += _both_ways(evidence, graded, {reply["reply_key"] for reply, _ in errors})
+    questions = evidence.some_questions("doubtful verdicts", (number for number, _ in found))
+    for number, finding in found:
+        result.add(replace(finding, question=questions.get(number)))
+    # The rules accept what equals the gold answer, and never vary, so these tests cannot fail them.
+    untested = "The rules gave {}, which only another grader or a review can test."
+    if by_rules == total and not found:
+        return Result(untested.format("every verdict"), ran=False)
+    result.scope = f"{count(total, 'graded response')} with a recorded text."
+    if by_rules:
+        result.complete = False
+        result.scope += " " + untested.format(count(by_rules, "verdict"))
     return result
 
 
-def _plain_error(evidence: Evidence, run: AuditedRun, reply: Reply) -> Finding | None:
+class _Screen:
+    def __init__(self, evidence: Evidence) -> None:
+        self._ticking = evidence.ticking
+        # By format, the replies found to be rightly marked wrong, which need no second reading.
+        self._sound: defaultdict[str, set[int]] = defaultdict(set)
+
+    def marks(self, run: AuditedRun) -> _Marks:
+        frame, sound = run.stored.frame(*_SCREENED), self._sound[run.key.format]
+        usable = frame.correct.notna() & frame.length.notna()
+        frame = frame[usable & (frame.grader != REVIEW) & (frame.status != "truncated")]
+        ids, keys, correct = (
+            frame.response_id.to_numpy(),
+            frame.reply_key.to_numpy(),
+            frame.correct.to_numpy(bool),
+        )
+        # Only a blank response can be plainly wrong, and only a short one can equal the gold answer.
+        short = frame.length <= 40 + 2 * frame.gold_length
+        suspects = np.flatnonzero(np.where(correct, frame.blank & ~frame.has_steps, short))
+        fresh = [int(ids[at]) for at in suspects if correct[at] or int(keys[at]) not in sound]
+        errors = []
+        for reply in self._ticking(run.stored.rows(fresh, "reply_key", *_SHOWN)):
+            if finding := _plain_error(run, reply):
+                errors.append((reply, finding))
+            elif not reply["correct"]:
+                sound.add(reply["reply_key"])
+        return _Marks(ids, keys, correct, int((frame.grader == RULES).sum()), errors)
+
+
+def _plain_error(run: AuditedRun, reply: Reply) -> Finding | None:
     text, choices = reply["response"], reply["choices"] or []
     golds = [option_text(gold, choices) for gold in reply["gold"] if gold.strip()]
     if reply["correct"]:
@@ -64,8 +98,7 @@ def _plain_error(evidence: Evidence, run: AuditedRun, reply: Reply) -> Finding |
     gold = (excerpt if reply["correct"] else marked)("Gold answer", " / ".join(golds))
     shown = [marked("Response", text), gold, _reason("Reason", reply)]
     detail = f"{fault} by {reply['grader']}{f' ({which})' if which else ''}."
-    asked = evidence.questions.get(reply["question_no"])
-    return Finding("high", detail, asked, shown, [run], reply["response_id"], _FLAG)
+    return Finding("high", detail, None, shown, [run], reply["response_id"], _FLAG)
 
 
 def _equals(response: str, golds: list[str], choices: list[str]) -> bool:
@@ -76,10 +109,16 @@ def _equals(response: str, golds: list[str], choices: list[str]) -> bool:
     return bool(said) and normalise(said) in {normalise(gold).removesuffix(".") for gold in golds}
 
 
-def _both_ways(evidence: Evidence, marks: pd.DataFrame) -> Iterator[Finding]:
-    """Responses that one grader marked both right and wrong. `marks.run` is a place in `evidence.runs`."""
-    torn = np.intersect1d(marks.reply_key[marks.correct], marks.reply_key[~marks.correct])
-    marks = marks[marks.reply_key.isin(torn)]
+def _both_ways(
+    evidence: Evidence, graded: list[_Marks], explained: set[int]
+) -> Iterator[tuple[int, Finding]]:
+    """Responses that one grader marked both right and wrong, each with its question's number."""
+    columns = {name: np.concatenate([getattr(each, name) for each in graded]) for name in _Marks._fields[:3]}
+    places = np.repeat(np.arange(len(graded)), [len(each.ids) for each in graded])
+    marks = pd.DataFrame(columns | {"run": places}).rename(columns={"keys": "reply_key"})
+    right, wrong = marks.reply_key[marks.correct], marks.reply_key[~marks.correct]
+    torn = set(right[right.isin(wrong)].tolist()) - explained
+    marks = marks[marks.reply_key.isin(np.array(list(torn), np.uint64))]
     ids: defaultdict[AuditedRun, list[int]] = defaultdict(list)
     first: dict[tuple[int, bool], int] = {}
     runs: defaultdict[tuple[int, bool], list[AuditedRun]] = defaultdict(list)
@@ -87,7 +126,7 @@ def _both_ways(evidence: Evidence, marks: pd.DataFrame) -> Iterator[Finding]:
         runs[key, correct].append(run := evidence.runs[place])
         if first.setdefault((key, correct), response_id) == response_id:
             ids[run].append(response_id)
-    replies = {row["response_id"]: row for run in ids for row in run.stored.rows(ids[run], *_SHOWN)}
+    replies = {row["response_id"]: row for run in ids for row in evidence.from_run(run, _replies, ids[run])}
     for key in marks.reply_key[marks.correct].unique().tolist():
         yes, no = replies.get(first[key, True]), replies.get(first[key, False])
         if not (yes and no):
@@ -103,8 +142,12 @@ def _both_ways(evidence: Evidence, marks: pd.DataFrame) -> Iterator[Finding]:
             _reason(f"Right, for {accepting[0].key}", yes),
             _reason(f"Wrong, for {rejecting[0].key}", no),
         ]
-        asked, both = evidence.questions.get(no["question_no"]), list(dict.fromkeys([*rejecting, *accepting]))
-        yield Finding("medium", detail, asked, shown, both, no["response_id"], _FLAG)
+        both = list(dict.fromkeys([*rejecting, *accepting]))
+        yield no["question_no"], Finding("medium", detail, None, shown, both, no["response_id"], _FLAG)
+
+
+def _replies(run: AuditedRun, ids: list[int]) -> list[Reply]:
+    return list(run.stored.rows(ids, *_SHOWN))
 
 
 def _reason(title: str, reply: Reply) -> Excerpt:

@@ -81,6 +81,7 @@ def check(evidence: Evidence) -> Result:
         raise Unchecked(lacking)
     prompts = f"The prompts of {share_of(len(sizes), len(evidence.runs), 'run')}."
     result.scope = prompts if sizes else f"Only the questions' own texts. {lacking}"
+    result.complete = len(sizes) == len(evidence.runs)
     return result
 
 
@@ -229,4 +230,6 @@ def _in_question(asked: Asked) -> Finding | None:
     return None
 
 
-CHECK = Check(check, "Prompt faults", "Prompts that lose the question or give the answer away.")
+CHECK = Check(
+    check, "Prompt faults", "Prompts that lose the question or give the answer away.", reads_verdicts=False
+)

@@ -31,26 +31,37 @@ _ATTEMPTS = Table(
 def check(evidence: Evidence) -> Result:
     result, rows, repeating = Result(), [], 0
     for run in evidence.each_run():
-        order = ["question_no", "variant", "trial", "attempt"]
-        frame = run.stored.frame(*order, "ranked", "score", "status", "options")
-        if not (frame.trial.any() or frame.attempt.any()) or frame.score.isna().all():
-            continue
-        repeating += 1
-        # Partial credit stays in its chain of tries, as one that was not yet right.
-        frame = frame.assign(correct=frame.score == 1).dropna(subset="score").sort_values(order)
-        # Retries are sometimes recorded as trials.
-        unit = "attempt" if frame.attempt.any() else "trial"
-        chain = frame.groupby(["question_no", "variant", *(["trial"] if unit == "attempt" else [])]).ngroup()
-        step, went_on = chain.groupby(chain).cumcount(), chain.duplicated(keep="last")
-        frame = frame.assign(chain=chain, step=step, went_on=went_on)
-        if _follows_verdicts(frame, declared=unit == "attempt"):
-            rows.append(_measures(run, frame))
-            result.add(_finding(run, frame, rows[-1], unit))
+        repeats, found = evidence.from_run(run, _inspect)
+        repeating += repeats
+        if found:
+            result.add(found[0])
+            rows.append(found[1])
     if not repeating:
         raise Unchecked("No run records more than one attempt at a question, so retries would not show.")
     result.scope = f"The attempts and trials of {share_of(repeating, len(evidence.runs), 'run')}."
     result.tables["attempts"] = pd.DataFrame(rows)
     return result
+
+
+def _inspect(run: AuditedRun) -> tuple[bool, tuple[Finding, dict[str, Any]] | None]:
+    """Whether the run repeats any question; and if that follows the verdicts, its finding and its figures."""
+    order = ["question_no", "variant", "trial", "attempt"]
+    if not run.stored.frame("repeated").repeated.any():
+        return False, None
+    frame = run.stored.frame(*order, "ranked", "score", "status", "options")
+    if frame.score.isna().all():
+        return False, None
+    # Partial credit stays in its chain of tries, as one that was not yet right.
+    frame = frame.assign(correct=frame.score == 1).dropna(subset="score").sort_values(order)
+    # Retries are sometimes recorded as trials.
+    unit = "attempt" if frame.attempt.any() else "trial"
+    chain = frame.groupby(["question_no", "variant", *(["trial"] if unit == "attempt" else [])]).ngroup()
+    step, went_on = chain.groupby(chain).cumcount(), chain.duplicated(keep="last")
+    frame = frame.assign(chain=chain, step=step, went_on=went_on)
+    if not _follows_verdicts(frame, declared=unit == "attempt"):
+        return True, None
+    row = _measures(run, frame)
+    return True, (_finding(run, frame, row, unit), row)
 
 
 def _follows_verdicts(frame: pd.DataFrame, *, declared: bool) -> bool:

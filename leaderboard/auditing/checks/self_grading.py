@@ -1,10 +1,11 @@
 """Runs that were judged by the model that they test, or by one of its family."""
 
 import re
+from typing import Any
 
 from leaderboard.auditing.excerpts import marked
 from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
-from leaderboard.auditing.material import Evidence
+from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.grading.judge.grader import PREFIX
 from leaderboard.records import RULES
 from leaderboard.text import count
@@ -28,7 +29,7 @@ _RELEASE = re.compile(r"\b(?:20\d\d \d\d \d\d|20\d{6}|[01]\d[0-3]\d|preview|late
 def check(evidence: Evidence) -> Result:
     result, known = Result(), 0
     for run in evidence.each_run():
-        graders = run.stored.graders()
+        graders = evidence.from_run(run, _graders)
         # A judge marks an empty reply without asking its model.
         named = {row["grader"] for row in graders if row["judge_model"]}
         graders = [row for row in graders if row["judge_model"] or row["grader"] not in named]
@@ -52,8 +53,13 @@ def check(evidence: Evidence) -> Result:
         raise Unchecked("The verdicts do not say who gave them.")
     result.scope = f"The graders of {share_of(known, len(evidence.runs), 'run')}."
     if known < len(evidence.runs):
+        result.complete = False
         result.scope += " The others' verdicts do not say who gave them."
     return result
+
+
+def _graders(run: AuditedRun) -> list[dict[str, Any]]:
+    return run.stored.graders()
 
 
 def _kinship(evidence: Evidence, model: str, judge: str) -> str | None:

@@ -2,28 +2,30 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, combinations
+from typing import NamedTuple
 
 from leaderboard.analysis.statistics import ratio
-from leaderboard.auditing.differences import same_answer, skeleton
+from leaderboard.auditing.differences import same_answer
 from leaderboard.auditing.excerpts import excerpt, marked, quoted
 from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
+from leaderboard.auditing.votes import agreements
 from leaderboard.text import count, normalise
-from leaderboard.text.options import label_set, option_index, option_text
+from leaderboard.text.options import label_set, option_index
 from leaderboard.text.similarity import is_near
 
 AGREEMENT = 0.9  # the share of the strong models that must give the same other answer
 FEWEST, PERSUASIVE, MOST = 3, 5, 10  # strong models: for a low finding, for a medium one, and on a panel
 STRONG = 0.5  # the accuracy below which a model's agreement says more about it than about the gold
 CLOSE = 0.75  # a strong model has at least this share of the best model's accuracy
-_SHORT = 80  # characters up to which a whole response can stand for its answer
+_SHUFFLED = 0.2  # the share of a dataset's gold letters that must vary between runs
 
 
 def check(evidence: Evidence) -> Result:
-    wordings = [asked for asked in evidence.wordings if asked.answers]
+    offered, compared, shuffled, faults = evidence.from_texts("gold answers", partial(_in_texts, evidence))
     panels = _panels(evidence)
-    offered, compared = any(asked.choices for asked in wordings), bool(wordings) and len(evidence.runs) > 1
     if not (offered or compared or panels):
         raise Unchecked("It needs gold answers with choices, or several runs to compare.")
     done = [
@@ -33,15 +35,48 @@ def check(evidence: Evidence) -> Result:
     ]
     result, seen = Result(f"The gold answers {', '.join(done)}."), set()
     if not panels:
+        result.complete = False
         result.scope += (
             f" Agreement is not checked: it needs {FEWEST} models that score {STRONG:.0%} or more."
         )
-    outvoted = (_outvoted(evidence, panel) for panel in panels.values())
-    for finding in chain(_not_offered(wordings), _differing(wordings), *outvoted):
+    if shuffled:
+        result.complete = False
+        result.scope += (
+            f" In {count(len(shuffled), 'dataset')} the runs seem to order the options differently, and only "
+            "letters are recorded, so those are not compared."
+        )
+    outvoted = (_outvoted(evidence, format, panel, shuffled) for format, panel in panels.items())
+    for finding in chain(faults, *outvoted):
         if finding.number not in seen:
             seen.add(finding.number)
             result.add(finding)
     return result
+
+
+class _InTexts(NamedTuple):
+    offered: bool  # there are choices to hold the gold answers against
+    compared: bool  # there are several runs
+    shuffled: set[str]  # the datasets in which a letter stands for another option from run to run
+    faults: list[Finding]
+
+
+def _in_texts(evidence: Evidence) -> _InTexts:
+    wordings = [asked for asked in evidence.wordings if asked.answers]
+    offered, compared = any(asked.choices for asked in wordings), bool(wordings) and len(evidence.runs) > 1
+    shuffled = _shuffled(wordings)
+    comparable = [asked for asked in wordings if not (asked.has_only_labels and asked.dataset in shuffled)]
+    return _InTexts(offered, compared, shuffled, [*_not_offered(wordings), *_differing(comparable)])
+
+
+def _shuffled(wordings: list[Asked]) -> set[str]:
+    """A wrong key changes a few letters. Shuffling changes half of them, or more."""
+    letters = defaultdict(set)
+    for asked in wordings:
+        if asked.has_only_labels:
+            letters[asked.dataset, asked.number].add(tuple(asked.gold))
+    sizes = Counter(dataset for dataset, _ in letters)
+    varying = Counter(dataset for (dataset, _), golds in letters.items() if len(golds) > 1)
+    return {dataset for dataset, number in varying.items() if number >= max(3, _SHUFFLED * sizes[dataset])}
 
 
 def _not_offered(wordings: list[Asked]) -> Iterator[Finding]:
@@ -111,43 +146,25 @@ def _panels(evidence: Evidence) -> dict[str, list[AuditedRun]]:
     return panels
 
 
-def _outvoted(evidence: Evidence, panel: list[AuditedRun]) -> Iterator[Finding]:
-    voters: Counter[int] = Counter()
-    votes: defaultdict[tuple[int, str], list[tuple[str, str, int]]] = defaultdict(list)
-    for run in evidence.ticking(panel, every=1):
-        frame = run.stored.frame("question_no", "ranked", "score", "status")
-        frame = frame[frame.ranked & frame.score.notna()]
-        trials, given = Counter(frame.question_no.tolist()), defaultdict(list)
-        voters.update(trials.keys())
-        wrong = frame.response_id[(frame.score == 0) & (frame.status == "scored")].tolist()
-        for row in run.stored.rows(wrong, "question_no", "extracted", "response", "choices"):
-            if said := row["extracted"] or (len(text := row["response"] or "") <= _SHORT and text.strip()):
-                answer = option_text(said, row["choices"])
-                vote = (run.key.model, answer, row["response_id"])
-                given[row["question_no"], skeleton(answer)].append(vote)
-        # A model's vote is the answer that it gave in most of its trials.
-        for (number, form), cast in given.items():
-            if 2 * len(cast) > trials[number]:
-                votes[number, form].append(cast[0])
-    for (number, form), cast in sorted(votes.items()):
-        asked = evidence.questions.get(number)
-        needed = max(FEWEST, AGREEMENT * voters[number] - 1e-9)
-        if not (asked and form) or asked.generated or len(cast) < needed:
+def _outvoted(
+    evidence: Evidence, format: str, panel: list[AuditedRun], shuffled: set[str]
+) -> Iterator[Finding]:
+    for asked, answer, cast, voters in agreements(evidence, format, panel, FEWEST, AGREEMENT):
+        if asked.has_only_labels and asked.dataset in shuffled:
             continue
-        _, answer, response_id = cast[0]
-        if same_answer([answer], asked.answers):
+        if asked.generated or same_answer([answer], asked.answers):
             continue  # the grader's fault, not the gold's
         gold = asked.gold_text
-        detail = f"{len(cast)} of {voters[number]} strong models answer {quoted(answer)}"
+        detail = f"{len(cast)} of {voters} strong models answer {quoted(answer)}"
         shown = [
             excerpt("Question", asked.in_full, around=len(asked.in_full)),
-            excerpt("Models that agree", "\n".join(model for model, _, _ in cast)),
+            excerpt("Models that agree", "\n".join(vote.model for vote in cast)),
             excerpt("Gold answer", gold),
             marked("Their answer", answer),
         ]
         detail += f"; the gold is {quoted(gold)}." if gold else ", which is marked wrong."
         severity: Severity = "medium" if len(cast) >= PERSUASIVE else "low"
-        yield Finding(severity, detail, asked, shown, response_id=response_id)
+        yield Finding(severity, detail, asked, shown, response_id=cast[0].response_id)
 
 
 CHECK = Check(check, "Suspect gold", "Gold answers that are probably wrong.")

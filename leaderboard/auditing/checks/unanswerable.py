@@ -27,9 +27,12 @@ _ORDERS = "|".join(
 )
 _ASKS = re.compile(
     r"[?？؟]|__|\.\.\.|…|\[(?:mask|blank)\]|\b(?:what|how|why|whether|true or false|your task|you must)\b"
-    rf"|(?:^|[.,:;!)$\]\"] ?|\b(?:and|then|please|now|briefly|hence|also|should) )(?:{_ORDERS})\b"
+    rf"|(?:^|[.,:;!)$\]}}\"] ?|\b(?:and|then|please|now|briefly|hence|also|should) )(?:{_ORDERS})\b"
     r"|(?:^|[.,:;] )(?:(?:in|on|at|to|by|for) )?(?:who|whom|whose|which|when|where|is|are|does|do|did|can)\b"
 )
+_ENDS_IN_EXCEPT = re.compile(r"\bexcept\W*$")
+# "None of these" and "each of these" speak of things that the question has named, and ask for no choice.
+_BACKWARD = re.compile(r"choices: “(?:all|each|any|none)\b.*\bthese”")
 _PROMPT = """\
 Someone will be given the exam question below and nothing else. Do not answer it. Decide whether it can be \
 answered at all.
@@ -66,8 +69,10 @@ def check(evidence: Evidence) -> Result:
     for asked, fault in faulty:
         if asked.response_id not in cured:
             found.setdefault(asked.number, fault)
-    texts = share_of(len({asked.number for asked in wordings}), len(evidence.questions), "question")
-    result = Result(f"The texts of {texts}, by rules.")
+    read, questions = len({asked.number for asked in wordings}), len(evidence.questions)
+    result = Result(
+        f"The texts of {share_of(read, questions, 'question')}, by rules.", complete=read == questions
+    )
     for finding in found.values():
         result.add(finding)
     if evidence.ask:
@@ -84,7 +89,7 @@ def _fault(asked: Asked, asking: bool) -> Finding | None:
         words = quoted(asked.text[slice(*reference.span)])
         detail = f"It refers to {reference.kind} that it does not include: {words}."
         return finding("high" if reference.certain else "medium", detail, reference.span)
-    if asked.is_open and (reason := needs_choices(asked.text, asked.choices, asked.gold)):
+    if asked.is_open and (reason := _needs_choices(asked)):
         cited = re.search("“(.*)”", reason)
         span = find_phrase(asked.text, cited[1]) if cited else None
         # "Which of these: a, b or c?" carries its own choices.
@@ -95,6 +100,16 @@ def _fault(asked: Asked, asking: bool) -> Finding | None:
     if asking and _asks_nothing(asked):
         return finding("medium", "It asks no question and gives no instruction.", None)
     return None
+
+
+def _needs_choices(asked: Asked) -> str | None:
+    """`convert` may drop a question on a doubt. Where no choices are known to exist, a finding needs more."""
+    reason = needs_choices(asked.text, asked.choices, asked.gold)
+    if not reason or asked.choices:
+        return reason
+    if "exception" in reason:  # "Which values can m NOT have?" has an answer of its own
+        return reason if _ENDS_IN_EXCEPT.search(asked.stem) else None
+    return None if _BACKWARD.search(reason) else reason
 
 
 def _asks_nothing(asked: Asked) -> bool:
@@ -133,4 +148,6 @@ def _consult(ask: Ask, questions: list[Asked], result: Result) -> None:
     result.scope += f", and none that could be read on {unread:,}." if unread else "."
 
 
-CHECK = Check(check, "Unanswerable", "Questions that lack a figure, a part or their choices.")
+CHECK = Check(
+    check, "Unanswerable", "Questions that lack a figure, a part or their choices.", reads_verdicts=False
+)

@@ -1,18 +1,21 @@
-"""One run's responses, column by column. Each query covers one run, so the read lock is never held for long."""
+"""One run's responses, column by column. A query covers few rows, so the read lock is never held for long."""
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from leaderboard.store.database import Database
+from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.verdicts import graded
 from leaderboard.text.options import option_label
 
 _PAGE_ROWS = 10_000
 _PAGE_BYTES = 32_000_000
+_BATCH_ROWS = 25_000
+_SMALL_RUN = 2_500  # responses
 _LONG = ("question", "prompt", "examples", "response")
 _VERDICT = "grader, correct, score, status, extracted, reason"
 _WANTED = "response_id BETWEEN $low AND $high AND response_id IN (SELECT unnest($ids::JSON::BIGINT[]))"
@@ -24,6 +27,7 @@ _DERIVED = {
     "correct": "correct::DOUBLE",
     "options": "coalesce(len(choices), 0)",
     "generated": "coalesce(json_exists(tags, '$.checker'), false)",
+    "repeated": "trial <> 0 OR attempt <> 0",
     "has_steps": "steps IS NOT NULL",
     "has_prompt": "prompt IS NOT NULL OR examples IS NOT NULL",
     "blank": r"coalesce(regexp_full_match(response, '[\s\pZ]*'), false)",
@@ -35,6 +39,41 @@ _DERIVED = {
 }
 
 
+@dataclass(eq=False)
+class Batches:
+    """Small runs are read together with their neighbours, as a query costs more than a small run's rows."""
+
+    groups: dict[int, tuple[int, ...]] = field(default_factory=dict)  # by run id
+    _group: tuple[int, ...] = ()
+    _tables: dict[str, tuple[Any, np.ndarray]] = field(default_factory=dict)
+
+    def read(self, run: "StoredRun", select: str) -> Any:
+        """This run's part of a query whose rows are ordered by `run_id`."""
+        group = self.groups.get(run.run_id)
+        if group is None:
+            return run.query(select).drop_columns("run_id")
+        if group != self._group:
+            self._group, self._tables = group, {}
+        if select not in self._tables:
+            table = run.query(select, group)
+            self._tables[select] = table.drop_columns("run_id"), table["run_id"].to_numpy()
+        table, ids = self._tables[select]
+        return table[ids.searchsorted(run.run_id) : ids.searchsorted(run.run_id, "right")]
+
+
+def batches(db: Database, benchmark: str) -> Batches:
+    sizes = db.rows(
+        """
+        SELECT run_id, count(*) FROM responses WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = ?)
+        GROUP BY 1 HAVING count(*) <= ? ORDER BY 1
+        """,
+        [benchmark, _SMALL_RUN],
+    )
+    small = pd.DataFrame(sizes, columns=["run_id", "rows"])
+    groups = (tuple(ids.tolist()) for _, ids in small.run_id.groupby(small.rows.cumsum() // _BATCH_ROWS))
+    return Batches({run_id: group for group in groups if len(group) > 1 for run_id in group})
+
+
 @dataclass(frozen=True)
 class StoredRun:
     """One run's responses, with one grader's verdicts or (None) those in effect."""
@@ -42,54 +81,69 @@ class StoredRun:
     db: Database
     run_id: int
     grader: str | None = None
+    batches: Batches = field(default_factory=Batches, compare=False, repr=False)
 
     def frame(self, *names: str) -> pd.DataFrame:
         """These columns of every response, in the order of `response_id`."""
-        frame: pd.DataFrame = self._table(f"{_select(names)} ORDER BY response_id").to_pandas()
+        select = f"{_select(['run_id', *names])} ORDER BY run_id, response_id"
+        frame: pd.DataFrame = self.batches.read(self, select).to_pandas(use_threads=False)
         return frame
 
     def rows(self, ids: Sequence[int], *names: str) -> Iterator[dict[str, Any]]:
         """These columns of some responses, in the order given. Long texts are read a page at a time."""
+        for row in self._rows(ids, [*names, "prompt_is_chat"]) if ids else ():
+            for name in ("prompt", "examples") if row.pop("prompt_is_chat") else ("examples",):
+                if row.get(name):
+                    row[name] = json.loads(row[name])
+            yield row
+
+    def graders(self) -> list[dict[str, Any]]:
+        """Each grader and judge model, with its number of verdicts and how many of those count."""
+        select = """
+            SELECT run_id, grader, judge_model, count(*) AS verdicts, count(used.verdict_id) AS counted,
+                min(response_id) AS response_id
+            FROM verdict_log LEFT JOIN (SELECT verdict_id FROM graded) used USING (verdict_id)
+            WHERE run_id IN (FROM chosen) AND score IS NOT NULL GROUP BY ALL ORDER BY ALL
+        """
+        found: list[dict[str, Any]] = self.batches.read(self, select).to_pylist()
+        return found
+
+    def query(self, select: str, run_ids: Sequence[int] = (), **parameters: Any) -> Any:
+        """`select` reads `own`, the responses of this run or of these, or `graded`, the same with their verdicts."""
+        ids = run_ids or [self.run_id]
+        runs = f"run_id BETWEEN {min(ids)} AND {max(ids)} AND run_id IN {numbers_in(ids)}"
+        sql = f"""
+            WITH chosen AS (SELECT run_id FROM runs WHERE {runs}),
+            own AS NOT MATERIALIZED (FROM responses WHERE {runs}),
+            graded AS NOT MATERIALIZED {graded(runs)} {select}
+        """
+        with self.db.reading() as connection:
+            return connection.sql(sql, params=parameters | {"grader": self.grader}).to_arrow_table()
+
+    def _rows(self, ids: Sequence[int], names: list[str]) -> Iterator[dict[str, Any]]:
         size = " + ".join(["0", *(f"coalesce(strlen({name}), 0)" for name in names if name in _LONG)])
-        select = _select([*names, "prompt_is_chat"])
+        if self.run_id in self.batches.groups:
+            # A batch holds only short rows, which bounds its memory.
+            short = f"WHERE {size} <= {_PAGE_BYTES // _BATCH_ROWS} ORDER BY run_id"
+            table = self.batches.read(self, f"{_select(['run_id', *names])} {short}")
+            places = pd.Index(table["response_id"].to_numpy()).get_indexer(pd.Index(ids))
+            if (places >= 0).all():
+                yield from table.take(places).to_pylist()
+                return
         for start in range(0, len(ids), _PAGE_ROWS):
             sizes = self._by_id(
                 f"SELECT response_id, {size} AS size FROM own", ids[start : start + _PAGE_ROWS]
             )
             wanted = pd.DataFrame(sizes, columns=["response_id", "size"])
             for _, page in wanted.groupby(wanted["size"].cumsum() // _PAGE_BYTES):
-                for row in self._by_id(select, page.response_id.tolist()):
-                    for name in ("prompt", "examples") if row.pop("prompt_is_chat") else ("examples",):
-                        if row.get(name):
-                            row[name] = json.loads(row[name])
-                    yield row
-
-    def graders(self) -> list[dict[str, Any]]:
-        """Each grader and judge model, with its number of verdicts and how many of those count."""
-        found: list[dict[str, Any]] = self._table("""
-            SELECT grader, judge_model, count(*) AS verdicts, count(used.verdict_id) AS counted,
-                min(response_id) AS response_id
-            FROM verdict_log LEFT JOIN (SELECT verdict_id FROM graded) used USING (verdict_id)
-            WHERE run_id = $run AND score IS NOT NULL GROUP BY ALL ORDER BY ALL
-        """).to_pylist()
-        return found
+                yield from self._by_id(_select(names), page.response_id.tolist())
 
     def _by_id(self, select: str, ids: Sequence[int]) -> list[dict[str, Any]]:
-        table = self._table(
+        table = self.query(
             f"{select} WHERE {_WANTED}", low=min(ids), high=max(ids), ids=json.dumps(list(ids))
         )
         rows = {row["response_id"]: row for row in table.to_pylist()}
         return [rows[each] for each in ids if each in rows]  # a run may be removed between two reads
-
-    def _table(self, select: str, **parameters: Any) -> Any:
-        """`select` reads `own`, the run's responses, or `graded`, the same with their verdicts."""
-        sql = f"""
-            WITH own AS NOT MATERIALIZED (FROM responses WHERE run_id = $run),
-            graded AS NOT MATERIALIZED {graded("run_id = $run")} {select}
-        """
-        parameters |= {"run": self.run_id, "grader": self.grader}
-        with self.db.reading() as connection:
-            return connection.sql(sql, params=parameters).to_arrow_table()
 
 
 def _select(names: Sequence[str]) -> str:

@@ -1,0 +1,123 @@
+"""What is kept of an audit always equals a fresh one, and a write costs only what it touched."""
+
+import random
+from dataclasses import replace
+from itertools import pairwise
+
+import exam
+import made
+import pytest
+
+import leaderboard
+from leaderboard.actions.audit.evidence import stored_evidence
+from leaderboard.actions.audit.kept import kept_evidence
+from leaderboard.auditing.report import run_checks
+from leaderboard.paths import cache_dir
+from leaderboard.records import Alias, Verdict
+from leaderboard.store import editing, facts, reviews, verdicts
+from leaderboard.store.queries import run_texts
+from leaderboard.view import View
+
+VIEW = View("exam")
+
+
+def contents(report):
+    """All that a report holds, down to each finding's evidence."""
+    return report.dataset_of, {
+        name: replace(result, tables={key: rows.to_json() for key, rows in result.tables.items()})
+        for name, result in report.results.items()
+    }
+
+
+def kept(db, view=VIEW):
+    with kept_evidence(db, view) as evidence:
+        return contents(run_checks(evidence))
+
+
+def fresh(db, view=VIEW):
+    return contents(run_checks(stored_evidence(db, view)))
+
+
+def sitting(model, rng):
+    marks = [0, *(rng.choice([1, 1, 1, 1, 0, None]) for _ in range(7))]
+    return made.run(model, marks, benchmark="exam")
+
+
+@pytest.fixture
+def filled(db):
+    made.store(db, exam.faulty(), *(sitting(f"m{n}", random.Random(n)) for n in range(4)))
+    return db
+
+
+@pytest.mark.parametrize("grader", [None, "source"])
+def test_a_kept_audit_equals_a_fresh_one_after_random_writes(filled, grader):
+    db, rng, view = filled, random.Random(str(grader)), View("exam", grader=grader)
+
+    def any_of(sql):
+        return rng.choice(db.rows(f"{sql} ORDER BY 1"))[0]
+
+    def response():
+        return any_of("SELECT response_id FROM responses WHERE response IS NOT NULL")
+
+    def change_gold():
+        number = any_of("SELECT question_no FROM responses")
+        with db.writing() as connection:
+            connection.execute("UPDATE responses SET gold = ['wrong'] WHERE question_no = ?", [number])
+
+    writes = [
+        lambda: reviews.override(db, response(), rng.random() < 0.5, "me", "why"),
+        lambda: reviews.override(db, any_of("SELECT min(response_id) FROM responses"), False, "me", "why"),
+        lambda: verdicts.add_verdicts(db, [(response(), Verdict("source", False)) for _ in range(9)]),
+        lambda: made.store(db, sitting("m1", rng), replace=True),
+        lambda: made.store(db, sitting("newcomer", rng)),
+        lambda: editing.remove_runs(db, [any_of("SELECT run_id FROM runs WHERE model IN ('m2', 'm3')")]),
+        lambda: editing.rename_model(db, exam.KEY.model, "examinee"),
+        lambda: facts.save_facts(db, [Alias("gpt-4", "examinee")]),
+        change_gold,
+    ]
+    states = [kept(db, view)]
+    for write in rng.sample(writes, len(writes)):
+        write()
+        states.append(kept(db, view))
+        assert states[-1] == fresh(db, view)
+    assert sum(a != b for a, b in pairwise(states)) >= 4
+
+
+def test_a_restart_reads_no_run_and_an_override_only_its_own(filled, monkeypatch):
+    before, read, frame = kept(filled), set(), run_texts.StoredRun.frame
+    monkeypatch.setattr(
+        run_texts.StoredRun, "frame", lambda run, *names: read.add(run.run_id) or frame(run, *names)
+    )
+    assert (kept(filled), read) == (before, set())
+    [(response, run)] = filled.rows("SELECT response_id, run_id FROM responses ORDER BY 1 LIMIT 1")
+    reviews.override(filled, response, False, "me", "why")
+    kept(filled)
+    assert read == {run}
+
+
+def test_nothing_is_kept_that_was_read_after_a_write(filled):
+    before = filled.path.read_bytes()
+    with kept_evidence(filled, VIEW) as evidence:
+        made.store(filled, exam.clean(), replace=True)
+        run_checks(evidence)
+    filled.path.write_bytes(before)
+    assert kept(filled) == fresh(filled)
+
+
+def test_an_audit_needs_neither_a_sound_cache_nor_to_write_the_database(filled):
+    stored, expected = filled.path.read_bytes(), leaderboard.audit()
+    [file] = (cache_dir() / "audits").iterdir()
+    file.write_bytes(file.read_bytes().replace(b"An example is", b"An EXAMPLE is"))
+    assert leaderboard.audit().equals(expected)
+    file.unlink()
+    file.parent.rmdir()
+    file.parent.write_text("a file, where the folder should be")
+    assert leaderboard.audit().equals(expected)
+    assert filled.path.read_bytes() == stored
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_SMALL_RUN", 0), ("_BATCH_ROWS", 20), ("_PAGE_BYTES", 100)])
+def test_reading_runs_together_changes_nothing(filled, monkeypatch, limit, value):
+    together = fresh(filled)
+    monkeypatch.setattr(run_texts, limit, value)
+    assert fresh(filled) == together
