@@ -66,7 +66,7 @@ def ticks(labels: Mapping[Any, str], **more: Any) -> dict[str, Any]:
 def rows_figure(labels: Sequence[str], traces: Iterable[Any], xaxis: Any, **layout: Any) -> go.Figure:
     """One labelled row for each y of 0, 1, 2…, from the top. Rows with equal labels stay apart."""
     rows = ticks(dict(enumerate(labels)), range=[len(labels) - 0.4, -0.6])
-    height = 70 + 27 * len(labels) + 30 * bool(layout.get("showlegend"))
+    height = 70 + 27 * max(len(labels), 3) + 30 * bool(layout.get("showlegend"))
     return figure(traces, height, xaxis=xaxis, yaxis=rows, **layout)
 
 

@@ -57,7 +57,7 @@ def _match_value(text: str, marked: Final | None, gold: Gold, question: str, cut
     if reading and reading.span and not reading.doubt and not (final and final.place in ("field", "tags")):
         if reader.has_second_thoughts(reading):
             return reading._replace(doubt="It may take this answer back, and give another.")
-        if final and _goes_on(text, final, cut_off):
+        if text.rstrip().endswith(":") or (final and _goes_on(text, final, cut_off)):
             return reading._replace(doubt="It goes on working after this answer.")
     if gold.is_also_words and not final and not (reading and (reading.correct or reading.extracted is None)):
         in_words = match_words(text, None, [gold.text], question, cut_off)

@@ -141,6 +141,8 @@ def read_gold(answer: str, question: str, given: str = "") -> Gold | None:
     text = re.sub(r"^#+ ", "", answer.strip())
     if "\\boxed" in text and (box := marked_answer(text)):
         text = box.text
+    if given and text in ("None", "True", "False") and _CODE.search(question):
+        return Gold(text, literal=read_literal(text))
     words = read_words(text) if re.fullmatch(r"[a-z][a-z -]{2,40}", text) else []
     if len(words) == 1 and words[0].number and not words[0].ordinal:
         text = words[0].key  # "twenty-one"
