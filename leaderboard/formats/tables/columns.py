@@ -38,6 +38,11 @@ class Layout:
     tags: dict[str, str] = field(default_factory=dict)  # tag: theirs
     assumed: dict[str, str] = field(default_factory=dict)  # those of `columns` that a synonym gave
     ignored: list[str] = field(default_factory=list)
+    _used: bool = False
+
+    def first_use(self) -> bool:
+        first, self._used = not self._used, True
+        return first
 
 
 class Vocabulary:

@@ -15,6 +15,7 @@ from leaderboard.formats.tables.additions import read_additions
 from leaderboard.formats.tables.columns import Layout, listing
 from leaderboard.formats.tables.gold_doubts import GoldDoubts
 from leaderboard.formats.tables.joining import joined
+from leaderboard.formats.tables.misfits import fitted
 from leaderboard.formats.tables.nested import with_paths
 from leaderboard.formats.tables.openai_batch import batch_rows, is_batch
 from leaderboard.formats.tables.question_cells import (
@@ -27,7 +28,7 @@ from leaderboard.formats.tables.question_cells import (
 )
 from leaderboard.formats.tables.record_columns import RECORDS, table_columns
 from leaderboard.formats.tables.sample_lists import has_samples, trial_rows
-from leaderboard.formats.tables.table_files import laid_out, read_rows
+from leaderboard.formats.tables.table_files import read_rows
 from leaderboard.formats.tables.verdict_cells import Outcomes, row_usage
 from leaderboard.formats.tables.wide import lengthened
 from leaderboard.records import (
@@ -100,7 +101,7 @@ class Reading:
         return lengthened(rows, self.vocabulary, source) if self.options.wide else rows
 
     def rows(self) -> Iterator[tuple[TableRow, Layout]]:
-        for number, (row, layout, new) in enumerate(laid_out(self.raw_rows(), self.vocabulary)):
+        for number, (row, layout, new) in enumerate(fitted(self.raw_rows(), self.vocabulary, self.note)):
             if not number:
                 self._check_columns(row, layout)
             if new:

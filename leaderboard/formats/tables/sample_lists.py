@@ -35,6 +35,18 @@ def has_samples(row: TableRow, layout: Layout) -> bool:
     return found
 
 
+def sample_counts(row: TableRow, layout: Layout) -> dict[str, int]:
+    """How many samples each column of responses or verdicts holds, unless it is empty."""
+    cells = {
+        layout.columns[ours]: row.cells[layout.columns[ours]] for ours in _OUTCOMES if ours in layout.columns
+    }
+    return {
+        name: len(cell) if type(cell) is list else 1
+        for name, cell in cells.items()
+        if not coerce.is_blank(cell)
+    }
+
+
 def trial_rows(row: TableRow, layout: Layout, source: Source) -> Iterator[tuple[TableRow, Layout]]:
     """Lists beside the responses, such as their verdicts, are split with them."""
     outcomes = [layout.columns[ours] for ours in _OUTCOMES if ours in layout.columns]

@@ -92,18 +92,28 @@ def read_rows(
         raise LeaderboardError(f"{name}: not a table; save it as CSV, TSV, JSON, JSON Lines, Parquet or xlsx")
 
 
+class Layouts:
+    """Lays out each set of columns once."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._known: dict[tuple[str, ...], Layout] = {}
+
+    def of(self, row: TableRow) -> Layout:
+        if (layout := self._known.get(names := tuple(row.cells))) is None:
+            layout = self._vocabulary.layout(row, complete=not self._known)
+            if len(self._known) > _MOST_LAYOUTS:
+                self._known.clear()
+            self._known[names] = layout
+        return layout
+
+
 def laid_out(rows: Iterable[TableRow], vocabulary: Vocabulary) -> Iterator[tuple[TableRow, Layout, bool]]:
     """Each row with the layout of its columns, and whether it is the first with those columns."""
-    layouts: dict[tuple[str, ...], Layout] = {}
+    layouts = Layouts(vocabulary)
     for row in rows:
-        if (layout := layouts.get(names := tuple(row.cells))) is not None:
-            yield row, layout, False
-            continue
-        layout = vocabulary.layout(row, complete=not layouts)
-        if len(layouts) > _MOST_LAYOUTS:
-            layouts.clear()
-        layouts[names] = layout
-        yield row, layout, True
+        layout = layouts.of(row)
+        yield row, layout, layout.first_use()
 
 
 def named_rows(source: Source, vocabulary: Vocabulary) -> Iterator[TableRow]:
