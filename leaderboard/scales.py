@@ -43,7 +43,7 @@ class Scale(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"from {min(self):g} to {max(self):g}" + ", where lower is better" * (self.span < 0)
+        return f"from {min(self):g} to {max(self):g}" + " (lower is better)" * (self.span < 0)
 
     def holds(self, value: float) -> bool:
         return min(self) <= value <= max(self)

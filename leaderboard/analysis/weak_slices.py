@@ -2,13 +2,16 @@
 
 This is Mantel's test for differential item functioning. Questions are matched on the mean score of all the runs,
 so a slice that is hard for every model is no weakness of one. With no other run, all questions match.
+
+Ratings vary so little that a deep weakness would give its questions levels of their own, with nothing to match
+them. So where most scores are partial, a slice's lead over the other runs is tested instead.
 """
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammainc, gammaincc, ndtr
+from scipy.special import expit, gammainc, gammaincc, logit, ndtr
 
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Places
@@ -17,6 +20,8 @@ from leaderboard.analysis.statistics import Floats, holm, ratio
 
 FEWEST = 5  # questions in a slice that is tested
 _LEVELS, _PER_LEVEL = 20, 50  # levels of difficulty, with more where each would hold this many questions
+_MARGIN = 0.05  # keeps the log-odds of no marks and of full marks finite
+_LEAST_SHORTFALL = 10  # in points of 100; the ends of a scale can cause a smaller one
 _COLUMNS = ["tag", "value", "questions", "accuracy", "predicted", "p_value"]
 
 
@@ -25,9 +30,9 @@ def weak_slices(scope: Scope, row: int, slicings: Mapping[str, Slicing]) -> pd.D
     scores = scope.scores
     used = scores.scored[row] & np.isin(scores.dataset_of, scope.counted)
     own, others = scores.values[row, used], scores.values[peers(scope, row)][:, used]
-    levels, frames = difficulty_levels(own, others), []
+    frames = []
     for tag, slicing in slicings.items() if len(own) else ():
-        found = tested(own, levels, slicing.places(row, scores.questions)[used], slicing.values)
+        found = against_others(own, others, slicing.places(row, scores.questions)[used], slicing.values)
         frames.append(found.assign(tag=tag))
     every = pd.concat(frames) if frames else pd.DataFrame(columns=_COLUMNS)
     every = every[every.value != UNTAGGED].sort_values("p_value", ignore_index=True)
@@ -38,6 +43,30 @@ def peers(scope: Scope, row: int) -> Places:
     """The board's runs of other models."""
     rows, models = scope.rows(), scope.scores.runs.model.to_numpy()
     return rows.compress(models[rows] != models[row])
+
+
+def against_others(own: Floats, others: Floats, slices: Places, names: Sequence[str]) -> pd.DataFrame:
+    shared = ~np.isnan(others).all(0)
+    if np.mean(shared & (own > 0) & (own < 1)) <= 0.5:
+        return tested(own, difficulty_levels(own, others), slices, names)
+    return _by_lead(own[shared], np.nanmean(others[:, shared], 0), slices[shared], names)
+
+
+def _by_lead(own: Floats, theirs: Floats, slices: Places, names: Sequence[str]) -> pd.DataFrame:
+    """The score must be low, and so must the lead, both in points and in log-odds.
+
+    Near the ends of a scale, a hard slice changes one of the two leads though the run has no weakness.
+    """
+    own_odds, their_odds = (logit(_MARGIN + (1 - 2 * _MARGIN) * each) for each in (own, theirs))
+    one_level = np.zeros_like(slices)
+    tests = [tested(each, one_level, slices, names) for each in (own, own - theirs, own_odds - their_odds)]
+    usual = (expit(their_odds + np.mean(own_odds - their_odds)) - _MARGIN) / (1 - 2 * _MARGIN)
+    totals = pd.Series(np.bincount(slices, usual.clip(0, 1), len(names)))
+    found = tests[0]
+    p_values = pd.concat([test.p_value for test in tests], axis=1).fillna(1).max(axis=1)
+    predicted = 100 * totals[found.index] / found.questions
+    is_deep = predicted - found.accuracy >= _LEAST_SHORTFALL
+    return found.assign(predicted=predicted, p_value=p_values[found.index].where(is_deep, 1.0))
 
 
 def difficulty_levels(own: Floats, others: Floats) -> Places:

@@ -100,8 +100,11 @@ def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Bloc
         answer_column(urls, answers[each], f"{each}'s answer", "wide quarter") for each in sorted(answers)
     ]
     if (won.lead < 100).any():
-        columns.append(Column("right", side, text=partial(tally, units=ours)))
-        columns.append(Column("other_right", other, text=partial(tally, prefix="other_", units=theirs)))
+        tallies = {
+            side: Column("right", side, text=partial(tally, units=ours)),
+            other: Column("other_right", other, text=partial(tally, prefix="other_", units=theirs)),
+        }
+        columns += [tallies[each] for each in sorted(tallies)]
     yield question_table(f"only_{side.lower()}", listing, won, columns, size=6) if len(won) else None
 
 

@@ -62,7 +62,9 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
     yield caption(
         "The line is the Pareto frontier: the runs whose score nothing to their left matches. ",
         "Bars are 95% intervals. ",
-        f"Left out: {count(unplaced, 'run')} with no rank, or with unknown {noun}. " if unplaced else None,
+        f"Left out: {count(unplaced, 'run')} with no rank, or whose {noun} is unknown or only partly known. "
+        if unplaced
+        else None,
         usage.estimates(rows),
     )
     columns = [
@@ -87,7 +89,10 @@ def _sentence(urls: Urls, found: Bargain, measure: str, board: pd.DataFrame, row
     if run is None:
         said = "{} is the best, with {}, but its {} is not known. Every run below is behind it by more than noise."
         return say(said, names[best.run_id], scoring(best), words.noun)
-    opening = (names[run.run_id], words.least, scoring(run))
+    # A ranked run that lacks the measure might take less.
+    unknown = board.place.notna().sum() > len(rows)
+    among = f"Among runs of known {words.noun}, " * bool(unknown)
+    opening = ([among, names[run.run_id]], words.least, scoring(run))
     if pair is None and rows[measure].iloc[0] == run[measure]:
         return say("{} is both the best and the {}: it scores {}.", *opening)
     if pair is None:

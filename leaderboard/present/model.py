@@ -30,6 +30,7 @@ def standing(urls: Urls, run: pd.Series) -> Markup:
             "scores ",
             link(strong(units.number(run.accuracy)), urls.questions(run)),
             units.out_of,
+            "," * (units.scale.span < 0),
             ranked,
         ]
     chance = f" That is {near_chance(run)}, which is {number(run.chance)}." * bool(run.at_chance)

@@ -144,7 +144,7 @@ def weaknesses(urls: Urls, run: pd.Series, tested: pd.DataFrame, has_peers: bool
     columns = [
         Column("value", "Slice", text=name),
         scored("accuracy", "Score", "The slice's questions, pooled.", href=href),
-        scored("predicted", help="Its mean score on all the questions that are as hard."),
+        scored("predicted", help="What it scores overall, adjusted for how hard these questions are."),
         Column("questions"),
         Column(
             "p_value",

@@ -33,6 +33,9 @@ def _tokens(mean: float) -> str:
     return f"{mean:,.{int(0 < mean < 10)}f}"
 
 
+_PREPOSITIONS = {"cost": "at", "seconds": "taking", "output_tokens": "with"}  # "at 7 times the cost"
+
+
 class Measure(NamedTuple):
     title: str
     write: Callable[[float], str]
@@ -137,11 +140,11 @@ def estimates(rows: pd.DataFrame) -> str | None:
 def price_of_lead(pair: pd.DataFrame, difference: float) -> str:
     """The run that is ahead against the other: "at 7 times the cost", or else in time or tokens."""
     ahead, behind = (pair.iloc[row] for row in ((0, 1) if difference > -TIE else (1, 0)))
-    for measure in ("cost", "seconds", "output_tokens"):
+    for measure in _PREPOSITIONS:
         if all(run[measure] > 0 and not partly_known(run, measure) for run in (ahead, behind)):
             is_estimate = measure == "cost" and pair.cost_estimated.any()
             noun = "estimated " * bool(is_estimate) + MEASURES[measure].noun
-            return f"{'at' if measure == 'cost' else 'with'} {times(ahead[measure] / behind[measure], noun)}"
+            return f"{_PREPOSITIONS[measure]} {times(ahead[measure] / behind[measure], noun)}"
     return ""
 
 

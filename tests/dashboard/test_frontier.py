@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from made import run, store
+from made import rated, run, store
 
 from leaderboard.present.usage import significant, times
 from leaderboard.records import ModelDetails
@@ -85,3 +85,22 @@ def test_amounts_are_written_to_three_digits():
         "25% of the cost",
         "145 times the cost",
     ]
+
+
+def test_no_run_is_called_the_cheapest_of_all_beside_an_unknown_cost(priced, page):
+    def said(models):
+        return page("leaderboard", versus="cost", models=models).text
+
+    assert "Among runs of known cost, close is both the best and the cheapest" in said("close, unknown")
+    assert "Among runs" not in said("close, wasteful")
+
+
+def test_an_error_rate_with_no_gold_answer_reads_well(db, page):
+    for model, rates, seconds in (("a", [0.1, 0.1, 0.3], 4), ("b", [0.5, 0.6, 0.2], 2)):
+        store(db, rated(model, rates, scale="1:0", gold=[], usage={"seconds": seconds}))
+    screen = page("compare")
+    assert "on a scale from 0 to 1 (lower is better), which" in screen.text
+    assert "taking 2 times the time" in screen.text
+    assert "gold:" not in screen.text
+    assert [row[-2:] for row in screen.tables["only_b"]] == [["A", "B"], ["0.300", "0.200"]]
+    assert "where lower is better, and ranks" in page("model", model="a").text

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from browsing import visit
-from made import run, store
+from made import rated, run, store
 
 from benchmarks.weak_slices import flagged
 
@@ -51,3 +51,42 @@ def test_false_alarms_are_rare(board):
 
 def test_robustness_leaves_a_descriptive_tag_alone(subjects, page):
     assert "Robustness is not measured" in page("robustness").text
+
+
+def test_a_deep_weakness_in_ratings_is_named(db, page):
+    """Law is hard for every model. Only A fails at music, which puts those questions far below all others."""
+    rng = np.random.default_rng(0)
+    for model in "abc":
+        usual = [9, 7, 2 if model == "a" else 9]
+        responses = rated(model, [usual[number % 3] - int(rng.integers(2)) for number in range(30)])
+        for number, response in enumerate(responses):
+            response.tags = {"subject": SUBJECTS[number % 3]}
+        store(db, responses)
+    [[name, score, predicted, *_]] = page("model", model="a").tables["weak"][1:]
+    assert name == "subject: music"
+    assert float(score) < 2 < 5 < float(predicted)
+    assert "weak" not in page("model", model="b").tables
+
+
+@pytest.mark.parametrize("board", [(80, 8, 1, 1.5), (1000, 10, 3, 1.5)])
+def test_false_alarms_are_rare_in_ratings(board):
+    rng = np.random.default_rng(1)
+    assert np.mean([bool(flagged(rng, *board, rated=True)) for _ in range(100)]) <= 0.05
+
+
+def test_robustness_offers_no_methods_that_share_no_question(db, page):
+    trials = [(1, 0), (1, 1), (0, 1)]
+    store(
+        db,
+        run("a", trials, method="5-shot", dataset="gsm"),
+        run("a", trials, method="25-shot", dataset="arc"),
+    )
+    said = page("robustness").text
+    assert "Prompting method" not in said
+    assert "Along trial" in said
+
+
+def test_a_mean_of_responses_says_why_it_is_not_the_score(db, page):
+    store(db, rated("a", [(10, 10), 1]), rated("b", [10, 1]))
+    assert "weighs more in this mean" in page("questions", of="a:open:zero-shot").text
+    assert "weighs more in this mean" not in page("questions", of="b:open:zero-shot").text

@@ -43,6 +43,7 @@ class Study:
     def available(self) -> list[Aspect]:
         """The aspects that some selected run can be broken down along."""
         found = self._variety.candidates(self.scope.runs)
+        found = [aspect for aspect in found if aspect is not METHOD or self._methods_share_questions()]
         return [aspect for aspect in found if self._variety.may_have(self._for([aspect]).runs, aspect).any()]
 
     def describes_questions(self, aspect: Aspect) -> bool:
@@ -131,6 +132,12 @@ class Study:
     @cached_property
     def _variety(self) -> Variety:
         return _variety(self.db, self.scope.benchmark, self.scope.overall.view.datasets or ())
+
+    def _methods_share_questions(self) -> bool:
+        """They share none where each dataset has its own number of shots."""
+        scope = self._for([METHOD])
+        alike = scope.runs.groupby(["model", "format", "label"])
+        return any((scope.scores.scored[runs.index].sum(0) > 1).any() for _, runs in alike)
 
     def _for(self, wanted: Sequence[Aspect]) -> Scope:
         """A filter to one method leaves nothing to compare across methods, so it is lifted there."""

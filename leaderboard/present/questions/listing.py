@@ -81,9 +81,8 @@ def question_table(
 
 def question_column(urls: Urls, with_gold: bool = False) -> Column:
     def under(row: Row) -> str:
-        return f"{row.dataset} " + (
-            f"· gold: {preview(row.gold, 60)}" if with_gold else f"/ {row.question_id}"
-        )
+        gold = preview(row.gold, 60) if with_gold else ""
+        return f"{row.dataset} " + (f"· gold: {gold}" if gold else f"/ {row.question_id}")
 
     return Column(
         "question",
@@ -117,6 +116,8 @@ def _matches(listing: Listing, who: Part) -> Part:
     if (units := Units.within(listing.scope, listing.rows)).graded or units.written:
         mean = tally(Row(found[["right", "scored"]].sum()), units=units)
         said += say(". On these, the mean over {} of {} is **{}**{}.", scored, who, mean, units.out_of)
+        if len(listing.rows) == 1 and found.scored[found.scored > 0].nunique() > 1:
+            said += " A question with more scored responses weighs more in this mean than on the board."
         return said + " Partial credit is listed under both right and wrong." * bool(listing.wanted.outcome)
     return said + say(". On these, {} got **{}** of {} right.", who, right, scored)
 
