@@ -20,6 +20,7 @@ from leaderboard.analysis.statistics import Floats, holm, ratio
 
 FEWEST = 5  # questions in a slice that is tested
 _LEVELS, _PER_LEVEL = 20, 50  # levels of difficulty, with more where each would hold this many questions
+_SMALL_BOARD = 5  # other runs
 _MARGIN = 0.05  # keeps the log-odds of no marks and of full marks finite
 _LEAST_SHORTFALL = 10  # in points of 100; the ends of a scale can cause a smaller one
 _COLUMNS = ["tag", "value", "questions", "accuracy", "predicted", "p_value"]
@@ -46,6 +47,18 @@ def peers(scope: Scope, row: int) -> Places:
 
 
 def against_others(own: Floats, others: Floats, slices: Places, names: Sequence[str]) -> pd.DataFrame:
+    """On a small board, a finding must hold without each other run in turn.
+
+    One run's deep weakness makes its slice look hard, and the rest then look weak elsewhere.
+    """
+    found = _against(own, others, slices, names)
+    for left_out in range(len(others)) if 1 < len(others) <= _SMALL_BOARD else ():
+        without = _against(own, np.delete(others, left_out, 0), slices, names)
+        found["p_value"] = np.maximum(found.p_value, without.p_value.reindex(found.index, fill_value=1))
+    return found
+
+
+def _against(own: Floats, others: Floats, slices: Places, names: Sequence[str]) -> pd.DataFrame:
     shared = ~np.isnan(others).all(0)
     if np.mean(shared & (own > 0) & (own < 1)) <= 0.5:
         return tested(own, difficulty_levels(own, others), slices, names)
