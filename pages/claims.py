@@ -124,7 +124,7 @@ def show_reproductions(page: Page, checked: pd.DataFrame) -> None:
 
 
 def with_formats(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(format=rows.assumed_format.fillna(rows.format))
+    return rows.assign(format=rows.assumed_format.astype(object).fillna(rows.format))
 
 
 def show_leads(page: Page, view: View, doubtful: list[pd.DataFrame]) -> None:

@@ -130,7 +130,9 @@ def test_an_export_starts_with_the_view_results(stored, tmp_path):
     leaderboard.export(tmp_path / "out.jsonl", db=stored.path)
     records = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text("utf-8").splitlines()]
     view = leaderboard.sql("FROM results", db=stored.path)
-    assert list(records[0])[: len(view.columns)] == list(view.columns)
+    stored_columns = list(view.columns[: view.columns.get_loc("input_tokens")])
+    assert list(records[0])[: len(stored_columns)] == stored_columns
+    assert "usage" in records[0]  # which the view's other columns are derived from
     shown = ("model", "question_id", "status", "grader")
     assert {tuple(record[name] for name in shown) for record in records} == set(
         view[list(shown)].itertuples(index=False, name=None)

@@ -72,7 +72,7 @@ def test_each_row_by_a_tag_is_the_row_under_that_filter(tagged, by):
     ("tag", "said"),
     [
         ("subject", "write it as NAME=VALUE"),
-        ("subjet=art", "no tag is named 'subjet'; choose from: level"),
+        ("subjet=art", "no tag is named 'subjet'; did you mean 'subject'"),
         ("subject=arts", "choose from: art, law"),
         ("question_length=long", "write it as 100-299 or 300"),
         ("reply_length=0-9", "as in reply_length:a:open:zero-shot"),

@@ -95,7 +95,7 @@ def test_300_human_verdicts_correct_the_rules_on_evouna(db, published):
     for run in reads.runs(db).itertuples():
         marks = grader_marks.marks(db, run.run_id, "rules", "source").dropna()
         judged = Judged(
-            marks.by_grader.to_numpy(), marks.question_no.to_numpy(), np.zeros(len(marks)), "micro"
+            marks.by_grader.to_numpy(), marks.question_no.to_numpy(), np.zeros(len(marks), int), "micro"
         )
         draws = [np.random.default_rng(seed).permutation(len(marks))[:300] for seed in range(1000)]
         truth = marks.by_reference.to_numpy()

@@ -14,7 +14,7 @@ from leaderboard.actions.audit.kept import kept_evidence
 from leaderboard.auditing.report import run_checks
 from leaderboard.paths import cache_dir
 from leaderboard.records import Alias, Verdict
-from leaderboard.store import editing, facts, reviews, verdicts
+from leaderboard.store import editing, facts, renaming, reviews, verdicts
 from leaderboard.store.queries import run_texts
 from leaderboard.view import View
 
@@ -71,7 +71,7 @@ def test_a_kept_audit_equals_a_fresh_one_after_random_writes(filled, grader):
         lambda: made.store(db, sitting("m1", rng), replace=True),
         lambda: made.store(db, sitting("newcomer", rng)),
         lambda: editing.remove_runs(db, [any_of("SELECT run_id FROM runs WHERE model IN ('m2', 'm3')")]),
-        lambda: editing.rename_model(db, exam.KEY.model, "examinee"),
+        lambda: renaming.rename_model(db, exam.KEY.model, "examinee"),
         lambda: facts.save_facts(db, [Alias("gpt-4", "examinee")]),
         change_gold,
     ]

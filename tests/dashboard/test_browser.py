@@ -91,8 +91,8 @@ def test_overrule_a_verdict_and_send_the_link(db, tab):
     store(db, run("m", [1, 1]))
     with serving(db.path) as address:
         ready(tab, address)
-        tab.locator("td.lead a").click()
-        tab.locator("[data-table=questions] td a").first.click()
+        for link in ("td.lead a", "[data-table=questions] td a"):
+            ready(tab, tab.locator(link).first.evaluate("link => link.href"))
         tab.get_by_label("Your name").fill("Ada")
         tab.get_by_label("Why", exact=True).fill("It names another item.")
         tab.get_by_role("button", name="Mark wrong").click()

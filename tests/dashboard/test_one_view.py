@@ -184,7 +184,7 @@ def test_the_model_page_says_when_its_run_is_outside_the_filters(db, page):
     store(db, run("a", [1]), run("b", [(1, 0)], method="cot"))
     screen = page("model", model="b")
     assert "b has no run under these filters, so this is its open, cot run" in screen.text
-    assert "gaps" in screen.follow("Trial").tables
+    assert "gaps" in visit(next(href for text, href in screen.links if text == "Trial")).tables
 
 
 def test_a_link_to_a_picked_label_opens_without_a_visit_to_robustness(db, page):

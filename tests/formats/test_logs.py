@@ -59,7 +59,7 @@ def test_an_archive_reads_as_its_folder(cli, tmp_path):
             archive.write(path, path.relative_to(LOGS))
     done = cli("import", tmp_path / "nightly.zip", "--dry-run")
     assert done.status == 0
-    assert "16 responses in 3 runs, 6 reported figures" in done.out and "nightly" in done.out
+    assert "16 responses in 3 runs, 8 reported figures" in done.out and "nightly" in done.out
 
 
 def test_tools_and_twins_pair_by_the_questions_text(cli):

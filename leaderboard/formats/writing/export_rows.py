@@ -18,7 +18,7 @@ _VERDICT_FIELDS = [field.name for field in dataclasses.fields(Verdict)]
 def export_record(
     response: Response, run: Run, excluded: str | None, places: Sequence[SamplePlace]
 ) -> Record:
-    """The columns of the view `results`, then all that an import needs to restore the run."""
+    """The stored columns of the view `results`, then all that an import needs to restore the run."""
     key, in_effect = response.run, verdict_in_effect(response, str(run.primary_grader))
     return {
         "model": key.model,
