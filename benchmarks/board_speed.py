@@ -1,21 +1,17 @@
 """A filter change, against a pandas groupby and pivot over rows in memory, followed by the same tests."""
 
 import sys
-import time
-from collections.abc import Callable
-from statistics import median
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import generated
+from benchmarks.filter_race import race
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis import board, gap, statistics
 from leaderboard.analysis.statistics import Floats, Sums
 from leaderboard.store.database import Database
 from leaderboard.view import View
-
-Job = Callable[[list[str]], Floats]
 
 
 def rows_in_memory(db: Database) -> pd.DataFrame:
@@ -75,22 +71,6 @@ def our_board(db: Database, datasets: list[str]) -> Floats:
 def our_gap(db: Database, datasets: list[str]) -> Floats:
     found = gap.gap(scope_of(db, View(generated.BENCHMARK, datasets)))
     return np.sort([found[name].to_numpy(float) for name in ("low", "p_value")])
-
-
-def race(ours: Job, theirs: Job) -> str:
-    """Each filter leaves out another dataset, so no result is seen twice. The two must agree."""
-    names = [f"dataset-{number}" for number in range(generated.DATASETS)]
-    ours(names)  # builds the matrices
-    seconds: tuple[list[float], list[float]] = ([], [])
-    for left_out in names[:7]:
-        results = []
-        for job, taken in zip((ours, theirs), seconds, strict=True):
-            start = time.perf_counter()
-            results.append(job([name for name in names if name != left_out]))
-            taken.append(time.perf_counter() - start)
-        np.testing.assert_allclose(results[0], results[1], atol=1e-9)
-    fast, slow = map(median, seconds)
-    return f"{1000 * fast:.1f} ms against {1000 * slow:.0f} ms: {slow / fast:.0f} times faster"
 
 
 def report(questions: int) -> None:

@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ import pyarrow as pa
 
 from benchmarks import generated
 from benchmarks.board_speed import pandas_board
+from benchmarks.filter_race import DATASETS, race
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis import board
 from leaderboard.analysis.usage import MEASURES
@@ -23,7 +23,6 @@ from leaderboard.store.usage import QUESTIONS_IN_ROW
 from leaderboard.view import View
 
 RUNS = 2 * generated.MODELS
-NAMES = [f"dataset-{number}" for number in range(generated.DATASETS)]
 
 
 def generated_rows(questions: int) -> pd.DataFrame:
@@ -32,7 +31,7 @@ def generated_rows(questions: int) -> pd.DataFrame:
     columns = {
         "model": pd.Categorical(run // 2),
         "format": pd.Categorical.from_codes(run % 2, pd.Index(["mcq", "open"])),
-        "dataset": pd.Categorical.from_codes(question % len(NAMES), pd.Index(NAMES)),
+        "dataset": pd.Categorical.from_codes(question % len(DATASETS), pd.Index(DATASETS)),
         "question_id": pd.Categorical(question),
         "correct": (rng.random(size) < 0.3 + 0.002 * run).astype(float),
         **{name: rng.integers(1, 4000, size).astype(float) for name in MEASURES[:2]},
@@ -53,7 +52,7 @@ def store(db: Database, rows: pd.DataFrame, questions: int) -> None:
                 '' AS label, 'source' AS primary_grader, '' AS origin, '{{}}' AS settings, '' AS imported
             FROM range({RUNS});
             INSERT INTO questions BY NAME SELECT range AS question_no, '{generated.BENCHMARK}' AS benchmark,
-                'dataset-' || range % {len(NAMES)} AS dataset, range AS question_id FROM range({questions});
+                'dataset-' || range % {len(DATASETS)} AS dataset, range AS question_id FROM range({questions});
             INSERT INTO question_keys SELECT range, range, range + 1, 0, 0 FROM range({questions});
         """)
         columns = connection.execute("DESCRIBE tallies").fetchall()
@@ -99,17 +98,7 @@ def report(questions: int, folder: Path) -> None:
     )
     loading = time.process_time() - start
     print(f"{len(rows):,} generated results: usage loads in {loading:.1f} s, and takes {held / 1e6:.0f} MB")
-    ours(NAMES)
-    seconds: tuple[list[float], list[float]] = ([], [])
-    for left_out in NAMES[:3]:
-        results = []
-        for job, taken in zip((ours, theirs), seconds, strict=True):
-            start = time.process_time()
-            results.append(job([name for name in NAMES if name != left_out]))
-            taken.append(time.process_time() - start)
-        np.testing.assert_allclose(results[0], results[1], rtol=1e-6)
-    fast, slow = map(median, seconds)
-    print(f"  {1000 * fast:.0f} ms against {1000 * slow:.0f} ms of CPU time: {slow / fast:.0f} times faster")
+    print(" ", race(ours, theirs, filters=3, tolerance=1e-6))
 
 
 def main() -> None:

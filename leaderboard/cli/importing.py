@@ -58,21 +58,20 @@ def import_files(
     from leaderboard.actions.import_results.report import import_and_report
     from leaderboard.formats.base import ReadOptions, column_map
 
-    mapped = column_map(columns)
     given = ReadOptions(
-        benchmark,
-        model,
-        dataset,
-        format,
-        method,
-        label,
-        mapped,
-        metric,
-        threshold,
-        questions,
-        repeats,
-        wide,
-        scale,
+        benchmark=benchmark,
+        model=model,
+        dataset=dataset,
+        format=format,
+        method=method,
+        label=label,
+        columns=column_map(columns),
+        metric=metric,
+        threshold=threshold,
+        scale=scale,
+        questions=questions,
+        repeats=repeats,
+        wide=wide,
     )
     with output.staged_progress() as progress:
         report = import_and_report(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace as changed
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -20,7 +20,7 @@ from leaderboard.present.markup import bullets, caption, join, link, notice, str
 from leaderboard.present.phrases import control_name
 from leaderboard.present.tables import Column, Table
 from leaderboard.present.urls import HOME
-from leaderboard.records import Progress
+from leaderboard.records import Format, Progress
 from leaderboard.scratch import scratch_folder
 from leaderboard.view import View
 
@@ -112,7 +112,7 @@ def _options(files: list[str]) -> tuple[ReadOptions, bool]:
                 placeholder="gold=solution, response=output.0.text",
                 help="Ours=theirs. Dots lead into nested records.",
             )
-            format = st.selectbox("Format", ["mcq", "open"], None, placeholder="As in the file")
+            format = st.selectbox("Format", get_args(Format), None, placeholder="As in the file")
             metric = st.text_input("Metric", placeholder="The log's first").strip() or None
             threshold = st.number_input(
                 "Threshold", value=None, help="A partial score of at least this is correct."
@@ -135,23 +135,23 @@ def _options(files: list[str]) -> tuple[ReadOptions, bool]:
             )
             wide = st.checkbox("Wide", help="The table has a column for each model.")
             replace = st.checkbox("Replace", help="Overwrite these datasets of a stored run.")
-    columns = column_map([pair.strip() for pair in pairs.split(",") if pair.strip()])
-    given: Any = (
-        benchmark,
-        model,
-        dataset,
-        format,
-        method,
-        label,
-        columns,
-        metric,
-        threshold,
-        questions,
-        repeats,
-        wide,
-        scale,
+    options = ReadOptions(
+        benchmark=benchmark,
+        model=model,
+        dataset=dataset,
+        format=format,
+        method=method,
+        label=label,
+        columns=column_map([pair.strip() for pair in pairs.split(",") if pair.strip()]),
+        metric=metric,
+        threshold=threshold,
+        scale=scale,
+        questions=questions,
+        repeats=repeats,
+        wide=wide,
+        loose=True,
     )
-    return changed(ReadOptions(*given), loose=True), replace
+    return options, replace
 
 
 def _import(

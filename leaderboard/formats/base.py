@@ -18,7 +18,7 @@ from leaderboard.scales import Scale
 from leaderboard.text import text_id
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """What the user says about the files."""
 

@@ -133,7 +133,7 @@ def test_metric_chooses_the_primary_and_a_slip_is_refused(cli, tmp_path):
     scored(folder, "both", [1, 1], acc_norm=0)
     scored(folder, "plain", [1, 1], start=2)
     found = read(folder, metric="acc_norm")
-    assert (found.marks(), found.marks("source:acc")) == ([False, False, True, True], [True, True])
+    assert (found.correct(), found.correct("source:acc")) == ([False, False, True, True], [True, True])
     assert "both: the verdicts are from lm-eval's metric acc_norm" in found.notes
     assert "plain: it has no metric named acc_norm" in found.notes
     done = cli("import", folder, "--metric", "acc_nrom")
@@ -159,11 +159,11 @@ def test_scores_are_rounded_only_at_a_threshold(tmp_path, metric, values, withou
         metric, "the verdicts are from"
     )
     assert any(metric in note and said in note for note in found.notes.splitlines())
-    assert read(path, threshold=0.5).marks() == at_half
+    assert read(path, threshold=0.5).correct() == at_half
 
 
 def test_a_missing_score_is_not_zero(tmp_path):
-    assert read(scored(tmp_path, "quiz", [1, float("nan"), None, 0])).marks() == [True, None, None, False]
+    assert read(scored(tmp_path, "quiz", [1, float("nan"), None, 0])).correct() == [True, None, None, False]
 
 
 def test_a_rerun_is_a_run_of_its_own_and_a_copy_is_not(tmp_path):

@@ -29,9 +29,9 @@ def test_epochs_are_trials_and_each_scorer_is_a_grader():
     assert [(r.question_id[-1], r.trial) for r in found.responses] == [
         (n, trial) for n in "1234" for trial in (0, 1)
     ]
-    assert found.marks() == [any(gold in r.response.lower() for gold in r.gold) for r in found.responses]
-    assert 100 * sum(found.marks()) / 8 == found.claims["accuracy"]
-    assert 100 * sum(found.marks("source:match")) / 8 == found.claims["source:match"]
+    assert found.correct() == [any(gold in r.response.lower() for gold in r.gold) for r in found.responses]
+    assert 100 * sum(found.correct()) / 8 == found.claims["accuracy"]
+    assert 100 * sum(found.correct("source:match")) / 8 == found.claims["source:match"]
     assert 100 * sum(v.score for v in found.verdicts("source:f1")) / 8 == pytest.approx(
         found.claims["source:f1"]
     )
@@ -67,17 +67,20 @@ def test_values_of_every_kind(tmp_path, log):
     for sample, value in zip(log["samples"], (True, "no", "1", float("nan")), strict=True):
         sample["scores"] = {"choice": {"value": value}, "parts": {"value": {"style": "I", "facts": 1}}}
     found = read(save(tmp_path / "a.json", log))
-    assert found.marks() == [True, False, True, None]
-    assert (found.marks("source:parts/style"), found.marks("source:parts/facts")) == ([False] * 4, [True] * 4)
+    assert found.correct() == [True, False, True, None]
+    assert (found.correct("source:parts/style"), found.correct("source:parts/facts")) == (
+        [False] * 4,
+        [True] * 4,
+    )
 
 
 def test_the_model_graders_prompt_and_reply_are_kept():
     found = read(fixture("inspect/judged.eval"))
-    assert found.marks() == [True, True, None, False]
+    assert found.correct() == [True, True, None, False]
     response, verdict = found.responses[0], found.verdicts()[0]
     assert (verdict.judge_model, verdict.reply) == ("mockllm/judge", "Compared with the criterion.\nGRADE: C")
     assert response.response in verdict.prompt[0]["content"]
-    assert read(fixture("inspect/judged.eval"), threshold=0.5).marks() == [True, True, True, False]
+    assert read(fixture("inspect/judged.eval"), threshold=0.5).correct() == [True, True, True, False]
 
 
 def test_a_custom_judge_is_found_in_the_events(tmp_path, log):
@@ -122,7 +125,7 @@ def test_an_unfinished_log_and_a_sample_that_was_written_twice(tmp_path, log):
             [log["samples"][0] | {"scores": {"choice": {"value": "C"}}}],
         )
     found = read(path)
-    assert found.marks() == [True, False, False, False] and "had not finished" in found.notes
+    assert found.correct() == [True, False, False, False] and "had not finished" in found.notes
 
 
 def test_version_1(tmp_path, log):
@@ -132,7 +135,7 @@ def test_version_1(tmp_path, log):
         del sample["scores"], sample["output"]["completion"]
         sample["score"] = {"value": "C"}
     found = read(save(tmp_path / "a.json", log))
-    assert (found.marks(), found.claims) == ([True] * 4, {"accuracy": 100})
+    assert (found.correct(), found.claims) == ([True] * 4, {"accuracy": 100})
     assert "metric choice" in found.notes and all(response.response for response in found.responses)
 
 

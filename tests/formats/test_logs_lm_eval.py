@@ -62,7 +62,7 @@ def test_an_open_twin_is_open_though_its_data_has_choices():
     assert {"question": "Which insects make honey?", "answer": "bees"} in found.responses[0].examples
     assert len(found.responses) == 6
     assert {verdict.status for verdict in found.verdicts()} == {"no_answer"}  # the first filter wants digits
-    assert read(samples("open"), metric="whole").marks() == [
+    assert read(samples("open"), metric="whole").correct() == [
         row["exact_match"] == 1 for row in load(samples("open"))[6:]
     ]
 
@@ -81,7 +81,7 @@ def test_one_row_for_each_filter_is_one_response(tmp_path, named, with_results, 
         config = {"filter_list": [{"name": "tight"}, {"name": "loose"}]}
         save(tmp_path / "results.json", {"results": {"quiz": {}}, "configs": {"quiz": config}})
     found = read(save(tmp_path / "samples_quiz.jsonl", rows))
-    assert (found.marks(), found.marks(f"source:em,{second}")) == ([False, False], [True, True])
+    assert (found.correct(), found.correct(f"source:em,{second}")) == ([False, False], [True, True])
 
 
 def test_predict_only_is_graded_by_rules(cli):
@@ -195,7 +195,7 @@ def test_perplexity_is_passed_over_for_accuracy(tmp_path):
             [choice_row(["yes"], [-0.2], " yes", perplexity=-0.2, acc=1)],
         )
     )
-    assert (found.marks(), found.responses[0].run.format) == ([True], "open")
+    assert (found.correct(), found.responses[0].run.format) == ([True], "open")
     assert "perplexity is not from 0 to 1" in found.notes
 
 

@@ -24,7 +24,7 @@ def test_helm_in_each_layout(tmp_path, files):
     assert [(r.ranked, r.variant, r.tags["split"]) for r in found.responses] == (
         [(True, "", "test")] * 4 + [(False, "", "valid")] + [(False, "lowercase", "test")] * 4
     )
-    assert found.marks() == [True, True, True, False, False, True, False, False, False]
+    assert found.correct() == [True, True, True, False, False, True, False, False, False]
     assert [verdict.extracted for verdict in found.verdicts()[2:5]] == ["C", None, "C"]
     first = found.responses[0]
     assert (first.run.format, first.choices[2], first.gold, first.response) == ("mcq", "fossils", ["C"], " C")
@@ -87,7 +87,7 @@ def test_helm_failed_requests_patterns_and_trials(tmp_path):
         ("science", 0, "error"),
         ("science", 1, "scored"),
     ]
-    assert found.marks() == [None, True]
+    assert found.correct() == [None, True]
 
 
 def test_helm_predictions_need_their_instances(tmp_path):
@@ -102,7 +102,7 @@ def test_lighteval_joins_details_and_results(given):
         ("made-up/light-model", "mcq", "1-shot"),
         ("made-up/light-model", "open", "zero-shot"),
     }
-    assert found.marks() == [True, True, False, False, True, False, False, False]
+    assert found.correct() == [True, True, False, False, True, False, False, False]
     choice, written = found.responses[0], found.responses[4]
     assert (choice.choices[2], choice.steps[2]["score"], choice.verdicts[0].extracted) == (
         "fossils",
@@ -197,7 +197,7 @@ def test_promptfoo_repeats_rubrics_and_named_scores(tmp_path):
         "Names fossils",
         "It does.",
     )
-    assert (found.marks(), found.marks("source:tone")) == ([True, True], [False, False])
+    assert (found.correct(), found.correct("source:tone")) == ([True, True], [False, False])
 
 
 def test_one_name_cannot_stand_for_many_models():
@@ -207,7 +207,7 @@ def test_one_name_cannot_stand_for_many_models():
 
 def test_every_eval_ever_has_a_row_for_each_metric():
     found = read(LOGS / "every-eval-ever")
-    assert (found.marks(), found.marks("source:acc_norm")) == (
+    assert (found.correct(), found.correct("source:acc_norm")) == (
         [True, True, True, False],
         [True, False, False, False],
     )
@@ -238,5 +238,5 @@ def test_every_eval_ever_0_2(tmp_path):
         (0, "yes", ["yes"]),
         (1, "no", ["yes"]),
     ]
-    assert found.marks() == [True, False, None] and "metric is_correct" in found.notes
-    assert read(path, threshold=0.9).marks() == [False, False, None]
+    assert found.correct() == [True, False, None] and "metric is_correct" in found.notes
+    assert read(path, threshold=0.9).correct() == [False, False, None]

@@ -2,50 +2,17 @@
 
 import json
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
-from reading import notes_of
-
-from leaderboard.actions.import_results.job import GRADING
-from leaderboard.formats.base import ReadOptions
-from leaderboard.formats.walk import find_sources
-from leaderboard.records import Claim, Response, Run
+import reading
 
 LOGS = Path(__file__).parents[1] / "fixtures" / "logs"
 
 
-@dataclass
-class Read:
-    items: list
-    notes: str
-
-    def of(self, kind):
-        return [item for item in self.items if isinstance(item, kind)]
-
-    @property
-    def responses(self):
-        return self.of(Response)
-
-    @property
-    def claims(self):
-        return {claim.metric: claim.value for claim in self.of(Claim)}
-
-    @property
-    def settings(self):
-        return {task: settings for run in self.of(Run) for task, settings in run.settings.items()}
-
-    def verdicts(self, grader="source"):
-        return [v for response in self.responses for v in response.verdicts if v.grader == grader]
-
-    def marks(self, grader="source"):
-        return [verdict.correct for verdict in self.verdicts(grader)]
-
-
 def read(*paths, **options):
-    found = find_sources(paths, ReadOptions(**options), Path("unused"), GRADING)
-    assert not found.failed and not found.skipped, found
-    return Read([item for reader, source in found.sources for item in reader.read(source)], notes_of(found))
+    found = reading.read(*paths, **options)
+    assert not found.skipped, found.skipped
+    return found
 
 
 def fixture(pattern):

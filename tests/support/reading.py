@@ -9,7 +9,7 @@ from leaderboard.actions.import_results.job import GRADING
 from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.walk import find_sources
-from leaderboard.records import Response
+from leaderboard.records import Claim, Response, Run
 
 
 def write(path, content):
@@ -45,6 +45,20 @@ class Read:
             for response in self.responses
         ]
         return [verdict.correct if verdict.status == "scored" else verdict.status for verdict in verdicts]
+
+    @property
+    def claims(self):
+        return {claim.metric: claim.value for claim in self.of(Claim)}
+
+    @property
+    def settings(self):
+        return {task: settings for run in self.of(Run) for task, settings in run.settings.items()}
+
+    def verdicts(self, grader="source"):
+        return [v for response in self.responses for v in response.verdicts if v.grader == grader]
+
+    def correct(self, grader="source"):
+        return [verdict.correct for verdict in self.verdicts(grader)]
 
 
 def read(*paths, **options):

@@ -41,19 +41,19 @@ def import_results(
     If replacing would delete reviews, nothing is stored unless `yes` is true.
     """
     options = ReadOptions(
-        benchmark,
-        model,
-        dataset,
-        format,
-        method,
-        label,
-        columns or {},
-        metric,
-        threshold,
-        questions,
-        repeats,
-        wide,
-        scale,
+        benchmark=benchmark,
+        model=model,
+        dataset=dataset,
+        format=format,
+        method=method,
+        label=label,
+        columns=columns or {},
+        metric=metric,
+        threshold=threshold,
+        scale=scale,
+        questions=questions,
+        repeats=repeats,
+        wide=wide,
     )
     with importing(Database(db), replace=replace) as job:
         job.read_paths([Path(path) for path in paths], options)
