@@ -33,6 +33,7 @@ _FORMATS: dict[str, Format] = {
         ("open", "openended", "openstyle", "os", "osq", "freeform", "freeresponse", "frq"), "open"
     ),
 }
+_VERDICT_WORD = re.compile(r"(in|not )?correct|wrong|(pass|fail)(ed)?|[✓✔✅✗✘❌]", re.IGNORECASE)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _LONGEST_ADDRESS = 2000
 _LONGEST_LITERAL = 1_000_000  # Python's parser needs far more memory than JSON's
@@ -174,6 +175,11 @@ def truth(value: Any) -> bool | None:
     if re.fullmatch(r"[01][.,]0+|(0|100)([.,]0+)? ?%", word):
         return word[0] == "1"
     raise CellError(f"{shown(value)} is neither true nor false; write true, false, or nothing")
+
+
+def is_verdict_word(value: Any) -> bool:
+    """A word such as "pass", which unlike "yes" is seldom a reply."""
+    return isinstance(value, str) and bool(_VERDICT_WORD.fullmatch(value.strip().rstrip(".!")))
 
 
 def answer_format(value: Any) -> Format | None:

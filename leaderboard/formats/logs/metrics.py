@@ -150,9 +150,9 @@ class Graders:
             outcome = "gave no verdicts" if self.primary in self._judged else "nothing is scored"
             cure = "a score is one number a response, so use `leaderboard grade`"
             if numeric := [name for name in unused if self._spreads[name].ends]:
-                farthest = max(self._spreads[numeric[0]].ends, key=lambda value: abs(value - 0.5))
+                ends = self._spreads[numeric[0]].ends
                 cure = (
-                    f"with {option('metric')} NAME, {scale_cure(farthest, self._is_lower(numeric[0]))}, "
+                    f"with {option('metric')} NAME, {scale_cure(ends, self._is_lower(numeric[0]))}, "
                     f"or {option('threshold')} X to turn one into verdicts"
                 )
             verb = "is" if len(unused) == 1 else "are"

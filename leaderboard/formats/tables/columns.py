@@ -14,6 +14,7 @@ from leaderboard.text import preview
 NO_COLUMN = "-"  # mapped to this, a column of ours is filled by none of theirs
 
 RECORD_KEY = "record_key"  # the column made of the keys of `{"0": {...}, "1": {...}}`
+RECORD_VALUE = "record_value"  # and of the values, where each is one answer, as in `{"q1": "Paris"}`
 
 QUESTION_ID = (
     "qid question_no question_number doc_id sample_id item_id example_id problem_id task_id "

@@ -11,6 +11,7 @@ from leaderboard.errors import COMMAND, LeaderboardError, option
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables import plain
+from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.nested import leaves
 from leaderboard.formats.tables.plain_rows import Reading
 
@@ -25,49 +26,97 @@ _HINTS = {
     "question_id": "id|idx|index|uuid|key",
     "variant": "turn",
 }
+# What a column means that tells two rows of one question apart. Any other names a setting, and so a run.
+_APART = {
+    "trial": "seed|run|trial|sample|epoch|iter|iteration|rep|replicate|rollout|round|n|k|i",
+    "variant": "turn|order|permutation|paraphrase|perturbation",
+    "grader": "judge|grader|annotator|rater|filter|scorer",
+    "dataset": "lang|language|locale|domain|exam|section|set|source",
+}
+_INCIDENTAL = (
+    "time|timestamp|tstamp|date|at|created|duration|latency|elapsed|ms|tokens|id|uuid|index|column|unnamed"
+)
+_MOST_STEPS = 3
 Options = dict[str, Any]
 
 
 def with_suggestion(source: Source, error: LeaderboardError) -> str:
     """The refusal's message, ending in a command if one is found under which the first rows are read."""
-    try:
-        guesses = list(_guesses(source, error))
-    except LeaderboardError:
-        return error.message
-    for guess in guesses:
-        if _works(source, guess):
-            return f"{error.message}; this would probably work: {COMMAND} {' '.join(_words(guess))}"
+    if found := _search(source, error, {}, _MOST_STEPS):
+        return f"{error.message}; this would probably work: {COMMAND} {' '.join(_words(found))}"
     return error.message
 
 
+def _search(source: Source, error: LeaderboardError, so_far: Options, steps: int) -> Options | None:
+    """A guess that cures one refusal may lead to another, which a further guess is to cure."""
+    try:
+        guesses = [_together(so_far, guess) for guess in _guesses(_under(source, so_far), error)]
+    except LeaderboardError:
+        return None
+    for guess in guesses:
+        if (tried := _under(source, guess)).options == _under(source, so_far).options:
+            continue
+        try:
+            if list(islice(plain.read(tried), _TRIED_ITEMS)):
+                return guess
+        except LeaderboardError as later:
+            if steps > 1 and (found := _search(source, later, guess, steps - 1)):
+                return found
+    return None
+
+
 def _guesses(source: Source, error: LeaderboardError) -> Iterator[Options]:
-    repeats, apart = (True, error.tags) if isinstance(error, plain.RepeatError) else (False, ())
-    reading = Reading(replace(source, notes={}))
-    for row in islice(reading.raw_rows(), 1):
-        layout = reading.vocabulary.layout(row, complete=False)
-        if apart:  # ids that start again in each subject are no repeats
-            yield from ({"columns": {"dataset": layout.tags[tag]}} for tag in apart if tag in layout.tags)
-            return
-        stated = {
-            ours: theirs for ours, theirs in layout.columns.items() if not _is_nested(ours, row.cells[theirs])
-        }
-        columns = _hinted(row, stated, {*layout.options, *layout.tags.values()})
-        if source.options.model:
-            columns.pop("model", None)
-        has_model = source.options.model or "model" in stated | columns
-        if not has_model and len(layout.ignored) > 1 and stated.keys().isdisjoint(("response", "correct")):
-            alike = [
-                name for name in layout.ignored if re.search(f"{_HINTS['response']}|correct", fold(name))
-            ]
-            if len(alike) != 1 and not any(isinstance(row.cells[name], dict) for name in layout.ignored):
-                yield {"wide": True}
-        guess: Options = ({"columns": columns} if columns else {}) | (
-            {} if has_model else {"model": "{file}"}
-        )
-        if guess and not repeats:
-            yield guess
-        if guess or repeats:
-            yield guess | {"repeats": "trials"}
+    reading = Reading(source)
+    if isinstance(error, plain.RepeatError):
+        yield from _telling_apart(reading, error)
+    elif option("scale") in error.message and not source.options.scale:
+        for _, layout in islice(reading.rows(), 1):
+            if scale := reading.outcomes.column(layout.columns.get("correct", "")).likely_scale():
+                yield {"scale": str(scale)}
+    else:
+        for row in islice(reading.raw_rows(), 1):
+            yield from _meanings(row, reading.vocabulary.layout(row, complete=False), source.options.model)
+
+
+def _telling_apart(reading: Reading, error: plain.RepeatError) -> Iterator[Options]:
+    """Ids that start again in each subject, or at each temperature, are no repeats."""
+    rows = list(islice(reading.rows(), _TRIED_ITEMS))
+    layout = rows[0][1]
+    if error.tags:
+        yield from ({"columns": {"dataset": layout.tags[tag]}} for tag in error.tags if tag in layout.tags)
+        return
+    for column in layout.ignored:
+        if column in error.columns and _is_setting(column, [row.cells.get(column) for row, _ in rows]):
+            ours = next((ours for ours, words in _APART.items() if _has_word(column, words)), "label")
+            if ours != "trial":
+                yield {"columns": {ours: column}}
+                return
+    yield {"repeats": "trials"}
+
+
+def _is_setting(column: str, cells: list[Any]) -> bool:
+    """A setting has few values, each for many rows, where a time or a request's id has one for each."""
+    few = len(set(map(repr, cells))) <= max(len(cells) // 2, 3)
+    return few and not _has_word(column, _INCIDENTAL) and all(_fits("variant", cell or "") for cell in cells)
+
+
+def _has_word(name: str, words: str) -> bool:
+    return bool(re.search(rf"(?:^|_)(?:{words})(?:_|$)", fold(name)))
+
+
+def _meanings(row: TableRow, layout: Layout, model: str | None) -> Iterator[Options]:
+    stated = {
+        ours: theirs for ours, theirs in layout.columns.items() if not _is_nested(ours, row.cells[theirs])
+    }
+    columns = _hinted(row, stated, {*layout.options, *layout.tags.values()})
+    if model:
+        columns.pop("model", None)
+    has_model = model or "model" in stated | columns
+    if not has_model and len(layout.ignored) > 1 and stated.keys().isdisjoint(("response", "correct")):
+        alike = [name for name in layout.ignored if re.search(f"{_HINTS['response']}|correct", fold(name))]
+        if len(alike) != 1 and not any(isinstance(row.cells[name], dict) for name in layout.ignored):
+            yield {"wide": True}
+    yield ({"columns": columns} if columns else {}) | ({} if has_model else {"model": "{file}"})
 
 
 def _is_nested(ours: str, value: Any) -> bool:
@@ -80,11 +129,7 @@ def _hinted(row: TableRow, stated: dict[str, str], taken: set[str]) -> dict[str,
         stated = stated | {"question": ""}
     columns = {}
     for ours, words in _HINTS.items():
-        fitting = [
-            path
-            for path in free
-            if re.search(rf"(?:^|_)(?:{words})(?:_|$)", fold(path)) and _fits(ours, free[path])
-        ]
+        fitting = [path for path in free if _has_word(path, words) and _fits(ours, free[path])]
         if ours == "gold" and not fitting:
             fitting = _answers_beside_questions(free)
         if fitting and ours not in stated:
@@ -109,16 +154,18 @@ def _fits(ours: str, value: Any) -> bool:
     return value is not None and not isinstance(value, dict)
 
 
-def _works(source: Source, guess: Options) -> bool:
-    columns = dict(source.options.columns) | guess.get("columns", {})
-    options = replace(source.options, **guess | {"columns": columns}).for_file(source.path)
-    tried = replace(
-        source, options=options, shared={"grading": source.grading}, notes={}, without_dataset=set()
+def _together(earlier: Options, later: Options) -> Options:
+    columns = {**earlier.get("columns", {}), **later.get("columns", {})}
+    return earlier | later | ({"columns": columns} if columns else {})
+
+
+def _under(source: Source, guess: Options) -> Source:
+    """A fresh source with these further options. Trying it leaves no trace in the import."""
+    options = replace(source.options, **_together({"columns": source.options.columns}, guess))
+    shared = {"grading": source.grading}
+    return replace(
+        source, options=options.for_file(source.path), shared=shared, notes={}, without_dataset=set()
     )
-    try:
-        return options != source.options and bool(list(islice(plain.read(tried), _TRIED_ITEMS)))
-    except LeaderboardError:
-        return False
 
 
 def _words(guess: Options) -> Iterator[str]:

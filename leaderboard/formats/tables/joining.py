@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ _ASKED = _KEY | {
     "question": "question_text question_stem problem query stem turns | input",
     "prompt": "messages full_prompt",
     "choices": CHOICES,
-    "gold": f"answer | {GOLD} | label | solution",
+    "gold": f"answer | {GOLD} | label | solution | record_value",
     **dict.fromkeys(("gold_index", "gold_number", "tags", "examples"), ""),
 }
 
@@ -26,8 +28,8 @@ _ASKED = _KEY | {
 Questions = Mapping[str, Mapping[str, dict[str, Any]]]
 
 
-def joined(rows: Iterable[TableRow], source: Source) -> Iterator[TableRow]:
-    """Where both files have a part of the question, that of the questions' file counts."""
+def joined(rows: Iterable[TableRow], vocabulary: Vocabulary, source: Source) -> Iterator[TableRow]:
+    """Where both files have a part of the question, that of the questions' file counts, unless it is blank."""
     if "joined questions" not in source.shared:
         source.shared["joined questions"] = _read(source)
     questions: Questions = source.shared["joined questions"]
@@ -43,8 +45,25 @@ def joined(rows: Iterable[TableRow], source: Source) -> Iterator[TableRow]:
             raise row.refuse(
                 layout.columns["question_id"], f"{name} is to give question {question_id!r}, which {cause}"
             )
-        row.cells = row.cells | (next(iter(found.values())) if asked is None else asked)
-        yield row
+        yield _merged(row, next(iter(found.values())) if asked is None else asked, vocabulary)
+
+
+def _merged(row: TableRow, asked: dict[str, Any], vocabulary: Vocabulary) -> TableRow:
+    both = replace(row, cells=row.cells | asked)
+    if blank := [name for name, cell in asked.items() if coerce.is_blank(cell) or cell in ([], "[]")]:
+        own, together = _columns(vocabulary, tuple(row.cells)), _columns(vocabulary, tuple(both.cells))
+        # The results may have it under another name. But their `answer` may have turned out to be the reply.
+        spare = {together.get(ours): name for ours, name in own.items() if name not in together.values()}
+        both.cells |= {name: row.cells.get(spare.get(name, name), asked[name]) for name in blank}
+    return both
+
+
+@lru_cache(64)
+def _columns(vocabulary: Vocabulary, names: tuple[str, ...]) -> dict[str, str]:
+    try:
+        return vocabulary.layout(TableRow(dict.fromkeys(names), 0, ""), complete=False).columns
+    except LeaderboardError:  # two columns could each be the one
+        return {}
 
 
 class _Layouts:

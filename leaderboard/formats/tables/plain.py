@@ -11,8 +11,8 @@ import numpy as np
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Reader, ReadOptions, Source
 from leaderboard.formats.files.opening import head
-from leaderboard.formats.files.rows import fold
-from leaderboard.formats.tables.columns import NO_COLUMN
+from leaderboard.formats.files.rows import TableRow, fold
+from leaderboard.formats.tables.columns import NO_COLUMN, RECORD_KEY, RECORD_VALUE
 from leaderboard.formats.tables.grader_rows import joined_responses, response_key
 from leaderboard.formats.tables.nested import steps_of
 from leaderboard.formats.tables.plain_rows import IDENTITY, Reading
@@ -26,6 +26,7 @@ class RepeatError(LeaderboardError):
     """Two rows have the same key."""
 
     tags: tuple[str, ...] = ()  # those in which they differ
+    columns: tuple[str, ...] = ()  # the file's own columns in which they differ
 
 
 def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
@@ -36,20 +37,27 @@ def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
         watched := set(everyone[np.isin(everyone, ordered[1:][ordered[1:] == ordered[:-1]])][:1000].tolist())
     ):
         return
-    places: dict[tuple[Any, ...], tuple[str, dict[str, str]]] = {}
+    seen: dict[tuple[Any, ...], tuple[TableRow, dict[str, str]]] = {}
     for row, response in joined_responses(Reading(source)):
         if hash(key := response_key(response)) in watched:
-            if key in places:
-                place, tags = places[key]
-                earlier = place.removeprefix(source.name).lstrip(", ")
+            if key in seen:
+                first, tags = seen[key]
+                earlier = first.place.removeprefix(source.name).lstrip(", ")
                 error = RepeatError(
                     f"{row.place}: it repeats {earlier} (question {response.question_id!r} of {response.dataset!r} for "
                     f"{response.run}); delete one, or tell them apart with a dataset, trial, variant or label column, "
                     f"or pass {option('columns')} grader=COLUMN if they are verdicts on one reply",
                 )
-                error.tags = tuple(name for name in tags if tags[name] != response.tags.get(name))
+                error.tags, error.columns = (
+                    _differing(tags, response.tags),
+                    _differing(first.cells, row.cells),
+                )
                 raise error
-            places[key] = row.place, response.tags
+            seen[key] = row, response.tags
+
+
+def _differing(one: dict[str, Any], other: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(name for name in one if repr(one[name]) != repr(other.get(name)))
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -99,7 +107,7 @@ def matches(path: Path) -> bool:
     columns = table_columns(path)
     if columns is None:  # a damaged file of results is to be reported, not passed over
         return sum(word in head(path).lower() for word in ("model", "question", "correct", "response")) > 1
-    found = RECORDS.ours(columns)
+    found = RECORDS.ours(columns - {RECORD_VALUE})  # any file of settings has that shape
     if "messages" in columns and found >= {"model", "gold"}:  # a chat can hold its reply
         return True
     return bool(found & {"correct", "response", "extracted", "verdicts"} and found & {"model", *IDENTITY})
@@ -112,6 +120,9 @@ def is_meant(path: Path, options: ReadOptions) -> bool:
     row = first_row(path, lambda name: fold(name) in (*names, *names.values()) or RECORDS.knows(name))
     columns = set(map(fold, row or ()))
     has = [name in columns or root in columns for name, root in names.items()]
+    if row and RECORD_VALUE in row and not any(has):  # ids have digits, and the names of settings seldom do
+        is_reply = isinstance(row[RECORD_VALUE], str | list)
+        return bool(options.questions) and is_reply and any(map(str.isdigit, row[RECORD_KEY]))
     if options.wide or options.questions:
         return any(has) or not RECORDS.ours(columns).isdisjoint(IDENTITY)
     return bool(has) and all(has)

@@ -12,7 +12,8 @@ from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.files.spreadsheet_text import unguard
 from leaderboard.formats.tables import export_cells
 from leaderboard.formats.tables.additions import read_additions
-from leaderboard.formats.tables.columns import Layout, listing
+from leaderboard.formats.tables.columns import RECORD_VALUE, Layout, listing
+from leaderboard.formats.tables.content_parts import parts_as_text
 from leaderboard.formats.tables.gold_doubts import GoldDoubts
 from leaderboard.formats.tables.joining import joined
 from leaderboard.formats.tables.misfits import fitted
@@ -97,7 +98,7 @@ class Reading:
         rows = with_paths(
             batch_rows(own, self.options.model) if batch else own(), self.vocabulary.mapped.values()
         )
-        rows = joined(rows, source) if self.options.questions else rows
+        rows = joined(rows, self.vocabulary, source) if self.options.questions else rows
         return lengthened(rows, self.vocabulary, source) if self.options.wide else rows
 
     def rows(self) -> Iterator[tuple[TableRow, Layout]]:
@@ -108,6 +109,7 @@ class Reading:
                 self._describe(layout)
             if not row.typed and "primary_grader" in layout.columns:
                 row.cells, row.typed = {name: unguard(cell) for name, cell in row.cells.items()}, True
+            parts_as_text(row, layout)
             if has_samples(row, layout):
                 yield from trial_rows(row, layout, self.source)
             else:
@@ -141,6 +143,8 @@ class Reading:
     def _check_columns(self, row: TableRow, layout: Layout) -> None:
         columns = layout.columns
         has = f"it has {listing(row.cells)}"
+        if layout.assumed.get("response") == RECORD_VALUE:
+            self._check_bare_answer(row)
         chat = row.read(columns.get("prompt") or columns.get("question"), coerce.as_prompt)
         if not (any(ours in columns for ours in _OUTCOME) or _ends_in_reply(chat)):
             cure = f"name one with {option('columns')} correct=... or {option('columns')} response=..."
@@ -154,6 +158,19 @@ class Reading:
             raise row.refuse(columns["label"], f"it could hold gold answers or tell runs apart; {cure}")
         if not gradable:
             self.source.warn("it has neither verdicts nor gold answers, so its responses are unscored")
+
+    def _check_bare_answer(self, row: TableRow) -> None:
+        """In `{"q1": "Paris"}`, no name says what the values are."""
+        cell, mapping = (
+            coerce.only(row.cells[RECORD_VALUE]),
+            f"{option('columns')} {{}}={RECORD_VALUE}".format,
+        )
+        if isinstance(cell, int | float) or coerce.is_verdict_word(cell):
+            cure = f"pass {mapping('response')} or {mapping('correct')}"
+            raise row.refuse(None, f"{coerce.shown(cell)} could be a reply or a verdict; {cure}")
+        if not self.options.questions:
+            cure = f"give the questions and gold answers with {option('questions')} FILE"
+            raise row.refuse(None, f"it seems to hold only replies under their ids; {cure}")
 
     def responses(self) -> Iterator[tuple[TableRow, Response]]:
         return ((row, self._response(row, layout)) for row, layout in self.rows())

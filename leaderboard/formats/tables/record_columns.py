@@ -33,7 +33,7 @@ RECORDS = Vocabulary(
         "examples": "few_shot_examples",
         "response": "output model_output model_outputs model_response raw_response raw_output "
         f"completion reply generation generated_text | {_SHORT_ANSWER} "
-        "| responses | outputs | completions | generations | samples | predictions | answer",
+        "| responses | outputs | completions | generations | samples | predictions | answer | record_value",
         "steps": "",
         "extracted": f"extracted_answer parsed_answer | {_SHORT_ANSWER}",
         "correct": "is_correct iscorrect correctness | passed pass is_right verdict "

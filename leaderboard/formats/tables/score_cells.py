@@ -1,5 +1,6 @@
 """A table's column of verdicts or scores: true and false, shares from 0 to 1, or values on the user's scale."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from leaderboard.errors import option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.coerce import CellError
-from leaderboard.formats.metric_scales import facing, lower_is_better, scale_cure
+from leaderboard.formats.metric_scales import facing, likely_scale, lower_is_better, scale_cure
 from leaderboard.scales import FAILED, SHARE, Scale
 
 
@@ -42,7 +43,14 @@ class ScoreColumn:
                 f"only the threshold's verdicts are kept; add {option('scale')} to keep the scores too"
             )
             return False
-        return not self._values <= {0, 1}
+        return not self._values.keys() <= {0, 1}
+
+    def likely_scale(self) -> Scale | None:
+        """None where so few values lie outside the scale that they are more likely to be mistakes."""
+        outside = sum(times for value, times in self._values.items() if not self.scale.holds(value))
+        return (
+            likely_scale(self._values, self.scale.span < 0) if 20 * outside > self._values.total() else None
+        )
 
     def mark(self, cell: Any) -> Mark:
         if (value := self._value(cell)) is None:
@@ -61,7 +69,8 @@ class ScoreColumn:
         if graded is None:
             raise CellError(
                 f"{coerce.shown(cell)} is neither true nor false, nor from 0 to 1; "
-                f"{scale_cure(value, self.scale.span < 0)}, or pass {option('threshold')} to turn scores into verdicts"
+                f"{scale_cure(self._values, self.scale.span < 0)}, "
+                f"or pass {option('threshold')} to turn scores into verdicts"
             )
         return Mark(graded)
 
@@ -69,11 +78,11 @@ class ScoreColumn:
         """With no scale given, a column of only 1 and -1 may well mean right and wrong."""
         if not self.scale.is_failure(value):
             return False
-        return bool(self._given) or (self._threshold is None and not self._values <= {FAILED, 1})
+        return bool(self._given) or (self._threshold is None and not self._values.keys() <= {FAILED, 1})
 
     @cached_property
-    def _values(self) -> set[float]:
-        return {value for value in map(self._value, self._cells()) if value is not None}
+    def _values(self) -> Counter[float]:
+        return Counter(value for value in map(self._value, self._cells()) if value is not None)
 
     def _value(self, cell: Any) -> float | None:
         if cell is None or isinstance(cell, bool):

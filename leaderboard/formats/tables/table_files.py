@@ -23,7 +23,7 @@ from leaderboard.formats.files.names import suffix
 from leaderboard.formats.files.opening import Noter, head, head_bytes, ignore, open_bytes, open_seekable
 from leaderboard.formats.files.rows import Headless, Known, TableRow, fold, grid_rows, json_row, known_names
 from leaderboard.formats.files.workbooks import workbook_rows
-from leaderboard.formats.tables.columns import RECORD_KEY, Layout, Vocabulary, listing
+from leaderboard.formats.tables.columns import RECORD_KEY, RECORD_VALUE, Layout, Vocabulary, listing
 from leaderboard.formats.tables.nested import with_paths
 
 Kind = Literal["delimited", "json", "parquet", "xlsx"]
@@ -148,9 +148,11 @@ def _json_rows(path: Path, name: str, known: Known, note: Noter, sniffing: bool)
             yield json_row({key: cells[index] for key, cells in columns.items()}, number, f"{name}, record")
         return
     holder = next((key for key, value in first.items() if _holds_records(key, value)), None)
-    keyed = (
-        holder is None and _is_keyed(first) and not any(map(known, (key for key in first if len(key) > 1)))
-    )
+    may_be_ids = holder is None and not known_names(list(first), known)
+    if may_be_ids and _are_answers(path, first):
+        yield from _answer_rows(path, name, note, sniffing)
+        return
+    keyed = may_be_ids and _is_keyed(first)
     if holder is None and not keyed and not sniffing and _is_one_a_line(path):
         prefix = f"{name}, line"
         for number, value in json_lines(path, name, note):
@@ -187,6 +189,28 @@ def _is_keyed(value: object) -> bool:
     first, *others = islice(value.values(), 20)
     alike = all(2 * len(first.keys() & other.keys()) > min(len(first), len(other)) for other in others)
     return alike and (bool(others) or any(map(str.isdigit, next(iter(value)))))
+
+
+def _are_answers(path: Path, first: dict[str, Any]) -> bool:
+    """`{"q1": "Paris", "q2": "Rome"}` is no record: its keys do not come again, as those of records would."""
+    if not first or any(isinstance(value, dict) for value in first.values()):
+        return False
+    try:
+        with open_json(path, path.name, sniffing=True) as stream:
+            if stream.peek() != "{":
+                return False
+            stream.skip()
+            return not stream.peek() or first.keys().isdisjoint(islice(stream.members(), 1))
+    except LeaderboardError:
+        return False
+
+
+def _answer_rows(path: Path, name: str, note: Noter, sniffing: bool) -> Iterator[TableRow]:
+    with open_json(path, name, note, sniffing=sniffing) as stream:
+        while stream.peek():
+            for key in stream.members():
+                line = stream.line
+                yield json_row({RECORD_KEY: key, RECORD_VALUE: stream.value()}, line, f"{name}, line")
 
 
 def _holds_records(key: str, value: object) -> bool:

@@ -96,7 +96,7 @@ class Outcomes:
             self._check_edit(row, layout, listed)
             return listed
         stated = "correct" in columns
-        scores = self._column(columns["correct"]) if stated else None
+        scores = self.column(columns["correct"]) if stated else None
         score, failed, graded = row.read(columns["correct"], scores.mark) if scores else Mark()
         status = row.read(columns["status"], _status) if "status" in columns else None
         status = "error" if failed else status
@@ -135,7 +135,7 @@ class Outcomes:
         fields |= {"scale": scores.written, "status": "scored" if graded else verdict.status}
         return [verdict, Verdict.scoring(f"{verdict.grader}:{GRADED}", graded, **fields)]
 
-    def _column(self, name: str) -> ScoreColumn:
+    def column(self, name: str) -> ScoreColumn:
         def cells() -> Iterator[Any]:
             return (row.cells.get(name) for row, _ in self._rows())
 

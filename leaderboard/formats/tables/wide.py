@@ -10,7 +10,7 @@ from typing import Any
 from leaderboard.errors import option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
-from leaderboard.formats.files.rows import TableRow
+from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout, Vocabulary, listing
 
 _SURVEY_ROWS = 1000
@@ -24,9 +24,15 @@ _PART = "|".join(_PARTS)
 _NAMED = re.compile(
     rf"(?P<model>.+?)[ _.:-]+(?P<part>{_PART})|(?P<first>{_PART})[ _.:-]+(?P<of>.+)", re.IGNORECASE
 )
-# Row numbers, as pandas saves them, and remarks.
-_NO_MODEL = re.compile(r"\(column \d+\)|Unnamed: \d+|index|(note|remark|comment)s?", re.IGNORECASE)
-_VERDICT_WORD = re.compile(r"correct|wrong|pass|fail|[✓✔✅✗✘❌]", re.IGNORECASE)
+_ROW_NUMBERS = re.compile(r"\(column \d+\)|Unnamed: \d+|index")
+# A name made of these words alone describes the question, or sums up the models.
+_DESCRIBING = re.compile(
+    r"((note|remark|comment|source|origin|url|link|file|language|lang|domain|type|kind|group|section|chapter|exam|"
+    r"date|year|time|timestamp|author|annotator|reviewer|explanation|rationale|solution|hint|context|passage|title|"
+    r"length|word|token|point|weight|total|sum|mean|average|avg|count|number|num|n|no|of|id|row|question|created|"
+    r"updated|at|by|name|tag|version|accuracy|majority|agreement|score)s?(_|$))+|(is|has)_(?!correct).+"
+)
+_FEWEST_TO_JUDGE = 10  # replies, before a column that never gives the gold answer is taken for no model's
 
 
 def lengthened(rows: Iterable[TableRow], vocabulary: Vocabulary, source: Source) -> Iterator[TableRow]:
@@ -37,6 +43,9 @@ def lengthened(rows: Iterable[TableRow], vocabulary: Vocabulary, source: Source)
     header = replace(start[0], cells={name: None for row in start for name in row.cells})
     layout = vocabulary.layout(header)
     models = _models(start, layout)
+    strays = [layout.columns[ours] for ours in dict.fromkeys(_PARTS.values()) if ours in layout.columns]
+    strays += _strays(start, layout, models)
+    models = {model: parts for model, parts in models.items() if model not in strays}
     if not models or "model" in layout.columns:
         raise header.refuse(
             None, f"it has no column for each model, but {listing(header.cells)}; leave out {option('wide')}"
@@ -46,7 +55,11 @@ def lengthened(rows: Iterable[TableRow], vocabulary: Vocabulary, source: Source)
             source.warn(
                 f"read {listing(columns)} as models' {said}; {option('columns')} tags.NAME=NAME keeps one out"
             )
-    theirs = {column for parts in models.values() for column in parts.values()}
+    if strays:
+        source.warn(
+            f"ignored {listing(strays)} as no model's; if one is, end its name in _response or _correct"
+        )
+    theirs = {*strays, *(column for parts in models.values() for column in parts.values())}
     for row in chain(start, rest):
         if late := row.cells.keys() - header.cells.keys():
             raise row.refuse(
@@ -64,16 +77,50 @@ def lengthened(rows: Iterable[TableRow], vocabulary: Vocabulary, source: Source)
 def _models(rows: list[TableRow], layout: Layout) -> dict[str, dict[str, str]]:
     """Each model's columns, by their meaning. Beside `m_response`, `m_cost` is a column of `m`, and no model."""
     models: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    matches = {name: _NAMED.fullmatch(name) for name in layout.ignored if not _NO_MODEL.fullmatch(name)}
+    matches = {name: _NAMED.fullmatch(name) for name in layout.ignored if not _ROW_NUMBERS.fullmatch(name)}
     owners = sorted({named["model"] or named["of"] for named in matches.values() if named}, key=len)[::-1]
     for column, named in matches.items():
-        if named:
+        if _DESCRIBING.fullmatch(fold(column)):
+            models[column] = {}
+        elif named:
             models[named["model"] or named["of"]][_PARTS[(named["part"] or named["first"]).lower()]] = column
         elif owner := next((each for each in owners if column.startswith((f"{each}_", f"{each} "))), None):
             models[owner][column[len(owner) + 1 :]] = column
         else:
             models[column][_meaning(rows, column, layout.columns.get("gold"))] = column
     return models
+
+
+def _strays(rows: list[TableRow], layout: Layout, models: dict[str, dict[str, str]]) -> list[str]:
+    """Columns that only describe the question. Their names show it, or that they alone could never be right."""
+    gold = layout.columns.get("gold")
+
+    def can_score(parts: dict[str, str]) -> bool:
+        if "correct" in parts or not gold:
+            return "correct" in parts
+        has_options = bool(layout.options) or "choices" in layout.columns  # a reply may name one in any way
+        return has_options or _may_answer(rows, parts.get("extracted") or parts["response"], gold)
+
+    hopeless = [model for model, parts in models.items() if parts and not can_score(parts)]
+    if len(hopeless) == sum(map(bool, models.values())):
+        hopeless = []
+    # Most models have a version or a size in their names.
+    bare = [name for name in hopeless if models[name] == {"response": name} and not re.search(r"\d", name)]
+    return [model for model, parts in models.items() if not parts or model in bare]
+
+
+def _may_answer(rows: list[TableRow], column: str, gold: str) -> bool:
+    pairs = [
+        (set(_words(cell)), coerce.as_texts(coerce.structure(row.cells.get(gold))))
+        for row in rows
+        if not coerce.is_blank(cell := row.cells.get(column))
+    ]
+    found = (said.issuperset(_words(each)) for said, golds in pairs for each in golds)
+    return len(pairs) < _FEWEST_TO_JUDGE or any(found)
+
+
+def _words(cell: Any) -> list[str]:
+    return re.findall(r"\w+", (coerce.as_text(cell) or "").casefold())
 
 
 def _meaning(rows: list[TableRow], column: str, gold: str | None) -> str:
@@ -99,7 +146,7 @@ def _spellings(rows: list[TableRow], column: str) -> set[str]:
     """The ways in which a column of truth values writes them."""
     cells = [coerce.name(cell) for row in rows if coerce.truth(cell := row.cells.get(column)) is not None]
     return {
-        "digit" if cell[0].isdigit() else "verdict" if _VERDICT_WORD.search(cell) else "word"
+        "digit" if cell[0].isdigit() else "verdict" if coerce.is_verdict_word(cell) else "word"
         for cell in cells
     }
 

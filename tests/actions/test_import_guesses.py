@@ -1,0 +1,174 @@
+"""Shapes whose meaning no column's name gives, and the commands that their refusals offer."""
+
+import shlex
+
+import pytest
+from reading import json_lines, read, write
+
+import leaderboard
+from leaderboard import LeaderboardError
+
+KEY = "id,question,answer\nq1,Capital of France?,Paris\nq2,Capital of Italy?,Rome\n"
+
+
+def rows(query):
+    return leaderboard.sql(query).to_numpy().tolist()
+
+
+def offered(cli, path, *flags):
+    """The flags that a refusal adds. The whole command must then work."""
+    command = shlex.split(cli("import", path, *flags).err.partition("probably work: leaderboard ")[2])
+    assert not command or cli(*command).status == 0
+    return " ".join(command[2 + len(flags) :])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"q1": "Paris", "q2": "Milan"},
+        {"q1": ["Paris"], "q2": ["Milan"]},
+        json_lines({"q1": "Paris"}, {"q2": "Milan"}),
+    ],
+)
+def test_replies_under_their_ids(tmp_path, content):
+    write(tmp_path / "runs" / "m.json", content)
+    write(tmp_path / "runs" / "config.json", {"engine": "x", "top_p": 1})
+    leaderboard.import_results(tmp_path / "runs", model="{file}", questions=write(tmp_path / "key.csv", KEY))
+    assert rows("SELECT model, question_id, response, correct FROM results ORDER BY 2") == [
+        ["m", "q1", "Paris", True],
+        ["m", "q2", "Milan", False],
+    ]
+
+
+def test_gold_answers_under_their_ids(tmp_path):
+    path = write(tmp_path / "m.json", {"france": "Paris"})
+    [found] = read(path, model="m", questions=write(tmp_path / "key.json", {"france": "Lyon"})).responses
+    assert (found.question_id, found.response, found.gold) == ("france", "Paris", ["Lyon"])
+
+
+@pytest.mark.parametrize("values", [(True, False), (1, 0), ("pass", "fail")])
+def test_bare_values_that_may_be_verdicts_must_be_named(tmp_path, values):
+    path = write(tmp_path / "m.json", dict(zip(("q1", "q2"), values, strict=True)))
+    with pytest.raises(LeaderboardError, match=r"could be a reply or a verdict; .* correct=record_value"):
+        read(path, model="m", questions=write(tmp_path / "key.csv", KEY))
+    assert read(path, model="m", columns={"correct": "record_value"}).marks == [True, False]
+
+
+def test_bare_replies_ask_for_their_questions(tmp_path):
+    with pytest.raises(LeaderboardError, match=r"only replies under their ids; .* --questions FILE"):
+        read(write(tmp_path / "m.json", {"q1": "Paris"}), model="m")
+
+
+def test_records_with_unknown_names_are_not_replies_under_ids(tmp_path, cli):
+    records = [{"engine": "m", "idx": n, "success": True} for n in range(2)]
+    assert "correct=success" in offered(cli, write(tmp_path / "a.jsonl", json_lines(*records)))
+
+
+def text(words, kind="text"):
+    return {"type": kind, "text": words}
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ([text("It is"), text("Paris.")], ["It is\nParis."]),
+        ([{"type": "thinking", "thinking": "Lyon?"}, text("Paris")], ["<think>Lyon?</think>\nParis"]),
+        ({"role": "assistant", "content": "Paris"}, ["Paris"]),
+        ({"role": "assistant", "content": [text("Paris")]}, ["Paris"]),
+        (
+            [
+                {"type": "reasoning", "summary": []},
+                {"type": "message", "content": [text("Paris", "output_text")]},
+            ],
+            ["Paris"],
+        ),
+        ([[text("Paris")], [text("Lyon")]], ["Paris", "Lyon"]),
+    ],
+)
+def test_a_reply_in_parts_is_one_text(tmp_path, reply, expected):
+    asked = [text("Where?"), {"type": "image_url", "image_url": {"url": "a.png"}}]
+    found = read(write(tmp_path / "a.json", [{"model": "m", "question": asked, "response": reply}])).responses
+    assert [(r.question, r.response) for r in found] == [("Where?\n[image_url: a.png]", r) for r in expected]
+
+
+def test_objects_that_could_be_parts_or_samples_are_refused(tmp_path):
+    record = {"model": "m", "id": 1, "response": [{"text": "a"}, {"text": "b"}]}
+    with pytest.raises(LeaderboardError, match="where text is due"):
+        read(write(tmp_path / "a.json", [record]))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("answer,alpha,beta,Source URL", "4,4,4,http://x"),
+        ("answer,alpha,beta,explanation", "4,4,4,It is 4."),
+        ("answer,alpha,beta,textbook", "4,4,4,Euclid"),
+        ("answer,alpha,beta,score", "4,4,4,0"),
+        ("alpha,beta,textbook", "1,0,Euclid"),
+        ("alpha,beta,is_hard", "1,0,1"),
+        ("alpha_score,beta_score,mean_score", "1,0,0.5"),
+    ],
+)
+def test_a_stray_column_of_a_wide_table_is_no_model(tmp_path, header, cells):
+    path = write(tmp_path / "a.csv", f"id,{header}\n" + "".join(f"{n},{cells}\n" for n in range(10)))
+    found = leaderboard.import_results(path, wide=True)
+    assert found.model.tolist() == ["alpha", "beta"]
+    assert f"ignored {header.rpartition(',')[2]!r} as no model's" in "".join(found.attrs["notes"])
+    assert rows("SELECT bool_and(correct) FROM results WHERE model = 'alpha'") == [[True]]
+
+
+@pytest.mark.parametrize("name", ["tiny-1b", "tiny_response"])
+def test_a_model_that_is_always_wrong_stays_in_a_wide_table(tmp_path, name):
+    path = write(tmp_path / "a.csv", f"id,answer,alpha,{name}\n" + "".join(f"{n},4,4,5\n" for n in range(10)))
+    assert len({response.run for response in read(path, wide=True).responses}) == 2
+
+
+@pytest.mark.parametrize(
+    ("scores", "flags"),
+    [
+        ([3, 9, -1], "--scale 1:10"),
+        ([2, 4], "--scale 1:5"),
+        ([0, 2, 1], "--scale 0:2"),
+        ([0, 7], "--scale 0:10"),
+        ([55, 90], "--scale 0:100"),
+        ([0, 1] * 20 + [11], ""),
+    ],
+)
+def test_ratings_are_offered_a_scale_that_holds_them_all(tmp_path, cli, scores, flags):
+    table = "model,id,score\n" + "".join(f"m,{n},{score}\n" for n, score in enumerate(scores))
+    assert offered(cli, write(tmp_path / "a.csv", table)) == flags
+
+
+def test_several_cures_come_in_one_command(tmp_path, cli):
+    path = write(tmp_path / "m.csv", "id,turn,score\n1,1,8\n1,2,9\n1,2,7\n")
+    assert offered(cli, path) == "--map variant=turn --model {file} --scale 1:10 --repeats trials"
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "flags"),
+    [
+        ("temperature", ("0", "0.7"), "--map label=temperature"),
+        ("language", ("en", "fr"), "--map dataset=language"),
+        ("turn", ("1", "2"), "--map variant=turn"),
+        ("seed", ("1", "2"), "--repeats trials"),
+        ("started_at", ("9:00", "9:01"), "--repeats trials"),
+        ("fingerprint", ("a{}", "b{}"), "--repeats trials"),
+    ],
+)
+def test_rows_that_differ_in_an_ignored_column(tmp_path, cli, column, values, flags):
+    lines = "".join(f"m,{n},1,{value.format(n)}\n" for value in values for n in range(4))
+    assert offered(cli, write(tmp_path / "a.csv", f"model,id,correct,{column}\n{lines}")) == flags
+
+
+@pytest.mark.parametrize("own", ["gold", "target", "answer"])
+def test_a_blank_cell_of_the_questions_file_overrides_nothing(tmp_path, own):
+    path = write(tmp_path / "a.csv", f"model,id,question,{own},response\nm,1,Why?,old,x\nm,2,How?,kept,x\n")
+    asked = write(tmp_path / "key.csv", "id,question,answer\n1,,new\n2,How so?, \n")
+    found = read(path, questions=asked).responses
+    assert [(r.question, r.gold) for r in found] == [("Why?", ["new"]), ("How so?", ["kept"])]
+
+
+def test_a_reply_never_stands_in_for_a_blank_gold_answer(tmp_path):
+    path = write(tmp_path / "a.csv", "model,id,answer\nm,1,x\n")
+    [found] = read(path, questions=write(tmp_path / "key.csv", "id,answer\n1,\n")).responses
+    assert (found.response, found.gold) == ("x", [])
