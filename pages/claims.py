@@ -51,10 +51,14 @@ def show(page: Page) -> None:
                 "benchmark's name. An alias joins a model that goes by another name.",
             )
         )
-        known = unchecked.dropna(axis="columns", how="all")
+        known = unchecked.dropna(axis="columns", how="all").columns
         page.show(
             Table(
-                "unreproduced", unchecked, tables.reported_columns(unchecked), size=10, download=lambda: known
+                "unreproduced",
+                unchecked,
+                tables.reported_columns(unchecked),
+                size=10,
+                download=lambda rows: rows[known],
             )
         )
 
@@ -91,7 +95,7 @@ def choose(page: Page) -> View:
 
 def show_reproductions(page: Page, checked: pd.DataFrame) -> None:
     columns = tables.comparison_columns(page.urls, checked)
-    table = Table("claims", checked, columns, download=lambda: checked.drop(columns="view"))
+    table = Table("claims", checked, columns, download=lambda rows: rows.drop(columns="view"))
     shown = table.shown(page.urls)
     made = paired_dots(
         labels(with_formats(shown), with_formats(checked), ("dataset", "format", "reported_method")),
@@ -102,7 +106,8 @@ def show_reproductions(page: Page, checked: pd.DataFrame) -> None:
         ),
         "Score (%)",
     )
-    page.show(Chart(made, "Reported figures and their reproductions"), table)
+    about = ", ".join(shown.benchmark.unique())
+    page.show(Chart(made, "Reported figures and their reproductions", about, View()), table)
     with st.spinner("Reading the replies again…"):
         explained = causes.with_causes(page.db, shown)
     if len(explained := explained[explained.explanation.fillna("") != ""]):

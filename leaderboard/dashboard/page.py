@@ -1,7 +1,7 @@
 """One run of a page's script. Only this file reads and writes the browser's address."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from leaderboard.actions import Database
 from leaderboard.actions.contents import Contents, details_of
+from leaderboard.present import saving
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Block
 from leaderboard.present.markup import tag
@@ -75,10 +76,7 @@ class Page:
             if isinstance(block, Markup):
                 html(block)
             elif isinstance(block, Chart):
-                made, description = block
-                st.plotly_chart(
-                    made, config={"displayModeBar": False}, key=f"chart-{description}", alt=description
-                )
+                self._chart(block)
             elif isinstance(block, Table):
                 self._table(block)
             elif isinstance(block, Beside):
@@ -99,14 +97,21 @@ class Page:
         self.say(message)
         raise NothingToShow
 
+    def _chart(self, chart: Chart) -> None:
+        key = f"chart-{chart.description}"
+        with st.container(gap=None):
+            st.plotly_chart(chart.figure, config=saving.CONFIG, key=key, alt=chart.description)
+            html(saving.buttons(chart, self.view))
+
     def _table(self, table: Table) -> None:
         look: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
         with st.container(gap="xxsmall"):
             html(table.html(self.urls))
             with st.container(horizontal=True, vertical_alignment="center"):
                 html(table.pager(self.urls))
+                csv = partial(table.csv, self.urls)
                 st.download_button(
-                    "CSV", table.csv, f"{table.name}.csv", "text/csv", f"download-{table.name}", **look
+                    "CSV", csv, f"{table.name}.csv", "text/csv", f"download-{table.name}", **look
                 )
 
 

@@ -9,6 +9,7 @@ from leaderboard.actions import starter
 from leaderboard.dashboard import navigation
 from leaderboard.dashboard.page import NothingToShow, Page, html
 from leaderboard.errors import LeaderboardError
+from leaderboard.present import saving
 from leaderboard.present.markup import muted, notice, tag
 from leaderboard.present.phrases import on_page
 from leaderboard.present.urls import PAGES, Urls
@@ -25,7 +26,7 @@ def run_page(name: str, body: Callable[[Page], None]) -> None:
     st.set_page_config(f"{entry.title} · Marksheet", _ICON, layout="wide")
     st.html(_HERE / "style.css")
     with st.container(key="script"):
-        script = (_HERE / "links.js").read_text(encoding="utf-8")
+        script = "".join(path.read_text(encoding="utf-8") for path in (_HERE / "links.js", saving.SCRIPT))
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
     def show_bar() -> None:

@@ -77,7 +77,7 @@ def findings_table(
         Column("detail", "Finding and evidence", text=lambda row: _finding(urls, row), css="wide finding"),
     ]
     return Table(
-        "findings", findings, columns, size=_FINDINGS_A_PAGE, complete=complete, download=lambda: findings
+        "findings", findings, columns, size=_FINDINGS_A_PAGE, complete=complete, download=pd.DataFrame.copy
     )
 
 

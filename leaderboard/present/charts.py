@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from leaderboard.names import shortened
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.text import preview
+from leaderboard.view import View
 
 # Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's; none is near white or black.
 _OKABE_ITO = ("#2a7fc1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
@@ -22,7 +23,9 @@ GRID = "rgba(139,146,156,0.2)"
 
 class Chart(NamedTuple):
     figure: go.Figure
-    description: str  # for screen readers; unique in its page
+    description: str  # its title when saved, and for screen readers; unique in its page
+    subject: str = ""  # whose figures these are, where only the page says so
+    view: View | None = None  # what they were counted under, if that is not the page's view
 
 
 class Dots(NamedTuple):

@@ -1,6 +1,6 @@
 """The Compare page: two runs, paired; and what each prompting method is worth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -18,7 +18,8 @@ from leaderboard.present.layout import Beside, Blocks, rows_beside
 from leaderboard.present.markup import Part, caption, heading, headline, link, tile, tiles
 from leaderboard.present.phrases import FORMATS, comparison
 from leaderboard.present.questions.listing import answer_column, question_column, question_table, tally
-from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.spreadsheets import with_own_scale
+from leaderboard.present.tables import Column, Row, Table, interval_column, rows_of
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
@@ -62,10 +63,12 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
 
 def _by_dataset(urls: Urls, found: pd.DataFrame, a: Row, b: Row) -> Blocks:
     yield heading("By dataset", UNCORRECTED)
-    yield differences(urls, "dataset", found, lambda row: urls.questions(a, b, dataset=row.dataset))
+    yield differences(urls, "dataset", found, (a, b), lambda row: urls.questions(a, b, dataset=row.dataset))
 
 
-def differences(urls: Urls, key: str, found: pd.DataFrame, href: Callable[[Row], str]) -> Beside:
+def differences(
+    urls: Urls, key: str, found: pd.DataFrame, both: Sequence[Row], href: Callable[[Row], str]
+) -> Beside:
     """A chart and a table of paired rows, which the column `key` names."""
     units = Units.of(found)
     linked = partial(Column, units=lambda row: units, href=href)
@@ -74,15 +77,17 @@ def differences(urls: Urls, key: str, found: pd.DataFrame, href: Callable[[Row],
         linked("accuracy_a", "A"),
         linked("accuracy_b", "B"),
         linked("difference", "A − B", sign=True, units=lambda row: units.apart),
-        Column("low", "95% interval", text=lambda row: units.apart.interval(row, sign=True)),
+        interval_column(units.apart),
         Column("pairs", help="Questions that both have scored."),
     ]
     kept = [name for name in (key, "value") if name in found]
-    table = Table(f"{key}s", found[[*kept, *found.loc[:, "accuracy_a":"pairs"]]], columns)
+    table = Table(
+        f"{key}s", found[[*kept, *found.loc[:, "accuracy_a":"pairs"]]], columns, about=runs.named(*both)
+    )
     rows = table.shown(urls)
     colours = [BLUE if row.low > 0 else ORANGE if row.high < 0 else GREY for row in rows_of(rows)]
     made = charts.intervals(list(rows[key]), rows, "difference", colours, "A minus B (points)", units.apart)
-    return rows_beside(made, f"The difference by {key}", table)
+    return rows_beside(made, f"The difference by {key}", table, urls)
 
 
 def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Blocks:
@@ -144,4 +149,13 @@ def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
             shade=lambda row: run(row).difference / scale if run(row).significant else 0,
         )
 
-    yield Table("methods", wide, [runs.model_column(urls, wide), *map(column, order)])
+    def download(rows: pd.DataFrame) -> pd.DataFrame:
+        for method in order[1:]:
+            tested = grid[grid.method == method].set_index(["model", "label"])[["difference", "p_value"]]
+            rows = rows.join(tested.add_suffix(f":{method}"), on=["model", "label"])
+            rows = with_own_scale(rows, f"difference:{method}", [units.apart] * len(rows))
+        return rows
+
+    columns = [runs.model_column(urls, wide), *map(column, order)]
+    about = {"format": str(scope.view.format), "baseline": baseline}
+    yield Table("methods", wide, columns, download=download, about=about)

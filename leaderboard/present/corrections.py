@@ -110,7 +110,7 @@ def reversals_table(urls: Urls, previewed: Sequence[tuple[Response, bool]]) -> T
         Column("gold", text=lambda row: preview(row.gold or "", 120), css="wide"),
         Column("becomes"),
     ]
-    return Table("reversals", rows, columns, size=10, download=lambda: rows.drop(columns="href"))
+    return Table("reversals", rows, columns, size=10, download=lambda rows: rows.drop(columns="href"))
 
 
 def listed(urls: Urls, found: Changes) -> Blocks:
@@ -155,7 +155,7 @@ def _corrections(urls: Urls, found: Changes) -> Table:
         Column("question_id", "Question", under=lambda row: row.dataset, href=address),
         Column("change", under=lambda row: row.state, css="wide"),
     ]
-    return Table("corrections", rows, [*columns, *_SIGNED], size=10, download=lambda: rows.drop(columns="no"))
+    return Table("corrections", rows, [*columns, *_SIGNED], size=10)
 
 
 def _state(number: int | None, correction: Correction, stands: bool) -> str:

@@ -1,5 +1,6 @@
 """The Format gap page."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -34,13 +35,14 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
     rows = table.shown(urls)
     labels, colours = runs.labels(rows, found), runs.colours(urls, rows.model)
     yield caption(note) if (note := scale_note(scope.selecting(format=None))) else None
-    yield Chart(
+    chart = partial(Chart, view=replace(urls.view, format=None))
+    yield chart(
         gap_figures.dumbbell(labels, rows, colours, Units.of(found)), "Each model's score in both formats"
     )
     yield table
     moved = int((found.mcq_place != found.open_place).sum())
-    outcomes = Chart(gap_figures.outcomes(labels, rows), "The four outcomes")
-    places = Chart(gap_figures.rank_changes(labels, rows, colours), "Places with choices and without")
+    outcomes = chart(gap_figures.outcomes(labels, rows), "The four outcomes")
+    places = chart(gap_figures.rank_changes(labels, rows, colours), "Places with choices and without")
     about = "For one trial in each format, on the same question."
     if Units.within(scope.selecting(format=None)).graded:
         about += (

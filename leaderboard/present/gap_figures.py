@@ -14,7 +14,7 @@ OUTCOMES = {
     "both": ("Right in both", BLUE),
     "only_mcq": ("Only with choices", ORANGE),
     "only_open": ("Only open", "#56b4e9"),
-    "neither": ("Neither", FAINT),
+    "neither": ("Neither", "#b4b9c0"),
 }
 
 

@@ -1,13 +1,14 @@
 """What a page is made of. A front end draws these blocks from the top down."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import plotly.graph_objects as go
 from markupsafe import Markup
 
 from leaderboard.present.charts import Chart
 from leaderboard.present.tables import Table
+from leaderboard.present.urls import Urls
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ Block = Markup | Table | Chart | Beside | None
 Blocks = Iterator[Block]
 
 
-def rows_beside(made: go.Figure, description: str, table: Table) -> Beside:
-    """A chart with a row for each of the table's, and as tall as they are."""
+def rows_beside(made: go.Figure, description: str, table: Table, urls: Urls) -> Beside:
+    """A chart with a row for each of the table's, and as tall as they are. The table is `about` some runs."""
     height = 60 + 35 * min(len(table.frame), table.size)
-    return Beside([Chart(made.update_layout(height=height), description)], [table])
+    subject = " against ".join(table.about.values())
+    view = replace(urls.view, format=None, methods=None)  # the runs' names say these
+    return Beside([Chart(made.update_layout(height=height), description, subject, view)], [table])

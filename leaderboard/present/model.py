@@ -88,12 +88,12 @@ def datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
         Column("lead", sign=True, units=lambda row: units.apart, shade=lambda row: row.lead / 40),
         Column("questions"),
     ]
-    rows = (table := Table("datasets", found, columns)).shown(urls)
+    rows = (table := Table("datasets", found, columns, about=runs.named(run))).shown(urls)
     made = charts.intervals(
         list(rows.dataset), rows, "accuracy", runs.colour(urls, run.model), units.axis, units
     )
     yield heading("Weakest datasets first", f"For the run above ({setting(run)}).")
-    yield rows_beside(made, "Accuracy by dataset", table)
+    yield rows_beside(made, "Accuracy by dataset", table, urls)
 
 
 def all_runs(urls: Urls, boards: Sequence[Scope], standings: pd.DataFrame) -> Blocks:

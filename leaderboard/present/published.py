@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from leaderboard.actions.claims.finder import Reproduction
 from leaderboard.analysis.statistics import places
@@ -17,6 +18,7 @@ from leaderboard.present.runs import dataset_columns, varying
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import HOME, Urls, address
 from leaderboard.text import count
+from leaderboard.view import View
 
 _MARK = badge("Reported", "warn")
 _KNOWN_AS = {"OSQ-bench": "Open-LLM-Leaderboard"}
@@ -87,7 +89,9 @@ def gaps(urls: Urls, pairs: pd.DataFrame) -> Blocks:
     titles = {"model": "Model", "mcq": "Choices", "open": "Open", "gap": "Gap"}
     shown = (table := Table("published", pairs, [Column(*named) for named in titles.items()])).shown(urls)
     made = dumbbell(list(shown.model), shown, [GREY] * len(shown))
-    yield Beside([Chart(made, "Published scores in both formats")], [table], (3, 2))
+    yield Beside(
+        [_chart(made, "Published scores in both formats", shown, pairs.benchmark.iloc[0])], [table], (3, 2)
+    )
 
 
 def lmentry_scores(rows: pd.DataFrame) -> Blocks:
@@ -117,8 +121,21 @@ def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., s
     ]
     if len(shown := (table := Table(name, rows, columns)).shown(urls).dropna(subset="overall")):
         made = charts.intervals(list(shown.model), shown, "overall", GREY, "Reported accuracy (%)")
-        yield Chart(made, f"Reported scores, table {name}")
+        yield _chart(
+            made, ": ".join(filter(None, ("Reported scores", _size(shown)))), shown, urls.get("reported")
+        )
     yield table
+
+
+def _size(rows: pd.DataFrame) -> str:
+    return f"{size} models" if (size := rows["size"].iloc[0]) else ""
+
+
+def _chart(made: go.Figure, title: str, rows: pd.DataFrame, benchmark: str) -> Chart:
+    """The page's view has no bearing on published figures."""
+    formats = set(rows.get("format", ()))
+    view = View(benchmark, format=formats.pop() if len(formats) == 1 else None)
+    return Chart(made, title, f"As published by {'; '.join(rows.source.unique())}", view)
 
 
 def _sources(rows: pd.DataFrame) -> Part:

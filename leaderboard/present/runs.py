@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import cycle
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
@@ -83,6 +84,12 @@ def varying(frame: pd.DataFrame, names: tuple[str, ...] = ("method", "label", "g
 def labels(rows: pd.DataFrame, among: pd.DataFrame, by: tuple[str, ...] = _SETTING) -> list[str]:
     names = ["model", *varying(among, by)]
     return [" · ".join(filter(None, values)) for values in rows[names].to_numpy()]
+
+
+def named(*chosen: Any) -> dict[str, str]:
+    """What a table of one run, or of a pair, is `about`."""
+    keys = ["run"] if len(chosen) == 1 else ["run_a", "run_b"]
+    return dict(zip(keys, map(run_name, chosen), strict=True))
 
 
 def titles_of(runs: pd.DataFrame) -> dict[str, str]:

@@ -7,7 +7,6 @@ from markupsafe import Markup
 
 from leaderboard.analysis import board as boards
 from leaderboard.analysis import slices
-from leaderboard.analysis.board import DATASET
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.slicing import QUESTION_LENGTH, REPLY_LENGTH, Slicing
@@ -16,12 +15,13 @@ from leaderboard.present import charts, compare, runs
 from leaderboard.present.layout import Blocks, rows_beside
 from leaderboard.present.markup import caption, heading, link, say, strong
 from leaderboard.present.phrases import p_text
-from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.tables import Column, Row, Table, interval_column, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
 
 LENGTHS = {QUESTION_LENGTH: "Question length", REPLY_LENGTH: "Reply length"}
+_SCORE = "accuracy:"
 _OWN_REPLIES = "Each run is sliced by its own replies, so the runs in a column have different questions."
 
 
@@ -42,17 +42,17 @@ def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, models: list[
             return f"{units.interval(cell)}, on {count(cell.questions, 'question')}"
 
         return Column(
-            DATASET + value,
+            _SCORE + value,
             _title(value),
             href=lambda row: urls.questions(row, tag=_narrowed(urls, cells[row.run_id, value].tag, value)),
-            shade=lambda row: (row[DATASET + value] - low) / (high - low) if high > low else 0.3,
+            shade=lambda row: (row[_SCORE + value] - low) / (high - low) if high > low else 0.3,
             hover=about,
             under=lambda row: f"n = {cell.questions:,}" if (cell := cells.get((row.run_id, value))) else None,
             units=lambda row: units,
             css="number tight",
         )
 
-    wide = found.pivot(index="run_id", columns="value", values="accuracy")[values].add_prefix(DATASET)
+    wide = found.pivot(index="run_id", columns="value", values="accuracy")[values].add_prefix(_SCORE)
     rows = board[[*boards.RUN_COLUMNS, "accuracy", "low", "high"]].join(wide, on="run_id")
     columns = [
         runs.model_column(urls, rows),
@@ -63,7 +63,11 @@ def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, models: list[
     worst, best = (strong(_title(str(value))) for value in (means.idxmin(), means.idxmax()))
     said = say("On average, these runs do worst on {} and best on {}. ", worst, best)
     yield caption(said if high > low else None, _unit(tag), _OWN_REPLIES if len(slicing.slices) > 1 else None)
-    yield Table("slices", rows, columns)
+    more = found.pivot(index="run_id", columns="value", values=["low", "high", "questions"])
+    more = more.set_axis([":".join(names) for names in more.columns], axis="columns").convert_dtypes()
+    yield Table(
+        "slices", rows, columns, download=lambda rows: rows.join(more, on="run_id"), about={"by": tag}
+    )
 
 
 def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing) -> Blocks:
@@ -79,14 +83,15 @@ def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing)
             href=lambda row: urls.questions(run, tag=_narrowed(urls, row.tag, row.value)),
             units=lambda row: units,
         ),
-        Column("low", "95% interval", text=units.interval),
+        interval_column(units),
         Column("questions"),
     ]
-    table = Table("slices", found if tag in LENGTHS else found.sort_values("accuracy"), columns)
+    found = found if tag in LENGTHS else found.sort_values("accuracy")
+    table = Table("slices", found, columns, about=runs.named(run))
     rows, colour = table.shown(urls), runs.colour(urls, run.model)
     made = charts.intervals(list(map(_title, rows.value)), rows, "accuracy", colour, units.axis, units)
     yield caption(_unit(tag) or "The weakest first.")
-    yield rows_beside(made, "The score by slice", table)
+    yield rows_beside(made, f"The score by {LENGTHS.get(tag, tag).lower()}", table, urls)
 
 
 def of_pair(urls: Urls, scope: Scope, pair: Pair, tag: str, slicing: Slicing) -> Blocks:
@@ -100,6 +105,7 @@ def of_pair(urls: Urls, scope: Scope, pair: Pair, tag: str, slicing: Slicing) ->
         urls,
         "slice",
         found if tag in LENGTHS else found.sort_values("difference", ascending=False),
+        (a, b),
         lambda row: urls.questions(a, b, tag=_narrowed(urls, slicing.tags[pair[0]], row.value)),
     )
 
@@ -154,7 +160,7 @@ def weaknesses(urls: Urls, run: pd.Series, tested: pd.DataFrame, has_peers: bool
         ),
     ]
     yield heading("Weak slices", said)
-    yield Table("weak", weak, columns) if len(weak) else None
+    yield Table("weak", weak, columns, about=runs.named(run)) if len(weak) else None
 
 
 def _narrowed(urls: Urls, tag: str, value: str) -> list[str]:

@@ -1,29 +1,17 @@
 """Tables whose numbers are links: sorted and paged on the server, and downloadable whole as CSV."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup, escape
 
-from leaderboard.formats.files.spreadsheet_text import guard
 from leaderboard.present.markup import Part, link, muted, tag, term
 from leaderboard.present.phrases import number
+from leaderboard.present.spreadsheets import as_csv, self_contained, with_own_scale
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
-
-_INTERNAL = [
-    "run_id",
-    "run_ids",
-    "mcq_run",
-    "open_run",
-    "question_no",
-    "response_id",
-    "stem_key",
-    "row",
-    "board",
-]
 
 
 class Row(dict[str, Any]):
@@ -66,15 +54,20 @@ class Table:
     complete: Callable[[pd.DataFrame], pd.DataFrame] = (
         pd.DataFrame.copy
     )  # adds what is read only for rows shown
-    download: Callable[[], pd.DataFrame] | None = None
+    # The CSV's rows, from all of the table's in the order shown. Default: `complete`.
+    download: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+    about: Mapping[str, str] = field(default_factory=dict)  # for the CSV: what the page says of every row
     highlight: Callable[[Row], bool] | None = None
 
-    def shown(self, urls: Urls) -> pd.DataFrame:
-        """The page of rows that the address asks for."""
+    def ordered(self, urls: Urls) -> pd.DataFrame:
         frame, order = self.frame, urls.get(f"{self.name}_sort")
         if order[1:] in frame and order[:1] in ("-", "_") and len(frame):
             frame = frame.sort_values(order[1:], ascending=order[0] == "_", kind="stable", key=_sortable)
-        return frame.iloc[self._first(urls) :].head(self.size)
+        return frame
+
+    def shown(self, urls: Urls) -> pd.DataFrame:
+        """The page of rows that the address asks for."""
+        return self.ordered(urls).iloc[self._first(urls) :].head(self.size)
 
     def html(self, urls: Urls) -> Markup:
         shown = self.complete(self.shown(urls))
@@ -103,9 +96,16 @@ class Table:
             "div", "pager", muted(f"{first + 1:,}–{min(first + self.size, total):,} of {total:,}"), buttons
         )
 
-    def csv(self) -> bytes:
-        frame = self.download() if self.download else self.complete(self.frame)
-        return as_csv(frame.drop(columns=_INTERNAL, errors="ignore"))
+    def csv(self, urls: Urls) -> bytes:
+        """Every page of rows, in the order shown, with the view that they were taken under."""
+        frame = (self.download or self.complete)(self.ordered(urls))
+        rows = rows_of(frame)
+        for column in self.columns:
+            if column.units and column.key in frame:
+                is_interval = column.key.endswith("low")
+                interval = column.key.removesuffix("low") if is_interval else column.interval
+                frame = with_own_scale(frame, column.key, list(map(column.units, rows)), interval)
+        return as_csv(self_contained(frame, urls, self.about))
 
     def _first(self, urls: Urls) -> int:
         last = max(0, (len(self.frame) - 1) // self.size)
@@ -127,11 +127,15 @@ def rows_of(frame: pd.DataFrame) -> list[Row]:
     return [Row(zip(frame.columns, values, strict=True)) for values in frame.to_numpy(object)]
 
 
-def as_csv(frame: pd.DataFrame) -> bytes:
-    def safe(value: object) -> object:
-        return guard(value) if isinstance(value, str) and value else value
-
-    return frame.map(safe).rename(columns=safe).to_csv(index=False).encode("utf-8-sig", "replace")
+def interval_column(units: Units, prefix: str = "", title: str = "95% interval", help: str = "") -> Column:
+    """A row's `low` and `high`, in a column of their own."""
+    return Column(
+        f"{prefix}low",
+        title,
+        help,
+        text=lambda row: units.interval(row, prefix, units.is_difference) or "–",
+        units=lambda row: units,
+    )
 
 
 def _is_number(frame: pd.DataFrame, key: str) -> bool:

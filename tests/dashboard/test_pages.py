@@ -12,7 +12,7 @@ import leaderboard
 from leaderboard import LeaderboardError
 from leaderboard.dashboard import access
 from leaderboard.dashboard.uploading import save_uploads
-from leaderboard.present import charts, tables
+from leaderboard.present import charts, spreadsheets
 from leaderboard.present.questions import cards
 from leaderboard.present.urls import PAGES
 from leaderboard.records import Exclusion, ModelDetails, Verdict
@@ -285,7 +285,9 @@ def test_off_loopback_a_write_is_refused_by_the_server(db, page, monkeypatch):
 
 
 def test_a_download_holds_no_formula():
-    text = tables.as_csv(pd.DataFrame({"=name": ["=1+1", "plain"], "gap": [-1.5, 2.0]})).decode("utf-8-sig")
+    text = spreadsheets.as_csv(pd.DataFrame({"=name": ["=1+1", "plain"], "gap": [-1.5, 2.0]})).decode(
+        "utf-8-sig"
+    )
     assert list(csv.reader(io.StringIO(text))) == [["'=name", "gap"], ["'=1+1", "-1.5"], ["plain", "2.0"]]
 
 

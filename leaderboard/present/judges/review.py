@@ -11,7 +11,7 @@ from leaderboard.present.judges.sentences import error_rate
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import badge, caption, heading, headline
 from leaderboard.present.phrases import FORMATS, moment
-from leaderboard.present.tables import Column, Table
+from leaderboard.present.tables import Column, Table, interval_column
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
@@ -47,7 +47,7 @@ def estimates(urls: Urls, view: View, progress: Queue, found: Mistakes, rows: pd
         shown = units.restated(shown, "accuracy", "corrected")
         dots = Dots("As graded", shown.accuracy), Dots("Corrected", shown.corrected, shown.low, shown.high)
         made = paired_dots(runs.labels(shown, rows), runs.colours(urls, shown.model), *dots, units.axis)
-        yield Chart(made, "Accuracy as graded and corrected")
+        yield Chart(made, "Accuracy as graded and corrected", view=view)
     yield table
 
 
@@ -72,11 +72,11 @@ def _columns(urls: Urls, rows: pd.DataFrame) -> list[Column]:
             under=lambda row: row.note,
             css="number lead",
         ),
-        Column(
-            "board_low",
+        interval_column(
+            units,
+            "board_",
             "On other questions",
             "The corrected interval, allowing also for the choice of questions, as the leaderboard's do.",
-            text=lambda row: units.interval(row, "board_") or "–",
         ),
         score("alone", "Reviews alone", "The sample, without the grader's help.", interval="alone_"),
         Column("error_rate", "Grader's errors", "Among this run's reviews.", unit="%", interval="error_"),

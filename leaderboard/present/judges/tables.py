@@ -61,7 +61,13 @@ def confusion(urls: Urls, total: Any, pair: Graders) -> Table:
         column("reference_correct", f"✓ {reference}: correct", True),
         column("reference_wrong", f"✗ {reference}: wrong", False),
     ]
-    return Table("confusion", frame, columns, download=lambda: frame.drop(columns="marked"))
+    return Table(
+        "confusion",
+        frame,
+        columns,
+        download=lambda rows: rows.drop(columns="marked"),
+        about={"reference": reference},
+    )
 
 
 def breakdown(urls: Urls, frame: pd.DataFrame, by: Breakdown, pair: Graders) -> Table:

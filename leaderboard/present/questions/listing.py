@@ -12,14 +12,16 @@ from leaderboard.present import advice, runs
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, headline, link, notice, say
-from leaderboard.present.phrases import STATUSES, number, setting
+from leaderboard.present.phrases import STATUSES, number, outcome, setting
+from leaderboard.present.spreadsheets import with_own_scale
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 from leaderboard.text import count, preview
-from leaderboard.view import View
+from leaderboard.view import View, run_name
 
 STATUS_FILTERS = STATUSES | {"unscored": "Failed or unjudged", "unsure": "Unsure"}
+_ANSWERS = ("answer", "other")
 _FILTERS = ("outcome", "status", "disagree", "search", "questions_page")
 
 
@@ -69,13 +71,25 @@ def pick_sentence(listing: Listing, label: str, bias: Bias) -> Part:
 def question_table(
     name: str, listing: Listing, rows: pd.DataFrame, columns: list[Column], size: int = 25
 ) -> Table:
+    """In the CSV, `right` and `answer` are the `run`'s, and `other_right` and `other` are the `other_run`'s."""
+    scope, shown = listing.scope, [column.key for column in columns if column.key in _ANSWERS]
+    chosen = list(listing.focus) or list(listing.rows)
+    names = [run_name(run) for run in rows_of(scope.scores.runs.loc[chosen])]
+    about = dict(zip(("run", "other_run"), names, strict=False)) if shown else {"runs": "; ".join(names)}
+
+    def download(rows: pd.DataFrame) -> pd.DataFrame:
+        rows = listing.with_answers(rows) if shown else listing.with_texts(rows)
+        for key in shown:
+            rows[f"{key}_outcome"] = [answer and outcome(answer.verdict) for answer in rows[key]]
+            rows[key] = [answer and answer.text for answer in rows[key]]
+        rows = with_own_scale(rows, "share", [Units.within(scope, listing.rows)] * len(rows))
+        if "other_scored" in rows:
+            rows["other_share"] = 100 * rows.other_right / rows.other_scored
+            rows = with_own_scale(rows, "other_share", [Units.within(scope, listing.focus[1:])] * len(rows))
+        return rows.drop(columns=list(set(_ANSWERS) - set(shown)), errors="ignore")
+
     return Table(
-        name,
-        rows,
-        columns,
-        size=size,
-        complete=listing.with_answers,
-        download=lambda: listing.with_texts(rows),
+        name, rows, columns, size=size, complete=listing.with_answers, download=download, about=about
     )
 
 
@@ -168,10 +182,10 @@ def _pair(listing: Listing, a: Part, b: Part) -> Part:
     if units.written:
         plain = number(found.accuracy_a), number(found.accuracy_b), number(found.difference, sign=True)
         said += say(" (from 0 to 100: **{}**, **{}** and **{}**)", *plain)
-    if (outcome := listing.wanted.outcome) in OUTCOMES:
-        side = "only_a" if outcome == f"only_{scores.runs.format[first]}" else "only_b"
+    if (wanted := listing.wanted.outcome) in OUTCOMES:
+        side = "only_a" if wanted == f"only_{scores.runs.format[first]}" else "only_b"
         said += say(
-            ". “{}” has a share of **{}%**", OUTCOMES[outcome][0], number(found.get(outcome, found[side]))
+            ". “{}” has a share of **{}%**", OUTCOMES[wanted][0], number(found.get(wanted, found[side]))
         )
         if (scores.counts["counted"][[first, second]] > 1).any():
             said += " for one trial of each; listed are the questions where most trials came out so"

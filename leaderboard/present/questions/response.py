@@ -72,10 +72,11 @@ def side_by_side(urls: Urls, found: Evidence) -> Blocks:
             key, FORMATS[format], text=first, under=lambda row: _signs(urls, row[key]), css="wide half"
         )
 
-    def download() -> pd.DataFrame:
+    def download(rows: pd.DataFrame) -> pd.DataFrame:
+        places = {run_id: place for place, row in enumerate(rows[formats].to_numpy()) for run_id in row}
         return pd.DataFrame(
             {**a.run._asdict(), "response": _which(a), "answer": a.text, "outcome": outcome(a.verdict)}
-            for a in found.answers(keys)
+            for a in sorted(found.answers(keys), key=lambda a: places[a.run_id])
         )
 
     def is_shown(row: Row) -> bool:

@@ -1,5 +1,8 @@
 """The sections of the Robustness page."""
 
+from dataclasses import replace
+from functools import partial
+
 import pandas as pd
 from markupsafe import Markup
 
@@ -14,6 +17,7 @@ from leaderboard.present.phrases import number
 from leaderboard.present.robustness import figures, tables
 from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.urls import Urls
+from leaderboard.view import run_name
 
 SIZE_TITLES = {"accuracy": "Accuracy (%)", "robustness": "Robustness", "format gap": "Format gap (points)"}
 
@@ -96,11 +100,12 @@ def best_templates(urls: Urls, study: Study) -> Blocks:
 def selection_bias(urls: Urls, biases: pd.DataFrame, chosen: Row) -> Blocks:
     rows, colour = chosen.bias.labels, runs.colour(urls, chosen.model)
     cure = [code("leaderboard grade --grader rules"), " reads that from the replies."]
+    chart = partial(Chart, subject=run_name(chosen), view=replace(urls.view, format=None, methods=None))
     picks: Block = notice("No grader has recorded which option it picked. ", cure)
     if rows.picked.notna().any():
-        picks = Chart(figures.picked_and_right(rows, colour), "How often each label is picked and is right")
+        picks = chart(figures.picked_and_right(rows, colour), "How often each label is picked and is right")
     yield Beside(
-        [picks], [Chart(figures.by_position(rows, colour), "Accuracy by the right answer's position")]
+        [picks], [chart(figures.by_position(rows, colour), "Accuracy by the right answer's position")]
     )
     yield tables.bias_table(urls, biases, chosen)
 
@@ -110,10 +115,10 @@ def by_size(urls: Urls, sizes: pd.DataFrame, measure: str, robustness_along: str
         yield caption(strong(measure.capitalize()), ": not measured for these models.")
         return
     aspect = f" along {robustness_along}" if robustness_along and measure == "robustness" else ""
-    yield caption(
-        strong(measure.capitalize()), f"{aspect} on {rows.benchmark.iloc[0]} ({rows.setting.iloc[0]})"
-    )
+    about = f"{aspect} on {rows.benchmark.iloc[0]} ({rows.setting.iloc[0]})"
+    yield caption(strong(measure.capitalize()), about)
     colours, title = dict(zip(rows.model, runs.colours(urls, rows.model), strict=True)), SIZE_TITLES[measure]
+    made = figures.by_size(rows, colours, sorted(set(sizes.family)), title)
     yield Chart(
-        figures.by_size(rows, colours, sorted(set(sizes.family)), title), f"{title} against model size"
+        made, f"{title} against model size", measure.capitalize() + about, urls.view.for_any_benchmark()
     )

@@ -87,7 +87,8 @@ def heatmap(urls: Urls, gaps: pd.DataFrame, runs: pd.DataFrame, aspect: Aspect) 
         Column("task", href=lambda row: task_link(urls, aspect, row.task)),
         *map(column, range(len(runs)), rows_of(runs), labels(runs, runs)),
     ]
-    return Table("gaps", gap_grid(gaps, runs), columns, download=lambda: gaps)
+    grid = gap_grid(gaps, runs)
+    return Table("gaps", grid, columns, download=lambda rows: rows[["task"]].merge(gaps)[list(gaps)])
 
 
 def gap_text(found: Row) -> Part:

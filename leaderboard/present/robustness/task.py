@@ -18,11 +18,13 @@ from leaderboard.present.markup import Part, badge, caption, heading, headline, 
 from leaderboard.present.phrases import number, transcript
 from leaderboard.present.robustness import figures
 from leaderboard.present.robustness.tables import NOT_MEASURED, gap_text, task_link
+from leaderboard.present.spreadsheets import with_own_scale
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Response
 from leaderboard.text import count
+from leaderboard.view import run_name
 
 _SHOWN = 600  # characters of a prompt or reply; the rest is one click away
 _ENDS = ("right", "wrong")
@@ -62,7 +64,8 @@ def _cases(
     cases = cases[cases.task == chosen.task]
     names, cells = in_order(cases.case.unique()), {(row.run_ids, row.case): row for row in rows_of(cases)}
     groups = [group for _, group in cases.groupby("run_ids", sort=False)]
-    yield Chart(figures.cases(runs.labels(gaps, gaps), groups, names), "The accuracy of each case")
+    made = figures.cases(runs.labels(gaps, gaps), groups, names)
+    yield Chart(made, "The accuracy of each case", f"{aspect.title}, on {chosen.task}")
 
     def column(name: str) -> Column:
         def cell(row: Row) -> Row | None:
@@ -93,8 +96,14 @@ def _cases(
         ),
         Column("best_case", "Best case"),
     ]
+
+    def download(rows: pd.DataFrame) -> pd.DataFrame:
+        shown = rows[["run_ids", "aspect", "gap", "chance", "beyond_chance", "best_case"]]
+        found = shown.merge(cases, on="run_ids")[[*cases, *shown.columns[1:]]]
+        return with_own_scale(found, "accuracy", [units] * len(found), "")
+
     yield Table(
-        "cases", gaps, columns, download=lambda: cases, highlight=lambda row: row.run_ids == chosen.run_ids
+        "cases", gaps, columns, download=download, highlight=lambda row: row.run_ids == chosen.run_ids
     )
 
 
@@ -104,8 +113,8 @@ def _flips(urls: Urls, found: pd.DataFrame, read: Callable[[list[int]], dict[int
         rows = rows[rows.response_id_right.isin(stored) & rows.response_id_wrong.isin(stored)]
         return rows.assign(**{end: rows[f"response_id_{end}"].map(stored) for end in _ENDS})
 
-    def download() -> pd.DataFrame:
-        rows = complete(found)
+    def download(rows: pd.DataFrame) -> pd.DataFrame:
+        rows = complete(rows)
         texts = {"question_id": [response.question_id for response in rows.right]}
         for end in _ENDS:
             texts[f"case_{end}"], texts[f"prompt_{end}"] = (
@@ -113,7 +122,7 @@ def _flips(urls: Urls, found: pd.DataFrame, read: Callable[[list[int]], dict[int
                 list(map(_prompt, rows[end])),
             )
             texts[f"reply_{end}"] = [response.response for response in rows[end]]
-        return pd.DataFrame(texts)
+        return pd.DataFrame(texts).assign(run=[run_name(response.run) for response in rows.right])
 
     def side(row: Row, end: str) -> Part:
         prompt, reply = _prompt(row[end]), row[end].response

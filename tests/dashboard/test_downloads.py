@@ -1,0 +1,136 @@
+"""A table's CSV holds what is on screen, on every page."""
+
+import io
+import random
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+from browsing import visit
+from made import rated, run, store
+from test_links import _uneven, uneven, value  # noqa: F401
+
+from leaderboard.dashboard.page import Page
+from leaderboard.present.urls import PAGES
+from leaderboard.records import Verdict
+
+INTERNAL = re.compile(r"run_ids?|(mcq|open|base)_run|(.*_)?no|response_id.*|row|board|href")
+TASK = {"aspect": "template", "task": "law"}
+VIEWS = [
+    *((name, {}) for name in PAGES),
+    ("leaderboard", {"by": "level"}),
+    ("leaderboard", {"versus": "cost"}),
+    ("model", {"by": "level"}),
+    ("compare", {"by": "level"}),
+    ("questions", {"of": "a:open:cot", "against": "b:mcq:cot"}),
+    ("questions", {"question": "q3", "in": "law"}),
+    ("robustness", TASK),
+    ("judges", {"view": "disagreements"}),
+]
+
+
+@pytest.fixture
+def files(monkeypatch):
+    """The CSV of each table that was last drawn, by the table's name."""
+    found, draw = {}, Page._table
+
+    def draw_and_download(page, table):
+        draw(page, table)
+        found[table.name] = pd.read_csv(io.BytesIO(table.csv(page.urls)))
+
+    monkeypatch.setattr(Page, "_table", draw_and_download)
+    return found
+
+
+def assert_holds_the_screen(screen, files):
+    assert files.keys() == screen.tables.keys()
+    for name, file in files.items():
+        assert not [column for column in file if INTERNAL.fullmatch(column)], name
+        assert "object at" not in file.to_csv() and "Answer(" not in file.to_csv(), name
+        if name in ("findings", "disagreements", "flips", "answers"):  # these show texts
+            continue
+        held = file.select_dtypes("number").to_numpy(float).ravel()
+        cells = " ".join(cell for row in screen.tables[name][1:] for cell in row)
+        for figure, decimals in re.findall(r"(?<![\w.-])([−-]?\d+\.(\d{1,3}))\b", cells.replace("p < 0.001", "")):
+            assert (np.abs(held - value(figure)) <= 0.51 * 10.0 ** -len(decimals)).any(), (name, figure)
+
+
+@pytest.mark.parametrize(("name", "query"), VIEWS)
+def test_every_figure_on_screen_is_in_the_file(uneven, page, files, name, query):  # noqa: F811
+    screen = page(name, benchmark="bench", **query)
+    assert files
+    assert_holds_the_screen(screen, files)
+
+
+@pytest.mark.parametrize(
+    ("name", "query"), [view for view in VIEWS if view[0] not in ("audit", "claims", "data")]
+)
+def test_and_so_is_every_rating_on_its_own_scale(db, page, files, name, query):
+    rng = random.Random(0)
+    runs = [
+        rated(
+            model,
+            [rng.randint(1, 10) for _ in range(9)],
+            "10:1",
+            dataset=dataset,
+            format=format,
+            method=method,
+        )
+        for model in "ab"
+        for dataset in ("art", "law")
+        for format in ("mcq", "open")
+        for method in ("zero-shot", "cot")
+    ]
+    for response in (response for each in runs for response in each):
+        response.tags = {"level": "easy" if response.question_id < "q4" else "hard"}
+        response.verdicts.append(Verdict("second", rng.random() < 0.5))
+    store(db, *runs)
+    assert_holds_the_screen(page(name, **query | ({"aspect": "method"} if query == TASK else {})), files)
+
+
+def test_it_has_every_page_of_rows_in_the_order_shown_and_an_address_that_shows_them_again(db, page, files):
+    store(db, *(run(f"={size}", [1] * size + [0] * (60 - size)) for size in range(55)))
+    screen = page("leaderboard", board_sort="_accuracy", board_page="2", unscored="1")
+    file = files["board"]
+    assert list(file.model) == [f"'={size}" for size in range(55)]
+    assert list(file.run) == [f"'={size}:open:zero-shot" for size in range(55)]
+    assert [row[1].strip() for row in screen.tables["board"][1:]] == [f"={size}" for size in range(50, 55)]
+    [view] = set(file.view)
+    assert parse_qs(urlsplit(view).query)["unscored"] == ["1"]
+    visit(view)
+    assert files["board"].equals(file)
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "table", "key"),
+    [
+        ("robustness", {}, "gaps", "task"),
+        ("robustness", TASK, "cases", "model"),
+        ("questions", {"question": "q3", "in": "law"}, "answers", "model"),
+        ("compare", {}, "methods", "model"),
+    ],
+)
+def test_a_file_of_another_shape_keeps_the_order_too(uneven, page, files, name, query, table, key):  # noqa: F811
+    for sign in "_-":
+        page(name, benchmark="bench", **query, **{f"{table}_sort": sign + key})
+        names = list(files[table][key])
+        assert len(set(names)) > 1 and names == sorted(names, reverse=sign == "-")
+
+
+def test_a_comparison_names_its_runs_and_gives_their_answers_and_differences(db, page, files):
+    marks = {"zero-shot": [1, 0, 0, 0], "cot": [1, 1, 1, 0]}
+    store(db, *(run("m", marks[method], method=method, dataset=name) for method in marks for name in "xy"))
+    page("compare", a="m:open:zero-shot", b="m:open:cot")
+    assert (
+        files["datasets"][["run_a", "run_b", "difference"]].to_numpy().tolist()
+        == [["m:open:zero-shot", "m:open:cot", -50]] * 2
+    )
+    won = files["only_b"][["run", "answer", "answer_outcome", "other_run", "other", "other_outcome"]]
+    assert (
+        won.to_numpy().tolist()
+        == [["m:open:cot", "right", "Correct", "m:open:zero-shot", "wrong", "Wrong"]] * 4
+    )
+    grid = files["methods"][["method:cot", "difference:cot", "baseline", "format"]]
+    assert grid.to_numpy().tolist() == [[75, 50, "zero-shot", "open"]]
