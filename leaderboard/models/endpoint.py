@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
+from urllib.request import getproxies
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.extra_body import HIDDEN, without_secrets
@@ -31,6 +32,10 @@ class Endpoint:
     @property
     def api_version(self) -> str | None:
         return self.query.get(_API_VERSION)
+
+    @property
+    def may_use_proxy(self) -> bool:
+        return bool(getproxies().keys() & {urlsplit(self.url).scheme, "all"})
 
     @property
     def key_headers(self) -> dict[str, str]:

@@ -10,6 +10,7 @@ from typing import Any
 from leaderboard.errors import LeaderboardError, option, spelled
 from leaderboard.models.backend import Deliver, Reply, Request, user
 from leaderboard.models.connection import Connection
+from leaderboard.models.direct_connection import DirectConnection
 from leaderboard.models.endpoint import OPENAI, Endpoint
 from leaderboard.models.faults import Fault
 from leaderboard.models.giving_up import Watch
@@ -64,7 +65,7 @@ class ServerBackend:
             raise LeaderboardError(f"No way to reach {self.model}: set OPENAI_API_KEY, or give {elsewhere}")
         wanted = min(self._concurrency, len(requests))
         while len(self._connections) < wanted:
-            self._connections.append(Connection(self._endpoint, self._timeout))
+            self._connections.append(self._connect())
         waiting = iter(enumerate(requests))
         lock, stop = threading.Lock(), threading.Event()
         failures: list[Exception] = []
@@ -99,6 +100,13 @@ class ServerBackend:
             stop.set()
         if failures:
             raise failures[0]
+
+    def _connect(self) -> Connection:
+        if not (self._endpoint.home or self._endpoint.may_use_proxy):
+            return DirectConnection(self._endpoint, self._timeout)
+        from leaderboard.models.openai_connection import OpenAIConnection  # it takes a second
+
+        return OpenAIConnection(self._endpoint, self._timeout)
 
     def _persist(
         self, connection: Connection, request: Request, stop: threading.Event, on_wait: Callable[[], None]

@@ -1,4 +1,5 @@
 import socket
+import threading
 import time
 
 import openai
@@ -19,6 +20,19 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(waiting, "FIRST_WAIT", 0.001)
 
 
+@pytest.fixture(params=["straight", "through the openai client"])
+def either_route(request, monkeypatch):
+    """The client is used for the server that OPENAI_BASE_URL names."""
+    start = ScriptedServer.__enter__
+
+    def start_as_home(server):
+        monkeypatch.setenv("OPENAI_BASE_URL", start(server).url)
+        return server
+
+    if request.param != "straight":
+        monkeypatch.setattr(ScriptedServer, "__enter__", start_as_home)
+
+
 def requests(count=1, **settings):
     return [Request([user(f"Question {number}")], 16, **settings) for number in range(count)]
 
@@ -29,6 +43,7 @@ def play(script, count=1, journal=None, **options):
         return ask(backend, requests(count), journal), server
 
 
+@pytest.mark.usefixtures("either_route")
 def test_a_reply_keeps_its_usage_and_reasoning():
     (reply,), server = play([completion("B", reasoning_content="Hmm.")])
     assert (reply.text, reply.reasoning) == ("B", "Hmm.")
@@ -70,6 +85,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
+@pytest.mark.usefixtures("either_route")
 def test_a_passing_fault_is_retried_and_a_lasting_one_is_a_failed_call(fault):
     (mended, failed), server = play([fault, "B", fault], 2)
     assert mended.text == "B"
@@ -93,6 +109,7 @@ def test_odd_replies_are_read_at_the_first_call(raw, text):
     assert (reply.text, len(server.calls)) == (text, 1)
 
 
+@pytest.mark.usefixtures("either_route")
 def test_retry_after_is_honoured():
     times = []
 
@@ -111,6 +128,7 @@ def test_retry_after_is_honoured():
         *([Raw(" " * 200 + "{}", status, drip=0.02)] for status in (200, 500)),
     ],
 )
+@pytest.mark.usefixtures("either_route")
 def test_the_time_out_covers_the_whole_call(slow):
     (reply,), _ = play(slow, timeout=0.3, retries=0)
     assert "no reply within 0.3 s" in reply.usage["error"]
@@ -151,6 +169,7 @@ def test_one_long_prompt_does_not_lift_the_limit_on_the_rest():
         (Raw("", 307, {"location": "/elsewhere"}), "--base-url"),
     ],
 )
+@pytest.mark.usefixtures("either_route")
 def test_a_hopeless_fault_stops_at_once_and_keeps_what_came_before(fault, cure, tmp_path):
     journal = Journal(tmp_path / "journal")
     with ScriptedServer(["A", fault, "B"]) as server:
@@ -159,6 +178,50 @@ def test_a_hopeless_fault_stops_at_once_and_keeps_what_came_before(fault, cure, 
             ask(backend, requests(3), journal)
         assert len(server.calls) == 2
         assert [reply.text for reply in ask(backend, requests(3), journal)] == ["A", "B", "B"]
+
+
+@pytest.mark.usefixtures("either_route")
+def test_a_redirect_is_not_followed():
+    with ScriptedServer(["B"]) as other, pytest.raises(LeaderboardError, match="307"):
+        play([Raw("", 307, headers={"location": f"{other.url}/chat/completions"})])
+    assert not other.calls
+
+
+@pytest.mark.usefixtures("either_route")
+def test_a_reply_over_the_largest_size_is_a_failed_call(monkeypatch):
+    monkeypatch.setattr("leaderboard.models.connection._LARGEST_REPLY", 1 << 20)
+    (reply,), _ = play(["B" * (2 << 20)], retries=0)
+    assert "over 1 MB" in reply.usage["error"]
+
+
+@pytest.mark.usefixtures("either_route")
+def test_the_environments_proxy_is_used(monkeypatch):
+    with ScriptedServer(["from the proxy"]) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        for exempt, text in ("", "from the proxy"), ("127.0.0.1", "B"):
+            monkeypatch.setenv("no_proxy", exempt)
+            assert play(["B"])[0][0].text == text
+
+
+@pytest.mark.usefixtures("either_route")
+def test_a_late_reply_is_not_taken_for_the_next_calls():
+    def script(call):
+        return Raw(completion("late").body, drip=0.02) if call.prompt.endswith("0") else call.prompt
+
+    (late, second), _ = play(script, 2, timeout=1, retries=0)
+    assert (late.text, second.text) == (None, "Question 1")
+
+
+@pytest.mark.usefixtures("either_route")
+def test_a_connection_that_the_server_closed_between_calls_costs_no_try(monkeypatch):
+    closed = threading.Event()
+    monkeypatch.setattr("scripted_server._Handler.handle", lambda handler: handler.handle_one_request())
+    monkeypatch.setattr(ScriptedServer, "close_request", lambda _, request: request.close() or closed.set())
+    with ScriptedServer(["B"]) as server:
+        backend = open_backend("m", base_url=server.url, retries=0)
+        ask(backend, requests())
+        assert closed.wait(30)
+        assert ask(backend, requests())[0].text == "B"
 
 
 def test_an_outage_stops_the_job():
@@ -174,7 +237,11 @@ def test_a_server_that_is_not_there_is_reported():
             ask(backend, requests(50))
 
 
-def test_openai_credentials_go_only_to_their_own_endpoint(monkeypatch):
+@pytest.mark.parametrize("proxy_named", [False, True])
+def test_openai_credentials_go_only_to_their_own_endpoint(monkeypatch, proxy_named):
+    if proxy_named:  # then the openai client also calls the other server
+        monkeypatch.setenv("http_proxy", "http://127.0.0.1")
+        monkeypatch.setenv("no_proxy", "*")
     with ScriptedServer(["B"]) as home, ScriptedServer(["B"]) as other:
         monkeypatch.setenv("OPENAI_BASE_URL", home.url)
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
