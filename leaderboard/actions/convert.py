@@ -13,10 +13,10 @@ from leaderboard.actions.selection import benchmark_of
 from leaderboard.errors import LeaderboardError, check_keywords, check_names, option
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.tables.question_files import read_questions
-from leaderboard.models.asking import Asker
+from leaderboard.models.asking import Asker, cost_noted_on_stop
 from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.conversion.rules import needs_choices
-from leaderboard.models.conversion.stages import Stages
+from leaderboard.models.conversion.stages import Stages, has_answer
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
 from leaderboard.records import Decision, Progress, Question
@@ -84,8 +84,9 @@ def convert_and_report(
         log = Journal.of_job(journal, database.path, "convert", benchmark, model)
         asker = Asker(open_backend(model, **where), log, default_cap=None if max_tokens else _MAX_TOKENS)
         cap = max_tokens or _MAX_TOKENS
-        for decided in _by_model(asker, rest, stored, threshold, cap, progress or (lambda *_: None)):
-            keep(decided)
+        with cost_noted_on_stop([asker]):
+            for decided in _by_model(asker, rest, stored, threshold, cap, progress or (lambda *_: None)):
+                keep(decided)
         log.discard()
         notes += asker.notes()
     else:
@@ -149,7 +150,13 @@ def _by_model(
         """The bar counts questions, so it steps back for those that go on to the second stage."""
         progress(f"Asking {model}{asker.status}", start + len(batch) - asked + done, len(keys))
 
-    ask = partial(asker.ask_unless_known, max_tokens=max_tokens, known=earlier.get, progress=report)
+    ask = partial(
+        asker.ask_unless_known,
+        max_tokens=max_tokens,
+        known=earlier.get,
+        progress=report,
+        has_answer=has_answer,
+    )
     for start in range(0, len(keys), _BATCH):
         batch = keys[start : start + _BATCH]
         decisions = Stages(model, threshold, ask).decide([questions[key] for key in batch])

@@ -7,7 +7,7 @@ from importlib import import_module
 import typer
 
 from leaderboard.cli.flag_groups import expanded
-from leaderboard.cli.output import complain
+from leaderboard.cli.output import complain, notes_of
 from leaderboard.errors import LeaderboardError
 
 # name: "module:function", in the order that `--help` lists them
@@ -60,5 +60,5 @@ def main() -> None:
         command = f"leaderboard {sys.argv[1]}" if sys.argv[1] in COMMANDS else "leaderboard"
         complain(f"{command}: {error.format_message().rstrip('.')}; see `{command} --help`")
     except LeaderboardError as error:
-        complain(str(error))
+        complain(str(error), *notes_of(error))
     sys.exit(2)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from leaderboard.cli import options
 from leaderboard.cli.flag_groups import Flags
-from leaderboard.cli.output import complain, report, say, staged_progress, table
+from leaderboard.cli.output import complain, report, resumable, say, staged_progress, table
 from leaderboard.formats.base import column_map
 from leaderboard.text import preview
 
@@ -40,7 +40,7 @@ def convert(
     """Find the multiple-choice questions that work without their choices."""
     from leaderboard.actions.convert import convert_and_report
 
-    with staged_progress() as progress:
+    with resumable(), staged_progress() as progress:
         outcome = convert_and_report(db=db, columns=column_map(columns), progress=progress, **flags, **where)
     frame = outcome.table
     if as_json:

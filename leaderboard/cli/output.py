@@ -31,9 +31,15 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
-def complain(text: str) -> None:
-    """One line on standard error."""
-    print(printable(text).replace("\n", "\\n"), file=sys.stderr)
+def complain(*texts: str) -> None:
+    """One line each on standard error."""
+    for text in texts:
+        print(printable(text).replace("\n", "\\n"), file=sys.stderr)
+
+
+def notes_of(error: BaseException) -> list[str]:
+    """What was added to it on its way, such as the cost so far."""
+    return getattr(error, "__notes__", [])
 
 
 def report(frame: pd.DataFrame, as_json: bool, columns: Sequence[str] | None = None, digits: int = 1) -> None:
@@ -82,8 +88,8 @@ def resumable() -> Iterator[None]:
     """Around work that keeps what it has done, to say so after Ctrl-C."""
     try:
         yield
-    except KeyboardInterrupt:
-        complain("Stopped. The replies so far are safe, and the same command resumes.")
+    except KeyboardInterrupt as stop:
+        complain("Stopped. The replies so far are safe, and the same command resumes.", *notes_of(stop))
         raise Exit(_INTERRUPTED) from None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
@@ -137,39 +137,46 @@ def ask(
     requests: Sequence[Request],
     journal: Journal | None = None,
     progress: Progress = lambda done, total: None,
-    hear: Callable[[Reply, bool], None] = lambda reply, new: None,
+    hear: Callable[[int, Reply, bool], None] = lambda index, reply, new: None,
+    on_reply: Deliver = lambda index, reply: None,
 ) -> list[Reply]:
     """The replies, in order. Identical requests are asked once, and journalled ones not at all.
 
     A failed call is not journalled, so it is asked again next time. `hear` is given each distinct reply,
-    and whether it is new or from the journal.
+    with its first request's index and whether it is new or from the journal. `on_reply` is given every request's.
     """
     identity = backend.identity
     keys = [request_key(identity, request) for request in requests]
-    distinct = dict(zip(keys, requests, strict=True))
-    replies = journal.find(distinct) if journal else {}
-    missing = [key for key in distinct if key not in replies]
-    copies = Counter(keys)
-    done = sum(copies[key] for key in replies)
+    copies: dict[str, list[int]] = defaultdict(list)
+    for index, key in enumerate(keys):
+        copies[key].append(index)
+    replies = journal.find(copies) if journal else {}
+    missing = [key for key in copies if key not in replies]
+    done = 0
 
     def report() -> None:
         progress(done, len(requests))
 
-    def deliver(index: int, reply: Reply) -> None:
+    def pass_on(key: str, new: bool) -> None:
         nonlocal done
-        done += copies[missing[index]]
+        done += len(copies[key])
+        hear(copies[key][0], replies[key], new)
+        for index in copies[key]:
+            on_reply(index, replies[key])
+
+    def deliver(index: int, reply: Reply) -> None:
         if journal and reply.text is not None:
             journal.add(missing[index], reply)
         replies[missing[index]] = reply
-        hear(reply, True)
+        pass_on(missing[index], True)
         report()
 
-    for reply in replies.values():
-        hear(reply, False)
+    for key in replies:
+        pass_on(key, False)
     report()
     if missing:
         with closing(journal) if journal else nullcontext():
-            backend.answer([distinct[key] for key in missing], deliver, report)
+            backend.answer([requests[copies[key][0]] for key in missing], deliver, report)
     return [replies[key] for key in keys]
 
 

@@ -12,6 +12,7 @@ from scripted_server import Raw, ScriptedServer, completion, failure
 import leaderboard
 from leaderboard.errors import LeaderboardError
 from leaderboard.models import waiting
+from leaderboard.models.backend import Reply
 from leaderboard.store import reads
 
 QUESTIONS = 40
@@ -214,6 +215,30 @@ def test_a_default_cap_that_reasoning_uses_up_stops_the_run(run, server, db, cut
     assert not server.calls and not db.exists()
 
 
+def test_a_model_that_answers_and_then_runs_on_to_the_cap_is_not_stopped(run, cli):
+    more = " It is a number, and there is much to say about it." * 20
+    assert run(script=lambda call: completion(f"The answer is {number(call)}.{more}", "length")).status == 0
+    assert board(cli) == (100, 0, 0)
+
+
+def test_a_judge_and_convert_notice_reasoning_with_no_tag(grade, cli, server, tmp_path):
+    assert "1,024 tokens" in grade(script=[real.CUT_OFFS["reasoning with no tag"]]).err
+    rows = [{"question": f"Say {n}.", "choices": [str(n), "x"], "gold": "A"} for n in range(QUESTIONS)]
+    command = ("convert", write_lines(tmp_path / "mcq.jsonl", rows), "--model", "m", "--base-url", server.url)
+    assert "1,024 tokens" in cli(*command).err
+    assert grade(script=[completion("GRADE: Correct\nAnd also", "length")], judge="j2").status == 0
+
+
+def test_a_stop_for_the_cap_in_the_second_format_stores_neither(cli, server, db, tmp_path):
+    rows = [{"question": f"Say {n}.", "choices": [str(n), "x"], "gold": "A"} for n in range(8)]
+    command = ("run", write_lines(tmp_path / "few.jsonl", rows), "--model", "m", "--base-url", server.url)
+    server.script = [real.OPENAI_CUT_OFF]
+    assert cli(*command).status == 2 and not db.exists()
+    server.script = right_unless(lambda call: number(call) == 0, real.OPENAI_CUT_OFF)
+    assert cli(*command, "--label", "again").status == 0
+    assert leaderboard.sql("SELECT count(*) AS n FROM results").n[0] == 16
+
+
 def test_a_cap_that_the_user_gave_is_kept_to(run, cli):
     assert run("--max-tokens", 1024, script=thinker(lambda n: 2000)).status == 0
     assert board(cli) == (0, QUESTIONS, 0)
@@ -339,6 +364,43 @@ def test_the_progress_bar_and_the_result_give_the_cost(questions, server, model,
     assert done.cost[0] == pytest.approx(QUESTIONS * cost)
     assert note in done.attrs["notes"]
     assert f"${QUESTIONS * cost:.2f} so far" in titles[-1] and len(set(titles)) > 10
+
+
+def billed(text, ending="stop"):
+    return Raw(completion(text, ending).body | {"usage": {"prompt_tokens": 9, "cost": 0.25}})
+
+
+def test_a_stop_says_what_was_spent(grade, run):
+    def five_then_no_credit(call):
+        return billed("1") if call.number < 5 else failure(429, code="insufficient_quota")
+
+    for stopped, cost in [
+        (run("--concurrency", 1, model="a", script=five_then_no_credit), "$1.25"),
+        (run("--concurrency", 1, model="b", script=[billed("", "length")]), "$3.00"),
+        (grade("--concurrency", 1, script=five_then_no_credit), "$1.25"),
+    ]:
+        assert stopped.status == 2
+        assert stopped.err.splitlines()[1:] == [f"Cost: {cost}, as the server reported it."]
+
+
+def test_ctrl_c_says_what_was_spent(run, monkeypatch):
+    def interrupt(backend, requests, deliver, on_wait):
+        deliver(0, Reply("0", {"cost": 0.25}))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("leaderboard.models.server.ServerBackend.answer", interrupt)
+    stopped = run()
+    assert stopped.status == 130 and "Cost: $0.25" in stopped.err
+
+
+def test_unknown_tokens_are_never_zero(run):
+    uncounted = Raw(completion("1").body | {"usage": None})
+    [row] = run("--json", script=[uncounted]).json
+    assert (row["input_tokens"], row["output_tokens"]) == (None, None)
+    assert run("--json").json[0]["input_tokens"] == 0  # nothing was left to ask
+    assert run(model="table", script=[uncounted]).status == 0
+    partly = run("--json", model="partly", script=right_unless(lambda call: number(call) < 3, uncounted))
+    assert partly.json[0]["input_tokens"] == 10 * (QUESTIONS - 3) and "no count for 3 responses" in partly.err
 
 
 def test_an_unknown_cost_is_never_zero(run):

@@ -21,6 +21,12 @@ CUT_OFFS = {
     "no message": Raw({"choices": [{"finish_reason": "length"}]}),
     "reasoning apart": completion(None, "length", reasoning_content="Let me see"),
     "reasoning in the text": completion("<think>Let me see", "length"),
+    "reasoning with no tag": completion(
+        "Okay, what am I asked for? Let me think about it. "
+        + "Hmm, wait, I should check that again. " * 20
+        + "So",
+        "length",
+    ),
 }
 
 

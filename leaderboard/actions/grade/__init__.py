@@ -19,7 +19,7 @@ from leaderboard.grading import function
 from leaderboard.grading.exact import EXACT, grade_exactly
 from leaderboard.grading.judge.grader import PREFIX, Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template
-from leaderboard.models.asking import Asker
+from leaderboard.models.asking import Asker, cost_noted_on_stop
 from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.extra_body import ExtraBody
 from leaderboard.models.journal import Journal
@@ -92,6 +92,8 @@ def grade_and_report(
             f"a primary grader covers the whole of a run: give {option('primary')} without {option('dataset')}"
         )
 
+    askers: list[Asker] = []
+
     def graders() -> Iterator[Grader]:
         """One at a time, so that only one local judge's weights are in memory."""
         for each in judges:
@@ -107,6 +109,7 @@ def grade_and_report(
             log = Journal.of_job(journal, database.path, *job)
             default_cap = None if max_tokens else each.template.max_tokens
             asker = Asker(backend, log, dry_run, default_cap, has_effort=not where.get("local"))
+            askers.append(asker)
             yield AskedJudge(each.grader, each, asker, earlier)
             if not dry_run:
                 log.discard()
@@ -114,18 +117,19 @@ def grade_and_report(
             yield _without_model(grader, runs, primary, rating)
 
     rows, notes, first_prompt = [], [], None
-    for each in graders():
-        job = _Job(database, each, runs, selection.datasets or (), dry_run)
-        job.run(progress or (lambda *_: None))
-        if isinstance(each, AskedJudge) and not (each.earlier or only_unsure):
-            each.asker.check_answered()
-        rows += job.finish(primary)
-        notes += job.notes
-        if isinstance(each, AskedJudge):
-            if dry_run:
-                notes.append(f"{each.name} would be asked {count(each.asker.estimate.calls, 'time')}.")
-                first_prompt = first_prompt or each.asker.first_prompt
-            notes += each.asker.notes()
+    with cost_noted_on_stop(askers):
+        for each in graders():
+            job = _Job(database, each, runs, selection.datasets or (), dry_run)
+            job.run(progress or (lambda *_: None))
+            if isinstance(each, AskedJudge) and not (each.earlier or only_unsure):
+                each.asker.check_answered()
+            rows += job.finish(primary)
+            notes += job.notes
+            if isinstance(each, AskedJudge):
+                if dry_run:
+                    notes.append(f"{each.name} would be asked {count(each.asker.estimate.calls, 'time')}.")
+                    first_prompt = first_prompt or each.asker.first_prompt
+                notes += each.asker.notes()
     return Outcome(pd.DataFrame(rows), notes, first_prompt)
 
 

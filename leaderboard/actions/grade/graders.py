@@ -59,6 +59,7 @@ class AskedJudge:
             judge.template.max_tokens,
             lambda p: self.earlier.get(prompt_key(p)),
             progress,
+            judge.has_verdict,
         )
         for (place, prompt), reply in zip(prompts.items(), replies, strict=True):
             if reply is not NOT_ASKED:

@@ -11,13 +11,13 @@ import pandas as pd
 from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.run import resuming
 from leaderboard.actions.run.plan import Planner
-from leaderboard.actions.run.runner import Runner
+from leaderboard.actions.run.runner import TOKENS, Runner
 from leaderboard.actions.run.votes import read_votes
 from leaderboard.errors import LeaderboardError, check_names, check_positive, option
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary as tasks
-from leaderboard.models.asking import Asker
+from leaderboard.models.asking import Asker, cost_noted_on_stop
 from leaderboard.models.backend import Where, open_backend
 from leaderboard.models.extra_body import ExtraBody
 from leaderboard.models.journal import Journal
@@ -66,8 +66,8 @@ def run_and_report(
 
     `questions` is a file, a folder or "elementary". `extra_body` is a dict or its JSON text. `where` says where
     the model is, with `base_url`, `local` and the other keywords of the command's flags. `cost` is in US dollars,
-    and missing where unknown; a dry run gives `min_cost` and `max_cost`. `attrs["notes"]` has what the user
-    should know, and `attrs["prompt"]` has the first prompt.
+    and like the tokens is missing where unknown; a dry run gives `min_cost` and `max_cost`. `attrs["notes"]` has
+    what the user should know, and `attrs["prompt"]` has the first prompt.
     """
     how, elementary = find_method(method, read_votes), os.fspath(questions) == ELEMENTARY
     check_positive(trials=trials, sample=sample, size=size, max_tokens=max_tokens)
@@ -113,11 +113,13 @@ def run_and_report(
     job = ("run", Path(questions).name, key, format, sample, backend.identity, replace)
     log = Journal.of_job(journal, database.path, *job)
     asker = Asker(backend, log, dry_run, None if max_tokens else limit, has_effort=not where.get("local"))
-    counts = Runner(database, asker, progress or (lambda *_: None), replace, notes).run(plans)
+    with cost_noted_on_stop([asker]):
+        counts = Runner(database, asker, progress or (lambda *_: None), replace, notes).run(plans)
     table = pd.DataFrame(
         plan.key._asdict() | {"responses": len(plan.items) + plan.stored, "stored": plan.stored} | each
         for plan, each in zip(plans, counts, strict=True)
     )
+    table = table.astype({name: "Int64" for name in TOKENS if name in table and table[name].hasnans})
     return Outcome(table, notes, next((plan.first_prompt for plan in plans if plan.items), None))
 
 

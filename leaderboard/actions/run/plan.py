@@ -9,6 +9,7 @@ from typing import Any
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.models import forms
+from leaderboard.models.backend import Reply
 from leaderboard.models.conversion.rules import needs_choices
 from leaderboard.models.examples import ExamplePool
 from leaderboard.models.kinship import Kinship
@@ -47,7 +48,8 @@ class Plan:
     stored: int = 0  # further responses, which the database already has
 
     def conversations(self, items: Sequence[Item]) -> list[Conversation]:
-        return [self.method.converse(item.shown, replace(self.sampling, trial=item.trial)) for item in items]
+        samplings = {trial: replace(self.sampling, trial=trial) for trial in {item.trial for item in items}}
+        return [self.method.converse(item.shown, samplings[item.trial]) for item in items]
 
     @property
     def first_prompt(self) -> str:
@@ -79,6 +81,10 @@ class Plan:
         )
         response.verdicts.append(grade_by_rules(response))
         return response
+
+    def has_answer(self, item: Item, reply: Reply) -> bool:
+        """Whether a reply that was cut off gave one first. The elementary tasks cut off wordy replies by design."""
+        return item.shown.verbatim or self.graded(item, Answer([], reply)).verdicts[0].status != "truncated"
 
     def with_threshold(self, threshold: float) -> "Plan":
         sampling = replace(self.sampling, threshold=threshold)

@@ -1,10 +1,8 @@
 """Carry out plans: ask, grade and store, a batch at a time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import chain
 from statistics import fmean
 from typing import Any
 
@@ -12,9 +10,10 @@ from leaderboard import records
 from leaderboard.actions.import_results.job import ingest
 from leaderboard.actions.run import resuming
 from leaderboard.actions.run.plan import Item, Plan
+from leaderboard.actions.run.storer import Storer
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.asking import Asker
-from leaderboard.models.backend import Reply, Request
+from leaderboard.models.backend import Deliver, Reply, Request
 from leaderboard.models.conversations import converse
 from leaderboard.models.methods import voting
 from leaderboard.models.methods.base import Answer
@@ -26,7 +25,8 @@ from leaderboard.text import count
 ORIGIN = "leaderboard run"
 BATCH = 2560  # responses
 # `no_answer` and `truncated` are also counted in `wrong`.
-_COUNTS = ("asked", "correct", "wrong", "no_answer", "truncated", "failed", "input_tokens", "output_tokens")
+_COUNTS = ("asked", "correct", "wrong", "no_answer", "truncated", "failed")
+TOKENS = ("input_tokens", "output_tokens")
 
 
 @dataclass
@@ -48,17 +48,21 @@ class Runner:
             return [asdict(estimate) for estimate in estimates]
         waiting = [plan for plan in plans if plan.items]
         self._calls = sum((len(plan.items) + len(plan.validation)) * plan.method.calls for plan in waiting)
-        rows, totals = [], Counter[str]()
-        for plan in plans:
-            before = replace(self.asker.bill)
-            counts = self._carry_out(plan)
-            totals.update(counts)
-            rows.append({name: counts[name] for name in _COUNTS} | {"cost": self.asker.bill.since(before)})
-        self._advise(totals, plans[0].sampling.max_tokens)
+        totals, costs = [Counter[str]() for _ in plans], []
+        with Storer(self._store) as storer:
+            for plan, counts in zip(plans, totals, strict=True):
+                before = replace(self.asker.bill)
+                self._carry_out(plan, storer, counts)
+                costs.append(self.asker.bill.since(before))
+            storer.commit()
+        self._advise(sum(totals, Counter[str]()), plans[0].sampling.max_tokens)
         # The earlier turns of a conversation that failed part-way are in the journal alone.
         if not (self._first_failure and plans[0].method.calls > 1):
             self.asker.journal.discard()
-        return rows
+        return [
+            {name: counts[name] for name in _COUNTS} | _tokens(counts) | {"cost": cost}
+            for counts, cost in zip(totals, costs, strict=True)
+        ]
 
     def _rehearse(self, plan: Plan) -> Estimate:
         self.asker.estimate = Estimate()
@@ -82,25 +86,31 @@ class Runner:
                 f"Cut off at {cap:,} tokens: {count(cut_off, 'response')}, of which {counts['truncated']:,} gave "
                 f"no answer and so count as wrong. A higher {option('max_tokens')} asks only these again."
             )
+        if (uncounted := counts["uncounted"]) and any(counts[name] for name in TOKENS):
+            self.notes.append(
+                f"The token totals are too low: the server sent no count for {count(uncounted, 'response')}."
+            )
         if adjusted := self.asker.backend.settings.get("adjusted"):
             self.notes.append(f"The server refused a parameter, so the run records a change: {adjusted}.")
         self.notes += self.asker.notes()
 
-    def _carry_out(self, plan: Plan) -> Counter[str]:
-        totals = Counter[str]()
+    def _carry_out(self, plan: Plan, storer: Storer, totals: Counter[str]) -> None:
         if plan.items and plan.validation:
             plan = self._validated(plan)
-        answered = (self._records(plan, *batch, totals) for batch in self._batches(plan))
-        if self.replace:  # in one write, so that the old run stays until the new one is complete
-            self._store(chain.from_iterable(answered))
-            return totals
-        with ThreadPoolExecutor(1) as storer:  # one batch is graded and stored while the next is asked
-            storing: Future[object] = storer.submit(lambda: None)
-            for batch in answered:
-                storing.result()
-                storing = storer.submit(self._store, batch)
-            storing.result()
-        return totals
+        for start in range(0, len(plan.items), BATCH):
+            answers = self._answers(
+                plan,
+                plan.items[start : start + BATCH],
+                lambda item, answer: storer.add(self._graded(plan, item, answer, totals)),
+            )
+            if not (start or plan.stored):
+                _check_answered(plan, answers)
+            storer.add([Run(plan.key, RULES, ORIGIN, plan.settings | self.asker.backend.settings)])
+            # A run is replaced in one write, so that the old one stays until the new one is complete.
+            incomplete = self.replace and start + BATCH < len(plan.items)
+            if not (incomplete or self.asker.cap_in_doubt):
+                storer.commit()
+        storer.wait()
 
     def _store(self, items: Iterable[records.Item]) -> None:
         for key, stored in ingest(self.db, items, ORIGIN, replace=self.replace).runs.items():
@@ -110,43 +120,30 @@ class Runner:
                     "`leaderboard grade` has it judge them."
                 )
 
-    def _batches(self, plan: Plan) -> Iterator[tuple[list[Item], list[Answer]]]:
-        for start in range(0, len(plan.items), BATCH):
-            items = plan.items[start : start + BATCH]
-            answers = self._answers(plan, items)
-            if not (start or plan.stored) and all(answer.reply.text is None for answer in answers):
-                cause = str(answers[0].reply.usage.get("error")).rstrip(".")
-                raise LeaderboardError(
-                    f"{plan.key}: no question was answered, so nothing of it was stored. The first failure: {cause}; "
-                    "mend that, and run it again"
-                )
-            yield items, answers
+    def _graded(self, plan: Plan, item: Item, answer: Answer, totals: Counter[str]) -> Iterator[records.Item]:
+        response = plan.graded(item, answer)
+        totals.update(_counts(response))
+        self._first_failure = self._first_failure or answer.reply.usage.get("error")
+        # A failed call is unscored, so it would lift the score if it replaced a reply that was cut off.
+        if not (item.cut_off_at and answer.reply.text is None):
+            yield response
 
-    def _records(
-        self, plan: Plan, items: Sequence[Item], answers: list[Answer], totals: Counter[str]
-    ) -> Iterator[records.Item]:
-        for item, answer in zip(items, answers, strict=True):
-            response = plan.graded(item, answer)
-            totals.update(_counts(response))
-            self._first_failure = self._first_failure or answer.reply.usage.get("error")
-            # A failed call is unscored, so it would lift the score if it replaced a reply that was cut off.
-            if not (item.cut_off_at and answer.reply.text is None):
-                yield response
-        yield Run(plan.key, RULES, ORIGIN, plan.settings | self.asker.backend.settings)
+    def _answers(
+        self, plan: Plan, items: Sequence[Item], on_answer: Callable[[Item, Answer], None] = lambda *_: None
+    ) -> list[Answer]:
+        def ask(requests: list[Request], owners: list[int], deliver: Deliver) -> None:
+            self.asker.ask(
+                requests, self._report, lambda at, reply: plan.has_answer(items[owners[at]], reply), deliver
+            )
+            self._done += len(requests)
 
-    def _answers(self, plan: Plan, items: Sequence[Item]) -> list[Answer]:
         end = self._done + len(items) * plan.method.calls
-        answers = converse(plan.conversations(items), self._ask)
+        answers = converse(plan.conversations(items), ask, lambda at, answer: on_answer(items[at], answer))
         self._done = end  # a conversation that failed made fewer calls than were counted for it
         return answers
 
-    def _ask(self, requests: list[Request]) -> list[Reply]:
-        title = f"Asking {self.asker.backend.model}"
-        replies = self.asker.ask(
-            requests, lambda done, _: self.progress(title + self.asker.status, self._done + done, self._calls)
-        )
-        self._done += len(requests)
-        return replies
+    def _report(self, done: int, _: int) -> None:
+        self.progress(f"Asking {self.asker.backend.model}{self.asker.status}", self._done + done, self._calls)
 
     def _validated(self, plan: Plan) -> Plan:
         """The plan, with the threshold that does best on its validation questions."""
@@ -174,6 +171,15 @@ class Runner:
         return plan
 
 
+def _check_answered(plan: Plan, answers: list[Answer]) -> None:
+    if all(answer.reply.text is None for answer in answers):
+        cause = str(answers[0].reply.usage.get("error")).rstrip(".")
+        raise LeaderboardError(
+            f"{plan.key}: no question was answered, so nothing of it was stored. The first failure: {cause}; "
+            "mend that, and run it again"
+        )
+
+
 def _counts(response: records.Response) -> dict[str, int]:
     verdict, usage = response.verdicts[0], response.usage or {}
     return {
@@ -183,9 +189,15 @@ def _counts(response: records.Response) -> dict[str, int]:
         "failed" if verdict.status == "error" else verdict.status: 1,
         "cut_off": int("max_tokens" in usage),
         "failed_again" if verdict.status == "error" else "asked_again": int("asked_again_after" in usage),
+        "uncounted": int(verdict.status != "error" and not usage.keys() >= set(TOKENS)),
         "input_tokens": usage.get("input_tokens", 0),
         "output_tokens": usage.get("output_tokens", 0),
     }
+
+
+def _tokens(counts: Counter[str]) -> dict[str, int | None]:
+    """None where the server counted none of them."""
+    return {name: counts[name] or (None if counts["uncounted"] else 0) for name in TOKENS}
 
 
 def _is_right(plan: Plan, item: Item, answer: Answer, threshold: float) -> bool:

@@ -73,15 +73,19 @@ class Judge:
             time=datetime.now(UTC).isoformat(timespec="seconds"),
         )
 
+    def has_verdict(self, reply: str) -> bool:
+        return self._score(reply, "")[0] is not None
+
+    def _score(self, reply: str, graded: str) -> tuple[float | None, str]:
+        if self.template.scale:
+            return read_rating(reply, self.template.scale, graded)
+        return read_verdict(reply, graded, yes_or_no=self.template.yes_or_no)
+
     def _read(self, response: Response, reply: Reply) -> tuple[float | None, str]:
         if reply.text is None:
             return None, f"The call to the judge failed: {preview(str(reply.usage.get('error')), 200)}"
         graded = without_reasoning(response.response or "").strip()
-        score: float | None
-        if self.template.scale:
-            score, reason = read_rating(reply.text, self.template.scale, graded)
-        else:
-            score, reason = read_verdict(reply.text, graded, yes_or_no=self.template.yes_or_no)
+        score, reason = self._score(reply.text, graded)
         if score is None and reply.usage.get("finish_reason") == "length":
             return None, spelled(f"The judge was cut off before its verdict: raise {option('max_tokens')}.")
         if (
