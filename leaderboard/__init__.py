@@ -9,18 +9,19 @@ from typing import Any
 
 from leaderboard.errors import LeaderboardError
 
-# Each is defined in the module of `actions` that has its name.
-_FUNCTIONS = [
-    *("import_results", "fetch", "run", "grade", "convert", "rank", "gap", "compare", "robustness"),
+_ACTIONS = [
+    *("import_results", "fetch", "run", "grade", "convert", "rank", "gap", "robustness"),
     *("explain", "judges", "claims", "export", "audit", "sql", "remove", "rename", "correct"),
 ]
+# Each is defined in the module that has its name, in this package.
+_FUNCTIONS = dict.fromkeys(_ACTIONS, "actions") | {"compare": "present.comparing"}
 __all__ = ["LeaderboardError", *_FUNCTIONS]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _FUNCTIONS:
         raise AttributeError(f"module 'leaderboard' has no attribute {name!r}")
-    return getattr(import_module(f"leaderboard.actions.{name}"), name)
+    return getattr(import_module(f"leaderboard.{_FUNCTIONS[name]}.{name}"), name)
 
 
 def __dir__() -> list[str]:

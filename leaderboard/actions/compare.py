@@ -1,36 +1,88 @@
-"""`leaderboard.compare`."""
+"""Two runs, paired; and the gate between a new run and an old one."""
 
-from typing import Any, Unpack
+from dataclasses import dataclass
+from math import nan
+from typing import Any
 
 import pandas as pd
 
-from leaderboard.actions.scope import open_scope
+from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis import paired, usage
+from leaderboard.analysis.gate import Gate, gate
 from leaderboard.analysis.own_scale import with_mean_differences
+from leaderboard.analysis.power import Reach, reach
+from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope, filter_runs
+from leaderboard.analysis.scores import LEFT_OUT
+from leaderboard.analysis.statistics import ALPHA
 from leaderboard.errors import LeaderboardError, listed, option, suggestion
-from leaderboard.paths import Location
-from leaderboard.view import Filters
+from leaderboard.scales import Scale, scale_of
+from leaderboard.store.database import Database
 
 
-def compare(a: str, b: str, *, db: Location | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
-    """A minus B. Each is a model's name, with `:format`, `:method` or `:label` where it has several runs.
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    scope: Scope
+    pair: paired.Pair
+    names: tuple[str, str]  # as the user gave them
+    result: pd.Series  # a row of `paired.overall`
+    used: pd.DataFrame
+    gate: Gate | None
+    reach: Reach | None  # where the result is inconclusive
 
-    `cost_a`, `seconds_b` and the like are means for one response, on the questions that both have scored.
-    """
-    return compared(open_scope(db, filters, joined=True), a, b)[0]
+    @property
+    def row(self) -> pd.DataFrame:
+        """The figures that are public."""
+        a, b = self.scope.scores.runs.name[list(self.pair)]
+        found = pd.DataFrame(
+            [{"a": a, "b": b, **self.result["accuracy_a":"pairs"], "scale": self.result.scale}]
+        )
+        public = self.used.columns.drop(usage.INTERNAL)
+        more = {f"{name}_{side}": self.used[name][row] for name in public for row, side in enumerate("ab")}
+        more |= {name: self.result[name] for name in LEFT_OUT}
+        return with_mean_differences(found).assign(
+            **more, **(self.reach._asdict() if self.reach else dict.fromkeys(Reach._fields, nan))
+        )
+
+    def broken(self, db: Database, most: int) -> tuple[int, pd.DataFrame]:
+        """How many questions A did worse on, and the clearest of them, from the failed datasets first.
+
+        In each row `answer` is B's, and `other` is A's.
+        """
+        listing = Listing(db, self.scope, QuestionFilter("right"), (self.pair[1], self.pair[0]))
+        failed = [each.dataset for each in self.gate.failures if each.kind == "score"] if self.gate else []
+        lost = listing.questions.query("lead > 0")
+        lost = lost.assign(failed=lost.dataset.isin(failed))
+        first = lost.sort_values(["failed", "lead"], ascending=False, kind="stable").head(most)
+        return len(lost), listing.with_answers(first) if len(first) else first
 
 
-def compared(scope: Scope, a: str, b: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The comparison, and the two runs' usage."""
-    first, second = _find_run(scope, a), _find_run(scope, b)
-    found = paired.overall(scope, [(first.Index, second.Index)])
-    found = found.assign(a=first.name, b=second.name)
-    found = with_mean_differences(found[["a", "b", *found.loc[:, "accuracy_a":"pairs"], "scale"]])
-    used = paired.usage(scope, (first.Index, second.Index))
-    public = used.columns.drop(usage.INTERNAL)
-    sides = {f"{name}_{side}": used[name][row] for name in public for row, side in enumerate("ab")}
-    return found.assign(**sides), used
+def compared(scope: Scope, a: str, b: str, *, gated: bool = False, margin: float | None = None) -> Comparison:
+    """A `margin` implies the gate. It is in the points that the scores are shown in."""
+    pair = (_find_run(scope, a).Index, _find_run(scope, b).Index)
+    result, decided = paired.overall(scope, [pair]).iloc[0], None
+    inconclusive = result.p_value > ALPHA
+    if gated or margin is not None:
+        if pair[0] == pair[1]:
+            raise LeaderboardError(f"{a} and {b} are the same run, so the gate could never fail; name two")
+        decided = gate(scope, pair, _points_of_100(margin or 0, scale_of(result.scale)))
+        # Where every call of the new run failed, nothing is shared either, but that is a regression.
+        if not result.pairs and not (result.unscored_a and decided.failures):
+            raise LeaderboardError(
+                f"{a} and {b} have no scored question in common, so the gate cannot compare them"
+            )
+        inconclusive = decided.verdict == "inconclusive"
+    found = reach(scope, pair, decided.margin if decided else 0) if inconclusive else None
+    return Comparison(scope, pair, (a, b), result, paired.usage(scope, pair), decided, found)
+
+
+def _points_of_100(margin: float, scale: Scale) -> float:
+    if not 0 <= margin < abs(scale.span):
+        raise LeaderboardError(
+            f"{option('margin')} {margin:g}: give 0 or more points and less than {abs(scale.span):g}, "
+            f"as these scores run {scale.words}"
+        )
+    return 100 * margin / abs(scale.span)
 
 
 def _find_run(scope: Scope, name: str) -> Any:

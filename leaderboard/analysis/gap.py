@@ -10,13 +10,19 @@ from leaderboard.analysis.statistics import places, ratio
 
 _SAME = ["model", "method", "label"]
 _NAMES = {"accuracy_a": "mcq", "accuracy_b": "open", "difference": "gap"}
-_NAMES |= {"only_a": "only_mcq", "only_b": "only_open"}
+_NAMES |= {
+    "only_a": "only_mcq",
+    "only_b": "only_open",
+    "unscored_a": "unscored_mcq",
+    "unscored_b": "unscored_open",
+}
+_UNUSED = ["wins", "losses", "failed_a", "failed_b", "missing_a", "missing_b"]
 
 
 def gap(scope: Scope) -> pd.DataFrame:
     """One row for each pair of runs that share a question, the best open score first."""
     pairs = paired_runs(scope.selecting(format=None).runs)
-    found = paired.overall(scope, pairs).drop(columns=["wins", "losses"]).rename(columns=_NAMES)
+    found = paired.overall(scope, pairs).drop(columns=_UNUSED).rename(columns=_NAMES)
     rows = _runs(scope, pairs).join(found).query("pairs > 0")
     return rows.assign(
         relative_drop=100 * ratio(rows.gap, rows.mcq),

@@ -5,6 +5,7 @@ import pandas as pd
 from leaderboard.analysis import paired
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.scope import Scope, stored
+from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.analysis.statistics import ALPHA
 
 _PLAIN_METHODS = ("zero-shot", "zero_shot", "direct")
@@ -16,7 +17,7 @@ def method_grid(scope: Scope, baseline: str) -> pd.DataFrame:
     base = board[board.method == baseline][[*same, "run_id"]].rename(columns={"run_id": "base_run"})
     runs = board[board.method != baseline][[*same, "run_id"]].merge(base, on=same)[["run_id", "base_run"]]
     found = paired.overall(scope, [(scope.row_of(a), scope.row_of(b)) for a, b in runs.to_numpy()])
-    grid = board.merge(runs.join(found[["difference", "p_value"]]), on="run_id", how="left")
+    grid = board.merge(runs.join(found[["difference", "p_value", *LEFT_OUT]]), on="run_id", how="left")
     return grid.assign(baseline=baseline, significant=grid.p_value <= ALPHA)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from leaderboard.analysis import statistics
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.scores import PAIR_SUMS
+from leaderboard.analysis.scores import LEFT_OUT, PAIR_SUMS
 from leaderboard.analysis.statistics import TIE, Floats, Sums, Weighting
 
 Pair = tuple[int, int]  # two rows of the scores
@@ -40,7 +40,7 @@ def _sums(scope: Scope, pairs: Sequence[Pair]) -> dict[str, Floats]:
     """Each of `Scores.paired`'s sums, as pairs x datasets."""
     found = [scope.scores.paired(int(a), int(b)) for a, b in pairs]
     shape = (len(pairs), len(scope.scores.datasets))
-    return {name: np.array([sums[name] for sums in found]).reshape(shape) for name in PAIR_SUMS}
+    return {name: np.array([sums[name] for sums in found]).reshape(shape) for name in PAIR_SUMS + LEFT_OUT}
 
 
 def _measure(sums: dict[str, Floats], average: Weighting) -> dict[str, Floats]:
@@ -66,4 +66,5 @@ def _measure(sums: dict[str, Floats], average: Weighting) -> dict[str, Floats]:
         "only_b": b - both,
         "neither": 100 - a - b + both,
         "guessing": 100 * statistics.mean(sums["with_options"], sums["guessed"], average),
+        **{name: sums[name].sum(-1).astype(int) for name in LEFT_OUT},
     }

@@ -18,6 +18,9 @@ Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Counts = NDArray[Any]
 PAIR_SUMS = ("n", "a", "b", "both", "squares", "wins", "losses", "fractions", "with_options", "guessed")
+# What a pair's difference leaves out: each run's unscored responses, the failed calls among those, and the
+# questions that it has no response to though the other run has scored them.
+LEFT_OUT = ("unscored_a", "unscored_b", "failed_a", "failed_b", "missing_a", "missing_b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +82,10 @@ class Scores:
     @cached_property
     def _bounds(self) -> Places:
         return np.searchsorted(self.dataset_of, np.arange(len(self.datasets) + 1))
+
+    def span(self, dataset: int) -> slice:
+        """The columns of a dataset's questions."""
+        return slice(*self._bounds[dataset : dataset + 2])
 
     def by_dataset(self, values: Any) -> Floats:
         """Sum the last axis, of questions, within each dataset."""
@@ -187,7 +194,7 @@ class Scores:
     def _gram(self, peers: Places, dataset: int) -> Sums:
         key = ("gram", peers.tobytes(), int(dataset))
         if key not in self._remembered:
-            span = slice(*self._bounds[dataset : dataset + 2])
+            span = self.span(dataset)
             scored = self.scored[peers, span]
             x, present = np.where(scored, self.values[peers, span], 0), scored.astype(float)
             total, squares = x @ present.T, (x * x) @ present.T
@@ -199,8 +206,9 @@ class Scores:
 
     def partners(self, a: int, b: int) -> Places:
         """For each question of run A, the column of B's answer: the same, or its twin's in the other format."""
-        columns, (ours, theirs) = np.arange(len(self.questions)), self.twins
+        columns = np.arange(len(self.questions))
         if self.runs.format.iloc[a] != self.runs.format.iloc[b]:
+            ours, theirs = self.twins
             lone = ~self.scored[b, ours] & ~self.scored[a, theirs]
             columns[ours[lone]] = theirs[lone]
         return columns
@@ -208,6 +216,15 @@ class Scores:
     def aligned(self, a: int, b: int) -> tuple[Floats, Floats]:
         """Two runs' values, question by question."""
         return self.values[a], self.values[b, self.partners(a, b)]
+
+    def beside(self, a: int, b: int, name: str) -> Counts:
+        """One of run B's counts, with each question that is the twin of one of A's moved to A's column."""
+        counts, asked = self.counts[name][b].copy(), self.counts["responses"][[a, b]] > 0
+        if self.runs.format.iat[a] != self.runs.format.iat[b]:
+            ours, theirs = self.twins
+            moved = (asked[0] & ~asked[1])[ours] & (asked[1] & ~asked[0])[theirs]
+            counts[ours[moved]], counts[theirs[moved]] = counts[theirs[moved]], 0
+        return np.asarray(counts)
 
     @cached_property
     def twins(self) -> tuple[Places, Places]:
@@ -242,6 +259,19 @@ class Scores:
                 "with_options": has_options,
                 "guessed": np.where(has_options, (1 - y) / np.maximum(options, 1), 0),
             }
-            self._remembered[key] = {name: self.by_dataset(terms[name]) for name in PAIR_SUMS}
+            terms |= self._left_out(a, b)
+            sums = self.by_dataset(np.array(list(terms.values())))
+            self._remembered[key] = dict(zip(terms, sums, strict=True))
         found: dict[str, Floats] = self._remembered[key]
+        return found
+
+    def _left_out(self, a: int, b: int) -> dict[str, Counts]:
+        names = ("responses", "scored", "error")
+        ours = {name: self.counts[name][a] for name in names}
+        theirs = {name: self.beside(a, b, name) for name in names}
+        found = {}
+        for side, own, other in (("a", ours, theirs), ("b", theirs, ours)):
+            found[f"unscored_{side}"] = own["responses"] - own["scored"]
+            found[f"failed_{side}"] = own["error"]
+            found[f"missing_{side}"] = (own["responses"] == 0) & (other["scored"] > 0)
         return found

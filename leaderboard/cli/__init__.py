@@ -20,7 +20,7 @@ COMMANDS: dict[str, str] = {
     "convert": "convert:convert",
     "rank": "reports:rank",
     "gap": "reports:gap",
-    "compare": "reports:compare",
+    "compare": "compare:compare",
     "robustness": "robustness:robustness",
     "explain": "explain:explain",
     "judges": "judges:judges",

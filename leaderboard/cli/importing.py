@@ -12,6 +12,7 @@ from typer import Argument, Exit, Option, confirm
 
 from leaderboard.cli import options, output
 from leaderboard.errors import flag
+from leaderboard.text import printable
 
 if TYPE_CHECKING:
     from leaderboard.actions.import_results.report import ImportReport
@@ -89,7 +90,7 @@ def import_files(
 def asking(progress: Progress) -> Callable[[str], bool]:
     def ask(loss: str) -> bool:
         progress("", 0, None)
-        return sys.stdin.isatty() and confirm(output.printable(f"This import {loss}. Go on?"), abort=True)
+        return sys.stdin.isatty() and confirm(printable(f"This import {loss}. Go on?"), abort=True)
 
     return ask
 

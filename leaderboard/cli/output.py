@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,16 +14,12 @@ from typing import TYPE_CHECKING, Any
 from typer import Exit
 
 from leaderboard.records import STATUS, Progress
+from leaderboard.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _INTERRUPTED = 130
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str = "") -> None:

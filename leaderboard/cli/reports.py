@@ -1,4 +1,4 @@
-"""`leaderboard rank`, `gap`, `compare` and `sql`."""
+"""`leaderboard rank`, `gap` and `sql`."""
 
 from typing import Annotated
 
@@ -9,7 +9,6 @@ from leaderboard.cli import options, output
 from leaderboard.text import count
 
 _RUN_COLUMNS = ["model", "format", "method", "label"]
-_RUN = "A model, with :format, :method or :label where it has several runs."
 
 
 def rank(
@@ -114,7 +113,7 @@ def gap(
     from leaderboard.actions import Database
     from leaderboard.actions.gap import format_gaps
     from leaderboard.actions.scope import open_scope
-    from leaderboard.present.gap import habits
+    from leaderboard.present.gap import habits, unscored
     from leaderboard.present.units import Units
 
     gaps = format_gaps(Database(db), open_scope(db, {**filters, "format": None}, kept=kept))
@@ -131,31 +130,9 @@ def gap(
     output.say(
         f"\nMean gap: {units.apart.value(gaps.telling.gap.mean()):.{units.scale.digits}f} points{relative}."
     )
+    if note := unscored(gaps, filters.unscored):
+        output.say(note)
     return output.say(habits(gaps).striptags()) if gaps.habits else None
-
-
-def compare(
-    a: Annotated[str, Argument(help=_RUN)],
-    b: Annotated[str, Argument(help=_RUN)],
-    filters: options.Filters,
-    as_json: options.Json = False,
-    db: options.Db = None,
-) -> None:
-    """Compare two runs on the questions that both have scored."""
-    from leaderboard.actions.compare import compared
-    from leaderboard.actions.scope import open_scope
-    from leaderboard.present import usage
-    from leaderboard.present.phrases import comparison
-    from leaderboard.present.units import Units
-
-    result, used = compared(open_scope(db, filters, joined=True), a, b)
-    if not as_json:
-        sentence = comparison(result.iloc[0], a, b, usage.price_of_lead(used, result.difference[0]))
-        output.say("\n".join([sentence, *usage.per_response(used), ""]))
-    shown = ["accuracy_a", "accuracy_b", "difference", "low", "high"]
-    if (units := Units.of(result)).written:
-        shown = ["mean_a", "mean_b", "mean_difference", "mean_se", "mean_low", "mean_high"]
-    output.report(result, as_json, [*shown, "wins", "losses", "pairs"], units.scale.digits)
 
 
 def sql(

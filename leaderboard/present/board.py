@@ -11,7 +11,7 @@ from leaderboard.analysis.board import Lead
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.names import fits
-from leaderboard.present import advice, charts, composition, grading, runs, usage
+from leaderboard.present import advice, caveats, charts, composition, grading, runs, usage
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, notice, say, strong
 from leaderboard.present.phrases import number, p_text, rank_range
@@ -125,10 +125,12 @@ def _verdict(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:
         if contenders > max(2, len(tied))
         else None
     )
-    return [opening, _paired(urls, lead, names, units), doubt]
+    labels = dict(zip(ranked.run_id, runs.labels(ranked, ranked), strict=True))
+    note = caveats.left_out(lead.pair, labels[first.run_id], labels[lead.rival.run_id], scope.view.unscored)
+    return [opening, _paired(urls, lead, names, units, f" {note}" * bool(note)), doubt]
 
 
-def _paired(urls: Urls, lead: Lead, names: dict[int, Markup], units: Units) -> Part:
+def _paired(urls: Urls, lead: Lead, names: dict[int, Markup], units: Units, left_out: str) -> Part:
     """Its verdict follows the rank ranges, which allow for the number of runs where a lone test does not."""
     pair = lead.pair
     ahead, behind = (lead.rival, lead.first) if pair.difference < -TIE else (lead.first, lead.rival)
@@ -141,20 +143,17 @@ def _paired(urls: Urls, lead: Lead, names: dict[int, Markup], units: Units) -> P
         evidence += f" alone, but not enough among {len(names)} runs"
     noise = say("{} ({})", link(verdict, urls.compare(ahead, behind)), evidence)
     if pair.pairs == ahead.questions == behind.questions:
-        return (
-            say("Its paired lead of {} points over {} {}.", points, loser, noise)
-            if len(lead.tied) < 2
-            else None
-        )
+        said = say("Its paired lead of {} points over {} {}.", points, loser, noise)
+        return [said if len(lead.tied) < 2 else None, left_out]
     common = f"On the {count(int(pair.pairs), 'question')} that both have scored"
     if abs(pair.difference) < TIE:
-        return say("{}, {} and {} are level.", common, winner, loser)
+        return say("{}, {} and {} are level.{}", common, winner, loser, left_out)
     said = say("{}, {} is {} points ahead of {}, which {}.", common, winner, points, loser, noise)
     if behind.accuracy > ahead.accuracy + TIE:
         higher = say("{} has the higher score, {},", loser, units.number(behind.accuracy))
         higher = say("{} scores higher", loser) if behind is lead.first else higher
-        said += say(" {} only because {}.", higher, _cause(ahead, behind, int(pair.pairs)))
-    return said
+        return said + say(" {} only because {}.", higher, _cause(ahead, behind, int(pair.pairs)))
+    return [said, left_out]
 
 
 def _cause(ahead: pd.Series, behind: pd.Series, shared: int) -> str:

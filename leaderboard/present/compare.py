@@ -5,17 +5,21 @@ from dataclasses import replace
 from functools import partial
 
 import pandas as pd
+from markupsafe import Markup
 
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.actions.trials import trial_rates
 from leaderboard.analysis import paired
 from leaderboard.analysis.methods import method_grid
+from leaderboard.analysis.power import reach
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope
-from leaderboard.present import advice, charts, runs, trials, usage
+from leaderboard.analysis.scores import LEFT_OUT
+from leaderboard.analysis.statistics import ALPHA
+from leaderboard.present import advice, caveats, charts, runs, trials, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
 from leaderboard.present.layout import Beside, Blocks, rows_beside
-from leaderboard.present.markup import Part, caption, heading, headline, link, tile, tiles
+from leaderboard.present.markup import Part, caption, heading, headline, link, notice, tag, tile, tiles
 from leaderboard.present.phrases import FORMATS, comparison
 from leaderboard.present.questions.listing import answer_column, question_column, question_table, tally
 from leaderboard.present.spreadsheets import with_own_scale
@@ -40,6 +44,7 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
     result = paired.overall(scope, [(first, second)]).iloc[0]
     used = paired.usage(scope, (first, second))
     yield headline(comparison(result, names[0], names[1], usage.price_of_lead(used, result.difference)))
+    yield _left_out(urls, result, both, names)
     if not result.pairs:
         return
     href, units = urls.questions(a, b), Units.of(result)
@@ -50,6 +55,8 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
         tile(f"B: {names[1]}", units.number(result.accuracy_b), losses, href),
         tile("A minus B", difference, f"95% interval {units.apart.interval(result, sign=True)}", href),
     )
+    if result.p_value > ALPHA and (within_reach := reach(scope, (first, second))):
+        yield caption(caveats.too_few(result, within_reach))
     yield usage.pair_caption(used)
     yield caption(note) if (note := scale_note(scope, listing.focus)) else None
     if len(found := paired.by_dataset(scope, [(first, second)])) > 1:
@@ -59,6 +66,17 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
     by_b = replace(by_a, focus=(second, first))
     yield from _won(urls, by_a, names[0], "A", "B")
     yield from _won(urls, by_b, names[1], "B", "A")
+
+
+def _left_out(urls: Urls, result: pd.Series, both: pd.DataFrame, names: list[str]) -> Markup | None:
+    if not (said := caveats.left_out(result, names[0], names[1], urls.view.unscored)):
+        return None
+    links = [
+        [" ", link(f"See {side.upper()}'s unscored responses.", urls.questions(run, status="unscored"))]
+        for side, run in zip("ab", rows_of(both), strict=True)
+        if result[f"unscored_{side}"]
+    ]
+    return notice(said, links, tone="warn")
 
 
 def _by_dataset(urls: Urls, found: pd.DataFrame, a: Row, b: Row) -> Blocks:
@@ -78,12 +96,18 @@ def differences(
         linked("accuracy_b", "B"),
         linked("difference", "A − B", sign=True, units=lambda row: units.apart),
         interval_column(units.apart),
-        Column("pairs", help="Questions that both have scored."),
+        Column(
+            "pairs",
+            help="Questions that both have scored.",
+            under=partial(caveats.left_out_in_brief, a="A", b="B"),
+        ),
     ]
-    kept = [name for name in (key, "value") if name in found]
-    table = Table(
-        f"{key}s", found[[*kept, *found.loc[:, "accuracy_a":"pairs"]]], columns, about=runs.named(*both)
-    )
+    kept = [
+        *(name for name in (key, "value") if name in found),
+        *found.loc[:, "accuracy_a":"pairs"],
+        *LEFT_OUT,
+    ]
+    table = Table(f"{key}s", found[kept], columns, about=runs.named(*both))
     rows = table.shown(urls)
     colours = [BLUE if row.low > 0 else ORANGE if row.high < 0 else GREY for row in rows_of(rows)]
     made = charts.intervals(list(rows[key]), rows, "difference", colours, "A minus B (points)", units.apart)
@@ -138,7 +162,9 @@ def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
             if found is None or pd.isna(found.difference):
                 return None
             both = {"a": run_name(found), "b": run_name(Row(found, method=baseline))}
-            return link(units.apart.number(found.difference, sign=True), urls.here(**both))
+            difference = link(units.apart.number(found.difference, sign=True), urls.here(**both))
+            note = caveats.left_out_in_brief(found, method, baseline)
+            return [difference, tag("div", "", note) if note else None]
 
         return Column(
             f"method:{method}",

@@ -9,7 +9,7 @@ from leaderboard.analysis import board as boards
 from leaderboard.analysis import frontier
 from leaderboard.analysis.frontier import Bargain
 from leaderboard.analysis.scope import Scope
-from leaderboard.present import runs, usage
+from leaderboard.present import caveats, runs, usage
 from leaderboard.present.board import none_found
 from leaderboard.present.charts import Chart
 from leaderboard.present.frontier_figure import scatter
@@ -56,6 +56,12 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
         return
     found = frontier.bargain(scope, board, measure)
     yield headline(_sentence(urls, found, measure, board, rows))
+    if found.pair is not None and found.run is not None:
+        names = dict(zip(board.run_id, runs.labels(board, board), strict=True))
+        note = caveats.left_out(
+            found.pair, names[found.best.run_id], names[found.run.run_id], scope.view.unscored
+        )
+        yield notice(note, tone="warn") if note else None
     marked = [run.run_id for run in (found.run, found.best) if run is not None]
     yield Chart(scatter(urls, rows, measure, marked), f"Score against {noun}")
     unplaced = len(board) - len(rows)

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from leaderboard.actions.gap import Gaps
 from leaderboard.analysis import gap
 from leaderboard.analysis.scope import Scope
-from leaderboard.present import advice, gap_figures, runs
+from leaderboard.present import advice, caveats, gap_figures, runs
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Blocks
 from leaderboard.present.markup import Part, badge, caption, heading, headline, join, link, notice, say
@@ -26,6 +26,7 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
         return
     yield headline(summary(gaps))
     yield notice(habits(gaps), tone="warn") if gaps.habits else None
+    yield caption(note) if (note := unscored(gaps, scope.view.unscored)) else None
     yield caption(
         "A gap is expected: choices let a model guess, and rule answers out. Part of it can be the grader's, as an "
         "open answer is harder to mark than a letter. ",
@@ -73,6 +74,13 @@ def summary(gaps: Gaps) -> Markup:
     if points >= 0 and better:
         said += f". {better} of the {len(rows)} scored higher without them"
     return said + "."
+
+
+def unscored(gaps: Gaps, counted_as: str) -> str:
+    mcq, open = gaps.rows.unscored_mcq.sum(), gaps.rows.unscored_open.sum()
+    fate = caveats.FATES[counted_as]
+    said = f"Failed calls and unjudged responses {fate}: {mcq:,} with the choices, and {open:,} without."
+    return said if mcq or open else ""
 
 
 def habits(gaps: Gaps) -> Markup:

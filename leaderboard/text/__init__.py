@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -23,6 +24,11 @@ def text_id(text: str) -> str:
 def storable(text: str) -> str:
     """Replace lone surrogates, which real logs hold and UTF-8 cannot."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def preview(text: str, width: int = 120) -> str:

@@ -53,7 +53,9 @@ def assert_holds_the_screen(screen, files):
             continue
         held = file.select_dtypes("number").to_numpy(float).ravel()
         cells = " ".join(cell for row in screen.tables[name][1:] for cell in row)
-        for figure, decimals in re.findall(r"(?<![\w.-])([−-]?\d+\.(\d{1,3}))\b", cells.replace("p < 0.001", "")):
+        for figure, decimals in re.findall(
+            r"(?<![\w.-])([−-]?\d+\.(\d{1,3}))\b", cells.replace("p < 0.001", "")
+        ):
             assert (np.abs(held - value(figure)) <= 0.51 * 10.0 ** -len(decimals)).any(), (name, figure)
 
 

@@ -23,6 +23,7 @@ from leaderboard.analysis import paired
 from leaderboard.analysis.claims import noise
 from leaderboard.analysis.claims.figures import REPLICATION
 from leaderboard.analysis.claims.noise import Figure
+from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.errors import LeaderboardError
 from leaderboard.store.database import Database
 from leaderboard.view import Average, View
@@ -31,7 +32,7 @@ BEST, SHARED, REPRODUCED = "best reported", "reported", "reproduced"
 
 _BOARD = ["benchmark", "dataset", "format", "metric"]
 COLUMNS = [*_BOARD, "a", "b", "basis", "method_a", "method_b", "score_a", "score_b", "lead", "low", "high"]
-COLUMNS += ["like_for_like", "source"]
+COLUMNS += ["like_for_like", "source", *LEFT_OUT]
 
 
 def leads(db: Database, view: View, a: str, b: str, average: Average | None = None) -> pd.DataFrame:
@@ -99,14 +100,13 @@ def _board_leads(finder: Finder, ours: list[Any], theirs: list[Any]) -> Iterator
     for x, y in product(finder.runs(a), finder.runs(b)):
         if x.view and x.view == y.view and x.method == y.method:
             scores = (x.figure.value, y.figure.value, _apart(x.figure, y.figure))
+            scope = scope_of(finder.db, x.view)
+            pair = paired.overall(scope, [(scope.row_of(x.run.run_id), scope.row_of(y.run.run_id))]).iloc[0]
             if is_share(a.metric):  # then the runs pair, on the questions that both have scored
-                scope = scope_of(finder.db, x.view)
-                pair = paired.overall(scope, [(scope.row_of(x.run.run_id), scope.row_of(y.run.run_id))]).iloc[
-                    0
-                ]
                 scores = (pair.accuracy_a, pair.accuracy_b, Figure(pair.difference, pair.low, pair.high))
             if pd.notna(scores[0]):
-                yield board | _row(REPRODUCED, x, y, *scores) | {"source": RUN_HERE}
+                left_out = {name: pair[name] for name in LEFT_OUT}
+                yield board | _row(REPRODUCED, x, y, *scores) | {"source": RUN_HERE} | left_out
 
 
 def _study(replication: Reproduction) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 from leaderboard.actions.claims import leads
 from leaderboard.actions.claims.finder import stated
 from leaderboard.analysis.claims import noise
+from leaderboard.present import caveats
 from leaderboard.present.phrases import FORMATS
 from leaderboard.text import count
 
@@ -58,7 +59,9 @@ def lead_story(rows: pd.DataFrame) -> str:
             sentences.append(f"At {row.method_a}, {_stands(row)}.")
         else:
             sentences.append(f"Reproduced at {_stated(row.method_a)}, {_stands(row)}{_sureness(row)}.")
-    return " ".join(sentences)
+        if pd.notna(row.unscored_a):
+            sentences.append(caveats.left_out(row, row.a, row.b, unscored=None))
+    return " ".join(filter(None, sentences))
 
 
 def lead_warning(rows: pd.DataFrame) -> str:

@@ -8,7 +8,7 @@ from leaderboard.actions.browsing.answers import Answer
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis import paired
 from leaderboard.analysis.robustness.selection_bias import Bias
-from leaderboard.present import advice, runs
+from leaderboard.present import advice, caveats, runs
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, headline, link, notice, say
@@ -34,6 +34,12 @@ def questions(urls: Urls, listing: Listing, figure: Part = None) -> Blocks:
         figure = _pair(listing, *names) if is_pair else _score(listing, *names)
     yield advice.ungraded(urls, scope, chosen)
     yield headline(figure) if figure else None
+    if is_pair:
+        pair = paired.overall(scope, [(listing.focus[0], listing.focus[1])]).iloc[0]
+        a, b = runs.labels(chosen, chosen)
+        yield (
+            notice(note, tone="warn") if (note := caveats.left_out(pair, a, b, scope.view.unscored)) else None
+        )
     if found.empty:
         cleared = urls.here(**dict.fromkeys(_FILTERS))
         cleared = cleared if cleared != urls.here() else urls.under(View(scope.benchmark)).to(urls.page)

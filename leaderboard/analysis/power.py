@@ -1,0 +1,56 @@
+"""What a comparison could have detected, and how many questions it would take to detect what it saw."""
+
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from leaderboard.analysis import drops, statistics
+from leaderboard.analysis.paired import Pair
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.statistics import TIE, Floats, Sums, Z
+
+POWER = 0.8
+_Z_POWER = float(ndtri(POWER))
+_DROPS = np.geomspace(1e-5, 1, 5000)
+_SMALL = 0.01  # the difference to plan for where none was seen
+
+
+class Reach(NamedTuple):
+    """In points of 100."""
+
+    detectable: float  # NaN if the questions are too few to detect any
+    target: float  # how far the difference seen is from the margin, or else a small difference
+    questions_needed: int  # to detect the target
+
+
+def reach(scope: Scope, pair: Pair, margin: float = 0) -> Reach | None:
+    """For `drops`' test of the overall score, if further questions vary as these do. None if no question is shared."""
+    changes = drops.within(scope, *drops.score_changes(scope, pair), scope.counted, scope.average)
+    if changes is None:
+        return None
+    sums = {name: values[scope.counted] for name, values in scope.scores.paired(*pair).items()}
+    se = float(
+        statistics.difference(Sums(sums["n"], sums["a"] - sums["b"], sums["squares"]), scope.average).se
+    )
+    margin, size = margin / 100, len(changes.values)
+
+    enough = (_growth(changes, se, margin, _DROPS) <= 1) & (margin + _DROPS <= 1)
+    least = _DROPS[enough.argmax()] if enough.any() else np.nan
+    if (target := abs(changes.mean + margin)) <= TIE:
+        target = _SMALL / 10 if least <= _SMALL else _SMALL
+    needed = ceil(size * _growth(changes, se, margin, np.array([target]))[0])
+    return Reach(100 * float(margin + least), 100 * target, max(needed, size + 1))
+
+
+def _growth(changes: drops.Changes, se: float, margin: float, excess: Floats) -> Floats:
+    """How many times as many questions would detect each drop of this `excess` over the margin."""
+    drop, spread = np.minimum(margin + excess, 1), changes.weights @ changes.weights
+    # Runs that agree on nearly everything show little variance, but a drop brings its own: it comes in whole answers.
+    grain = np.min(abs(changes.values), where=abs(changes.values) > TIE, initial=changes.step)
+    variance = np.clip(se**2, drop * (grain - drop) * spread, (1 - drop**2) * spread)
+    noise = Z * np.sqrt(variance + excess**2 * spread) + _Z_POWER * np.sqrt(variance)
+    imagined = changes.weights.max() * (np.maximum(changes.step, drop) + margin)
+    # With g times the questions, the test needs: excess = noise / sqrt(g) + imagined / g.
+    return np.asarray(((noise + np.sqrt(noise**2 + 4 * excess * imagined)) / (2 * excess)) ** 2)

@@ -1,0 +1,1 @@
+"""A comparison as text, for a terminal or a pull request."""

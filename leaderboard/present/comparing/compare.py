@@ -1,0 +1,52 @@
+"""`leaderboard.compare`. It stands above `actions/` because its result holds sentences and Markdown."""
+
+from typing import Literal, Unpack
+
+import pandas as pd
+
+from leaderboard.actions import Database
+from leaderboard.actions.compare import Comparison, compared
+from leaderboard.actions.scope import open_scope
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.paths import Location
+from leaderboard.present.comparing import gate, pull_request
+from leaderboard.view import Filters
+
+
+def compare(
+    a: str,
+    b: str,
+    *,
+    db: Location | None = None,
+    fail_on: Literal["regression"] | None = None,
+    margin: float | None = None,
+    markdown: bool = False,
+    **filters: Unpack[Filters],
+) -> pd.DataFrame:
+    """A minus B. Each is a model's name, with `:format`, `:method` or `:label` where it has several runs.
+
+    `cost_a`, `seconds_b` and the like are means for one response, on the questions that both have scored.
+
+    With `fail_on`, `margin` or `markdown`, A is gated as the new run against B. A failure raises nothing: read
+    `regression`, `verdict` and `reasons`. With `markdown`, the column of that name is the summary for a pull request.
+    """
+    if fail_on not in (None, "regression"):
+        raise LeaderboardError(f"{option('fail_on')} {fail_on}: the only choice is regression")
+    found = compared(
+        open_scope(db, filters, joined=True), a, b, gated=bool(fail_on or markdown), margin=margin
+    )
+    return as_frame(Database(db), found, markdown)
+
+
+def as_frame(db: Database, found: Comparison, markdown: bool) -> pd.DataFrame:
+    if found.gate is None:
+        return found.row
+    failures = found.gate.failures
+    row = found.row.assign(
+        regression=bool(failures),
+        verdict=found.gate.verdict,
+        lost_coverage=any(failure.kind != "score" for failure in failures),
+        reasons=" ".join(gate.reasons(found, found.gate)),
+        margin=found.gate.margin,
+    )
+    return row.assign(markdown=pull_request.summary(db, found, found.gate)) if markdown else row

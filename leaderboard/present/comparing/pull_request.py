@@ -1,0 +1,94 @@
+"""The gate's decision as a comment on a pull request."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from leaderboard.actions import Database
+from leaderboard.actions.browsing.answers import Answer
+from leaderboard.actions.compare import Comparison
+from leaderboard.analysis import paired
+from leaderboard.analysis.gate import Gate
+from leaderboard.present import caveats, usage
+from leaderboard.present.comparing.gate import details, reasons, verdict
+from leaderboard.present.markdown import COMMENT_BYTES, code, table
+from leaderboard.present.questions.listing import tally
+from leaderboard.present.tables import Row, rows_of
+from leaderboard.present.units import Units
+from leaderboard.text import count
+
+_MOST_ROWS = 25
+_MARKS = {"regression": "❌", "no regression": "✅", "inconclusive": "❔"}
+
+
+def summary(db: Database, found: Comparison, gate: Gate) -> str:
+    opening = [
+        f"### {_MARKS[gate.verdict]} {verdict(found, gate, code)}",
+        "\n".join(f"- {reason}" for reason in reasons(found, gate, code)),
+        " ".join(details(found, gate, code)),
+        _price(found),
+    ]
+    datasets, (lost, questions) = _dataset_rows(found, gate), found.broken(db, _MOST_ROWS)
+    for most in range(_MOST_ROWS, -1, -1):
+        blocks = [*opening, *_datasets(datasets, most), *_broken(found, lost, questions.head(most))]
+        if len((text := "\n\n".join(filter(None, blocks))).encode()) <= COMMENT_BYTES:
+            break
+    return text
+
+
+def _price(found: Comparison) -> str:
+    price = usage.price_of_lead(found.used, difference=0)
+    return f"{code(found.names[0])} answers {price}." * bool(price)
+
+
+def _dataset_rows(found: Comparison, gate: Gate) -> list[list[str]]:
+    """Those that failed come first, and then the worst."""
+    rows = paired.by_dataset(found.scope.overall, [found.pair])
+    rows = rows.assign(passed=~rows.dataset.isin([failure.dataset for failure in gate.failures]))
+
+    def cells(row: Row) -> list[str]:
+        units, note = Units.of(row), caveats.left_out_in_brief(row, "new", "old")
+        return [
+            "❌ " * (not row.passed) + code(row.dataset),
+            units.number(row.accuracy_a),
+            units.number(row.accuracy_b),
+            units.apart.number(row.difference, sign=True),
+            units.apart.interval(row, sign=True),
+            f"{row.pairs:,}" + f" ({note})" * bool(note),
+        ]
+
+    return list(map(cells, rows_of(rows.sort_values(["passed", "difference"], kind="stable"))))
+
+
+def _datasets(rows: list[list[str]], most: int) -> Iterator[str]:
+    if len(rows) > 1:
+        yield "#### By dataset"
+        yield table(["Dataset", "New", "Old", "Difference", "95% interval", "Questions"], rows[:most])
+        shown = f"These are the worst {most} of {len(rows):,} datasets. " * (len(rows) > most)
+        yield f"{shown}The gate allows for the number of datasets; the intervals do not."
+
+
+def _broken(found: Comparison, lost: int, questions: pd.DataFrame) -> Iterator[str]:
+    if not found.result.pairs:
+        return
+    yield "#### Questions that broke"
+    shown = f" Here are {len(questions)} of those that got worse." * (lost > len(questions))
+    yield f"{count(lost, 'question')} got worse, and {int(found.result.wins):,} got better.{shown}"
+    if lost:
+        new, old = (Units.within(found.scope, [row]) for row in found.pair)
+        rows = [
+            [
+                f"{code(row.dataset)} / {code(row.question_id, 40)}",
+                code(row.question, 160),
+                code(row.gold),
+                _answer(row.other, tally(row, "other_", new)),
+                _answer(row.answer, tally(row, units=old)),
+            ]
+            for row in rows_of(questions)
+        ]
+        yield table(["Id", "Question", "Gold", "New answer", "Old answer"], rows)
+
+
+def _answer(answer: Answer | None, score: str) -> str:
+    said = code(answer.text) if answer else ""
+    return f"{said} ({score})" if said else score
