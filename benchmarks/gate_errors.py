@@ -99,7 +99,7 @@ def stated_power(case: Case, draws: int) -> tuple[float, float, int, float]:
     return drop, failing(replace(case, drop=drop), draws), sum(grown.sizes), failing(grown, draws)
 
 
-EQUAL = {
+EQUAL: dict[str, dict[str, Any]] = {
     "right or wrong": {},
     "right or wrong, micro": {"average": "micro"},
     "97% right": {"accuracy": 0.97},

@@ -77,6 +77,7 @@ def test_one_dataset_of_57_fails_though_the_overall_score_rose(db, cli):
     found = gated(markdown=True)
     assert found.difference > 0
     assert found.reasons == "On d7, the score is worse by 93.8 points (p < 0.001 on 16 questions)."
+    assert "| `d7` / `q0` | `What is item 0 of d7?` | `right` | ✗ `wrong` | ✓ `right` |" in found.markdown
     assert "| ❌ `d7` | 0.0 | 93.8 |" in found.markdown and "the worst 25 of 57 datasets" in found.markdown
 
 

@@ -19,6 +19,7 @@ from leaderboard.text import count
 
 _MOST_ROWS = 25
 _MARKS = {"regression": "❌", "no regression": "✅", "inconclusive": "❔"}
+_RIGHT_OR_WRONG = {"1 of 1": "✓", "0 of 1": "✗"}
 
 
 def summary(db: Database, found: Comparison, gate: Gate) -> str:
@@ -90,5 +91,4 @@ def _broken(found: Comparison, lost: int, questions: pd.DataFrame) -> Iterator[s
 
 
 def _answer(answer: Answer | None, score: str) -> str:
-    said = code(answer.text) if answer else ""
-    return f"{said} ({score})" if said else score
+    return f"{_RIGHT_OR_WRONG.get(score) or f'({score})'} {code(answer.text) if answer else ''}".strip()
