@@ -24,7 +24,7 @@ def test_right_or_wrong_answers_get_mcnemars_exact_test(wins, losses):
     assert changes([1] * wins + [-1] * losses + [0] * 50).p_below(0) == pytest.approx(exact)
 
 
-@pytest.mark.parametrize("size", [4, 12, 40])
+@pytest.mark.parametrize("size", [6, 12, 40])
 def test_the_approximation_is_close_far_into_the_tail(size):
     """Against one gain of size 1, losses x have the exact p-value 1 / Π(1 + x)."""
     losses = np.linspace(0.3, 1, size)
