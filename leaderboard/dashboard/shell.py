@@ -26,7 +26,8 @@ def run_page(name: str, body: Callable[[Page], None]) -> None:
     st.set_page_config(f"{entry.title} · Marksheet", _ICON, layout="wide")
     st.html(_HERE / "style.css")
     with st.container(key="script"):
-        script = "".join(path.read_text(encoding="utf-8") for path in (_HERE / "links.js", saving.SCRIPT))
+        st.html(f"<style>{_joined(saving.PRINT_STYLE, _HERE / 'printing.css')}</style>")
+        script = _joined(_HERE / "links.js", saving.SCRIPT, saving.PRINT_SCRIPT)
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
     def show_bar() -> None:

@@ -62,7 +62,7 @@ def scatter(urls: Urls, rows: pd.DataFrame, measure: str, marked: Sequence[int])
     labels = list(_labels(rows, measure, marked, across, (x_range, y_range)))
     return charts.figure(
         traces, HEIGHT + 90, xaxis=xaxis, yaxis=yaxis, annotations=labels, showlegend=True, font={"size": 13}
-    )
+    ).update_layout(meta={"width": WIDTH + 80})  # on paper, its labels need the room that they were placed in
 
 
 def _owners(rows: pd.DataFrame) -> pd.Series | str:

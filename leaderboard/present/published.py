@@ -134,7 +134,8 @@ def _size(rows: pd.DataFrame) -> str:
 def _chart(made: go.Figure, title: str, rows: pd.DataFrame, benchmark: str) -> Chart:
     """The page's view has no bearing on published figures."""
     formats = set(rows.get("format", ()))
-    view = View(benchmark, format=formats.pop() if len(formats) == 1 else None)
+    methods = [method for method in rows.method.unique() if method]
+    view = View(benchmark, methods=methods, format=formats.pop() if len(formats) == 1 else None)
     return Chart(made, title, f"As published by {'; '.join(rows.source.unique())}", view)
 
 

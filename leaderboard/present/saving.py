@@ -11,6 +11,7 @@ from leaderboard.present.phrases import FORMATS
 from leaderboard.view import View
 
 SCRIPT = Path(__file__).with_name("saving.js")
+PRINT_SCRIPT, PRINT_STYLE = SCRIPT.with_name("printing.js"), SCRIPT.with_name("printing.css")
 CONFIG = {"displayModeBar": False}  # plotly's own button would save the page's colours, and no title
 _SWITCHES = {
     "shared": "shared questions only",
