@@ -1,4 +1,4 @@
-"""Where the application's files and the user's files are, and whether an address is this machine's."""
+"""Where the application's files and the user's files are, and who may change them."""
 
 import os
 from ipaddress import ip_address
@@ -22,6 +22,11 @@ def database_path(given: Location | None = None) -> Path:
 
 def cache_dir() -> Path:
     return user_cache_path("marksheet")
+
+
+def is_read_only() -> bool:
+    """Whether the dashboard refuses every write. A value that is not understood means that it does."""
+    return os.environ.get("LEADERBOARD_READ_ONLY", "").strip().lower() not in ("", "0", "false", "no")
 
 
 def is_loopback(host: str | None) -> bool:

@@ -15,6 +15,7 @@ from leaderboard.present.phrases import moment, setting
 from leaderboard.present.runs import model_column
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.urls import HOME
+from leaderboard.present.withholding import public_origin, public_settings
 from leaderboard.text import count, preview
 from leaderboard.view import View
 
@@ -66,6 +67,9 @@ def show_runs(page: Page) -> None:
         page.show(caption("No run matches."))
         return
     runs = runs.assign(responses=page.contents.response_counts(), graders=runs.graders.map(", ".join))
+    if page.secrets:
+        runs["origin"] = runs.origin.map(public_origin)
+        runs["settings"] = [json.dumps(public_settings(json.loads(each))) for each in runs.settings]
     columns = [
         Column(
             "benchmark",

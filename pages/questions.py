@@ -136,6 +136,8 @@ def show_response(page: Page) -> None:
         page.stop(
             notice("The link names the question ", strong(preview(wanted.question_id)), gone, tone="warn")
         )
+    if page.secrets:
+        found = found.showing(page.secrets.response(found.response))
     if not found.as_wanted:
         gone = " that is not here. Another is shown."
         page.show(notice("The link names a response of ", strong(preview(wanted.run)), gone, tone="warn"))

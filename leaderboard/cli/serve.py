@@ -10,7 +10,8 @@ from typer import Argument, Exit, Option
 
 from leaderboard.cli import options, output
 from leaderboard.cli.importing import asking, print_report
-from leaderboard.paths import APP_DIR, database_path, is_loopback
+from leaderboard.errors import LeaderboardError, option
+from leaderboard.paths import APP_DIR, database_path, is_loopback, is_read_only
 
 
 def serve(
@@ -22,22 +23,36 @@ def serve(
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     allow_writes: Annotated[
         bool,
-        Option("--allow-writes", help="Allow uploads, reviews and removal off loopback. There is no login."),
+        Option("--allow-writes", help="Let every visitor upload, review and remove. There is no login."),
+    ] = False,
+    read_only: Annotated[
+        bool,
+        Option(
+            "--read-only", help="Refuse every write, even from this machine, and answer to any host name."
+        ),
     ] = False,
     db: options.Db = None,
 ) -> None:
     """Open the dashboard."""
     from streamlit.web import cli
 
+    if read_only:
+        os.environ["LEADERBOARD_READ_ONLY"] = "1"
+    if allow_writes and is_read_only():
+        other = option("read_only") if read_only else "LEADERBOARD_READ_ONLY"
+        raise LeaderboardError(f"{option('allow_writes')} and {other} contradict each other: give only one")
     os.environ["LEADERBOARD_DB"] = str(database_path(db))
     if paths and (board := _import(paths, db)):
         os.environ["LEADERBOARD_OPENING_BOARD"] = board
     if allow_writes:
         os.environ["LEADERBOARD_ALLOW_WRITES"] = "1"
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
-    if not is_loopback(host) and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
-        # Other machines know this one by names that cannot be listed here.
-        flags.append("--server.allowedHosts=*")
+    if is_loopback(host) and not is_read_only() and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
+        # Otherwise another site could point its own name at this machine, and its page could read the results.
+        flags += [f"--server.allowedHosts={name}" for name in (host, "localhost", "127.0.0.1", "::1")]
+    if is_read_only():
+        # Streamlit takes an upload into memory even from a page that offers none.
+        flags.append("--server.maxUploadSize=1")
     if host in ("0.0.0.0", "::") and "STREAMLIT_BROWSER_SERVER_ADDRESS" not in os.environ:
         # Without a name to print, Streamlit asks a public service for this machine's address.
         flags.append(f"--browser.serverAddress={socket.gethostname()}")

@@ -1,7 +1,7 @@
 """One run of a page's script. Only this file reads and writes the browser's address."""
 
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -9,6 +9,8 @@ from markupsafe import Markup
 
 from leaderboard.actions import Database
 from leaderboard.actions.contents import Contents, details_of
+from leaderboard.dashboard import access
+from leaderboard.errors import LeaderboardError
 from leaderboard.present import saving
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Block
@@ -16,6 +18,7 @@ from leaderboard.present.markup import tag
 from leaderboard.present.runs import palette_for
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls, changed
+from leaderboard.present.withholding import Secrets, files_of
 from leaderboard.view import PARAMETERS, Query, View
 
 # `st.html` dedents its input, and a browser drops NUL.
@@ -40,6 +43,20 @@ class Page:
     @cached_property
     def contents(self) -> Contents:
         return Contents(self.db)
+
+    @cached_property
+    def secrets(self) -> Secrets | None:
+        """What is kept from a read-only visitor."""
+        if access.may_write():
+            return None
+        try:
+            files = files_of(self.contents.runs.origin.dropna())
+        except LeaderboardError:  # the page has only that error to show
+            files = []
+        return Secrets(Database().path, files)
+
+    def public(self, text: str) -> str:
+        return self.secrets.text(text) if self.secrets else text
 
     @property
     def view(self) -> View:
@@ -74,7 +91,7 @@ class Page:
     def show(self, *blocks: Block | Iterable[Block]) -> None:
         for block in blocks:
             if isinstance(block, Markup):
-                html(block)
+                self._html(block)
             elif isinstance(block, Chart):
                 self._chart(block)
             elif isinstance(block, Table):
@@ -91,25 +108,32 @@ class Page:
 
     def say(self, message: Markup) -> None:
         with st.container(width=_OWN_LINE):
-            html(message)
+            self._html(message)
 
     def stop(self, message: Markup) -> NoReturn:
         self.say(message)
         raise NothingToShow
 
+    def _html(self, markup: Markup) -> None:
+        html(Markup(self.public(str(markup))))
+
     def _chart(self, chart: Chart) -> None:
         key = f"chart-{chart.description}"
         with st.container(gap=None):
             st.plotly_chart(chart.figure, config=saving.CONFIG, key=key, alt=chart.description)
-            html(saving.buttons(chart, self.view))
+            self._html(saving.buttons(chart, self.view))
 
     def _table(self, table: Table) -> None:
         look: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
+        urls = self.urls
+
+        def csv() -> bytes:
+            return self.public(table.csv(urls).decode()).encode()
+
         with st.container(gap="xxsmall"):
-            html(table.html(self.urls))
+            self._html(table.html(self.urls))
             with st.container(horizontal=True, vertical_alignment="center"):
                 html(table.pager(self.urls))
-                csv = partial(table.csv, self.urls)
                 st.download_button(
                     "CSV", csv, f"{table.name}.csv", "text/csv", f"download-{table.name}", **look
                 )

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from leaderboard.actions import starter
-from leaderboard.dashboard import navigation
+from leaderboard.actions import starter, visiting
+from leaderboard.dashboard import access, navigation
 from leaderboard.dashboard.page import NothingToShow, Page, html
 from leaderboard.errors import LeaderboardError
 from leaderboard.present import saving
@@ -40,11 +40,18 @@ def run_page(name: str, body: Callable[[Page], None]) -> None:
     # Keyed by page, so that nothing of the last page lingers while this one loads.
     with st.container(key=f"page-{name}"):
         try:
-            starter.load_at_first_launch(page.db, lambda: st.spinner("Loading the starter results…"))
+            if access.may_write():
+                starter.load_at_first_launch(page.db, lambda: st.spinner("Loading the starter results…"))
+            else:
+                page.db = visiting.readable(page.db, lambda: st.spinner("Loading the results…"))
             body(page)
         except NothingToShow:
             pass
         except LeaderboardError as error:
-            html(notice(on_page(error.message), tone="bad"))
+            page.show(notice(on_page(error.message), tone="bad"))
     show_bar()  # again, now that the page has chosen its defaults
     page.pin()
+
+
+def _joined(*files: Path) -> str:
+    return "".join(file.read_text(encoding="utf-8") for file in files)

@@ -1,6 +1,7 @@
 """Short-lived connections to one DuckDB file."""
 
 import os
+import shutil
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -101,6 +102,18 @@ class Database:
             raise LeaderboardError(
                 f"{self.path}: cannot be created ({error.strerror}); name another with {option('db')}"
             ) from None
+
+    def is_current(self) -> bool:
+        """Whether the file can be read as it is. Any other reading of an older one migrates it."""
+        with turn(self.path, write=False), self._connect(self.path) as connection:
+            return schema.is_current(connection, self.path)
+
+    def copy_to(self, target: Path) -> None:
+        # Alone, as closing the file would drop the locks of this process's other readers.
+        with turn(self.path, write=False, alone=True):
+            shutil.copyfile(self.path, target)
+            if (log := Path(f"{self.path}.wal")).exists():
+                shutil.copyfile(log, f"{target}.wal")
 
     def revision(self) -> str:
         """Changes with every write. Answered without connecting while the files have not been touched."""

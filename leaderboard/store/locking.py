@@ -4,6 +4,7 @@ DuckDB refuses a second process instead of waiting. Everyone passes through a ga
 lock, so a waiting writer holds new readers back and cannot be starved.
 """
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,13 +19,22 @@ TIMEOUT_SECONDS = 120.0
 
 
 @contextmanager
-def turn(database: Path, *, write: bool) -> Iterator[None]:
+def turn(database: Path, *, write: bool, alone: bool = False) -> Iterator[None]:
+    if not write and not _can_lock(database):
+        yield  # DuckDB's own lock still keeps a writer out, though with an error and not a wait
+        return
     deadline = time.monotonic() + TIMEOUT_SECONDS
     with ExitStack() as held:
         with _locked(database, "gate", LockFlags.EXCLUSIVE, deadline):
-            mode = LockFlags.EXCLUSIVE if write else LockFlags.SHARED
+            mode = LockFlags.EXCLUSIVE if write or alone else LockFlags.SHARED
             held.enter_context(_locked(database, "lock", mode, deadline))
         yield
+
+
+def _can_lock(database: Path) -> bool:
+    """A database that was copied to a read-only folder has no lock files, and cannot be given any."""
+    sidecars = (database.with_name(f"{database.name}.{suffix}") for suffix in ("gate", "lock"))
+    return os.access(database.parent, os.W_OK) or all(sidecar.exists() for sidecar in sidecars)
 
 
 @contextmanager

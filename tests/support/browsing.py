@@ -131,21 +131,31 @@ def ready(tab, address=None):
 @contextmanager
 def serving(database, *flags, program=(sys.executable, "-m", "leaderboard"), folder=APP_DIR):
     """A freshly started `leaderboard serve`; yields its address."""
+    port = free_port()
+    with running([*program, "serve", "--db", str(database), "--port", str(port), *flags], port, folder):
+        yield f"http://127.0.0.1:{port}"
+
+
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [*program, "serve", "--db", str(database), "--port", str(port), *flags]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(command, port, folder=APP_DIR, base=""):
+    """From when Streamlit answers on the port, under the path `base`."""
     server = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=folder)
     try:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         while True:
             assert server.poll() is None, "the server stopped"
             try:
-                direct.open(f"http://127.0.0.1:{port}/_stcore/health", timeout=5).close()
+                direct.open(f"http://127.0.0.1:{port}{base}/_stcore/health", timeout=5).close()
                 break
             except OSError:
                 time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}"
+        yield
     finally:
         server.kill()
         server.wait()

@@ -1,6 +1,6 @@
 """One response in full, among all the responses to its question."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -36,6 +36,12 @@ class Evidence:
     def siblings(self) -> pd.DataFrame:
         """The keys of the same run's responses."""
         return self.keys[self.keys.run_id.isin(self.keys.run_id[self.keys.response_id == self.response.id])]
+
+    def showing(self, altered: Response) -> "Evidence":
+        """With a copy of the response whose texts differ, and whose verdicts are in the same order."""
+        pairs = zip(self.response.verdicts, altered.verdicts, strict=True)
+        counted = next((new for old, new in pairs if old is self.counted), self.counted)
+        return replace(self, response=altered, counted=counted)
 
     def answers(self, keys: pd.DataFrame) -> list[Answer]:
         return answers(self.db, keys, self.grader)

@@ -75,9 +75,12 @@ def _finding(
         f"all wrong or all right, it would score {row.worst:.1f}% or {row.best:.1f}%, {effect}."
     )
     first = evidence.from_run(run, _first_lost)
+    # Findings are shown to others, and a failure's message can hold a key or a server's address.
+    is_failure = first.get("status") in ("error", "unjudged")
+    reason = "It has no score. Open the response for the cause." if is_failure else first.get("reason")
     shown = [
         excerpt("The end of one such response", (first.get("response") or "")[-400:]),
-        excerpt("Its verdict", first.get("reason") or NO_REASON),
+        excerpt("Its verdict", reason or NO_REASON),
     ]
     flag = f"{100 * row.lost / row.responses:.3g}% without a gradable answer"
     return Finding(severity, detail, None, shown, [run], first.get("response_id"), flag)
@@ -86,7 +89,7 @@ def _finding(
 def _first_lost(run: AuditedRun) -> dict[str, Any]:
     frame = run.stored.frame("ranked", "status")
     lost = frame.response_id[frame.ranked & (frame.status != "scored")]
-    return next(run.stored.rows(lost.tolist()[:1], "response", "reason"), {})
+    return next(run.stored.rows(lost.tolist()[:1], "response", "status", "reason"), {})
 
 
 CHECK = Check(

@@ -1,0 +1,141 @@
+"""What is kept from other people: keys, and where files are on this machine."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from markupsafe import escape
+
+from leaderboard.paths import APP_DIR
+from leaderboard.records import Response, Verdict
+
+KEY, FOLDER, WITHHELD = "[key withheld]", "[local folder]", "[withheld]"
+NO_MESSAGE = "The message of this failure is not published."
+# Each begins with a literal, which lets the search skip ahead. One joined pattern is ten times slower.
+_KEYS = [
+    re.compile(rf"{prefix}(?<![\w-]{prefix}){rest}", re.ASCII)
+    for prefix, rest in {
+        "sk-": r"[\w-]{0,200}?[^\W_]{20}[\w-]*|sk-(?:proj|ant|svcacct)-[\w-]{20,}",
+        "hf_": r"[^\W_]{30,}",
+        "gsk_": r"[^\W_]{30,}",
+        "xai-": r"[^\W_]{30,}",
+        "AIza": r"[\w-]{30,}",
+        "AKIA": r"[0-9A-Z]{16}",
+        "ghp_": r"[^\W_]{30,}",
+        "github_pat_": r"\w{30,}",
+        "Bearer ": r"(?=\S*\d)[\w.~+/=-]{20,}",
+    }.items()
+]
+_SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD")
+_SHORTEST_SECRET = 16
+_FOLDERS = (
+    r"(?:file://|(?<![\w:/.<)\]]))"
+    r"(?:(?:~|/[\w.@+-]+)(?:/[\w.@+-]+)+(?=/\w)|[A-Za-z]:(?:[\\/][\w .@+-]+)+(?=[\\/]))"
+)
+_PATH = re.compile(_FOLDERS)
+_MEDIUM = re.compile(rf"(\[\w+: ){_FOLDERS}")  # as an import writes an image's address
+_SECRET_SETTING = r"(?:key|token|secret|password|credentials?|auth\w*|headers?|url|endpoint|api_base|host)"
+_SECRET_NAME = re.compile(rf"{_SECRET_SETTING}$", re.IGNORECASE)
+_SECRET_ARGUMENT = re.compile(rf"({_SECRET_SETTING}=)[^,\s]+", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"(^|=)(?:~?/|[A-Za-z]:[\\/])[^,\n]*(?=[\\/])")
+
+
+class Secrets:
+    def __init__(self, database: Path, files: Iterable[str] = (), renamed: Mapping[str, str] = {}) -> None:
+        """The folders of the `files` are private too. `renamed` gives public names for private ones."""
+        temporary = Path(tempfile.tempdir or "")  # `gettempdir` fails where no disk can be written
+        folders = [Path.cwd(), APP_DIR, temporary, database.parent]
+        with suppress(RuntimeError):  # a container's user may have no home
+            folders.append(Path.home())
+        folders += [Path(name).parent for name in files]
+        known = dict.fromkeys(map(str, filter(_is_private, folders)), FOLDER)
+        known |= {str(database): f"{FOLDER}/{database.name}", **renamed}
+        known |= dict.fromkeys(_secrets_of_this_process(), KEY)
+        self._literals = sorted(_in_every_spelling(known), key=lambda pair: (-len(pair[0]), pair))
+
+    def text(self, text: str) -> str:
+        """Whole pages and files pass through here last, so this also finds them in HTML and JSON."""
+        for private, public in self._literals:
+            text = text.replace(private, public)
+        for key in _KEYS:
+            text = key.sub(KEY, text)
+        return (
+            _MEDIUM.sub(rf"\1{FOLDER}", text) if ": /" in text or ":\\" in text or ": file:" in text else text
+        )
+
+    def response(self, response: Response) -> Response:
+        """A reply changes here, before a highlight can split a key in two."""
+        reply = response.response and self.text(response.response)
+        usage: Any = response.usage and {
+            name: NO_MESSAGE if name == "error" else value for name, value in response.usage.items()
+        }
+        return replace(
+            response,
+            response=reply,
+            usage=usage,
+            tags={name: pathless(value) for name, value in response.tags.items()},
+            verdicts=[
+                self._verdict(each, keeps_span=reply == response.response) for each in response.verdicts
+            ],
+        )
+
+    def _verdict(self, verdict: Verdict, keeps_span: bool) -> Verdict:
+        """A failure's message can hold anything that a server or a traceback knew, so all of it is withheld."""
+        failed = verdict.score is None and verdict.reply is None and not verdict.author
+        reason = verdict.reason and (NO_MESSAGE if failed else pathless(verdict.reason))
+        judge = verdict.judge_model and pathless(verdict.judge_model)
+        return replace(verdict, reason=reason, judge_model=judge, span=verdict.span if keeps_span else None)
+
+
+def pathless(text: str) -> str:
+    """For what a program wrote. In a question or a reply, a path may be the subject."""
+    return _PATH.sub(FOLDER, text)
+
+
+def files_of(origins: Iterable[str]) -> list[str]:
+    """An origin is `READER: FILE`, or several of them."""
+    return [part.partition(": ")[2] for origin in origins for part in origin.split("; ")]
+
+
+def public_origin(origin: str) -> str:
+    parts = (part.partition(": ") for part in origin.split("; "))
+    return "; ".join(reader + colon + PureWindowsPath(file).name for reader, colon, file in parts)
+
+
+def public_settings(value: Any) -> Any:
+    """A run's settings without keys, servers' addresses or folders, under whatever tool's names."""
+    if isinstance(value, dict):
+        return {
+            name: WITHHELD if each and _SECRET_NAME.search(name) else public_settings(each)
+            for name, each in value.items()
+        }
+    if isinstance(value, list):
+        return list(map(public_settings, value))
+    if isinstance(value, str):
+        return pathless(_ABSOLUTE.sub(rf"\1{FOLDER}", _SECRET_ARGUMENT.sub(rf"\1{WITHHELD}", value)))
+    return value
+
+
+def _is_private(folder: Path) -> bool:
+    """`/tmp` says nothing of anyone, and questions mention it."""
+    return (folder.is_absolute() or PureWindowsPath(folder).is_absolute()) and len(folder.parts) > 2
+
+
+def _secrets_of_this_process() -> list[str]:
+    return [
+        value
+        for name, value in os.environ.items()
+        if _SECRET_VARIABLE.search(name.upper()) and len(value) >= _SHORTEST_SECRET
+    ]
+
+
+def _in_every_spelling(replacements: dict[str, str]) -> set[tuple[str, str]]:
+    spellings = (str, lambda text: str(escape(text)), lambda text: json.dumps(text, ensure_ascii=False)[1:-1])
+    found = {spell(private): spell(public) for private, public in replacements.items() for spell in spellings}
+    return set(found.items())
