@@ -47,7 +47,7 @@ class Database:
     @contextmanager
     def reading(self, *, sandboxed: bool = False, spill: Path | None = None) -> Iterator[DuckDBPyConnection]:
         """`sandboxed` is for a user's own SQL, which must reach no other file. Bulk work names a `spill` folder."""
-        connect = partial(self._connect, sandboxed=sandboxed, spill=spill)
+        connect = partial(self._connect, frugal=spill is not None, sandboxed=sandboxed, spill=spill)
         if not self.exists():
             with connect(None) as connection:
                 schema.migrate(connection)
@@ -69,7 +69,7 @@ class Database:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with turn(self.path, write=True):
                 self._prepare()
-                with self._connect(self.path, write=True) as connection:
+                with self._connect(self.path, write=True, frugal=True) as connection:
                     connection.begin()
                     yield connection
                     connection.execute("UPDATE meta SET revision = ?", [uuid.uuid4().hex])
@@ -154,21 +154,20 @@ class Database:
             with self._connect(self.path) as connection:
                 current = schema.is_current(connection, self.path)
             if _found_sound.get(self.path) != self._mark():
-                sound = damage.sound_bytes(
-                    self.path
-                )  # opening the file while DuckDB has it would drop its lock
+                # Closing a file drops the process's locks on it, so read it before DuckDB has it open.
+                sound = damage.sound_bytes(self.path)
                 with self._connect(self.path) as connection:
                     damage.check_whole(connection, sound)
             if not current:
-                # A migration may change every row in one transaction, which a writer's memory would not hold.
-                with self._connect(self.path, write=True, whole=True) as connection:
+                # A migration may change every row in one transaction, which a frugal connection would not hold.
+                with self._connect(self.path, write=True) as connection:
                     schema.migrate(connection, self.path)
             return
         # Built aside and renamed, so that a crash never leaves a file without its tables.
         draft = Path(f"{self.path}.new")
         for leftover in (draft, Path(f"{draft}.wal"), Path(f"{self.path}.wal")):
             leftover.unlink(missing_ok=True)
-        with self._connect(draft, write=True) as connection:
+        with self._connect(draft, write=True, frugal=True) as connection:
             schema.migrate(connection)
             connection.execute("CHECKPOINT")
         draft.replace(self.path)
@@ -179,11 +178,11 @@ class Database:
         file: Path | None,
         *,
         write: bool = False,
-        whole: bool = False,
+        frugal: bool = False,
         sandboxed: bool = False,
         spill: Path | None = None,
     ) -> Iterator[DuckDBPyConnection]:
-        folder, frugal = spill or Path(f"{self.path}.tmp"), (write and not whole) or spill is not None
+        folder = spill or Path(f"{self.path}.tmp")
         with ExitStack() as stack:
             try:
                 opening = connected(file, folder, write=write, frugal=frugal, sandboxed=sandboxed)
