@@ -21,7 +21,12 @@ _HARMLESS = re.compile(
     "what|what's|which|is|are|of|following|these|that|it|do|does|one|exactly|value|name|find|compute"
     "|calculate|determine|evaluate|give|state|tell|me"
 )
-_TURNS_MEANING = re.compile(r"not?|never|cannot|except|least|without|only|per|.*[\d\W].*")
+_TURNS_MEANING = re.compile(
+    r"not?|never|cannot|except|without|only|per|.*[\d\W].*"
+    r"|first|second|third|last|next|least|most|best|worst|\w{3,}est"  # each picks another thing of a kind
+)
+_WORD = re.compile(r"[^\W\d_]{3}")
+_BY_CHANCE = ("yes", "no", "true", "false", "0")
 _SAMPLE = 2000
 _RESPELT = 0.7  # the similarity from which two words count as forms of one
 
@@ -115,10 +120,14 @@ class Habits:
         """Whether a stem is too common or too bare to identify a question, as "Which is true?" is."""
         return self._stems[stem] > 3 or len(content(stem)) < 2
 
+    def is_formula(self, stem: str) -> bool:
+        """Whether a stem adds only numbers and symbols to the wording that the dataset shares."""
+        return not _WORD.search(self.own(stem))
+
     def is_telling(self, answer: str) -> bool:
         """False for answers such as "yes", which two questions often share by chance."""
         form = skeleton(answer)
-        return form not in ("yes", "no", "true", "false") and self._answers[form] <= max(3, self._size / 50)
+        return form not in _BY_CHANCE and self._answers[form] <= max(3, self._size / 50)
 
 
 def _trigrams(split: Sequence[str]) -> Iterable[tuple[str, str, str]]:

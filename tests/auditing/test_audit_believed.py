@@ -138,3 +138,29 @@ def test_another_pronoun_makes_a_minimal_pair():
     ]
     file = [Question("set", text, text, gold=["the mechanic"]) for text in texts]
     assert [each.severity for each in CHECKS["duplicate"].run(Evidence("file", file)).findings] == ["low"]
+
+
+def severities(check, texts, golds):
+    file = [Question("set", text, text, gold=[gold]) for text, gold in zip(texts, golds, strict=True)]
+    return {each.severity for each in CHECKS[check].run(Evidence("file", file)).findings}
+
+
+def test_another_formula_with_the_same_value_is_no_duplicate():
+    sums = ["11 + 250 + 37 + 402 + 96 - 8", "11 + 250 + 37 + 403 + 96 - 9", "7 * 6", "81 / 9"]
+    texts = [f"Work out the value of this expression: {each}" for each in sums]
+    assert severities("duplicate", texts, ["788", "788", "42", "9"]) == {"low"}
+
+
+@pytest.mark.parametrize(("word", "expected"), [("second", "low"), ("known", "medium")])
+def test_an_ordinal_may_change_the_answer(word, expected):
+    texts = [f"Which is the {each}highest mountain on the continent of Africa?" for each in ("", f"{word} ")]
+    assert severities("duplicate", texts, ["Kilimanjaro", "Mount Kenya"]) == {expected}
+
+
+@pytest.mark.parametrize(
+    ("question", "found"), [("What are the primary colours?", 0), ("Name a primary colour.", 1)]
+)
+def test_one_item_of_a_list_may_rightly_be_marked_wrong(db, question, found):
+    [row] = made.run("a", [0])
+    made.store(db, [replace(row, question=question, choices=None, gold=["red", "blue"], response="red")])
+    assert len(found_by("judge_error")[0]) == found

@@ -78,6 +78,8 @@ def _judge(evidence: Evidence, first: Asked, second: Asked, exact: bool) -> tupl
 
     if not exact and changes_pronoun(clipped(first.stem), clipped(second.stem)):
         return "low", f"{repeats}, with another pronoun: probably a minimal pair.", False
+    if agree and edit == "meaning" and habits.is_formula(clipped(second.stem)):
+        return "low", f"{repeats} and its answer, but with other numbers or symbols.", False
     if other_choices:
         if telling:
             return "medium", f"{repeats} and its answer, with other choices.", False

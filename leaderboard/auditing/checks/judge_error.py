@@ -1,5 +1,6 @@
 """Verdicts that are wrong on their face."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,8 +18,9 @@ from leaderboard.text.options import option_index, option_text
 
 _FLAG = "doubtful verdict"
 _WHICH = ("question_no", "variant", "trial", "attempt")
-_SHOWN = (*_WHICH, "response", "choices", "gold", "grader", "correct", "reason")
+_SHOWN = (*_WHICH, "question", "response", "choices", "gold", "grader", "correct", "reason")
 _SCREENED = ("reply_key", "correct", "status", "grader", "length", "gold_length", "blank", "has_steps")
+_ASKS_FOR_SEVERAL = re.compile(r"\b(?:what|which|who) (?:are|were)\b|\b(?:name|list) (?:all|both|two|three)\b")
 Reply = dict[str, Any]
 
 
@@ -90,6 +92,8 @@ def _plain_error(run: AuditedRun, reply: Reply) -> Finding | None:
         if not golds and reply["gold"]:
             return None  # nothing was the right answer
         fault = "An empty response was marked right"
+    elif len(golds) > 1 and _ASKS_FOR_SEVERAL.search(normalise(reply["question"] or "")):
+        return None  # the gold answers may be the items of one list, and then one of them is not enough
     elif _equals(text, golds, choices if run.key.format == "mcq" else []):
         fault = f"The response {quoted(text)} equals the gold answer, but was marked wrong"
     else:
