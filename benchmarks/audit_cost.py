@@ -1,16 +1,23 @@
-"""The audit's CPU time: in full, after a restart and after one override, on many short runs and on a few long ones."""
+"""The audit's CPU time: in full, and after a restart, an override and a rename; on short runs and on long ones."""
 
 import os
 import shutil
+import statistics
 import tempfile
 from pathlib import Path
 
 from benchmarks import generated
-from leaderboard.store import reviews
+from leaderboard.store import renaming, reviews
 from leaderboard.store.database import Database
 
 SHAPES = ((10, 50_000), (1_000, 500))  # runs and questions
+OVERRIDES = 3
 
+# The best run is among those that vote on gold answers, so a change to it costs the most.
+_IN_BEST_RUN = """
+    SELECT min(response_id) FROM responses JOIN verdict_log USING (run_id, response_id, verdict_id)
+    WHERE correct GROUP BY run_id ORDER BY count(*) DESC LIMIT 1
+"""
 _TIMED = """
 import sys, time
 from leaderboard import audit
@@ -36,6 +43,12 @@ def seconds(db: Database) -> float:
     return float(generated.measure("-c", _TIMED, db.path).printed)
 
 
+def after_override(db: Database) -> float:
+    [(response_id,)] = db.rows(_IN_BEST_RUN)
+    reviews.override(db, response_id, False, "benchmark", "a timed write")
+    return seconds(db)
+
+
 def main() -> None:
     wholes = []
     for runs, questions in SHAPES:
@@ -44,12 +57,12 @@ def main() -> None:
             db = Database(shutil.copy(database(runs, questions), folder))
             wholes.append(full := seconds(db))
             restart = seconds(db)
-            [(response_id,)] = db.rows("SELECT min(response_id) FROM verdict_log WHERE correct")
-            reviews.override(db, response_id, False, "benchmark", "a timed write")
-            override = seconds(db)
+            override = statistics.median(after_override(db) for _ in range(OVERRIDES))
+            renaming.rename_model(db, "generated-000", "renamed")
+            rename = seconds(db)
         print(
             f"{runs:,} runs of {questions:,} questions: in full {full:.1f} s; after a restart {restart:.2f} s; "
-            f"after one override {override:.2f} s (1/{full / override:.0f})",
+            f"after one override {override:.2f} s (1/{full / override:.1f}); after a rename {rename:.2f} s",
             flush=True,
         )
     print(f"many short runs cost {wholes[1] / wholes[0]:.2f} times as much as a few long ones")

@@ -4,19 +4,25 @@ import hashlib
 import io
 import pickle
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
 
 
 class Step(NamedTuple):
+    """What a kept value was computed from."""
+
+    name: str
+    run_id: int | None  # None: it reads the texts of all the runs
     stamp: str  # of the data
     given: str  # a digest of whatever else went in
-    value: bytes
 
 
-Steps = dict[tuple[str, int | None], Step]  # by name and run id
+class Steps(Protocol):
+    def get(self, step: Step) -> bytes | None: ...
+    def put(self, step: Step, content: bytes) -> None: ...
 
 
 @dataclass(eq=False)
@@ -24,30 +30,24 @@ class Keeper:
     """`stamps` has each run's stamp, and under None that of all the runs' texts."""
 
     stamps: Mapping[int | None, str]
-    runs: Mapping[int, object]  # by id. A step refers to them, and holds no copy.
-    steps: Steps = field(default_factory=dict)
-    is_current: Callable[[], bool] = lambda: True  # whether the data is still as it was stamped
-    changed: bool = False
+    runs: Mapping[int, Any]  # by their `id`. A step refers to them, and holds no copy.
+    steps: Steps
+    is_current: Callable[[], bool]  # whether the data is still as it was stamped
 
     def __post_init__(self) -> None:
-        valid = {slot: step for slot, step in self.steps.items() if self.stamps.get(slot[1]) == step.stamp}
-        self.changed, self.steps = len(valid) < len(self.steps), valid
-        self._ids = {id(run): run_id for run_id, run in self.runs.items()}
+        self._by_id = dict.fromkeys(map(type, self.runs.values()), lambda run: (_run, (run.id,)))
 
     def kept(self, name: str, run_id: int | None, compute: Callable[[], T], given: object = None) -> T:
-        step, inputs = self.steps.get((name, run_id)), digest(given)
-        if step and step.given == inputs:
-            reader: Any = _Reader(io.BytesIO(step.value))
-            reader.runs = self.runs
-            value: T = reader.load()
+        step = Step(name, run_id, self.stamps[run_id], digest(given))
+        if content := self.steps.get(step):
+            value: T = _Reader(content, self.runs).load()
             return value
         value = compute()
         if self.is_current():
-            writer: Any = _Writer(written := io.BytesIO())
-            writer.ids = self._ids
+            writer = pickle.Pickler(written := io.BytesIO())
+            writer.dispatch_table = self._by_id
             writer.dump(value)
-            self.steps[name, run_id] = Step(self.stamps[run_id], inputs, written.getvalue())
-            self.changed = True
+            self.steps.put(step, written.getvalue())
         return value
 
 
@@ -56,15 +56,16 @@ def digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()
 
 
-class _Writer(pickle.Pickler):
-    ids: Mapping[int, int]
-
-    def persistent_id(self, value: object) -> int | None:
-        return self.ids.get(id(value))
+def _run(runs: Mapping[int, object], run_id: int) -> object:
+    """A run is pickled as a call of this with its id alone. `_Reader` supplies the runs."""
+    return runs[run_id]
 
 
 class _Reader(pickle.Unpickler):
-    runs: Mapping[int, object]
+    def __init__(self, content: bytes, runs: Mapping[int, object]) -> None:
+        super().__init__(io.BytesIO(content))
+        self._runs = runs
 
-    def persistent_load(self, run_id: int) -> object:
-        return self.runs[run_id]
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return partial(_run, self._runs) if found is _run else found

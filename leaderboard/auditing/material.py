@@ -138,7 +138,10 @@ class Evidence:
         return self.ticking(self.runs, every=1)
 
     def from_texts(self, name: str, compute: Callable[[], T], given: object = None) -> T:
-        """A step that reads no verdict. It is kept until a question, prompt or reply changes, or `given` does."""
+        """A step that reads no verdict. It is kept until a question, prompt or reply changes, or `given` does.
+
+        A rename does not count as a change, so a step that names runs has their keys in `given`.
+        """
         return self.keeper.kept(name, None, compute, given) if self.keeper else compute()
 
     def from_run(self, run: AuditedRun, compute: Callable[..., T], *given: object) -> T:
@@ -146,6 +149,10 @@ class Evidence:
         step = partial(compute, run, *given)
         name = f"{compute.__module__}.{compute.__qualname__}"
         return self.keeper.kept(name, run.id, step, given) if self.keeper else step()
+
+    def from_runs(self, name: str, runs: Sequence[AuditedRun], compute: Callable[[], T]) -> T:
+        """A step that reads any text, but the verdicts of these runs alone."""
+        return self.from_texts(name, compute, self.keeper and [self.keeper.stamps[run.id] for run in runs])
 
     @property
     def wordings(self) -> list[Asked]:
@@ -197,9 +204,21 @@ class Evidence:
         return self.from_texts("datasets", lambda: {n: asked.dataset for n, asked in self.questions.items()})
 
     def some_questions(self, name: str, numbers: Iterable[int]) -> dict[int, Asked]:
-        """Part of `questions`, kept by itself so that the rest need not be loaded."""
+        """Part of the runs' `questions`, read and kept by itself so that the rest need not be loaded."""
         wanted = sorted(set(numbers) & self.dataset_of.keys())
-        return self.from_texts(name, lambda: {number: self.questions[number] for number in wanted}, wanted)
+        return self.from_texts(name, partial(self._read_again, wanted), wanted)
+
+    def _read_again(self, numbers: list[int]) -> dict[int, Asked]:
+        ids = defaultdict(list)
+        for run, response_id in (self._sources[number] for number in numbers):
+            ids[run].append(response_id)
+        found = (_asked(row, run) for run in ids for row in run.stored.rows(ids[run], *_ASKED))
+        return {asked.number: asked for asked in sorted(found, key=lambda asked: asked.number)}
+
+    @cached_property
+    def _sources(self) -> dict[int, tuple[AuditedRun, int]]:
+        """The response that each of `questions` was read from."""
+        return self.from_texts("sources", lambda: _sources(self.questions))
 
     @cached_property
     def datasets(self) -> dict[str, list[Asked]]:
@@ -249,6 +268,10 @@ def sent_with(run: AuditedRun, response_ids: Sequence[int]) -> Iterator[Sent]:
 def _asked(row: dict[str, Any], run: AuditedRun) -> Asked:
     row |= {"question": row["question"] or "", "run": run}
     return Asked(*(row[name] for name in (*_ASKED, "run", "response_id")))
+
+
+def _sources(questions: dict[int, Asked]) -> dict[int, tuple[AuditedRun, int]]:
+    return {n: (a.run, a.response_id) for n, a in questions.items() if a.run and a.response_id is not None}
 
 
 def _from_file(questions: Sequence[Question]) -> list[Asked]:

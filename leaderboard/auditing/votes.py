@@ -22,6 +22,7 @@ _FRAMING = frozenset(("it's", "that's", "answer", "final", "correct", "i", "thin
 class Vote(NamedTuple):
     model: str
     answer: str
+    form: str  # its `skeleton`
     response_id: int
 
 
@@ -34,12 +35,19 @@ class Agreement(NamedTuple):
 
 def agreements(
     evidence: Evidence, name: str, panel: list[AuditedRun], fewest: int, share: float
-) -> Iterator[Agreement]:
+) -> list[Agreement]:
     """Where at least `fewest` of the models that answered, and this share of them, agree."""
+    found = _agreements(evidence, name, panel, fewest, share)
+    return evidence.from_runs(f"agreements in {name}", panel, lambda: list(found))
+
+
+def _agreements(
+    evidence: Evidence, name: str, panel: list[AuditedRun], fewest: int, share: float
+) -> Iterator[Agreement]:
     answered = [evidence.from_run(run, _answered) for run in evidence.ticking(panel, every=1)]
     everyone = pd.concat([questions for questions, _ in answered]).groupby(level=0).missed
     voters = everyone.size()
-    needed = np.maximum(fewest, share * voters - 1e-9)
+    needed = (share * voters - 1e-9).apply(np.ceil).clip(lower=fewest).astype(int)
     # Only the replies to questions that enough models missed are read.
     doubted = voters.index[everyone.sum() >= needed]
     cast: defaultdict[int, list[Vote]] = defaultdict(list)
@@ -47,9 +55,11 @@ def agreements(
         trials = questions.trials[questions.index.isin(doubted)].to_dict()
         for number, vote in evidence.from_run(run, _votes, wrong.index[wrong.isin(doubted)].tolist(), trials):
             cast[number].append(vote)
-    for number, asked in evidence.some_questions(f"doubted in {name}", cast).items():
+    enough = needed[doubted].to_dict()
+    likely = (number for number, votes in cast.items() if _share_a_word(votes, enough[number]))
+    for number, asked in evidence.some_questions(f"doubted in {name}", likely).items():
         answer, votes = _commonest(asked, cast[number])
-        if len(votes) >= needed[number]:
+        if len(votes) >= enough[number]:
             yield Agreement(asked, answer, votes, int(voters[number]))
 
 
@@ -69,16 +79,21 @@ def _votes(run: AuditedRun, wrong: list[int], trials: dict[int, int]) -> list[tu
     for row in run.stored.rows(wrong, "question_no", "extracted", "response", "choices"):
         if said := row["extracted"] or (len(text := row["response"] or "") <= _SHORT and text.strip()):
             answer = option_text(said, row["choices"])
-            given[row["question_no"], skeleton(answer)].append(
-                Vote(run.key.model, answer, row["response_id"])
-            )
+            vote = Vote(run.key.model, answer, skeleton(answer), row["response_id"])
+            given[row["question_no"], vote.form].append(vote)
     return [(n, votes[0]) for (n, form), votes in given.items() if form and 2 * len(votes) > trials[n]]
+
+
+def _share_a_word(votes: list[Vote], enough: int) -> bool:
+    """Votes that agree have a word in common. This quick test spares most questions the closer look."""
+    words = (word for vote in votes[enough - 1 :] for word in vote.form.split())
+    return any(sum(word in vote.form for vote in votes) >= enough for word in words)
 
 
 def _commonest(asked: Asked, votes: list[Vote]) -> tuple[str, list[Vote]]:
     """The answer with the most votes. An open one also has the votes of the sentences that state it."""
-    [(form, _)] = Counter(skeleton(vote.answer) for vote in votes).most_common(1)
-    groups = [[vote for vote in votes if skeleton(vote.answer) == form]]
+    [(form, _)] = Counter(vote.form for vote in votes).most_common(1)
+    groups = [[vote for vote in votes if vote.form == form]]
     if asked.is_open and len(groups[0]) < len(votes):
         known = _FRAMING.union(content(asked.stem))
         claims = {vote: claim for vote in votes if (claim := _claim(asked, vote.answer, known))}

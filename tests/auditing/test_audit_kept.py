@@ -59,10 +59,21 @@ def test_a_kept_audit_equals_a_fresh_one_after_random_writes(filled, grader):
     def response():
         return any_of("SELECT response_id FROM responses WHERE response IS NOT NULL")
 
-    def change_gold():
-        number = any_of("SELECT question_no FROM responses")
-        with db.writing() as connection:
-            connection.execute("UPDATE responses SET gold = ['wrong'] WHERE question_no = ?", [number])
+    def correct(**how):
+        leaderboard.correct("tree", benchmark="exam", author="me", reason="why", **how)
+
+    def reword():
+        """The same ids and verdicts, so that nothing but a text differs."""
+        rows = exam.faulty()
+        made.store(db, [replace(row, run=row.run._replace(model="twin")) for row in rows])
+        assert kept(db, view) == fresh(db, view)
+        twin = [replace(row, run=row.run._replace(model="twin"), prompt="{question}") for row in rows]
+        made.store(db, twin, replace=True)
+
+    def correct_and_undo():
+        correct(gold="wrong")
+        assert kept(db, view) == fresh(db, view)
+        correct(undo=True)
 
     writes = [
         lambda: reviews.override(db, response(), rng.random() < 0.5, "me", "why"),
@@ -73,7 +84,8 @@ def test_a_kept_audit_equals_a_fresh_one_after_random_writes(filled, grader):
         lambda: editing.remove_runs(db, [any_of("SELECT run_id FROM runs WHERE model IN ('m2', 'm3')")]),
         lambda: renaming.rename_model(db, exam.KEY.model, "examinee"),
         lambda: facts.save_facts(db, [Alias("gpt-4", "examinee")]),
-        change_gold,
+        correct_and_undo,
+        reword,
     ]
     states = [kept(db, view)]
     for write in rng.sample(writes, len(writes)):
@@ -95,6 +107,29 @@ def test_a_restart_reads_no_run_and_an_override_only_its_own(filled, monkeypatch
     assert read == {run}
 
 
+def test_a_rename_reads_only_the_renamed_run_and_is_shown_in_the_findings(filled, monkeypatch):
+    rival = [replace(row, run=row.run._replace(model="rival"), gold=["other"]) for row in exam.faulty()]
+    made.store(filled, rival)
+    assert "for rival" in str(kept(filled))
+    read, frame = set(), run_texts.StoredRun.frame
+    monkeypatch.setattr(
+        run_texts.StoredRun, "frame", lambda run, *names: read.add(run.run_id) or frame(run, *names)
+    )
+    renaming.rename_model(filled, "rival", "friend")
+    after = kept(filled)
+    assert [(run_id,) for run_id in read] == filled.rows("SELECT run_id FROM runs WHERE model = 'friend'")
+    assert "for friend" in str(after)
+    assert after == fresh(filled)
+
+
+def test_another_database_at_the_same_path_is_audited_afresh(db):
+    made.store(db, exam.faulty())
+    before = kept(db)
+    db.path.unlink()
+    made.store(db, [replace(row, prompt="{question}") for row in exam.faulty()])
+    assert before != kept(db) == fresh(db)
+
+
 def test_nothing_is_kept_that_was_read_after_a_write(filled):
     before = filled.path.read_bytes()
     with kept_evidence(filled, VIEW) as evidence:
@@ -109,6 +144,9 @@ def test_an_audit_needs_neither_a_sound_cache_nor_to_write_the_database(filled):
     [file] = (cache_dir() / "audits").iterdir()
     file.write_bytes(file.read_bytes().replace(b"An example is", b"An EXAMPLE is"))
     assert leaderboard.audit().equals(expected)
+    file.write_bytes(b"not a database" * 100)
+    assert leaderboard.audit().equals(expected)
+    assert file.read_bytes().startswith(b"SQLite")
     file.unlink()
     file.parent.rmdir()
     file.parent.write_text("a file, where the folder should be")

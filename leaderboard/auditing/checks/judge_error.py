@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,9 +20,19 @@ from leaderboard.text.options import option_index, option_text
 _FLAG = "doubtful verdict"
 _WHICH = ("question_no", "variant", "trial", "attempt")
 _SHOWN = (*_WHICH, "question", "response", "choices", "gold", "grader", "correct", "reason")
-_SCREENED = ("reply_key", "correct", "status", "grader", "length", "gold_length", "blank", "has_steps")
-_ASKS_FOR_SEVERAL = re.compile(r"\b(?:what|which|who) (?:are|were)\b|\b(?:name|list) (?:all|both|two|three)\b")
+_ASKS_FOR_SEVERAL = re.compile(
+    r"\b(?:what|which|who) (?:are|were)\b|\b(?:name|list) (?:all|both|two|three)\b"
+)
 Reply = dict[str, Any]
+
+
+class _Texts(NamedTuple):
+    """What no verdict changes, for each response whose text is recorded."""
+
+    ids: np.ndarray
+    keys: np.ndarray  # equal for the same reply to the same question
+    blank: np.ndarray
+    short: np.ndarray
 
 
 class _Marks(NamedTuple):
@@ -31,7 +42,7 @@ class _Marks(NamedTuple):
     keys: np.ndarray  # equal for the same reply to the same question, under one grader
     correct: np.ndarray
     by_rules: int
-    errors: list[tuple[Reply, Finding]]
+    errors: list[tuple[int, int, Finding]]  # each with its question's number and its key
 
 
 def check(evidence: Evidence) -> Result:
@@ -41,8 +52,8 @@ def check(evidence: Evidence) -> Result:
     if not total:
         raise Unchecked("No graded response has its text recorded.")
     errors = [error for each in graded for error in each.errors]
-    found = [(reply["question_no"], finding) for reply, finding in errors]
-    found += _both_ways(evidence, graded, {reply["reply_key"] for reply, _ in errors})
+    found = [(number, finding) for number, _, finding in errors]
+    found += _both_ways(evidence, graded, {key for _, key, _ in errors})
     questions = evidence.some_questions("doubtful verdicts", (number for number, _ in found))
     for number, finding in found:
         result.add(replace(finding, question=questions.get(number)))
@@ -59,30 +70,38 @@ def check(evidence: Evidence) -> Result:
 
 class _Screen:
     def __init__(self, evidence: Evidence) -> None:
-        self._ticking = evidence.ticking
+        self._evidence = evidence
         # By format, the replies found to be rightly marked wrong, which need no second reading.
         self._sound: defaultdict[str, set[int]] = defaultdict(set)
 
     def marks(self, run: AuditedRun) -> _Marks:
-        frame, sound = run.stored.frame(*_SCREENED), self._sound[run.key.format]
-        usable = frame.correct.notna() & frame.length.notna()
-        frame = frame[usable & (frame.grader != REVIEW) & (frame.status != "truncated")]
-        ids, keys, correct = (
-            frame.response_id.to_numpy(),
-            frame.reply_key.to_numpy(),
-            frame.correct.to_numpy(bool),
+        texts = self._evidence.from_texts(f"replies of run {run.id}", partial(_texts, run))
+        frame = run.stored.frame("correct", "status", "grader", "grader_key")
+        places = pd.Index(texts.ids).get_indexer(pd.Index(frame.response_id))
+        usable = (
+            frame.correct.notna() & (frame.grader != REVIEW) & (frame.status != "truncated") & (places >= 0)
         )
+        frame, places = frame[usable], places[usable]
+        ids, correct = frame.response_id.to_numpy(), frame.correct.to_numpy(bool)
+        keys, sound = texts.keys[places] ^ frame.grader_key.to_numpy(), self._sound[run.key.format]
         # Only a blank response can be plainly wrong, and only a short one can equal the gold answer.
-        short = frame.length <= 40 + 2 * frame.gold_length
-        suspects = np.flatnonzero(np.where(correct, frame.blank & ~frame.has_steps, short))
-        fresh = [int(ids[at]) for at in suspects if correct[at] or int(keys[at]) not in sound]
+        suspects = np.flatnonzero(np.where(correct, texts.blank[places], texts.short[places]))
+        fresh = {int(ids[at]): int(keys[at]) for at in suspects if correct[at] or int(keys[at]) not in sound}
         errors = []
-        for reply in self._ticking(run.stored.rows(fresh, "reply_key", *_SHOWN)):
+        for reply in self._evidence.ticking(run.stored.rows(list(fresh), *_SHOWN)):
             if finding := _plain_error(run, reply):
-                errors.append((reply, finding))
+                errors.append((reply["question_no"], fresh[reply["response_id"]], finding))
             elif not reply["correct"]:
-                sound.add(reply["reply_key"])
+                sound.add(fresh[reply["response_id"]])
         return _Marks(ids, keys, correct, int((frame.grader == RULES).sum()), errors)
+
+
+def _texts(run: AuditedRun) -> _Texts:
+    frame = run.stored.frame("reply_key", "length", "gold_length", "blank", "has_steps").dropna(
+        subset="length"
+    )
+    blank, short = frame.blank & ~frame.has_steps, frame.length <= 40 + 2 * frame.gold_length
+    return _Texts(*(column.to_numpy() for column in (frame.response_id, frame.reply_key, blank, short)))
 
 
 def _plain_error(run: AuditedRun, reply: Reply) -> Finding | None:
@@ -117,11 +136,14 @@ def _both_ways(
     evidence: Evidence, graded: list[_Marks], explained: set[int]
 ) -> Iterator[tuple[int, Finding]]:
     """Responses that one grader marked both right and wrong, each with its question's number."""
+    right = np.concatenate([each.keys[each.correct] for each in graded])
+    wrong = np.concatenate([each.keys[~each.correct] for each in graded])
+    torn = set(right[pd.Index(right).isin(wrong)].tolist()) - explained
+    if not torn:
+        return
     columns = {name: np.concatenate([getattr(each, name) for each in graded]) for name in _Marks._fields[:3]}
     places = np.repeat(np.arange(len(graded)), [len(each.ids) for each in graded])
     marks = pd.DataFrame(columns | {"run": places}).rename(columns={"keys": "reply_key"})
-    right, wrong = marks.reply_key[marks.correct], marks.reply_key[~marks.correct]
-    torn = set(right[right.isin(wrong)].tolist()) - explained
     marks = marks[marks.reply_key.isin(np.array(list(torn), np.uint64))]
     ids: defaultdict[AuditedRun, list[int]] = defaultdict(list)
     first: dict[tuple[int, bool], int] = {}

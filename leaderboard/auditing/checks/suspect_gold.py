@@ -24,7 +24,10 @@ _SHUFFLED = 0.2  # the share of a dataset's gold letters that must vary between 
 
 
 def check(evidence: Evidence) -> Result:
-    offered, compared, shuffled, faults = evidence.from_texts("gold answers", partial(_in_texts, evidence))
+    names = [run.key for run in evidence.runs]
+    offered, compared, shuffled, faults = evidence.from_texts(
+        "gold answers", partial(_in_texts, evidence), names
+    )
     panels = _panels(evidence)
     if not (offered or compared or panels):
         raise Unchecked("It needs gold answers with choices, or several runs to compare.")

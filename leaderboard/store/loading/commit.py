@@ -104,7 +104,7 @@ def _save_runs(connection: DuckDBPyConnection) -> list[int]:
         UPDATE batch SET run_id = {first} + run WHERE run_id IS NULL;
         INSERT INTO runs SELECT run_id, {RUN_KEY}, counting, origin, settings, ? FROM batch RETURNING run_id
         """,
-        [datetime.now(UTC).isoformat(timespec="seconds")],
+        [datetime.now(UTC).isoformat()],  # to the microsecond, as `run_stamps` tells imports apart by it
     ).fetchall()
     return [run_id for (run_id,) in saved]
 

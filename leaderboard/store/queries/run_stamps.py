@@ -1,31 +1,34 @@
-"""Checksums of what each run holds. They come from the rows themselves, so no write can go unnoticed."""
+"""Stamps that change whenever a run does. They are found without reading its long texts."""
 
 from typing import NamedTuple
 
 from leaderboard.store.database import Database
 
+# Apart from a corrected gold answer, only an import writes a response's texts, and it sets the run's `imported`.
 _SQL = """
     WITH wanted AS (SELECT run_id FROM runs WHERE benchmark = $benchmark),
-    texts AS (
-        SELECT run_id, sum(hash(*COLUMNS(* EXCLUDE verdict_id))) AS texts,
-            sum(hash(response_id, verdict_id)) AS in_effect
+    asked AS (
+        SELECT run_id, sum(hash(response_id, question_no)) AS held, sum(hash(response_id, verdict_id)) AS in_effect
         FROM responses WHERE run_id IN (FROM wanted) GROUP BY run_id
+    ),
+    corrected AS (
+        SELECT run_id, sum(hash(response_id, gold)) AS golds
+        FROM responses WHERE published_gold IS NOT NULL GROUP BY run_id
     ),
     marks AS (
         SELECT run_id, sum(hash(*COLUMNS(* EXCLUDE (prompt, reply)))) AS verdicts
         FROM verdict_log WHERE run_id IN (FROM wanted) GROUP BY run_id
     )
-    SELECT run_id, texts, in_effect, verdicts, primary_grader
-    FROM texts JOIN runs USING (run_id) LEFT JOIN marks USING (run_id)
+    SELECT run_id, concat_ws(' ', format, imported, held, golds), concat_ws(' ', primary_grader, in_effect, verdicts)
+    FROM runs LEFT JOIN asked USING (run_id) LEFT JOIN corrected USING (run_id) LEFT JOIN marks USING (run_id)
+    WHERE run_id IN (FROM wanted) ORDER BY run_id
 """
 
 
 class Stamp(NamedTuple):
-    texts: int  # its questions, gold answers, prompts and replies
-    in_effect: int  # which verdicts count
-    verdicts: int | None
-    primary_grader: str
+    texts: str  # its format, questions, gold answers, prompts and replies
+    verdicts: str  # all of them, and which count
 
 
 def run_stamps(db: Database, benchmark: str) -> dict[int, Stamp]:
-    return {run_id: Stamp(*sums) for run_id, *sums in db.rows(_SQL, {"benchmark": benchmark})}
+    return {run_id: Stamp(*parts) for run_id, *parts in db.rows(_SQL, {"benchmark": benchmark})}

@@ -21,6 +21,7 @@ _VERDICT = "grader, correct, score, status, extracted, reason"
 _WANTED = "response_id BETWEEN $low AND $high AND response_id IN (SELECT unnest($ids::JSON::BIGINT[]))"
 _LABELS = [option_label(index) for index in range(26)]
 _GOLD_TEXTS = f"list_transform(gold, lambda g: coalesce(choices[list_position({_LABELS}, g)], g))"
+_TRIMMED = r"regexp_replace(response, '^\s+|\s+$', '', 'g')"  # several times as quick as `trim`
 
 # What can be asked for besides the columns of `responses` and of a verdict. Equal keys mean equal contents.
 _DERIVED = {
@@ -35,7 +36,8 @@ _DERIVED = {
     "gold_length": f"strlen(array_to_string({_GOLD_TEXTS}, ''))",
     "wording_key": f"hash(question_no, question, list_sort(choices), {_GOLD_TEXTS})",
     "prompt_key": "hash(question_no, question, gold, prompt, examples, attempt > 0, steps IS NULL)",
-    "reply_key": r"hash(question_no, question, choices, gold, grader, trim(response, E' \t\r\n'))",
+    "grader_key": "hash(grader)",
+    "reply_key": f"hash(question_no, question, choices, gold, {_TRIMMED})",
 }
 
 
@@ -148,5 +150,5 @@ class StoredRun:
 
 def _select(names: Sequence[str]) -> str:
     columns = ", ".join(f'{_DERIVED.get(name, name)} AS "{name}"' for name in names)
-    has_verdict = "reply_key" in names or not set(names).isdisjoint(_VERDICT.split(", "))
+    has_verdict = "grader_key" in names or not set(names).isdisjoint(_VERDICT.split(", "))
     return f"SELECT response_id, {columns} FROM {'graded' if has_verdict else 'own'}"
