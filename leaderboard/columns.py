@@ -30,6 +30,7 @@ class ResponseColumns:
     questions: Coded[str | None]
     answers: Coded[tuple[tuple[str, ...], tuple[str, ...]]]  # the choices and the gold answers
     details: Coded[Response]  # give every field that has no column here
+    usage: dict[str, Coded[float | None]]  # by its keys
     prompts: Any
     responses: Any
     verdicts: Coded[list[Verdict]]  # their `extracted` and `reason` hold where the columns below are null

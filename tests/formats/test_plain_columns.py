@@ -147,3 +147,19 @@ def test_typed_cells_a_threshold_and_no_ids(tmp_path, both_ways):
         pa.table(table | {"model": pa.array(["m"] * 3).dictionary_encode()}), tmp_path / "a.parquet"
     )
     assert both_ways(tmp_path / "a.parquet", threshold=0.5)
+
+
+def test_usage(tmp_path, both_ways):
+    table = (
+        'model,id,correct,latency_ms,cost,output_tokens\nm,1,1,1500,$1e-7,"1,200"\nm,2,1,,,\nm,3,0,,0,3.0\n'
+    )
+    assert both_ways(write(tmp_path / "a.csv", table))
+
+
+def test_files_that_ask_the_same_questions_each_get_their_notes(tmp_path, both_ways):
+    for model, first_id, gold in ("a", "1", "B"), ("b", "1.0", "y"), ("c", "1.0", "y"), ("d", "1", "B"):
+        table = (
+            f"model,format,id,A,B,gold,correct\n{model},mcq,{first_id},x,y,{gold},1\n{model},open,2,x,y,A,0\n"
+        )
+        write(tmp_path / "runs" / f"{model}.csv", table)
+    assert both_ways(tmp_path / "runs")

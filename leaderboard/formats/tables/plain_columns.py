@@ -25,35 +25,37 @@ from leaderboard.formats.tables.plain_rows import PLACE, Reading
 from leaderboard.formats.tables.question_cells import position, row_options
 from leaderboard.formats.tables.sample_lists import is_plural
 from leaderboard.formats.tables.table_files import table_kind
+from leaderboard.formats.tables.verdict_cells import USAGE
 from leaderboard.records import Item, Response, RunKey, Verdict
 from leaderboard.text import text_id
 from leaderboard.text.options import as_label
 
 T = TypeVar("T")
+Memory = dict[object, dict[Any, Any]]  # for each way of converting cells, what it has made of them
 Answers = tuple[tuple[str, ...], tuple[str, ...]]
 
-_DETAILS = (
-    "variant",
-    "trial",
-    "attempt",
-    "ranked",
-    "tags",
-    "examples",
-    "input_tokens",
-    "output_tokens",
-    "cached_tokens",
-    "reasoning_tokens",
-    "cost",
-    "milliseconds",
-    "seconds",
-)
+_DETAILS = ("variant", "trial", "attempt", "ranked", "tags", "examples")
+_USAGE = {
+    ours: USAGE[ours] for ours in USAGE if ours not in ("finish_reason", "error")
+}  # these bear on verdicts
 _OUTCOME = ("correct", "status", "grader")
 _TEXTS = ("question", "prompt", "response", "extracted", "reason")
-_SUPPORTED = {*PLACE, *_DETAILS, *_OUTCOME, *_TEXTS, "question_id", "choices", "gold"}
+_SUPPORTED = {
+    *PLACE,
+    *_DETAILS,
+    *_USAGE,
+    *_OUTCOME,
+    *_TEXTS,
+    "milliseconds",
+    "question_id",
+    "choices",
+    "gold",
+}
 _MAY_BE_CHAT = r'(?s)\A(?:"["\\]*\[|\[.*role)'
 _BATCH_ROWS = 100_000
 _REMEMBERED = 150_000  # distinct values of one kind
 _APART = "\x1f"
+_ALIKE_IN_FILES = ("offered", "answers", "ids", "details")  # they depend on nothing but their cells
 _NO_RUN = RunKey("", "", "open")
 
 
@@ -84,6 +86,7 @@ def _is_supported(layout: Layout) -> bool:
     return (
         _SUPPORTED >= columns.keys() >= {"correct"}
         and ("question_id" in columns or "question" in columns)
+        and not columns.keys() >= {"seconds", "milliseconds"}
         and ("gold" in columns or "label" not in columns)
         and ("response" in columns or "prompt" not in columns)
         and not any(is_plural(columns.get(ours, "")) for ours in ("response", "extracted", "correct"))
@@ -93,7 +96,9 @@ def _is_supported(layout: Layout) -> bool:
 class _Table:
     def __init__(self, reading: Reading, first: TableRow, layout: Layout) -> None:
         self._reading, self._first, self._layout = reading, first, layout
-        self._memory: dict[object, dict[Any, Any]] = {}
+        self._own: Memory = {}
+        self._shared: Memory = reading.source.shared.setdefault("converted cells", {})
+        self._noted: set[str | None] = set()
         self._keys: list[Codes] = []
         self._batch: dict[str, Any] = {}
         self._size = 0
@@ -140,6 +145,7 @@ class _Table:
             questions,
             answers,
             details,
+            self._usage(),
             texts["prompt"],
             texts["response"],
             verdicts,
@@ -181,13 +187,24 @@ class _Table:
         """`convert` on each distinct combination of these cells, as a row, and of `more`."""
         parts = [*(_coded(self._batch[name]) for name in names), *more]
         combined = _combined(parts, self._size)
-        known = self._memory.setdefault(kind, {})
+        meanings = {theirs: ours for ours, theirs in self._layout.columns.items()}
+        way = (
+            kind,
+            self._first.typed,
+            *((name, meanings.get(name), self._batch[name].type) for name in names),
+        )
+        known = self._own.pop(way, None) or self._shared.pop(way, {})
         if len(known) > _REMEMBERED:
             known.clear()
+        notes = len(self._reading.source.notes)
         for key in combined.values:
             if key not in known:
                 cells = {name: _cell(value) for name, value in zip(names, key, strict=False)}
                 known[key] = convert(TableRow(cells, 0, "", self._first.typed), *key[len(names) :])
+        if len(self._reading.source.notes) > notes:
+            self._noted.add(kind)
+        # A file for each run asks the same questions again. But each file must get its own notes.
+        (self._shared if kind in _ALIKE_IN_FILES and kind not in self._noted else self._own)[way] = known
         return Coded(list(map(known.__getitem__, combined.values)), combined.codes)
 
     def _id(self, row: TableRow) -> str:
@@ -212,6 +229,15 @@ class _Table:
         self._reading.read_details(row, self._layout, response := Response(_NO_RUN, "", ""))
         return response
 
+    def _usage(self) -> dict[str, Coded[Any]]:
+        """Nearly every row has a usage of its own, so each column is read by itself."""
+        usage = {}
+        for ours, convert in (_USAGE | {"milliseconds": _seconds}).items():
+            for name in self._named(ours):
+                cells = _coded(self._batch[name])
+                usage[ours.removeprefix("milli")] = Coded(list(map(convert, cells.values)), cells.codes)
+        return usage
+
     def _verdicts(self, row: TableRow) -> list[Verdict]:
         layout = replace(
             self._layout,
@@ -235,6 +261,10 @@ class _Table:
             self.graders[run, tuple(verdict.grader for verdict in verdicts)] += times
         ranked = np.array([each.ranked for each in found.details.values])[found.details.codes]
         self.ranked.update(found.places.values[code][0] for code in np.unique(found.places.codes[ranked]))
+
+
+def _seconds(milliseconds: Any) -> float | None:
+    return None if (waited := coerce.number(milliseconds)) is None else waited / 1000
 
 
 def _is_text(kind: Any) -> bool:

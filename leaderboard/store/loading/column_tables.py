@@ -41,10 +41,25 @@ class ColumnTables:
             "stem_key": pa.array(map(self._stem_key, questions.values), pa.int64()).take(questions.codes),
             "prompt": batch.prompts,
             "response": batch.responses,
+            "usage": _usage(batch),
         }
         return pa.table(_columns(details) | _columns(answers.take(batch.answers.codes)) | own), *_verdicts(
             batch
         )
+
+
+def _usage(batch: ResponseColumns) -> Any:
+    """As `to_json` writes it. Each member starts with a separator, and the first one is then cut off."""
+    if not batch.usage:
+        return pa.nulls(len(batch), pa.string())
+    members = [
+        pa.array(["" if value is None else f', "{key}": {value!r}' for value in column.values]).take(
+            column.codes
+        )
+        for key, column in sorted(batch.usage.items())
+    ]
+    joined = pc.binary_replace_slice(pc.binary_join_element_wise(*members, "}", ""), 0, 2, "{")
+    return pc.if_else(pc.equal(joined, "{"), None, joined)
 
 
 def _verdicts(batch: ResponseColumns) -> tuple[Any, Codes]:
