@@ -42,12 +42,12 @@ def measure(*arguments: object) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak, printed)
 
 
-def files(questions: int) -> Path:
+def files(questions: int, models: int = MODELS) -> Path:
     """A folder of plain records in Parquet, one file a run."""
-    folder = FOLDER / f"records-{questions}"
-    if not (folder / f"{MODELS - 1:03}-open.parquet").exists():
+    folder = FOLDER / f"records-{questions}{f'-{models}' * (models != MODELS)}"
+    if not (folder / f"{models - 1:03}-open.parquet").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        write(folder, questions)
+        write(folder, questions, models)
     return folder
 
 
@@ -76,14 +76,14 @@ def write(folder: Path, questions: int, models: int = MODELS) -> None:
 
     def texts(amount: int, length: int) -> list[str]:
         return [
-            " ".join(words[pick] for pick in row) for row in rng.integers(0, len(words), (amount, length))
+            " ".join(words[pick] for pick in row) for row in rng.integers(0, len(words), (amount, length)).tolist()
         ]
 
     stems = [f"What is {text}?" for text in texts(questions, 14)]
-    options = np.array(texts(4 * questions, 2)).reshape(questions, 4)
+    options = np.array(texts(4 * questions, 2), object).reshape(questions, 4)
     gold, hardness, rows = rng.integers(0, 4, questions), rng.normal(0, 1.5, questions), np.arange(questions)
-    padding = np.array(texts(20_000, 70))
-    shared = {
+    padding = np.array(texts(20_000, 70), object)
+    asked = {
         "benchmark": [BENCHMARK] * questions,
         "dataset": [f"dataset-{row % DATASETS}" for row in range(questions)],
         "question_id": [f"q{row}" for row in range(questions)],
@@ -91,6 +91,7 @@ def write(folder: Path, questions: int, models: int = MODELS) -> None:
         "method": ["zero-shot"] * questions,
         "gold": options[rows, gold],
     }
+    shared, choices = {name: pa.array(cells) for name, cells in asked.items()}, pa.array(options.tolist())
     for model, skill in enumerate(rng.normal(0, 0.8, models)):
         for format, lift in (("mcq", 1.0), ("open", 0.0)):
             correct = rng.random(questions) < 1 / (1 + np.exp(hardness - skill - lift))
@@ -104,5 +105,5 @@ def write(folder: Path, questions: int, models: int = MODELS) -> None:
                 "correct": correct,
             }
             if format == "mcq":
-                columns["choices"] = options.tolist()
+                columns["choices"] = choices
             pq.write_table(pa.table(columns), folder / f"{model:03}-{format}.parquet")

@@ -14,9 +14,9 @@ from leaderboard.store.database import Database
 _BARE = """
 import sys, duckdb
 with duckdb.connect(sys.argv[2], config={"threads": 1}) as connection:
+    connection.execute("SET enable_progress_bar = false")
     connection.execute(f"CREATE TABLE results AS FROM {sys.argv[1]}; CHECKPOINT")
 """
-_QUESTIONS = 2_500  # in each of 200 runs
 _USAGE = """, 100 + hash(question_id) % 900 AS input_tokens, hash(response) % 2000 AS output_tokens,
     hash(model, response) % 1000000 / 1e5 AS seconds"""
 
@@ -26,21 +26,13 @@ def table(path: Path) -> str:
 
 
 def written(ending: str, runs: int, *, usage: bool = False) -> Path:
-    """The generated responses in one file, as this many runs. Fewer runs have more questions each."""
-    share = runs / 2 / generated.MODELS
-    number = "model[-3:]::INTEGER"
-    if share < 1:
-        suffix = f"'-' || {number} % {round(1 / share)}"
-        changes = (
-            f"'generated-' || {number} // {round(1 / share)} AS model, question_id || {suffix} AS question_id, "
-            f"question || {suffix} AS question"
-        )
-    else:
-        changes = f"model || '-' || question_id[2:]::INTEGER % {round(share)} AS model"
+    """Ten runs of 50,000 questions in one file. For more runs, each is cut into parts."""
     path = generated.FOLDER / f"runs-{runs}{'-usage' * usage}.{ending}"
     if not path.exists():
+        model = f"model || '-' || question_id[2:]::INTEGER % {runs // 10} AS model"
         choices = ", to_json(choices)::VARCHAR AS choices" if ending == "csv" else ""
-        rows = f"SELECT * REPLACE ({changes}{choices}) {_USAGE * usage} FROM {table(generated.files(_QUESTIONS))}"
+        source = table(generated.files(generated.FULL, models=5))
+        rows = f"SELECT * REPLACE ({model}{choices}) {_USAGE * usage} FROM {source}"
         duckdb.execute(f"COPY ({rows}) TO '{(draft := path.with_stem('unfinished'))}'")
         draft.replace(path)
     return path
@@ -51,7 +43,7 @@ CASES: dict[str, Callable[[], Path]] = {
     "csv": lambda: written("csv", 10),
     "many-runs": lambda: written("parquet", 1000),
     "usage": lambda: written("parquet", 10, usage=True),
-    "many-files": lambda: generated.files(_QUESTIONS),
+    "many-files": lambda: generated.files(2_500),  # 200 runs
 }
 
 

@@ -71,7 +71,7 @@ def text(words, kind="text"):
 @pytest.mark.parametrize(
     ("reply", "expected"),
     [
-        ([text("It is"), text("Paris.")], ["It is\nParis."]),
+        ([text("It is"), text(None), text("Paris.")], ["It is\nParis."]),
         ([{"type": "thinking", "thinking": "Lyon?"}, text("Paris")], ["<think>Lyon?</think>\nParis"]),
         ({"role": "assistant", "content": "Paris"}, ["Paris"]),
         ({"role": "assistant", "content": [text("Paris")]}, ["Paris"]),

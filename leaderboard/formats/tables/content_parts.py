@@ -48,4 +48,6 @@ def _part(part: Any) -> str:
         return thought and f"<think>{thought}</think>"
     if kind in ("message", "refusal") or "role" in part:
         return _text(part.get("content") or part.get("refusal"))
+    if kind in _TEXTS:
+        return coerce.as_text(part.get("text")) or ""
     return coerce.content_text([{key: value for key, value in part.items() if value is not None}])
