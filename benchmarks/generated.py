@@ -76,7 +76,8 @@ def write(folder: Path, questions: int, models: int = MODELS) -> None:
 
     def texts(amount: int, length: int) -> list[str]:
         return [
-            " ".join(words[pick] for pick in row) for row in rng.integers(0, len(words), (amount, length)).tolist()
+            " ".join(words[pick] for pick in row)
+            for row in rng.integers(0, len(words), (amount, length)).tolist()
         ]
 
     stems = [f"What is {text}?" for text in texts(questions, 14)]

@@ -1,10 +1,11 @@
 """Many responses at once, in columns, so that a value that many of them share is handled once."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from leaderboard.records import Response, RunKey, Verdict
@@ -15,10 +16,22 @@ Codes = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Coded(Generic[T]):
-    """A column as its distinct values, and for each row the position of its own."""
+    """A column as distinct values, perhaps with those of earlier batches, and each row's position among them."""
 
     values: Sequence[T]
     codes: Codes
+    # What `spread` has made. Batches share it for as long as they share a list of values, which only grows.
+    made: dict[Any, Any] = field(default_factory=dict)
+
+    def spread(self, convert: Callable[[Sequence[T]], Any]) -> Any:
+        """`convert` makes an Arrow array of values. Returns each row's item; no value is converted twice."""
+        made = self.made.get(convert)
+        if made is None:
+            made = convert(self.values)
+        elif len(made) < len(self.values):
+            made = pa.concat_arrays([made, convert(self.values[len(made) :])])
+        self.made[convert] = made
+        return made.take(self.codes)
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from leaderboard.store.database import Database, numbers_in, reserve
 from leaderboard.store.rows import VERDICT_COLUMNS, VERDICT_FIELDS, to_arrow, verdict_row
 
 _ADDED = VERDICT_FIELDS | {"response_id": pa.int64(), "place": pa.int64()}
+# DuckDB counts a column's values several times faster than it applies a FILTER to each group.
 VERDICT_COUNTS = """
-    count(score) AS scored, count(*) FILTER (correct) AS correct,
-    coalesce(fsum(score) FILTER (correct IS NULL), 0) AS credit,
-    count(*) FILTER (status = 'no_answer') AS no_answer,
-    count(*) FILTER (status = 'truncated') AS truncated, count(*) FILTER (status = 'error') AS error,
-    count(*) FILTER (NOT sure) AS unsure, count(*) FILTER (correct AND NOT sure) AS unsure_correct
+    count(score) AS scored, count(nullif(correct, false)) AS correct,
+    coalesce(fsum(if(correct IS NULL, score, NULL)), 0) AS credit,
+    count(if(status = 'no_answer', 1, NULL)) AS no_answer, count(if(status = 'truncated', 1, NULL)) AS truncated,
+    count(if(status = 'error', 1, NULL)) AS error, count(nullif(sure, true)) AS unsure,
+    count(if(correct AND NOT sure, 1, NULL)) AS unsure_correct
 """
 
 
@@ -124,7 +125,7 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
             LEFT JOIN latest USING (run_id, response_id, grader) WHERE ranked
         ), counts AS (
             SELECT run_id, grader, question_no, count(*) AS responses, max(options) AS options,
-                {VERDICT_COUNTS}, count(*) FILTER (disputed) AS disputed,
+                {VERDICT_COUNTS}, count(nullif(disputed, false)) AS disputed,
                 count(score) - count(correct) AS partial, min(rules_version) AS rules_version
             FROM marks GROUP BY ALL
         )

@@ -27,11 +27,16 @@ def option_label(index: int) -> str:
     return (option_label(rest - 1) if rest else "") + chr(ord("A") + last)
 
 
+@cache
+def _labels(amount: int) -> Sequence[str]:
+    return tuple(map(option_label, range(amount)))
+
+
 def option_index(answer: str | None, choices: Sequence[str] | None) -> int | None:
     """The option that an answer names: as `B`, `Oslo`, `(b)` or `B. Oslo`, tried in that order."""
     if answer is None or not choices:
         return None
-    labels = list(map(option_label, range(len(choices))))
+    labels = _labels(len(choices))
     for names in (labels, choices):
         if (exact := answer if answer in names else answer.strip()) in names:
             return names.index(exact)

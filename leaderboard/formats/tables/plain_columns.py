@@ -17,10 +17,11 @@ from leaderboard.columns import Coded, Codes, ResponseColumns
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
-from leaderboard.formats.files.arrow_tables import UnusualError, column_values, csv_batches, parquet_batches
+from leaderboard.formats.files.arrow_tables import UnusualError, csv_batches, parquet_batches
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables import plain
 from leaderboard.formats.tables.columns import Layout
+from leaderboard.formats.tables.distinct import Distinct
 from leaderboard.formats.tables.plain_rows import PLACE, Reading
 from leaderboard.formats.tables.question_cells import position, row_options
 from leaderboard.formats.tables.sample_lists import is_plural
@@ -31,7 +32,6 @@ from leaderboard.text import text_id
 from leaderboard.text.options import as_label
 
 T = TypeVar("T")
-Memory = dict[object, dict[Any, Any]]  # for each way of converting cells, what it has made of them
 Answers = tuple[tuple[str, ...], tuple[str, ...]]
 
 _DETAILS = ("variant", "trial", "attempt", "ranked", "tags", "examples")
@@ -53,9 +53,6 @@ _SUPPORTED = {
 }
 _MAY_BE_CHAT = r'(?s)\A(?:"["\\]*\[|\[.*role)'
 _BATCH_ROWS = 100_000
-_REMEMBERED = 150_000  # distinct values of one kind
-_APART = "\x1f"
-_ALIKE_IN_FILES = ("offered", "answers", "ids", "details")  # they depend on nothing but their cells
 _NO_RUN = RunKey("", "", "open")
 
 
@@ -96,9 +93,10 @@ def _is_supported(layout: Layout) -> bool:
 class _Table:
     def __init__(self, reading: Reading, first: TableRow, layout: Layout) -> None:
         self._reading, self._first, self._layout = reading, first, layout
-        self._own: Memory = {}
-        self._shared: Memory = reading.source.shared.setdefault("converted cells", {})
-        self._noted: set[str | None] = set()
+        self._places = Distinct[tuple[RunKey, str]]()
+        # A file for each run asks the same questions again, so an import's files share what they have converted.
+        self._shared: dict[object, Distinct[Any]] = reading.source.shared.setdefault("converted cells", {})
+        self._noted: dict[object, Distinct[Any]] = {}
         self._keys: list[Codes] = []
         self._batch: dict[str, Any] = {}
         self._size = 0
@@ -106,39 +104,37 @@ class _Table:
         self.ranked: set[RunKey] = set()
 
     def columns(self, batch: Any) -> ResponseColumns:
-        self._batch, self._size = dict(zip(batch.schema.names, batch.columns, strict=True)), len(batch)
+        self._batch = dict(zip(batch.schema.names, map(_undictionaried, batch.columns), strict=True))
+        self._size = len(batch)
         if self._batch.keys() != self._first.cells.keys():  # a path or a folder's name gave a column
             raise UnusualError
         layout, reading = self._layout, self._reading
         texts = {ours: self._text(ours) for ours in _TEXTS}
-        questions = _coded(texts["question"])
-        offered = self._each(
-            "offered", [*self._named("choices"), *layout.options], lambda row: row_options(row, layout)
+        if not self._first.typed and texts["question"].index(layout.columns.get("question", "")).as_py() >= 0:
+            raise UnusualError  # a header that is repeated
+        questions = self._shared.setdefault("questions", Distinct()).coded(
+            [texts["question"]], lambda text: text
         )
-        has_choices = np.array([bool(choices) for choices, _ in offered.values])[offered.codes]
-        places = self._each(
-            None,
+        options = [*self._named("choices"), *layout.options]
+        offered = self._each("offered", options, lambda row: bool(row_options(row, layout)[0]))
+        places = self._converted(
+            self._places,
             self._named(*PLACE),
-            lambda row, has: reading.place(row, layout, has),
-            Coded([False, True], has_choices.astype(np.int64)),
+            lambda row, has_choices: reading.place(row, layout, has_choices),
+            offered.spread(pa.array),
         )
-        is_open = Coded(
-            [False, True],
-            np.array([key.format == "open" for key, _ in places.values], np.int64)[places.codes],
-        )
-        answers = self._each(
-            "answers", [*self._named("choices", "gold"), *layout.options], self._answers, is_open
-        )
+        is_open = places.spread(_are_open)
+        answers = self._each("answers", [*options, *self._named("gold")], self._answers, is_open)
         ids = (
             self._each("ids", self._named("question_id"), self._id)
             if "question_id" in layout.columns
-            else _ids_of(questions)
+            else self._shared.setdefault("made ids", Distinct()).coded([texts["question"]], _made_id)
         )
         examples = [column for pair in layout.examples for column in pair]
         details = self._each(
             "details", [*self._named(*_DETAILS), *layout.tags.values(), *examples], self._details
         )
-        verdicts = self._each("verdicts", self._named(*_OUTCOME), self._verdicts)
+        verdicts = self._converted(Distinct(), self._named(*_OUTCOME), self._verdicts)
         found = ResponseColumns(
             places,
             ids,
@@ -167,7 +163,7 @@ class _Table:
     def _text(self, ours: str) -> Any:
         if not (names := self._named(ours)):
             return pa.nulls(self._size, pa.string())
-        column = _undictionaried(self._batch[names[0]])
+        column = self._batch[names[0]]
         if not (_is_text(column.type) or pa.types.is_null(column.type)):
             raise UnusualError
         column = column.cast(pa.string())
@@ -181,31 +177,32 @@ class _Table:
         keeps_empty = ours == "response" or (self._first.typed and ours in ("question", "prompt"))
         return column if keeps_empty else pc.if_else(empty, None, column)
 
-    def _each(
-        self, kind: str | None, names: list[str], convert: Callable[..., T], *more: Coded[Any]
-    ) -> Coded[T]:
-        """`convert` on each distinct combination of these cells, as a row, and of `more`."""
-        parts = [*(_coded(self._batch[name]) for name in names), *more]
-        combined = _combined(parts, self._size)
+    def _each(self, kind: str, names: list[str], convert: Callable[..., T], *more: Any) -> Coded[T]:
+        """For conversions that depend on their cells alone. One that left a note is not shared with other files."""
         meanings = {theirs: ours for ours, theirs in self._layout.columns.items()}
         way = (
             kind,
             self._first.typed,
             *((name, meanings.get(name), self._batch[name].type) for name in names),
         )
-        known = self._own.pop(way, None) or self._shared.pop(way, {})
-        if len(known) > _REMEMBERED:
-            known.clear()
+        known = self._noted.get(way) or self._shared.pop(way, None) or Distinct()
         notes = len(self._reading.source.notes)
-        for key in combined.values:
-            if key not in known:
-                cells = {name: _cell(value) for name, value in zip(names, key, strict=False)}
-                known[key] = convert(TableRow(cells, 0, "", self._first.typed), *key[len(names) :])
-        if len(self._reading.source.notes) > notes:
-            self._noted.add(kind)
-        # A file for each run asks the same questions again. But each file must get its own notes.
-        (self._shared if kind in _ALIKE_IN_FILES and kind not in self._noted else self._own)[way] = known
-        return Coded(list(map(known.__getitem__, combined.values)), combined.codes)
+        found = self._converted(known, names, convert, *more)
+        has_noted = way in self._noted or len(self._reading.source.notes) > notes
+        (self._noted if has_noted else self._shared)[way] = known
+        return found
+
+    def _converted(
+        self, known: Distinct[T], names: list[str], convert: Callable[..., T], *more: Any
+    ) -> Coded[T]:
+        """`convert` takes these cells as a row, and then a value from each of the arrays `more`."""
+
+        def of_cells(*cells: Any) -> T:
+            row = TableRow(dict(zip(names, cells, strict=False)), 0, "", self._first.typed)
+            return convert(row, *cells[len(names) : len(names) + len(more)])
+
+        columns = [*(self._batch[name] for name in names), *more]
+        return known.coded(columns or [pa.nulls(self._size, pa.string())], of_cells)
 
     def _id(self, row: TableRow) -> str:
         found = self._reading.given_id(row, self._layout)
@@ -234,8 +231,7 @@ class _Table:
         usage = {}
         for ours, convert in (_USAGE | {"milliseconds": _seconds}).items():
             for name in self._named(ours):
-                cells = _coded(self._batch[name])
-                usage[ours.removeprefix("milli")] = Coded(list(map(convert, cells.values)), cells.codes)
+                usage[ours.removeprefix("milli")] = Distinct[Any]().coded([self._batch[name]], convert)
         return usage
 
     def _verdicts(self, row: TableRow) -> list[Verdict]:
@@ -247,19 +243,20 @@ class _Table:
 
     def _count(self, found: ResponseColumns) -> None:
         """Keep what is needed at the file's end: a hash of each row's key, and each run's graders."""
-        if not self._first.typed and self._layout.columns.get("question", "") in found.questions.values:
-            raise UnusualError  # a header that is repeated
-        details = [(each.variant, each.trial, each.attempt) for each in found.details.values]
         keys = np.zeros(self._size, np.int64)
-        for part in (found.places, found.question_ids, Coded(details, found.details.codes)):
-            keys = keys * 1_000_003 ^ np.fromiter(map(hash, part.values), np.int64)[part.codes]
-        self._keys.append(keys)
-        graded = _combined([found.places, found.verdicts], self._size)
-        for ((run, _), verdicts), times in zip(
-            graded.values, np.bincount(graded.codes).tolist(), strict=True
+        for part in (
+            found.places.spread(_hashes),
+            found.question_ids.spread(_hashes),
+            found.details.spread(_forms),
         ):
+            keys = keys * 1_000_003 ^ part.to_numpy()
+        self._keys.append(keys)
+        kinds = len(found.verdicts.values)
+        pairs, counts = np.unique(found.places.codes * kinds + found.verdicts.codes, return_counts=True)
+        for pair, times in zip(pairs.tolist(), counts.tolist(), strict=True):
+            (run, _), verdicts = found.places.values[pair // kinds], found.verdicts.values[pair % kinds]
             self.graders[run, tuple(verdict.grader for verdict in verdicts)] += times
-        ranked = np.array([each.ranked for each in found.details.values])[found.details.codes]
+        ranked = found.details.spread(_are_ranked).to_numpy(zero_copy_only=False)
         self.ranked.update(found.places.values[code][0] for code in np.unique(found.places.codes[ranked]))
 
 
@@ -275,52 +272,32 @@ def _undictionaried(column: Any) -> Any:
     return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
 
 
-def _coded(column: Any) -> Coded[Any]:
-    """The values can be hashed: a list of texts is a tuple."""
-    column = _undictionaried(column)
-    if is_list := pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
-        items = column.flatten()
-        if not _is_text(items.type) or items.null_count or pc.any(pc.match_substring(items, _APART)).as_py():
-            raise UnusualError
-        joined = pc.binary_join(column.cast(pa.list_(pa.string())), _APART)
-        column = pc.if_else(pc.equal(pc.list_value_length(column), 0), None, joined)
-    encoded = column.dictionary_encode(null_encoding="encode")
-    values = column_values(encoded.dictionary)
-    if is_list:
-        values = [None if value is None else tuple(value.split(_APART)) for value in values]
-    return Coded(values, encoded.indices.to_numpy().astype(np.int64))
+def _are_open(places: Sequence[tuple[RunKey, str]]) -> Any:
+    return pa.array([key.format == "open" for key, _ in places])
 
 
-def _cell(value: Any) -> Any:
-    return list(value) if type(value) is tuple else value
+def _are_ranked(details: Sequence[Response]) -> Any:
+    return pa.array([each.ranked for each in details])
 
 
-def _combined(parts: Sequence[Coded[Any]], size: int) -> Coded[tuple[Any, ...]]:
-    """Distinct combinations, in the order in which they first occur."""
-    codes = np.zeros(size, np.int64)
-    for part in parts:
-        codes = (
-            pa.array(codes * len(part.values) + part.codes)
-            .dictionary_encode()
-            .indices.to_numpy()
-            .astype(np.int64)
-        )
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
-    columns = [map(part.values.__getitem__, part.codes[firsts].tolist()) for part in parts]
-    return Coded(list(zip(*columns, strict=True)) if parts else [()], codes)
+def _hashes(values: Sequence[object]) -> Any:
+    return pa.array(map(hash, values), pa.int64())
 
 
-def _ids_of(questions: Coded[str | None]) -> Coded[str]:
-    if not all(text and text.strip() for text in questions.values):
+def _forms(details: Sequence[Response]) -> Any:
+    return _hashes([(each.variant, each.trial, each.attempt) for each in details])
+
+
+def _made_id(question: str | None) -> str:
+    if not (question and question.strip()):
         raise UnusualError
-    return Coded([text_id(text or "") for text in questions.values], questions.codes)
+    return text_id(question)
 
 
-def _labels(extracted: Any, answers: Coded[Answers], is_open: Coded[bool]) -> Any:
+def _labels(extracted: Any, answers: Coded[Answers], is_open: Any) -> Any:
     """The answer to a multiple-choice question is kept as its option's label."""
-    rows = np.flatnonzero((is_open.codes == 0) & extracted.is_valid().to_numpy(zero_copy_only=False))
-    if not len(rows):
-        return extracted
-    pairs = _combined([_coded(extracted.take(rows)), Coded(answers.values, answers.codes[rows])], len(rows))
-    labels = pa.array([as_label(answer, choices) for answer, (choices, _) in pairs.values], pa.string())
-    return pc.replace_with_mask(extracted, np.isin(np.arange(len(extracted)), rows), labels.take(pairs.codes))
+    chosen = pc.and_not(extracted.is_valid(), is_open)
+    questions = map(answers.values.__getitem__, answers.codes[chosen.to_numpy(zero_copy_only=False)].tolist())
+    pairs = zip(extracted.filter(chosen).to_pylist(), questions, strict=True)
+    labels = pa.array([as_label(answer, choices) for answer, (choices, _) in pairs], pa.string())
+    return pc.replace_with_mask(extracted, chosen, labels)

@@ -61,6 +61,8 @@ def _split(written: str) -> list[str] | None:
 
 def without_labels(texts: list[str]) -> list[str]:
     """`["A. yes", "B. no"]` as `["yes", "no"]`."""
+    if texts and not _LABELLED.fullmatch(texts[0]):
+        return texts
     found = [match for match in map(_LABELLED.fullmatch, texts) if match]
     in_order = [match[1].upper() for match in found] == [option_label(at) for at in range(len(texts))]
     return [match[2] for match in found] if in_order else texts
@@ -181,6 +183,8 @@ class Golds:
 def _plain_gold(gold: str, texts: list[str]) -> str:
     """`(B)` or `B. Oslo` as `B`, and `Oslo` too where the options carry their own labels."""
     bare = without_labels(texts)
+    if bare is texts and gold in texts:
+        return gold
     label, is_text = as_label(gold, bare), normalise(gold) in map(normalise, set(texts) & set(bare))
     return gold if is_text or gold.strip().upper() == label else label
 

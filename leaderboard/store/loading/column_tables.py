@@ -1,6 +1,6 @@
 """Responses in columns, as the rows that staging would make of them one by one."""
 
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,44 +8,46 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leaderboard.columns import Codes, ResponseColumns
+from leaderboard.records import Response
 from leaderboard.store.loading.pairing import answer_keys, stem_key
 from leaderboard.store.rows import RESPONSE_FIELDS, VERDICT_FIELDS, response_row, to_arrow, verdict_row
 
-_REMEMBERED = 150_000
 _ANSWERS = {"choices": pa.list_(pa.string()), "gold": pa.list_(pa.string())}
 _ANSWER_KEYS = {"choices_key": pa.int64(), "gold_key": pa.int64(), "gold_text": pa.string()}
 
 
-class ColumnTables:
-    """Every run asks the same questions, so their keys are remembered from batch to batch."""
+def column_tables(batch: ResponseColumns) -> tuple[Any, Any, Codes]:
+    """The responses, the verdicts, and for each verdict the position of its response."""
+    places = batch.places
+    own = {
+        "dataset": pa.array([dataset for _, dataset in places.values], pa.string()).take(places.codes),
+        "question_id": batch.question_ids.spread(_texts),
+        "question": batch.questions.spread(_texts),
+        "stem_key": batch.questions.spread(_stem_keys),
+        "prompt": batch.prompts,
+        "response": batch.responses,
+        "usage": _usage(batch),
+    }
+    details, answers = batch.details.spread(_details), batch.answers.spread(_answers)
+    columns = _columns(pa.Table.from_struct_array(details)) | _columns(pa.Table.from_struct_array(answers))
+    return pa.table(columns | own), *_verdicts(batch)
 
-    def __init__(self) -> None:
-        self._stem_key = lru_cache(_REMEMBERED)(stem_key)
-        self._answer_row = lru_cache(_REMEMBERED)(
-            lambda choices, gold: (choices or None, gold, *answer_keys(choices, gold))
-        )
 
-    def of(self, batch: ResponseColumns) -> tuple[Any, Any, Codes]:
-        """The responses, the verdicts, and for each verdict the position of its response."""
-        questions, places = batch.questions, batch.places
-        details = to_arrow(list(map(response_row, batch.details.values)), RESPONSE_FIELDS).take(
-            batch.details.codes
-        )
-        answers = to_arrow(
-            [self._answer_row(*each) for each in batch.answers.values], _ANSWERS | _ANSWER_KEYS
-        )
-        own = {
-            "dataset": pa.array([dataset for _, dataset in places.values], pa.string()).take(places.codes),
-            "question_id": pa.array(batch.question_ids.values, pa.string()).take(batch.question_ids.codes),
-            "question": pa.array(questions.values, pa.string()).take(questions.codes),
-            "stem_key": pa.array(map(self._stem_key, questions.values), pa.int64()).take(questions.codes),
-            "prompt": batch.prompts,
-            "response": batch.responses,
-            "usage": _usage(batch),
-        }
-        return pa.table(_columns(details) | _columns(answers.take(batch.answers.codes)) | own), *_verdicts(
-            batch
-        )
+def _texts(values: Sequence[str | None]) -> Any:
+    return pa.array(values, pa.string())
+
+
+def _stem_keys(questions: Sequence[str | None]) -> Any:
+    return pa.array(map(stem_key, questions), pa.int64())
+
+
+def _details(responses: Sequence[Response]) -> Any:
+    return to_arrow(list(map(response_row, responses)), RESPONSE_FIELDS).to_struct_array().combine_chunks()
+
+
+def _answers(answers: Sequence[tuple[tuple[str, ...], tuple[str, ...]]]) -> Any:
+    rows = [(choices or None, gold, *answer_keys(choices, gold)) for choices, gold in answers]
+    return to_arrow(rows, _ANSWERS | _ANSWER_KEYS).to_struct_array().combine_chunks()
 
 
 def _usage(batch: ResponseColumns) -> Any:

@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 from leaderboard.columns import ResponseColumns
 from leaderboard.records import Response, RunKey
 from leaderboard.store.database import numbers_in
-from leaderboard.store.loading.column_tables import ColumnTables
+from leaderboard.store.loading.column_tables import column_tables
 from leaderboard.store.loading.pairing import answer_keys, stem_key
 from leaderboard.store.rows import RESPONSE_FIELDS, VERDICT_FIELDS, Cells, response_row, to_arrow, verdict_row
 
@@ -52,7 +52,6 @@ class Stage:
         self._parts: list[_Part] = []
         self._discarded: set[int] = set()
         self._waiting: defaultdict[int, list[tuple[int, bool, Cells, list[Cells]]]] = defaultdict(list)
-        self._tables = ColumnTables()
         self._bytes = self._responses = self._verdicts = 0
 
     def add(self, response: Response, source: int, *, implied: bool = False) -> None:
@@ -93,7 +92,7 @@ class Stage:
         self.flush()
         numbers = [self.runs.setdefault(key, len(self.runs)) for key, _ in batch.places.values]
         runs = np.array(numbers, np.int32)[batch.places.codes]
-        responses, verdicts, owners = self._tables.of(batch)
+        responses, verdicts, owners = column_tables(batch)
         if (np.diff(runs) < 0).any():
             order = np.argsort(runs, kind="stable")
             runs, responses, owners = runs[order], responses.take(order), np.argsort(order)[owners]
@@ -113,7 +112,7 @@ class Stage:
         self._responses, self._verdicts = self._responses + len(runs), self._verdicts + len(owners)
         width = (responses.nbytes + verdicts.nbytes) // len(runs)
         self.sizes.update({run: rows * width for run, rows in enumerate(np.bincount(runs).tolist()) if rows})
-        self._write(responses, verdicts, numbers)
+        self._write(responses, verdicts, np.unique(runs).tolist())
 
     def _write(self, responses: Any, verdicts: Any, runs: Iterable[int]) -> None:
         stem = self.folder / f"staged-{len(self._parts)}"
@@ -127,7 +126,6 @@ class Stage:
     def finish(self) -> None:
         """Write what is waiting, and give back the memory that reading took."""
         self.flush()
-        self._tables = ColumnTables()
         pa.default_memory_pool().release_unused()
 
     def discard(self, source: int) -> None:
