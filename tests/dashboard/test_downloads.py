@@ -121,6 +121,14 @@ def test_a_file_of_another_shape_keeps_the_order_too(uneven, page, files, name, 
         assert len(set(names)) > 1 and names == sorted(names, reverse=sign == "-")
 
 
+def test_a_long_list_of_questions_has_each_ones_own_answer(db, page, files):
+    store(db, run("m", [number % 3 == 0 for number in range(1200)]))
+    page("questions", of="m:open:zero-shot", outcome="wrong")
+    file = files["questions"]
+    assert sorted(file.question_id) == sorted(f"q{number}" for number in range(1200) if number % 3)
+    assert set(file.answer) == {"wrong"} and file.question.str.startswith("What is item").all()
+
+
 def test_a_comparison_names_its_runs_and_gives_their_answers_and_differences(db, page, files):
     marks = {"zero-shot": [1, 0, 0, 0], "cot": [1, 1, 1, 0]}
     store(db, *(run("m", marks[method], method=method, dataset=name) for method in marks for name in "xy"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -94,7 +94,8 @@ class Listing:
 
     def _answers(self, cells: Iterable[tuple[int, int]], wanted: QuestionFilter) -> pd.Series:
         runs = self.scope.scores.runs
-        places = [[(run_id, number) for run_id in self.scope.scores.run_ids(row)] for row, number in cells]
+        run_ids = cache(self.scope.scores.run_ids)
+        places = [[(run_id, number) for run_id in run_ids(row)] for row, number in cells]
         asked = pd.DataFrame([place for each in places for place in each], columns=["run_id", "question_no"])
         keys = stored.response_keys(self.db, tuple(asked.question_no), tuple(asked.run_id.unique()))
         keys = keys[keys.ranked if self.responses is None else keys.response_id.isin(self.responses)]

@@ -9,12 +9,16 @@ from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.verdicts import graded
 
 PREVIEW_LENGTH = 300
+_LONG_LIST = 500
 
 
 def _among(column: str, values: Sequence[int]) -> str:
     """With a range as well as a list, DuckDB skips the other rows of a row group without decompressing them."""
     low, high = int(min(values, default=0)), int(max(values, default=0))
-    return f"{column} BETWEEN {low} AND {high} AND {column} IN {numbers_in(values)}"
+    listed = numbers_in(values)
+    if len(values) > _LONG_LIST:  # DuckDB parses one text far faster than thousands of literals
+        listed = f"(SELECT unnest('[{listed[1:-1]}]'::BIGINT[]))"
+    return f"{column} BETWEEN {low} AND {high} AND {column} IN {listed}"
 
 
 def previews(db: Database, numbers: Sequence[int]) -> pd.DataFrame:
