@@ -145,7 +145,7 @@ class Response:
 
     def has_outdated(self, verdict: Verdict) -> bool:
         """Whether a grader gave this verdict against the gold answer that has since been corrected."""
-        is_graders = verdict.grader != REVIEW and verdict.score is not None
+        is_graders = verdict.grader != REVIEW and verdict.status == "scored" and verdict.score is not None
         return is_graders and verdict.corrected_gold != self.corrected_gold
 
 

@@ -11,13 +11,14 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from leaderboard.actions.correct.placing import placed_in
 from leaderboard.actions.selection import benchmark_of
 from leaderboard.analysis.scope import filter_runs
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.formats.writing.export_rows import Record, export_record, with_additions
 from leaderboard.formats.writing.writers import write_partitions, writer_for
 from leaderboard.paths import Location
-from leaderboard.records import Alias, Claim, Exclusion, Fact, ModelDetails, Rename, Run, RunKey
+from leaderboard.records import Alias, Claim, Correction, Exclusion, Fact, ModelDetails, Rename, Run, RunKey
 from leaderboard.scratch import scratch_folder
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
@@ -114,9 +115,10 @@ def _additions(db: Database, view: View, runs: pd.DataFrame) -> list[Fact]:
             return (fact.benchmark, fact.model, fact.format, fact.method, fact.label) in keys
         return not (isinstance(fact, Claim) and view.models) or aliases.get(fact.model, fact.model) in models
 
+    moved = placed_in(db, keys)
     # An exclusion has a column of its own.
     return [
-        fact
+        moved.get(fact, fact) if isinstance(fact, Correction) else fact
         for fact in facts.stored_facts(db)
         if not isinstance(fact, Exclusion) and (everything or wanted(fact))
     ]

@@ -7,7 +7,7 @@ import pandas as pd
 from leaderboard.actions.selection import select_runs
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import Location
-from leaderboard.store import editing, reads
+from leaderboard.store import corrections, editing, reads
 from leaderboard.store.database import Database
 from leaderboard.view import RunFilters, view_of
 
@@ -28,6 +28,17 @@ def remove(
     if not dry_run:
         remove_runs(database, runs.run_id.tolist())
     return removed
+
+
+def changes_lost(db: Database, removed: pd.DataFrame) -> int:
+    """The corrections and dismissals that go with the last runs of their benchmarks."""
+    stored = reads.runs(db).benchmark.value_counts()
+    emptied = [
+        str(name) for name, runs in removed.benchmark.value_counts().items() if runs == stored[str(name)]
+    ]
+    return sum(
+        len(corrections.standing(db, name)) + len(corrections.dismissals(db, name)) for name in emptied
+    )
 
 
 def remove_runs(db: Database, run_ids: list[int]) -> None:

@@ -21,10 +21,14 @@ def remove(
     db: options.Db = None,
 ) -> None:
     """Remove runs, with their responses and verdicts."""
+    from leaderboard.actions import Database
+    from leaderboard.actions.remove import changes_lost
+    from leaderboard.present.corrections import lost_with_runs
+
     runs = leaderboard.remove(db=db, dry_run=True, **filters)
     output.table(runs)
     what = f"{count(len(runs), 'run')} with {count(int(runs.responses.sum()), 'response')}"
-    lost = f"{what}, and all their verdicts and reviews"
+    lost = f"{what}, and {lost_with_runs(changes_lost(Database(db), runs))}"
     if not yes:
         if not sys.stdin.isatty():
             raise LeaderboardError(f"nothing was removed: add --yes to remove {lost}")

@@ -5,12 +5,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from leaderboard.actions.remove import remove_runs
+from leaderboard.actions.remove import changes_lost, remove_runs
 from leaderboard.actions.rename import latest_renaming, renamed
 from leaderboard.dashboard import access, controls, forms
 from leaderboard.dashboard.page import Page
 from leaderboard.errors import LeaderboardError
-from leaderboard.present.corrections import renaming
+from leaderboard.present.corrections import lost_with_runs, renaming
 from leaderboard.present.markup import bullets, caption, notice, say
 from leaderboard.present.phrases import on_page
 from leaderboard.records import RunKey
@@ -82,7 +82,9 @@ def confirm_removal(page: Page) -> None:
     @st.dialog("Remove these runs?", on_dismiss=lambda: ask_to_remove([]))
     def ask() -> None:
         what = f"{count(len(runs), 'run')} with {count(responses, 'response')}"
-        warning = say("**{}**, and all their verdicts and reviews, will be gone for good.", what)
+        warning = say(
+            "**{}**, and {}, will be gone for good.", what, lost_with_runs(changes_lost(page.db, runs))
+        )
         page.show(notice(warning, bullets([*names, *more]), tone="warn"))
         with st.container(horizontal=True):
             sure, cancelled = st.button("Remove for good", type="primary"), st.button("Keep them")

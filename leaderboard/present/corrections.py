@@ -16,7 +16,7 @@ from leaderboard.present.phrases import moment
 from leaderboard.present.runs import labels
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.urls import Urls
-from leaderboard.records import Correction, Response
+from leaderboard.records import REVIEW, Correction, Response
 from leaderboard.text import count, preview
 from leaderboard.text.answers import gold_text
 
@@ -44,14 +44,24 @@ def outcome(done: Corrected) -> str:
         said.append(f"That changed the verdict on {changed:,} of its {count(len(rows), 'response')}.")
     if old := int(rows.old_gold.sum()):
         said.append(
-            f"The rules could not grade {count(old, 'response')} against it, "
+            f"It could not be applied to {count(old, 'response')}, "
             "so the verdict there still rests on the old gold answer."
         )
+    if reviewed := int((rows.grader == REVIEW).sum()) if correction.action != "exclude" else 0:
+        said.append(f"A review still decides {count(reviewed, 'response')}; look at each again.")
     if done.verdicts_deleted:
         said.append(
             f"It removed {count(done.verdicts_deleted, 'verdict')} given against the earlier correction."
         )
+    if bare := int((rows.before.notna() & rows.after.isna()).sum()):
+        said.append(f"That leaves {count(bare, 'response')} unscored until `leaderboard grade` is run again.")
     return " ".join(said)
+
+
+def lost_with_runs(changes: int) -> str:
+    """What a removal deletes besides the responses."""
+    own = count(changes, "correction or dismissal", "corrections and dismissals")
+    return "all their verdicts and reviews" + f", and the benchmark's {own}" * bool(changes)
 
 
 def renaming(done: Renaming, undone: bool = False) -> str:

@@ -35,7 +35,11 @@ class Regrading:
 @per_revision()
 def history(db: Database) -> list[tuple[int | None, Correction]]:
     """Oldest first, each with the number of its question, if that is stored."""
-    return [(number, Correction(*row)) for number, *row in db.rows(_PLACED)]
+    found = [(number, Correction(*row)) for number, *row in db.rows(_PLACED)]
+    # An export may name the question by another of its ids. Imported here, it is still the same correction.
+    return list(
+        {(each if number is None else number, each.time): (number, each) for number, each in found}.values()
+    )
 
 
 def standing(db: Database, benchmark: str | None = None) -> dict[int, Correction]:

@@ -4,10 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from made import CHOICES, run, store
+from made import CHOICES, rated, run, store
 
 import leaderboard
 from leaderboard import LeaderboardError
+from leaderboard.actions.correct import correct_question, find_question
+from leaderboard.actions.correct.changes import changes
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.board import rank
 from leaderboard.records import Verdict
@@ -100,6 +102,132 @@ def test_a_replaced_response_is_corrected_again(db):
     leaderboard.correct("q0", gold="wrong", **WHY)
     store(db, [replace(each, tags={"topic": "x"}) for each in responses], replace=True)
     assert (scores(db), scores(db, as_published=True)) == ({"m": 100}, {"m": 50})
+
+
+def golds(db):
+    return leaderboard.sql(
+        "SELECT gold FROM results ORDER BY model, format, variant", db=db.path
+    ).gold.tolist()
+
+
+def correct_shown(db, gold, **where):
+    [response] = [
+        each
+        for run_id in reads.runs(db).run_id
+        for each in reads.iter_responses(db, run_id)
+        if where.items() <= {"variant": each.variant, **each.run._asdict()}.items()
+    ]
+    number = find_question(db, "q0", None, None)
+    return correct_question(db, number, gold, False, False, "Ada", "Checked.", response.id)
+
+
+@pytest.mark.parametrize("primary", ["source", "judge:j"])
+def test_a_reply_that_gives_the_old_gold_answer_is_no_longer_right(db, primary):
+    said = {"old": "Sydney", "new": "Canberra", "vague": "The city with the opera house"}
+    for model, reply in said.items():
+        store(
+            db, run(model, [1], gold=["Sydney"], response=reply, verdicts=[Verdict(primary, model != "new")])
+        )
+    found = leaderboard.correct("q0", gold="Canberra", **WHY)
+    assert scores(db) == {"old": 0, "new": 100, "vague": 100}
+    assert found.model[found.old_gold].tolist() == ["vague"]
+
+
+def test_exact_renews_its_own_verdicts(db):
+    for model, reply in {"old": "right", "new": "other", "wordy": "It is other."}.items():
+        store(db, run(model, [1], response=reply))
+    leaderboard.grade(grader="exact", primary=True)
+    leaderboard.correct("q0", gold="other", **WHY)
+    assert scores(db) == {"old": 0, "new": 100, "wordy": 0}
+
+
+def test_a_rating_and_a_status_that_the_file_gave_are_not_the_rules_to_change(db):
+    store(db, rated("rated", [1], response="other"))
+    for grader, status in [("rules", "truncated"), ("source", "no_answer")]:
+        store(db, run(status, [0], response="other", verdicts=[Verdict(grader, False, status)]))
+    found = leaderboard.correct("q0", gold="other", **WHY)
+    assert scores(db) == {"rated": 0, "truncated": 0, "no_answer": 0}
+    assert found.model[found.old_gold].tolist() == ["rated"]
+
+
+def test_a_variant_with_an_answer_of_its_own_keeps_it(db):
+    asked = {"a": ("Is 3 above 2?", "no"), "b": ("Is 2 above 3?", "no"), "c": ("Is 2 below 3?", "yes")}
+    store(db, *(run("m", [1], variant=v, question=text, gold=[gold]) for v, (text, gold) in asked.items()))
+    with pytest.raises(LeaderboardError, match="variants have different gold answers"):
+        leaderboard.correct("q0", gold="yes", **WHY)
+    correct_shown(db, "yes", variant="a")
+    assert golds(db) == ["yes", "no", "yes"]
+
+
+def test_variants_that_share_their_answer_are_all_corrected(db):
+    store(
+        db,
+        run("m", [1], "mcq", variant="a"),
+        run("m", [1], "mcq", variant="b", question="Please name item 0.", choices=CHOICES[::-1], gold=["D"]),
+    )
+    leaderboard.correct("q0", gold="wrong", **WHY)
+    assert golds(db) == ["B", "C"]
+
+
+def test_a_letter_never_becomes_the_answer_to_an_open_question(db):
+    store(db, run("m", [0], "mcq", choices=None, response="B"))
+    leaderboard.correct("q0", gold="B", **WHY)
+    store(db, run("m", [1]))
+    assert golds(db) == ["B", "right"]
+    leaderboard.correct("q0", gold="C", **WHY)
+    assert golds(db) == ["C", "right"]
+    leaderboard.correct("q0", gold="other", **WHY)
+    assert golds(db) == ["A", "other"]
+
+
+def test_bare_letters_follow_only_where_no_run_shuffles(db):
+    store(db, run("full", [1], "mcq"), run("letters", [1], "mcq", choices=None, response="A"))
+    leaderboard.correct("q0", gold="wrong", **WHY)
+    assert golds(db) == ["B", "B"]
+    store(db, run("shuffled", [1], "mcq", choices=CHOICES[::-1], gold=["D"]))
+    assert golds(db) == ["B", "A", "C"]
+
+
+def test_an_answer_that_is_both_a_letter_and_an_options_text_must_be_spelled_out(db):
+    store(db, run("m", [1], "mcq", choices=["D", "C", "A", "B"]))
+    with pytest.raises(LeaderboardError, match=r"write 'C\. A' or 'B\. C'"):
+        leaderboard.correct("q0", gold="C", **WHY)
+    leaderboard.correct("q0", gold="B. C", **WHY)
+    assert golds(db) == ["B"]
+
+
+def test_an_export_of_a_run_with_other_ids_keeps_the_corrections(db, tmp_path):
+    store(db, run("first", [1, 0, 1], "mcq"))
+    leaderboard.correct("q0", gold="wrong", **WHY)
+    leaderboard.correct("q1", exclude=True, **WHY)
+    store(db, [replace(each, question_id=f"x{each.question_id}") for each in run("second", [1, 0, 1], "mcq")])
+    leaderboard.export(path := tmp_path / "second.csv", model="second")
+    copy = type(db)(tmp_path / "copy.duckdb")
+    leaderboard.import_results(path, db=copy.path)
+    assert (scores(copy), golds(copy).count("B")) == ({"second": 50}, 1)
+    leaderboard.import_results(path)
+    assert len(changes(db, "bench").corrections) == 2
+
+
+def test_a_correction_says_that_reviews_outlast_it(db, cli):
+    store(db, run("m", [1]))
+    [response] = reads.iter_responses(db, reads.runs(db).run_id[0])
+    add_verdicts(db, [(response.id, Verdict("review", True, author="Ada", reason="Fine."))])
+    assert "A review still decides 1 response" in cli("correct", "q0", "--gold", "x", "--reason", "Why").out
+
+
+def test_an_undo_says_what_it_leaves_unscored(db, cli):
+    store(db, run("m", [1]))
+    leaderboard.correct("q0", gold="other", **WHY)
+    leaderboard.grade(grader="exact", primary=True)
+    assert "leaves 1 response unscored" in cli("correct", "q0", "--undo").out
+
+
+def test_removing_the_last_runs_warns_of_the_corrections(db, cli):
+    store(db, run("a", [1]), run("b", [1]))
+    leaderboard.correct("q0", gold="other", **WHY)
+    assert "correction" not in cli("remove", "--model", "a").err
+    assert "the benchmark's 1 correction" in cli("remove", "--benchmark", "bench").err
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,15 @@
 """One corrected gold answer, as it reads in each run's own format and order of options."""
 
 import json
+from collections import defaultdict
+from collections.abc import Sequence
 
 from leaderboard.records import Correction, Response
+from leaderboard.store.loading.pairing import stem_key
 from leaderboard.text import normalise
 from leaderboard.text.options import are_labels, label_set, option_index, option_label, split_options
+
+LETTERS = [option_label(place) for place in range(26)]  # stand in for options that were not recorded
 
 
 def options_of(response: Response) -> list[str]:
@@ -28,30 +33,75 @@ def spelled_out(answer: str, options: list[str]) -> str:
     return " and ".join(options[place] for place in places(answer, options)) or answer
 
 
-def gold_for(response: Response, correction: Correction) -> str | None:
-    """None where it cannot be told, as when this run did not offer that option."""
-    theirs, ours = json.loads(correction.options), options_of(response)
-    if "checker" in response.tags:  # a program checks it, with no gold answer
+def letter_of(response: Response) -> str | None:
+    """The published gold letter of a multiple-choice question whose options were not recorded."""
+    if response.run.format != "mcq" or options_of(response):
         return None
-    if response.run.format == "open":
-        return spelled_out(correction.gold, theirs)
-    meant = places(correction.gold, theirs)
-    if not ours:
-        # Only letters are known. The same published letter is the one sign of the same order.
-        is_same_order = _letters(" / ".join(as_published(response))) == _letters(correction.was)
-        return correction.gold if is_same_order and (meant or not theirs) else None
+    return as_letters(" / ".join(as_published(response)))
+
+
+def as_letters(answer: str) -> str | None:
+    """With no options to go by, `(b)` and `AC` are labels, and `DNA` is a text."""
+    return _letters(answer, LETTERS if option_index(answer, LETTERS) is not None else LETTERS[:10])
+
+
+def is_published(response: Response, gold: str) -> bool:
+    options = LETTERS if letter_of(response) else options_of(response)
+    return [spelled_out(each, options) for each in as_published(response)] == [spelled_out(gold, options)]
+
+
+def variants_differ(responses: Sequence[Response]) -> bool:
+    """Whether the variants of one question have answers of their own, as a question and its negation do."""
+    answers: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for each in responses:
+        options = options_of(each)
+        answers[each.run.format, each.variant] |= {
+            normalise(spelled_out(a, options)) for a in as_published(each)
+        }
+    return len({(format, frozenset(texts)) for (format, _), texts in answers.items()}) > len(
+        {format for format, _ in answers}
+    )
+
+
+def corrected(responses: Sequence[Response], correction: Correction) -> list[str | None]:
+    """The gold answer for each response to one question. None where it cannot be told."""
+    if correction.action != "gold":
+        return [None] * len(responses)
+    options, is_apart = json.loads(correction.options), variants_differ(responses)
+    # Where only letters are known, the one sign of the same order is that no run shows another.
+    letters = {_letters(answer, options) for answer in (correction.was, correction.gold)}
+    is_one_order = (
+        not is_apart
+        and len({tuple(each) for response in responses if (each := options_of(response))}) <= 1
+        and all(letter_of(response) in {None, *letters} for response in responses)
+    )
+
+    def gold_for(response: Response) -> str | None:
+        if "checker" in response.tags:  # a program checks it, with no gold answer
+            return None
+        if is_apart and not (response.question and stem_key(response.question) == correction.stem_key):
+            return None
+        if letter_of(response):
+            return _letters(correction.gold, options) if is_one_order else None
+        if options == LETTERS:  # nothing says what that letter stands for
+            return None
+        if ours := options_of(response) if response.run.format == "mcq" else None:
+            return _among(ours, correction.gold, options)
+        return spelled_out(correction.gold, options)
+
+    return list(map(gold_for, responses))
+
+
+def _among(ours: list[str], gold: str, theirs: list[str]) -> str | None:
+    """The labels of a gold answer in another list of options. None if one is missing, or is there twice."""
+    meant = places(gold, theirs)
     if ours != theirs:
-        texts, known = [theirs[place] for place in meant] or [correction.gold], list(map(normalise, ours))
+        texts, known = [theirs[place] for place in meant] or [gold], list(map(normalise, ours))
         if any(known.count(normalise(text)) != 1 for text in texts):
             return None
         meant = sorted(known.index(normalise(text)) for text in texts)
     return ",".join(map(option_label, meant)) or None
 
 
-def is_published(response: Response, gold: str) -> bool:
-    options = options_of(response)
-    return [spelled_out(each, options) for each in as_published(response)] == [spelled_out(gold, options)]
-
-
-def _letters(answer: str) -> str:
-    return answer.strip("(). ").upper()
+def _letters(answer: str, options: list[str]) -> str | None:
+    return ",".join(map(option_label, places(answer, options))) or None

@@ -1,10 +1,12 @@
 """Bring the stored responses into line with the corrections: after a correction, an undo or an import."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from leaderboard.actions.correct.golds import gold_for, is_published
+from leaderboard.actions.correct.golds import as_published, corrected, is_published
 from leaderboard.errors import LeaderboardError
+from leaderboard.grading.exact import EXACT, grade_exactly
 from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.records import REGRADED, REVIEW, RULES, Correction, Response, Verdict, verdict_in_effect
 from leaderboard.store import corrections, reads
@@ -29,36 +31,59 @@ def apply_corrections(db: Database, new: tuple[int, Correction] | None = None) -
 
 def _needed(db: Database, standing: Mapping[int, Correction], *, everywhere: bool) -> Regrading:
     needed, found = Regrading(), corrections.responses_to(db, list(standing), corrected=everywhere)
+    questions: defaultdict[int, list[Response]] = defaultdict(list)
     for response in reads.responses_by_id(db, list(found)) if found else ():
-        assert response.id is not None
-        number, primary = found[response.id]
-        gold = _gold(response, standing.get(number))
-        kept = [verdict for verdict in response.verdicts if verdict.corrected_gold in (None, gold)]
-        if gold != response.corrected_gold or len(kept) < len(response.verdicts):
-            needed.golds[response.id] = gold
-        if gold is not None:
-            graders = [verdict for verdict in kept if verdict.grader != REVIEW]
-            again = _graded_again(replace(response, gold=[gold], verdicts=graders), primary)
-            needed.verdicts += [(response.id, verdict) for verdict in again]
+        questions[found[response.id or 0][0]].append(response)
+    for number, responses in questions.items():
+        for response, gold in zip(responses, _golds(responses, standing.get(number)), strict=True):
+            assert response.id is not None
+            kept = [verdict for verdict in response.verdicts if verdict.corrected_gold in (None, gold)]
+            if gold != response.corrected_gold or len(kept) < len(response.verdicts):
+                needed.golds[response.id] = gold
+            if gold is not None:
+                graders = [verdict for verdict in kept if verdict.grader != REVIEW]
+                changed = replace(
+                    response, gold=[gold], published_gold=as_published(response), verdicts=graders
+                )
+                needed.verdicts += [(response.id, v) for v in _graded_again(changed, found[response.id][1])]
     return needed
 
 
-def _gold(response: Response, correction: Correction | None) -> str | None:
-    gold = gold_for(response, correction) if correction and correction.action == "gold" else None
-    return None if gold is None or is_published(response, gold) else gold
+def _golds(responses: list[Response], correction: Correction | None) -> Iterator[str | None]:
+    """None for a response that keeps its published answer."""
+    golds = corrected(responses, correction) if correction else [None] * len(responses)
+    for response, gold in zip(responses, golds, strict=True):
+        yield None if gold is None or is_published(response, gold) else gold
 
 
 def _graded_again(response: Response, primary: str) -> Iterator[Verdict]:
-    """The rules renew their own verdict. They stand in for another grader only where they are sure."""
-    own, counted = verdict_in_effect(response, primary, RULES), verdict_in_effect(response, primary)
-    if own in response.verdicts and own.corrected_gold is None and own.status != "error":
-        verdict = _by_rules(response, own)
-        if verdict.score is not None:
-            yield verdict
-    if primary != RULES and counted.corrected_gold is None and counted.correct is not None:
+    """The built-in graders renew their own verdicts. For any other, the rules stand in where they can tell."""
+    for grader in (RULES, EXACT):
+        own = verdict_in_effect(response, primary, grader)
+        # A status that the imported file gave, such as `truncated`, is not the grader's to change.
+        is_own = own.status == "scored" or own.rules_version is not None or grader == EXACT
+        if own in response.verdicts and own.corrected_gold is None and is_own and own.status != "error":
+            verdict = _by_rules(response, own) if grader == RULES else grade_exactly(response)
+            if verdict.score is not None:
+                yield verdict
+    counted = verdict_in_effect(response, primary)
+    if primary not in (RULES, EXACT) and response.has_outdated(counted) and _is_right_or_wrong(counted):
         verdict = _by_rules(response, counted)
-        if verdict.sure and verdict.status == "scored":
+        if verdict.status == "scored" and (
+            verdict.sure or (not verdict.correct and _gives_old_gold(response))
+        ):
             yield replace(verdict, grader=REGRADED)
+
+
+def _is_right_or_wrong(verdict: Verdict) -> bool:
+    """A rating may weigh more than the answer, even where it is the best or the worst."""
+    return verdict.correct is not None and not verdict.scale
+
+
+def _gives_old_gold(response: Response) -> bool:
+    """Then it does not give the new one in other words, which is what the rules otherwise cannot exclude."""
+    verdict = grade_by_rules(replace(response, gold=as_published(response), published_gold=None))
+    return bool(verdict.correct and verdict.sure)
 
 
 def _by_rules(response: Response, earlier: Verdict) -> Verdict:
