@@ -104,7 +104,7 @@ def show_reproductions(page: Page, checked: pd.DataFrame) -> None:
         Dots(
             "Reproduced, with its 95% interval", shown.reproduced, shown.reproduced_low, shown.reproduced_high
         ),
-        "Score (%)",
+        "Score" if shown.scale.notna().any() else "Score (%)",
     )
     about = ", ".join(shown.benchmark.unique())
     page.show(Chart(made, "Reported figures and their reproductions", about, View()), table)

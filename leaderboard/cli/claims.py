@@ -37,6 +37,7 @@ def claims(
     from leaderboard.actions.claims import claims, leads
     from leaderboard.analysis.claims.noise import MATCHES
     from leaderboard.present.claims import sentences
+    from leaderboard.text import normalise
     from leaderboard.view import view_of
 
     rows = claims(a, b, db=db, **filters)
@@ -47,11 +48,11 @@ def claims(
     checked, listed = rows.dropna(subset="reproduced"), bool(filters.benchmark or filters.model)
     view = view_of({**filters, "average": "macro"})
     doubtful = leads.doubtful_leads(Database(db), view, filters.average)
-    for name, found in checked.groupby("benchmark", sort=False):
-        output.say(f"{name}. {sentences.headline(found)}\n")
+    for name, found in checked.groupby(checked.benchmark.map(normalise), sort=False):
+        output.say(f"{found.benchmark.iloc[0]}. {sentences.headline(found)}\n")
         if listed or (found.noise != MATCHES).any() or not found.like_for_like.all():
             _comparisons(found)
-        for lead in [lead for lead in doubtful if lead.benchmark[0] == name][:_LEADS_TOLD]:
+        for lead in [lead for lead in doubtful if normalise(lead.benchmark[0]) == name][:_LEADS_TOLD]:
             output.say(f"{sentences.lead_warning(lead)}\n")
     return _unreproduced(rows[rows.reproduced.isna()], listed=listed, alone=checked.empty)
 

@@ -199,3 +199,34 @@ def test_qwens_reported_figure_against_its_stored_answers(published):
     assert (row.noise, row.like_for_like) == ("beyond noise", True)
     assert row.guessing_explains == pytest.approx(100 * 2211 / 12032 / 10, abs=0.3)
     assert 0 < row.grader_explains < 100 * 2211 / 12032
+
+
+def test_a_figure_on_the_runs_own_scale_is_compared_on_it(db):
+    runs = [made.rated("a", [7, 9] * 20), made.rated("b", [4, 6] * 20), made.rated("c", [4, 7] * 20)]
+    store(db, *runs, [claim("a", 8.0, questions=40), claim("b", 6.0, questions=40), claim("c", 50)])
+    assert rows("reproduced", "difference", "noise") == [
+        [pytest.approx(8), pytest.approx(0), "matches"],
+        [pytest.approx(5), pytest.approx(-1), "beyond noise"],
+        [pytest.approx(50), pytest.approx(0), "matches"],
+    ]
+    assert "own scale, from 1 to 10" in rows("warning")[0][0]
+    assert leaderboard.claims("a", "b").lead.tolist() == pytest.approx([2, 3])
+
+
+def test_an_error_rate_is_not_like_for_like_with_a_score(db):
+    store(db, made.rated("m", [10, 20], "100:0"), [claim("m", 15)])
+    [[alike, warning]] = rows("like_for_like", "warning")
+    assert not alike and "Lower is better" in warning
+
+
+def test_a_corrected_run_is_not_like_for_like_with_its_published_figure(db):
+    store(db, made.run("m", [0, 1, 1, 1]), [claim("m", 75)])
+    leaderboard.correct("q0", exclude=True, reason="Unclear.")
+    [[reproduced, alike, warning]] = rows("reproduced", "like_for_like", "warning")
+    assert (reproduced, alike) == (100, False) and "as published it is 75.00" in warning
+
+
+def test_a_benchmark_spelled_in_two_cases_is_reported_once(db, cli):
+    figures = [claim("a", 100), Claim("Bench", "b", 100, method="zero-shot")]
+    store(db, made.run("a", [1]), made.run("b", [1]), figures)
+    assert "matched in all 2 comparisons" in cli("claims", "--benchmark", "bench").out

@@ -42,6 +42,7 @@ def with_causes(db: Database, rows: pd.DataFrame) -> pd.DataFrame:
         rows.run_id.notna() & (rows.noise != noise.MATCHES) & rows.metric.map(is_share).astype(bool)
     ]
     missed = missed[missed.assumed_format.isna()]  # there, the format may be the cause
+    missed = missed[missed.scale.isna()]  # the causes are in percentage points
     found = {row.Index: _explain(row, *_causes(db, row)) for row in missed.itertuples()}
     added = pd.DataFrame(list(found.values()), index=list(found), columns=COLUMNS)
     return rows.join(

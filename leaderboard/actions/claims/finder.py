@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from math import nan
 from statistics import fmean
@@ -17,7 +17,8 @@ from leaderboard.analysis.board import COMPLETE, rank
 from leaderboard.analysis.claims.figures import REPLICATION
 from leaderboard.analysis.claims.noise import Figure
 from leaderboard.records import SOURCE, UNSPECIFIED
-from leaderboard.store import reads
+from leaderboard.scales import PERCENT, Scale, scale_of
+from leaderboard.store import corrections, reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.run_facts import model_versions
 from leaderboard.text import count, normalise
@@ -43,6 +44,7 @@ class Reproduction:
     view: View | None = None  # and the board that gives the figure
     warnings: tuple[str, ...] = ()
     assumed_format: str = ""  # the run's, where the figure states none and could be of either
+    scale: Scale = PERCENT  # of `figure`, and so of the reported one
 
 
 def stated(method: str) -> bool:
@@ -60,8 +62,17 @@ def is_share(metric: str) -> bool:
     return metric == ACCURACY or metric.startswith(f"{SOURCE}:")
 
 
-def figure_of(claim: Any) -> Figure:
-    return Figure.reported(claim.value, claim.questions if is_share(claim.metric) else nan)
+def figure_of(claim: Any, scale: Scale = PERCENT) -> Figure:
+    """A sample size gives no interval for a mean rating, whose spread is not known."""
+    return Figure.reported(
+        claim.value, claim.questions if is_share(claim.metric) and scale == PERCENT else nan
+    )
+
+
+def _scale_of(claim: Any, row: Any) -> Scale:
+    """The run's own scale, if the figure can be on it. A log's figures are percentages already."""
+    scale = scale_of(row.scale) if claim.metric == ACCURACY and not claim.with_run else PERCENT
+    return scale if scale.span > 0 and scale.holds(claim.value) else PERCENT
 
 
 class Finder:
@@ -82,6 +93,10 @@ class Finder:
         """Of each kind, those by the figure's own method; failing any, all the others."""
         for kind in (self.replications(claim), self.runs(claim)):
             yield from [other for other in kind if same_method(claim.method, other.method)] or kind
+
+    def scale_of(self, claim: Any) -> Scale:
+        """What the figure is on, going by the runs that reproduce it."""
+        return next((run.scale for run in self.runs(claim)), PERCENT)
 
     def stored_run(self, benchmark: str, row: Any, dataset: str) -> Reproduction | None:
         """The run whose records a published board's figure stands for. One by another method is not it."""
@@ -147,10 +162,30 @@ class Finder:
         if assumed:
             kind = "multiple-choice" if assumed == "mcq" else "open"
             warnings.append(f"The figure states no format, so it may not be of this {kind} run.")
+        scale = _scale_of(claim, row)
+        if not claim.with_run and scale_of(getattr(row, "scale", "")).span < 0:
+            warnings.append(
+                "Lower is better on the run's own scale, but it counts here from 0 to 100 for the best."
+            )
+        if (published := self._as_published(view, claim, row)) is not None:
+            warnings.append(
+                f"Corrections or reviews made here change the run's score; as published it is "
+                f"{scale.value(published / 100):.2f}."
+            )
         version = ", ".join(model_versions(self.db, int(run.run_id)))
         provenance = (run.method, row.questions, version, RUN_HERE, run.origin, "")
-        figure = Figure(row.accuracy, row.low, row.high)
-        return Reproduction(figure, *provenance, run, view, tuple(warnings), assumed)
+        figure = Figure(row.accuracy, row.low, row.high).on(scale)
+        return Reproduction(figure, *provenance, run, view, tuple(warnings), assumed, scale)
+
+    def _as_published(self, view: View, claim: Any, row: Any) -> float | None:
+        """The run's score without the changes made here, if that is another."""
+        benchmark = str(view.benchmark)
+        if not corrections.standing(self.db, benchmark) and corrections.overrides(self.db, benchmark).empty:
+            return None
+        found = self._board(replace(view, as_published=True), claim.metric == LMENTRY).get(row.run_id)
+        return (
+            float(found.accuracy) if found is not None and abs(found.accuracy - row.accuracy) > 1e-6 else None
+        )
 
     def _ranked(self, view: View, lmentry: bool) -> dict[Any, Any]:
         if lmentry:

@@ -83,11 +83,12 @@ def _reported(db: Database, view: View) -> pd.DataFrame:
 
 
 def _board_leads(finder: Finder, ours: list[Any], theirs: list[Any]) -> Iterator[dict[str, Any]]:
+    scale = finder.scale_of(ours[0])
     a, b = (max(claims, key=lambda claim: claim.value) for claims in (ours, theirs))
     board = {name: getattr(a, name) for name in _BOARD} | {"a": a.model, "b": b.model}
 
     def reported(basis: str, x: Any, y: Any) -> dict[str, Any]:
-        first, second = figure_of(x), figure_of(y)
+        first, second = figure_of(x, scale), figure_of(y, scale)
         return board | _row(basis, x, y, first.value, second.value, _apart(first, second))
 
     yield reported(BEST, a, b)
@@ -98,12 +99,16 @@ def _board_leads(finder: Finder, ours: list[Any], theirs: list[Any]) -> Iterator
         if same_method(x.method, y.method) and _study(x) == _study(y):
             yield board | _row(REPRODUCED, x, y, x.figure.value, y.figure.value, _apart(x.figure, y.figure))
     for x, y in product(finder.runs(a), finder.runs(b)):
-        if x.view and x.view == y.view and x.method == y.method:
+        if x.view and (x.view, x.method, x.scale) == (y.view, y.method, y.scale):
             scores = (x.figure.value, y.figure.value, _apart(x.figure, y.figure))
             scope = scope_of(finder.db, x.view)
             pair = paired.overall(scope, [(scope.row_of(x.run.run_id), scope.row_of(y.run.run_id))]).iloc[0]
             if is_share(a.metric):  # then the runs pair, on the questions that both have scored
-                scores = (pair.accuracy_a, pair.accuracy_b, Figure(pair.difference, pair.low, pair.high))
+                first, second = (
+                    Figure(pair[name]).on(x.scale).value for name in ("accuracy_a", "accuracy_b")
+                )
+                lead = Figure(pair.difference, pair.low, pair.high).on(x.scale, is_difference=True)
+                scores = (first, second, lead)
             if pd.notna(scores[0]):
                 left_out = {name: pair[name] for name in LEFT_OUT}
                 yield board | _row(REPRODUCED, x, y, *scores) | {"source": RUN_HERE} | left_out

@@ -18,6 +18,7 @@ from leaderboard.analysis.claims import noise
 from leaderboard.analysis.claims.figures import REPLICATION
 from leaderboard.analysis.scope import graders_of
 from leaderboard.errors import check_names
+from leaderboard.scales import PERCENT
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import normalise
@@ -28,7 +29,7 @@ COLUMNS = [
     *(*_CLAIM, "reported", "reproduced", "difference", "low", "high", "noise", "like_for_like", "warning"),
     *(f"{side}_{name}" for side in ("reported", "reproduced") for name in PROVENANCE),
     *("reproduced_low", "reproduced_high", "run_model", "label", "grader", "average", "run_id", "view"),
-    "assumed_format",
+    *("assumed_format", "scale"),
 ]
 
 
@@ -80,11 +81,13 @@ def claims(db: Database, view: View, average: Average | None = None) -> pd.DataF
 
 
 def _beside(claim: Any, other: Reproduction) -> dict[str, Any]:
-    reported = figure_of(claim)
+    reported = figure_of(claim, other.scale)
     verdict, unlike = noise.verdict(other.figure, reported), [*_unlike(claim, other), *other.warnings]
     notes = []
     if claim.with_run and other.run and verdict != noise.MATCHES:
         notes.append("The log reports this figure of these very responses, so they should give it exactly.")
+    if other.scale != PERCENT:
+        notes.append(f"Both figures are taken to be on the run's own scale, {other.scale.words}.")
     if isnan(other.questions):
         notes.append("The replication states no sample size.")
     row = {
@@ -102,6 +105,7 @@ def _beside(claim: Any, other: Reproduction) -> dict[str, Any]:
             "view": other.view,
             "average": other.view.average,
             "assumed_format": other.assumed_format or None,
+            "scale": None if other.scale == PERCENT else str(other.scale),
         }
     return row
 

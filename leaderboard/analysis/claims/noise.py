@@ -4,6 +4,7 @@ from math import hypot, isnan, nan
 from typing import NamedTuple
 
 from leaderboard.analysis.statistics import wilson
+from leaderboard.scales import PERCENT, Scale
 
 MATCHES, WITHIN, BEYOND, UNKNOWN = "matches", "within noise", "beyond noise", "noise unknown"
 
@@ -21,6 +22,13 @@ class Figure(NamedTuple):
             return cls(value)
         low, high = wilson(value / 100, questions)
         return cls(value, 100 * float(low), 100 * float(high))
+
+    def on(self, scale: Scale, *, is_difference: bool = False) -> "Figure":
+        """The same on a source's own scale."""
+        if scale == PERCENT:
+            return self
+        value, *ends = (each * scale.span / 100 + scale.worst * (not is_difference) for each in self)
+        return Figure(value, *sorted(ends))
 
     @property
     def reach(self) -> tuple[float, float]:
