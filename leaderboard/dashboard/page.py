@@ -83,6 +83,10 @@ class Page:
         self.set(**{name: None for name in self.query if name.endswith("_page")} | changes)
         st.query_params.from_dict(self.query)
 
+    def reclaim(self) -> None:
+        """Write the address as it arrived: the page before may have pinned its own just after a link was clicked."""
+        st.query_params.from_dict(self.arrived)
+
     def pin(self) -> None:
         """Put the page's own choices in the address, so that a copied link shows the same after an import."""
         if (address := self.query | self.ignored) != self.arrived:

@@ -24,6 +24,7 @@ _ICON = (
 def run_page(name: str, body: Callable[[Page], None]) -> None:
     entry, page = PAGES[name], Page(name)
     st.set_page_config(f"{entry.title} · Marksheet", _ICON, layout="wide")
+    page.reclaim()
     st.html(_HERE / "style.css")
     with st.container(key="script"):
         st.html(f"<style>{_joined(saving.PRINT_STYLE, _HERE / 'printing.css')}</style>")

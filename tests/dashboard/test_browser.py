@@ -141,3 +141,37 @@ def test_ten_sessions_read_while_an_import_and_a_review_write(db, tab, tmp_path)
     assert [writer.returncode for writer in writers] == [0, 0]
     assert sizes == {"4", f"{size:,}"}
     assert db.rows("SELECT count(DISTINCT reason) FROM verdicts WHERE grader = 'review'") == [(12,)]
+
+
+# Holds back the message in which a page writes its defaults into the address, and all that follow it.
+HOLD_THE_ADDRESS = """
+    const listen = WebSocket.prototype.addEventListener, held = (window.held = []);
+    WebSocket.prototype.addEventListener = function (name, handle, ...rest) {
+        listen.call(this, name, name !== "message" ? handle : (event) => {
+            const text = new TextDecoder().decode(event.data);
+            const holds = !window.released && (held.length || (text.length < 400 && text.includes("method=")));
+            holds ? held.push(() => handle(event)) : handle(event);
+        }, ...rest);
+    };
+"""
+
+
+def test_a_click_outlasts_the_address_that_the_page_before_it_was_about_to_write(db, tab):
+    store(db, run("a", [1, 0]), run("b", [1, 1]))
+    tab.add_init_script(HOLD_THE_ADDRESS)
+    with serving(db.path) as address:
+        tab.goto(f"{address}/robustness")
+        tab.wait_for_function("window.held.length > 0 && window.marksheetLinks")
+        target = "./data?benchmark=bench"
+        tab.evaluate(
+            """(target) => {
+                const link = Object.assign(document.createElement("a"), {href: target});
+                link.dataset.page = "link";
+                document.body.appendChild(link).click();
+                window.released = true;
+                window.held.forEach((deliver) => deliver());
+            }""",
+            target,
+        )
+        tab.get_by_text("Rename a model").wait_for()
+        assert tab.url == f"{address}/data?benchmark=bench"
