@@ -8,7 +8,7 @@ import streamlit as st
 from leaderboard.actions.audit.acting import undismissed
 from leaderboard.actions.audit.background import job_for
 from leaderboard.actions.browsing.evidence import responses
-from leaderboard.actions.selection import resolve
+from leaderboard.actions.selection import resolve, whole_scope
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import SEVERITIES
 from leaderboard.auditing.report import CHECKS, Report
@@ -19,6 +19,7 @@ from leaderboard.dashboard.shell import run_page
 from leaderboard.present import advice, audit_findings
 from leaderboard.present.audit import CONTAMINATION, in_words, varied
 from leaderboard.present.markup import caption, heading, headline, link, notice
+from leaderboard.present.units import scale_note
 from leaderboard.present.urls import HOME
 from leaderboard.text import count
 
@@ -57,6 +58,8 @@ def show(page: Page) -> None:
     ]
     log = link("List every correction, override and dismissal.", page.urls.here(changes=1, finding=None))
     page.show(caption(sentence if flagged else None, CONTAMINATION, " ", log))
+    if note := scale_note(whole_scope(page.db, view), in_points=True):
+        page.show(caption(note))
     correcting.bulk_form(page, report, findings)
     page.show(audit_findings.check_tiles(page.urls, checks))
     details(page, report, findings, checks)

@@ -44,20 +44,11 @@ def choose(page: Page) -> Study:
     with controls.bar():
         filters.benchmark(page, prefer=benchmarks_with_score(page.db))
         filters.choose(page, (*filters.BOARD, "model"))
-    study, other = Study(page.db, filters.scope(page)), "mcq" if page.view.format == "open" else "open"
+    study = Study(page.db, filters.scope(page))
     if unseen := advice.ungraded(page.urls, study.scope, study.scope.runs):
         page.stop(unseen)
-    if not study.available and study.selecting(format=other, methods=()).available:
-        if "format" not in page.arrived:
-            page.go(format=other, method=page.arrived.get("method"))
-            st.rerun()
-        page.show(
-            notice(
-                link(
-                    f"The {FORMATS[other].lower()} runs have cases to compare.", page.urls.here(format=other)
-                )
-            )
-        )
+    if not study.available:
+        look_elsewhere(page, study)
     if not page.view.models and len(ranked := rank(study.scope).model.unique()) > MOST_MODELS:
         page.show(
             caption(
@@ -68,6 +59,23 @@ def choose(page: Page) -> Study:
         named = study.scope.runs.model[study.scope.runs.name == page.get("run")]
         return study.selecting(models=[*ranked[:MOST_MODELS], *named])
     return study
+
+
+def look_elsewhere(page: Page, study: Study) -> None:
+    """Open on a format and method that have cases to compare, or offer them if the address asks for others."""
+    found = study.measurable()
+    for format, method in found:
+        if page.arrived.get("format", [format]) == [format] and page.arrived.get("method", [method]) == [
+            method
+        ]:
+            page.go(format=format, method=method)
+            st.rerun()
+    if found:
+        offers = [
+            link(f"{FORMATS[format].lower()} runs, {method}", page.urls.here(format=format, method=method))
+            for format, method in found
+        ]
+        page.show(notice("These have cases to compare: ", join(offers, "; "), "."))
 
 
 def show_overview(page: Page, study: Study) -> None:

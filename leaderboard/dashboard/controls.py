@@ -4,7 +4,7 @@ Streamlit's own binding stores labels, and drops an unknown value silently. Thes
 say when a link names something that is gone. Labels and help are Markdown, so never put users' text in them.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
@@ -13,6 +13,7 @@ from leaderboard.dashboard.page import Page
 from leaderboard.present import advice
 
 ALL = ""
+Keeps = Sequence[str] | Callable[[str], Sequence[str]]  # parameters, which may depend on the new value
 
 
 def bar() -> Any:
@@ -40,7 +41,7 @@ def select(
     default: str | None = None,
     *,
     resets: Sequence[str] = (),
-    keeps: Sequence[str] | None = None,
+    keeps: Keeps | None = None,
     width: Any = 190,
     help: str | None = None,
 ) -> str:
@@ -90,11 +91,12 @@ def _one(page: Page, label: str, name: str, options: Collection[str], default: s
 
 
 def _bound(
-    page: Page, name: str, value: object, resets: Sequence[str] = (), keeps: Sequence[str] | None = None
+    page: Page, name: str, value: object, resets: Sequence[str] = (), keeps: Keeps | None = None
 ) -> dict[str, Any]:
     def changed() -> None:
-        stale = resets if keeps is None else [other for other in page.query if other not in keeps]
         new = st.session_state[key]
+        kept = keeps(new) if callable(keeps) else keeps
+        stale = resets if kept is None else [other for other in page.query if other not in kept]
         page.go(**dict.fromkeys(stale) | {name: ("1" if new else None) if isinstance(new, bool) else new})
 
     st.session_state[key := f"url-{name}"] = value

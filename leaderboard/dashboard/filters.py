@@ -35,13 +35,16 @@ def benchmark(
 ) -> str:
     """`usable` lists the benchmarks that have what the page `needs`. It opens on one that it would `prefer`.
 
-    A change of benchmark clears the page's parameters, apart from the one to `keep`.
+    A change of benchmark clears the page's parameters, apart from the one to `keep` among those it prefers.
     """
     if not (known := page.contents.benchmarks):
         page.stop(advice.no_results(page.urls))
     usable = known if usable is None else usable
     default = page.contents.latest(prefer or usable or known)
-    lasting = [*page.view.for_any_benchmark().query(), keep]
+
+    def lasting(new: str) -> list[str]:
+        return [*page.view.for_any_benchmark().query(), *[keep] * (new in prefer)]
+
     chosen = controls.select(page, "Benchmark", "benchmark", known, default, keeps=lasting, width=170)
     if chosen not in usable:
         others = [link(name, page.urls.to(page.name, benchmark=name)) for name in usable]

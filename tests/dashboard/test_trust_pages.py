@@ -1,6 +1,6 @@
 """The trust pages say what their figures are of, and open on something to see."""
 
-from made import run, store
+from made import rated, run, store
 
 from leaderboard.actions.judges.queue import draw_sample
 from leaderboard.records import Claim, Verdict
@@ -54,3 +54,24 @@ def test_blind_review_shows_the_prompt_where_there_is_no_question(db, page, monk
     screen = page("judges", view="review", sample=draw_sample(db, View(), seed=0, size=2).name)
     screen.app.get_by_key("reviewer-name").set_value("Ada")
     assert "Name the item." in screen.press("Start reviewing").text
+
+
+def test_robustness_looks_for_cases_in_other_methods(db, page):
+    repeated = run("r", [(1, 0), (1, 1)], method="cot", dataset="other")
+    store(db, run("a", [1, 0]), run("b", [1, 1]), repeated)
+    assert "Along trial" in page("robustness").text
+    asked = page("robustness", method="zero-shot")
+    assert "not measured" in asked.text and "Along trial" in asked.follow("open runs, cot").text
+
+
+def test_a_change_of_benchmark_keeps_the_model_only_where_it_has_runs(db, page):
+    store(db, run("a", [1]), run("m", [0]), run("m", [1], benchmark="same"), run("z", [1], benchmark="same"))
+    store(db, run("other", [1], benchmark="else"))
+    for benchmark, model in [("same", "m"), ("else", "other")]:
+        shown = page("model", benchmark="bench", model="m").choose("benchmark", benchmark)
+        assert shown.app.query_params["model"] in (model, [model]) and "ignored" not in shown.text
+
+
+def test_the_audit_says_that_it_counts_ratings_from_0_to_100(db, page):
+    store(db, rated("m", [3, 9]))
+    assert "Scores from 1 to 10 count here from 0" in page("audit").text

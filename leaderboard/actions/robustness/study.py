@@ -46,6 +46,16 @@ class Study:
         found = [aspect for aspect in found if aspect is not METHOD or self._methods_share_questions()]
         return [aspect for aspect in found if self._variety.may_have(self._for([aspect]).runs, aspect).any()]
 
+    def measurable(self) -> list[tuple[str, str]]:
+        """Each format and method in which the selected models have an aspect, the selected format first."""
+        runs = self.scope.selecting(format=None, methods=()).runs
+        found = [
+            (format, method)
+            for format, method in dict.fromkeys(zip(runs.format, runs.method, strict=True))
+            if self.selecting(format=format, methods=[method]).available
+        ]
+        return sorted(found, key=lambda each: each[0] != self.scope.view.format)
+
     def describes_questions(self, aspect: Aspect) -> bool:
         return aspect.name.startswith("tag:") and aspect.tag in self._variety.descriptive
 
