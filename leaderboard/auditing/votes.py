@@ -76,8 +76,13 @@ def _answered(run: AuditedRun) -> tuple[pd.DataFrame, pd.Series]:
 def _votes(run: AuditedRun, wrong: list[int], trials: dict[int, int]) -> list[tuple[int, Vote]]:
     """A model's vote is the answer that it gave in most of its trials."""
     given = defaultdict(list)
-    for row in run.stored.rows(wrong, "question_no", "extracted", "response", "choices"):
-        if said := row["extracted"] or (len(text := row["response"] or "") <= _SHORT and text.strip()):
+    rows = list(run.stored.rows(wrong, "question_no", "extracted", "choices"))
+    bare = [row["response_id"] for row in rows if not row["extracted"]]
+    texts = {row["response_id"]: row["response"] or "" for row in run.stored.rows(bare, "response")}
+    for row in rows:
+        if said := row["extracted"] or (
+            len(text := texts.get(row["response_id"], "")) <= _SHORT and text.strip()
+        ):
             answer = option_text(said, row["choices"])
             vote = Vote(run.key.model, answer, skeleton(answer), row["response_id"])
             given[row["question_no"], vote.form].append(vote)

@@ -55,9 +55,9 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
         ).df()
         questions = connection.execute(
             """
-            SELECT question_no, dataset, q.question_id, min(stem_key) AS stem_key
-            FROM questions q JOIN question_keys USING (question_no) WHERE benchmark = ?
-            GROUP BY ALL ORDER BY dataset, question_no
+            SELECT question_no, dataset, q.question_id, stem_key FROM questions q
+            JOIN (SELECT question_no, min(stem_key) AS stem_key FROM question_keys GROUP BY 1) USING (question_no)
+            WHERE benchmark = ? ORDER BY dataset, question_no
             """,
             [benchmark],
         ).df()

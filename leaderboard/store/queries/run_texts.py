@@ -133,12 +133,17 @@ class StoredRun:
                 yield from table.take(places).to_pylist()
                 return
         for start in range(0, len(ids), _PAGE_ROWS):
-            sizes = self._by_id(
-                f"SELECT response_id, {size} AS size FROM own", ids[start : start + _PAGE_ROWS]
-            )
-            wanted = pd.DataFrame(sizes, columns=["response_id", "size"])
-            for _, page in wanted.groupby(wanted["size"].cumsum() // _PAGE_BYTES):
-                yield from self._by_id(_select(names), page.response_id.tolist())
+            for page in self._pages(ids[start : start + _PAGE_ROWS], size):
+                yield from self._by_id(_select(names), page)
+
+    def _pages(self, ids: Sequence[int], size: str) -> list[Sequence[int]]:
+        if size == "0":  # no long text is asked for
+            return [ids]
+        sizes = self._by_id(f"SELECT response_id, {size} AS size FROM own", ids)
+        wanted = pd.DataFrame(sizes, columns=["response_id", "size"])
+        return [
+            page.response_id.tolist() for _, page in wanted.groupby(wanted["size"].cumsum() // _PAGE_BYTES)
+        ]
 
     def _by_id(self, select: str, ids: Sequence[int]) -> list[dict[str, Any]]:
         table = self.query(
