@@ -11,10 +11,10 @@ from leaderboard.store.database import Database
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        db, start = Database(Path(folder) / "results.duckdb"), time.perf_counter()
+        db, start = Database(Path(folder) / "results.duckdb"), time.process_time()
         starter.load_at_first_launch(db)
-        seconds = time.perf_counter() - start
-        print(f"{sum(reads.response_counts(db).values()):,} starter responses in {seconds:.1f} s")
+        seconds = time.process_time() - start
+        print(f"{sum(reads.response_counts(db).values()):,} starter responses in {seconds:.1f} CPU s")
 
 
 if __name__ == "__main__":

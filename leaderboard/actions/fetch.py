@@ -8,7 +8,7 @@ import pandas as pd
 from leaderboard.actions import starter
 from leaderboard.actions.import_results import imported_runs
 from leaderboard.actions.import_results.report import ImportReport, import_and_report
-from leaderboard.errors import LeaderboardError, option, spelled
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.fetching import hosts
 from leaderboard.formats.fetching.catalogue import CATALOGUE, STARTER, find_entry
@@ -42,7 +42,6 @@ def listing(db: Database) -> pd.DataFrame:
     stored = reads.benchmarks(db)
     return pd.DataFrame(
         {column: getattr(entry, column) for column in _LISTED}
-        | {"caveats": spelled(entry.caveats)}
         | {"cached": hosts.cached(entry) is not None, "imported": entry.benchmark in stored}
         for entry in CATALOGUE.values()
     )

@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from leaderboard.cli import options, output
 from leaderboard.cli.importing import Yes, asking, show_report
-from leaderboard.errors import spelled
 
 _DETAILS = {"size": "Size", "licence": "Licence", "citation": "Cite", "caveats": "Caveats", "url": "From"}
 
@@ -51,7 +50,7 @@ def fetch(
             )
         show_report(report)
         found = find_entry(name)
-        output.say(f"\n{found.citation} ({found.licence}). {spelled(found.caveats)}")
+        output.say(f"\n{found.citation} ({found.licence}). {found.caveats}")
 
 
 def _wrapped(line: str) -> str:

@@ -7,8 +7,9 @@ from leaderboard.actions import fetch
 from leaderboard.dashboard import access
 from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.uploading import progress_bar
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.fetching.catalogue import find_entry
+from leaderboard.present.imports import headline
 from leaderboard.present.markup import badge, caption, heading, join, link, notice, source_link, strong, tag
 from leaderboard.present.phrases import on_page
 from leaderboard.present.tables import Row, rows_of
@@ -38,12 +39,15 @@ def fetch_button(page: Page, name: str, label: str) -> bool:
         try:
             report = fetch.fetch_and_report(page.db, name, progress=progress_bar())
         except LeaderboardError as error:
-            page.show(notice(on_page(error.message), tone="bad"))
+            # The page has no control for a local copy, so the message's last words lead to the command.
+            command = f" to “leaderboard fetch {name}”" * (option("source") in error.message)
+            page.show(notice(on_page(error.message + command), tone="bad"))
             return False
         st.session_state["last import"] = report
         if report.summary.failed:
             more = link("See the whole report.", page.urls.to("data"))
-            page.show(notice(on_page(report.summary.failed[0]), " ", more, tone="bad"))
+            said = f"{headline(report.summary)} Left out: {on_page(report.summary.failed[0])}. "
+            page.show(notice(said, more, tone="bad"))
         return not report.summary.failed
 
 

@@ -11,7 +11,7 @@ from leaderboard.store.database import Database, numbers_in, reserve
 from leaderboard.store.rows import VERDICT_COLUMNS, VERDICT_FIELDS, to_arrow, verdict_row
 
 _ADDED = VERDICT_FIELDS | {"response_id": pa.int64(), "place": pa.int64()}
-# DuckDB counts a column's values several times faster than it applies a FILTER to each group.
+# DuckDB counts a column's values faster than it applies a FILTER to each group.
 VERDICT_COUNTS = """
     count(score) AS scored, count(nullif(correct, false)) AS correct,
     coalesce(fsum(if(correct IS NULL, score, NULL)), 0) AS credit,
@@ -35,8 +35,8 @@ def in_effect(verdicts: str) -> str:
     """
     return f"""(
         SELECT response_id, bool_or(correct) <> bool_and(correct) AS disputed, coalesce(
-            max(verdict_id) FILTER (grader = 'review' AND score IS NOT NULL),
-            max(verdict_id) FILTER (grader IN (primary_grader, '{REGRADED}'))
+            max(if(grader = 'review' AND score IS NOT NULL, verdict_id, NULL)),
+            max(if(grader IN (primary_grader, '{REGRADED}'), verdict_id, NULL))
         ) AS verdict_id FROM {verdicts} GROUP BY response_id
     )"""
 

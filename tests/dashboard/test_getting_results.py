@@ -88,7 +88,8 @@ def fetched(screen, name):
 
 
 def test_fetching_from_github(data, publisher):
-    assert "answered 404" in fetched(data, "evouna").text
+    refused = fetched(data, "evouna").text
+    assert "answered 404" in refused and "--from PATH to “leaderboard fetch evouna”" in refused
     publisher.files[archive_path("evouna")] = tarred(EVOUNA, "top/")
     done = fetched(data, "evouna")
     assert "Read 4 responses in 1 run" in done.text and "✓ Imported" in done.text
@@ -104,6 +105,12 @@ def test_fetching_from_hugging_face_gives_the_gap_of_the_records(data, publisher
     assert "Read 20 responses in 2 runs" in fetched(data, "open-llm-leaderboard").text
     assert leaderboard.gap(benchmark="OSQ-bench").gap.round(1).tolist() == [30]
     assert "30.0" in page("gap", benchmark="OSQ-bench").opening
+
+
+def test_a_fetch_that_fails_in_part_says_what_it_stored(data, publisher):
+    publish_data_set(publisher, {"gpt4/train.json": OPEN_LLM, "bad/train.json": {"x": 1}})
+    said = fetched(data, "open-llm-leaderboard").text
+    assert "in 2 runs" in said and "Left out: " in said and "bad/train.json" in said
 
 
 def test_serve_imports_and_opens_on_that_board(db, cli, page, tmp_path, monkeypatch):

@@ -1,12 +1,11 @@
 """The published results that `fetch` offers, read from `catalogue.toml`. None of them ships with the product."""
 
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from leaderboard.errors import LeaderboardError, option
+from leaderboard.errors import LeaderboardError
 
 STARTER = "starter"
 
@@ -34,13 +33,8 @@ class Entry:
         return f"https://github.com/{self.repository}/tree/{self.commit}"
 
 
-def _entries() -> Iterator[Entry]:
-    for name, fields in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).items():
-        fields["caveats"] = fields["caveats"].replace("{unscored}", option("unscored"))
-        yield Entry(name, **fields)
-
-
-CATALOGUE = {entry.name: entry for entry in _entries()}
+_LISTED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+CATALOGUE = {name: Entry(name, **fields) for name, fields in _LISTED.items()}
 
 
 def find_entry(name: str) -> Entry:

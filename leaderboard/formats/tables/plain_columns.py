@@ -53,7 +53,7 @@ _SUPPORTED = {
 }
 _MAY_BE_CHAT = r'(?s)\A(?:"["\\]*\[|\[.*role)'
 _BATCH_ROWS = 100_000
-_NO_RUN = RunKey("", "", "open")
+_NO_RUN, _NO_MCQ_RUN = RunKey("", "", "open"), RunKey("", "", "mcq")
 
 
 def read(source: Source) -> Iterator[Item | ResponseColumns]:
@@ -212,7 +212,7 @@ class _Table:
 
     def _answers(self, row: TableRow, is_open: bool) -> Answers:
         response, offered = (
-            Response(_NO_RUN._replace(format="open" if is_open else "mcq"), "", ""),
+            Response(_NO_RUN if is_open else _NO_MCQ_RUN, "", ""),
             row_options(row, self._layout),
         )
         if offered[0] and any(

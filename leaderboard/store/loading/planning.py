@@ -155,9 +155,9 @@ class Plan:
         )
         found = self._connection.execute(f"""
             WITH log AS MATERIALIZED {log}, questions AS (
-                SELECT run, avg(score) FILTER (ranked) AS score, count(*) AS responses,
-                    count(*) FILTER (ranked AND verdict_id IS NULL) AS ungraded,
-                    count(*) FILTER (ranked AND NOT sure) AS unsure,
+                SELECT run, avg(if(ranked, score, NULL)) AS score, count(*) AS responses,
+                    count(if(ranked AND verdict_id IS NULL, 1, NULL)) AS ungraded,
+                    count(if(ranked AND NOT sure, 1, NULL)) AS unsure,
                     min(hash(dataset, if(stem_key = 0, seq, stem_key), choices_key, gold_key)) AS text
                 FROM staged LEFT JOIN {in_effect(verdicts)} ON response_id = seq
                 LEFT JOIN (SELECT verdict_id, score, sure FROM log) USING (verdict_id)
