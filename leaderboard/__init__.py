@@ -14,7 +14,7 @@ _ACTIONS = [
     *("explain", "judges", "claims", "export", "audit", "sql", "remove", "rename", "correct"),
 ]
 # Each is defined in the module that has its name, in this package.
-_FUNCTIONS = dict.fromkeys(_ACTIONS, "actions") | {"compare": "present.comparing"}
+_FUNCTIONS = dict.fromkeys(_ACTIONS, "actions") | {"compare": "present.comparing", "publish": "site"}
 __all__ = ["LeaderboardError", *_FUNCTIONS]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 _PIECE = re.compile(r"[^\W_]{1,12}(?:\.\d{1,3})?[\W_]?|.", re.DOTALL)
+_LOCAL_PATH = re.compile(r"(?<![^:@ =])(?:~?/|[A-Za-z]:[\\/])(?!/)(?:[^\\/]+[\\/])+(?=[^\\/])")
 _ALIKE = 75  # out of 100
 
 
@@ -28,6 +29,26 @@ def closest(typed: str, names: Iterable[str]) -> str | None:
     return best if best and likeness(best)[0] >= _ALIKE else None
 
 
+def without_folders(names: Iterable[str]) -> dict[str, str]:
+    """A name that holds a local path keeps only as many of its last folders as tell it from the others."""
+
+    def tail(name: str, folders: int) -> str:
+        def kept(path: re.Match[str]) -> str:
+            parts = re.findall(r"[^\\/]+[\\/]", path[0])
+            return "…/" + "".join(parts[max(len(parts) - folders, 0) :])
+
+        return _LOCAL_PATH.sub(kept, name)
+
+    def shortest(name: str) -> str:
+        rivals = [other for other in paths if other != name]
+        apart = (n for n in range(len(name)) if all(tail(name, n) != tail(other, n) for other in rivals))
+        return tail(name, next(apart, len(name)))
+
+    every = dict.fromkeys(names)
+    paths = [name for name in every if _LOCAL_PATH.search(name)]
+    return {name: shortest(name) if name in paths else name for name in every}
+
+
 def shortened(names: Iterable[str], width: int = 48) -> Mapping[str, str]:
     """Each long name loses the pieces that most of the others have too. Two that would then clash stay whole."""
     return _shortened(frozenset(names), width)
@@ -35,9 +56,13 @@ def shortened(names: Iterable[str], width: int = 48) -> Mapping[str, str]:
 
 @lru_cache(maxsize=32)
 def _shortened(names: frozenset[str], width: int) -> dict[str, str]:
-    pieces = {name: _PIECE.findall(name) for name in names}
+    tails = without_folders(names)
+    pieces = {name: _PIECE.findall(tails[name]) for name in names}
     users = Counter(piece for found in pieces.values() for piece in set(found))
-    short = {name: name if len(name) <= width else _cut(pieces[name], users, width) for name in names}
+    cut = {
+        name: tail if len(tail) <= width else _cut(pieces[name], users, width) for name, tail in tails.items()
+    }
+    short = {name: name if len(name) <= width else cut[name] for name in names}
     taken = Counter(short.values())
     return {name: text if taken[text] == 1 else name for name, text in short.items()}
 

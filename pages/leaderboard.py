@@ -18,11 +18,10 @@ from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
 from leaderboard.present import advice, board, composition, corrections, frontier, published, slices
 from leaderboard.present.advice import SWITCH_TITLES
-from leaderboard.present.audit_findings import flag_badge
-from leaderboard.present.markup import Part, caption, join, link
+from leaderboard.present.audit_findings import flag_badges
+from leaderboard.present.markup import caption, join, link
 from leaderboard.present.phrases import FORMATS
 from leaderboard.present.runs import colour_key
-from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.urls import HOME, address
 from leaderboard.view import View
 
@@ -40,13 +39,9 @@ def show(page: Page) -> None:
         models = more_controls(page)
     with offers:
         welcome.offer_boards(page, f"benchmark:{benchmark}")
-    scope, flags = on_common_datasets(filters.scope(page).boards[-1]), audit_marks.current_flags(page)
+    scope, flags = on_common_datasets(filters.scope(page).board), audit_marks.current_flags(page)
     urls = replace(page.urls, view=replace(page.view, format=scope.view.format), pinned=scope.pinned)
     details = details_of(page.db, scope.runs.model)
-
-    def flagged(row: Row) -> Part:
-        runs = rows_of(scope.stored_runs(row.run_id)) if flags and flags.runs else []
-        return [flag_badge(urls, flags, run) for run in runs]
 
     measures = frontier.offered(scope, details)
     page.show(frontier.views(urls, measures))
@@ -56,7 +51,7 @@ def show(page: Page) -> None:
             composition.common_datasets(urls, scope),
         )
     else:
-        page.show(board.ranking(urls, scope, models, flagged))
+        page.show(board.ranking(urls, scope, models, flag_badges(urls, scope, flags)))
     with st.container(gap="xsmall"):
         page.show(corrections.board_note(urls, effect_on(page.db, scope)))
         page.show(colour_key(urls, details.organisation))

@@ -1,17 +1,14 @@
 """What is known about one model?"""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from leaderboard.actions.contents import details_of
 from leaderboard.actions.robustness.study import Study
-from leaderboard.actions.scope import scope_of
+from leaderboard.actions.scope import boards_with
 from leaderboard.actions.trials import trial_rates
 from leaderboard.actions.weaknesses import weaknesses
 from leaderboard.analysis.board import rank
-from leaderboard.analysis.common_datasets import on_common_datasets
-from leaderboard.analysis.scope import Scope, stored
+from leaderboard.analysis.scope import stored
 from leaderboard.analysis.standings import main_run, standings
 from leaderboard.analysis.weak_slices import peers
 from leaderboard.dashboard import audit_marks, breakdown, controls, filters, welcome
@@ -19,10 +16,8 @@ from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.shell import run_page
 from leaderboard.names import shortened
 from leaderboard.present import advice, composition, model, slices, trials
-from leaderboard.present.audit_findings import findings_of
-from leaderboard.present.markup import bullets, caption, heading, link, notice, strong
+from leaderboard.present.markup import caption, link, notice, strong
 from leaderboard.present.phrases import setting
-from leaderboard.present.tables import rows_of
 from leaderboard.present.units import scale_note
 
 
@@ -37,7 +32,7 @@ def show(page: Page) -> None:
         short = shortened(runs.model, 40)
         titles = {name: short[name] for name in [*rank(scope).model, *runs.model]}
         name = controls.select(page, "Model", "model", titles, width=340)
-    boards = boards_of(page, scope, name)
+    boards = boards_with(page.db, scope, stored(runs[runs.model == name]))
     if (found := standings(boards, name)).empty:
         cure = link("Show all datasets.", page.urls.here(dataset=None)) if scope.view.datasets else None
         page.stop(notice(strong(name), " has no ranked response here. ", cure))
@@ -74,35 +69,12 @@ def show(page: Page) -> None:
     welcome.say_if_starter(page)
 
 
-def boards_of(page: Page, scope: Scope, name: str) -> list[Scope]:
-    """A run is ranked on the board in view if it is there, and else on that of its own format and method."""
-    every, view = stored(scope.scores.runs), scope.view
-    elsewhere = every[every.model == name].drop(scope.apart.runs.index, errors="ignore")
-    views = dict.fromkeys(
-        replace(
-            view,
-            format=format,
-            methods=[method] if view.methods and method not in view.methods else view.methods,
-        )
-        for format, method in elsewhere[["format", "method"]].to_numpy()
-    )
-    boards = [*scope.boards, *(scope_of(page.db, each, joined=True) for each in views)]
-    return list(map(on_common_datasets, boards))
-
-
 def show_flags(page: Page, runs: pd.DataFrame) -> None:
-    page.show(
-        heading("Audit flags", link("See the whole audit.", page.urls.to("audit", format=None, method=None)))
-    )
+    page.show(model.flags_heading(page.urls))
     if (flags := audit_marks.current_flags(page)) is None:
         audit_marks.await_flags(page)
-        return
-    lines = [
-        [setting(run).capitalize(), ": ", link("; ".join(phrases), findings_of(page.urls, run))]
-        for run in rows_of(runs)
-        if (phrases := flags.runs.get(run.run_id))
-    ]
-    page.show(bullets(lines) if lines else caption("No high or medium finding touches these runs."))
+    else:
+        page.show(model.audit_flags(page.urls, flags, runs))
 
 
 run_page("model", show)

@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from leaderboard.actions.audit.flags import flags
 from leaderboard.actions.selection import whole_scope
 from leaderboard.actions.tags import tagged
+from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Scores
 from leaderboard.errors import LeaderboardError
@@ -46,6 +48,21 @@ def scope_of(db: Database, view: View, *, joined: bool = False, models_share: bo
         scores=scores,
         left_out={key: others | more if more else others for key, more in scope.left_out.items()},
     )
+
+
+def boards_with(db: Database, scope: Scope, runs: pd.DataFrame) -> list[Scope]:
+    """A stored run is ranked on the board in view if it is there, and else on that of its own format and method."""
+    elsewhere, view = runs.drop(scope.apart.runs.index, errors="ignore"), scope.view
+    views = dict.fromkeys(
+        replace(
+            view,
+            format=format,
+            methods=[method] if view.methods and method not in view.methods else view.methods,
+        )
+        for format, method in elsewhere[["format", "method"]].to_numpy()
+    )
+    boards = [*scope.boards, *(scope_of(db, each, joined=True) for each in views)]
+    return list(map(on_common_datasets, boards))
 
 
 @per_revision(size=8)

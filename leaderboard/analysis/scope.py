@@ -75,6 +75,11 @@ class Scope:
             return [self]
         return [self.selecting(format=format) for format in CHOICES["format"]]
 
+    @property
+    def board(self) -> "Scope":
+        """The one of `boards` that a page shows: the open format's, unless only the other has these datasets."""
+        return max(reversed(self.boards), key=lambda each: bool(len(each.rows())))
+
     @cached_property
     def shown(self) -> Places:
         """The selected datasets."""
@@ -125,6 +130,10 @@ class Scope:
         rows: Places = self.runs.index.to_numpy(int)
         rows = rows[self.runs.format.to_numpy() == format] if format else rows
         return rows.compress(self.asked[np.ix_(rows, self.shown)].any(1))
+
+    def datasets_asked(self, rows: Places) -> list[str]:
+        """Those of the selected datasets in which some of these rows has a response."""
+        return [self.scores.datasets[place] for place in self.shown if self.asked[rows, place].any()]
 
     def selecting(self, **changes: Any) -> "Scope":
         """Other runs or datasets, on the same questions."""

@@ -26,6 +26,7 @@ COMMANDS: dict[str, str] = {
     "judges": "judges:judges",
     "claims": "claims:claims",
     "export": "export:export",
+    "publish": "publish:publish",
     "audit": "audit:audit",
     "correct": "correct:correct",
     "sql": "reports:sql",

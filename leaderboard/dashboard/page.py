@@ -14,15 +14,13 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.present import saving
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Block
-from leaderboard.present.markup import tag
+from leaderboard.present.markup import tag, verbatim
 from leaderboard.present.runs import palette_for
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls, changed
 from leaderboard.present.withholding import Secrets, files_of
 from leaderboard.view import PARAMETERS, Query, View
 
-# `st.html` dedents its input, and a browser drops NUL.
-_KEPT = str.maketrans({"\n": "&#10;", "\r": "&#13;", "\0": "␀"})
 _OWN_LINE = 10_000  # a width that takes a line of its own, even within a row of controls
 
 
@@ -144,4 +142,5 @@ class Page:
 
 
 def html(markup: Markup) -> None:
-    st.html(str(tag("div", "ms", markup)).translate(_KEPT))
+    """`st.html` dedents its input, so no line break is left as one."""
+    st.html(verbatim(tag("div", "ms", markup)).replace("\n", "&#10;"))

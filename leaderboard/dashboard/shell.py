@@ -9,25 +9,21 @@ from leaderboard.actions import starter, visiting
 from leaderboard.dashboard import access, navigation
 from leaderboard.dashboard.page import NothingToShow, Page, html
 from leaderboard.errors import LeaderboardError
-from leaderboard.present import saving
+from leaderboard.present import look, saving
 from leaderboard.present.markup import muted, notice, tag
 from leaderboard.present.phrases import on_page
 from leaderboard.present.urls import PAGES, Urls
 
 _HERE = Path(__file__).parent
-_ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="7" '
-    'fill="#1d5fae"/><path d="M8 17l6 6 10-13" fill="none" stroke="#fff" stroke-width="4"/></svg>'
-)
 
 
 def run_page(name: str, body: Callable[[Page], None]) -> None:
     entry, page = PAGES[name], Page(name)
-    st.set_page_config(f"{entry.title} · Marksheet", _ICON, layout="wide")
+    st.set_page_config(f"{entry.title} · Marksheet", look.ICON, layout="wide")
     page.reclaim()
-    st.html(_HERE / "style.css")
+    st.html(look.STYLE)
     with st.container(key="script"):
-        st.html(f"<style>{_joined(saving.PRINT_STYLE, _HERE / 'printing.css')}</style>")
+        st.html(f"<style>{_joined(saving.PRINT_STYLE, _HERE / 'streamlit.css')}</style>")
         script = _joined(_HERE / "links.js", saving.SCRIPT, saving.PRINT_SCRIPT)
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 

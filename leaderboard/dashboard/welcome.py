@@ -7,6 +7,7 @@ from leaderboard.actions.claims.reported import figures
 from leaderboard.analysis.claims import boards
 from leaderboard.dashboard.fetching import fetch_button
 from leaderboard.dashboard.page import Page
+from leaderboard.present.advice import STARTER
 from leaderboard.present.markup import caption, link, muted, tag
 from leaderboard.present.urls import HOME
 
@@ -41,10 +42,4 @@ def offer_boards(page: Page, shown: str) -> None:
 
 def say_if_starter(page: Page) -> None:
     if page.contents.runs_of(page.view.benchmark).shipped.any():
-        page.show(
-            caption(
-                "The starter results are real, but small: small open models on small samples of model-written or "
-                "generated questions. They show how Marksheet works, and say little about large models. ",
-                link("Add your own, or remove them.", page.urls.to("data")),
-            )
-        )
+        page.show(caption(STARTER, " ", link("Add your own, or remove them.", page.urls.to("data"))))

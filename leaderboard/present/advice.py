@@ -8,12 +8,16 @@ from markupsafe import Markup
 from leaderboard.analysis.board import shared_questions
 from leaderboard.analysis.scope import Scope, graded_by, stored
 from leaderboard.names import closest
-from leaderboard.present.markup import Part, bullets, caption, code, join, link, notice, strong, tag
+from leaderboard.present.markup import Part, bullets, caption, code, join, link, notice, offer, strong, tag
 from leaderboard.present.phrases import FORMATS
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count, preview
 from leaderboard.view import SWITCHES
 
+STARTER = (
+    "The starter results are real, but small: small open models on small samples of model-written or "
+    "generated questions. They show how Marksheet works, and say little about large models."
+)
 SWITCH_TITLES = {
     "shared": "Shared questions only",
     "unscored": "Count unscored as wrong",
@@ -86,16 +90,19 @@ def ungraded(urls: Urls, scope: Scope, runs: pd.DataFrame, what: str = "these ru
         return None
     graded = graded_by(stored(scope.scores.runs), grader)[["format", "method"]].drop_duplicates().head(6)
     boards = [
-        link(f"{FORMATS[format].lower()}, {method}", urls.to(HOME, format=format, method=method))
+        link(f"{FORMATS[format].lower()}, {method}", href)
         for format, method in graded.to_numpy()
+        if (href := urls.to(HOME, format=format, method=method))
     ]
-    cure = link("Use the verdict in effect.", urls.here(grader=None), "stay")
+    cure = offer("Use the verdict in effect.", urls.here(grader=None), "stay")
     elsewhere = [" It has graded runs on these boards: ", join(boards, "; "), "."] if boards else None
     return notice(strong(grader), f" has not graded {what}. ", cure, elsewhere, tone="warn")
 
 
 def hidden_runs(urls: Urls, scope: Scope) -> Markup | None:
     """How many runs the method and format filters hide."""
+    if urls.on_site:  # which must not tell of the runs that it leaves out
+        return None
     view, runs = scope.view, stored(scope.scores.runs)
     same_format = runs[runs.format == view.format] if view.format else runs
     parts: list[Part] = []

@@ -6,6 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
+from leaderboard.analysis.scope import Scope
 from leaderboard.auditing.dismissing import key_of
 from leaderboard.auditing.findings import SEVERITIES, Field, Finding
 from leaderboard.auditing.material import Asked
@@ -14,7 +15,19 @@ from leaderboard.present import charts
 from leaderboard.present.audit import whose
 from leaderboard.present.charts import BLUE, ORANGE, Chart
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, Tone, badge, heading, join, link, literal, muted, strong, tag
+from leaderboard.present.markup import (
+    Part,
+    Tone,
+    badge,
+    heading,
+    join,
+    link,
+    literal,
+    muted,
+    offer,
+    strong,
+    tag,
+)
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import Urls
 from leaderboard.records import Response
@@ -32,6 +45,16 @@ def flag_badge(urls: Urls, flags: Flags | None, run: Row) -> Part:
     )
 
 
+def flag_badges(urls: Urls, scope: Scope, flags: Flags | None) -> Callable[[Row], Part]:
+    """For a board's rows. A joined row has those of its parts."""
+
+    def badges(row: Row) -> Part:
+        runs = rows_of(scope.stored_runs(row.run_id)) if flags and flags.runs else []
+        return [flag_badge(urls, flags, run) for run in runs]
+
+    return badges
+
+
 def findings_of(urls: Urls, run: Row) -> str:
     return urls.to("audit", model=run.model, method=run.method, format=run.format, dataset=None)
 
@@ -46,9 +69,8 @@ def check_tiles(urls: Urls, checks: pd.DataFrame) -> Markup:
         top = tag("span", "check-top", strong(check.title), tag("span", "check-status", status))
         text = muted(check.finds if found else row.scope)
         css = f"tile stay{' unchecked' * (row.status == 'not checked')}{' active' * active}"
-        return link(
-            [top, text], urls.here(check=None if active else row.check, findings_page=None), css, check.finds
-        )
+        href = urls.here(check=None if active else row.check, findings_page=None)
+        return link([top, text], href, css, check.finds) if href else tag("div", css, top, text)
 
     return tag("div", "checks", [tile(row) for row in rows_of(checks)])
 
@@ -125,7 +147,7 @@ def _finding(urls: Urls, row: Row) -> Part:
     finding: Finding = row.finding
     href = row.href if isinstance(row.href, str) else None
     places: list[Part] = [
-        _question(urls, finding.question, href) if finding.question else link("See a response", href),
+        _question(urls, finding.question, href) if finding.question else offer("See a response", href),
         finding.other and _question(urls, finding.other, None),
     ]
     if len(finding.runs) == 1:
@@ -133,7 +155,7 @@ def _finding(urls: Urls, row: Row) -> Part:
     elif finding.runs:
         places.append(tag("abbr", "", row.run, title=", ".join(str(run.key) for run in finding.runs[:40])))
     act = urls.here(finding=key_of(row.check, finding), overrule=None)
-    places.append(link("Correct or dismiss…" if finding.question else "Dismiss…", act))
+    places.append(offer("Correct or dismiss…" if finding.question else "Dismiss…", act))
     evidence = [
         tag("div", "", tag("div", "role", each.title), literal(each.text, each.spans))
         for each in finding.excerpts

@@ -13,7 +13,18 @@ from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.names import fits
 from leaderboard.present import advice, caveats, charts, composition, grading, runs, usage
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, caption, heading, headline, join, link, notice, say, strong
+from leaderboard.present.markup import (
+    Part,
+    caption,
+    heading,
+    headline,
+    join,
+    link,
+    notice,
+    offer,
+    say,
+    strong,
+)
 from leaderboard.present.phrases import number, p_text, rank_range
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units, scale_note
@@ -65,7 +76,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
             yield _chance(ranked)
     if len(partial):
         can_share = not scope.view.shared and boards.shared_questions(scope)
-        cure = link("Rank every run on the shared questions only.", urls.here(shared=1), "stay")
+        cure = offer("Rank every run on the shared questions only.", urls.here(shared=1), "stay")
         about = "Each has scored under 90% of some dataset, so it has no rank. "
         yield heading("Partial runs", about, cure if can_share else None)
         yield advice.ungraded(

@@ -6,7 +6,7 @@ from leaderboard.analysis.asking import methods_by_dataset
 from leaderboard.analysis.scope import Scope
 from leaderboard.errors import listed, option, spelled
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, badge, caption, link
+from leaderboard.present.markup import Part, badge, caption, offer
 from leaderboard.present.tables import Row
 from leaderboard.present.urls import Urls
 from leaderboard.text import count, natural_order
@@ -18,13 +18,13 @@ def on_page(urls: Urls, scope: Scope) -> Blocks:
     if said := _joined(scope):
         yield caption(said)
     for name, said in _groups(scope):
-        yield caption(said, " ", link(f"Open {name}.", urls.here(dataset=name), "stay"))
+        yield caption(said, " ", offer(f"Open {name}.", urls.here(dataset=name), "stay"))
 
 
 def common_datasets(urls: Urls, scope: Scope) -> Blocks:
     if said := _rare(scope):
         every = sorted(name for columns in scope.columns for name in columns.names)
-        yield caption(said, " ", link("Count every dataset.", urls.here(dataset=every), "stay"))
+        yield caption(said, " ", offer("Count every dataset.", urls.here(dataset=every), "stay"))
 
 
 def in_terminal(scope: Scope) -> Iterator[str]:

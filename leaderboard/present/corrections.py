@@ -11,7 +11,7 @@ from leaderboard.actions.correct.changes import Changes, Effect
 from leaderboard.actions.correct.golds import spelled_out
 from leaderboard.actions.rename import Renaming
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import caption, heading, headline, link, notice, say
+from leaderboard.present.markup import caption, heading, headline, notice, offer, say
 from leaderboard.present.phrases import moment
 from leaderboard.present.runs import labels
 from leaderboard.present.tables import Column, Row, Table
@@ -21,10 +21,6 @@ from leaderboard.text import count, preview
 from leaderboard.text.answers import gold_text
 
 _MOST_MOVES = 4
-_SIGNED = [
-    Column("reason", "Why", css="wide"),
-    Column("time", "Who and when", text=lambda row: row.author, under=lambda row: moment(row.time)),
-]
 
 
 def described(correction: Correction) -> str:
@@ -96,8 +92,8 @@ def board_note(urls: Urls, effect: Effect | None) -> Markup | None:
         return None
     published = urls.view.as_published
     other = "Show the corrected figures." if published else "Show the figures as published."
-    switch = link(other, urls.here(as_published=None if published else 1), "stay")
-    listing = link("List the changes.", urls.to("audit", changes=1))
+    switch = offer(other, urls.here(as_published=None if published else 1), "stay")
+    listing = offer("List the changes.", urls.to("audit", changes=1))
     return caption(say("{} {} {}", included(effect, published), switch, listing))
 
 
@@ -123,19 +119,26 @@ def reversals_table(urls: Urls, previewed: Sequence[tuple[Response, bool]]) -> T
     return Table("reversals", rows, columns, size=10, download=lambda rows: rows.drop(columns="href"))
 
 
-def listed(urls: Urls, found: Changes) -> Blocks:
+def in_effect(found: Changes) -> str:
     standing = sum(stands for *_, stands in found.corrections)
-    yield headline(
+    return (
         f"{count(standing, 'correction')}, {count(len(found.overrides), 'reviewed verdict')} "
         f"and {count(len(found.dismissals), 'dismissed finding')} are in effect."
     )
-    if not (found.corrections or found.dismissals or len(found.overrides)):
+
+
+def listed(urls: Urls, found: Changes) -> Blocks:
+    def titled(title: str, how_to_undo: str) -> Markup:
+        return heading(title) if urls.on_site else heading(title, how_to_undo)
+
+    yield headline(in_effect(found))
+    if not (urls.on_site or found.corrections or found.dismissals or len(found.overrides)):
         yield notice("A finding of the audit, and the page of any question, has the forms for these.")
     if found.corrections:
-        yield heading("Corrections of questions", "Open a question to undo its correction.")
+        yield titled("Corrections of questions", "Open a question to undo its correction.")
         yield _corrections(urls, found)
     if len(found.overrides):
-        yield heading("Overrides and reviews", "Open a response for its history, or to undo its review.")
+        yield titled("Overrides and reviews", "Open a response for its history, or to undo its review.")
         yield _overrides(urls, found.overrides)
     if found.dismissals:
         yield heading("Dismissed findings")
@@ -143,8 +146,15 @@ def listed(urls: Urls, found: Changes) -> Blocks:
         rows = pd.DataFrame({name: getattr(each, name) for name in names} for each in found.dismissals)
         question = Column("question_id", "Question", href=lambda row: row.question_id and urls.question(row))
         yield Table(
-            "dismissals", rows, [question, Column("detail", "Finding", css="wide"), *_SIGNED], size=10
+            "dismissals", rows, [question, Column("detail", "Finding", css="wide"), *_signed(urls)], size=10
         )
+
+
+def _signed(urls: Urls) -> list[Column]:
+    """A site names nobody."""
+    when = Column("time", "When", text=lambda row: moment(row.time))
+    who = Column("time", "Who and when", text=lambda row: row.author, under=when.text)
+    return [Column("reason", "Why", css="wide"), when if urls.on_site else who]
 
 
 def _corrections(urls: Urls, found: Changes) -> Table:
@@ -165,7 +175,7 @@ def _corrections(urls: Urls, found: Changes) -> Table:
         Column("question_id", "Question", under=lambda row: row.dataset, href=address),
         Column("change", under=lambda row: row.state, css="wide"),
     ]
-    return Table("corrections", rows, [*columns, *_SIGNED], size=10)
+    return Table("corrections", rows, [*columns, *_signed(urls)], size=10)
 
 
 def _state(number: int | None, correction: Correction, stands: bool) -> str:
@@ -191,7 +201,7 @@ def _overrides(urls: Urls, rows: pd.DataFrame) -> Table:
             css="name",
         ),
     ]
-    return Table("overrides", rows, [*columns, *_SIGNED], size=10)
+    return Table("overrides", rows, [*columns, *_signed(urls)], size=10)
 
 
 def _lowered(text: str) -> str:

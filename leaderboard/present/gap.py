@@ -12,7 +12,7 @@ from leaderboard.analysis.scope import Scope
 from leaderboard.present import advice, caveats, gap_figures, runs
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Blocks
-from leaderboard.present.markup import Part, badge, caption, heading, headline, join, link, notice, say
+from leaderboard.present.markup import Part, badge, caption, heading, headline, join, notice, offer, say
 from leaderboard.present.phrases import FORMATS, number
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units, scale_note
@@ -30,7 +30,7 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
     yield caption(
         "A gap is expected: choices let a model guess, and rule answers out. Part of it can be the grader's, as an "
         "open answer is harder to mark than a letter. ",
-        link("See how it moves with the grader.", urls.to("judges", format="open")),
+        offer("See how it moves with the grader.", urls.to("judges", format="open")),
     )
     table = Table("gap", found, _columns(urls, gaps))
     rows = table.shown(urls)
@@ -106,7 +106,7 @@ def _why_none(urls: Urls, scope: Scope) -> Markup:
     offers = []
     for method in gap.gap(scope.selecting(datasets=(), methods=())).method.unique():
         cure = "all datasets" if method in (scope.view.methods or ()) else method
-        offers.append(link(f"Try {cure}.", urls.here(method=method, dataset=None)))
+        offers.append(offer(f"Try {cure}.", urls.here(method=method, dataset=None)))
     return notice("Under these filters, no model has a question scored in both formats. ", join(offers, " "))
 
 

@@ -9,7 +9,7 @@ from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.unsure import Doubts, doubts
 from leaderboard.errors import listed
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import caption, code, link, notice
+from leaderboard.present.markup import caption, code, notice, offer
 from leaderboard.present.urls import Urls
 from leaderboard.records import RULES, RULES_VERSION
 from leaderboard.text import count
@@ -20,15 +20,12 @@ _ASK_A_JUDGE = "leaderboard grade --judge MODEL --only-unsure"
 
 def on_page(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
     if older := _older_rules(scope, board):
-        yield notice(older[0], " To grade them again, run ", code(older[1]), tone="warn")
+        cure = None if urls.on_site else [" To grade them again, run ", code(older[1])]
+        yield notice(older[0], cure, tone="warn")
     if unsure := unsure_sentence(doubts(scope, board)):
-        yield caption(
-            unsure,
-            " ",
-            link("See them", urls.to("questions", status="unsure")),
-            ", or have a judge grade them: ",
-            code(_ASK_A_JUDGE),
-        )
+        cure = [", or have a judge grade them: ", code(_ASK_A_JUDGE)]
+        listing = offer("See them" + "." * urls.on_site, urls.to("questions", status="unsure"))
+        yield caption(unsure, " ", listing, None if urls.on_site else cure)
 
 
 def in_terminal(scope: Scope, board: pd.DataFrame) -> Iterator[str]:

@@ -15,8 +15,19 @@ Part = object  # Markup is kept, None is left out, a list is joined, and anythin
 
 
 def join(parts: Iterable[Part], separator: str = "") -> Markup:
-    pieces = (join(part) if isinstance(part, list) else escape(part) for part in parts if part is not None)
-    return escape(separator).join(piece for piece in pieces if piece)
+    return Markup(_html(separator).join(filter(None, map(_html, parts))))
+
+
+def _html(part: Part) -> str:
+    """On plain strings: a site has millions of tags, and making a `Markup` of each piece took most of its time."""
+    if isinstance(part, Markup):
+        return part
+    if part is None:
+        return ""
+    if isinstance(part, list):
+        return "".join(map(_html, part))
+    text = str(part).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return text.replace('"', "&#34;").replace("'", "&#39;")
 
 
 def say(template: str, *parts: Part) -> Markup:
@@ -27,14 +38,20 @@ def say(template: str, *parts: Part) -> Markup:
 
 def tag(name: str, css: str = "", /, *parts: Part, **attributes: object) -> Markup:
     """`tag("td", "number", 3, title="…")`. An attribute that is None or empty is left out."""
-    given = {"class": css, **attributes}.items()
-    written = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in given if value)
-    return Markup(f"<{name}{written}>{join(parts)}</{name}>")
+    written = f' class="{_html(css)}"' if css else ""
+    for key, value in attributes.items():
+        written += f' {key.replace("_", "-")}="{_html(value)}"' if value else ""
+    return Markup(f"<{name}{written}>{''.join(map(_html, parts))}</{name}>")
 
 
 def link(text: Part, href: str | None, css: str = "", title: str = "") -> Markup:
     """A link to an address from `Urls`; plain text if there is none."""
     return tag("a", css, text, href=href, title=title, data_page="link") if href else join([text])
+
+
+def offer(text: Part, href: str | None, css: str = "") -> Markup | None:
+    """A link whose words invite a click, so it is left out where there is no address, as on a site."""
+    return link(text, href, css) if href else None
 
 
 def source_link(text: str, url: str) -> Markup:
@@ -69,6 +86,11 @@ def literal(text: str, spans: Iterable[tuple[int, int]] = ()) -> Markup:
             parts += [text[done:start], tag("mark", "", text[start:end])]
             done = end
     return tag("div", "literal", parts, text[done:])
+
+
+def verbatim(html: Markup) -> str:
+    """For a browser, which would drop NUL and turn a carriage return into a line feed."""
+    return str(html).replace("\r", "&#13;").replace("\0", "␀")
 
 
 def headline(*parts: Part) -> Markup:

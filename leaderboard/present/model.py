@@ -10,9 +10,22 @@ from leaderboard.analysis import gap
 from leaderboard.analysis.robustness.aspects import METHOD
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.standings import weakest_datasets
+from leaderboard.auditing.report import Flags
 from leaderboard.present import charts, runs, usage
+from leaderboard.present.audit_findings import findings_of
 from leaderboard.present.layout import Blocks, rows_beside
-from leaderboard.present.markup import Part, caption, heading, headline, join, link, strong, tile, tiles
+from leaderboard.present.markup import (
+    Part,
+    bullets,
+    caption,
+    heading,
+    headline,
+    join,
+    link,
+    strong,
+    tile,
+    tiles,
+)
 from leaderboard.present.phrases import ROW_FORMATS, near_chance, number, rank_range, setting
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import Units
@@ -137,6 +150,19 @@ def robustness(urls: Urls, model: str, found: pd.DataFrame) -> Blocks:
     about = "100 minus the largest accuracy gap between cases that should not matter. "
     yield heading("Robustness", about, "Click an aspect for its breakdown.")
     yield Table("robustness", found, columns)
+
+
+def flags_heading(urls: Urls) -> Markup:
+    return heading("Audit flags", link("See the whole audit.", urls.to("audit", format=None, method=None)))
+
+
+def audit_flags(urls: Urls, flags: Flags, stored_runs: pd.DataFrame) -> Markup:
+    lines = [
+        [setting(run).capitalize(), ": ", link("; ".join(phrases), findings_of(urls, run))]
+        for run in rows_of(stored_runs)
+        if (phrases := flags.runs.get(run.run_id))
+    ]
+    return bullets(lines) if lines else caption("No high or medium finding touches these runs.")
 
 
 def _place(run: Any) -> str:

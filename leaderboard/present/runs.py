@@ -42,7 +42,7 @@ def palette_for(organisations: pd.Series) -> dict[str, str]:
 def colour_key(urls: Urls, organisations: pd.Series) -> Markup | None:
     """Which colour is whose. `organisations` is indexed by model."""
     firsts = organisations.dropna().drop_duplicates().sort_values()
-    keys = [[_dot(urls, str(model)), name] for model, name in firsts.items()]
+    keys = [[dot(urls, str(model)), name] for model, name in firsts.items()]
     return tag("p", "caption key", [tag("span", "", key) for key in keys]) if len(keys) > 1 else None
 
 
@@ -58,10 +58,10 @@ def colours(urls: Urls, models: Iterable[str]) -> list[str]:
 def model_name(urls: Urls, model: str, benchmark: str | None = None) -> Markup:
     """The name with its colour, as a link to the model's page."""
     page = urls.to("model", benchmark=benchmark or urls.view.benchmark, model=model)
-    return link([_dot(urls, model), shortened(urls.colours).get(model, model)], page, "model", model)
+    return link([dot(urls, model), shortened(urls.colours).get(model, model)], page, "model", model)
 
 
-def _dot(urls: Urls, model: str) -> Markup:
+def dot(urls: Urls, model: str) -> Markup:
     return tag("span", "dot", style=f"background:{colour(urls, model)}")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -75,7 +76,7 @@ class Table:
         head = [tag("th", css, self._title(urls, column), scope="col") for column, css in styled]
         body = []
         for row in rows_of(shown):
-            cells = [_cell(row, column, css) for column, css in styled]
+            cells = [_cell(row, column, css, urls.on_site) for column, css in styled]
             body.append(tag("tr", "chosen" if self.highlight and self.highlight(row) else "", cells))
         grid = tag("table", "", tag("thead", "", tag("tr", "", head)), tag("tbody", "", body))
         return tag("div", "scroller", grid, data_table=self.name)
@@ -146,7 +147,7 @@ def _sortable(values: pd.Series) -> pd.Series:
     return values if pd.api.types.is_numeric_dtype(values) else values.astype(str).str.casefold()
 
 
-def _cell(row: Row, column: Column, css: str) -> Markup:
+def _cell(row: Row, column: Column, css: str, sorts_itself: bool) -> Markup:
     value = row.get(column.key)
     missing = column.key in row and not isinstance(value, list | tuple) and bool(pd.isna(value))
     units = column.units(row) if column.units else PLAIN
@@ -170,4 +171,5 @@ def _cell(row: Row, column: Column, css: str) -> Markup:
     under = column.under and column.under(row)
     under = under if column.interval is None else units.interval(row, column.interval, column.sign) or under
     content = [link(text, href), tag("div", "under", under) if under else None]
-    return tag("td", f"{css} shaded" if column.shade else css, content, style=style, title=hover)
+    key = f"{value:.10g}" if sorts_itself and isinstance(value, Real) and not missing else None
+    return tag("td", css + " shaded" * bool(column.shade), content, style=style, title=hover, data_sort=key)

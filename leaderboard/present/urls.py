@@ -1,6 +1,6 @@
 """The pages, and addresses on them. An address holds all of a page's state, so every view can be linked to."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, urlencode
@@ -56,6 +56,14 @@ class Urls:
     state: Query  # the page's own parameters, such as the order of a table
     colours: Mapping[str, str]  # by model
     pinned: tuple[str, ...] = ()  # the datasets of the overall score, where the view alone does not give them
+    locate: Callable[[str, Query], str] = (
+        address  # a site has its own, which is empty where it has no such page
+    )
+
+    @property
+    def on_site(self) -> bool:
+        """Whether the page is a published file, whose reader can run no command."""
+        return self.locate is not address
 
     def get(self, name: str, default: str = "") -> str:
         return self.state.get(name, [default])[-1]
@@ -72,19 +80,19 @@ class Urls:
         return replace(self, view=board.view, pinned=board.pinned)
 
     def here(self, **changes: Any) -> str:
-        return address(self.page, changed(self.view.query() | self.state, changes))
+        return self.locate(self.page, changed(self.view.query() | self.state, changes))
 
     def to(self, page: str, /, **changes: Any) -> str:
         """A choice of models belongs to the page that offers it. The rest of the view follows the user."""
         view = replace(self.view, models=(), label=None)
         if changes.get("benchmark", view.benchmark) != view.benchmark:
             view = view.for_any_benchmark()
-        return address(page, changed(view.query(), changes))
+        return self.locate(page, changed(view.query(), changes))
 
     def questions(self, run: Any, against: Any = None, /, **changes: Any) -> str:
         """The questions behind a run's score; or behind its paired comparison with another."""
         focus = {"of": run_name(run), "against": None if against is None else run_name(against)}
-        return address("questions", changed(self.view.query(), self._datasets | focus | changes))
+        return self.locate("questions", changed(self.view.query(), self._datasets | focus | changes))
 
     def compare(self, a: Any, b: Any) -> str:
         return self.to("compare", a=run_name(a), b=run_name(b), **self._datasets)
@@ -99,6 +107,8 @@ class Urls:
         if run is not None:
             place["run"] = run_name(run)
             place |= {name: getattr(found, name) or None for name in ("variant", "trial", "attempt")}
+        if self.on_site:  # where a response has one page, whatever the view
+            return self.locate("questions", changed({}, place | changes))
         if self.page == "questions" and back:
             return self.here(**dict.fromkeys(_EVIDENCE) | place | changes)
         return self.to("questions", **place, back=self.here() if back else None, **changes)

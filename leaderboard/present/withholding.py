@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
+from urllib.parse import quote_plus
 
 from markupsafe import escape
 
@@ -21,7 +22,7 @@ NO_MESSAGE = "The message of this failure is not published."
 _KEYS = [
     re.compile(rf"{prefix}(?<![\w-]{prefix}){rest}", re.ASCII)
     for prefix, rest in {
-        "sk-": r"[\w-]{0,200}?[^\W_]{20}[\w-]*|sk-(?:proj|ant|svcacct)-[\w-]{20,}",
+        "sk-": r"(?:[\w-]{0,40}?[^\W_]{20}|(?:proj|ant|svcacct)-[\w-]{20})[\w-]*",
         "hf_": r"[^\W_]{30,}",
         "gsk_": r"[^\W_]{30,}",
         "xai-": r"[^\W_]{30,}",
@@ -33,7 +34,8 @@ _KEYS = [
     }.items()
 ]
 _SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD")
-_SHORTEST_SECRET = 16
+_SHORTEST_SECRET, _TELLING = 16, 12  # characters of a secret, and of a start that gives much of it away
+# The folders of an absolute path, on POSIX or on Windows. Its last part stays.
 _FOLDERS = (
     r"(?:file://|(?<![\w:/.<)\]]))"
     r"(?:(?:~|/[\w.@+-]+)(?:/[\w.@+-]+)+(?=/\w)|[A-Za-z]:(?:[\\/][\w .@+-]+)+(?=[\\/]))"
@@ -56,14 +58,16 @@ class Secrets:
         folders += [Path(name).parent for name in files]
         known = dict.fromkeys(map(str, filter(_is_private, folders)), FOLDER)
         known |= {str(database): f"{FOLDER}/{database.name}", **renamed}
-        known |= dict.fromkeys(_secrets_of_this_process(), KEY)
+        known |= dict.fromkeys(secrets := _secrets_of_this_process(), KEY)
+        # A preview may have cut one short.
+        self._keys = [*_KEYS, *(re.compile(rf"{re.escape(each[:_TELLING])}[^\s<…]*…") for each in secrets)]
         self._literals = sorted(_in_every_spelling(known), key=lambda pair: (-len(pair[0]), pair))
 
     def text(self, text: str) -> str:
-        """Whole pages and files pass through here last, so this also finds them in HTML and JSON."""
+        """Whole pages and files pass through here last, so this also finds them in HTML, JSON and addresses."""
         for private, public in self._literals:
             text = text.replace(private, public)
-        for key in _KEYS:
+        for key in self._keys:
             text = key.sub(KEY, text)
         return (
             _MEDIUM.sub(rf"\1{FOLDER}", text) if ": /" in text or ":\\" in text or ": file:" in text else text
@@ -136,6 +140,11 @@ def _secrets_of_this_process() -> list[str]:
 
 
 def _in_every_spelling(replacements: dict[str, str]) -> set[tuple[str, str]]:
-    spellings = (str, lambda text: str(escape(text)), lambda text: json.dumps(text, ensure_ascii=False)[1:-1])
+    spellings = (
+        str,
+        lambda text: str(escape(text)),
+        lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
+        lambda text: quote_plus(text, safe=":@", errors="replace"),
+    )
     found = {spell(private): spell(public) for private, public in replacements.items() for spell in spellings}
     return set(found.items())

@@ -12,6 +12,10 @@ from leaderboard.store.rows import RESPONSE_COLUMNS, RUN_KEY, VERDICT_COLUMNS, r
 
 KEY_COLUMNS = list(RunKey._fields)
 _PAGE_BYTES = 24 << 20
+# About what a response takes in memory, in bytes.
+WEIGHT = "2000 + " + " + ".join(
+    f"coalesce(strlen({text}), 0)" for text in ("prompt", "response", "question", "steps", "examples")
+)
 
 
 def runs(db: Database, benchmark: str | None = None) -> pd.DataFrame:
@@ -58,12 +62,10 @@ def with_partial_credit(db: Database) -> set[tuple[int, str]]:
 def iter_responses(db: Database, run_id: int) -> Iterator[Response]:
     """A run's responses in the order stored, with all their verdicts. No lock is held while the caller works."""
     pages = db.rows(
-        """
+        f"""
         SELECT min(response_id), max(response_id) FROM (
-            SELECT response_id, sum(
-                2000 + coalesce(strlen(prompt), 0) + coalesce(strlen(response), 0) + coalesce(strlen(question), 0)
-                + coalesce(strlen(steps), 0) + coalesce(strlen(examples), 0)
-            ) OVER (ORDER BY response_id) // ? AS page FROM responses WHERE run_id = ?
+            SELECT response_id, sum({WEIGHT}) OVER (ORDER BY response_id) // ? AS page
+            FROM responses WHERE run_id = ?
         ) GROUP BY page ORDER BY page
         """,
         [_PAGE_BYTES, int(run_id)],

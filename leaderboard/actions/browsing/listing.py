@@ -30,6 +30,7 @@ class Listing:
     wanted: QuestionFilter
     focus: tuple[int, ...] = ()  # rows of the scores
     responses: frozenset[int] | None = None  # the ids of the responses that count, if not the ranked ones
+    every_dataset: bool = False  # one run's list is otherwise of those in its overall score
 
     @property
     def rows(self) -> Places:
@@ -43,7 +44,7 @@ class Listing:
             chosen = self.focus or (self.rows if self.scope.view.models else ())
             run_ids = tuple(run_id for row in chosen for run_id in self.scope.scores.run_ids(row))
             among = stored.search(self.db, self.scope.benchmark, text, run_ids)
-        scope = self.scope.overall if len(self.rows) == 1 else self.scope
+        scope = self.scope.overall if len(self.rows) == 1 and not self.every_dataset else self.scope
         found = question_list.matching(scope, self.rows, self.wanted, among)
         return question_list.beside(scope, (self.focus[0], self.focus[1]), found) if self.focus[1:] else found
 

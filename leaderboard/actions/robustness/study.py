@@ -38,6 +38,7 @@ class Study:
 
     db: Database
     scope: Scope
+    lifts_method: bool = True  # whether the comparison of methods may look beyond a filter to one
 
     @cached_property
     def available(self) -> list[Aspect]:
@@ -151,7 +152,7 @@ class Study:
 
     def _for(self, wanted: Sequence[Aspect]) -> Scope:
         """A filter to one method leaves nothing to compare across methods, so it is lifted there."""
-        lifted = METHOD in wanted and len(self.scope.view.methods or ()) == 1
+        lifted = self.lifts_method and METHOD in wanted and len(self.scope.view.methods or ()) == 1
         return self.scope.selecting(methods=()) if lifted else self.scope
 
     def _counted(self, run_ids: tuple[int, ...]) -> _Counted:

@@ -1,13 +1,14 @@
 """One response in full: the question, the prompt, the reply, and every verdict."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
 from markupsafe import Markup
 
 from leaderboard.actions.reviews import History
-from leaderboard.present.markup import Part, badge, join, link, literal, muted, strong, tag
+from leaderboard.present.markup import Part, badge, join, literal, muted, offer, strong, tag
 from leaderboard.present.phrases import moment
 from leaderboard.present.runs import verdict_badge
 from leaderboard.present.urls import Urls
@@ -59,11 +60,15 @@ def question_card(
     return tag("div", "card", parts, tag("div", "role", join(tags, " · ")) if tags else None)
 
 
-def exchange_card(urls: Urls, response: Response, counted: Verdict) -> Markup:
-    """What the model was sent, and what it replied."""
+def exchange_card(
+    urls: Urls, response: Response, counted: Verdict, shared: Callable[[Part], Part] = lambda part: part
+) -> Markup:
+    """What the model was sent, and what it replied. What other responses may have too passes through `shared`."""
     failure = (response.usage or {}).get("error")
-    prompt = muted("Not recorded.") if response.prompt is None else _turns(urls, response.prompt)
-    examples = [_titled(urls, part, each[part]) for each in response.examples or [] for part in _EXAMPLE]
+    prompt = muted("Not recorded.") if response.prompt is None else shared(_turns(urls, response.prompt))
+    examples = shared(
+        [_titled(urls, part, each[part]) for each in response.examples or [] for part in _EXAMPLE]
+    )
     parts = [
         _section(
             "Reply", _reply(urls, response, counted.span), tag("p", "wrong", failure) if failure else None
@@ -192,7 +197,10 @@ def _cut(urls: Urls, text: str, css: str = "", span: tuple[int, int] | None = No
     whole = len(text) <= LONG_TEXT or urls.get("whole") == "1"
     shown = text if whole else text[:LONG_TEXT]
     block = tag("div", css, shown) if css else literal(shown, [span] if span and span[0] < len(shown) else [])
-    return block if whole else block + link(f"Show all {len(text):,} characters", urls.here(whole=1), "stay")
+    if whole:
+        return block
+    rest = offer(f"Show all {len(text):,} characters", urls.here(whole=1), "stay")
+    return block + (rest or muted(f"This is its start. The whole text has {len(text):,} characters."))
 
 
 def _section(title: str, *parts: Part) -> Part:

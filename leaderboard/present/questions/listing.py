@@ -3,10 +3,12 @@
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
 from leaderboard.actions.browsing.answers import Answer
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis import paired
+from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.robustness.selection_bias import Bias
 from leaderboard.present import advice, caveats, runs
 from leaderboard.present.gap_figures import OUTCOMES
@@ -25,38 +27,51 @@ _ANSWERS = ("answer", "other")
 _FILTERS = ("outcome", "status", "disagree", "search", "questions_page")
 
 
-def questions(urls: Urls, listing: Listing, figure: Part = None) -> Blocks:
-    """`figure` describes the responses, where they are not the ranked ones."""
-    scope, found, is_pair = listing.scope, listing.questions, len(listing.focus) == 2
-    chosen = scope.scores.runs.loc[list(listing.focus) or listing.rows]
-    names = [_name(run) for run in rows_of(chosen.head(2))]
-    if not figure and len(listing.rows) == 1:
-        figure = _pair(listing, *names) if is_pair else _score(listing, *names)
-    yield advice.ungraded(urls, scope, chosen)
-    yield headline(figure) if figure else None
-    if is_pair:
-        pair = paired.overall(scope, [(listing.focus[0], listing.focus[1])]).iloc[0]
-        a, b = runs.labels(chosen, chosen)
-        yield (
-            notice(note, tone="warn") if (note := caveats.left_out(pair, a, b, scope.view.unscored)) else None
-        )
-    if found.empty:
+def questions(urls: Urls, listing: Listing, described: Part = None) -> Blocks:
+    """`described` says what the responses are, where they are not the ranked ones."""
+    scope, described = listing.scope, described or figure(listing)
+    yield advice.ungraded(urls, scope, _runs(listing))
+    yield headline(described) if described else None
+    yield unshared(listing)
+    if listing.questions.empty:
         cleared = urls.here(**dict.fromkeys(_FILTERS))
         cleared = cleared if cleared != urls.here() else urls.under(View(scope.benchmark)).to(urls.page)
         yield notice("No question matches all of these filters. ", link("Clear them.", cleared))
         return
-    who = names[0] if len(listing.rows) == 1 else count(len(listing.rows), "run")
-    yield (caption if figure else headline)(_matches(listing, who))
+    yield (caption if described else headline)(matches(listing))
+    yield table(urls, listing, listing.questions)
+
+
+def figure(listing: Listing) -> Part:
+    """The score of the one run, or the difference of the pair, that is listed."""
+    if len(listing.rows) != 1:
+        return None
+    names = [_name(run) for run in rows_of(_runs(listing))]
+    return _pair(listing, *names) if listing.focus[1:] else _score(listing, *names)
+
+
+def unshared(listing: Listing) -> Markup | None:
+    """What a pair's difference leaves out, because one of the two has not scored it."""
+    if len(listing.focus) != 2:
+        return None
+    pair, chosen = (
+        paired.overall(listing.scope, [(listing.focus[0], listing.focus[1])]).iloc[0],
+        _runs(listing),
+    )
+    a, b = runs.labels(chosen, chosen)
+    note = caveats.left_out(pair, a, b, listing.scope.view.unscored)
+    return notice(note, tone="warn") if note else None
+
+
+def table(urls: Urls, listing: Listing, rows: pd.DataFrame) -> Table:
+    scope, chosen, is_pair = listing.scope, _runs(listing), len(listing.focus) == 2
     gold = Column("gold", text=lambda row: preview(row.gold, 80), css="wide")
     titles = runs.labels(chosen, chosen) if is_pair else ["Answer"]
     answer, right = _answer_columns(urls, "answer", titles[0], "", Units.within(scope, listing.rows))
     columns = [question_column(urls), gold, *([answer, right] if len(listing.rows) == 1 else [right])]
-    columns += (
-        _answer_columns(urls, "other", titles[1], "other_", Units.within(scope, listing.focus[1:]))
-        if is_pair
-        else []
-    )
-    yield question_table("questions", listing, found, columns)
+    if is_pair:
+        columns += _answer_columns(urls, "other", titles[1], "other_", Units.within(scope, listing.focus[1:]))
+    return question_table("questions", listing, rows, columns)
 
 
 def case_sentence(listing: Listing, task: str, case: str) -> Part:
@@ -125,12 +140,21 @@ def _name(run: Any) -> Part:
     return say("**{}** ({})", run.model, setting(run))
 
 
-def _matches(listing: Listing, who: Part) -> Part:
-    found, status = listing.questions, listing.wanted.status
+def _runs(listing: Listing) -> pd.DataFrame:
+    return listing.scope.scores.runs.loc[list(listing.focus) or listing.rows]
+
+
+def how_many(found: pd.DataFrame, wanted: QuestionFilter) -> Markup:
     said = say("**{}** {}", count(len(found), "question"), "matches" if len(found) == 1 else "match")
-    if status:
+    if wanted.status:
         responses = count(int(found.with_status.sum()), "response")
-        said += say(", with **{}** marked “{}”", responses, STATUS_FILTERS[status])
+        said += say(", with **{}** marked “{}”", responses, STATUS_FILTERS[wanted.status])
+    return said
+
+
+def matches(listing: Listing) -> Part:
+    found, said = listing.questions, how_many(listing.questions, listing.wanted)
+    who = _name(_runs(listing).iloc[0]) if len(listing.rows) == 1 else count(len(listing.rows), "run")
     counted = "response" if listing.scope.view.unscored == "wrong" else "scored response"
     right, scored = f"{found.right.sum():,.0f}", count(int(found.scored.sum()), counted)
     if (units := Units.within(listing.scope, listing.rows)).graded or units.written:
@@ -166,10 +190,14 @@ def answer_link(urls: Urls, answer: Answer, width: int = 100) -> Part:
 
 
 def _score(listing: Listing, name: Part) -> Part:
-    if (run := listing.standing) is None or not run.questions:
+    return None if (run := listing.standing) is None else scoring(name, run, _averaged(listing))
+
+
+def scoring(name: Part, run: Any, averaged: str = "") -> Part:
+    """`run` has a score with its interval, overall or on one dataset."""
+    if not run.questions:
         return None
-    asked = count(int(run.questions), "question") + _averaged(listing)
-    units = Units.of(run)
+    asked, units = count(int(run.questions), "question") + averaged, Units.of(run)
     score, ends = units.number(run.accuracy), units.interval(run)
     said = say("{} scores **{}**{} ({}) on {}.", name, score, units.out_of, ends, asked)
     return said + say(" From 0 to 100, that is **{}**.", number(run.accuracy)) if units.written else said

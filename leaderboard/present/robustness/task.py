@@ -11,6 +11,7 @@ from leaderboard.analysis.robustness import breakdown
 from leaderboard.analysis.robustness.aspects import METHOD, Aspect
 from leaderboard.analysis.robustness.cases import in_order
 from leaderboard.analysis.robustness.flips import flips
+from leaderboard.analysis.robustness.score import Entry
 from leaderboard.present import runs
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Blocks
@@ -29,11 +30,19 @@ from leaderboard.view import run_name
 _SHOWN = 600  # characters of a prompt or reply; the rest is one click away
 _ENDS = ("right", "wrong")
 
+Read = Callable[[list[int]], dict[int | None, Response]]  # responses, by their ids
+
 
 def task(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row) -> Blocks:
     """`gaps` has each run's gap on the task, and `run` is the chosen one of them."""
+    entries, units = study.entries([aspect]), Units.within(study.scope.selecting(datasets=[run.task]))
+    yield from summary(entries, aspect, run, units)
+    yield from by_case(urls, entries, gaps, aspect, units, run)
+    yield from flipped(urls, study, aspect, run, partial(responses, study.db))
+
+
+def summary(entries: list[Entry], aspect: Aspect, run: Row, units: Units) -> Blocks:
     said = say("On **{}**, **{}** has a gap of {} points", run.task, run.model, number(run.gap))
-    units = Units.within(study.scope.selecting(datasets=[run.task]))
     said += " in 100" * bool(units.written)
     if run.gap:
         best, worst = (units.number(end) + "%" * (not units.written) for end in (run.best, run.worst))
@@ -41,11 +50,12 @@ def task(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row)
         said += say(": **{}**{} under “{}” and **{}** under “{}”. ", *ends)
         said += "That is more than chance explains" if run.beyond_chance else "Chance could explain that"
     yield headline(said, ".")
-    entries = study.entries([aspect])
     [whole] = [entry.measured[aspect] for entry in entries if entry.key["run_ids"] == run.run_ids]
     overall = f"Over its {count(len(whole.tasks), 'task')}, the model's robustness to this is "
     yield caption(f"{aspect.title}. {aspect.about} {overall}{number(100 * whole.value)}.")
-    yield from _cases(urls, breakdown.case_scores(entries), gaps, aspect, run, units)
+
+
+def flipped(urls: Urls, study: Study, aspect: Aspect, run: Row, read: Read) -> Blocks:
     if not run.paired:
         yield caption("These cases are different questions, so there are no pairs whose answer could flip.")
         return
@@ -55,17 +65,23 @@ def task(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row)
         f"On {len(found):,} of {count(run.questions, 'question')}, ",
         [run.model, " was right under one case and wrong under another. Nothing else changed."],
     )
-    yield _flips(urls, found, partial(responses, study.db)) if len(found) else None
+    yield _flips(urls, found, read) if len(found) else None
 
 
-def _cases(
-    urls: Urls, cases: pd.DataFrame, gaps: pd.DataFrame, aspect: Aspect, chosen: Row, units: Units
+def by_case(
+    urls: Urls,
+    entries: list[Entry],
+    gaps: pd.DataFrame,
+    aspect: Aspect,
+    units: Units,
+    chosen: Row | None = None,
 ) -> Blocks:
-    cases = cases[cases.task == chosen.task]
+    cases, name = breakdown.case_scores(entries), gaps.task.iloc[0]
+    cases = cases[cases.task == name]
     names, cells = in_order(cases.case.unique()), {(row.run_ids, row.case): row for row in rows_of(cases)}
     groups = [group for _, group in cases.groupby("run_ids", sort=False)]
     made = figures.cases(runs.labels(gaps, gaps), groups, names)
-    yield Chart(made, "The accuracy of each case", f"{aspect.title}, on {chosen.task}")
+    yield Chart(made, "The accuracy of each case", f"{aspect.title}, on {name}")
 
     def column(name: str) -> Column:
         def cell(row: Row) -> Row | None:
@@ -103,11 +119,15 @@ def _cases(
         return with_own_scale(found, "accuracy", [units] * len(found), "")
 
     yield Table(
-        "cases", gaps, columns, download=download, highlight=lambda row: row.run_ids == chosen.run_ids
+        "cases",
+        gaps,
+        columns,
+        download=download,
+        highlight=lambda row: chosen is not None and row.run_ids == chosen.run_ids,
     )
 
 
-def _flips(urls: Urls, found: pd.DataFrame, read: Callable[[list[int]], dict[int | None, Response]]) -> Table:
+def _flips(urls: Urls, found: pd.DataFrame, read: Read) -> Table:
     def complete(rows: pd.DataFrame) -> pd.DataFrame:
         stored = read([*rows.response_id_right, *rows.response_id_wrong])
         rows = rows[rows.response_id_right.isin(stored) & rows.response_id_wrong.isin(stored)]

@@ -1,0 +1,126 @@
+"""What a site is made from: the part of each benchmark that the filters choose."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from leaderboard.actions.contents import Contents
+from leaderboard.actions.scope import scope_of
+from leaderboard.actions.selection import benchmark_of, groups_of
+from leaderboard.actions.tags import is_valid
+from leaderboard.analysis.common_datasets import on_common_datasets
+from leaderboard.analysis.groups import members
+from leaderboard.analysis.scope import Scope, graders_of
+from leaderboard.errors import LeaderboardError, check_names
+from leaderboard.records import Response, RunKey, Verdict, verdict_in_effect
+from leaderboard.store import reads
+from leaderboard.store.database import Database
+from leaderboard.store.queries import question_responses
+from leaderboard.view import View
+
+
+@dataclass(frozen=True, eq=False)
+class Publication:
+    """One benchmark. Its `view` holds the filters, and a page may only narrow them."""
+
+    db: Database
+    view: View
+
+    def scope(self, *, joined: bool = True, **narrower: Any) -> Scope:
+        return scope_of(self.db, replace(self.view, **narrower), joined=joined)
+
+    def board(self, view: View) -> Scope:
+        return on_common_datasets(scope_of(self.db, view, joined=True).board)
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """The stored runs that go in."""
+        scope = self.scope(joined=False)
+        return scope.runs.loc[scope.rows()]
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        scope = self.scope(joined=False)
+        return scope.datasets_asked(scope.rows())
+
+    @cached_property
+    def questions(self) -> pd.DataFrame:
+        """Those that go in, as rows of `question_responses.sizes`."""
+        found = question_responses.sizes(self.db, self.runs.run_id.tolist())
+        if self.view.datasets:
+            found = found[found.dataset.isin(self.view.datasets)]
+        if self.view.tags:
+            found = found[found.question_no.isin(self.scope().scores.questions.question_no)]
+        return found
+
+    def responses(self) -> Iterator[tuple[Any, list[Response]]]:
+        """Each row of `questions`, with its responses."""
+        for rows in question_responses.batches(self.questions):
+            found: defaultdict[Any, list[Response]] = defaultdict(list)
+            for number, response in question_responses.read(self.db, self.runs.run_id.tolist(), rows):
+                found[number].append(response)
+            yield from ((row, found[row.question_no]) for row in rows.itertuples())
+
+    def counted(self, response: Response) -> Verdict:
+        return verdict_in_effect(response, self._primaries[response.run], self.view.counting)
+
+    @cached_property
+    def _primaries(self) -> dict[RunKey, str]:
+        return {reads.run_key(run): str(run.primary_grader) for run in self.runs.itertuples()}
+
+
+def publications(db: Database, view: View) -> list[Publication]:
+    """Unlike a report, a site can span benchmarks. The user's latest comes first, and one with no match is left out."""
+    contents = Contents(db)
+    if view.benchmark or not contents.benchmarks:
+        benchmark_of(db, view.benchmark)
+    names = [view.benchmark] if view.benchmark else contents.benchmarks
+    _check(contents, view, names)
+    found = []
+    while names:
+        names.remove(name := contents.latest(names))
+        if (own := _narrowed(contents, view, name)) and len((each := Publication(db, own)).runs):
+            found.append(each)
+    if not found:
+        raise LeaderboardError("no response matches all of these filters; `leaderboard rank` lists the runs")
+    return found
+
+
+def signers(db: Database) -> list[str]:
+    """Everyone who has signed a review, a correction or a dismissal."""
+    return question_responses.authors(db)
+
+
+def _check(contents: Contents, view: View, benchmarks: list[str]) -> None:
+    """A name must be in one benchmark at least: a typo would otherwise leave something out without a word."""
+    runs = contents.runs[contents.runs.benchmark.isin(benchmarks)]
+    check_names("dataset", view.datasets, [name for each in benchmarks for name in contents.datasets(each)])
+    check_names("model", view.models, runs.model)
+    check_names("method", view.methods, runs.method)
+    check_names("label", [view.label] if view.label else [], runs.label)
+    check_names("grader", [view.grader] if view.grader else [], graders_of(runs))
+    for tag in view.tags or ():
+        if not any(is_valid(contents.db, each, tag) for each in benchmarks):
+            scope_of(contents.db, View(benchmarks[0], tags=[tag]))  # raises, with the cause
+
+
+def _narrowed(contents: Contents, view: View, benchmark: str) -> View | None:
+    """With only the names that this benchmark has. None if a filter leaves it nothing."""
+    db, runs = contents.db, contents.runs_of(benchmark)
+    known = {"datasets": contents.datasets(benchmark), "models": set(runs.model), "methods": set(runs.method)}
+    kept = {field: [name for name in getattr(view, field) or () if name in known[field]] for field in known}
+    kept["tags"] = [tag for tag in view.tags or () if is_valid(db, benchmark, tag)]
+    lacking = (
+        any(getattr(view, field) and not kept[field] for field in known),
+        {tag.partition("=")[0] for tag in view.tags or ()} - {tag.partition("=")[0] for tag in kept["tags"]},
+        view.format and view.format not in set(runs.format),
+        view.label and view.label not in set(runs.label),
+        view.grader and view.grader not in graders_of(runs),
+    )
+    kept["datasets"] = sorted(members(groups_of(db, benchmark), kept["datasets"]))
+    changes: dict[str, Any] = kept
+    return None if any(lacking) else replace(view, benchmark=benchmark, **changes)

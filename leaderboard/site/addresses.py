@@ -1,0 +1,181 @@
+"""Where a dashboard's address leads on the site.
+
+A link asks for its page, which is then written. So no link is dead, and no page is written that nothing links to.
+An address that the site has no page for, or that reaches outside its filters, gives no link.
+"""
+
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+from leaderboard.actions.publication import Publication
+from leaderboard.actions.selection import groups_of
+from leaderboard.analysis.groups import members
+from leaderboard.present.urls import HOME, Urls
+from leaderboard.site.files import Files, digest
+from leaderboard.view import PARAMETERS, Query, View
+
+# The parameters that each page can have, besides the view's.
+_STATE = {
+    HOME: {"versus"},
+    "gap": set(),
+    "robustness": {"aspect", "task", "run"},
+    "model": {"model"},
+    "audit": {"check", "changes"},
+    "questions": {"of", "against", "outcome", "status"},
+    "compare": {"a", "b"},
+}
+_RESPONSE = ("run", "in", "question", "variant", "trial", "attempt")
+_IN_VIEW = set(PARAMETERS.values())
+
+
+class Place(NamedTuple):
+    page: str
+    view: View
+    parameters: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def state(self) -> dict[str, str]:
+        return dict(self.parameters)
+
+
+@dataclass(eq=False)
+class Addresses:
+    """Of one benchmark, whose pages share a folder."""
+
+    publication: Publication
+    files: Files
+    colours: Mapping[str, str]
+    pages: Collection[str]  # those that it has
+    with_text: bool
+    neighbours: Mapping[str, "Addresses"]  # by benchmark
+    write_list: Callable[["Addresses", Place], dict[str, str]]
+    tabs: dict[str, tuple[str, str]] = field(default_factory=dict)  # each one's title and address
+    waiting: deque[Place] = field(default_factory=deque)
+    # By a response's `_RESPONSE`; and by a question's number, and by its dataset and id.
+    evidence: dict[Any, str] = field(default_factory=dict)
+    _names: dict[Place, str] = field(default_factory=dict)
+    _sections: dict[Place, dict[str, str]] = field(default_factory=dict)
+    _found: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def folder(self) -> str:
+        return self.files.name(str(self.publication.view.benchmark))
+
+    def urls(self, place: Place, *, from_top: bool = False) -> Urls:
+        def from_the_top(page: str, query: Query) -> str:
+            return (found := self.locate(page, query)) and f"{self.folder}/{found}"
+
+        state = {name: [value] for name, value in place.parameters}
+        return Urls(
+            place.page, place.view, state, self.colours, locate=from_the_top if from_top else self.locate
+        )
+
+    def path(self, place: Place) -> str:
+        return f"{self.folder}/{self._names[place]}"
+
+    def sections(self, place: Place) -> dict[str, str]:
+        """Write a list unless it is written. Only then is it known which of its files has each dataset."""
+        if place not in self._sections:
+            self._sections[place] = self.write_list(self, place)
+        return self._sections[place]
+
+    def locate(self, page: str, query: Query) -> str:
+        if "question" in query:
+            return self._evidence({name: values[-1] for name, values in query.items()})
+        if (key := repr((page, query))) not in self._found:
+            self._found[key] = self._locate(page, query)
+        return self._found[key]
+
+    def _evidence(self, asked: dict[str, str]) -> str:
+        if "run" in asked:
+            return self.evidence.get(tuple(asked.get(name, "") for name in _RESPONSE), "")
+        return self.evidence.get(int(asked["no"]) if "no" in asked else (asked["in"], asked["question"]), "")
+
+    def _locate(self, page: str, query: Query) -> str:
+        view, own = View.from_query(query), self.publication.view
+        state = {name: values[-1] for name, values in query.items() if name not in _IN_VIEW}
+        if view.benchmark != own.benchmark:
+            other = self.neighbours.get(str(view.benchmark))
+            found = other and other.locate(page, other.publication.view.query() | {"model": query["model"]})
+            return f"../{other.folder}/{found}" if other and found else ""
+        if page == "model":
+            state["model"], view = query["model"][-1], own
+        if (
+            page not in self.pages
+            or not state.keys() <= _STATE[page]
+            or not (within := self._within(page, view))
+        ):
+            return ""
+        if page == "compare":  # each dataset's board has other rivals, and a list for each pair is too many
+            is_overall = within.datasets == own.datasets
+            return self._list(within, {"of": state["a"], "against": state["b"]}) if is_overall else ""
+        if page == "questions":
+            return self._list(within, state)
+        if page == "model" and state["model"] not in set(self.publication.runs.model):
+            return ""
+        if not self.with_text and page in ("audit", "robustness"):
+            if page == "audit" and state:
+                return ""
+            state = {}
+        if page == HOME and not within.format:  # only a board that joins the formats has both
+            within = replace(within, format=self.publication.board(within).view.format)
+        anchor = f"#{run_anchor(state.pop('run'))}" if "run" in state else ""
+        return self._ask_for(Place(page, within, tuple(sorted(state.items())))) + anchor
+
+    def _within(self, page: str, view: View) -> View | None:
+        """The view of the page that shows these numbers, if it only narrows the site's."""
+        own = self.publication.view
+        datasets = members(groups_of(self.publication.db, str(own.benchmark)), view.datasets or ())
+        chosen: dict[str, Any] = {
+            "datasets": sorted(datasets or own.datasets or ()),
+            "methods": view.methods or own.methods,
+            "format": view.format or own.format,
+        }
+        if page == "questions":  # a weak slice is pooled, and may be a tag's
+            chosen |= {"average": view.average, "tags": view.tags}
+        narrowed = replace(own, **chosen)
+        is_inside = (
+            replace(view, models=own.models, label=own.label, **chosen) == narrowed
+            and (not own.datasets or set(datasets) <= set(own.datasets))
+            and (not own.methods or set(narrowed.methods or ()) <= set(own.methods))
+            and own.format in (None, narrowed.format)
+        )
+        # These pages show every run at once, so one file serves each choice of runs.
+        lifted = {"audit": ("datasets", "methods", "format"), "robustness": ("methods",), "gap": ("format",)}
+        return (
+            replace(narrowed, **{name: getattr(own, name) for name in lifted.get(page, ())})
+            if is_inside
+            else None
+        )
+
+    def _list(self, view: View, state: dict[str, str]) -> str:
+        """One dataset of a run is a section of the run's whole list."""
+        own, section = self.publication.view, ""
+        if "of" in state:
+            view = replace(view, methods=own.methods, format=own.format)
+        if view.datasets and len(view.datasets) == 1:
+            section, view = dataset_anchor(view.datasets[0]), replace(view, datasets=own.datasets)
+        whole = self._ask_for(place := Place("questions", view, tuple(sorted(state.items()))))
+        return self.sections(place).get(section, whole) if section else whole
+
+    def _ask_for(self, place: Place) -> str:
+        """A page is named by what sets it apart from the site's view, so its address outlasts a change of the data."""
+        if place not in self._names:
+            own = self.publication.view.query()
+            apart = {name: values for name, values in place.view.query().items() if values != own.get(name)}
+            words = " ".join([place.page, *place.state.values(), *chain.from_iterable(apart.values())])
+            self._names[place] = self.files.name(words, apart, place.parameters)
+            self.waiting.append(place)
+        return f"{self._names[place]}.html"
+
+
+def dataset_anchor(dataset: str) -> str:
+    return f"d{digest(dataset)}"
+
+
+def run_anchor(run: str) -> str:
+    return f"r{digest(run)}"

@@ -1,0 +1,109 @@
+"""The audit's findings and the corrections, as far as they concern what is published."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from leaderboard.actions.audit.acting import undismissed
+from leaderboard.actions.audit.background import current_report
+from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.correct.changes import Changes, changes
+from leaderboard.actions.publication import Publication
+from leaderboard.actions.tags import untagged
+from leaderboard.auditing.findings import Finding
+from leaderboard.auditing.report import CHECKS, Report
+from leaderboard.present import audit_findings, corrections
+from leaderboard.present.audit import CONTAMINATION, in_words, varied
+from leaderboard.present.layout import Blocks
+from leaderboard.present.markup import caption, heading, headline, notice, offer
+from leaderboard.present.urls import Urls
+from leaderboard.site.addresses import Addresses
+from leaderboard.site.privacy import Privacy
+
+_ON_OVERVIEW = 8
+
+
+def page(site: Addresses, urls: Urls) -> Blocks:
+    db, view = site.publication.db, site.publication.view
+    changed = published_changes(site.publication, site.files.privacy)
+    if urls.get("changes"):
+        yield from corrections.listed(urls, changed)
+        return
+    report, findings = _published_findings(site.publication, site.files.privacy)
+    checks, check = report.checks(findings), urls.get("check")
+    yield headline(in_words(checks))
+    listing = offer("List every correction, override and dismissal.", urls.here(changes=1, check=None))
+    yield caption(CONTAMINATION, " ", corrections.in_effect(changed), " ", listing)
+    yield audit_findings.check_tiles(urls, checks)
+    if not site.with_text:
+        return
+    if check:
+        findings, about = findings[findings.check == check], checks.set_index("check").scope[check]
+        yield heading(CHECKS[check].title, CHECKS[check].finds, " ", about)
+        if not report.results[check].ran:
+            yield notice("This check could not run, which is not a pass.", tone="warn")
+        yield from audit_findings.measures(urls, report, check, untagged(db, view))
+    elif len(findings) > _ON_OVERVIEW:
+        yield heading("The worst findings", "Open a check above for all of its findings.")
+    if len(shown := varied(findings).head(len(findings) if check else _ON_OVERVIEW)):
+        yield audit_findings.findings_table(urls, report, shown, partial(responses, db))
+
+
+def published_changes(publication: Publication, privacy: Privacy) -> Changes:
+    """Unsigned, and only those of the published questions and runs."""
+    every, questions = changes(publication.db, str(publication.view.benchmark)), publication.questions
+    numbers = set(questions.question_no)
+    places = set(zip(questions.dataset, questions.question_id, strict=True))
+    is_whole = len(publication.runs) == len(publication.scope(joined=False).scores.runs)
+    reviews = every.overrides
+    reviews = reviews[reviews.question_no.isin(numbers) & reviews.run_id.isin(publication.runs.run_id)]
+    return Changes(
+        [
+            (number, replace(each, author="", reason=privacy.remark(each.reason)), stands)
+            for number, each, stands in every.corrections
+            if number in numbers
+        ],
+        [
+            replace(each, author="", reason=privacy.remark(each.reason))
+            for each in every.dismissals
+            # One that is about a run does not say which.
+            if (each.dataset, each.question_id) in places or (is_whole and not each.question_id)
+        ],
+        reviews.assign(author="", reason=reviews.reason.fillna("").map(privacy.remark)).drop(
+            columns="sample"
+        ),
+    )
+
+
+def _published_findings(publication: Publication, privacy: Privacy) -> tuple[Report, pd.DataFrame]:
+    """The audit looked at the whole benchmark, so a finding may quote a question or name a run that is left out."""
+    db, view = publication.db, publication.view
+    report = undismissed(db, current_report(db, str(view.benchmark), view.grader))
+    numbers, ids = set(publication.questions.question_no), set(publication.runs.run_id)
+    hidden = [run.key for run in report.runs if run.id not in ids]
+    hidden_models = {key.model for key in hidden} - set(publication.runs.model)
+
+    def is_published(finding: Finding) -> bool:
+        return all(asked.number in numbers for asked in (finding.question, finding.other) if asked)
+
+    def published_part(check: str, finding: Finding) -> Finding:
+        excerpts = [
+            each
+            for each in finding.excerpts
+            if hidden_models.isdisjoint(each.text.splitlines())
+            and not any(each.title.endswith(f" {key}") for key in hidden)
+        ]
+        if check == "judge_error":  # it quotes graders' reasons, and reviewers' too
+            excerpts = [
+                each if each.spans else each._replace(text=privacy.remark(each.text)) for each in excerpts
+            ]
+        return replace(finding, excerpts=excerpts, runs=[run for run in finding.runs if run.id in ids])
+
+    findings = report.findings(view, untagged(db, view))
+    findings = findings.loc[[place for place in findings.index if is_published(report.listed[place][1])]]
+    results = {
+        name: replace(result, findings=[published_part(name, each) for each in result.findings])
+        for name, result in report.results.items()
+    }
+    return replace(report, results=results), findings

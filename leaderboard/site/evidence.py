@@ -1,0 +1,215 @@
+"""A page for each question, with every model's prompt, reply and verdicts."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import Any
+
+from markupsafe import Markup
+
+from leaderboard.names import shortened
+from leaderboard.present import corrections
+from leaderboard.present.markup import Part, caption, headline, join, muted, notice, say, strong, tag
+from leaderboard.present.phrases import FORMATS, STATUSES, moment
+from leaderboard.present.questions import cards
+from leaderboard.present.runs import dot, verdict_badge, verdict_sign
+from leaderboard.present.urls import Urls
+from leaderboard.records import Correction, Response, Verdict, which_response
+from leaderboard.site import frame
+from leaderboard.site.addresses import Addresses, Place
+from leaderboard.site.audit import published_changes
+from leaderboard.site.documents import Piece, Press
+from leaderboard.site.files import digest
+from leaderboard.site.limits import PART
+from leaderboard.text import count, natural_order, preview
+from leaderboard.text.answers import answer_text
+from leaderboard.view import run_name
+
+_MOST_SIGNS = 12
+_WORTH_SHARING = 250  # characters; the link to a shorter text would save nothing
+
+Alike = list[Response]  # trials that differ in nothing else
+
+
+def write(site: Addresses, per_page: int) -> Iterator[int]:
+    """This comes before the other pages, as it tells the site where each response is. Yields each page's questions."""
+    publication, privacy = site.publication, site.files.privacy
+    standing = {
+        no: each for no, each, stands in published_changes(publication, privacy).corrections if stands
+    }
+    place, questions, namesakes = (
+        Place("questions", publication.view),
+        publication.responses(),
+        Counter[Any](),
+    )
+    urls = site.urls(place)
+    while batch := list(islice(questions, per_page)):
+        anchors, pieces = dict[Any, str](), list[Piece]()
+        for question, stored in batch:
+            responses = sorted(map(privacy.response, stored), key=_order)
+            pieces += _question(site, urls, question, responses, standing.get(question.question_no), anchors)
+        dataset, question_id = first = batch[0][0].dataset, batch[0][0].question_id
+        namesakes[first] += 1  # unrelated questions can share an id
+        name = site.files.name(f"question {question_id} {dataset}", first, namesakes[first])
+        document = frame.document(
+            site, place, "Question" + "s" * (per_page > 1), path=f"{site.folder}/{name}"
+        )
+        addresses = Press(site.files).write(
+            document._replace(title=f"{dataset} / {preview(question_id)}"), pieces
+        )
+        for key, anchor in anchors.items():
+            site.evidence.setdefault(key, addresses[anchor])
+        yield len(batch)
+
+
+def _order(response: Response) -> tuple[Any, ...]:
+    run = response.run
+    by_run = run.format != "open", natural_order(run.model.casefold()), run
+    return *by_run, not response.ranked, natural_order(response.variant), response.trial, response.attempt
+
+
+def _question(
+    site: Addresses,
+    urls: Urls,
+    question: Any,
+    responses: list[Response],
+    correction: Correction | None,
+    anchors: dict[Any, str],
+) -> Iterator[Piece]:
+    """One piece; or several, where the replies are too long for one file. Fills in `anchors`."""
+    counted = {id(response): site.publication.counted(response) for response in responses}
+    opening = [
+        headline(strong(question.dataset), " / ", preview(question.question_id, 200)),
+        caption(_tally(len({response.run for response in responses}), counted.values())),
+        correction and _corrected(correction),
+    ]
+    for number, part in enumerate(_parts(responses)):
+        sheet = _Sheet(urls, counted, f"q{digest(_key(part[0]))}")
+        formats = [sheet.format(list(same)) for _, same in groupby(part, key=lambda each: each.run.format)]
+        if not number:
+            anchors[question.question_no] = anchors[question.dataset, question.question_id] = sheet.anchor
+        anchors |= sheet.anchors
+        html = tag("section", "asked stack", tag("div", "opening", opening), formats, id=sheet.anchor)
+        yield Piece(html, [sheet.anchor, *sheet.anchors.values()])
+
+
+def _parts(responses: list[Response]) -> Iterator[list[Response]]:
+    part: list[Response] = []
+    held = 0
+    for response in responses:
+        if part and held + _size(response) > PART:
+            yield part
+            part, held = [], 0
+        part.append(response)
+        held += _size(response)
+    yield part
+
+
+def _size(response: Response) -> int:
+    texts = [response.question, response.prompt, response.response, response.steps, response.examples]
+    texts += [text for each in response.verdicts for text in (each.reason, each.prompt, each.reply)]
+    return 500 + sum(len(str(text)) for text in texts if text)
+
+
+class _Sheet:
+    """Responses to one question. A long text that several of them share is written once."""
+
+    def __init__(self, urls: Urls, counted: dict[int, Verdict], anchor: str) -> None:
+        self.anchor, self.anchors = anchor, dict[Any, str]()
+        self._cut, self._whole = urls, replace(urls, state={"whole": ["1"]})
+        self._counted, self._written = counted, dict[Markup, str]()
+
+    def format(self, responses: list[Response]) -> Markup:
+        first = responses[0]
+        runs = [self._run(list(same), first) for _, same in groupby(responses, key=lambda each: each.run)]
+        opening = [tag("h2", "", FORMATS[first.run.format]), cards.question_card(self._urls(first), first)]
+        return tag("div", "format stack", tag("div", "opening", opening), runs)
+
+    def _run(self, responses: list[Response], shown: Response) -> Markup:
+        run, first = responses[0].run, self._counted[id(responses[0])]
+        signs = [verdict_sign(self._counted[id(each)]) for each in responses[:_MOST_SIGNS]]
+        more = len(responses) - len(signs)
+        answer = (
+            answer_text(first.extracted or "", run.format, responses[0].choices or [])
+            or responses[0].response
+        )
+        summary = [
+            strong([dot(self._cut, run.model), shortened(self._cut.colours).get(run.model, run.model)]),
+            muted(join([run.method, run.label], " · ")),
+            tag("span", "", join([*signs, f"+{more:,}" if more else None], " ")),
+            muted(preview(answer or "", 80)),
+        ]
+        has_trials = any(each.trial for each in responses)
+        articles = [self._response(alike, shown, has_trials) for alike in _alike(responses)]
+        return tag("details", "run", tag("summary", "", summary), tag("div", "stack", articles))
+
+    def _response(self, alike: Alike, shown: Response, has_trials: bool) -> Markup:
+        response, urls = alike[0], self._urls(alike[0])
+        counted, anchor = self._counted[id(response)], f"r{digest(_key(response))}"
+        self.anchors |= dict.fromkeys(map(_key, alike), anchor)
+        which = which_response(response.variant, response.trial, response.attempt, trials=has_trials)
+        if others := [str(each.trial) for each in alike[1:]]:
+            which += f", and the same in {'trials' if others[1:] else 'trial'} {', '.join(others)}"
+        unranked = None if response.ranked else "not part of the score"
+        about = join(
+            [verdict_badge(counted), which, unranked, tag("a", "", "link", href=f"#{anchor}")], " · "
+        )
+        own = _wording(response) != _wording(shown) and self._once(cards.question_card(urls, response))
+        halves = (
+            cards.exchange_card(urls, response, counted, self._once),
+            cards.verdicts_card(urls, response, counted),
+        )
+        return tag("article", "", caption(about), own or None, tag("div", "halves", *halves), id=anchor)
+
+    def _once(self, part: Part) -> Markup:
+        """A repeat is a link to the first, which site.js replaces with a copy."""
+        if len(html := join([part])) < _WORTH_SHARING:
+            return html
+        if html in self._written:
+            return tag("a", "same", "The same as for another response", href=f"#{self._written[html]}")
+        self._written[html] = f"{self.anchor}-{len(self._written)}"
+        return tag("div", "", html, id=self._written[html])
+
+    def _urls(self, response: Response) -> Urls:
+        return self._whole if _size(response) <= PART else self._cut
+
+
+def _alike(responses: Iterable[Response]) -> list[Alike]:
+    found: list[Alike] = []
+    by_reply: dict[tuple[Any, ...], list[Alike]] = {}
+    for response in responses:
+        rivals = by_reply.setdefault((response.variant, response.attempt, response.response), [])
+        same = (each for each in rivals if replace(response, trial=each[0].trial, id=each[0].id) == each[0])
+        if not (alike := next(same, [])):
+            rivals.append(alike)
+            found.append(alike)
+        alike.append(response)
+    return found
+
+
+def _wording(response: Response) -> tuple[Any, ...]:
+    return response.question, response.choices, response.gold, response.tags
+
+
+def _key(response: Response) -> tuple[str, ...]:
+    """As an address names it."""
+    numbers = (str(number or "") for number in (response.trial, response.attempt))
+    return run_name(response.run), response.dataset, response.question_id, response.variant, *numbers
+
+
+def _tally(runs: int, verdicts: Iterable[Verdict]) -> str:
+    def kind(verdict: Verdict) -> str:
+        if verdict.status in STATUSES:
+            return STATUSES[verdict.status].lower()
+        return "with partial credit" if verdict.is_partial else "correct" if verdict.correct else "wrong"
+
+    kinds = Counter(map(kind, verdicts))
+    listed = ", ".join(f"{amount:,} {name}" for name, amount in sorted(kinds.items()))
+    return f"{count(runs, 'run')} gave {count(kinds.total(), 'response')}: {listed}. Open a run for its evidence."
+
+
+def _corrected(correction: Correction) -> Markup:
+    return notice(
+        say("**{}** on {}: {}", corrections.described(correction), moment(correction.time), correction.reason)
+    )

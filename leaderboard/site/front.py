@@ -1,0 +1,120 @@
+"""The two pages at the top of a site: every benchmark's opening board, and the method."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import date
+
+from leaderboard.analysis.board import COMPLETE
+from leaderboard.present import board
+from leaderboard.present.audit import CONTAMINATION
+from leaderboard.present.layout import Block, Blocks
+from leaderboard.present.markup import Part, bullets, caption, heading, join, link, notice, say, tag
+from leaderboard.present.phrases import FORMATS
+from leaderboard.present.saving import in_words
+from leaderboard.present.tables import Table
+from leaderboard.present.urls import HOME, Urls
+from leaderboard.site import boards, frame
+from leaderboard.site.addresses import Addresses, Place
+from leaderboard.site.documents import Document, Piece
+from leaderboard.text import count
+from leaderboard.view import View
+
+_ON_FRONT = 10
+_METHOD = {
+    "What is counted": (
+        "The unit is the question: a run's responses to it are averaged first. A reply with no readable answer, "
+        "or one that was cut off, is wrong. {unscored} {verdicts}"
+    ),
+    "Scores": (
+        "{average} The range under a score is its 95% interval. It covers the sampling of questions, and not a "
+        "grader's errors, the wording of a prompt or a fault in the test."
+    ),
+    "Ranks": (
+        "A rank is a range. Each pair of runs is tested on the questions that both have scored, with Holm's "
+        "correction, and a run stands below only those that beat it by more than noise. A run that has scored under "
+        f"{COMPLETE:.0%} of some dataset has no rank. A board by dataset is not corrected for the number of datasets."
+    ),
+    "Format gap": (
+        "This is a model's multiple-choice score minus its open one, on the questions that it answered in both ways."
+    ),
+    "Robustness": (
+        "This is 100 minus the largest gap in accuracy between cases that should not matter, such as templates or "
+        "orders of the options. Each figure stands beside what chance alone would give."
+    ),
+    "Cost": (
+        "A cost is the mean for one response, in US dollars. It is as the server reported it, or else is "
+        "estimated from a list price and marked so."
+    ),
+    "Audit": (
+        "Each benchmark was checked for leaked examples, duplicates, wrong gold answers and faults of grading. "
+        f"A finding changes no score until someone corrects it, and a board says which corrections it includes. "
+        f"{CONTAMINATION}"
+    ),
+    "What is left out": (
+        "{withheld}Reviewers' names, keys, local paths and the messages of failed calls are never published. "
+        "Where one stood in a text, words in square brackets take its place."
+    ),
+}
+
+
+def document(path: str, title: str, question: str, sites: Iterable[Addresses], day: date) -> Document:
+    tabs = [link(site.publication.view.benchmark, f"{site.folder}/{site.tabs[HOME][1]}") for site in sites]
+    urls, opening = Urls(HOME, View(), {}, {}), [frame.title(title, question)]
+    return Document(path, title, urls, frame.bar("", "Benchmarks", tabs), frame.footer("", day), opening)
+
+
+def index(sites: list[Addresses]) -> Iterator[Block | Piece]:
+    yield None if sites[0].with_text else notice(frame.WITHHELD)
+    for site in sites:
+        publication = site.publication
+        scope = publication.board(boards.opening_view(publication, boards.formats(publication)[0]))
+        urls = site.urls(Place(HOME, scope.view), from_top=True).on(scope)
+        pages = [link(name, f"{site.folder}/{href}", "pill") for name, href in site.tabs.values()]
+        shown = (
+            FORMATS.get(str(scope.view.format), "both formats").lower(),
+            ", ".join(scope.view.methods or ["all methods"]),
+        )
+        yield heading(scope.benchmark, _size(site), " Shown here: ", join(shown, ", "), ".")
+        yield tag("div", "pills", pages)
+        for block in board.ranking(urls, scope, list(scope.runs.model), lambda row: None):
+            if isinstance(block, Table):
+                whole = link(f"See all {count(len(block.frame), 'run')}.", urls.here())
+                yield Piece(replace(block, size=_ON_FRONT).html(urls))
+                yield caption(whole) if len(block.frame) > _ON_FRONT else None
+                break
+            yield block
+        yield frame.starter_note(site)
+
+
+def method(sites: list[Addresses], view: View, day: date) -> Blocks:
+    choices = {
+        "unscored": "A failed call or an unjudged response counts as wrong."
+        if view.unscored == "wrong"
+        else "A failed call or an unjudged response is unscored: it leaves the denominator, and lowers the coverage.",
+        "verdicts": say("Only the verdicts of **{}** count.", view.grader)
+        if view.grader
+        else "The verdict that counts is the latest review, or else that of the run's primary grader.",
+        "average": "The overall score pools all questions."
+        if view.average == "micro"
+        else "The overall score is the mean of the datasets' scores.",
+        "withheld": "" if sites[0].with_text else f"{frame.WITHHELD} ",
+    }
+    yield heading("The results", f"As they stood on {frame.written(day)}.")
+    yield bullets(_described(site) for site in sites)
+    for title, text in _METHOD.items():
+        yield join([heading(title), tag("p", "text", join([text]).format(**choices))])
+
+
+def _size(site: Addresses) -> str:
+    runs, questions = site.publication.runs, site.publication.questions
+    models, responses = (
+        count(runs.model.nunique(), "model"),
+        count(int(questions.responses.sum()), "response"),
+    )
+    return f"{models} in {count(len(runs), 'run')}, with {responses} to {count(len(questions), 'question')}."
+
+
+def _described(site: Addresses) -> Part:
+    view, graders = site.publication.view, sorted(set(site.publication.runs.grader))
+    limits = [" Limited to ", join(filters, " · "), "."] if (filters := in_words(view)[1:]) else None
+    return say("**{}**: {} Graded by {}.{}", view.benchmark, _size(site), join(graders, ", "), limits)

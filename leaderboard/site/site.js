@@ -1,0 +1,60 @@
+// Everything here is an extra: without it, each number, table and reply is still on its page.
+document.documentElement.classList.add("scripted");
+
+// A click on a heading sorts down, then up, then back.
+for (const table of document.querySelectorAll("[data-table] > table")) {
+  const body = table.tBodies[0];
+  const rows = [...body.rows];
+  const headings = [...table.tHead.rows[0].cells];
+  if (rows.length < 2) continue;
+  headings.forEach((heading, column) => {
+    const button = Object.assign(document.createElement("button"), { type: "button" });
+    button.append(...heading.childNodes);
+    heading.append(button);
+    const isNumeric = rows.some((row) => "sort" in row.cells[column].dataset);
+    const value = ({ cells }) => (isNumeric ? Number(cells[column].dataset.sort ?? NaN) : cells[column].textContent);
+    const ascending = (a, b) => (isNumeric ? a - b : a.localeCompare(b, undefined, { numeric: true }));
+    button.addEventListener("click", () => {
+      const order = { null: "descending", descending: "ascending" }[heading.getAttribute("aria-sort")];
+      for (const each of headings) each.removeAttribute("aria-sort");
+      if (!order) return body.append(...rows);
+      heading.setAttribute("aria-sort", order);
+      const [known, missing] = [true, false].map((is) => rows.filter((row) => is !== Number.isNaN(value(row))));
+      known.sort((a, b) => ascending(value(a), value(b)) * (order === "ascending" ? 1 : -1));
+      body.append(...known, ...missing);
+    });
+  });
+}
+
+// On a phone, a row of choices scrolls.
+for (const chosen of document.querySelectorAll(".choices > .active")) {
+  chosen.parentElement.scrollLeft = chosen.offsetLeft - chosen.parentElement.clientWidth / 2;
+}
+
+// A text that several responses share is in the file once.
+for (const link of document.querySelectorAll("a.same")) {
+  link.replaceWith(...document.getElementById(link.hash.slice(1)).cloneNode(true).childNodes);
+}
+
+// A long reply opens at the words that decided its verdict.
+const showMarks = (run) => {
+  for (const mark of run.querySelectorAll(".literal > mark:first-of-type")) {
+    const box = mark.parentElement;
+    box.scrollTop += mark.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
+  }
+};
+document.addEventListener("toggle", ({ target }) => target.open && showMarks(target), true);
+const openTarget = () => document.getElementById(location.hash.slice(1))?.closest("details")?.setAttribute("open", "");
+addEventListener("hashchange", openTarget);
+openTarget();
+
+const drawCharts = () => {
+  const { color, fontFamily } = getComputedStyle(document.body);
+  const look = { paper_bgcolor: "transparent", plot_bgcolor: "transparent", font: { color, family: fontFamily } };
+  for (const plot of document.querySelectorAll("[data-figure]")) {
+    const { data, layout, config } = JSON.parse(plot.dataset.figure);
+    Plotly.react(plot, data, { ...layout, template: { layout: look } }, { ...config, responsive: true });
+  }
+};
+addEventListener("DOMContentLoaded", drawCharts);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawCharts);

@@ -1,0 +1,49 @@
+"""Whole responses, question by question, where the store keeps them run by run."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from leaderboard.records import Response
+from leaderboard.store import reads
+from leaderboard.store.database import Database, numbers_in
+
+_BATCH_BYTES = 64 << 20
+
+
+def sizes(db: Database, run_ids: Sequence[int]) -> pd.DataFrame:
+    """The questions that these runs have answered, with the number of their `runs` and `responses`.
+
+    `bytes` is what those take in memory. `text` is their length, with a prompt that they share counted once.
+    """
+    return db.frame(f"""
+        SELECT question_no, dataset, question_id, runs, responses, bytes, text FROM questions JOIN (
+            SELECT question_no, count(DISTINCT run_id) AS runs, count(*) AS responses,
+                sum({reads.WEIGHT})::BIGINT AS bytes,
+                (sum(strlen(concat(response, steps))) + coalesce(sum(DISTINCT strlen(prompt)), 0))::BIGINT AS text
+            FROM responses WHERE run_id IN {numbers_in(run_ids)} GROUP BY question_no
+        ) USING (question_no) ORDER BY dataset, question_no
+    """)
+
+
+def batches(questions: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Rows of `sizes`, as many at a time as are easy to hold in memory."""
+    return (rows for _, rows in questions.groupby(questions.bytes.cumsum() // _BATCH_BYTES))
+
+
+def read(db: Database, run_ids: Sequence[int], questions: pd.DataFrame) -> list[tuple[int, Response]]:
+    """Each response with its question's number."""
+    numbers = dict(
+        db.rows(f"""
+            SELECT response_id, question_no FROM responses
+            WHERE run_id IN {numbers_in(run_ids)} AND question_no IN {numbers_in(questions.question_no.tolist())}
+        """)
+    )
+    return [(numbers[response.id], response) for response in reads.responses_by_id(db, list(numbers))]
+
+
+def authors(db: Database) -> list[str]:
+    found = db.rows("""
+        SELECT author FROM verdict_log UNION SELECT author FROM corrections UNION SELECT author FROM dismissals
+    """)
+    return sorted(author for (author,) in found if author)

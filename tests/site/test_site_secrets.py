@@ -1,0 +1,151 @@
+"""What must stay out of a site stays out of every file, and of every file's name."""
+
+from dataclasses import replace
+
+import exam
+import pytest
+from made import run, store
+from sites import Site
+
+import leaderboard
+from leaderboard.actions.audit import acting
+from leaderboard.actions.audit.background import current_report
+from leaderboard.records import Verdict
+from leaderboard.store import reviews
+
+KEY = "sk-" + "a1B2" * 10
+
+
+def publish(tmp_path, **arguments):
+    leaderboard.publish(tmp_path / "site", **arguments)
+    return Site(tmp_path / "site")
+
+
+def marked(model, format, marks, **fields):
+    """Each text has a word that is found nowhere else. The first two questions are the same, and leak."""
+    made = []
+    for number, response in enumerate(run(model, marks, format, **fields)):
+        question = (
+            f"Which of the following CANARYquestion is number {max(number, 1) * 7919} of {response.dataset}?"
+        )
+        for template in ("CANARYtemplate-1", "CANARYtemplate-2"):
+            right = response.verdicts[0].correct != (number == 3 and template.endswith("2"))
+            verdict = Verdict(
+                "judge:j", right, extracted="CANARYread", reason="CANARYreason", reply="CANARYjudge"
+            )
+            texts = {
+                "question_id": f"CANARYid-{number}",
+                "question": question,
+                "choices": ["CANARYgold", "CANARYchoice"] if format == "mcq" else None,
+                "gold": ["CANARYgold"],
+                "prompt": f"CANARYprompt {template} {question}",
+                "examples": [
+                    {"question": question if number < 2 else "CANARYexample", "answer": "CANARYgold"}
+                ],
+                "response": "CANARYgold" if number == 4 else f"CANARYreply {number}",
+                "variant": template,
+                "tags": {"template": template, "kind": f"CANARYtag{number % 2}"},
+            }
+            made.append(replace(response, verdicts=[verdict], **texts))
+    return made
+
+
+@pytest.fixture
+def reviewed(db):
+    marks = [1, 0, 1, 1, 0, 1, 0, 1] * 3
+    store(db, *(marked(model, format, marks) for model in ("one", "two") for format in ("mcq", "open")))
+    leaderboard.correct(
+        "CANARYid-6", gold="CANARYchoice", author="Zelda Quux", reason="CANARYwhy, said Yorick"
+    )
+    reviews.override(
+        db, db.rows("SELECT min(response_id) FROM responses")[0][0], 0, "Yorick", "CANARYnote of Zelda"
+    )
+    check, finding = current_report(db, "bench", None).listed[0]
+    acting.dismiss(db, "bench", check, finding, "xavier@example.org", "CANARYdismissal")
+
+
+def test_no_text_withholds_every_text_and_keeps_the_scores(reviewed, tmp_path):
+    site = publish(tmp_path, no_text=True)
+    assert site.holding("canary") == []
+    assert site.dead_links() == []
+    scores = [cells[2].children[0] for cells in site["index.html"].rows("board")]
+    assert scores == [f"{score:.1f}" for score in leaderboard.rank(format="open").accuracy]
+    assert all(site.pages(kind) for kind in ("gap", "robustness", "model", "audit"))
+    assert "1 correction" in site.pages("audit")[0].root.text
+
+
+def test_a_full_site_has_each_text_and_no_reviewers_name(reviewed, tmp_path):
+    site = publish(tmp_path)
+    everything = "".join(site.contents().values())
+    for text in (
+        "question",
+        "choice",
+        "prompt",
+        "example",
+        "reply",
+        "reason",
+        "judge",
+        "why",
+        "note",
+        "dismissal",
+    ):
+        assert f"CANARY{text}" in everything
+    assert [name for name in ("zelda", "quux", "yorick", "xavier") if name in everything.casefold()] == []
+    assert site.dead_links() == []
+
+
+def test_keys_and_local_paths_never_go_in(db, tmp_path, monkeypatch):
+    monkeypatch.setenv("ACME_API_KEY", "0f" * 12)
+    weights = "/home/wendy/experiments/a-very-long-folder-name/with-another-one-inside/{}/final"
+    failure = {"error": "401 from http://gpu7.corp:8000 for token hunter2", "model_version": "/srv/wendy/m/x"}
+    responses = [
+        *run(weights.format("red"), [1, 0, 1, 1], response=f"My key is {KEY}. Run cat /etc/ssh/config."),
+        *run(
+            weights.format("blue"),
+            [1, 1, 0, 0],
+            prompt=f"[image: /mnt/wendy/cat.png] {'0f' * 12} in {tmp_path}",
+        ),
+        *run("C:\\Users\\wendy\\m", [1, 0, None, None], usage=failure, tags={"file": "/data/wendy/q.json"}),
+    ]
+    responses[0].verdicts = [Verdict("python:/opt/wendy/graders/g.py", True, span=(8, 20))]
+    responses[1].verdicts[0].reason = "Assertion failed in file:///opt/wendy/checks/a.js"
+    responses[10].verdicts[0].reason = responses[11].verdicts[0].reason = failure["error"]
+    responses[5].response = "word " * 16 + "0f" * 12 + " and more"
+    store(db, responses)
+    site = publish(tmp_path)
+    for private in ("wendy", "a1B2" * 3, "0f" * 6, "hunter2", "gpu7", str(tmp_path)):
+        assert site.holding(private) == [], private
+    assert all(
+        site.holding(text) for text in ("red/final", "blue/final", "Run cat /etc/ssh/config.", "cat.png")
+    )
+    assert site.dead_links() == []
+
+
+def test_what_the_filters_leave_out_is_nowhere(db, tmp_path):
+    def voters(dataset):
+        wrong_key = [
+            replace(each, response="wrong") for each in run("", [0] + [1] * 11, "mcq", dataset=dataset)
+        ]
+        for model in ("a", "b", "c", "d", "SECRETmodel"):
+            for method in ("zero-shot", "SECRETmethod"):
+                for number, each in enumerate(run(model, [0] + [1] * 11, "mcq", method, dataset)):
+                    each.verdicts[0].extracted = "A" if number else "B"
+                    twin = f"A long question that stands in both datasets, {wrong_key[0].response}?"
+                    yield replace(each, question=twin) if number == 2 else each
+
+    store(db, voters("main"), voters("SECRETdataset"), run("a", [1], benchmark="SECRETbench"))
+    leaderboard.correct("q5", exclude=True, benchmark="bench", dataset="SECRETdataset", reason="SECRETreason")
+    assert {"suspect_gold", "duplicate"} <= set(leaderboard.audit(benchmark="bench").check)
+    site = publish(tmp_path, benchmark="bench", model=list("abcd"), method="zero-shot", dataset="main")
+    assert site.holding("SECRET") == []
+    assert site.holding("suspect") and site.dead_links() == []
+
+
+def test_the_audits_findings_lead_to_their_questions(db, tmp_path):
+    store(db, exam.faulty())
+    site = publish(tmp_path)
+    rows = [(page, row) for page in site.pages("audit-") for row in page.rows("findings")]
+    assert len(rows) == len(leaderboard.audit()) + 8  # the overview repeats the worst
+    page, (_, finding) = next(each for each in rows if "Question tree " in each[1][1].text)
+    assert "41 vertices" in site.follow(page, finding.first("a"))[0].root.first("div", "question").text
+    assert site.holding("dismiss…") == []

@@ -1,0 +1,132 @@
+"""Users' text stays text, in a site's pages and in its files' names; and the site works in a browser."""
+
+import re
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from made import rated, run, store
+from sites import Site
+
+import leaderboard
+from leaderboard.present.phrases import number
+
+HOSTILE = "</script><img src=//example.invalid/x onerror=alert(1)> {{x}} $a$ =1+1 #?%2e"
+NAMES = [HOSTILE, "../../up", "CON", "con", "模型", "模式", "a" * 300]
+
+
+def test_any_name_gives_a_plain_file_name_and_shows_as_text(db, tmp_path):
+    text = f"{HOSTILE}\r\n  two spaces\tand a tab"
+    for benchmark in NAMES[:2]:
+        made = (
+            run(name, [1, 0], "open", HOSTILE, name, benchmark, response=text, prompt=text) for name in NAMES
+        )
+        store(db, *([replace(each, question_id=each.dataset + each.question_id) for each in r] for r in made))
+    leaderboard.publish(tmp_path / "site")
+    site = Site(tmp_path / "site")
+    assert all(re.fullmatch(r"([a-z0-9-]{1,60}/)?[a-z0-9._-]{1,100}", path) for path in site.paths)
+    assert sorted(path.name for path in tmp_path.iterdir() if "duckdb" not in path.name) == [
+        "site",
+        "user-cache",
+    ]
+    assert len(site.pages("question-")) == 2 * 2 * len(NAMES) and site.dead_links() == []
+    assert not [page.path for page in site.pages() if page.root.first("img")]
+    assert {node.text for page in site.pages("question-") for node in page.root.all("div", "literal")} == {
+        text
+    }
+
+
+def test_ratings_are_on_their_own_scale(db, tmp_path):
+    store(db, rated("a", [8, 9, 7, 10]), rated("b", [2, 3, 5, 1]))
+    leaderboard.publish(tmp_path / "site")
+    site = Site(tmp_path / "site")
+    index = site["index.html"]
+    assert [cells[2].first("a").text for cells in index.rows("board")] == ["8.50", "2.75"]
+    assert "8 of 10" in site.click(index, "8.50").rows("questions")[0][2].text
+
+
+@pytest.fixture
+def small(db, tmp_path):
+    long = "Answer in a few words. " * 20
+    marks = {"a": [1, 1, 0, 1], "b": [0, 1, 0, 0], HOSTILE: [1, 1, 0, 0]}
+    made = (
+        run(m, marks[m], f, prompt=long, usage={"cost": len(m) * sum(marks[m])})
+        for m in marks
+        for f in ("mcq", "open")
+    )
+    store(db, *made)
+    leaderboard.publish(folder := tmp_path / "host" / "some where" / "deep")
+    return folder
+
+
+@pytest.mark.parametrize("served", [False, True], ids=["from disk", "under a path"])
+def test_it_works_in_a_browser_and_asks_no_other_host(small, tab, served, request):
+    top = small.as_uri()
+    if served:
+        server = ThreadingHTTPServer(
+            ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=small.parents[1])
+        )
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        request.addfinalizer(server.shutdown)
+        top = f"http://127.0.0.1:{server.server_port}/some%20where/deep"
+    errors = []
+    tab.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+    tab.on("pageerror", lambda error: errors.append(str(error)))
+    tab.goto(f"{top}/index.html")
+    tab.get_by_role("link", name="Cost").click()
+    tab.wait_for_selector(".js-plotly-plot .point")
+    tab.get_by_role("link", name="Ranking").click()
+    scores = tab.locator("[data-table=board] td.lead > a")
+    for expected in (["75.0", "50.0", "25.0"], ["25.0", "50.0", "75.0"]):
+        tab.get_by_role("button", name="Overall").click()
+        assert scores.all_inner_texts() == expected
+    tab.wait_for_selector(".js-plotly-plot .point")
+    with tab.expect_download() as saved:
+        tab.get_by_role("button", name="PNG").click()
+    assert saved.value.path().read_bytes().startswith(b"\x89PNG")
+    scores.first.click()
+    tab.get_by_role("link", name="Wrong").first.click()
+    shown = tab.locator("article:target").inner_text()
+    assert "Wrong by source" in shown and "Answer in a few words." in shown
+    assert errors == [] and all(url.startswith((top, "blob:")) for url in tab.requests)
+
+
+def test_the_numbers_and_the_evidence_are_there_without_javascript(small, browser):
+    with browser.new_context(java_script_enabled=False, viewport={"width": 390, "height": 800}) as context:
+        (tab := context.new_page()).goto((small / "index.html").as_uri())
+        tab.get_by_role("link", name="25.0").click()
+        tab.get_by_role("link", name="Wrong").first.click()
+        verdict = tab.locator("article:target .verdict")
+        assert verdict.is_visible() and "Wrong by source" in verdict.inner_text()
+
+
+def test_no_page_is_wider_than_a_phone(small, tab):
+    tab.set_viewport_size({"width": 390, "height": 800})
+    kinds = (
+        "index",
+        "method",
+        "leaderboard",
+        "gap",
+        "robustness",
+        "model",
+        "audit",
+        "questions",
+        "question-",
+    )
+    for page in (Site(small).pages(kind)[0] for kind in kinds):
+        tab.goto((small / page.path).as_uri())
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 390, page.path
+
+
+def test_gpt_4s_open_score_on_craft_md_is_two_clicks_from_a_verdict(craft_md, tab, tmp_path):
+    filters = {"db": craft_md.path, "dataset": "Dermatology", "method": "vignette"}
+    leaderboard.publish(tmp_path / "site", **filters)
+    best = leaderboard.rank(format="open", **filters).iloc[0]
+    assert "gpt4" in best.model.replace("-", "").lower()
+    tab.goto((tmp_path / "site" / "index.html").as_uri())
+    tab.locator("td.lead").get_by_role("link", name=number(best.accuracy)).click()
+    tab.get_by_role("link", name="Correct").first.click()
+    assert "Correct by source" in tab.locator("article:target").inner_text()
+    assert Site(tmp_path / "site").dead_links() == []
