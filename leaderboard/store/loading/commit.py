@@ -121,12 +121,15 @@ def _insert(connection: DuckDBPyConnection, run_ids: list[int]) -> None:
         FROM staged_verdicts JOIN (SELECT run, run_id FROM batch) USING (run)
         LEFT JOIN verdict_plan USING (run, number) WHERE kept IS NOT false;
 
+        -- Joined as written, the replies stream through. The planner underrates their number, and would hold them all.
+        SET disabled_optimizers = 'join_order,build_side_probe_side';
         INSERT INTO responses BY NAME
         SELECT response_id, run_id, question_no, verdict_id, {RESPONSE_COLUMNS} FROM (
             SELECT if(state = 'amended', response_id, {response} + seq) AS response_id, numbered.*
             FROM numbered LEFT JOIN (SELECT seq, state, response_id FROM plan) USING (seq)
             WHERE state IS NULL OR state NOT IN ('repeat', 'same', 'answered')
         ) LEFT JOIN {in_effect(f"{latest(these)} JOIN runs USING (run_id)")} USING (response_id);
+        RESET disabled_optimizers;
     """)
 
 
