@@ -1,12 +1,16 @@
 """The audit's CPU time: in full, and after a restart, an override and a rename; on short runs and on long ones."""
 
+import multiprocessing
 import os
 import shutil
 import statistics
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import generated
+from leaderboard.actions.audit import audit
 from leaderboard.store import renaming, reviews
 from leaderboard.store.database import Database
 
@@ -17,13 +21,6 @@ OVERRIDES = 3
 _IN_BEST_RUN = """
     SELECT min(response_id) FROM responses JOIN verdict_log USING (run_id, response_id, verdict_id)
     WHERE correct GROUP BY run_id ORDER BY count(*) DESC LIMIT 1
-"""
-_TIMED = """
-import sys, time
-from leaderboard import audit
-start = time.process_time()
-audit(db=sys.argv[1])
-print(time.process_time() - start)
 """
 
 
@@ -39,14 +36,27 @@ def database(runs: int, questions: int) -> Path:
 
 
 def seconds(db: Database) -> float:
-    """Each audit is in a fresh process, so it has only what was kept on disk."""
-    return float(generated.measure("-c", _TIMED, db.path).printed)
+    start = time.process_time()
+    audit(db=db.path)
+    return time.process_time() - start
+
+
+def restarted(work: Callable[[Database], float], db: Database) -> float:
+    """In a fresh process, which has only what was kept on disk."""
+    with multiprocessing.get_context("spawn").Pool(1) as fresh:
+        return fresh.apply(work, [db])
+
+
+def override(db: Database) -> Database:
+    [(response_id,)] = db.rows(_IN_BEST_RUN)
+    reviews.override(db, response_id, False, "benchmark", "a timed write")
+    return db
 
 
 def after_override(db: Database) -> float:
-    [(response_id,)] = db.rows(_IN_BEST_RUN)
-    reviews.override(db, response_id, False, "benchmark", "a timed write")
-    return seconds(db)
+    """As in the dashboard, where verdicts are overruled: the process has audited before."""
+    seconds(db)
+    return statistics.median(seconds(override(db)) for _ in range(OVERRIDES))
 
 
 def main() -> None:
@@ -55,16 +65,15 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_CACHE_HOME"] = folder
             db = Database(shutil.copy(database(runs, questions), folder))
-            wholes.append(full := seconds(db))
-            restart = seconds(db)
-            override = statistics.median(after_override(db) for _ in range(OVERRIDES))
+            wholes.append(full := restarted(seconds, db))
+            after = {"a restart": restarted(seconds, db), "an override": restarted(after_override, db)}
+            both = (restarted(seconds, override(db)) for _ in range(OVERRIDES))
+            after["an override and a restart"] = statistics.median(both)
             renaming.rename_model(db, "generated-000", "renamed")
-            rename = seconds(db)
-        print(
-            f"{runs:,} runs of {questions:,} questions: in full {full:.1f} s; after a restart {restart:.2f} s; "
-            f"after one override {override:.2f} s (1/{full / override:.1f}); after a rename {rename:.2f} s",
-            flush=True,
-        )
+            after["a rename and a restart"] = restarted(seconds, db)
+        print(f"{runs:,} runs of {questions:,} questions: in full {full:.1f} s")
+        for write, taken in after.items():
+            print(f"  after {write} {taken:.2f} s (1/{full / taken:.1f})", flush=True)
     print(f"many short runs cost {wholes[1] / wholes[0]:.2f} times as much as a few long ones")
 
 

@@ -19,7 +19,7 @@ from leaderboard.actions.scope import scope_of
 from leaderboard.analysis import board
 from leaderboard.analysis.usage import MEASURES
 from leaderboard.store.database import Database
-from leaderboard.store.usage import QUESTIONS_IN_ROW
+from leaderboard.store.rows import QUESTIONS_IN_ROW
 from leaderboard.view import View
 
 RUNS = 2 * generated.MODELS

@@ -17,6 +17,7 @@ from leaderboard.scales import common_scale
 Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Counts = NDArray[Any]
+_CELLS_AT_ONCE = 100_000  # a copy of the whole matrix would double its memory
 PAIR_SUMS = ("n", "a", "b", "both", "squares", "wins", "losses", "fractions", "with_options", "guessed")
 # What a pair's difference leaves out: each run's unscored responses, the failed calls among those, and the
 # questions that it has no response to though the other run has scored them.
@@ -99,9 +100,10 @@ class Scores:
         """Runs x datasets."""
         shape = (len(self.runs), len(self.datasets))
         total, squares = np.empty(shape), np.empty(shape)
-        for row, values in enumerate(self.values):
-            known = np.where(self.scored[row], values, 0)
-            total[row], squares[row] = self.by_dataset(known), self.by_dataset(known**2)
+        step = 1 + _CELLS_AT_ONCE // (len(self.questions) + 1)
+        for rows in (slice(start, start + step) for start in range(0, len(self.runs), step)):
+            known = np.where(self.scored[rows], self.values[rows], 0)
+            total[rows], squares[rows] = self.by_dataset(known), self.by_dataset(known**2)
         return Sums(self.by_dataset(self.scored), total, squares)
 
     @cached_property

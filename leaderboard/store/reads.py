@@ -28,7 +28,8 @@ def runs(db: Database, benchmark: str | None = None) -> pd.DataFrame:
 def _runs(db: Database) -> pd.DataFrame:
     return db.frame("""
         SELECT runs.*, coalesce(graders, []) AS graders FROM runs LEFT JOIN (
-            SELECT run_id, list(grader ORDER BY grader) AS graders FROM tallies WHERE grader <> '' GROUP BY run_id
+            SELECT run_id, list(DISTINCT grader ORDER BY grader) AS graders FROM tallies WHERE grader <> ''
+            GROUP BY run_id
         ) USING (run_id) ORDER BY benchmark, model, format, method, label
     """)
 

@@ -54,6 +54,9 @@ VERDICT_FIELDS = {
 RESPONSE_COLUMNS = ", ".join(RESPONSE_FIELDS)
 VERDICT_COLUMNS = ", ".join(VERDICT_FIELDS)
 
+# Of a tally's lists. DuckDB rewrites 2,048 rows at a time, which with much longer lists would not fit in memory.
+QUESTIONS_IN_ROW = 512
+
 RUN_KEY = ", ".join(RunKey._fields)
 RESPONSE_KEY = "dataset, question_id, variant, trial, attempt"
 

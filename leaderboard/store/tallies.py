@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,7 @@ COUNTS = (
     "unsure_correct",
     "credit",
 )
+_ROWS_AT_ONCE = 50
 Counts = NDArray[Any]  # whole numbers, but for `credit`: the sum of the partial scores
 
 
@@ -48,7 +49,9 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
             f"""
             SELECT run_id, {RUN_KEY}, primary_grader,
                 rules_version::DOUBLE AS rules_version
-            FROM runs LEFT JOIN (SELECT run_id, rules_version FROM tallies WHERE grader = ?) USING (run_id)
+            FROM runs LEFT JOIN (
+                SELECT run_id, min(rules_version) AS rules_version FROM tallies WHERE grader = ? GROUP BY run_id
+            ) USING (run_id)
             WHERE benchmark = ? ORDER BY {RUN_KEY}
             """,
             [grader or "", benchmark],
@@ -64,30 +67,32 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
         columns = pd.Index(questions.question_no)
         rows = {run_id: row for row, run_id in enumerate(runs.run_id)}
         counts: dict[str, Counts] = {name: np.zeros((len(runs), len(questions)), np.uint8) for name in COUNTS}
+        cell_type = np.min_scalar_type(len(runs) * len(questions))
         # A run that the grader has never seen still has its responses, all of them unjudged.
+        these = f"run_id IN {numbers_in(rows)}"
         chosen = connection.execute(
-            "SELECT run_id, max(grader) FROM tallies WHERE run_id IN ? AND grader IN ('', ?) GROUP BY 1 ORDER BY 1",
-            [list(rows), grader or ""],
+            f"SELECT run_id, max(grader) FROM tallies WHERE {these} AND grader IN ('', ?) GROUP BY 1 ORDER BY 1",
+            [grader or ""],
         ).fetchall()
         for name in {name for _, name in chosen}:
-            wanted = [run_id for run_id, found in chosen if found == name]
-            places = {
-                run_id: columns.get_indexer(pd.Index(numbers)).astype(np.int32)
-                for run_id, numbers in _lists(connection, "question_no", name, wanted)
-            }
+            wanted = numbers_in(run_id for run_id, found in chosen if found == name)
+            cells = {}  # for each row of the table, where its questions are in the flattened matrix
+            for batch, numbers in _lists(connection, "question_no", name, wanted):
+                starts = np.repeat([rows[run_id] * len(columns) for run_id in batch.run_ids], batch.lengths)
+                places = (starts + columns.get_indexer(pd.Index(numbers))).astype(cell_type)
+                cells |= dict(
+                    zip(batch.row_ids, np.split(places, np.cumsum(batch.lengths)[:-1]), strict=True)
+                )
             for count in COUNTS if name == (grader or "") else COUNTS[:2]:
-                for run_id, values in _lists(connection, count, name, wanted):
+                for batch, values in _lists(connection, count, name, wanted):
                     if values.dtype.kind == "f":
                         counts[count] = counts[count].astype(float, copy=False)
                     elif values.max() > np.iinfo(counts[count].dtype).max:
                         counts[count] = counts[count].astype(np.uint32)
-                    counts[count][rows[run_id], places[run_id]] = values
-        scales = dict(
-            connection.execute(
-                "SELECT run_id, scales FROM tallies WHERE run_id IN ? AND grader = ?",
-                [list(rows), grader or ""],
-            ).fetchall()
-        )
+                    if values.any():
+                        np.put(counts[count], np.concatenate([cells[at] for at in batch.row_ids]), values)
+        query = f"SELECT run_id, any_value(scales) FROM tallies WHERE {these} AND grader = ? GROUP BY run_id"
+        scales = dict(connection.execute(query, [grader or ""]).fetchall())
     runs["scales"] = pd.Series([scales.get(run_id) or {} for run_id in rows], dtype=object)
     return Tallies(runs, questions, counts)
 
@@ -119,11 +124,21 @@ def _as_published(db: Database, tallies: Tallies, grader: str) -> Tallies:
     return tallies
 
 
+class _Batch(NamedTuple):
+    row_ids: list[int]
+    run_ids: list[int]
+    lengths: list[int]
+
+
 def _lists(
-    connection: DuckDBPyConnection, column: str, grader: str, run_ids: list[int]
-) -> Iterator[tuple[int, Counts]]:
-    """One column at a time: all of them at once take over a gigabyte at ten million results."""
-    query = f"SELECT run_id, {column} FROM tallies WHERE grader = ? AND run_id IN ? AND {column} IS NOT NULL"
-    found = connection.sql(query, params=[grader, run_ids]).to_arrow_table()
-    for run_id, values in zip(found["run_id"].to_pylist(), found[column], strict=True):
-        yield run_id, values.values.to_numpy()
+    connection: DuckDBPyConnection, column: str, grader: str, run_ids: str
+) -> Iterator[tuple[_Batch, Counts]]:
+    """Some rows of the table, and their lists end to end.
+
+    One column at a time: all of them at once take over a gigabyte at ten million results.
+    """
+    wanted = f"grader = ? AND run_id IN {run_ids} AND len({column}) > 0"
+    query = f"SELECT rowid, run_id, len({column}), {column} FROM tallies WHERE {wanted}"
+    for batch in connection.sql(query, params=[grader]).to_arrow_table().to_batches(_ROWS_AT_ONCE):
+        *about, lists = batch.columns
+        yield _Batch(*(each.to_pylist() for each in about)), lists.flatten().to_numpy()

@@ -7,9 +7,8 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from leaderboard.prices import Rates, find_price
+from leaderboard.store.rows import QUESTIONS_IN_ROW
 
-# DuckDB commits 2,048 rows at a time, which with much longer lists would not fit in memory.
-QUESTIONS_IN_ROW = 512
 _UNKNOWN = (None,) * len(Rates._fields)
 
 

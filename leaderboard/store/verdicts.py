@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import AS_PUBLISHED, REGRADED, Verdict
 from leaderboard.store.database import Database, numbers_in, reserve
-from leaderboard.store.rows import VERDICT_COLUMNS, VERDICT_FIELDS, to_arrow, verdict_row
+from leaderboard.store.rows import QUESTIONS_IN_ROW, VERDICT_COLUMNS, VERDICT_FIELDS, to_arrow, verdict_row
 
 _ADDED = VERDICT_FIELDS | {"response_id": pa.int64(), "place": pa.int64()}
 # DuckDB counts a column's values faster than it applies a FILTER to each group.
@@ -131,7 +131,7 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
         )
         SELECT run_id, grader, sum(partial) AS partial, min(rules_version) AS rules_version,
             list(COLUMNS(* EXCLUDE (run_id, grader, partial, rules_version)))
-        FROM counts GROUP BY run_id, grader;
+        FROM counts GROUP BY run_id, grader, question_no // {QUESTIONS_IN_ROW};
 
         UPDATE tallies SET credit = NULL WHERE {these} AND partial = 0;
 

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from made import run, store
+from made import rated, run, store
 
 import leaderboard
 from leaderboard import LeaderboardError
 from leaderboard.records import Run, Verdict, verdict_in_effect
 from leaderboard.store import locking, reads, schema, verdicts
 from leaderboard.store.database import Database
+from leaderboard.store.tallies import load_tallies
 
 CSV = "model,question,gold,response,correct\n"
 
@@ -235,3 +236,15 @@ def test_runs_pair_alike_whether_they_come_together_or_apart(db, tmp_path):
 def test_the_summary_counts_a_review_that_comes_with_the_file(db):
     reviewed = run("m", [0], verdicts=[Verdict("review", True), Verdict("source", False)])
     assert [found.accuracy for found in store(db, reviewed).runs.values()] == [100]
+
+
+def test_a_runs_tallies_are_whole_across_their_rows(db):
+    ratings = [10, 1] * 300 + [5.5] * 500  # so the first row has no partial credit
+    store(db, rated("a", ratings), rated("b", ratings[::-1][:700]))
+    assert db.rows("SELECT max(len(question_no)) <= 512, count(*) > 6 FROM tallies") == [(True, True)]
+    tallies = load_tallies(db, "bench", None)
+    earned = tallies.counts["correct"] + tallies.counts["credit"]
+    assert earned[0].tolist() == [(rating - 1) / 9 for rating in ratings]
+    assert earned[1].tolist() == [(rating - 1) / 9 for rating in ratings[::-1][:700]] + [0] * 400
+    assert list(tallies.runs.scales) == [{"main": "1:10"}] * 2
+    assert list(reads.runs(db).graders.map(list)) == [["source"]] * 2
