@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from leaderboard.actions.claims.finder import Finder
-from leaderboard.actions.claims.reported import figures
+from leaderboard.actions.claims.reported import figures, published_boards
 from leaderboard.actions.contents import details_of
 from leaderboard.actions.correct.changes import effect_on
 from leaderboard.analysis.claims import boards
@@ -61,7 +61,7 @@ def show(page: Page) -> None:
             audit_marks.offer_clean_board(page, urls, flags)
         page.show(advice.hidden_runs(urls, scope))
         welcome.say_if_starter(page)
-        if names := boards.benchmarks(figures(page.db)):
+        if names := published_boards(page.db):
             offered = (link(name, address(HOME, {"reported": [name]})) for name in names)
             page.show(caption("Published boards: ", join(offered, ", "), "."))
     if not versus and (sliced := breakdown.choose(page, scope, list(scope.runs.index), opens=False)):
@@ -98,9 +98,7 @@ def show_published(page: Page) -> None:
     page.own |= {"format", "method"}
     welcome.offer_boards(page, f"reported:{page.get('reported')}")
     with controls.bar():
-        name = controls.select(
-            page, "Published board", "reported", boards.benchmarks(figures(page.db)), keeps=()
-        )
+        name = controls.select(page, "Published board", "reported", published_boards(page.db), keeps=())
         rows = whole = boards.board(figures(page.db), name)
         if len(formats := {key: FORMATS[key] for key in ("open", "mcq") if key in set(rows.format)}) > 1:
             rows = rows[rows.format == controls.choice(page, "Format", "format", formats)]

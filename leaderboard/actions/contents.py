@@ -48,8 +48,12 @@ class Contents:
         """The benchmark to open on: the user's latest results come before the starter set."""
         if (served := os.environ.get("LEADERBOARD_OPENING_BOARD", "")) in among:  # set by `serve PATH`
             return served
-        own = self.runs[~self.runs.shipped].groupby("benchmark").run_id.max()
-        return max(among, key=lambda name: (own.get(name, -1), name == starter.BENCHMARK))
+        return max(among, key=lambda name: (self._last_runs.get(name, -1), name == starter.BENCHMARK))
+
+    @cached_property
+    def _last_runs(self) -> dict[str, int]:
+        own = self.runs[~self.runs.shipped].sort_values("run_id")
+        return dict(zip(own.benchmark, own.run_id, strict=True))
 
 
 def details_of(db: Database, models: Iterable[str]) -> pd.DataFrame:

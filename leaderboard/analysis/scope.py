@@ -165,10 +165,8 @@ def filter_runs(runs: pd.DataFrame, view: View) -> pd.DataFrame:
         "format": [view.format] if view.format else None,
         "label": None if view.label is None else [view.label],
     }
-    for column, names in wanted.items():
-        if names:
-            runs = runs[runs[column].isin(names)]
-    return runs
+    masks = [runs[column].isin(names).to_numpy() for column, names in wanted.items() if names]
+    return runs[np.all(masks, axis=0)] if masks else runs
 
 
 def stored(runs: pd.DataFrame) -> pd.DataFrame:

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from leaderboard.actions import starter
-from leaderboard.actions.claims.reported import figures
-from leaderboard.analysis.claims import boards
+from leaderboard.actions.claims.reported import published_boards
 from leaderboard.dashboard.fetching import fetch_button
 from leaderboard.dashboard.page import Page
 from leaderboard.present.advice import STARTER
@@ -20,7 +19,7 @@ def offer_boards(page: Page, shown: str) -> None:
     if starter.BENCHMARK not in stored:
         return
     offers = [("Starter board", "measured here", starter.BENCHMARK, "benchmark")]
-    if _PUBLISHED in boards.benchmarks(figures(page.db)):
+    if _PUBLISHED in published_boards(page.db):
         offers.append(("Open-LLM-Leaderboard", "as published", _PUBLISHED, "reported"))
     if _REAL_ANSWERS in stored:
         offers.append(("GPT-4's real answers", _REAL_ANSWERS, _REAL_ANSWERS, "benchmark"))

@@ -50,7 +50,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         board,
         lambda row, name: urls.questions(row, dataset=name),
         excluded,
-        units=lambda name: Units.within(scope.selecting(datasets=[name])),
+        units=lambda name: Units.within(scope.selecting(datasets=[name]), scope.runs.index),
     )
     columns = [
         Column("place", "Rank", runs.RANK_HELP, text=rank_range, css="name"),

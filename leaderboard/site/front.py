@@ -25,6 +25,10 @@ _METHOD = {
         "The unit is the question: a run's responses to it are averaged first. A reply with no readable answer, "
         "or one that was cut off, is wrong. {unscored} {verdicts}"
     ),
+    "Graders": (
+        "Each verdict names its grader. “source” is the verdict that came with the imported results, “rules” are "
+        "Marksheet's own, which need no model, “judge:” is a language model, and “review” is a person."
+    ),
     "Scores": (
         "{average} The range under a score is its 95% interval. It covers the sampling of questions, and not a "
         "grader's errors, the wording of a prompt or a fault in the test."

@@ -32,7 +32,9 @@ def write(site: Addresses, place: Place) -> dict[str, str]:
     listing = replace(counted, every_dataset=True)
     rows = listing.with_answers(listing.questions) if len(listing.questions) else listing.questions
     table = lists.table(site.urls(place), listing, rows)
-    table = replace(table, complete=pd.DataFrame.copy, download=_without_texts)
+    table = replace(
+        table, complete=pd.DataFrame.copy, download=_without_texts, about=table.about if focus else {}
+    )
 
     first, *rest = filter(None, (lists.figure(counted), lists.matches(counted)))
     kind = _TITLES.get(state.get("outcome") or state.get("status") or "")

@@ -4,6 +4,7 @@ from dataclasses import astuple
 
 import pandas as pd
 
+from leaderboard.analysis.claims import boards
 from leaderboard.analysis.claims.figures import REPLICATION, Names, figure_table
 from leaderboard.formats.tables.facts import shipped_facts
 from leaderboard.records import Alias, Claim
@@ -40,3 +41,8 @@ def benchmarks(db: Database) -> list[str]:
     spellings |= {normalise(name): name for name in runs.benchmark if normalise(name) in spellings}
     order = sorted(spellings, key=lambda key: (-latest.get(key, -1), spellings[key] not in replicated))
     return [spellings[key] for key in order]
+
+
+@per_revision()
+def published_boards(db: Database) -> list[str]:
+    return boards.benchmarks(figures(db))
