@@ -76,7 +76,7 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
         ).fetchall()
         for name in {name for _, name in chosen}:
             wanted = numbers_in(run_id for run_id, found in chosen if found == name)
-            cells = {}  # for each row of the table, where its questions are in the flattened matrix
+            cells: dict[int, Counts] = {}  # by row of the table: its places in the flattened matrix
             for batch, numbers in _lists(connection, "question_no", name, wanted):
                 starts = np.repeat([rows[run_id] * len(columns) for run_id in batch.run_ids], batch.lengths)
                 places = (starts + columns.get_indexer(pd.Index(numbers))).astype(cell_type)
