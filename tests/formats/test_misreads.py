@@ -111,3 +111,18 @@ def test_gold_answers_under_label_do_not_split_a_run(tmp_path):
 def test_json_as_pandas_saves_it(tmp_path):
     pd.DataFrame({"model": "m", "id": [7, 8, 9], "correct": [True, False, None]}).to_json(tmp_path / "r.json")
     assert read(tmp_path / "r.json").marks == [True, False, "unjudged"]
+
+
+def test_a_failed_call_without_a_verdict_key_counts_under_its_runs_grader(tmp_path):
+    def rows(model, **answered):
+        outcomes = [{"status": "error", "error": "timed out"}, answered, {"status": "error", "correct": None}]
+        return [{"model": model, "question": f"Q{n}?", "gold": "x"} | each for n, each in enumerate(outcomes)]
+
+    mixed = [*rows("stated", correct=True), *rows("unstated", response="x")]
+    leaderboard.import_results(write(tmp_path / "r.jsonl", json_lines(*mixed)))
+    found = leaderboard.sql("SELECT model, grader, status FROM results ORDER BY model, question")
+    assert found.to_numpy().tolist() == [
+        [model, grader, status]
+        for model, grader in (("stated", "source"), ("unstated", "rules"))
+        for status in ("error", "scored", "error")
+    ]

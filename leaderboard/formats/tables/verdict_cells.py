@@ -3,12 +3,14 @@
 import dataclasses
 import math
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any, cast, get_args
 
 from leaderboard.errors import option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.coerce import CellError
+from leaderboard.formats.files.names import suffix
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.metric_scales import GRADED
 from leaderboard.formats.tables import export_cells
@@ -16,7 +18,7 @@ from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.question_cells import position
 from leaderboard.formats.tables.score_cells import Mark, ScoreColumn
 from leaderboard.formats.token_counts import KEYS, token_counts
-from leaderboard.records import RULES, SOURCE, Response, Status, Usage, Verdict, latest_verdicts
+from leaderboard.records import RULES, SOURCE, Response, RunKey, Status, Usage, Verdict, latest_verdicts
 from leaderboard.text.options import as_label, option_label
 
 _STATUSES: dict[str, Status | None] = {
@@ -80,6 +82,10 @@ def row_usage(row: TableRow, layout: Layout, response: str | None) -> Usage | No
     return cast(Usage | None, usage)
 
 
+def _run_cells(row: TableRow, layout: Layout) -> tuple[str, ...]:
+    return tuple(str(row.cells.get(layout.columns.get(name, ""))) for name in RunKey._fields)
+
+
 class Outcomes:
     """Gives a response the verdict that its row states. It gets none where `rules` should decide."""
 
@@ -123,6 +129,9 @@ class Outcomes:
         if not grader and not stated:
             grader = SOURCE if "extracted" in columns or first is not None else RULES
             reason = reason or f"The file marks this response as {status}."
+        is_unmarked = row.cells.get(columns.get("correct", "")) is None and "grader" not in columns
+        if status in _CORRECT and is_unmarked and first is None:
+            grader = self._graders_of_answers.get(_run_cells(row, layout), grader)
         fields: dict[str, Any] = {"extracted": extracted, "reason": reason or failure or None}
         verdict = Verdict.scoring(grader or self._grader, score, status=status or "scored", **fields)
         if scores is None or self._threshold is None:
@@ -134,6 +143,20 @@ class Outcomes:
             return [verdict]
         fields |= {"scale": scores.written, "status": "scored" if graded else verdict.status}
         return [verdict, Verdict.scoring(f"{verdict.grader}:{GRADED}", graded, **fields)]
+
+    @cached_property
+    def _graders_of_answers(self) -> dict[tuple[str, ...], str]:
+        """Each run's grader, which must have its failed calls too. In JSON those may have other keys than the rest."""
+        stated: dict[tuple[str, ...], str] = {}
+        unstated: dict[tuple[str, ...], str] = {}
+        for row, layout in self._rows() if "json" in suffix(self._source.path) else ():
+            run, columns = _run_cells(row, layout), layout.columns
+            if row.cells.get(columns.get("correct", "")) is not None:
+                named = row.name(columns["grader"]) if "grader" in columns else ""
+                stated.setdefault(run, named or self._grader)
+            elif "correct" not in columns and "extracted" not in columns:
+                unstated[run] = RULES
+        return unstated | stated
 
     def column(self, name: str) -> ScoreColumn:
         def cells() -> Iterator[Any]:
