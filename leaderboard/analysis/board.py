@@ -136,6 +136,8 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
         ceiling = np.where(decided, found.value[ranked, None], np.inf).min(0) - 1e-7 * best[ranked]
         place[ranked] = statistics.places(np.minimum(found.value[ranked], ceiling))
 
+    # A run with nothing scored has no scale of its own, and must not take theirs from the others.
+    scaled_by = [[row] if scored else rows for row, scored in zip(rows, found.n, strict=True)]
     order = np.lexsort((-np.nan_to_num(found.value, nan=-1).round(9), place))
     columns = {name: scores.runs[name].array[rows] for name in RUN_COLUMNS} | {
         "accuracy": 100 * found.value,
@@ -156,7 +158,7 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
         "failed": totals["error"],
         "chance": 100 * chance,
         "at_chance": found.low <= chance,
-        "scale": np.array([scores.scale([row], scope.counted) for row in rows], object),
+        "scale": np.array([scores.scale(own, scope.counted) for own in scaled_by], object),
         "graded": graded,
     }
     return pd.DataFrame({name: values[order] for name, values in columns.items()})

@@ -26,7 +26,7 @@ class Room:
             for text in texts:
                 for right, up in ((-1, 1), *_SIDES) if on_top else _SIDES:
                     across, above = right * gap, up * (gap + (3 if right else _LINE / 2))
-                    width = len(text) * _LETTER
+                    width = sum(1.45 if letter.isupper() else 1 for letter in text) * _LETTER
                     left = x + across + (right - 1) * width / 2
                     box = (left, left + width, y + above - _LINE / 2, y + above + _LINE / 2)
                     if 0 <= left <= WIDTH - width and not any(_overlap(box, other) for other in avoided):

@@ -128,7 +128,7 @@ def all_runs(urls: Urls, boards: Sequence[Scope], standings: pd.DataFrame) -> Bl
 
 def robustness(urls: Urls, model: str, found: pd.DataFrame) -> Blocks:
     if found.empty:
-        yield heading("Robustness", "Not measured: no run varies its wording, option order or trials.")
+        yield heading("Robustness", "Not measured: no scored run varies its wording, option order or trials.")
         return
 
     def breakdown(row: Row, **task: str) -> str:

@@ -119,3 +119,18 @@ def test_a_read_only_dashboard_refuses_a_correction(db, page, monkeypatch):
     monkeypatch.setattr(access, "may_write", lambda: False)
     assert "Nothing was saved: This dashboard is read-only" in Screen(screen.app.run()).text
     assert db.revision() == revision
+
+
+def test_a_list_of_questions_has_the_gold_answer_that_counts(db, page):
+    store(db, run("a", [1, 0], "mcq"))
+    leaderboard.correct("q1", gold="B", reason="It was mistyped.")
+    golds = [
+        [row[1] for row in page("questions", **view).tables["questions"][1:]]
+        for view in ({}, {"as_published": "1"})
+    ]
+    assert golds == [["right", "wrong"], ["right", "right"]]
+
+
+def test_a_responses_cost_keeps_its_digits(db, page):
+    store(db, run("a", [1], usage={"cost": 0.0042}))
+    assert "cost: $0.0042" in page("questions", question="q0").text

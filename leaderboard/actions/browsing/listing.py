@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.actions.browsing.answers import answers
+from leaderboard.actions.correct.changes import corrected_golds
 from leaderboard.actions.robustness.study import Study
 from leaderboard.analysis import board, question_list
 from leaderboard.analysis.question_list import QuestionFilter
@@ -79,6 +80,10 @@ class Listing:
     def with_texts(self, questions: pd.DataFrame) -> pd.DataFrame:
         """Add one-line previews, `question` and `gold`."""
         texts = stored.previews(self.db, questions.question_no.tolist()).fillna("")
+        golds = {} if self.scope.view.as_published else corrected_golds(self.db, self.scope.benchmark)
+        texts["gold"] = [
+            golds.get(number, gold) for number, gold in zip(texts.question_no, texts.gold, strict=True)
+        ]
         for column in ("question", "gold"):
             texts[column] = [preview(text, stored.PREVIEW_LENGTH) for text in texts[column]]
         return questions.merge(texts, on="question_no", how="left")

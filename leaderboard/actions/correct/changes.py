@@ -1,9 +1,11 @@
 """What people have changed in a benchmark, and what that did to its board."""
 
+import json
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from leaderboard.actions.correct.golds import spelled_out
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.common_datasets import on_common_datasets
@@ -43,6 +45,14 @@ def correction_of(db: Database, response_id: int) -> tuple[int, Correction | Non
     """The number of the response's question, and the correction of it that stands."""
     number = corrections.question_of(db, response_id)
     return number, corrections.standing(db).get(number)
+
+
+def corrected_golds(db: Database, benchmark: str) -> dict[int, str]:
+    """In words, by question number."""
+    standing = corrections.standing(db, benchmark).items()
+    return {
+        no: spelled_out(each.gold, json.loads(each.options)) for no, each in standing if each.action == "gold"
+    }
 
 
 def first_response(db: Database, number: int) -> Response | None:

@@ -12,6 +12,7 @@ from leaderboard.present.markup import Part, badge, join, literal, muted, offer,
 from leaderboard.present.phrases import moment
 from leaderboard.present.runs import verdict_badge
 from leaderboard.present.urls import Urls
+from leaderboard.prices import dollars
 from leaderboard.records import NO_REASON, REVIEW, SOURCE, Message, Response, Step, Verdict
 from leaderboard.text import count
 from leaderboard.text.answers import answer_text, gold_text
@@ -185,6 +186,8 @@ def _opening(text: str, deciding: int) -> int:
 def _usage(response: Response) -> Markup:
     known = {name: value for name, value in (response.usage or {}).items() if value is not None}
     shown = {name: round(value, 2) if isinstance(value, float) else value for name, value in known.items()}
+    if isinstance(cost := known.get("cost"), int | float):
+        shown["cost"] = dollars(cost)
     return join((f"{name.replace('_', ' ')}: {shown[name]}" for name in shown if name != "error"), " · ")
 
 
