@@ -11,8 +11,11 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import quote_plus
 
+import pandas as pd
 from markupsafe import escape
 
+from leaderboard.analysis.scope import graders_of
+from leaderboard.names import without_folders
 from leaderboard.paths import APP_DIR
 from leaderboard.records import Response, Verdict
 
@@ -55,7 +58,7 @@ class Secrets:
         folders = [Path.cwd(), APP_DIR, temporary, database.parent]
         with suppress(RuntimeError):  # a container's user may have no home
             folders.append(Path.home())
-        folders += [Path(name).parent for name in files]
+        folders += [Path(name).parent for name in (*files, *renamed)]
         known = dict.fromkeys(map(str, filter(_is_private, folders)), FOLDER)
         known |= {str(database): f"{FOLDER}/{database.name}", **renamed}
         known |= dict.fromkeys(secrets := _secrets_of_this_process(), KEY)
@@ -95,6 +98,12 @@ class Secrets:
         reason = verdict.reason and (NO_MESSAGE if failed else pathless(verdict.reason))
         judge = verdict.judge_model and pathless(verdict.judge_model)
         return replace(verdict, reason=reason, judge_model=judge, span=verdict.span if keeps_span else None)
+
+
+def public_names(runs: pd.DataFrame) -> dict[str, str]:
+    """For each name in these runs that holds a local path, the end of it."""
+    names = [*runs.model, *runs.method, *runs.label, *runs.benchmark, *graders_of(runs)]
+    return {name: tail for name, tail in without_folders(names).items() if tail != name}
 
 
 def pathless(text: str) -> str:

@@ -13,15 +13,19 @@ from leaderboard.actions.publication import Publication
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import CHECKS, Report
-from leaderboard.present import audit_findings, corrections
+from leaderboard.present import audit_findings, corrections, saving
 from leaderboard.present.audit import CONTAMINATION, in_words, varied
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import caption, heading, headline, notice, offer
 from leaderboard.present.urls import Urls
 from leaderboard.site.addresses import Addresses
 from leaderboard.site.privacy import Privacy
+from leaderboard.view import View
 
 _ON_OVERVIEW = 8
+_OF_WHOLE = "Its figures are for the whole benchmark, and so are not published here."
+_OTHER_WITHHELD = "This finding pairs it with a question that is not published here."
+_WHOLE = "The checks looked at the whole benchmark. What they found only in its unpublished part is not counted here."
 
 
 def page(site: Addresses, urls: Urls) -> Blocks:
@@ -35,6 +39,7 @@ def page(site: Addresses, urls: Urls) -> Blocks:
     yield headline(in_words(checks))
     listing = offer("List every correction, override and dismissal.", urls.here(changes=1, check=None))
     yield caption(CONTAMINATION, " ", corrections.in_effect(changed), " ", listing)
+    yield caption(_WHOLE) if saving.in_words(view)[1:] else None
     yield audit_findings.check_tiles(urls, checks)
     if not site.with_text:
         return
@@ -43,7 +48,8 @@ def page(site: Addresses, urls: Urls) -> Blocks:
         yield heading(CHECKS[check].title, CHECKS[check].finds, " ", about)
         if not report.results[check].ran:
             yield notice("This check could not run, which is not a pass.", tone="warn")
-        yield from audit_findings.measures(urls, report, check, untagged(db, view))
+        if not (view.datasets or view.tags):  # a run's figures are for the whole benchmark
+            yield from audit_findings.measures(urls, report, check, ())
     elif len(findings) > _ON_OVERVIEW:
         yield heading("The worst findings", "Open a check above for all of its findings.")
     if len(shown := varied(findings).head(len(findings) if check else _ON_OVERVIEW)):
@@ -84,10 +90,15 @@ def _published_findings(publication: Publication, privacy: Privacy) -> tuple[Rep
     hidden = [run.key for run in report.runs if run.id not in ids]
     hidden_models = {key.model for key in hidden} - set(publication.runs.model)
 
-    def is_published(finding: Finding) -> bool:
-        return all(asked.number in numbers for asked in (finding.question, finding.other) if asked)
+    is_partial = bool(hidden or view.datasets or view.tags)
 
     def published_part(check: str, finding: Finding) -> Finding:
+        pair = [asked for asked in (finding.question, finding.other) if asked]
+        if len(shown := [asked for asked in pair if asked.number in numbers]) < len(pair):
+            # The fault is still the published question's, so its check must not seem to have passed.
+            return Finding(finding.severity, _OTHER_WITHHELD, shown[0] if shown else None)
+        if is_partial and not pair:  # its scores and places would tell of what is left out
+            finding = replace(finding, detail=f"{CHECKS[check].finds} {_OF_WHOLE}", excerpts=())
         excerpts = [
             each
             for each in finding.excerpts
@@ -100,10 +111,11 @@ def _published_findings(publication: Publication, privacy: Privacy) -> tuple[Rep
             ]
         return replace(finding, excerpts=excerpts, runs=[run for run in finding.runs if run.id in ids])
 
-    findings = report.findings(view, untagged(db, view))
-    findings = findings.loc[[place for place in findings.index if is_published(report.listed[place][1])]]
     results = {
         name: replace(result, findings=[published_part(name, each) for each in result.findings])
         for name, result in report.results.items()
     }
-    return replace(report, results=results), findings
+    concerned = report.findings(view, untagged(db, view)).index
+    published = replace(report, results=results)
+    findings = published.findings(View()).loc[concerned]
+    return published, findings[(findings.detail != _OTHER_WITHHELD) | findings.question_id.notna()]

@@ -108,7 +108,10 @@ class Press:
         figure = self.files.privacy.text(json.dumps(drawn, ensure_ascii=False, separators=(",", ":")))
         height = f"height:{chart.figure.layout.height}px"
         plot = tag("div", "", data_figure=figure, style=height, role="img", aria_label=chart.description)
-        return tag("div", "chart", plot, saving.buttons(chart, document.urls.view))
+        drawing = tag("div", "chart", plot, saving.buttons(chart, document.urls.view))
+        return drawing + tag(
+            "noscript", "caption", "The chart needs JavaScript. Its numbers are in the tables."
+        )
 
 
 def slabs(urls: Urls, table: Table) -> Iterator[Piece]:

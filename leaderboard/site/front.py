@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 
+from leaderboard.actions.correct.changes import effect_on
 from leaderboard.analysis.board import COMPLETE
-from leaderboard.present import board
+from leaderboard.present import board, corrections
 from leaderboard.present.audit import CONTAMINATION
 from leaderboard.present.layout import Block, Blocks
 from leaderboard.present.markup import Part, bullets, caption, heading, join, link, notice, say, tag
@@ -74,19 +75,21 @@ def index(sites: list[Addresses]) -> Iterator[Block | Piece]:
         scope = publication.board(boards.opening_view(publication, boards.formats(publication)[0]))
         urls = site.urls(Place(HOME, scope.view), from_top=True).on(scope)
         pages = [link(name, f"{site.folder}/{href}", "pill") for name, href in site.tabs.values()]
-        shown = (
+        which = (
             FORMATS.get(str(scope.view.format), "both formats").lower(),
             ", ".join(scope.view.methods or ["all methods"]),
         )
-        yield heading(scope.benchmark, _size(site), " Shown here: ", join(shown, ", "), ".")
+        yield heading(scope.benchmark, _size(site), " Shown here: ", join(which, ", "), ".")
         yield tag("div", "pills", pages)
         for block in board.ranking(urls, scope, list(scope.runs.model), lambda row: None):
             if isinstance(block, Table):
-                whole = link(f"See all {count(len(block.frame), 'run')}.", urls.here())
                 yield Piece(replace(block, size=_ON_FRONT).html(urls))
-                yield caption(whole) if len(block.frame) > _ON_FRONT else None
+                runs, shown = len(scope.rows()), min(len(block.frame), _ON_FRONT)
+                whole = link(f"See all {runs:,} runs, with any that have no rank.", urls.here())
+                yield caption(whole) if runs > shown else None
                 break
             yield block
+        yield corrections.board_note(urls, effect_on(publication.db, scope))
         yield frame.starter_note(site)
 
 

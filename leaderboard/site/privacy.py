@@ -8,20 +8,17 @@ from typing import Any
 from leaderboard.actions import Database
 from leaderboard.actions.contents import Contents
 from leaderboard.actions.publication import signers
-from leaderboard.analysis.scope import graders_of
-from leaderboard.names import without_folders
-from leaderboard.present.withholding import Secrets, files_of, pathless
+from leaderboard.present.withholding import Secrets, files_of, pathless, public_names
 from leaderboard.records import Response, Usage, Verdict
 
 PERSON = "[a reviewer]"
+_LOGINS = {"root", "admin", "user", "ubuntu", "runner"}  # an author by default, who is nobody in particular
 
 
 class Privacy(Secrets):
     def __init__(self, db: Database) -> None:
         runs = Contents(db).runs
-        names = [*runs.model, *runs.method, *runs.label, *runs.benchmark, *graders_of(runs)]
-        paths = {name: tail for name, tail in without_folders(names).items() if tail != name}
-        super().__init__(db.path, [*files_of(runs.origin.dropna()), *paths], paths)
+        super().__init__(db.path, files_of(runs.origin.dropna()), public_names(runs))
         self._people = _any_of(signers(db))
 
     def remark(self, text: str) -> str:
@@ -46,7 +43,9 @@ class Privacy(Secrets):
 
 
 def _any_of(people: Collection[str]) -> re.Pattern[str] | None:
-    """A whole name in any case, or one part of it as it was signed."""
-    whole = [f"(?i:{re.escape(name)})" for name in sorted(people, key=len, reverse=True)]
-    parts = [re.escape(part) for name in people for part in name.split() if len(part) > 2]
-    return re.compile(rf"(?<!\w)(?:{'|'.join([*whole, *parts])})(?!\w)") if whole else None
+    """In any case: a whole name, or one part of a name or of an address before its @."""
+    whole = [name for name in people if name.casefold() not in _LOGINS]
+    parts = [part for name in whole for part in re.findall(r"[^\W\d_]{3,}", name.partition("@")[0])]
+    longest_first = sorted({*whole, *parts}, key=lambda name: (-len(name), name))
+    pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
+    return re.compile(pattern, re.IGNORECASE) if whole else None

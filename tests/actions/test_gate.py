@@ -287,3 +287,16 @@ def test_the_recipe_in_the_manual(tmp_path):
     )
     assert done.returncode == 1, done.stderr
     assert "16 questions got worse, and 2 got better." in (tmp_path / "gate.md").read_text("utf-8")
+
+
+def test_the_first_line_says_when_only_a_dataset_got_worse(db, cli):
+    store(db, run("old", OLD), run("new", worse(40)))
+    store(db, run("old", worse(40), dataset="other"), run("new", OLD, dataset="other"))
+    assert cli(*GATE).out.startswith("Regression: new is worse than old on 1 dataset.")
+
+
+def test_the_summary_has_no_key_and_no_local_folder(db):
+    key, new = "sk-proj-" + "a1B2" * 10, "/home/wendy/runs/tuned"
+    store(db, run("old", [1] * 9), run(new, [0] * 9, response=f"Use {key}"))
+    summary = leaderboard.compare(new, "old", markdown=True).markdown[0]
+    assert "…/tuned" in summary and "Use [key withheld]" in summary and "wendy" not in summary

@@ -58,7 +58,11 @@ def reviewed(db):
         "CANARYid-6", gold="CANARYchoice", author="Zelda Quux", reason="CANARYwhy, said Yorick"
     )
     reviews.override(
-        db, db.rows("SELECT min(response_id) FROM responses")[0][0], 0, "Yorick", "CANARYnote of Zelda"
+        db,
+        db.rows("SELECT min(response_id) FROM responses")[0][0],
+        0,
+        "Yorick",
+        "CANARYnote of zelda and xavier",
     )
     check, finding = current_report(db, "bench", None).listed[0]
     acting.dismiss(db, "bench", check, finding, "xavier@example.org", "CANARYdismissal")
@@ -90,6 +94,7 @@ def test_a_full_site_has_each_text_and_no_reviewers_name(reviewed, tmp_path):
         "dismissal",
     ):
         assert f"CANARY{text}" in everything
+    assert "1 corrected gold answer" in site["index.html"].root.text
     assert [name for name in ("zelda", "quux", "yorick", "xavier") if name in everything.casefold()] == []
     assert site.dead_links() == []
 
@@ -138,7 +143,12 @@ def test_what_the_filters_leave_out_is_nowhere(db, tmp_path):
     assert {"suspect_gold", "duplicate"} <= set(leaderboard.audit(benchmark="bench").check)
     site = publish(tmp_path, benchmark="bench", model=list("abcd"), method="zero-shot", dataset="main")
     assert site.holding("SECRET") == []
-    assert site.holding("suspect") and site.dead_links() == []
+    assert site.dead_links() == []
+    tiles = {
+        tile.first("strong").text: tile.text
+        for tile in site.click(site["index.html"], "Audit").root.all("a", "tile")
+    }
+    assert "Passed" not in tiles["Duplicates"] + tiles["Suspect gold"]
 
 
 def test_the_audits_findings_lead_to_their_questions(db, tmp_path):
@@ -149,3 +159,11 @@ def test_the_audits_findings_lead_to_their_questions(db, tmp_path):
     page, (_, finding) = next(each for each in rows if "Question tree " in each[1][1].text)
     assert "41 vertices" in site.follow(page, finding.first("a"))[0].root.first("div", "question").text
     assert site.holding("dismiss…") == []
+
+
+def test_a_finding_about_a_run_gives_no_score_on_what_is_left_out(db, tmp_path):
+    store(db, run("a", [1] * 10), run("a", [1, 0, 0] + [None] * 7, dataset="private"), run("b", [1] * 10))
+    [detail] = leaderboard.audit().query("check == 'coverage' and model == 'a'").detail
+    assert "would score" in detail
+    site = publish(tmp_path, dataset="main")
+    assert site.holding("would score") == [] and site.holding("are for the whole benchmark")

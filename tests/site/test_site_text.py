@@ -39,7 +39,7 @@ def test_any_name_gives_a_plain_file_name_and_shows_as_text(db, tmp_path):
 
 
 def test_ratings_are_on_their_own_scale(db, tmp_path):
-    store(db, rated("a", [8, 9, 7, 10]), rated("b", [2, 3, 5, 1]))
+    store(db, rated("a", [8, 9, 7, 10]), rated("b", [2, 3, 5, 1]), run("every call failed", [None] * 4))
     leaderboard.publish(tmp_path / "site")
     site = Site(tmp_path / "site")
     index = site["index.html"]

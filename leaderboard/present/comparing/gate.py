@@ -18,7 +18,9 @@ def verdict(found: Comparison, gate: Gate, quote: Quote = str) -> str:
     margin = f"{abs(Units.of(found.result).apart.value(gate.margin)):g}"
     beyond = f" by more than the margin of {margin} point{'s' * (margin != '1')}" * bool(gate.margin)
     if kinds := {failure.kind for failure in gate.failures}:
-        faults = [f"is worse than {old}{beyond}"] * ("score" in kinds)
+        datasets = [failure.dataset for failure in gate.failures if failure.kind == "score"]
+        where = "" if None in datasets else f" on {count(len(datasets), 'dataset')}"
+        faults = [f"is worse than {old}{where}{beyond}"] * ("score" in kinds)
         faults += ["has lost coverage" + f" against {old}" * (not faults)] * (kinds != {"score"})
         return f"Regression: {new} {', and '.join(faults)}."
     if gate.cleared:

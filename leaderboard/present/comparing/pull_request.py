@@ -15,6 +15,7 @@ from leaderboard.present.markdown import COMMENT_BYTES, code, table
 from leaderboard.present.questions.listing import tally
 from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.units import Units
+from leaderboard.present.withholding import Secrets, public_names
 from leaderboard.text import count
 
 _MOST_ROWS = 25
@@ -30,9 +31,10 @@ def summary(db: Database, found: Comparison, gate: Gate) -> str:
         _price(found),
     ]
     datasets, (lost, questions) = _dataset_rows(found, gate), found.broken(db, _MOST_ROWS)
+    secrets = Secrets(db.path, renamed=public_names(found.scope.scores.runs))
     for most in range(_MOST_ROWS, -1, -1):
         blocks = [*opening, *_datasets(datasets, most), *_broken(found, lost, questions.head(most))]
-        if len((text := "\n\n".join(filter(None, blocks))).encode()) <= COMMENT_BYTES:
+        if len((text := secrets.text("\n\n".join(filter(None, blocks)))).encode()) <= COMMENT_BYTES:
             break
     return text
 
