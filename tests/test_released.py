@@ -5,6 +5,7 @@ import inspect
 import json
 import runpy
 import typing
+from dataclasses import asdict
 from pathlib import Path
 
 import duckdb
@@ -20,6 +21,7 @@ from leaderboard.store.verdicts import settle
 RELEASED = Path(__file__).parent / "fixtures" / "released"
 INTERFACE = json.loads((RELEASED / "interface.json").read_text())
 VERSIONS = sorted(int(path.stem.removeprefix("format-")) for path in RELEASED.glob("format-?.json"))
+SAMPLES = "SELECT seed, len(response_ids) FROM samples"
 reference = runpy.run_path(str(APP_DIR / "tools" / "make_reference.py"))
 
 
@@ -33,6 +35,13 @@ def contents(cli):
         "claims": ("claims",),
     }
     return {name: cli(*arguments, "--json").json for name, arguments in (queries | reports).items()}
+
+
+def additions(db):
+    """What users have added beside the results."""
+    found = [{"kind": type(fact).__name__} | asdict(fact) for fact in facts.stored_facts(db)]
+    found += [{"kind": "sample", "seed": seed, "size": size} for seed, size in db.rows(SAMPLES)]
+    return sorted(found, key=lambda each: str(list(each.values())[:4]))
 
 
 def keywords(function):
@@ -76,11 +85,8 @@ def assert_holds(found, version, names, but=()):
 def test_a_released_database_opens_whole_and_takes_writes(db, cli, version):
     open_released(db, version)
     assert_holds(contents(cli), version, ["results", "verdicts", "rank", "gap", "judges"])
-    assert [len(table(db)) for table in (facts.claims, facts.aliases, facts.model_details)] == [
-        1,
-        1,
-        1,
-    ]
+    if version == 1:  # later versions list their `additions`
+        assert [len(table(db)) for table in (facts.claims, facts.aliases, facts.model_details)] == [1, 1, 1]
     leaderboard.rename("a", "renamed")
     assert "renamed" in set(leaderboard.rank().model)
 
@@ -90,6 +96,20 @@ def test_a_released_database_opens_whole_and_takes_writes(db, cli, version):
 def test_a_released_export_imports_whole(cli, version, kind):
     leaderboard.import_results(RELEASED / f"format-{version}-export.{kind}")
     assert_holds(contents(cli), version, ["results", "verdicts", "rank", "gap"], but=["sequence"])
+
+
+@pytest.mark.parametrize("version", VERSIONS[1:])
+@pytest.mark.parametrize("kind", ["database", "parquet", "csv", "jsonl"])
+def test_what_users_added_is_kept_and_a_correction_can_be_undone(db, version, kind):
+    if kind == "database":
+        open_released(db, version)
+    else:
+        leaderboard.import_results(RELEASED / f"format-{version}-export.{kind}")
+    assert_holds({"additions": additions(db)}, version, ["additions"])
+    golds = "SELECT DISTINCT gold FROM results WHERE question_id = 'q1' AND format = 'open'"
+    assert list(leaderboard.sql(golds).gold) == ["wrong"]
+    leaderboard.correct("q1", dataset="main", undo=True)
+    assert list(leaderboard.sql(golds).gold) == ["right"]
 
 
 def open_as_graded_by_rules(db):
