@@ -43,6 +43,12 @@ class Publication:
         return scope.runs.loc[scope.rows()]
 
     @cached_property
+    def is_whole(self) -> bool:
+        """Whether the filters leave out no run and no question."""
+        has_every_run = len(self.runs) == len(reads.runs(self.db, self.view.benchmark))
+        return has_every_run and not (self.view.datasets or self.view.tags)
+
+    @cached_property
     def datasets(self) -> list[str]:
         scope = self.scope(joined=False)
         return scope.datasets_asked(scope.rows())

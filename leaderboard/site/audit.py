@@ -13,7 +13,7 @@ from leaderboard.actions.publication import Publication
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import CHECKS, Report
-from leaderboard.present import audit_findings, corrections, saving
+from leaderboard.present import audit_findings, corrections
 from leaderboard.present.audit import CONTAMINATION, in_words, varied
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import caption, heading, headline, notice, offer
@@ -39,7 +39,7 @@ def page(site: Addresses, urls: Urls) -> Blocks:
     yield headline(in_words(checks))
     listing = offer("List every correction, override and dismissal.", urls.here(changes=1, check=None))
     yield caption(CONTAMINATION, " ", corrections.in_effect(changed), " ", listing)
-    yield caption(_WHOLE) if saving.in_words(view)[1:] else None
+    yield None if site.publication.is_whole else caption(_WHOLE)
     yield audit_findings.check_tiles(urls, checks)
     if not site.with_text:
         return
@@ -61,25 +61,19 @@ def published_changes(publication: Publication, privacy: Privacy) -> Changes:
     every, questions = changes(publication.db, str(publication.view.benchmark)), publication.questions
     numbers = set(questions.question_no)
     places = set(zip(questions.dataset, questions.question_id, strict=True))
-    is_whole = len(publication.runs) == len(publication.scope(joined=False).scores.runs)
     reviews = every.overrides
     reviews = reviews[reviews.question_no.isin(numbers) & reviews.run_id.isin(publication.runs.run_id)]
-    return Changes(
-        [
-            (number, replace(each, author="", reason=privacy.remark(each.reason)), stands)
-            for number, each, stands in every.corrections
-            if number in numbers
-        ],
-        [
-            replace(each, author="", reason=privacy.remark(each.reason))
-            for each in every.dismissals
-            # One that is about a run does not say which.
-            if (each.dataset, each.question_id) in places or (is_whole and not each.question_id)
-        ],
-        reviews.assign(author="", reason=reviews.reason.fillna("").map(privacy.remark)).drop(
-            columns="sample"
-        ),
-    )
+    reviews = reviews.assign(author="", reason=reviews.reason.fillna("").map(privacy.remark))
+    corrected = [
+        (number, replace(each, author="", reason=privacy.remark(each.reason)), stands)
+        for number, each, stands in every.corrections
+        if number in numbers
+    ]
+    dismissed = [replace(each, author="", reason=privacy.remark(each.reason)) for each in every.dismissals]
+    if not publication.is_whole:  # a dismissal does not say which other question or run its finding names
+        own = (each for each in dismissed if (each.dataset, each.question_id) in places)
+        dismissed = [replace(each, detail="Its text is not published here.") for each in own]
+    return Changes(corrected, dismissed, reviews.drop(columns="sample"))
 
 
 def _published_findings(publication: Publication, privacy: Privacy) -> tuple[Report, pd.DataFrame]:
@@ -90,14 +84,12 @@ def _published_findings(publication: Publication, privacy: Privacy) -> tuple[Rep
     hidden = [run.key for run in report.runs if run.id not in ids]
     hidden_models = {key.model for key in hidden} - set(publication.runs.model)
 
-    is_partial = bool(hidden or view.datasets or view.tags)
-
     def published_part(check: str, finding: Finding) -> Finding:
         pair = [asked for asked in (finding.question, finding.other) if asked]
         if len(shown := [asked for asked in pair if asked.number in numbers]) < len(pair):
             # The fault is still the published question's, so its check must not seem to have passed.
             return Finding(finding.severity, _OTHER_WITHHELD, shown[0] if shown else None)
-        if is_partial and not pair:  # its scores and places would tell of what is left out
+        if not (pair or publication.is_whole):  # its scores and places would tell of what is left out
             finding = replace(finding, detail=f"{CHECKS[check].finds} {_OF_WHOLE}", excerpts=())
         excerpts = [
             each

@@ -141,6 +141,10 @@ def test_what_the_filters_leave_out_is_nowhere(db, tmp_path):
     store(db, voters("main"), voters("SECRETdataset"), run("a", [1], benchmark="SECRETbench"))
     leaderboard.correct("q5", exclude=True, benchmark="bench", dataset="SECRETdataset", reason="SECRETreason")
     assert {"suspect_gold", "duplicate"} <= set(leaderboard.audit(benchmark="bench").check)
+    report = current_report(db, "bench", None)
+    about_main = replace(report.results["suspect_gold"].findings[0], detail="Like one of SECRETdataset.")
+    about_main = replace(about_main, question=replace(about_main.question, dataset="main", question_id="q9"))
+    acting.dismiss(db, "bench", "duplicate", about_main, "Zelda", "It is no fault.")
     site = publish(tmp_path, benchmark="bench", model=list("abcd"), method="zero-shot", dataset="main")
     assert site.holding("SECRET") == []
     assert site.dead_links() == []
