@@ -146,7 +146,7 @@ def test_what_the_filters_leave_out_is_nowhere(db, tmp_path):
     about_main = replace(about_main, question=replace(about_main.question, dataset="main", question_id="q9"))
     acting.dismiss(db, "bench", "duplicate", about_main, "Zelda", "It is no fault.")
     site = publish(tmp_path, benchmark="bench", model=list("abcd"), method="zero-shot", dataset="main")
-    assert site.holding("SECRET") == []
+    assert site.holding("SECRET") == [] and site.holding("It is no fault.")
     assert site.dead_links() == []
     tiles = {
         tile.first("strong").text: tile.text
