@@ -118,10 +118,11 @@ def _size(site: Addresses) -> str:
         count(runs.model.nunique(), "model"),
         count(int(questions.responses.sum()), "response"),
     )
-    return f"{models} in {count(len(runs), 'run')}, with {responses} to {count(len(questions), 'question')}."
+    said = f"{models} in {count(len(runs), 'run')}, with {responses} to {count(len(questions), 'question')}."
+    filters = in_words(site.publication.view)[1:]
+    return f"{said} Limited to {' · '.join(filters)}." if filters else said
 
 
 def _described(site: Addresses) -> Part:
     view, graders = site.publication.view, sorted(set(site.publication.runs.grader))
-    limits = [" Limited to ", join(filters, " · "), "."] if (filters := in_words(view)[1:]) else None
-    return say("**{}**: {} Graded by {}.{}", view.benchmark, _size(site), join(graders, ", "), limits)
+    return say("**{}**: {} Graded by {}.", view.benchmark, _size(site), join(graders, ", "))

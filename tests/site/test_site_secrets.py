@@ -170,4 +170,5 @@ def test_a_finding_about_a_run_gives_no_score_on_what_is_left_out(db, tmp_path):
     [detail] = leaderboard.audit().query("check == 'coverage' and model == 'a'").detail
     assert "would score" in detail
     site = publish(tmp_path, dataset="main")
+    assert "Limited to datasets: main." in site["index.html"].root.text
     assert site.holding("would score") == [] and site.holding("are for the whole benchmark")
