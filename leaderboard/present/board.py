@@ -10,6 +10,7 @@ from leaderboard.analysis.asking import asked_differently
 from leaderboard.analysis.board import Lead
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
+from leaderboard.errors import listed
 from leaderboard.names import fits
 from leaderboard.present import advice, caveats, charts, composition, grading, runs, usage
 from leaderboard.present.layout import Blocks
@@ -71,7 +72,8 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
         if pd.notna(chance := ranked.chance.median()):
             charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
-        yield from (table, *composition.on_page(urls, scope), charts.Chart(made, "Each run's accuracy"))
+        chart = charts.Chart(made, "Each run's accuracy", _left_out(rows, board, len(partial), scope))
+        yield from (table, *composition.on_page(urls, scope), chart)
         if scope.view.format == "mcq":
             yield _chance(ranked)
     if len(partial):
@@ -177,6 +179,17 @@ def _cause(ahead: pd.Series, behind: pd.Series, shared: int) -> str:
             missing = " and ".join(count(int(amount), kind) for kind, amount in kinds.items() if amount)
             causes.append(f"{whose} score leaves out {missing}")
     return ", and ".join(causes)
+
+
+def _left_out(rows: pd.DataFrame, board: pd.DataFrame, partial: int, scope: Scope) -> str:
+    """A saved chart has no table beside it, and a run whose calls failed can look the best."""
+    lacking = rows[(rows.unscored > 0) & (scope.view.unscored == "skip")]
+    amounts = [
+        f"{name} {amount:,}"
+        for name, amount in zip(runs.labels(lacking, board), lacking.unscored, strict=True)
+    ]
+    said = [f"unscored responses left out: {listed(amounts, 6)}"] * bool(amounts)
+    return "; ".join(said + [f"{count(partial, 'partial run')} not shown"] * bool(partial))
 
 
 def _chance(ranked: pd.DataFrame) -> Markup:

@@ -144,3 +144,9 @@ def test_a_comparison_names_its_runs_and_gives_their_answers_and_differences(db,
     )
     grid = files["methods"][["method:cot", "difference:cot", "baseline", "format"]]
     assert grid.to_numpy().tolist() == [[75, 50, "zero-shot", "open"]]
+
+
+def test_a_saved_board_says_what_its_scores_leave_out(db, page):
+    store(db, run("steady", [1, 0] * 10), run("flaky", [1, None] + [1, 0] * 9), run("half", [1] * 5))
+    drawn = "".join(element.proto.body for element in page("leaderboard").app.get("html"))
+    assert 'data-subtitle="unscored responses left out: flaky 1; 1 partial run not shown' in drawn
