@@ -1,12 +1,15 @@
 """`run` against a server that takes 100 ms a reply, 32 calls at once. The target is 85% of the ideal rate.
 
 The clock covers all of `leaderboard.run`: reading the questions, asking, journalling, grading and storing.
+With `--through-openai`, the calls take the route that calls to OpenAI take.
 """
 
 import asyncio
 import json
 import multiprocessing
+import os
 import socket
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -69,9 +72,12 @@ def main() -> None:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         server = multiprocessing.Process(target=_serve, args=(listener,), daemon=True)
         server.start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        if "--through-openai" in sys.argv:
+            os.environ |= {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
         for _ in range(RUNS):
             with multiprocessing.Pool(1) as fresh:  # so that every run pays for what `run` loads at first use
-                seconds, cpu = fresh.apply(_timed, [f"http://127.0.0.1:{listener.getsockname()[1]}/v1"])
+                seconds, cpu = fresh.apply(_timed, [url])
             shares.append(CALLS / seconds / ideal)
             print(
                 f"{CALLS:,} calls in {seconds:.1f} s ({shares[-1]:.1%}), {1000 * cpu / CALLS:.2f} ms of CPU a call"
