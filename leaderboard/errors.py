@@ -1,5 +1,6 @@
 """The one exception that users see, and how a message names the option that cures it."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 
@@ -67,6 +68,11 @@ def check_keywords(given: Iterable[str], accepted: type) -> None:
     """Refuse a keyword that the TypedDict behind a `**` parameter lacks, as Python would for a named one."""
     if unknown := set(given) - set(accepted.__annotations__):
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+
+
+def cannot_write(target: object, error: OSError) -> LeaderboardError:
+    cause = os.strerror(error.errno) if error.errno else str(error)
+    return LeaderboardError(f"{target}: cannot write ({cause}); check the free space and permissions")
 
 
 def listed(names: Sequence[str], most: int = 40) -> str:

@@ -1,7 +1,6 @@
 """Stored runs out to one file, or to a folder of partitioned Parquet. It appears whole or not at all."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,9 +11,9 @@ from typing import Any, Unpack
 import pandas as pd
 
 from leaderboard.actions.correct.placing import placed_in
-from leaderboard.actions.selection import benchmark_of
+from leaderboard.actions.selection import benchmark_of, check_across_benchmarks
 from leaderboard.analysis.scope import filter_runs
-from leaderboard.errors import LeaderboardError, check_names, option
+from leaderboard.errors import LeaderboardError, cannot_write, option
 from leaderboard.formats.writing.export_rows import Record, export_record, with_additions
 from leaderboard.formats.writing.writers import write_partitions, writer_for
 from leaderboard.paths import Location
@@ -91,10 +90,7 @@ def _chosen_runs(db: Database, selection: View) -> pd.DataFrame:
         benchmark_of(db, selection.benchmark)
     runs = reads.runs(db, selection.benchmark)
     datasets = chain.from_iterable(reads.datasets(db, name) for name in set(runs.benchmark))
-    check_names("dataset", selection.datasets, list(datasets))
-    check_names("model", selection.models, runs.model)
-    check_names("method", selection.methods, runs.method)
-    check_names("label", [selection.label] if selection.label else [], runs.label)
+    check_across_benchmarks(selection, runs, datasets)
     return filter_runs(runs, selection)
 
 
@@ -142,7 +138,4 @@ def _draft(target: Path, *, folder: bool) -> Iterator[Path]:
                 final.rmdir()
             (scratch / final.name).replace(final)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else str(error)
-        raise LeaderboardError(
-            f"{target}: cannot write ({cause}); check the free space and permissions"
-        ) from None
+        raise cannot_write(target, error) from None

@@ -10,7 +10,7 @@ import pandas as pd
 
 from leaderboard.actions.contents import Contents
 from leaderboard.actions.scope import scope_of
-from leaderboard.actions.selection import benchmark_of, groups_of
+from leaderboard.actions.selection import benchmark_of, check_across_benchmarks, groups_of
 from leaderboard.actions.tags import is_valid
 from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.groups import members
@@ -102,12 +102,8 @@ def signers(db: Database) -> list[str]:
 
 
 def _check(contents: Contents, view: View, benchmarks: list[str]) -> None:
-    """A name must be in one benchmark at least: a typo would otherwise leave something out without a word."""
     runs = contents.runs[contents.runs.benchmark.isin(benchmarks)]
-    check_names("dataset", view.datasets, [name for each in benchmarks for name in contents.datasets(each)])
-    check_names("model", view.models, runs.model)
-    check_names("method", view.methods, runs.method)
-    check_names("label", [view.label] if view.label else [], runs.label)
+    check_across_benchmarks(view, runs, (name for each in benchmarks for name in contents.datasets(each)))
     check_names("grader", [view.grader] if view.grader else [], graders_of(runs))
     for tag in view.tags or ():
         if not any(is_valid(contents.db, each, tag) for each in benchmarks):

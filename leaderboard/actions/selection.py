@@ -1,5 +1,6 @@
 """The runs that a view selects, and the scores of its benchmark."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -49,6 +50,14 @@ def resolve(db: Database, view: View) -> View:
     check_names("label", [view.label] if view.label else [], runs.label)
     check_names("grader", [view.grader] if view.grader else [], graders_of(runs))
     return replace(view, benchmark=benchmark, datasets=members(groups, view.datasets or ()))
+
+
+def check_across_benchmarks(view: View, runs: pd.DataFrame, datasets: Iterable[str]) -> None:
+    """A name must be in one benchmark at least: a typo would otherwise leave something out without a word."""
+    check_names("dataset", view.datasets, list(datasets))
+    check_names("model", view.models, runs.model)
+    check_names("method", view.methods, runs.method)
+    check_names("label", [view.label] if view.label else [], runs.label)
 
 
 @per_revision()

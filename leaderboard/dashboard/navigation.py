@@ -6,7 +6,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from leaderboard.paths import APP_DIR
-from leaderboard.present.markup import link, tag
+from leaderboard.present.markup import brand, link, tag
 from leaderboard.present.urls import HOME, PAGES, Urls, address
 
 
@@ -25,5 +25,4 @@ def bar(urls: Urls) -> Markup:
             link(entry.title, urls.to(name), "active" * (name == urls.page), entry.question)
         )
     groups = [tag("div", "group", tag("span", "group-name", group), links) for group, links in tabs.items()]
-    brand = link([tag("span", "tick", "✓"), "Marksheet"], address(HOME, {}), "brand")
-    return tag("nav", "", brand, groups, aria_label="Pages")
+    return tag("nav", "", brand(address(HOME, {})), groups, aria_label="Pages")

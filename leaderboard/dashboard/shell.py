@@ -10,7 +10,7 @@ from leaderboard.dashboard import access, navigation
 from leaderboard.dashboard.page import NothingToShow, Page, html
 from leaderboard.errors import LeaderboardError
 from leaderboard.present import look, saving
-from leaderboard.present.markup import muted, notice, tag
+from leaderboard.present.markup import notice, page_title
 from leaderboard.present.phrases import on_page
 from leaderboard.present.urls import PAGES, Urls
 
@@ -33,7 +33,7 @@ def run_page(name: str, body: Callable[[Page], None]) -> None:
 
     top = st.empty()
     show_bar()
-    html(tag("div", "title", tag("h1", "", entry.title), muted(entry.question)))
+    html(page_title(entry.title, entry.question))
     # Keyed by page, so that nothing of the last page lingers while this one loads.
     with st.container(key=f"page-{name}"):
         try:

@@ -5,7 +5,7 @@ files and models reaches a page only through `tag`, which escapes everything tha
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from markupsafe import Markup, escape
@@ -116,6 +116,24 @@ def code(text: str) -> Markup:
 
 def bullets(lines: Iterable[Part]) -> Markup:
     return tag("ul", "", [tag("li", "", line) for line in lines])
+
+
+def pager(where: str, page: int, last: int, address: Callable[[int], str], css: str = "") -> Markup:
+    """Pages count from 1."""
+    steps = {"First": 1, "‹ Previous": page - 1, "Next ›": page + 1, "Last": last}
+    links = [
+        link(text, address(to), css) if 1 <= to <= last and to != page else muted(text)
+        for text, to in steps.items()
+    ]
+    return tag("div", "pager", muted(where), links)
+
+
+def page_title(text: Part, beside: Part) -> Markup:
+    return tag("div", "title", tag("h1", "", text), muted(beside))
+
+
+def brand(href: str) -> Markup:
+    return link([tag("span", "tick", "✓"), "Marksheet"], href, "brand")
 
 
 def tile(title: Part, value: Part, detail: Part = None, href: str | None = None) -> Markup:

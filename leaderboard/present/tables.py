@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup, escape
 
-from leaderboard.present.markup import Part, link, muted, tag, term
+from leaderboard.present.markup import Part, link, pager, tag, term
 from leaderboard.present.phrases import number
 from leaderboard.present.spreadsheets import as_csv, self_contained, with_own_scale
 from leaderboard.present.units import PLAIN, Units
@@ -85,16 +85,9 @@ class Table:
         if (total := len(self.frame)) <= self.size:
             return Markup()
         first, last = self._first(urls), (total - 1) // self.size + 1
-        page = first // self.size + 1
-        steps = (("First", 1), ("‹ Previous", page - 1), ("Next ›", page + 1), ("Last", last))
-        buttons = [
-            link(text, urls.here(**{f"{self.name}_page": to}), "stay")
-            if 1 <= to <= last and to != page
-            else muted(text)
-            for text, to in steps
-        ]
-        return tag(
-            "div", "pager", muted(f"{first + 1:,}–{min(first + self.size, total):,} of {total:,}"), buttons
+        rows = f"{first + 1:,}–{min(first + self.size, total):,} of {total:,}"
+        return pager(
+            rows, first // self.size + 1, last, lambda to: urls.here(**{f"{self.name}_page": to}), "stay"
         )
 
     def csv(self, urls: Urls) -> bytes:

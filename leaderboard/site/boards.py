@@ -42,6 +42,10 @@ def opening_view(publication: Publication, format: Any) -> View:
     return replace(publication.view, format=format, methods=[method] if method else publication.view.methods)
 
 
+def first_view(publication: Publication) -> View:
+    return opening_view(publication, formats(publication)[0])
+
+
 def costed_view(publication: Publication) -> View | None:
     """The first board on which there are costs to compare."""
     for format in formats(publication):

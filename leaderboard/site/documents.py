@@ -12,7 +12,7 @@ from plotly.offline import get_plotlyjs
 from leaderboard.present import look, saving
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Block
-from leaderboard.present.markup import Part, join, link, muted, tag, verbatim
+from leaderboard.present.markup import Part, join, pager, tag, verbatim
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls
 from leaderboard.site.files import Files
@@ -72,9 +72,9 @@ class Press:
         """Returns the address of each anchor, from the document's folder."""
         parts = list(_flowed(self.pieces(document, content))) or [[]]
         paths = [f"{document.path}{f'-p{n + 1}' * bool(n)}.html" for n in range(len(parts))]
-        for place, (path, pieces) in enumerate(zip(paths, parts, strict=True)):
-            pager = _pager(list(map(_file, paths)), place)
-            main = join([*document.opening, pager, *(piece.html for piece in pieces), pager])
+        for page, (path, pieces) in enumerate(zip(paths, parts, strict=True), 1):
+            steps = _pager(paths, page)
+            main = join([*document.opening, steps, *(piece.html for piece in pieces), steps])
             self.files.write(path, _framed(document, main))
         return {
             anchor: f"{_file(path)}#{anchor}"
@@ -139,13 +139,9 @@ def _flowed(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
         yield part
 
 
-def _pager(files: list[str], place: int) -> Markup | None:
-    steps = {"First": 0, "‹ Previous": place - 1, "Next ›": place + 1, "Last": len(files) - 1}
-    links = [
-        link(text, files[to]) if 0 <= to < len(files) and to != place else muted(text)
-        for text, to in steps.items()
-    ]
-    return tag("div", "pager", muted(f"Page {place + 1:,} of {len(files):,}"), links) if files[1:] else None
+def _pager(paths: list[str], page: int) -> Markup | None:
+    where = f"Page {page:,} of {len(paths):,}"
+    return pager(where, page, len(paths), lambda to: _file(paths[to - 1])) if paths[1:] else None
 
 
 def _framed(document: Document, main: Markup) -> str:

@@ -98,11 +98,12 @@ def _parts(responses: list[Response]) -> Iterator[list[Response]]:
     part: list[Response] = []
     held = 0
     for response in responses:
-        if part and held + _size(response) > PART:
+        size = _size(response)
+        if part and held + size > PART:
             yield part
             part, held = [], 0
         part.append(response)
-        held += _size(response)
+        held += size
     yield part
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, cannot_write
 from leaderboard.scratch import scratch_folder
 
 MANIFEST = "marksheet-site.json"
@@ -39,10 +39,7 @@ def replacing(target: Path) -> Iterator[Path]:
             finally:
                 _recover(final, previous)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else str(error)
-        raise LeaderboardError(
-            f"{target}: cannot write ({cause}); check the free space and permissions"
-        ) from None
+        raise cannot_write(target, error) from None
 
 
 def _recover(final: Path, previous: Path) -> None:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from leaderboard.actions.contents import Contents
 from leaderboard.present.advice import STARTER
-from leaderboard.present.markup import Part, caption, join, link, muted, notice, tag
+from leaderboard.present.markup import Part, brand, caption, join, link, muted, notice, page_title, tag
 from leaderboard.present.saving import in_words
 from leaderboard.present.urls import HOME, PAGES
 from leaderboard.site.addresses import Addresses, Place
@@ -20,13 +20,8 @@ _BY_VIEW = (HOME, "gap", "robustness")  # each has many files, so its title says
 
 
 def bar(up: str, group: str, tabs: list[Markup]) -> Markup:
-    brand = link([tag("span", "tick", "✓"), "Marksheet"], f"{up}index.html", "brand")
     named = tag("div", "group", tag("span", "group-name", group), tabs, link("Method", f"{up}method.html"))
-    return tag("nav", "", brand, named, aria_label="Pages")
-
-
-def title(text: Part, question: Part = None) -> Markup:
-    return tag("div", "title", tag("h1", "", text), muted(question))
+    return tag("nav", "", brand(f"{up}index.html"), named, aria_label="Pages")
 
 
 def footer(up: str, day: date | None) -> Part:
@@ -53,7 +48,9 @@ def document(
         bar("../", str(own.benchmark), tabs),
         footer("../", day),
         [
-            title(heading or entry.title, join(shown, " · ") if place.page in _BY_VIEW else entry.question),
+            page_title(
+                heading or entry.title, join(shown, " · ") if place.page in _BY_VIEW else entry.question
+            ),
             caption("This site is limited to ", join(filters, " · "), ".") if filters else None,
             None if site.with_text else notice(WITHHELD),
             *opening,

@@ -9,7 +9,18 @@ from leaderboard.analysis.board import COMPLETE
 from leaderboard.present import board, corrections
 from leaderboard.present.audit import CONTAMINATION
 from leaderboard.present.layout import Block, Blocks
-from leaderboard.present.markup import Part, bullets, caption, heading, join, link, notice, say, tag
+from leaderboard.present.markup import (
+    Part,
+    bullets,
+    caption,
+    heading,
+    join,
+    link,
+    notice,
+    page_title,
+    say,
+    tag,
+)
 from leaderboard.present.phrases import FORMATS
 from leaderboard.present.saving import in_words
 from leaderboard.present.tables import Table
@@ -64,7 +75,7 @@ _METHOD = {
 
 def document(path: str, title: str, question: str, sites: Iterable[Addresses], day: date) -> Document:
     tabs = [link(site.publication.view.benchmark, f"{site.folder}/{site.tabs[HOME][1]}") for site in sites]
-    urls, opening = Urls(HOME, View(), {}, {}), [frame.title(title, question)]
+    urls, opening = Urls(HOME, View(), {}, {}), [page_title(title, question)]
     return Document(path, title, urls, frame.bar("", "Benchmarks", tabs), frame.footer("", day), opening)
 
 
@@ -72,7 +83,7 @@ def index(sites: list[Addresses]) -> Iterator[Block | Piece]:
     yield None if sites[0].with_text else notice(frame.WITHHELD)
     for site in sites:
         publication = site.publication
-        scope = publication.board(boards.opening_view(publication, boards.formats(publication)[0]))
+        scope = publication.board(boards.first_view(publication))
         urls = site.urls(Place(HOME, scope.view), from_top=True).on(scope)
         pages = [link(name, f"{site.folder}/{href}", "pill") for name, href in site.tabs.values()]
         which = (

@@ -22,7 +22,7 @@ from leaderboard.site.addresses import Addresses
 def profile(site: Addresses, urls: Urls) -> Blocks:
     publication, name = site.publication, urls.get("model")
     db, own = publication.db, publication.runs[publication.runs.model == name]
-    scope = scope_of(db, boards.opening_view(publication, boards.formats(publication)[0]), joined=True)
+    scope = scope_of(db, boards.first_view(publication), joined=True)
     ranked_on = boards_with(db, scope, own)
     if (found := standings(ranked_on, name)).empty:
         yield notice(strong(name), " has no ranked response here.")

@@ -111,8 +111,8 @@ def _write(sites: list[Addresses], view: View, questions_per_page: int, progress
 
 def _add_tabs(site: Addresses) -> None:
     publication = site.publication
-    urls, opening = site.urls(Place(HOME, publication.view)), boards.formats(publication)[0]
-    found = {HOME: urls.under(boards.opening_view(publication, opening)).here()}
+    urls = site.urls(Place(HOME, publication.view))
+    found = {HOME: urls.under(boards.first_view(publication)).here()}
     if "gap" in site.pages:
         found["gap"] = urls.under(boards.gap_view(publication)).to("gap")
     if "robustness" in site.pages:
