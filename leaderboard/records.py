@@ -17,7 +17,6 @@ RULES_VERSION = 2  # raise it with any change to the rules that can change a ver
 REVIEW = "review"
 GROUP, GROUP_AVERAGE = "task_group", "task_group_average"  # in a run's settings for one dataset
 REGRADED = "rules:corrected"  # the rules in another grader's place, after a correction of the gold answer
-AS_PUBLISHED = "\x1f"  # before a grader's name, or alone: without corrections and reviews
 UNSPECIFIED = "unspecified"
 NO_REASON = "The source recorded no reason."
 
@@ -68,6 +67,17 @@ class RunKey(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.model} ({', '.join(filter(None, (self.format, self.method, self.label)))})"
+
+
+@dataclass(frozen=True)
+class Counting:
+    """Whose verdicts count. By default, each response's verdict in effect."""
+
+    grader: str | None = None  # this grader's latest verdicts instead
+    as_published: bool = False  # without corrections and reviews
+
+
+IN_EFFECT = Counting()
 
 
 @dataclass(slots=True)
@@ -340,14 +350,14 @@ def latest_verdicts(verdicts: Response | Iterable[Verdict]) -> dict[str, Verdict
     return {each.grader: each for each in (verdicts.verdicts if isinstance(verdicts, Response) else verdicts)}
 
 
-def verdict_in_effect(response: Response, primary: str, grader: str | None = None) -> Verdict:
+def verdict_in_effect(response: Response, primary: str, counting: Counting = IN_EFFECT) -> Verdict:
     """The named grader's verdict; else the latest review, unless withdrawn; else the primary grader's.
 
     `REGRADED` takes the primary grader's place until that grades the response again.
     """
-    verdicts = response.verdicts
-    if grader and grader.startswith(AS_PUBLISHED):
-        grader = grader.removeprefix(AS_PUBLISHED) or primary
+    verdicts, grader = response.verdicts, counting.grader
+    if counting.as_published:
+        grader = grader or primary
         verdicts = [each for each in verdicts if each.corrected_gold is None]
     latest = latest_verdicts(verdicts)
     if grader is None and REVIEW in latest and latest[REVIEW].score is not None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, TypedDict, get_args
 
 from leaderboard.errors import check_keywords, check_names
-from leaderboard.records import AS_PUBLISHED, Format
+from leaderboard.records import Counting, Format
 
 Average = Literal["macro", "micro"]
 Unscored = Literal["skip", "wrong"]
@@ -91,9 +91,8 @@ class View:
         check_names("unscored", [self.unscored], get_args(Unscored))
 
     @property
-    def counting(self) -> str | None:
-        """Whose verdicts count, as the store and `verdict_in_effect` take it."""
-        return AS_PUBLISHED + (self.grader or "") if self.as_published else self.grader
+    def counting(self) -> Counting:
+        return Counting(self.grader, self.as_published)
 
     def for_any_benchmark(self) -> "View":
         """How to count, without the names and decisions that belong to one benchmark."""

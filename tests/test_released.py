@@ -142,11 +142,11 @@ def test_a_migrated_database_has_the_tallies_that_counting_afresh_gives(db):
     open_as_graded_by_rules(db)
     query = "SELECT run_id, grader, partial, rules_version FROM tallies ORDER BY ALL"
     [(benchmark,)] = db.rows("SELECT min(benchmark) FROM runs")
-    migrated, counts = db.rows(query), load_tallies(db, benchmark, None).counts
+    migrated, counts = db.rows(query), load_tallies(db, benchmark).counts
     with db.writing() as connection:
         settle(connection, {row[0] for row in migrated})
     assert db.rows(query) == migrated
-    for name, afresh in load_tallies(db, benchmark, None).counts.items():
+    for name, afresh in load_tallies(db, benchmark).counts.items():
         assert afresh.tolist() == counts[name].tolist(), name
     assert {row[3] for row in migrated} == {None, 1}
 

@@ -12,7 +12,7 @@ from leaderboard.analysis.scope import Scope, filter_runs, graders_of
 from leaderboard.analysis.scores import Scores
 from leaderboard.analysis.usage import Spending
 from leaderboard.errors import LeaderboardError, check_names, listed, option
-from leaderboard.records import AS_PUBLISHED
+from leaderboard.records import Counting
 from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
@@ -103,14 +103,14 @@ def _spending(db: Database, benchmark: str) -> Spending:
 
 
 @per_revision(size=3)
-def _scores(db: Database, benchmark: str, grader: str | None, unscored: Unscored) -> Scores:
+def _scores(db: Database, benchmark: str, counting: Counting, unscored: Unscored) -> Scores:
     """Every run of a benchmark, on all its questions."""
-    tallies, graders = load_tallies(db, benchmark, grader), reads.runs(db).set_index("run_id").graders
+    tallies, graders = load_tallies(db, benchmark, counting), reads.runs(db).set_index("run_id").graders
     runs = tallies.runs.assign(
         name=[run_name(run) for run in tallies.runs.itertuples()],
         stored_ids=pd.Series([(int(run_id),) for run_id in tallies.runs.run_id]),
         parts=pd.Series([()] * len(tallies.runs)),
-        grader=(grader or "").removeprefix(AS_PUBLISHED) or tallies.runs.primary_grader,
+        grader=counting.grader or tallies.runs.primary_grader,
         graders=[graders.get(run_id, []) for run_id in tallies.runs.run_id],
     )
     counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}

@@ -40,8 +40,8 @@ def connected(
     reusable = False
     try:
         access = "READ_ONLY" if file and not write else "READ_WRITE"
-        engine.execute(f"SET temp_directory = {_quoted(spill)}")
-        engine.execute(f"ATTACH {_quoted(file or ':memory:')} AS marksheet (TYPE duckdb, {access})")
+        engine.execute(f"SET temp_directory = {quoted(spill)}")
+        engine.execute(f"ATTACH {quoted(file or ':memory:')} AS marksheet (TYPE duckdb, {access})")
         with engine.cursor() as connection:
             connection.execute("USE marksheet; SET enable_progress_bar = false")
             if sandboxed:
@@ -56,5 +56,6 @@ def connected(
             engine.close()
 
 
-def _quoted(path: Path | str) -> str:
-    return "'" + str(path).replace("'", "''") + "'"
+def quoted(text: Path | str) -> str:
+    """The text as an SQL literal."""
+    return "'" + str(text).replace("'", "''") + "'"

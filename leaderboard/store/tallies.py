@@ -9,7 +9,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
-from leaderboard.records import AS_PUBLISHED
+from leaderboard.records import IN_EFFECT, Counting
 from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.rows import RUN_KEY
 from leaderboard.store.verdicts import VERDICT_COUNTS, graded
@@ -40,10 +40,14 @@ class Tallies:
     counts: dict[str, Counts]
 
 
-def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
-    """Counts of ranked responses, under one grader or (None) the verdicts in effect."""
-    if grader and grader.startswith(AS_PUBLISHED):
-        return _as_published(db, load_tallies(db, benchmark, grader.removeprefix(AS_PUBLISHED)), grader)
+def load_tallies(db: Database, benchmark: str, counting: Counting = IN_EFFECT) -> Tallies:
+    """The counts of a benchmark's ranked responses."""
+    tallies = _stored(db, benchmark, counting.grader or "")
+    return _as_published(db, tallies, counting) if counting.as_published else tallies
+
+
+def _stored(db: Database, benchmark: str, grader: str) -> Tallies:
+    """One grader's tallies. Those of the verdicts in effect are stored under the empty name."""
     with db.reading() as connection:
         runs = connection.execute(
             f"""
@@ -54,7 +58,7 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
             ) USING (run_id)
             WHERE benchmark = ? ORDER BY {RUN_KEY}
             """,
-            [grader or "", benchmark],
+            [grader, benchmark],
         ).df()
         questions = connection.execute(
             """
@@ -72,7 +76,7 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
         these = f"run_id IN {numbers_in(rows)}"
         chosen = connection.execute(
             f"SELECT run_id, max(grader) FROM tallies WHERE {these} AND grader IN ('', ?) GROUP BY 1 ORDER BY 1",
-            [grader or ""],
+            [grader],
         ).fetchall()
         for name in {name for _, name in chosen}:
             wanted = numbers_in(run_id for run_id, found in chosen if found == name)
@@ -83,7 +87,7 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
                 cells |= dict(
                     zip(batch.row_ids, np.split(places, np.cumsum(batch.lengths)[:-1]), strict=True)
                 )
-            for count in COUNTS if name == (grader or "") else COUNTS[:2]:
+            for count in COUNTS if name == grader else COUNTS[:2]:
                 for batch, values in _lists(connection, count, name, wanted):
                     if values.dtype.kind == "f":
                         counts[count] = counts[count].astype(float, copy=False)
@@ -92,12 +96,12 @@ def load_tallies(db: Database, benchmark: str, grader: str | None) -> Tallies:
                     if values.any():
                         np.put(counts[count], np.concatenate([cells[at] for at in batch.row_ids]), values)
         query = f"SELECT run_id, any_value(scales) FROM tallies WHERE {these} AND grader = ? GROUP BY run_id"
-        scales = dict(connection.execute(query, [grader or ""]).fetchall())
+        scales = dict(connection.execute(query, [grader]).fetchall())
     runs["scales"] = pd.Series([scales.get(run_id) or {} for run_id in rows], dtype=object)
     return Tallies(runs, questions, counts)
 
 
-def _as_published(db: Database, tallies: Tallies, grader: str) -> Tallies:
+def _as_published(db: Database, tallies: Tallies, counting: Counting) -> Tallies:
     """Count again the few cells that a correction or a review has touched."""
     these = f"run_id IN {numbers_in(tallies.runs.run_id)}"
     touched = f"""response_id IN (
@@ -108,10 +112,9 @@ def _as_published(db: Database, tallies: Tallies, grader: str) -> Tallies:
         ) USING (run_id, question_no)
     )"""
     ids = numbers_in(number for (number,) in db.rows(f"SELECT response_id FROM responses WHERE {touched}"))
-    marks = graded(f"response_id IN {ids}")
+    marks = graded(f"response_id IN {ids}", counting)
     found = db.frame(
         f"SELECT run_id, question_no, {VERDICT_COUNTS} FROM {marks} WHERE ranked GROUP BY ALL",
-        {"grader": grader},
     )
     rows = pd.Index(tallies.runs.run_id).get_indexer(pd.Index(found.pop("run_id")))
     columns = pd.Index(tallies.questions.question_no).get_indexer(pd.Index(found.pop("question_no")))

@@ -6,8 +6,9 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.records import AS_PUBLISHED, REGRADED, Verdict
+from leaderboard.records import IN_EFFECT, REGRADED, Counting, Verdict
 from leaderboard.store.database import Database, numbers_in, reserve
+from leaderboard.store.engines import quoted
 from leaderboard.store.rows import QUESTIONS_IN_ROW, VERDICT_COLUMNS, VERDICT_FIELDS, to_arrow, verdict_row
 
 _ADDED = VERDICT_FIELDS | {"response_id": pa.int64(), "place": pa.int64()}
@@ -41,26 +42,29 @@ def in_effect(verdicts: str) -> str:
     )"""
 
 
-def as_published(where: str) -> str:
-    """A subquery: the latest verdicts against the published gold answers, if `$grader` asks for those."""
-    named = f"coalesce(nullif(substr($grader, {len(AS_PUBLISHED) + 1}), ''), primary_grader)"
-    uncorrected = latest(f"{where} AND starts_with($grader, '{AS_PUBLISHED}') AND corrected_gold IS NULL")
-    return f"(FROM {uncorrected} JOIN (SELECT run_id, primary_grader FROM runs) USING (run_id) WHERE grader = {named})"
-
-
-def graded(where: str) -> str:
-    """A subquery: responses with the latest verdict of `$grader` or, if that is null, the one in effect.
+def graded(where: str, counting: Counting) -> str:
+    """A subquery: responses, each with the verdict that counts.
 
     `where` tests `run_id` or `response_id`. The verdict's columns are null for a response without one.
     """
     return f"""(
         FROM (SELECT * EXCLUDE (verdict_id) FROM responses WHERE {where}) LEFT JOIN (
-            SELECT * EXCLUDE (run_id, prompt, prompt_is_chat) FROM verdict_log WHERE {where} AND verdict_id IN (
-                SELECT verdict_id FROM responses WHERE {where} AND $grader::VARCHAR IS NULL
-                UNION ALL SELECT verdict_id FROM {latest(f"{where} AND grader = $grader")}
-                UNION ALL SELECT verdict_id FROM {as_published(where)}
-            )
+            SELECT * EXCLUDE (run_id, prompt, prompt_is_chat) FROM verdict_log
+            WHERE {where} AND verdict_id IN (SELECT verdict_id FROM {counted(where, counting)})
         ) USING (response_id)
+    )"""
+
+
+def counted(where: str, counting: Counting) -> str:
+    """A subquery: the `response_id` and `verdict_id` of each verdict that counts."""
+    if counting == IN_EFFECT:
+        return f"(SELECT response_id, verdict_id FROM responses WHERE {where})"
+    return f"""(
+        SELECT response_id, max(verdict_id) AS verdict_id
+        FROM (FROM verdict_log WHERE {where}) JOIN (SELECT run_id, primary_grader FROM runs) USING (run_id)
+        WHERE grader = {quoted(counting.grader) if counting.grader else "primary_grader"}
+            {"AND corrected_gold IS NULL" if counting.as_published else ""}
+        GROUP BY response_id
     )"""
 
 

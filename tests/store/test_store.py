@@ -13,7 +13,7 @@ from made import rated, run, store
 
 import leaderboard
 from leaderboard import LeaderboardError
-from leaderboard.records import Run, Verdict, verdict_in_effect
+from leaderboard.records import Counting, Run, Verdict, verdict_in_effect
 from leaderboard.store import locking, reads, schema, verdicts
 from leaderboard.store.database import Database
 from leaderboard.store.tallies import load_tallies
@@ -208,13 +208,11 @@ def test_sql_and_python_agree_on_the_verdict_that_counts(db):
     store(db, [Run(responses[0].run, "rules")], responses)
     stored = list(reads.iter_responses(db, 0))
     for grader in (None, *graders):
-        query = (
-            f"SELECT response_id, reason FROM {verdicts.graded('run_id = 0')} WHERE verdict_id IS NOT NULL"
-        )
-        counted = {response.id: verdict_in_effect(response, "rules", grader) for response in stored}
+        query = f"SELECT response_id, reason FROM {verdicts.graded('run_id = 0', Counting(grader))} WHERE verdict_id IS NOT NULL"
+        counted = {response.id: verdict_in_effect(response, "rules", Counting(grader)) for response in stored}
         expected = {r.id: counted[r.id].reason for r in stored if counted[r.id] in r.verdicts}
         assert 50 < len(expected) < 200
-        assert dict(db.rows(query, {"grader": grader})) == expected
+        assert dict(db.rows(query)) == expected
 
 
 def test_runs_pair_alike_whether_they_come_together_or_apart(db, tmp_path):
@@ -242,7 +240,7 @@ def test_a_runs_tallies_are_whole_across_their_rows(db):
     ratings = [10, 1] * 300 + [5.5] * 500  # so the first row has no partial credit
     store(db, rated("a", ratings), rated("b", ratings[::-1][:700]))
     assert db.rows("SELECT max(len(question_no)) <= 512, count(*) > 6 FROM tallies") == [(True, True)]
-    tallies = load_tallies(db, "bench", None)
+    tallies = load_tallies(db, "bench")
     earned = tallies.counts["correct"] + tallies.counts["credit"]
     assert earned[0].tolist() == [(rating - 1) / 9 for rating in ratings]
     assert earned[1].tolist() == [(rating - 1) / 9 for rating in ratings[::-1][:700]] + [0] * 400

@@ -10,7 +10,7 @@ from leaderboard.auditing import dismissing
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import Report
 from leaderboard.errors import LeaderboardError
-from leaderboard.records import REVIEW, Dismissal, Response, Verdict, verdict_in_effect
+from leaderboard.records import REVIEW, Counting, Dismissal, Response, Verdict, verdict_in_effect
 from leaderboard.store import corrections, facts, reads, reviews
 from leaderboard.store.database import Database
 from leaderboard.store.verdicts import add_verdicts
@@ -46,7 +46,7 @@ def reversals(db: Database, findings: Sequence[Finding], grader: str | None) -> 
     ids = dict.fromkeys(finding.response_id for finding in findings if finding.response_id is not None)
     found = []
     for response in reads.responses_by_id(db, list(ids)):
-        verdict = verdict_in_effect(response, primaries[response.run], grader)
+        verdict = verdict_in_effect(response, primaries[response.run], Counting(grader))
         if verdict.correct is not None and not reviews.counting(reviews.standing(response.verdicts)):
             found.append((response, not verdict.correct))
     return found

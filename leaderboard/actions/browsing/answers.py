@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from leaderboard.records import RunKey, Verdict
+from leaderboard.records import Counting, RunKey, Verdict
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
@@ -33,9 +33,9 @@ class Answer:
     verdict: Verdict
 
 
-def answers(db: Database, keys: pd.DataFrame, grader: str | None) -> list[Answer]:
+def answers(db: Database, keys: pd.DataFrame, counting: Counting) -> list[Answer]:
     """`keys` has the columns of `response_keys` and of its runs."""
-    rows, found = keys.merge(stored.briefs(db, keys, grader), on="response_id"), []
+    rows, found = keys.merge(stored.briefs(db, keys, counting), on="response_id"), []
     for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
         choices, read = [] if row["choices"] is None else list(row["choices"]), row["extracted"] or ""
         found.append(
@@ -44,7 +44,7 @@ def answers(db: Database, keys: pd.DataFrame, grader: str | None) -> list[Answer
                 choices=choices,
                 text=preview(answer_text(read, row["format"], choices) or row["response"] or "", WIDTH),
                 verdict=Verdict(
-                    grader or "",
+                    counting.grader or "",
                     row["correct"],
                     row["status"],
                     score=row["score"],

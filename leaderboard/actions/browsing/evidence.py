@@ -6,7 +6,7 @@ import pandas as pd
 
 from leaderboard.actions.browsing.answers import Answer, answers
 from leaderboard.analysis.scope import Scope, filter_runs
-from leaderboard.records import Response, Verdict, verdict_in_effect
+from leaderboard.records import IN_EFFECT, Counting, Response, Verdict, verdict_in_effect
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
@@ -26,7 +26,7 @@ class Wanted:
 @dataclass(frozen=True, eq=False)
 class Evidence:
     db: Database
-    grader: str | None
+    counting: Counting
     response: Response
     counted: Verdict
     keys: pd.DataFrame  # every response to the question, with its run
@@ -44,7 +44,7 @@ class Evidence:
         return replace(self, response=altered, counted=counted)
 
     def answers(self, keys: pd.DataFrame) -> list[Answer]:
-        return answers(self.db, keys, self.grader)
+        return answers(self.db, keys, self.counting)
 
 
 def evidence(db: Database, scope: Scope, wanted: Wanted) -> Evidence | None:
@@ -84,6 +84,8 @@ def _responses(db: Database, scope: Scope, wanted: Wanted) -> pd.DataFrame:
 
     candidates = [keys(no) for no in sorted(numbers, key=lambda no: no != wanted.number)] or [keys(-1)]
     for frame in candidates if len(candidates) > 1 else ():
-        if (stored.briefs(db, frame[frame.name == wanted.run], None).question_id == wanted.question_id).any():
+        if (
+            stored.briefs(db, frame[frame.name == wanted.run], IN_EFFECT).question_id == wanted.question_id
+        ).any():
             return frame
     return candidates[0]

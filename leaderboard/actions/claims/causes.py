@@ -15,7 +15,7 @@ from leaderboard.analysis.claims import noise
 from leaderboard.analysis.judges.agreement import are_twins
 from leaderboard.analysis.statistics import Floats, ratio
 from leaderboard.grading.rules.grader import grade_by_rules
-from leaderboard.records import REVIEW, RULES
+from leaderboard.records import REVIEW, RULES, Counting
 from leaderboard.store import reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
@@ -85,7 +85,7 @@ def _causes(db: Database, row: Any) -> tuple[int, list[Cause]]:
 @per_revision(size=64)
 def _right_by_rules(db: Database, run_id: int, grader: str | None) -> Counter[int] | None:
     """For each question, the unreadable replies that `rules` finds right. Nothing is stored."""
-    questions = unreadable(db, run_id, grader)
+    questions = unreadable(db, run_id, Counting(grader))
     ids = list(questions)
     pages = (reads.responses_by_id(db, ids[start : start + _PAGE]) for start in range(0, len(ids), _PAGE))
     right = (

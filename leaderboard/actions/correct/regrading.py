@@ -8,7 +8,16 @@ from leaderboard.actions.correct.golds import as_published, corrected, is_publis
 from leaderboard.errors import LeaderboardError
 from leaderboard.grading.exact import EXACT, grade_exactly
 from leaderboard.grading.rules.grader import grade_by_rules
-from leaderboard.records import REGRADED, REVIEW, RULES, Correction, Response, Verdict, verdict_in_effect
+from leaderboard.records import (
+    REGRADED,
+    REVIEW,
+    RULES,
+    Correction,
+    Counting,
+    Response,
+    Verdict,
+    verdict_in_effect,
+)
 from leaderboard.store import corrections, reads
 from leaderboard.store.corrections import Regrading
 from leaderboard.store.database import Database
@@ -59,7 +68,7 @@ def _golds(responses: list[Response], correction: Correction | None) -> Iterator
 def _graded_again(response: Response, primary: str) -> Iterator[Verdict]:
     """The built-in graders renew their own verdicts. For any other, the rules stand in where they can tell."""
     for grader in (RULES, EXACT):
-        own = verdict_in_effect(response, primary, grader)
+        own = verdict_in_effect(response, primary, Counting(grader))
         # A status that the imported file gave, such as `truncated`, is not the grader's to change.
         is_own = own.status == "scored" or own.rules_version is not None or grader == EXACT
         if own in response.verdicts and own.corrected_gold is None and is_own and own.status != "error":

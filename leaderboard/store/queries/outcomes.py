@@ -4,6 +4,7 @@ from functools import cache
 
 import pandas as pd
 
+from leaderboard.records import Counting
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.verdicts import graded
@@ -12,7 +13,6 @@ from leaderboard.text.options import option_index, option_label
 _LETTERS = [option_label(index) for index in range(26)]  # stand for options that were not recorded
 # These two tags are for the elementary tasks' checkers, and say nothing about a case.
 TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null}')"""
-_FIRST_ATTEMPTS = f"(FROM {graded('run_id = $run')} WHERE attempt = 0)"
 
 
 @per_revision(size=100)
@@ -40,22 +40,22 @@ def runs_with_trials(db: Database) -> frozenset[int]:
 
 
 @per_revision(size=12)
-def outcomes(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
-    """`correct` is the score or NaN, under one grader or (None) the verdict in effect. `tags` is JSON text."""
+def outcomes(db: Database, run_id: int, counting: Counting) -> pd.DataFrame:
+    """A run's first attempts. `correct` is the score or NaN, and `tags` is JSON text."""
     frame = db.frame(
         f"""
         SELECT response_id, question_no, dataset, trial, ranked, score AS correct,
             coalesce(status, 'unjudged') AS status, sure IS false AS unsure,
             coalesce({TAGS}::VARCHAR, '{{}}') AS tags
-        FROM {_FIRST_ATTEMPTS} ORDER BY response_id
+        FROM {_first_attempts(counting)} ORDER BY response_id
         """,
-        {"run": run_id, "grader": grader},
+        {"run": run_id},
     )
     return frame.astype({"dataset": "category", "status": "category", "tags": "category"})
 
 
 @per_revision(size=12)
-def picks(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
+def picks(db: Database, run_id: int, counting: Counting) -> pd.DataFrame:
     """By response id: the labels of the `gold` and the `picked` option, missing where there is not just one.
 
     `options` is a key to the set of options, and `layout` to their order. A verdict that is only right or
@@ -66,18 +66,22 @@ def picks(db: Database, run_id: int, grader: str | None) -> pd.DataFrame:
         SELECT response_id, hash(list_sort(choices)) AS options, hash(choices, gold) AS layout, choices,
             CASE WHEN len(gold) = 1 THEN gold[1] END AS gold,
             CASE WHEN status = 'scored' THEN coalesce(extracted, other) END AS picked
-        FROM {_FIRST_ATTEMPTS} LEFT JOIN (
+        FROM {_first_attempts(counting)} LEFT JOIN (
             SELECT response_id, arg_max(extracted, verdict_id) AS other FROM verdict_log
             WHERE run_id = $run AND extracted IS NOT NULL GROUP BY response_id
         ) USING (response_id)
         """,
-        {"run": run_id, "grader": grader},
+        {"run": run_id},
     ).set_index("response_id")
     choices = [() if options is pd.NA else tuple(options) for options in frame.pop("choices")]
     label = cache(_label)
     for column in ("gold", "picked"):
         frame[column] = pd.array(list(map(label, frame[column], choices)), dtype="str")
     return frame
+
+
+def _first_attempts(counting: Counting) -> str:
+    return f"(FROM {graded('run_id = $run', counting)} WHERE attempt = 0)"
 
 
 def _label(answer: object, choices: tuple[str, ...]) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from leaderboard.records import Counting
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.verdicts import graded
@@ -71,8 +72,8 @@ def response_keys(db: Database, numbers: tuple[int, ...], run_ids: tuple[int, ..
     """)
 
 
-def briefs(db: Database, keys: pd.DataFrame, grader: str | None) -> pd.DataFrame:
-    """The start of each response in `keys`, with one grader's latest verdict or (None) the verdict in effect.
+def briefs(db: Database, keys: pd.DataFrame, counting: Counting) -> pd.DataFrame:
+    """The start of each response in `keys`, with the verdict that counts.
 
     `extracted` is the answer that the verdict read, else the words that decided it, else what another grader read.
     """
@@ -82,10 +83,10 @@ def briefs(db: Database, keys: pd.DataFrame, grader: str | None) -> pd.DataFrame
         SELECT response_id, dataset, question_id, left(response, $length) AS response, choices,
             left(coalesce(extracted, response[span_start + 1 : span_end], other), $length) AS extracted,
             correct, score, sure, scale, coalesce(status, 'unjudged') AS status
-        FROM {graded(wanted)} LEFT JOIN (
+        FROM {graded(wanted, counting)} LEFT JOIN (
             SELECT response_id, arg_max(extracted, verdict_id) AS other FROM verdict_log
             WHERE {wanted} AND extracted IS NOT NULL GROUP BY response_id
         ) USING (response_id)
         """,
-        {"length": PREVIEW_LENGTH * 4, "grader": grader},
+        {"length": PREVIEW_LENGTH * 4},
     )

@@ -1,5 +1,6 @@
 """What a run can say of itself when it is set beside a reported figure."""
 
+from leaderboard.records import Counting
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.verdicts import graded
@@ -18,10 +19,10 @@ def model_versions(db: Database, run_id: int) -> list[str]:
     return [version for (version,) in found]
 
 
-def unreadable(db: Database, run_id: int, grader: str | None) -> dict[int, int]:
-    """The question of each ranked reply in which the grader (None: the verdict in effect) found no answer."""
+def unreadable(db: Database, run_id: int, counting: Counting) -> dict[int, int]:
+    """The question of each ranked reply in which the verdict that counts found no answer."""
     found = f"""
-        SELECT response_id, question_no FROM {graded("run_id = $run")}
+        SELECT response_id, question_no FROM {graded("run_id = $run", counting)}
         WHERE ranked AND response IS NOT NULL AND status = 'no_answer' ORDER BY response_id
     """
-    return dict(db.rows(found, {"run": run_id, "grader": grader}))
+    return dict(db.rows(found, {"run": run_id}))

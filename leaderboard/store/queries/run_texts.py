@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from leaderboard.records import Counting
 from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.verdicts import graded
 from leaderboard.text.options import option_label
@@ -117,10 +118,10 @@ class StoredRun:
         sql = f"""
             WITH chosen AS (SELECT run_id FROM runs WHERE {runs}),
             own AS NOT MATERIALIZED (FROM responses WHERE {runs}),
-            graded AS NOT MATERIALIZED {graded(runs)} {select}
+            graded AS NOT MATERIALIZED {graded(runs, Counting(self.grader))} {select}
         """
         with self.db.reading() as connection:
-            return connection.sql(sql, params=parameters | {"grader": self.grader}).to_arrow_table()
+            return connection.sql(sql, params=parameters).to_arrow_table()
 
     def _rows(self, ids: Sequence[int], names: list[str]) -> Iterator[dict[str, Any]]:
         size = " + ".join(["0", *(f"coalesce(strlen({name}), 0)" for name in names if name in _LONG)])
