@@ -1,6 +1,6 @@
 """The `exact` grader: the reply is the gold answer, character for character."""
 
-from leaderboard.grading.reading import quoted, was_cut_off
+from leaderboard.grading.assessment import quoted, was_cut_off
 from leaderboard.grading.rules.grader import accepted_answers, without_gold, without_reply
 from leaderboard.records import Response, Status, Verdict
 from leaderboard.text.options import as_label, required_options

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from leaderboard.actions.run.plan import Plan
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.grading.reading import was_cut_off
+from leaderboard.grading.assessment import was_cut_off
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 

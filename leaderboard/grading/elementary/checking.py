@@ -2,9 +2,9 @@
 
 import json
 
+from leaderboard.grading.assessment import Assessment, was_cut_off
 from leaderboard.grading.elementary.reply import prepare
 from leaderboard.grading.elementary.suite import TASKS
-from leaderboard.grading.reading import Reading, was_cut_off
 from leaderboard.records import RULES, Response, Verdict
 
 
@@ -22,14 +22,14 @@ def check(response: Response) -> Verdict:
         if response.gold:
             arguments["answer"] = response.gold[0]
         if reply.words():
-            reading = TASKS[name].checker(reply, arguments)
+            assessment = TASKS[name].checker(reply, arguments)
         else:
-            reading = Reading("It has no answer of its own." if text.strip() else "The reply is empty.")
+            assessment = Assessment("It has no answer of its own." if text.strip() else "The reply is empty.")
     except (KeyError, AttributeError, json.JSONDecodeError):
         reason = f'The gold answer and the tag "arguments" do not describe a question of {name}.'
         return Verdict(RULES, None, "unjudged", reason=reason)
-    if cut_off and reading.needs_ending and reading.span and not text[reading.span[1] :].strip():
-        reading = Reading("Its sentence has no last word.")
-    if reading.extracted is None and not cut_off and len(reply.words()) > 1:
-        reading = reading._replace(doubt="It may answer in a way that the checker does not know.")
-    return reading.verdict(cut_off)
+    if cut_off and assessment.needs_ending and assessment.span and not text[assessment.span[1] :].strip():
+        assessment = Assessment("Its sentence has no last word.")
+    if assessment.extracted is None and not cut_off and len(reply.words()) > 1:
+        assessment = assessment._replace(doubt="It may answer in a way that the checker does not know.")
+    return assessment.verdict(cut_off)

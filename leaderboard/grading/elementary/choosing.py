@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from leaderboard.grading.assessment import Assessment
 from leaderboard.grading.elementary.arguments import Arguments
 from leaderboard.grading.elementary.reply import (
     FINAL,
@@ -16,7 +17,6 @@ from leaderboard.grading.elementary.reply import (
     same,
     whole,
 )
-from leaderboard.grading.reading import Reading
 
 # A candidate that is one of these may be only the reply's grammar, so it needs quotes or a telling place.
 _GRAMMAR = re.compile(
@@ -56,7 +56,7 @@ class Choice:
     asked: str
     opposite: str = "(?!)"
 
-    def __call__(self, reply: Piece, arguments: Arguments) -> Reading:
+    def __call__(self, reply: Piece, arguments: Arguments) -> Assessment:
         candidates = [arguments["answer"], *arguments["others"].split(", ")]
         reply = reply.without(_DISMISSED)
         stated = [(clause, named) for clause in clauses(reply) if (named := _mentions(clause, candidates))]
@@ -71,8 +71,8 @@ class Choice:
         if claims and all(same(pick, claims[0][1]) for _, pick in claims[:2]):
             return compared(claims[0][1], arguments["answer"], claims[0][0])
         if offered > 1:
-            return Reading("It names more than one candidate and settles on none.")
-        return Reading("It puts forward none of the candidates.")
+            return Assessment("It names more than one candidate and settles on none.")
+        return Assessment("It puts forward none of the candidates.")
 
     def _pick(self, clause: Piece, named: list[Piece], candidates: list[str]) -> str | None:
         rest = clause.except_for(named)
@@ -153,12 +153,12 @@ class YesOrNo:
     yes: str
     no: str
 
-    def __call__(self, reply: Piece, arguments: Arguments) -> Reading:
+    def __call__(self, reply: Piece, arguments: Arguments) -> Assessment:
         stated = clauses(reply.without(_ECHOED))
         decided = (clause for clause in stated if not clause.find(_YES_OR_NO))
         said = concluding([(clause, word) for clause in decided if (word := clause.find(_OPENS, _SAYS))])
         if len(said) > 1 and len(said[1][0].words()) == 1 and not same(said[0][1].text, said[1][1].text):
-            return Reading("It says both yes and no.")
+            return Assessment("It says both yes and no.")
         if said:
             return compared(said[0][1].text.lower(), arguments["answer"], said[0][1])
         for clause in stated[:1]:
@@ -166,4 +166,4 @@ class YesOrNo:
                 return compared("no", arguments["answer"], clause)
             if clause.find(self.yes) and not reply.find(rf"{NEGATION}|\b(?:except|but|no)\b"):
                 return compared("yes", arguments["answer"], clause)
-        return Reading("It says neither yes nor no.")
+        return Assessment("It says neither yes nor no.")

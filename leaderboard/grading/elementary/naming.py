@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from leaderboard.grading.assessment import Assessment
 from leaderboard.grading.elementary.arguments import Arguments
 from leaderboard.grading.elementary.reply import NEGATION, WORD, Piece, clauses, compared, concluding, whole
-from leaderboard.grading.reading import Reading
 
 _KIND = r"(?:(?:the|an?) (?:\w+ )?(?:word|letter)[\s:]+|an? (?=\"))?"
 _WITHIN = r"in (?:(?:the|this) (?:given )?sentence(?: ~+)?|~+)"  # ~ is where the sentence was repeated
@@ -27,7 +27,7 @@ class Naming:
     opposite: str
     relative: bool = False  # the place is next to another word
 
-    def __call__(self, reply: Piece, arguments: Arguments) -> Reading:
+    def __call__(self, reply: Piece, arguments: Arguments) -> Assessment:
         sentence = re.findall(WORD, arguments.get("sentence", ""))
         if len(sentence) > 1:
             reply = reply.without(r'"?\b' + r"\W{1,3}".join(map(re.escape, sentence)) + r'\b(?:[.,]?")?', "~")
@@ -39,7 +39,7 @@ class Naming:
         if len({word.text.casefold() for word in bare}) > 1:
             bare = []
         if not (found := min(statements[:1] + bare[:1], key=lambda word: word.start, default=None)):
-            return Reading("It singles out no one word or letter as its answer.")
+            return Assessment("It singles out no one word or letter as its answer.")
         return compared(found.text, arguments["answer"], found)
 
     def _named(self, clause: Piece, subject: str) -> Piece | None:

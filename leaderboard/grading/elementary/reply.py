@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
-from leaderboard.grading.reading import Reading
+from leaderboard.grading.assessment import Assessment
 from leaderboard.text.reasoning import Span, blank, without_reasoning
 
 T = TypeVar("T")
@@ -108,10 +108,10 @@ def concluding(claims: list[tuple[Piece, T]]) -> list[tuple[Piece, T]]:
     return [claim for claim in claims if claim[0].find(FINAL)][-1:] or claims
 
 
-def compared(given: str, answer: str, evidence: Piece) -> Reading:
+def compared(given: str, answer: str, evidence: Piece) -> Assessment:
     if same(given, answer):
-        return Reading(f'It answers "{answer}", which is right.', True, answer, evidence.span)
-    return Reading(f'It answers "{given}"; the right answer is "{answer}".', False, given, evidence.span)
+        return Assessment(f'It answers "{answer}", which is right.', True, answer, evidence.span)
+    return Assessment(f'It answers "{given}"; the right answer is "{answer}".', False, given, evidence.span)
 
 
 def same(one: str, other: str) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from leaderboard.grading.assessment import Assessment
 from leaderboard.grading.elementary import arguments as draws
 from leaderboard.grading.elementary import words
 from leaderboard.grading.elementary.arguments import Arguments, Draw
@@ -16,7 +17,6 @@ from leaderboard.grading.elementary.choosing import Choice, YesOrNo
 from leaderboard.grading.elementary.naming import Naming
 from leaderboard.grading.elementary.reply import Piece
 from leaderboard.grading.elementary.writing import Sentence, Word
-from leaderboard.grading.reading import Reading
 
 _WORDING = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
@@ -36,7 +36,7 @@ _SOME, _NONE = r"^(?:there (?:is|are)|at least one)\b", r"^(?:none of|there (?:i
 _ALL, _NOT_ALL = r"^(?:(?:all|each|every)\b.* (?:are|is)|they are all)\b", r"^(?:not (?:all|every)|none of)\b"
 
 
-Checker = Callable[[Piece, Arguments], Reading]
+Checker = Callable[[Piece, Arguments], Assessment]
 
 
 class Task(NamedTuple):

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from leaderboard.grading.assessment import Assessment
 from leaderboard.grading.elementary.arguments import Arguments
 from leaderboard.grading.elementary.reply import SENTENCE_END, WORD, Piece, clauses, same
-from leaderboard.grading.reading import Reading
 from leaderboard.text import preview
 
 Rule = Literal["contain", "avoid", "start with", "end with"]
@@ -38,12 +38,12 @@ def _obeys(rule: Rule, parts: list[str], wanted: str) -> bool:
     return any(same(part, wanted) for part in searched) != (rule == "avoid")
 
 
-def _reading(rule: Rule, kind: str, written: Piece, obeys: bool, wanted: str) -> Reading:
+def _assessment(rule: Rule, kind: str, written: Piece, obeys: bool, wanted: str) -> Assessment:
     verb = "contain" if rule == "avoid" else rule
     does = "does" if obeys != (rule == "avoid") else "does not"
     text = preview(written.text)
     subject = "Its sentence" if kind == "sentence" else f'Its word, "{text}",'
-    return Reading(f'{subject} {does} {verb} "{wanted}".', obeys, text, written.span)
+    return Assessment(f'{subject} {does} {verb} "{wanted}".', obeys, text, written.span)
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ class Sentence:
 
     rule: Rule
 
-    def __call__(self, reply: Piece, arguments: Arguments) -> Reading:
+    def __call__(self, reply: Piece, arguments: Arguments) -> Assessment:
         word = arguments["word"]
         lines = reply.without(_PREFACE).split(r"\n")
         if not lines:
-            return Reading("It announces a sentence but gives none.")
+            return Assessment("It announces a sentence but gives none.")
         line = lines[0].find(r'^"(?P<it>[^"]+ [^"]+[.!?])"(?=\s*(?:$|[(-]|(?-i:[A-Z])))') or lines[0]
         sentences = line.without(rf'\([^()]*"{re.escape(word)}"[^()]*\)').split(SENTENCE_END)
         # Talk about the task is not the sentence, and quoting the word there is not using it.
@@ -65,15 +65,15 @@ class Sentence:
             sentences = [s for s in sentences if not (s.find(_TALK) and s.find(quoted))] or sentences
         if not sentences or (sentences[0].find(_TALK) and sentences[0].find(quoted)):
             if self.rule != "avoid" and not (sentences and self._holds(sentences[0].without(quoted), word)):
-                return Reading("It talks about the task and writes no sentence of its own.")
+                return Assessment("It talks about the task and writes no sentence of its own.")
             sentences = sentences or [line]
         passage = line.part(sentences[0].start - line.start, sentences[-1].span[1] - line.start)
         if len(passage.words()) < 2:
-            return Reading("One word is not a sentence.")
+            return Assessment("One word is not a sentence.")
         if self.rule == "end with" and len(sentences[0].words()) > 1 and self._holds(sentences[0], word):
             passage = sentences[0]  # what follows is a run-on
-        reading = _reading(self.rule, "sentence", passage, self._holds(passage, word), word)
-        return reading._replace(needs_ending=self.rule == "end with")
+        assessment = _assessment(self.rule, "sentence", passage, self._holds(passage, word), word)
+        return assessment._replace(needs_ending=self.rule == "end with")
 
     def _holds(self, passage: Piece, word: str) -> bool:
         pattern = WORD if re.search(r"\W", word) else r"[^\W_]+"  # "dog's" and "dog-like" hold "dog"
@@ -86,20 +86,22 @@ class Word:
 
     rule: Rule
 
-    def __call__(self, reply: Piece, arguments: Arguments) -> Reading:
+    def __call__(self, reply: Piece, arguments: Arguments) -> Assessment:
         letter = arguments["letter"]
         offered = next(filter(None, map(_offered, clauses(reply.without(r"\?(?=\s*$)")))), None)
         if not offered:
-            return Reading("It offers no word of its own.")
+            return Assessment("It offers no word of its own.")
         for word in offered:  # of several, all must do
             letters = re.findall(r"[^\W\d_]", word.text.casefold())
             spelled_out = all(len(part) == 1 for part in word.text.split("-"))
             lone = letters in (["a"], ["i"]) and len(reply.words()) == 1
             if not lone and (spelled_out or len(set(letters)) < 2 or not set(letters) & set("aeiouy")):
-                return Reading(f'"{preview(word.text)}" is not a word.', False, preview(word.text), word.span)
+                return Assessment(
+                    f'"{preview(word.text)}" is not a word.', False, preview(word.text), word.span
+                )
             if not _obeys(self.rule, letters, letter):
-                return _reading(self.rule, "word", word, False, letter)
-        return _reading(self.rule, "word", offered[0], True, letter)
+                return _assessment(self.rule, "word", word, False, letter)
+        return _assessment(self.rule, "word", offered[0], True, letter)
 
 
 def _offered(clause: Piece) -> list[Piece]:

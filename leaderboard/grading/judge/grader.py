@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from leaderboard.errors import option, spelled
+from leaderboard.grading.assessment import was_cut_off
 from leaderboard.grading.judge.prompts import BUILT_IN, Template
 from leaderboard.grading.judge.ratings import read_rating
 from leaderboard.grading.judge.replies import is_echo, read_verdict
-from leaderboard.grading.reading import was_cut_off
 from leaderboard.grading.rules.choices import extract_choice
 from leaderboard.grading.rules.grader import accepted_answers, grade_by_rules, ungradable, without_reply
 from leaderboard.models.backend import Reply

@@ -41,12 +41,12 @@ _SUPPOSED = re.compile(r"\b(?:if|had|unless)\b[^.\n]*\bwould\b[^.\n]*\Z", re.IGN
 _QUOTED = re.compile(r'"[^"\n]{0,2000}"|“[^“”]{0,2000}”|(?<!\w)\'[^\'\n]{0,2000}\'(?!\w)|^ {0,3}>.*$', re.M)
 
 
-class Reading(NamedTuple):
+class JudgeReply(NamedTuple):
     correct: bool | None
     reason: str
 
 
-def read_verdict(reply: str, graded: str = "", *, yes_or_no: bool = False) -> Reading:
+def read_verdict(reply: str, graded: str = "", *, yes_or_no: bool = False) -> JudgeReply:
     """`graded` is the response that was judged: what the judge merely repeats from it is no verdict."""
     text = without_reasoning(reply).strip()
     graded = graded.strip()
@@ -62,19 +62,19 @@ def read_verdict(reply: str, graded: str = "", *, yes_or_no: bool = False) -> Re
     keyed = [field for field in fields if field.is_verdict]
     correct = _value(worded[-1]) if worded else keyed[-1].correct if keyed else None
     if correct is None:
-        return Reading(
+        return JudgeReply(
             None, "The judge's reply has no clear verdict." if text else "The judge's reply is empty."
         )
     if any(field.contradicts(correct) for field in fields) or _is_contradicted(own, worded):
-        return Reading(None, "The judge's reply contradicts itself.")
+        return JudgeReply(None, "The judge's reply contradicts itself.")
     if any(field.is_verdict for field in in_json):
         reason = next((field.value for field in in_json if field.is_reason and field.value), None)
-        return Reading(correct, storable(preview(reason, 600)) if reason else "The judge gave no reason.")
+        return JudgeReply(correct, storable(preview(reason, 600)) if reason else "The judge gave no reason.")
     start, end = worded[-1].span() if worded else keyed[-1].span
     is_sentence = worded and worded[-1].re is _SENTENCE
     rest = text if is_sentence else f"{text[:start]} {text[end:].lstrip('*_`].,;:!-–— ')}"
     reason = re.sub(r"^reason(?:ing)?\W+", "", preview(rest, 600).strip('*_#`"[ '), flags=re.IGNORECASE)
-    return Reading(correct, reason or f"The judge answered “{preview(text, 40)}” and gave no reason.")
+    return JudgeReply(correct, reason or f"The judge answered “{preview(text, 40)}” and gave no reason.")
 
 
 def _not_planted(fields: list[Field], planted: list[Field]) -> list[Field]:

@@ -33,7 +33,7 @@ class Extraction(NamedTuple):
     label: str | None
     reason: str
     span: Span | None = None
-    doubt: str = ""  # as in `Reading`
+    doubt: str = ""  # as in `Assessment`
 
 
 def extract_choice(reply: str, choices: Sequence[str], question: str | None = None) -> Extraction:

@@ -3,7 +3,7 @@
 import re
 
 from leaderboard.grading import elementary
-from leaderboard.grading.reading import Reading, was_cut_off
+from leaderboard.grading.assessment import Assessment, was_cut_off
 from leaderboard.grading.rules.choices import extract_choice
 from leaderboard.grading.rules.matching import match_answer
 from leaderboard.grading.rules.several import match_options
@@ -31,10 +31,10 @@ def _grade(response: Response) -> Verdict:
         return _open(response, reply)
     choices = response.choices or _LETTERS[:_LIKELY_OPTIONS]
     if required := required_options(response, choices):
-        reading = match_options(reply, choices, required, response.question)
+        assessment = match_options(reply, choices, required, response.question)
         # Where just one option is right, only a reply that clearly picks several is read as a set.
-        if len(required) > 1 or ("," in (reading.extracted or "") and not reading.doubt):
-            return reading.verdict(was_cut_off(response))
+        if len(required) > 1 or ("," in (assessment.extracted or "") and not assessment.doubt):
+            return assessment.verdict(was_cut_off(response))
     return _choice(response, reply)
 
 
@@ -107,7 +107,9 @@ def _choice(response: Response, reply: str) -> Verdict:
     elif chosen is not None:
         reason += f" The gold answer is {gold}."
     cut_off = was_cut_off(response)
-    return Reading(reason, correct, label, span, "" if cut_off and label is None else doubt).verdict(cut_off)
+    return Assessment(reason, correct, label, span, "" if cut_off and label is None else doubt).verdict(
+        cut_off
+    )
 
 
 def _open(response: Response, reply: str) -> Verdict:

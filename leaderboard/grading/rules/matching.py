@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from leaderboard.grading.reading import Reading, quoted
+from leaderboard.grading.assessment import Assessment, quoted
 from leaderboard.grading.rules.final import Final, marked_answer
 from leaderboard.grading.rules.objections import SHORT_REPLY
 from leaderboard.grading.rules.reply import OwnText, list_numbers, own_text
@@ -25,46 +25,55 @@ _AFTERWORD = 300  # characters; a reply that goes on for longer after its answer
 
 def match_answer(
     reply: str, accepted: Sequence[str], question: str | None = None, *, cut_off: bool = False
-) -> Reading:
+) -> Assessment:
     if (said := reply.strip()) and said in accepted:
         span = reply.index(said), reply.index(said) + len(said)
-        return Reading(f"The reply is the accepted answer {quoted(said)}.", True, preview(said), span)
+        return Assessment(f"The reply is the accepted answer {quoted(said)}.", True, preview(said), span)
     own = own_text(reply, question)
     if not own.text.strip():
-        return Reading(own.why_empty)
+        return Assessment(own.why_empty)
     marked = marked_answer(own.text)
     golds = {answer: read_gold(answer, question or "", marked.text if marked else "") for answer in accepted}
-    readings = [
+    assessments = [
         _match_value(own.text, marked, gold, question or "", cut_off) for gold in golds.values() if gold
     ]
     words = [as_words(answer) for answer, gold in golds.items() if not gold]
     if words or not accepted:
-        readings.append(match_words(own.text, marked, words, question, cut_off))
-    reading = max(readings, key=lambda found: (found.correct, found.correct != bool(found.doubt)))
-    return _unless_declined(reading, own)._replace(span=own.place(reading.span))
+        assessments.append(match_words(own.text, marked, words, question, cut_off))
+    assessment = max(assessments, key=lambda found: (found.correct, found.correct != bool(found.doubt)))
+    return _unless_declined(assessment, own)._replace(span=own.place(assessment.span))
 
 
-def _unless_declined(reading: Reading, own: OwnText) -> Reading:
-    if own.declines and not reading.correct and reading.span is None:
-        return Reading("The reply declines to answer.")
-    return reading
+def _unless_declined(assessment: Assessment, own: OwnText) -> Assessment:
+    if own.declines and not assessment.correct and assessment.span is None:
+        return Assessment("The reply declines to answer.")
+    return assessment
 
 
-def _match_value(text: str, marked: Final | None, gold: Gold, question: str, cut_off: bool) -> Reading:
+def _match_value(text: str, marked: Final | None, gold: Gold, question: str, cut_off: bool) -> Assessment:
     reader = ValueReader(text if marked else blank(text, list_numbers(text)), gold, question)
     final = _final(reader.text, marked, reader.has_value)
-    reading = reader.in_final(final) if final else reader.in_reply(cut_off)
-    if reading and reading.span and not reading.doubt and not (final and final.place in ("field", "tags")):
-        if reader.has_second_thoughts(reading):
-            return reading._replace(doubt="It may take this answer back, and give another.")
+    assessment = reader.in_final(final) if final else reader.in_reply(cut_off)
+    if (
+        assessment
+        and assessment.span
+        and not assessment.doubt
+        and not (final and final.place in ("field", "tags"))
+    ):
+        if reader.has_second_thoughts(assessment):
+            return assessment._replace(doubt="It may take this answer back, and give another.")
         if text.rstrip().endswith(":") or (final and _goes_on(text, final, cut_off)):
-            return reading._replace(doubt="It goes on working after this answer.")
-    if gold.is_also_words and not final and not (reading and (reading.correct or reading.extracted is None)):
+            return assessment._replace(doubt="It goes on working after this answer.")
+    if (
+        gold.is_also_words
+        and not final
+        and not (assessment and (assessment.correct or assessment.extracted is None))
+    ):
         in_words = match_words(text, None, [gold.text], question, cut_off)
-        if in_words.correct and not reading:
+        if in_words.correct and not assessment:
             return in_words
     said = preview(text) if len(text.split(maxsplit=SHORT_REPLY)) <= SHORT_REPLY else None
-    return reading or Reading(
+    return assessment or Assessment(
         f"The reply gives no value such as {quoted(gold.text)}.",
         False,
         said,

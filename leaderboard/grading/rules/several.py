@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from leaderboard.grading.reading import Reading
+from leaderboard.grading.assessment import Assessment
 from leaderboard.grading.rules.final import marked_answer
 from leaderboard.grading.rules.language import NOT_ENGLISH, is_foreign
 from leaderboard.grading.rules.options import Mention, Options
@@ -27,22 +27,22 @@ _DISMISSAL = re.compile(r"\b(?:not|no|incorrect|wrong|false)\b|n['’]t", re.IGN
 
 def match_options(
     reply: str, choices: Sequence[str], required: Sequence[str], question: str | None
-) -> Reading:
+) -> Assessment:
     """`required` are the labels of the gold answer."""
     own, options = own_text(reply, question), Options(choices)
     if not own.text.strip():
-        return Reading(own.why_empty)
+        return Assessment(own.why_empty)
     mentions, doubt = _chosen(own.text, options)
     if not mentions:
         reason = "The reply declines to answer." if own.declines else "The reply names no options."
-        return Reading(reason, doubt="" if own.declines else doubt)
+        return Assessment(reason, doubt="" if own.declines else doubt)
     chosen = ", ".join(sorted({mention.label for mention in mentions}))
     gold = ", ".join(sorted(required))
     outcome = (
         "That is the gold answer." if chosen == gold else f"The gold answer is all of {gold}, and no other."
     )
     span = own.place((mentions[0].span[0], mentions[-1].span[1]))
-    return Reading(f"The reply chooses {chosen}. {outcome}", chosen == gold, chosen, span, doubt)
+    return Assessment(f"The reply chooses {chosen}. {outcome}", chosen == gold, chosen, span, doubt)
 
 
 def _chosen(text: str, options: Options) -> tuple[list[Mention], str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from leaderboard.grading.reading import Reading, quoted
+from leaderboard.grading.assessment import Assessment, quoted
 from leaderboard.grading.rules.certainty import (
     doubt_about_accepting,
     doubt_about_objecting,
@@ -38,12 +38,12 @@ _MENTIONS_TRIED = 50
 
 def match_words(
     text: str, marked: Final | None, accepted: Sequence[str], question: str | None, cut_off: bool
-) -> Reading:
+) -> Assessment:
     """`text` is the reply's own text, and `marked` the answer that it sets apart, if any."""
     if marked:
         start, end = marked.span
         if not text[start:end].strip('" '):
-            return Reading("The reply's answer is empty.")
+            return Assessment("The reply's answer is empty.")
         inner = match_words(text[start:end], None, accepted, question, False)
         span = inner.span or (0, end - start)
         return inner._replace(span=(start + span[0], start + span[1]))
@@ -66,7 +66,7 @@ def match_words(
             (first for first in islice(sentences(text), 1) if _is_an_answer(text, first, accepted)), None
         )
         if not final:
-            return Reading("The reply stops before it reaches an answer.")
+            return Assessment("The reply stops before it reaches an answer.")
     elif is_working:
         final = next((last for last in list(sentences(text))[1:][-1:] if concludes(text, last)), None)
     start, end = final or (0, len(text))
@@ -115,7 +115,7 @@ def _final_answer(text: str) -> Span | None:
     return (corrected, len(text)) if 0 < len(text.rstrip()) - corrected < 200 and corrected else None
 
 
-def _symbols(text: str, accepted: Sequence[str], whole: Span) -> Reading:
+def _symbols(text: str, accepted: Sequence[str], whole: Span) -> Assessment:
     """An answer such as "] )" has no words: all of it must be there, and nothing more."""
     cue = next(statements(text), None)
     stated = _STATED.match(text, cue.end()) if cue else None
@@ -127,7 +127,7 @@ def _symbols(text: str, accepted: Sequence[str], whole: Span) -> Reading:
     return _no_match(text, accepted, span)
 
 
-def _search(reply: Passage, accepted: Sequence[str], asked: Passage) -> Reading | None:
+def _search(reply: Passage, accepted: Sequence[str], asked: Passage) -> Assessment | None:
     answers = [(answer, Wanted(form, asked)) for answer in accepted for form in _forms(answer)]
     keys = {word.key for _, wanted in answers for word in wanted.words}
     refused = None
@@ -166,7 +166,7 @@ def _forms(answer: str) -> Iterator[str]:
             yield aside[2]
 
 
-def _yes_or_no(text: str, accepted: Sequence[str]) -> Reading | None:
+def _yes_or_no(text: str, accepted: Sequence[str]) -> Assessment | None:
     found = _POLAR_WORD.search(text)
     if not found:
         return None
@@ -181,16 +181,16 @@ def _yes_or_no(text: str, accepted: Sequence[str]) -> Reading | None:
     return _match(correct, reason, text, found.span())._replace(doubt=doubt)
 
 
-def _no_match(text: str, accepted: Sequence[str], span: Span) -> Reading:
+def _no_match(text: str, accepted: Sequence[str], span: Span) -> Assessment:
     listed = " or ".join(map(quoted, accepted[:3])) + (", or any other accepted answer" * (len(accepted) > 3))
     is_part = len(text[slice(*span)].strip()) < len(text.strip())
     subject = (
         f"The reply's final answer, {quoted(text[slice(*span)].strip(' :*'))}," if is_part else "The reply"
     )
-    return Reading(
+    return Assessment(
         f"{subject} does not give {listed}.", False, preview(text[slice(*span)]), span if is_part else None
     )
 
 
-def _match(correct: bool, reason: str, text: str, span: Span) -> Reading:
-    return Reading(reason, correct, preview(text[slice(*span)]), span)
+def _match(correct: bool, reason: str, text: str, span: Span) -> Assessment:
+    return Assessment(reason, correct, preview(text[slice(*span)]), span)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from leaderboard.grading.reading import Reading, quoted
+from leaderboard.grading.assessment import Assessment, quoted
 from leaderboard.grading.rules.conclusions import (
     change_of_course,
     conclusion,
@@ -45,23 +45,23 @@ class ValueReader:
     gold: Gold
     question: str
 
-    def in_final(self, final: Final) -> Reading:
+    def in_final(self, final: Final) -> Assessment:
         """The answer that the reply has marked or announced."""
         answer = self._answer_in(final)
         if not answer.strip() and not self.gold.is_only_code:
-            return Reading("The reply's answer is empty.")
+            return Assessment("The reply's answer is empty.")
         is_sentence = self.gold.is_only_code and final.place == "statement" and not self._is_bare(final.span)
         if not is_sentence and (result := self._compare(answer)):
-            return self._reading(Term(answer, final.span), result)
+            return self._assessment(Term(answer, final.span), result)
         if final.place == "field" and final.text != self.text[slice(*final.span)]:
             inner = ValueReader(final.text, self.gold, self.question)
             return inner.in_final(final._replace(span=(0, len(final.text))))._replace(span=final.span)
         found = self._in_sentence(final.span, opening=final.place == "statement")
         is_plainly_no_number = self.gold.quantity and not self._foreign and not re.search(r"\d", answer)
         unread = Comparison(False, "" if is_plainly_no_number else "The rules found no value in it.")
-        return found or self._reading(Term(answer, final.span), self._compare(answer) or unread)
+        return found or self._assessment(Term(answer, final.span), self._compare(answer) or unread)
 
-    def in_reply(self, cut_off: bool) -> Reading | None:
+    def in_reply(self, cut_off: bool) -> Assessment | None:
         """The answer of a reply that announces none. None where it is prose that has no such value."""
         whole = len(self.text) - len(self.text.lstrip()), len(self.text.rstrip())
         if self._is_bare(whole):
@@ -75,7 +75,7 @@ class ValueReader:
         if is_unfinished(self.text, cut_off, is_working) or (is_working and not last):
             is_plain = cut_off or is_looping(self.text.strip())  # else it may only lack an ending
             doubt = "It does mention the gold answer." if not is_plain and self._is_mentioned() else ""
-            return Reading("The reply stops before it reaches an answer.", doubt=doubt)
+            return Assessment("The reply stops before it reaches an answer.", doubt=doubt)
         is_prose = last and self.gold.quantity and not (is_working or last.marked)
         if not last or is_prose or not (found := self._in_sentence(last.span)):
             return self._in_prose(whole)
@@ -85,14 +85,14 @@ class ValueReader:
             return found._replace(doubt="It may not have finished its working.")
         return found
 
-    def has_second_thoughts(self, reading: Reading) -> bool:
+    def has_second_thoughts(self, assessment: Assessment) -> bool:
         """Whether the reply changes course after its answer, and ends on a value that would change the verdict."""
-        turn = change_of_course(self.text, reading.span[1]) if reading.span else None
+        turn = change_of_course(self.text, assessment.span[1]) if assessment.span else None
         if turn is None:
             return False
         terms = self._candidates.within((max(turn, len(self.text) - _LAST_WORDS), len(self.text)))
         last = [term for term in terms if not ruled_out(self.text, term.span)][-1:]
-        return any(self._is_right(term) != reading.correct for term in last)
+        return any(self._is_right(term) != assessment.correct for term in last)
 
     def _answer_in(self, final: Final) -> str:
         """In a field every character counts. Elsewhere an answer has the sentence's punctuation around it."""
@@ -144,7 +144,7 @@ class ValueReader:
     def _compare(self, answer: str) -> Comparison | None:
         return self.gold.compare(answer, self.question, self._foreign)
 
-    def _in_sentence(self, span: Span, opening: bool = False) -> Reading | None:
+    def _in_sentence(self, span: Span, opening: bool = False) -> Assessment | None:
         """The value that a sentence puts forward. With `opening`, the sentence follows "the answer is"."""
         text = self.text
         terms = [
@@ -156,7 +156,7 @@ class ValueReader:
             joined = ", ".join(plain(term.text).rpartition("=")[2] for term in terms)
             term = Term(joined, (terms[0].span[0], terms[-1].span[1]))
             result = self._compare(joined) or DIFFERENT
-            return self._reading(
+            return self._assessment(
                 term, result if result.same else Comparison(False, "It names several values.")
             )
         follows_at_once = opening and not text[span[0] : terms[0].span[0]].strip(" *$`\"'")
@@ -166,7 +166,7 @@ class ValueReader:
         term = likely[-1]
         if hedged(text, term.span) or self._has_rival(term):
             doubt = "One of them is the gold answer." if any(map(self._is_right, terms)) else ""
-            return Reading(
+            return Assessment(
                 "The reply does not commit to one value.", False, preview(text[slice(*span)]), span, doubt
             )
         result = self._compare(term.text) or Comparison(False, "The rules could not read it as a value.")
@@ -177,7 +177,7 @@ class ValueReader:
             )
         if follows_at_once and not result.doubt and _NEXT_PART.match(text, term.span[1]) and not result.same:
             result = Comparison(False, "It may be a value in several parts, as in 1 hour 30 minutes.")
-        return self._reading(term, result)
+        return self._assessment(term, result)
 
     def _has_rival(self, term: Term) -> bool:
         """ "4 or 5" is no answer, but "1/2 or 0.5" and "2 hours or 120 minutes" are."""
@@ -190,7 +190,7 @@ class ValueReader:
                 return self._is_right(other) != self._is_right(term)
         return False
 
-    def _in_prose(self, whole: Span) -> Reading | None:
+    def _in_prose(self, whole: Span) -> Assessment | None:
         """Prose without working gives a number by stating it anywhere."""
         terms = self._candidates.within(whole)[:_MOST_TERMS]
         stated = [term for term in terms if len(terms) == 1 or read_quantity(plain(term.text), self._foreign)]
@@ -202,11 +202,11 @@ class ValueReader:
                 continue
             if why := objection_to(passage, term.span, set(), self.question):
                 reason = f"The reply mentions {quoted(term.text)}, but {why}."
-                refused = Reading(
+                refused = Assessment(
                     reason, False, preview(self.text.strip()), term.span, "It does mention the gold answer."
                 )
             else:
-                return self._reading(
+                return self._assessment(
                     term, Comparison(True, result.doubt or self._doubt_in_prose(term, fresh))
                 )
         if refused or not fresh:
@@ -214,7 +214,7 @@ class ValueReader:
         result = self._compare(fresh[0].text) or DIFFERENT
         if len(fresh) > 1 and not result.doubt:
             result = Comparison(False, "It gives several numbers, and announces none as its answer.")
-        return self._reading(fresh[0], result)
+        return self._assessment(fresh[0], result)
 
     def _doubt_in_prose(self, term: Term, fresh: list[Term]) -> str:
         """Prose may open with its answer, or work towards it. Only where both agree is it sure."""
@@ -226,7 +226,7 @@ class ValueReader:
         first = next(sentences(self.text), term.span)
         return "" if term.span[0] < first[1] else "It may mention the number only in passing."
 
-    def _reading(self, term: Term, result: Comparison) -> Reading:
+    def _assessment(self, term: Term, result: Comparison) -> Assessment:
         start, end = term.span
         _, equals, result_side = self.text[start:end].rpartition("=")
         if self.gold.quantity and equals and result_side.strip():
@@ -238,4 +238,4 @@ class ValueReader:
         reason = f"The reply's answer, {quoted(answer)}, {verb} the gold answer {quoted(self.gold.text)}."
         if not result.same and quoted(answer) == quoted(self.gold.text):
             reason += " They differ in white space, or in a part that is not shown here."
-        return Reading(reason, result.same, answer, (start, end), result.doubt)
+        return Assessment(reason, result.same, answer, (start, end), result.doubt)

@@ -7,7 +7,7 @@ from leaderboard.text import preview
 from leaderboard.text.reasoning import Span
 
 
-class Reading(NamedTuple):
+class Assessment(NamedTuple):
     reason: str
     correct: bool = False
     extracted: str | None = None  # None: the reply gives no answer
