@@ -1,28 +1,66 @@
 """Marksheet: an LLM leaderboard that shows its work.
 
-The names in `__all__` are the public interface; every module is internal. They load on first use, so that
-`leaderboard --help` does not wait for pandas.
+The names in `__all__` are the public interface; every module is internal.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 from leaderboard.errors import LeaderboardError
 
-_ACTIONS = [
-    *("import_results", "fetch", "run", "grade", "convert", "rank", "gap", "robustness"),
-    *("explain", "judges", "claims", "export", "audit", "sql", "remove", "rename", "correct"),
+__version__ = "0.2.0"
+__all__ = [
+    "LeaderboardError",
+    "audit",
+    "claims",
+    "compare",
+    "convert",
+    "correct",
+    "explain",
+    "export",
+    "fetch",
+    "gap",
+    "grade",
+    "import_results",
+    "judges",
+    "publish",
+    "rank",
+    "remove",
+    "rename",
+    "robustness",
+    "run",
+    "sql",
 ]
-# Each is defined in the module that has its name, in this package.
-_FUNCTIONS = dict.fromkeys(_ACTIONS, "actions") | {"compare": "present.comparing", "publish": "site"}
-__all__ = ["LeaderboardError", *_FUNCTIONS]
 
+if TYPE_CHECKING:
+    from leaderboard.actions.audit import audit
+    from leaderboard.actions.claims import claims
+    from leaderboard.actions.convert import convert
+    from leaderboard.actions.correct import correct
+    from leaderboard.actions.explain import explain
+    from leaderboard.actions.export import export
+    from leaderboard.actions.fetch import fetch
+    from leaderboard.actions.gap import gap
+    from leaderboard.actions.grade import grade
+    from leaderboard.actions.import_results import import_results
+    from leaderboard.actions.judges import judges
+    from leaderboard.actions.rank import rank
+    from leaderboard.actions.remove import remove
+    from leaderboard.actions.rename import rename
+    from leaderboard.actions.robustness import robustness
+    from leaderboard.actions.run import run
+    from leaderboard.actions.sql import sql
+    from leaderboard.present.comparing.compare import compare
+    from leaderboard.site.publish import publish
+else:
+    # A function loads on first use, so that `leaderboard --help` does not wait for pandas. Type checkers must not
+    # see `__getattr__`, or they would accept any name.
+    _PACKAGES = {"compare": "present.comparing", "publish": "site"}
 
-def __getattr__(name: str) -> Any:
-    if name not in _FUNCTIONS:
-        raise AttributeError(f"module 'leaderboard' has no attribute {name!r}")
-    return getattr(import_module(f"leaderboard.{_FUNCTIONS[name]}.{name}"), name)
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'leaderboard' has no attribute {name!r}")
+        return getattr(import_module(f"leaderboard.{_PACKAGES.get(name, 'actions')}.{name}"), name)
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__():
+        return [*__all__, "__version__"]

@@ -3,9 +3,11 @@
 import io
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from leaderboard import __version__
 from leaderboard.cli.flag_groups import expanded
 from leaderboard.cli.output import complain, notes_of
 from leaderboard.errors import LeaderboardError
@@ -35,6 +37,20 @@ COMMANDS: dict[str, str] = {
 }
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"Marksheet {__version__}")
+        raise typer.Exit
+
+
+def _common_flags(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """The flags that come before a command's name."""
+
+
 def build() -> typer.Typer:
     app = typer.Typer(
         help="Marksheet: an LLM leaderboard that shows its work.",
@@ -42,16 +58,22 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback()(lambda: None)
+    app.callback()(_common_flags)
     for name, target in COMMANDS.items():
         module, function = target.split(":")
         app.command(name)(expanded(getattr(import_module(f"leaderboard.cli.{module}"), function)))
     return app
 
 
+def _set_encoding(stream: object) -> None:
+    """Write UTF-8 to a file or a pipe. A terminal keeps its encoding, and gets escapes for what that lacks."""
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal or pipe may not take every character
+    _set_encoding(sys.stdout)
+    _set_encoding(sys.stderr)
     try:
         arguments = None if sys.argv[1:] else ["--help"]
         sys.exit(build()(arguments, prog_name="leaderboard", standalone_mode=False) or 0)

@@ -100,4 +100,4 @@ def test_output_that_takes_only_ascii_loses_no_report(db, monkeypatch):
     store(db, run("São", [1]), run("b", [1]))
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     done = subprocess.run([sys.executable, "-m", "leaderboard", "rank"], capture_output=True, check=True)
-    assert rb"S\xe3o" in done.stdout
+    assert "São".encode() in done.stdout
