@@ -75,7 +75,7 @@ _OURS = _TIMED.format(
 from pathlib import Path
 import leaderboard.formats.walk
 from leaderboard.analysis.import_report import import_and_report
-from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.options import ReadOptions
 from leaderboard.store.database import Database
 db = Database(Path(sys.argv[1] + ".duckdb"))""",
     work="import_and_report(db, [Path(sys.argv[1])], ReadOptions())",

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules
 from leaderboard.actions.import_results.job import GRADING
-from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.judge.grader import Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template

@@ -19,12 +19,7 @@ def option(keyword: str) -> str:
     return f"{_OPEN}{keyword}{_CLOSE}"
 
 
-COMMAND = option("command")  # stands for the command as the user gave it, before further options
-
-
 def flag(keyword: str) -> str:
-    if keyword == "command":
-        return "leaderboard import ..."
     return "--" + _FLAGS.get(keyword, keyword).replace("_", "-")
 
 

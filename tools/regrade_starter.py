@@ -6,7 +6,7 @@ from pathlib import Path
 
 import leaderboard
 from leaderboard.actions.import_results.job import GRADING, ingest
-from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.paths import DATA_DIR

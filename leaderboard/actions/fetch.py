@@ -9,9 +9,9 @@ from leaderboard.actions import starter
 from leaderboard.actions.import_results import imported_runs
 from leaderboard.actions.import_results.report import ImportReport, import_and_report
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.fetching import hosts
 from leaderboard.formats.fetching.catalogue import CATALOGUE, STARTER, find_entry
+from leaderboard.formats.options import ReadOptions
 from leaderboard.paths import Location
 from leaderboard.records import Progress
 from leaderboard.store import reads
@@ -66,7 +66,7 @@ def fetch_and_report(
         return ImportReport(starter.load(db))
     copy = hosts.local_copy(entry, progress or (lambda *_: None)) if source is None else Path(source)
     report = import_and_report(
-        db, [copy], ReadOptions(files=entry.files), replace=replace, yes=yes, progress=progress
+        db, [copy], ReadOptions(files=entry.files, replace=replace), yes=yes, progress=progress
     )
     if not report.summary.read:
         raise LeaderboardError(report.summary.failed[0])

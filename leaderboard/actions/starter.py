@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from leaderboard.actions.import_results.job import ImportSummary, importing
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.options import ReadOptions
 from leaderboard.paths import DATA_DIR
 from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import shlex
 import sys
 from collections.abc import Callable
+from inspect import Parameter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 from typer import Argument, Exit, Option, confirm
 
 from leaderboard.cli import options, output
+from leaderboard.cli.flag_groups import Flags
 from leaderboard.errors import flag
+from leaderboard.formats.base import column_map
+from leaderboard.formats.options import OPTIONS, ImportOption, Kind, ReadOptions
 from leaderboard.text import printable
 
 if TYPE_CHECKING:
@@ -22,31 +25,37 @@ if TYPE_CHECKING:
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before deleting reviews of replaced replies.")]
 
 
+_TYPES: dict[Kind, Any] = {
+    "text": str | None,
+    "number": float | None,
+    "switch": bool,
+    "file": Path | None,
+    "pairs": list[str] | None,
+}
+
+
+class _ImportFlags(Flags):
+    @classmethod
+    def parameters(cls) -> list[Parameter]:
+        return list(map(_parameter, OPTIONS))
+
+
+def _parameter(declared: ImportOption) -> Parameter:
+    accepted = Literal[declared.choices] | None if declared.choices else _TYPES[declared.kind]
+    text = declared.help.text + " Repeatable." * (declared.kind == "pairs")
+    return Parameter(
+        declared.keyword,
+        Parameter.KEYWORD_ONLY,
+        annotation=Annotated[
+            accepted, Option(flag(declared.keyword), help=text, metavar=declared.help.shape)
+        ],
+        default=False if declared.kind == "switch" else None,
+    )
+
+
 def import_files(
     paths: Annotated[list[Path], Argument(help="Files, folders and archives.", show_default=False)],
-    benchmark: Annotated[str | None, Option(help="The board to put the results on.")] = None,
-    model: Annotated[str | None, Option(help="The model, where the file does not name it.")] = None,
-    dataset: Annotated[str | None, Option(help="The dataset, where the file does not name it.")] = None,
-    format: Annotated[
-        Literal["mcq", "open"] | None, Option(help="The format, where the file leaves it open.")
-    ] = None,
-    method: Annotated[str | None, Option(help="The prompting method, such as zero-shot.")] = None,
-    label: Annotated[str | None, Option(help="Tells this run from one that is otherwise the same.")] = None,
-    columns: options.Columns = None,
-    metric: Annotated[str | None, Option(help="Which of a log's metrics is primary.")] = None,
-    threshold: Annotated[float | None, Option(help="A partial score of at least this is correct.")] = None,
-    scale: Annotated[
-        str | None,
-        Option(metavar="LOW:HIGH", help="The scores' own scale, such as 1:10. Where lower is better, 100:0."),
-    ] = None,
-    questions: Annotated[
-        Path | None, Option(help="A table of questions, gold answers and tags, to join by id.")
-    ] = None,
-    repeats: Annotated[
-        Literal["trials"] | None, Option(help="A question that comes again in a run is another trial.")
-    ] = None,
-    wide: Annotated[bool, Option("--wide", help="The table has a column for each model.")] = False,
-    replace: Annotated[bool, Option("--replace", help="Overwrite these datasets of a stored run.")] = False,
+    flags: _ImportFlags,
     yes: Yes = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Read and check, but store nothing.")] = False,
     db: options.Db = None,
@@ -57,32 +66,11 @@ def import_files(
     """
     from leaderboard.actions import Database
     from leaderboard.actions.import_results.report import import_and_report
-    from leaderboard.formats.base import ReadOptions, column_map
 
-    given = ReadOptions(
-        benchmark=benchmark,
-        model=model,
-        dataset=dataset,
-        format=format,
-        method=method,
-        label=label,
-        columns=column_map(columns),
-        metric=metric,
-        threshold=threshold,
-        scale=scale,
-        questions=questions,
-        repeats=repeats,
-        wide=wide,
-    )
+    given = cast(ReadOptions, {**flags, "columns": column_map(flags["columns"])})
     with output.staged_progress() as progress:
         report = import_and_report(
-            Database(db),
-            paths,
-            given,
-            replace=replace,
-            yes=yes or asking(progress),
-            dry_run=dry_run,
-            progress=progress,
+            Database(db), paths, given, yes=yes or asking(progress), dry_run=dry_run, progress=progress
         )
     show_report(report)
 
@@ -96,17 +84,16 @@ def asking(progress: Progress) -> Callable[[str], bool]:
 
 
 def show_report(report: ImportReport) -> None:
-    """Exits with status 2 if a source failed."""
-    print_report(report, sys.argv[1:])
+    """Print the report, and exit with status 2 if a source failed."""
+    print_report(report)
     if report.summary.failed:
         raise Exit(2)
 
 
-def print_report(report: ImportReport, command: list[str]) -> None:
-    """A refusal may show `command` again, with further flags."""
+def print_report(report: ImportReport) -> None:
     from leaderboard.present.imports import failures, headline, runs_table, sections
 
-    summary, typed = report.summary, shlex.join(["leaderboard", *command])
+    summary = report.summary
     if summary.read:
         output.say(headline(summary))
     if summary.runs:
@@ -114,5 +101,5 @@ def print_report(report: ImportReport, command: list[str]) -> None:
         output.table(runs_table(summary))
     for title, lines in sections(report).items():
         output.say("\n- ".join([f"\n{title}:", *lines]))
-    for message in failures(summary, lambda keyword: typed if keyword == "command" else flag(keyword)):
+    for message in failures(summary):
         output.complain(message)

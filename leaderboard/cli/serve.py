@@ -65,13 +65,13 @@ def _import(paths: list[Path], db: Path | None) -> str | None:
     """The board of the first run. A file that fails is reported, and stops the command only if all do."""
     from leaderboard.actions import Database
     from leaderboard.actions.import_results.report import import_and_report
-    from leaderboard.formats.base import ReadOptions
+    from leaderboard.formats.options import ReadOptions
 
     with output.staged_progress() as progress:
         report = import_and_report(
             Database(db), paths, ReadOptions(), yes=asking(progress), progress=progress
         )
-    print_report(report, ["import", *map(str, paths), *(["--db", str(db)] if db else [])])
+    print_report(report)
     if not report.summary.read:
         raise Exit(2)
     return next((key.benchmark for key in report.summary.runs), None)

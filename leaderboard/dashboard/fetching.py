@@ -9,9 +9,8 @@ from leaderboard.dashboard.page import Page
 from leaderboard.dashboard.uploading import progress_bar
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.fetching.catalogue import find_entry
-from leaderboard.present.imports import headline
+from leaderboard.present.imports import headline, on_page
 from leaderboard.present.markup import badge, caption, heading, join, link, notice, source_link, strong, tag
-from leaderboard.present.phrases import on_page
 from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.urls import HOME
 

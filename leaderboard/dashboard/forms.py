@@ -8,8 +8,8 @@ import streamlit as st
 from leaderboard.dashboard import access
 from leaderboard.dashboard.page import NothingToShow, Page
 from leaderboard.errors import LeaderboardError, spelled
+from leaderboard.present.imports import control_name, on_page
 from leaderboard.present.markup import notice
-from leaderboard.present.phrases import control_name, on_page
 
 Signer = Callable[[], tuple[str, str]]  # gives a name and a reason
 LONGEST_NAME, LONGEST_NOTE = 80, 2000

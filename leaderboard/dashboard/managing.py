@@ -11,8 +11,8 @@ from leaderboard.dashboard import access, controls, forms
 from leaderboard.dashboard.page import Page
 from leaderboard.errors import LeaderboardError
 from leaderboard.present.corrections import lost_with_runs, renaming
+from leaderboard.present.imports import on_page
 from leaderboard.present.markup import bullets, caption, notice, say
-from leaderboard.present.phrases import on_page
 from leaderboard.records import RunKey
 from leaderboard.text import count
 

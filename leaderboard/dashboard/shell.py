@@ -10,8 +10,8 @@ from leaderboard.dashboard import access, navigation
 from leaderboard.dashboard.page import NothingToShow, Page, html
 from leaderboard.errors import LeaderboardError
 from leaderboard.present import look, saving
+from leaderboard.present.imports import on_page
 from leaderboard.present.markup import notice, page_title
-from leaderboard.present.phrases import on_page
 from leaderboard.present.urls import PAGES, Urls
 
 _HERE = Path(__file__).parent

@@ -3,9 +3,8 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace as changed
 from pathlib import Path
-from typing import get_args
+from typing import cast
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -13,18 +12,20 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from leaderboard.actions.import_results.report import ImportReport, import_and_report
 from leaderboard.dashboard import access, controls
 from leaderboard.dashboard.page import Page
-from leaderboard.formats.base import ReadOptions, column_map
+from leaderboard.formats.base import column_map
 from leaderboard.formats.files.names import portable, stem
+from leaderboard.formats.options import OPTIONS, TEMPLATES, ImportOption, ReadOptions
 from leaderboard.present import imports
 from leaderboard.present.markup import bullets, caption, join, link, notice, strong
-from leaderboard.present.phrases import control_name
 from leaderboard.present.tables import Column, Table
 from leaderboard.present.urls import HOME
-from leaderboard.records import Format, Progress
+from leaderboard.records import Progress
 from leaderboard.scratch import scratch_folder
 from leaderboard.view import View
 
 _MOST_LINES = 30
+_NAMING = ("benchmark", *TEMPLATES)
+_UNSET = "As in the file"
 
 
 def show_upload(page: Page) -> None:
@@ -40,10 +41,10 @@ def show_upload(page: Page) -> None:
     )
     if not files:
         return
-    options, replace = _options([file.name for file in files])
-    key = ([file.file_id for file in files], options, replace, page.db.revision())
+    options = _options([file.name for file in files])
+    key = ([file.file_id for file in files], options, page.db.revision())
     if st.session_state.get("previewed") != key:
-        st.session_state["preview"] = _import(page, files, options, replace, dry_run=True)
+        st.session_state["preview"] = _import(page, files, options, dry_run=True)
         st.session_state["previewed"] = key
     preview: ImportReport = st.session_state["preview"]
     button = st.container()
@@ -55,7 +56,7 @@ def show_upload(page: Page) -> None:
     if preview.summary.read and button.button(
         "Import", type="primary", icon=":material/upload:", disabled=waiting
     ):
-        st.session_state["last import"] = _import(page, files, options, replace, yes=agreed)
+        st.session_state["last import"] = _import(page, files, options, yes=agreed)
         st.session_state["uploads done"] += 1
         st.rerun()
 
@@ -69,7 +70,7 @@ def show_last_import(page: Page) -> None:
 
 def show_report(page: Page, report: ImportReport, name: str) -> None:
     summary = report.summary
-    for message in imports.failures(summary, control_name)[:_MOST_LINES]:
+    for message in imports.failures(summary, imports.control_name)[:_MOST_LINES]:
         page.show(notice(message, tone="bad"))
     if summary.read:
         benchmarks = [] if summary.dry_run else dict.fromkeys(key.benchmark for key in summary.runs)
@@ -78,7 +79,7 @@ def show_report(page: Page, report: ImportReport, name: str) -> None:
     if summary.runs:
         frame = imports.runs_table(summary)
         page.show(Table(name, frame, [Column(str(key), str(key).capitalize()) for key in frame]))
-    for title, lines in imports.sections(report, control_name, most=_MOST_LINES).items():
+    for title, lines in imports.sections(report, imports.control_name, most=_MOST_LINES).items():
         page.show(join([strong(title), bullets(lines)]))
 
 
@@ -92,73 +93,45 @@ def progress_bar() -> Progress:
     return update
 
 
-def _options(files: list[str]) -> tuple[ReadOptions, bool]:
+def _options(files: list[str]) -> ReadOptions:
+    """The form: the options that name the run stand in a row, and the others are under More."""
     with controls.bar():
-        names = ("Benchmark", "Model", "Dataset", "Method", "Label")
-        benchmark, model, dataset, method, label = (
-            st.text_input(
-                name,
-                placeholder="As in the file",
-                width=150,
-                key=f"upload-{name}",
-                help=None if name == "Benchmark" else "`{file}` stands for each file's name.",
-            ).strip()
-            or None
-            for name in names
-        )
+        values = {each.keyword: _control(each, files) for each in OPTIONS if each.keyword in _NAMING}
         with st.popover("More", icon=":material/tune:"):
-            pairs = st.text_input(
-                "Columns",
-                placeholder="gold=solution, response=output.0.text",
-                help="Ours=theirs. Dots lead into nested records.",
+            values |= {each.keyword: _control(each, files) for each in OPTIONS if each.keyword not in _NAMING}
+    return cast(ReadOptions, values | {"loose": True})
+
+
+def _control(declared: ImportOption, files: list[str]) -> object:
+    title, about = declared.keyword.capitalize(), declared.help.text
+    if declared.keyword in TEMPLATES:
+        about += " `{file}` stands for each file's name."
+    match declared.kind:
+        case "switch":
+            return st.checkbox(title, help=about)
+        case "number":
+            return st.number_input(title, value=None, help=about)
+        case "choice":
+            return st.selectbox(title, declared.choices, None, placeholder=_UNSET, help=about)
+        case "file":
+            return st.selectbox(title, files if len(files) > 1 else [], None, placeholder="None", help=about)
+        case "pairs":
+            typed = st.text_input(title, placeholder=f"{declared.help.shape}, ...", help=about)
+            return column_map([pair.strip() for pair in typed.split(",") if pair.strip()])
+        case "text":
+            return st.text_input(
+                title,
+                placeholder=declared.help.shape or _UNSET,
+                width=150 if declared.keyword in _NAMING else "stretch",
+                key=f"upload-{title}",
+                help=about,
             )
-            format = st.selectbox("Format", get_args(Format), None, placeholder="As in the file")
-            metric = st.text_input("Metric", placeholder="The log's first").strip() or None
-            threshold = st.number_input(
-                "Threshold", value=None, help="A partial score of at least this is correct."
-            )
-            about = "The worst and the best possible score. Scores from 0 to 1 need none."
-            scale = st.text_input("Scale", placeholder="1:10", help=about).strip() or None
-            questions = st.selectbox(
-                "Questions",
-                files if len(files) > 1 else [],
-                None,
-                placeholder="None",
-                help="The uploaded file whose questions, gold answers and tags are joined to the others by id.",
-            )
-            repeats = st.selectbox(
-                "Repeats",
-                ["trials"],
-                None,
-                placeholder="Count anew",
-                help="What a question that comes again in a run is.",
-            )
-            wide = st.checkbox("Wide", help="The table has a column for each model.")
-            replace = st.checkbox("Replace", help="Overwrite these datasets of a stored run.")
-    options = ReadOptions(
-        benchmark=benchmark,
-        model=model,
-        dataset=dataset,
-        format=format,
-        method=method,
-        label=label,
-        columns=column_map([pair.strip() for pair in pairs.split(",") if pair.strip()]),
-        metric=metric,
-        threshold=threshold,
-        scale=scale,
-        questions=questions,
-        repeats=repeats,
-        wide=wide,
-        loose=True,
-    )
-    return options, replace
 
 
 def _import(
     page: Page,
     files: Sequence[UploadedFile],
     options: ReadOptions,
-    replace: bool,
     *,
     yes: bool = False,
     dry_run: bool = False,
@@ -167,12 +140,14 @@ def _import(
     slot = st.empty()
     with scratch_folder() as scratch, slot:
         contents = [(file.name, file.getbuffer()) for file in files]
-        given = save_uploads([each for each in contents if each[0] != options.questions], scratch / "results")
-        if options.questions:
-            joined = next(each for each in contents if each[0] == options.questions)
-            options = changed(options, questions=save_uploads([joined], scratch / "questions"))
+        given = save_uploads(
+            [each for each in contents if each[0] != options["questions"]], scratch / "results"
+        )
+        if options["questions"]:
+            joined = next(each for each in contents if each[0] == options["questions"])
+            options = options | {"questions": save_uploads([joined], scratch / "questions")}
         report = import_and_report(
-            page.db, [given], options, replace=replace, yes=yes, dry_run=dry_run, progress=progress_bar()
+            page.db, [given], options, yes=yes, dry_run=dry_run, progress=progress_bar()
         )
     slot.empty()
     summary, folders = report.summary, (given, scratch / "results", scratch / "questions")

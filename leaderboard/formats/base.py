@@ -1,68 +1,16 @@
 """What every reader is given, and what it must offer."""
 
-import math
-import os
-import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.formats.files.names import real_name, stem
-from leaderboard.paths import Location
+from leaderboard.formats.options import ReadOptions, checked
 from leaderboard.records import UNSPECIFIED, Format, Item, Question, Response, RunKey, Verdict
-from leaderboard.scales import Scale
 from leaderboard.text import text_id
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """What the user says about the files."""
-
-    benchmark: str | None = None
-    model: str | None = None
-    dataset: str | None = None
-    format: Format | None = None
-    method: str | None = None
-    label: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # our name of a column: theirs
-    metric: str | None = None
-    threshold: float | None = None
-    questions: Location | None = None  # a table to join by id
-    repeats: str | None = None
-    wide: bool = False
-    scale: str | None = None  # of the scores, as `Scale` writes it
-    loose: bool = False  # the files come without a folder of their own, as in an upload, and all are meant
-    files: str = ""  # in folders and archives, read only the paths in which this pattern is found
-
-    def __post_init__(self) -> None:
-        for name in ("benchmark", "model", "dataset", "method", "label"):
-            object.__setattr__(self, name, (getattr(self, name) or "").strip() or None)
-        if self.format not in (None, "mcq", "open"):
-            raise LeaderboardError(f"{option('format')} {self.format}: choose mcq or open")
-        if self.threshold is not None and not math.isfinite(self.threshold):
-            raise LeaderboardError(f"{option('threshold')} {self.threshold}: give a number, such as 0.5")
-        if self.scale is not None:
-            scale = Scale.parse(self.scale)
-            if self.threshold is not None and not scale.holds(self.threshold):
-                raise LeaderboardError(
-                    f"{option('threshold')} {self.threshold:g}: give a value {scale.words}"
-                )
-        if self.repeats not in (None, "trials"):
-            raise LeaderboardError(f"{option('repeats')} {self.repeats}: the only choice is trials")
-
-    def for_file(self, path: Path) -> "ReadOptions":
-        """With `{file}` and `{folder}` filled in."""
-        parts = {"{file}": stem(path), "{folder}": real_name(Path(os.path.abspath(path)).parent)}  # noqa: PTH100
-        names = ("model", "dataset", "method", "label")
-        filled: dict[str, Any] = {
-            name: re.sub(r"\{file\}|\{folder\}", lambda found: parts[found[0]], getattr(self, name) or "")
-            for name in names
-        }
-        return replace(self, **filled)
 
 
 class Grading(NamedTuple):
@@ -93,7 +41,7 @@ class Source:
     path: Path
     name: str  # how messages name it: as the user typed it, never a temporary path
     collection: str  # the name of the file, folder or archive that the user gave, without its suffixes
-    options: ReadOptions = field(default_factory=ReadOptions)
+    options: ReadOptions = field(default_factory=lambda: checked({}))
     shared: dict[str, Any] = field(default_factory=dict)  # one for all the sources of an import
     loose: bool = False  # it is such a file itself, and not inside an archive
     given: str = ""  # the full name of the file, folder or archive that the user gave
@@ -119,11 +67,11 @@ class Source:
         """The run that the file describes, with the user's options taking precedence."""
         given = self.options
         return RunKey(
-            given.benchmark or benchmark or self.collection,
-            given.model or model,
-            given.format or format,
-            given.method or method,
-            given.label or label,
+            given["benchmark"] or benchmark or self.collection,
+            given["model"] or model,
+            given["format"] or format,
+            given["method"] or method,
+            given["label"] or label,
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from leaderboard.errors import option
 from leaderboard.formats.files.rows import fold
-from leaderboard.scales import FAILED, Scale
+from leaderboard.scales import Scale
 
 GRADED = "graded"  # ends the name of the grader that keeps the values which a threshold was applied to
 _LOWER = re.compile(
@@ -23,15 +23,9 @@ def facing(scale: Scale, lower: bool) -> Scale:
     return Scale(max(scale), min(scale)) if lower else scale
 
 
-def likely_scale(values: Collection[float], lower: bool) -> Scale:
-    """A usual scale that holds the values, apart from those that mark a failed call."""
-    marks = set(values) if set(values) <= {FAILED, 1} else set(values) - {FAILED}
-    low, farthest = min(marks), max(map(abs, marks))
-    tops = (5, 10, 100) if low > 0 else (1, 2, 3, 5, 10, 100)
-    top = next((top for top in tops if farthest <= top), farthest)
-    return facing(Scale(-top if low < 0 else 1 if low >= 1 and top <= 10 and not lower else 0, top), lower)
-
-
-def scale_cure(values: Collection[float], lower: bool) -> str:
-    """The option to pass for values outside 0 to 1, with an example that would hold them."""
-    return f"pass {option('scale')} with the worst and the best possible value, such as {likely_scale(values, lower)}"
+def scale_cure(values: Collection[float]) -> str:
+    """What to do about values outside 0 to 1. The values do not show their scale, so none is suggested."""
+    return (
+        f"the values run from {min(values):g} to {max(values):g}, "
+        f"so pass {option('scale')} WORST:BEST with the worst and the best that are possible"
+    )

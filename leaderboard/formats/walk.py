@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.formats.base import Grading, Reader, ReadOptions, Source
+from leaderboard.formats.base import Grading, Reader, Source
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.archives import Unpacker, is_archive
 from leaderboard.formats.files.names import real_name, stem
 from leaderboard.formats.files.opening import children, open_bytes
+from leaderboard.formats.options import TEMPLATES, ReadOptions, checked, for_file
 from leaderboard.formats.registry import READERS
 from leaderboard.formats.tables import facts, plain
-from leaderboard.formats.tables.guessing import with_suggestion
 from leaderboard.formats.tables.plain_rows import IDENTITY
 from leaderboard.formats.tables.table_files import table_kind
 
@@ -33,7 +33,7 @@ def find_sources(
     paths: Iterable[str | os.PathLike[str]], options: ReadOptions, scratch: Path, grading: Grading
 ) -> Found:
     """Archives are unpacked under `scratch`, which must outlive the reading."""
-    found = Found()
+    found, options = Found(), checked(options)
     shared = {"grading": grading}
     every = dict.fromkeys(os.fspath(path) for path in paths)
     for given in every:
@@ -46,12 +46,8 @@ def find_sources(
         if len(found.sources) + len(found.failed) == before and not (
             path.is_file() and len(every) > 1 and not is_archive(path)
         ):
-            error = LeaderboardError(f"{given}: it holds no file of results; {_known_formats(options)}")
-            found.failed.append(
-                with_suggestion(walk.first_table, error)
-                if walk.first_table and not options.files
-                else error.message
-            )
+            lack = plain.first_fault(walk.first_table) if walk.first_table and not options["files"] else None
+            found.failed.append(f"{given}: it holds no file of results; {lack or _known_formats(options)}")
     if not (found.sources or found.failed):
         found.failed += [
             f"{given}: it only goes with a file of results; give that too" for given in list(every)[:1]
@@ -60,11 +56,11 @@ def find_sources(
 
 
 def _known_formats(options: ReadOptions) -> str:
-    if options.files:
+    if options["files"]:
         return "give a copy of the publisher's own files, or use `leaderboard import`"
     cure = (
         f"check the names given to {option('columns')}"
-        if options.columns
+        if options["columns"]
         else f"name a table's columns with {option('columns')}"
     )
     return f"{cure}, or give one of: {', '.join(reader.name for reader in READERS)}"
@@ -105,14 +101,16 @@ class _Walk:
                 return self._archive(path, name)
         elif not path.is_dir():
             raise LeaderboardError(f"{name}: not an ordinary file; save it to a file first")
-        loose = self.options.loose and not self.unpackers
+        loose = self.options["loose"] and not self.unpackers
         reader = next((reader for reader in READERS if reader.matches(path)), None)
         if reader is None and path.is_dir():
             for child in children(path):
                 if child.is_dir() or self._wanted(name, real_name(child)):
                     self.visit(child, f"{name}/{real_name(child)}", named=loose and child.is_file())
             return None
-        if reader in facts.READERS and (self.options.columns.keys() & set(IDENTITY) or self.options.wide):
+        if reader in facts.READERS and (
+            self.options["columns"].keys() & set(IDENTITY) or self.options["wide"]
+        ):
             reader = plain.READER
         companion = reader in (None, plain.READER) and any(each.companion(path) for each in READERS)
         if (companion and not (named and self.alone)) or self._is_joined(path):
@@ -125,7 +123,7 @@ class _Walk:
             if reader is plain.READER and self._is_named_after_file(path):
                 collection = real_name(path.resolve().parent) or collection
             source = Source(
-                path, name, collection, self.options.for_file(path), self.shared, loose, self.given
+                path, name, collection, for_file(self.options, path), self.shared, loose, self.given
             )
             self.found.sources.append((reader, source))
         elif named:
@@ -134,25 +132,23 @@ class _Walk:
             self.found.skipped.append(name)
             if table_kind(path) and not self.first_table:
                 self.first_table = Source(
-                    path, name, self.collection, self.options.for_file(path), self.shared
+                    path, name, self.collection, for_file(self.options, path), self.shared
                 )
         return None
 
     def _is_named_after_file(self, path: Path) -> bool:
         """Files given one by one, whose names are those of models or datasets, belong on one board."""
-        given = self.options
-        names = (given.model, given.dataset, given.method, given.label)
-        is_given = path.name == self.given and not (self.unpackers or given.loose)
-        return is_given and any("{file}" in (name or "") for name in names)
+        is_given = path.name == self.given and not (self.unpackers or self.options["loose"])
+        return is_given and any("{file}" in str(self.options.get(name)) for name in TEMPLATES)
 
     def _is_joined(self, path: Path) -> bool:
         return (
-            bool(self.options.questions)
-            and path.resolve() == Path(str(self.options.questions)).expanduser().resolve()
+            bool(self.options["questions"])
+            and path.resolve() == Path(str(self.options["questions"])).expanduser().resolve()
         )
 
     def _wanted(self, holder: str, entry: str) -> bool:
-        return bool(re.search(self.options.files, f"/{holder}/{entry}".replace("\\", "/")))
+        return bool(re.search(self.options["files"], f"/{holder}/{entry}".replace("\\", "/")))
 
     def _archive(self, path: Path, name: str) -> None:
         if len(self.unpackers) >= limits.ARCHIVE_DEPTH:

@@ -8,6 +8,7 @@ from leaderboard.actions.import_results.job import ImportSummary
 from leaderboard.actions.import_results.notes import condensed_failures
 from leaderboard.actions.import_results.report import ImportReport, Move
 from leaderboard.errors import Spelling, flag, spelled
+from leaderboard.formats.options import ImportOptions
 from leaderboard.present.grading import unsure_sentence
 from leaderboard.present.units import Units
 from leaderboard.records import Alias, Claim, Conversion, ModelDetails
@@ -19,6 +20,18 @@ _FACTS = {
     ModelDetails: ("model description",),
     Conversion: ("decision of convert", "decisions of convert"),
 }
+
+
+def control_name(keyword: str) -> str:
+    """The name of an option's control on the upload form. An option that has no control stays a flag."""
+    if keyword == "yes":
+        return "“Delete these reviews”"
+    return f"“{keyword.capitalize()}”" if keyword in ImportOptions.__annotations__ else flag(keyword)
+
+
+def on_page(message: str) -> str:
+    """The message with its options named as a page names them."""
+    return spelled(message, control_name)
 
 
 def headline(summary: ImportSummary) -> str:

@@ -1,14 +1,11 @@
 """Numbers and phrases that the command line and the pages share."""
 
-from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
 from leaderboard.analysis.statistics import ALPHA, TIE
-from leaderboard.errors import flag, spelled
-from leaderboard.formats.base import ReadOptions
 from leaderboard.records import Message, Verdict
 from leaderboard.scales import SHARE, scale_of
 from leaderboard.text import count
@@ -17,18 +14,6 @@ from leaderboard.view import MIXED
 FORMATS = {"mcq": "Multiple choice", "open": "Open"}
 ROW_FORMATS = FORMATS | {MIXED: "Both formats"}
 STATUSES = {"no_answer": "No answer", "truncated": "Cut off", "error": "Failed call", "unjudged": "Unjudged"}
-# The options that Upload has a control for, under the same name.
-_CONTROLS = {field.name for field in fields(ReadOptions)} | {"replace"}
-_WORDS = {"command": "set", "yes": "“Delete these reviews”"}
-
-
-def control_name(keyword: str) -> str:
-    """An option that has no control stays a flag."""
-    return f"“{keyword.capitalize()}”" if keyword in _CONTROLS else _WORDS.get(keyword) or flag(keyword)
-
-
-def on_page(message: str) -> str:
-    return spelled(message, control_name)
 
 
 def number(value: Any, sign: bool = False, digits: int = 1) -> str:

@@ -26,14 +26,6 @@ def scores():
     return dict(leaderboard.rank()[["model", "accuracy"]].to_numpy().tolist())
 
 
-def follow(cli, done):
-    """Run the command that a refusal shows."""
-    assert (done.status, done.err.count("\n")) == (2, 1), done.err
-    again = cli(*shlex.split(done.err.partition("this would probably work: leaderboard ")[2]))
-    assert again.status == 0, again.err
-    return again
-
-
 def test_dotted_paths(tmp_path):
     columns = {
         "model": "meta.engine",
@@ -54,7 +46,7 @@ def test_dotted_paths(tmp_path):
         {"k": "x"},
     )
     assert (unanswered.response, unanswered.gold) == (None, [])
-    with pytest.raises(LeaderboardError, match=r"no record has item\.gld; this one has item\.problem"):
+    with pytest.raises(LeaderboardError, match=r"no record has item\.gld; its columns are .*item\.problem"):
         read(path, columns=columns | {"gold": "item.gld"})
 
 
@@ -179,9 +171,8 @@ def test_openai_batch_output(tmp_path):
     ],
 )
 def test_a_wide_table_is_offered_its_option(cli, name, expected):
-    done = cli("import", TABLES / f"{name}.csv")
-    assert done.err.endswith(" --wide\n")
-    follow(cli, done)
+    assert "--wide if each model has a column" in cli("import", TABLES / f"{name}.csv").err
+    assert cli("import", TABLES / f"{name}.csv", "--wide").status == 0
     assert scores() == expected
 
 
@@ -249,7 +240,7 @@ def test_questions_asked_ten_times_are_pointed_out_and_become_trials(tmp_path, c
 def test_a_repeated_id_is_offered_trials_which_count_across_files(tmp_path, cli):
     for name in ("one", "two"):
         write(tmp_path / "runs" / f"{name}.csv", "model,id,correct\nm,1,1\nm,1,0\n")
-    follow(cli, cli("import", tmp_path / "runs" / "one.csv", "--dry-run"))
+    assert "pass --repeats trials" in cli("import", tmp_path / "runs" / "one.csv").err
     leaderboard.import_results(tmp_path / "runs", repeats="trials")
     assert rows("SELECT dataset, trial FROM results ORDER BY 2") == [["runs", trial] for trial in range(4)]
 
@@ -286,18 +277,29 @@ def test_small_numbers_that_are_answers_raise_no_doubt(tmp_path):
     assert "options counted" not in read(path).notes
 
 
-def test_a_refusal_of_nested_records_shows_a_command_that_works(tmp_path, cli):
+def test_a_refusal_of_nested_records_shows_their_paths(tmp_path, cli):
     write(tmp_path / "my runs" / "a.jsonl", json_lines(NESTED))
-    follow(cli, cli("import", tmp_path / "my runs", "--benchmark", "b"))
+    done = cli("import", tmp_path / "my runs")
+    assert (done.status, done.err.count("\n")) == (2, 1)
+    assert done.err.endswith(
+        "meta.engine ('m'), meta.k.1 ('x'), item.problem ('2+2?'), item.gold.text ('4'), out.0.reply ('4')\n"
+    )
+    pairs = ("model=meta.engine", "question=item.problem", "gold=item.gold.text", "response=out.0.reply")
+    assert cli("import", tmp_path / "my runs", *(f"--map={pair}" for pair in pairs)).status == 0
     assert scores() == {"m": 100}
 
 
 def test_many_files_are_refused_and_described_in_few_lines(tmp_path, cli):
     for number in range(9):
-        write(tmp_path / "runs" / f"m{number}.json", [{"id": 1, "output": ["4"], "answer": "4", "config": 1}])
+        write(
+            tmp_path / "runs" / f"m{number}.json",
+            [{"id": 1, "output": ["4"], "answer": "4", "config": number}],
+        )
     done = cli("import", tmp_path / "runs")
     assert "(and 8 more files)" in done.err
-    notes = follow(cli, done).out.partition("Notes:")[2].strip().splitlines()
+    notes = (
+        cli("import", tmp_path / "runs", "--model", "{file}").out.partition("Notes:")[2].strip().splitlines()
+    )
     assert len(scores()) == 9 and len(notes) < 8
     assert all("and 8 more: " in note for note in notes)
 

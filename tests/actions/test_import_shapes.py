@@ -50,9 +50,11 @@ def test_the_same_words_about_another_image_or_passage_are_no_repeat(tmp_path, c
     )
 
 
-def test_ids_that_start_again_in_each_subject_are_not_offered_as_trials(tmp_path):
+def test_ids_that_start_again_in_each_subject_are_refused_with_what_differs(tmp_path):
     path = write(tmp_path / "a.csv", "model,id,subject,correct\nm,1,law,1\nm,1,art,0\n")
-    with pytest.raises(LeaderboardError, match=r"would probably work: .* --map dataset=subject$"):
+    with pytest.raises(
+        LeaderboardError, match=r"differs in subject \('law' and 'art'\).* --map dataset=COLUMN"
+    ):
         leaderboard.import_results(path)
 
 
@@ -88,9 +90,3 @@ def test_a_models_further_columns_are_no_models(tmp_path):
     found = read(write(tmp_path / "a.csv", table), wide=True)
     assert [(r.run.model, r.usage) for r in found.responses] == [("m1", {"cost": 0.5}), ("m1-mini", None)]
     assert "ignored 'thoughts'" in found.notes
-
-
-def test_a_nested_questions_answer_is_offered_as_gold_and_not_as_the_reply(tmp_path):
-    record = {"model": "m", "doc": {"question": "Where?", "answer": "Lisbon"}, "out": {"text": "Rome"}}
-    with pytest.raises(LeaderboardError, match=r"--map gold=doc\.answer --map response=out\.text"):
-        leaderboard.import_results(write(tmp_path / "a.jsonl", json_lines(record)))

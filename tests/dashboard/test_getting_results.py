@@ -65,7 +65,7 @@ def test_a_logs_companions_are_not_refused(data):
 def test_wide_tables_joins_and_messages_in_the_pages_words(data):
     shown = upload(data, {"quiz.csv": b"id,gpt,llama\n1,4,5\n", "key.csv": b"id,question,answer\n1,2+2?,4\n"})
     shown = setting(shown, "Questions", "key.csv")
-    assert "this would probably work: set “Wide”" in shown.text and "--map" not in shown.text
+    assert "or “Wide” if each model has a column" in shown.text and "--map" not in shown.text
     setting(shown, "Wide", True).press("Import")
     assert leaderboard.rank(benchmark="quiz")[["model", "accuracy"]].to_numpy().tolist() == [
         ["gpt", 100],

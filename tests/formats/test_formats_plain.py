@@ -192,7 +192,11 @@ REFUSED = [
     ("a.csv", "model,id,correct,trial\nm,1,1,1.5\n", r"column 'trial': '1.5' is not a whole number"),
     ("a.csv", "model,id,correct,status\nm,1,1,error\n", r"it is true, but the status is error"),
     ("a.csv", "model,id,A,B,C,gold,response\nm,1,x,y,z,1,A\n", r"could count the options from 0 or from 1"),
-    ("a.csv", "name,age\nAda,36\n", r"no column holds a response or a verdict; it has 'name', 'age'"),
+    (
+        "a.csv",
+        "name,age\nAda,36\n",
+        r"no column holds a response or a verdict .* name \('Ada'\), age \('36'\)$",
+    ),
     ("a.csv", (HEADER + "m,1,ééé,1\n").encode() + b"m,2,\xff,1\n", r"line 3: this is not utf-8"),
     ("a.jsonl", json_lines(RECORDS[0]) + '{"model": "m", "que', r"a.jsonl, line 2: not valid JSON"),
     ("a.jsonl", json_lines(RECORDS[0], [1]), r"line 2: it is not a JSON object"),

@@ -10,10 +10,10 @@ from log_files import LOGS, copy, fixture, lm_eval_row, load, read, save
 
 from leaderboard.actions.import_results.job import GRADING
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.logs import assemble
 from leaderboard.formats.logs.metadata import as_settings
 from leaderboard.formats.logs.model_names import readable_names
+from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.walk import find_sources
 from leaderboard.records import Claim, Response
 from leaderboard.store.loading.staging import Stage

@@ -7,7 +7,7 @@ import pytest
 
 import leaderboard
 from leaderboard.actions.import_results.report import import_and_report
-from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.options import ReadOptions
 from leaderboard.present.imports import sections
 from leaderboard.store.database import Database
 

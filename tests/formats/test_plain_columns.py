@@ -11,9 +11,9 @@ import pytest
 from reading import write
 
 from leaderboard.actions.import_results.job import importing
-from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.files import arrow_tables
 from leaderboard.formats.files.arrow_tables import UnusualError
+from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.tables import plain_columns
 from leaderboard.store.database import Database
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from leaderboard.actions.import_results.job import GRADING
 from leaderboard.errors import LeaderboardError, spelled
-from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.walk import find_sources
 from leaderboard.records import Claim, Response, Run
 

@@ -12,13 +12,13 @@ from leaderboard.actions.correct.regrading import apply_corrections
 from leaderboard.actions.import_results.notes import condensed, run_notes, unpaired_note
 from leaderboard.columns import ResponseColumns
 from leaderboard.errors import LeaderboardError, listed, option
-from leaderboard.formats.base import Grading, Note, Reader, ReadOptions, Source
+from leaderboard.formats.base import Grading, Note, Reader, Source
 from leaderboard.formats.file_datasets import datasets_by_file
 from leaderboard.formats.files.arrow_tables import UnusualError
 from leaderboard.formats.logs.assemble import check_metric
+from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.repeats import Trials
 from leaderboard.formats.tables import plain, plain_columns
-from leaderboard.formats.tables.guessing import with_suggestion
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.elementary import checking, generating, suite
 from leaderboard.grading.judge.replies import read_verdict
@@ -153,16 +153,12 @@ class Import:
 
     def _items(self, reader: Reader, source: Source) -> Iterator[Item]:
         options, is_table = source.options, reader is plain.READER
-        if (options.wide or options.questions) and not is_table:
+        if (options["wide"] or options["questions"]) and not is_table:
             source.note(f"{option('wide')} and {option('questions')} apply only to plain records")
         # A log's copy or retry is no repeat, so only tables share one count.
         trials = self.trials if is_table else Trials()
-        try:
-            yield from (
-                trials.numbered(reader.read(source), source) if options.repeats else reader.read(source)
-            )
-        except LeaderboardError as error:
-            raise LeaderboardError(with_suggestion(source, error) if is_table else error.message) from None
+        items = reader.read(source)
+        yield from trials.numbered(items, source) if options["repeats"] else items
 
     def _split_by_file(self, unnamed: dict[int, tuple[Reader, Source]]) -> None:
         """Files that name no dataset and reuse each other's ids are read again, each as a dataset."""
@@ -184,7 +180,7 @@ class Import:
         for number, dataset in datasets_by_file(paths, {key.model for key in files}, clashes).items():
             reader, source = unnamed[number]
             self._drop(number)
-            source = changed(source, options=changed(source.options, dataset=dataset), notes={})
+            source = changed(source, options=source.options | {"dataset": dataset}, notes={})
             source.warn(
                 "each file became a dataset, as they reuse ids; if they are repeats of the same questions, "
                 f"pass {option('repeats')} trials"

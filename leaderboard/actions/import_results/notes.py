@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from leaderboard.errors import option
 from leaderboard.formats.base import Note
+from leaderboard.formats.tables.nested import COLUMNS_FOLLOW
 from leaderboard.records import RunKey
 from leaderboard.store.loading.numbering import Unpaired
 from leaderboard.store.loading.planning import Preview
@@ -50,10 +51,10 @@ def condensed(notes: Iterable[Note]) -> list[str]:
 
 
 def condensed_failures(messages: Iterable[str]) -> list[str]:
-    """Of those that give the same cause and cure, the first, with a count."""
+    """Failures with the same cause and cure become the first of them, with a count."""
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for message in messages:
-        alike[message.partition(": ")[2]].append(message)
+        alike[message.partition(": ")[2].partition(COLUMNS_FOLLOW)[0]].append(message)
     return [
         message
         for first, *others in alike.values()

@@ -12,7 +12,7 @@ from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.board import dataset_scores, rank
 from leaderboard.analysis.scope import graders_of
 from leaderboard.analysis.unsure import Doubts, doubts
-from leaderboard.formats.base import ReadOptions
+from leaderboard.formats.options import ReadOptions
 from leaderboard.records import Claim, Progress, RunKey
 from leaderboard.store import reads
 from leaderboard.store.database import Database
@@ -44,12 +44,11 @@ def import_and_report(
     paths: Sequence[Path],
     options: ReadOptions,
     *,
-    replace: bool = False,
     yes: bool | Callable[[str], bool] = False,
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> ImportReport:
-    with importing(db, replace=replace, progress=progress) as job:
+    with importing(db, replace=options.get("replace", False), progress=progress) as job:
         job.read_paths(paths, options)
         summary = job.check()
         if dry_run:

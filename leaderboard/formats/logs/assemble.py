@@ -63,7 +63,7 @@ def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
             raise LeaderboardError(
                 f"{source.name}: it holds no samples; run the tool again, with its samples logged"
             )
-        if source.options.model and len(models := {log.model for log in logs}) > 1:
+        if source.options["model"] and len(models := {log.model for log in logs}) > 1:
             raise LeaderboardError(
                 f"{source.name}: it holds {len(models)} models; leave out {option('model')}"
             )
@@ -94,7 +94,7 @@ def figures_only(source: Source, log: Log, cure: str) -> Iterator[Item]:
         share = name in log.accuracies or counts_answers(name, value)
         metric = name if not share else f"{SOURCE}:{name}" if number else "accuracy"
         claim = _claim(log, run, storable(log.task), metric, 100 * value if share else value, log.questions)
-        yield replace(claim, format=source.options.format or "", with_run=False)
+        yield replace(claim, format=source.options["format"] or "", with_run=False)
     source.note(f"tasks without samples are kept as reported figures only, and not ranked; {cure}.")
 
 
@@ -103,7 +103,8 @@ def check_metric(source: Source) -> None:
     offered = source.shared.get("log metrics")
     if offered and not any(offered.values()):
         raise LeaderboardError(
-            f"no log has a metric named {source.options.metric}; give {option('metric')} one of: {', '.join(offered)}"
+            f"no log has a metric named {source.options['metric']}; "
+            f"give {option('metric')} one of: {', '.join(offered)}"
         )
 
 
@@ -166,7 +167,7 @@ def _take_notes(source: Source, log: Log, seen: _Seen, graders: Graders) -> None
     about_task = [*graders.notes(), *log.task_notes]
     for text in log.notes:
         source.note(text)
-    if wanted := source.options.metric:
+    if wanted := source.options["metric"]:
         offered: dict[str, bool] = source.shared.setdefault("log metrics", {})
         offered |= {name: offered.get(name, False) or graders.was_asked_for for name in graders.names}
         if graders.names and not graders.was_asked_for:

@@ -141,7 +141,7 @@ def _samples(source: Source, aggregate: Json) -> Iterator[Sample]:
             scores = {}
             for mark in () if "error" in (response.usage or ()) and not response.response else found:
                 extracted = as_extracted(mark.extracted, response.choices)
-                if metrics[key[:2]][mark.metric] and source.options.threshold is None:
+                if metrics[key[:2]][mark.metric] and source.options["threshold"] is None:
                     scores[_stated_name(mark.metric)] = Score(as_score(mark.stated), extracted)
                 scores[mark.metric] = Score(mark.score, extracted)
             yield Sample(log, response, scores)

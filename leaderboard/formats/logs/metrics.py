@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from leaderboard.errors import option
-from leaderboard.formats.base import ReadOptions
 from leaderboard.formats.logs.samples import Log, Score
 from leaderboard.formats.metric_scales import GRADED, facing, lower_is_better, scale_cure
+from leaderboard.formats.options import ReadOptions
 from leaderboard.records import SOURCE, Response, Status, Verdict
 from leaderboard.scales import FAILED, SHARE, Scale
 from leaderboard.text import preview
@@ -82,11 +82,11 @@ class Graders:
     def __init__(
         self, log: Log, spreads: dict[str, Spread], options: ReadOptions, *, all_failed: bool
     ) -> None:
-        self._log, self._spreads, self._threshold = log, spreads, options.threshold
-        self._given = None if options.scale is None else Scale.parse(options.scale)
+        self._log, self._spreads, self._threshold = log, spreads, options["threshold"]
+        self._given = None if options["scale"] is None else Scale.parse(options["scale"])
         self.names = [name for name in dict.fromkeys([*log.metrics, *spreads]) if name in spreads]
         self.right_or_wrong = [name for name in self.names if self._is_right_or_wrong(name)]
-        wanted = options.metric
+        wanted = options["metric"]
         asked = sorted(
             (name for name in self.names if wanted and is_named(name, wanted)),
             key=lambda name: name != wanted,
@@ -152,8 +152,8 @@ class Graders:
             if numeric := [name for name in unused if self._spreads[name].ends]:
                 ends = self._spreads[numeric[0]].ends
                 cure = (
-                    f"with {option('metric')} NAME, {scale_cure(ends, self._is_lower(numeric[0]))}, "
-                    f"or {option('threshold')} X to turn one into verdicts"
+                    f"name one with {option('metric')} NAME; for {numeric[0]}, {scale_cure(ends)}, "
+                    f"or {option('threshold')} X to turn it into verdicts"
                 )
             verb = "is" if len(unused) == 1 else "are"
             yield f"{', '.join(unused)} {verb} not from 0 to 1, and {outcome}; {cure}."

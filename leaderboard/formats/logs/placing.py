@@ -68,15 +68,15 @@ class Placer:
     sketches: dict[tuple[str, str], set[int]] = field(default_factory=dict)
 
     def run_key(self, source: Source, log: Log, format: Format) -> RunKey:
-        model = source.options.model or self._model(source, log)
+        model = source.options["model"] or self._model(source, log)
         benchmark = (log.suite or log.task) if given_alone(source) else ""
-        label = f"{source.options.label or ''} {log.label}".strip()
+        label = f"{source.options['label'] or ''} {log.label}".strip()
         run = source.run_key(storable(model), format, log.method, benchmark=storable(benchmark))
         return run._replace(label=storable(label))
 
     def place(self, source: Source, log: Log, format: Format, fingerprint: Fingerprint) -> Place:
         """A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there."""
-        first, dataset = self.run_key(source, log, format), source.options.dataset or storable(log.task)
+        first, dataset = self.run_key(source, log, format), source.options["dataset"] or storable(log.task)
         self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
         for number in count(1):
             run = first._replace(label=f"{first.label} run {number}".strip()) if number > 1 else first

@@ -26,13 +26,13 @@ _CONCLUSION = "So the answer is "
 def read(source: Source) -> Iterator[Item]:
     path, name = source.path, source.name
     folder = _FOLDER.fullmatch(path.absolute().parent.name)
-    if not (folder or source.options.model):
+    if not (folder or source.options["model"]):
         raise LeaderboardError(
             f"{name}: its folder is not named MODEL-direct or MODEL-cot; pass {option('model')}"
         )
     model, method = folder.groups() if folder else ("", UNSPECIFIED)
     run = source.run_key(model, "mcq", method, benchmark=BENCHMARK)
-    task, ids, number = source.options.dataset or _FILE.sub(r"\1", path.name), QuestionIds(), 0
+    task, ids, number = source.options["dataset"] or _FILE.sub(r"\1", path.name), QuestionIds(), 0
     for number, (_, entry) in enumerate(json_items(path, name, "outputs"), 1):
         yield _response(json_row(entry, number, f"{name}, output"), run, task, ids)
     if not number:

@@ -55,7 +55,7 @@ def read(source: Source) -> Iterator[Item]:
     root = _root(path) or path
     cases = dict(_cases(root / CASES, f"{source.name}/{CASES}" if root == path else CASES))
     runs: dict[RunKey, str] = {}
-    formats: list[Format] = [source.options.format] if source.options.format else ["mcq", "open"]
+    formats: list[Format] = [source.options["format"]] if source.options["format"] else ["mcq", "open"]
     for folder in [path] if path.parent == root / "results" else children(root / "results"):
         name = f"{source.name}/{folder.relative_to(path).as_posix()}".removesuffix("/.")
         files = _case_files(folder)

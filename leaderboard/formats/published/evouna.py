@@ -27,7 +27,7 @@ def matches(path: Path) -> bool:
 
 
 def read(source: Source) -> Iterator[Item]:
-    dataset = source.options.dataset or stem(source.path)
+    dataset = source.options["dataset"] or stem(source.path)
     ids, improper = QuestionIds(), 0
     for row in read_rows(source.path, source.name, _is_column):
         row.cells = {fold(name): value for name, value in row.cells.items()}

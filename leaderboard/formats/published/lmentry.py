@@ -46,7 +46,7 @@ def read(source: Source) -> Iterator[Item]:
             source.note("skipped, as it is not a task of LMentry", f"{source.name}/predictions/{folder.name}")
     if not files:
         raise LeaderboardError(f"{source.name}/predictions: it holds no <task>/<model>.json; add some")
-    if source.options.model and len(files) > 1:
+    if source.options["model"] and len(files) > 1:
         raise LeaderboardError(f"{source.name}: it holds {len(files)} models; leave out {option('model')}")
     task_file = cache(lambda name: _task_file(source, name, *tasks[name]))
     for model, paths in files.items():

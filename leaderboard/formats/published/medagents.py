@@ -69,7 +69,7 @@ def _read_file(source: Source, path: Path, name: str) -> Iterator[Item]:
         wording = tuple(map(normalise, (question, *sorted(choices))))
         # Another method adds a question mark where there was none.
         question_id = known[wording] = known.get(wording) or ids.next(question.rstrip(f"?{whitespace}"))
-        response = Response(run, source.options.dataset or dataset, question_id, question, choices, [gold])
+        response = Response(run, source.options["dataset"] or dataset, question_id, question, choices, [gold])
         response.trial, response.usage = trials[question_id], _usage(row)
         response.verdicts = [_verdict(row, gold, labels)]
         trials[question_id] += 1

@@ -59,7 +59,7 @@ def read(source: Source) -> Iterator[Item]:
 def _run(source: Source) -> RunKey:
     """The name is on the file, or on the zip that it came in."""
     named = list(_NAME.finditer(source.name))
-    if not (named or source.options.model):
+    if not (named or source.options["model"]):
         raise LeaderboardError(
             f"{source.name}: it is not named model_outputs_MODEL_Kshots; pass {option('model')}"
         )

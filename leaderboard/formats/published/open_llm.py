@@ -51,15 +51,15 @@ def read(source: Source) -> Iterator[Item]:
             raise row.refuse(
                 None, f"no column holds the question; name it with {option('columns')} question=..."
             )
-        model = row.name("model") or source.options.model
+        model = row.name("model") or source.options["model"]
         if not model:
             model = named_model
             source.note(f"the model is {model!r}, after the path; {option('model')} sets it")
-        dataset = _dataset(row.name("dataset")) or source.options.dataset or named_dataset
+        dataset = _dataset(row.name("dataset")) or source.options["dataset"] or named_dataset
         # A stem can be blank or repeated where only the options differed. Every row is kept.
         question = row.text("question") or None
         question_id = ids.next(question or "", (model, dataset))
-        for form in [source.options.format] if source.options.format else _FORMATS:
+        for form in [source.options["format"]] if source.options["format"] else _FORMATS:
             run = source.run_key(model, form, "zero-shot", benchmark=BENCHMARK)._replace(model=model)
             gold = row.read("gold_answer", coerce.answers)
             response = Response(run, dataset or run.benchmark, question_id, question, gold=gold)

@@ -9,6 +9,7 @@ from string import ascii_lowercase
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.files.rows import TableRow, fold
+from leaderboard.formats.tables.nested import with_columns
 from leaderboard.text import preview
 
 NO_COLUMN = "-"  # mapped to this, a column of ours is filled by none of theirs
@@ -107,10 +108,8 @@ class Vocabulary:
             theirs = given if given in row.cells else next(alike, None)
             if theirs is None:
                 if complete and given != NO_COLUMN:
-                    raise row.refuse(
-                        None,
-                        f"{option('columns')} {ours}={given} names no column; it has {listing(row.cells)}",
-                    )
+                    cause = f"{option('columns')} {ours}={given} names no column"
+                    raise row.refuse(None, with_columns(cause, row))
             elif ours.startswith("tags."):
                 layout.tags[ours.removeprefix("tags.")] = theirs
             else:

@@ -92,13 +92,13 @@ def _read_claims(source: Source) -> Iterator[Claim]:
                 raise row.refuse("value", f"{value:g} is not an accuracy; write a percentage from 0 to 100")
             below_one.append(row if value <= 1 and not written.endswith("%") else None)
         return Claim(
-            given.benchmark or text("benchmark") or source.collection,
+            given["benchmark"] or text("benchmark") or source.collection,
             row.required("model", coerce.name),
             value,
-            text("dataset") or given.dataset or "",
-            row.read("format", coerce.answer_format) or given.format or "",
-            text("method") or given.method or "",
-            given.label or text("label"),
+            text("dataset") or given["dataset"] or "",
+            row.read("format", coerce.answer_format) or given["format"] or "",
+            text("method") or given["method"] or "",
+            given["label"] or text("label"),
             metric,
             row.read("questions", coerce.whole),
             text("size"),

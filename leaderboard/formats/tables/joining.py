@@ -12,7 +12,7 @@ from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Layout, Vocabulary, listing
-from leaderboard.formats.tables.nested import with_paths
+from leaderboard.formats.tables.nested import with_columns, with_paths
 from leaderboard.formats.tables.table_files import read_rows
 
 _KEY = {"question_id": QUESTION_ID, "dataset": "dataset_name | task task_name subset"}
@@ -33,11 +33,11 @@ def joined(rows: Iterable[TableRow], vocabulary: Vocabulary, source: Source) -> 
     if "joined questions" not in source.shared:
         source.shared["joined questions"] = _read(source)
     questions: Questions = source.shared["joined questions"]
-    name, layouts = source.options.questions, _Layouts(_KEY, source.options.columns)
+    name, layouts = source.options["questions"], _Layouts(_KEY, source.options["columns"])
     for row in rows:
         question_id, dataset = _key(row, layout := layouts.of(row))
         found = questions.get(question_id, {})
-        asked = found.get(dataset or source.options.dataset or "", found.get(""))
+        asked = found.get(dataset or source.options["dataset"] or "", found.get(""))
         if asked is None and (len(found) != 1 or dataset):
             cause = (
                 "is in several datasets there; say which" if found and not dataset else "is not there; add it"
@@ -82,14 +82,14 @@ class _Layouts:
 
 def _key(row: TableRow, layout: Layout) -> tuple[str, str]:
     if "question_id" not in layout.columns:
-        cure = f"name it with {option('columns')} question_id=..."
-        raise row.refuse(None, f"no column holds an id to join by; it has {listing(row.cells)}; {cure}")
+        cure = f"pass {option('columns')} question_id=COLUMN"
+        raise row.refuse(None, with_columns(f"no column holds an id to join by ({cure})", row))
     question_id = row.required(layout.columns["question_id"], coerce.name)
     return coerce.plain_id(question_id), row.name(layout.columns.get("dataset"))
 
 
 def _read(source: Source) -> Questions:
-    name, mapped = str(source.options.questions), source.options.columns
+    name, mapped = str(source.options["questions"]), source.options["columns"]
     if not (path := Path(name).expanduser()).is_file():
         raise LeaderboardError(f"{name}: no such file; give {option('questions')} a table of questions")
     questions: defaultdict[str, dict[str, dict[str, Any]]] = defaultdict(dict)

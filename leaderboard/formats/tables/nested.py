@@ -4,13 +4,16 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, listed
 from leaderboard.formats import coerce
 from leaderboard.formats.files.rows import TableRow
+from leaderboard.text import preview
 
 _ABSENT = object()
 _POSITION = re.compile(r"-?[0-9]{1,9}")
 _DEEPEST = 5
+_MOST_SHOWN = 40
+COLUMNS_FOLLOW = "; its columns are "
 
 
 def steps_of(path: str) -> list[str]:
@@ -33,14 +36,20 @@ def with_paths(rows: Iterable[TableRow], paths: Collection[str]) -> Iterator[Tab
                 if (value := _follow(row.cells[root], steps)) is not _ABSENT:
                     lacking[path] = None
                 elif path not in lacking:
-                    known = ", ".join(list(leaves({root: row.cells[root]}))[:20])
-                    lacking[path] = row.refuse(None, f"no record has {path}; this one has {known}")
+                    lacking[path] = row.refuse(None, with_columns(f"no record has {path}", row))
                 reached[path] = None if value is _ABSENT else value
         if reached:
             row.cells = {name: cell for name, cell in row.cells.items() if name not in roots} | reached
         yield row
     for error in filter(None, lacking.values()):
         raise error
+
+
+def with_columns(cause: str, row: TableRow) -> str:
+    """A refusal's cause, followed by the row's columns, nested ones too, each with its value as a sample."""
+    cells = leaves({name: coerce.structure(cell) for name, cell in row.cells.items()})
+    samples = [f"{preview(path, 80)} ({coerce.shown(cell)})" for path, cell in cells.items()]
+    return f"{cause}{COLUMNS_FOLLOW}{listed(samples, _MOST_SHOWN)}"
 
 
 def leaves(cells: dict[str, Any], depth: int = 0) -> dict[str, Any]:

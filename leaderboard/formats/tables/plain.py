@@ -8,25 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from leaderboard.errors import LeaderboardError, option
-from leaderboard.formats.base import Reader, ReadOptions, Source
+from leaderboard.errors import LeaderboardError, listed, option
+from leaderboard.formats import coerce
+from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.opening import head
 from leaderboard.formats.files.rows import TableRow, fold
+from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.tables.columns import NO_COLUMN, RECORD_KEY, RECORD_VALUE
 from leaderboard.formats.tables.grader_rows import joined_responses, response_key
 from leaderboard.formats.tables.nested import steps_of
 from leaderboard.formats.tables.plain_rows import IDENTITY, Reading
 from leaderboard.formats.tables.record_columns import RECORDS, table_columns
 from leaderboard.formats.tables.table_files import first_row
-from leaderboard.records import REVIEW, RULES, Item, RunKey
+from leaderboard.records import REVIEW, RULES, Item, Response, RunKey
 from leaderboard.text import count
-
-
-class RepeatError(LeaderboardError):
-    """Two rows have the same key."""
-
-    tags: tuple[str, ...] = ()  # those in which they differ
-    columns: tuple[str, ...] = ()  # the file's own columns in which they differ
 
 
 def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
@@ -37,27 +32,37 @@ def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
         watched := set(everyone[np.isin(everyone, ordered[1:][ordered[1:] == ordered[:-1]])][:1000].tolist())
     ):
         return
-    seen: dict[tuple[Any, ...], tuple[TableRow, dict[str, str]]] = {}
+    seen: dict[tuple[Any, ...], TableRow] = {}
     for row, response in joined_responses(Reading(source)):
         if hash(key := response_key(response)) in watched:
             if key in seen:
-                first, tags = seen[key]
-                earlier = first.place.removeprefix(source.name).lstrip(", ")
-                error = RepeatError(
-                    f"{row.place}: it repeats {earlier} (question {response.question_id!r} of {response.dataset!r} for "
-                    f"{response.run}); delete one, or tell them apart with a dataset, trial, variant or label column, "
-                    f"or pass {option('columns')} grader=COLUMN if they are verdicts on one reply",
-                )
-                error.tags, error.columns = (
-                    _differing(tags, response.tags),
-                    _differing(first.cells, row.cells),
-                )
-                raise error
-            seen[key] = row, response.tags
+                raise _repeat(source, seen[key], row, response)
+            seen[key] = row
 
 
-def _differing(one: dict[str, Any], other: dict[str, Any]) -> tuple[str, ...]:
-    return tuple(name for name in one if repr(one[name]) != repr(other.get(name)))
+def _repeat(source: Source, first: TableRow, row: TableRow, response: Response) -> LeaderboardError:
+    earlier = first.place.removeprefix(source.name).lstrip(", ")
+    differing = [
+        f"{name} ({coerce.shown(cell)} and {coerce.shown(row.cells.get(name))})"
+        for name, cell in first.cells.items()
+        if repr(cell) != repr(row.cells.get(name))
+    ]
+    return row.refuse(
+        None,
+        f"it repeats {earlier} (question {response.question_id!r} of {response.dataset!r} for {response.run}), "
+        f"and differs in {listed(differing, 10) or 'nothing'}; delete one, pass {option('repeats')} trials if it "
+        f"was asked again, or name the column that tells them apart with {option('columns')} dataset=COLUMN, "
+        "variant=COLUMN, label=COLUMN or grader=COLUMN",
+    )
+
+
+def first_fault(source: Source) -> str | None:
+    """Why a table's first row is no plain record, if it is not."""
+    try:
+        next(Reading(source).rows(), None)
+    except LeaderboardError as error:
+        return error.message
+    return None
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -74,7 +79,7 @@ def read(source: Source) -> Iterator[Item]:
         raise LeaderboardError(
             f"{source.name}: it has no rows of results; give a header and a row a response"
         )
-    if not source.options.repeats:
+    if not source.options["repeats"]:
         _refuse_repeated_key(source, hashes)
     reading.doubts.report()
     yield from run_items(reading, graders, ranked)
@@ -115,15 +120,17 @@ def matches(path: Path) -> bool:
 
 def is_meant(path: Path, options: ReadOptions) -> bool:
     """Whether the options make results of a table in a folder, though its own columns do not."""
-    theirs = {name for name in (*options.columns.values(), options.metric) if name and name != NO_COLUMN}
+    theirs = {
+        name for name in (*options["columns"].values(), options["metric"]) if name and name != NO_COLUMN
+    }
     names = {fold(name): fold(steps_of(name)[0]) for name in theirs}
     row = first_row(path, lambda name: fold(name) in (*names, *names.values()) or RECORDS.knows(name))
     columns = set(map(fold, row or ()))
     has = [name in columns or root in columns for name, root in names.items()]
     if row and RECORD_VALUE in row and not any(has):  # ids have digits, and the names of settings seldom do
         is_reply = isinstance(row[RECORD_VALUE], str | list)
-        return bool(options.questions) and is_reply and any(map(str.isdigit, row[RECORD_KEY]))
-    if options.wide or options.questions:
+        return bool(options["questions"]) and is_reply and any(map(str.isdigit, row[RECORD_KEY]))
+    if options["wide"] or options["questions"]:
         return any(has) or not RECORDS.ours(columns).isdisjoint(IDENTITY)
     return bool(has) and all(has)
 

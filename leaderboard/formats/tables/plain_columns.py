@@ -58,7 +58,7 @@ _NO_RUN, _NO_MCQ_RUN = RunKey("", "", "open"), RunKey("", "", "mcq")
 
 def read(source: Source) -> Iterator[Item | ResponseColumns]:
     kind, options, reading = table_kind(source.path), source.options, Reading(source)
-    if kind not in ("parquet", "delimited") or options.questions or options.repeats or options.wide:
+    if kind not in ("parquet", "delimited") or options["questions"] or options["repeats"] or options["wide"]:
         raise UnusualError
     try:
         first, layout = next(reading.rows(), (None, Layout()))

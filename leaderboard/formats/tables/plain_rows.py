@@ -17,7 +17,7 @@ from leaderboard.formats.tables.content_parts import parts_as_text
 from leaderboard.formats.tables.gold_doubts import GoldDoubts
 from leaderboard.formats.tables.joining import joined
 from leaderboard.formats.tables.misfits import fitted
-from leaderboard.formats.tables.nested import with_paths
+from leaderboard.formats.tables.nested import with_columns, with_paths
 from leaderboard.formats.tables.openai_batch import batch_rows, is_batch
 from leaderboard.formats.tables.question_cells import (
     POSITIONS,
@@ -76,8 +76,8 @@ def _name(row: TableRow, layout: Layout, ours: str) -> str:
 class Reading:
     def __init__(self, source: Source) -> None:
         self.source, self.options, self.note = source, source.options, source.note
-        metric = {"correct": self.options.metric} if self.options.metric else {}
-        self.vocabulary = RECORDS.with_map(metric | dict(self.options.columns))
+        metric = {"correct": self.options["metric"]} if self.options["metric"] else {}
+        self.vocabulary = RECORDS.with_map(metric | dict(self.options["columns"]))
         self.golds, self.outcomes, self.ids = (
             Golds(self.rows, self.note),
             Outcomes(source, lambda: Reading(source).rows()),
@@ -94,12 +94,12 @@ class Reading:
         """The file's rows, with what the options draw into them, before any column has a meaning."""
         source = self.source
         own = partial(read_rows, source.path, source.name, self.vocabulary.knows, self.note)
-        batch = is_batch(table_columns(source.path) or ()) and "response" not in self.options.columns
+        batch = is_batch(table_columns(source.path) or ()) and "response" not in self.options["columns"]
         rows = with_paths(
-            batch_rows(own, self.options.model) if batch else own(), self.vocabulary.mapped.values()
+            batch_rows(own, self.options["model"]) if batch else own(), self.vocabulary.mapped.values()
         )
-        rows = joined(rows, self.vocabulary, source) if self.options.questions else rows
-        return lengthened(rows, self.vocabulary, source) if self.options.wide else rows
+        rows = joined(rows, self.vocabulary, source) if self.options["questions"] else rows
+        return lengthened(rows, self.vocabulary, source) if self.options["wide"] else rows
 
     def rows(self) -> Iterator[tuple[TableRow, Layout]]:
         for number, (row, layout, new) in enumerate(fitted(self.raw_rows(), self.vocabulary, self.note)):
@@ -124,7 +124,7 @@ class Reading:
         else:  # they repeat what `verdicts` holds
             layout.ignored = [theirs for theirs in layout.ignored if theirs not in ("score", "sure", "scale")]
         # An image serves only to tell questions apart, which ids do unless repeats are joined by their text.
-        if "image" in columns and "question_id" in columns and not self.options.repeats:
+        if "image" in columns and "question_id" in columns and not self.options["repeats"]:
             layout.ignored.append(columns.pop("image"))
             layout.assumed.pop("image", None)
         if layout.assumed:
@@ -142,22 +142,29 @@ class Reading:
 
     def _check_columns(self, row: TableRow, layout: Layout) -> None:
         columns = layout.columns
-        has = f"it has {listing(row.cells)}"
         if layout.assumed.get("response") == RECORD_VALUE:
             self._check_bare_answer(row)
-        chat = row.read(columns.get("prompt") or columns.get("question"), coerce.as_prompt)
-        if not (any(ours in columns for ours in _OUTCOME) or _ends_in_reply(chat)):
-            cure = f"name one with {option('columns')} correct=... or {option('columns')} response=..."
-            raise row.refuse(None, f"no column holds a response or a verdict; {has}; {cure}")
-        if not any(ours in columns for ours in IDENTITY):
-            cure = f"name one with {option('columns')} question_id=... or {option('columns')} question=..."
-            raise row.refuse(None, f"no column tells the questions apart; {has}; {cure}")
+        if lacks := list(self._lacks(row, layout)):
+            raise row.refuse(None, with_columns("; ".join(lacks), row))
         gradable = _has_gold(layout) or "correct" in columns or "verdicts" in columns
-        if "label" in columns and not gradable and "label" not in self.options.columns:
+        if "label" in columns and not gradable and "label" not in self.options["columns"]:
             cure = f"pass {option('columns')} gold=label or {option('columns')} label=label"
             raise row.refuse(columns["label"], f"it could hold gold answers or tell runs apart; {cure}")
         if not gradable:
             self.source.warn("it has neither verdicts nor gold answers, so its responses are unscored")
+
+    def _lacks(self, row: TableRow, layout: Layout) -> Iterator[str]:
+        """Each meaning that a record needs and no column has, with the way to name it."""
+        columns, name = layout.columns, f"{option('columns')} {{}}=COLUMN".format
+        chat = row.read(columns.get("prompt") or columns.get("question"), coerce.as_prompt)
+        has_outcome = any(ours in columns for ours in _OUTCOME) or _ends_in_reply(chat)
+        if not has_outcome:
+            yield f"no column holds a response or a verdict (pass {name('response')} or {name('correct')})"
+        if not any(ours in columns for ours in IDENTITY):
+            yield f"no column tells the questions apart (pass {name('question_id')} or {name('question')})"
+        if "model" not in columns and not self.options["model"]:
+            wide = "" if has_outcome else f", or {option('wide')} if each model has a column"
+            yield f"no model is named (pass {option('model')} NAME or {name('model')}{wide})"
 
     def _check_bare_answer(self, row: TableRow) -> None:
         """In `{"q1": "Paris"}`, no name says what the values are."""
@@ -168,7 +175,7 @@ class Reading:
         if isinstance(cell, int | float) or coerce.is_verdict_word(cell):
             cure = f"pass {mapping('response')} or {mapping('correct')}"
             raise row.refuse(None, f"{coerce.shown(cell)} could be a reply or a verdict; {cure}")
-        if not self.options.questions:
+        if not self.options["questions"]:
             cure = f"give the questions and gold answers with {option('questions')} FILE"
             raise row.refuse(None, f"it seems to hold only replies under their ids; {cure}")
 
@@ -253,15 +260,15 @@ class Reading:
 
     def _moved(self, fact: Any) -> Fact:
         """An export's fact follows its results to another benchmark or label."""
-        if self.options.benchmark and hasattr(fact, "benchmark"):
-            fact = replace(fact, benchmark=self.options.benchmark)
-        if self.options.label and isinstance(fact, Claim) and fact.with_run:
-            fact = replace(fact, label=self.options.label)
+        if self.options["benchmark"] and hasattr(fact, "benchmark"):
+            fact = replace(fact, benchmark=self.options["benchmark"])
+        if self.options["label"] and isinstance(fact, Claim) and fact.with_run:
+            fact = replace(fact, label=self.options["label"])
         return cast(Fact, fact)
 
     def _check_label(self, row: TableRow, layout: Layout, response: Response) -> None:
         """Gold answers under `label` would split each model into a run for each answer."""
-        if "label" in self.options.columns or self.options.label:
+        if "label" in self.options["columns"] or self.options["label"]:
             return
         for verdict in response.verdicts:
             if verdict.correct and response.run.label in (verdict.extracted, response.response):
@@ -269,7 +276,7 @@ class Reading:
                 raise row.refuse(layout.columns["label"], f"it seems to hold gold answers; {cure}")
 
     def _keep_places(self, row: TableRow, column: str, response: Response) -> None:
-        if self.options.benchmark or self.options.label or self.options.repeats:
+        if self.options["benchmark"] or self.options["label"] or self.options["repeats"]:
             # a sample's filter names the runs as they were
             self.note("review samples do not follow renamed runs; their reviews were kept")
         else:
@@ -285,28 +292,24 @@ class Reading:
         """The run and the dataset, and on first sight of a run, what the row says of it."""
         given, column = self.options, layout.columns.get
         stated = {ours: _name(row, layout, ours) for ours in PLACE}
-        if not (stated["model"] or given.model):
-            cure = (
-                f"fill it in, or pass {option('model')}"
-                if column("model")
-                else f"pass {option('model')} NAME, or {option('columns')} model=..."
-            )
+        if not (stated["model"] or given["model"]):
+            cure = f"fill it in, or pass {option('model')}"
             raise row.refuse(column("model"), f"no model is named; {cure}")
         form = row.read(column("format"), coerce.answer_format)
         key = RunKey(
-            given.benchmark or stated["benchmark"] or self.source.collection,
-            stated["model"] or given.model or "",
-            form or given.format or ("mcq" if has_choices else "open"),
-            stated["method"] or given.method or UNSPECIFIED,
-            given.label or stated["label"],
+            given["benchmark"] or stated["benchmark"] or self.source.collection,
+            stated["model"] or given["model"] or "",
+            form or given["format"] or ("mcq" if has_choices else "open"),
+            stated["method"] or given["method"] or UNSPECIFIED,
+            given["label"] or stated["label"],
         )
-        dataset = stated["dataset"] or given.dataset or key.benchmark
-        if not (stated["dataset"] or given.dataset):
+        dataset = stated["dataset"] or given["dataset"] or key.benchmark
+        if not (stated["dataset"] or given["dataset"]):
             self.source.without_dataset.add(key)
         for ours, taken in zip(PLACE, (*key, dataset), strict=True):
             if (other := self.spellings.setdefault((ours, normalise(taken).rstrip(".")), taken)) != taken:
                 self.note(f"{ours} {other!r} and {taken!r} were kept apart; spell them alike to join them")
-            flag = getattr(given, ours)
+            flag = given.get(ours)
             if flag and flag != taken:
                 self.note(f"{option(ours)} was not applied to rows that name their own {ours}")
             elif not (flag or stated[ours]) and taken:
@@ -337,7 +340,7 @@ class Reading:
         _add_image(row, layout, response)
         scope = response.run, response.dataset, response.variant, response.trial, response.attempt
         question_id = self.ids.next(response.question, (scope, row.name(grader_column(layout))))
-        if "#" in question_id and not self.options.repeats:
+        if "#" in question_id and not self.options["repeats"]:
             self.note(f"a question repeated within a run counts anew; {option('repeats')} trials joins them")
         return question_id
 

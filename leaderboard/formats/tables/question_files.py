@@ -14,7 +14,7 @@ from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import Noter, children, ignore
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Layout, Vocabulary, listing
-from leaderboard.formats.tables.nested import with_paths
+from leaderboard.formats.tables.nested import with_columns, with_paths
 from leaderboard.formats.tables.question_cells import (
     Golds,
     row_examples,
@@ -111,8 +111,8 @@ class _Reading:
             laid_out(with_paths(rows, self._vocabulary.mapped.values()), self._vocabulary)
         ):
             if "question" not in layout.columns:
-                cure = f"name it with {option('columns')} question=..."
-                cause = f"no column holds the question; it has {listing(row.cells)}; {cure}"
+                cure = f"pass {option('columns')} question=COLUMN"
+                cause = with_columns(f"no column holds the question ({cure})", row)
                 raise (LeaderboardError if number else _NoQuestionsError)(f"{row.place}: {cause}")
             if new and layout.ignored:
                 note(f"ignored {listing(layout.ignored)}")

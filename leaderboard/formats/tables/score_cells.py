@@ -9,7 +9,7 @@ from leaderboard.errors import option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.coerce import CellError
-from leaderboard.formats.metric_scales import facing, likely_scale, lower_is_better, scale_cure
+from leaderboard.formats.metric_scales import facing, lower_is_better, scale_cure
 from leaderboard.scales import FAILED, SHARE, Scale
 
 
@@ -23,7 +23,7 @@ class ScoreColumn:
     def __init__(self, source: Source, name: str, cells: Callable[[], Iterable[Any]]) -> None:
         """`cells` reads the whole column again, for what one cell cannot settle."""
         self._source, self._name, self._cells = source, name, cells
-        self._threshold, self._given = source.options.threshold, source.options.scale
+        self._threshold, self._given = source.options["threshold"], source.options["scale"]
         self.scale = facing(Scale.parse(self._given) if self._given else SHARE, lower_is_better(name))
         self.written = str(self.scale) if self._given or self.scale != SHARE else None
         if self.scale.span < 0:
@@ -45,13 +45,6 @@ class ScoreColumn:
             return False
         return not self._values.keys() <= {0, 1}
 
-    def likely_scale(self) -> Scale | None:
-        """None where so few values lie outside the scale that they are more likely to be mistakes."""
-        outside = sum(times for value, times in self._values.items() if not self.scale.holds(value))
-        return (
-            likely_scale(self._values, self.scale.span < 0) if 20 * outside > self._values.total() else None
-        )
-
     def mark(self, cell: Any) -> Mark:
         if (value := self._value(cell)) is None:
             truth = self._truth(cell)
@@ -69,7 +62,7 @@ class ScoreColumn:
         if graded is None:
             raise CellError(
                 f"{coerce.shown(cell)} is neither true nor false, nor from 0 to 1; "
-                f"{scale_cure(self._values, self.scale.span < 0)}, "
+                f"{scale_cure(self._values)}, "
                 f"or pass {option('threshold')} to turn scores into verdicts"
             )
         return Mark(graded)

@@ -118,9 +118,9 @@ def laid_out(rows: Iterable[TableRow], vocabulary: Vocabulary) -> Iterator[tuple
 
 def named_rows(source: Source, vocabulary: Vocabulary) -> Iterator[TableRow]:
     """Rows under the vocabulary's names. Other columns are dropped, with a note."""
-    vocabulary = vocabulary.with_map(source.options.columns)
+    vocabulary = vocabulary.with_map(source.options["columns"])
     rows = read_rows(source.path, source.name, vocabulary.knows, source.note)
-    for row, layout, new in laid_out(with_paths(rows, source.options.columns.values()), vocabulary):
+    for row, layout, new in laid_out(with_paths(rows, source.options["columns"].values()), vocabulary):
         if new and layout.ignored:
             source.note(f"ignored {listing(layout.ignored)}")
         row.cells, row.spellings = (

@@ -91,9 +91,9 @@ class Outcomes:
 
     def __init__(self, source: Source, rows: Callable[[], Iterable[tuple[TableRow, Layout]]]) -> None:
         """`rows` reads the table afresh."""
-        self._source, self._threshold, self._rows = source, source.options.threshold, rows
+        self._source, self._threshold, self._rows = source, source.options["threshold"], rows
         self._columns: dict[str, ScoreColumn] = {}
-        self._grader = f"{SOURCE}:{source.options.metric}" if source.options.metric else SOURCE
+        self._grader = f"{SOURCE}:{source.options['metric']}" if source.options["metric"] else SOURCE
 
     def verdicts(self, row: TableRow, layout: Layout, response: Response, first: int | None) -> list[Verdict]:
         """`first` is the number of the first option, where the gold answer was given by number."""

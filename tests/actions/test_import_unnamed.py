@@ -1,6 +1,6 @@
-"""Shapes whose meaning no column's name gives, and the commands that their refusals offer."""
+"""Shapes whose meaning no column's name gives, and what their refusals say."""
 
-import shlex
+from pathlib import Path
 
 import pytest
 from reading import json_lines, read, write
@@ -8,6 +8,7 @@ from reading import json_lines, read, write
 import leaderboard
 from leaderboard import LeaderboardError
 
+FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "files"
 KEY = "id,question,answer\nq1,Capital of France?,Paris\nq2,Capital of Italy?,Rome\n"
 
 
@@ -15,11 +16,29 @@ def rows(query):
     return leaderboard.sql(query).to_numpy().tolist()
 
 
-def offered(cli, path, *flags):
-    """The flags that a refusal adds. The whole command must then work."""
-    command = shlex.split(cli("import", path, *flags).err.partition("probably work: leaderboard ")[2])
-    assert not command or cli(*command).status == 0
-    return " ".join(command[2 + len(flags) :])
+def refusal(path, **options):
+    with pytest.raises(LeaderboardError) as refused:
+        read(path, **options)
+    return str(refused.value)
+
+
+def test_a_refusal_names_the_missing_meanings_and_shows_the_columns():
+    assert refusal(FILES / "suggestion.json").partition(": ")[2] == (
+        "no column holds a response or a verdict (pass --map response=COLUMN or --map correct=COLUMN); "
+        "no model is named (pass --model NAME or --map model=COLUMN, or --wide if each model has a column); "
+        "its columns are task_id ('t0'), instruction ('Fix the made-up build number 0.'), is_resolved (True), "
+        "total_output_tokens (100)"
+    )
+    assert (
+        read(FILES / "suggestion.json", model="m", columns={"correct": "is_resolved"}).marks
+        == [True, False] * 3
+    )
+
+
+def test_a_refusal_shows_the_paths_into_json_in_a_cell(tmp_path):
+    path = write(tmp_path / "a.csv", 'model,id,result\nm,1,"{""tests"": [{""ok"": true}]}"\n')
+    assert refusal(path).endswith("result.tests.0.ok (True)")
+    assert read(path, columns={"correct": "result.tests.0.ok"}).marks == [True]
 
 
 @pytest.mark.parametrize(
@@ -59,9 +78,11 @@ def test_bare_replies_ask_for_their_questions(tmp_path):
         read(write(tmp_path / "m.json", {"q1": "Paris"}), model="m")
 
 
-def test_records_with_unknown_names_are_not_replies_under_ids(tmp_path, cli):
+def test_records_with_unknown_names_are_not_replies_under_ids(tmp_path):
     records = [{"engine": "m", "idx": n, "success": True} for n in range(2)]
-    assert "correct=success" in offered(cli, write(tmp_path / "a.jsonl", json_lines(*records)))
+    assert "engine ('m'), idx (0), success (True)" in refusal(
+        write(tmp_path / "a.jsonl", json_lines(*records))
+    )
 
 
 def text(words, kind="text"):
@@ -123,41 +144,15 @@ def test_a_model_that_is_always_wrong_stays_in_a_wide_table(tmp_path, name):
     assert len({response.run for response in read(path, wide=True).responses}) == 2
 
 
-@pytest.mark.parametrize(
-    ("scores", "flags"),
-    [
-        ([3, 9, -1], "--scale 1:10"),
-        ([2, 4], "--scale 1:5"),
-        ([0, 2, 1], "--scale 0:2"),
-        ([0, 7], "--scale 0:10"),
-        ([55, 90], "--scale 0:100"),
-        ([0, 1] * 20 + [11], ""),
-    ],
-)
-def test_ratings_are_offered_a_scale_that_holds_them_all(tmp_path, cli, scores, flags):
-    table = "model,id,score\n" + "".join(f"m,{n},{score}\n" for n, score in enumerate(scores))
-    assert offered(cli, write(tmp_path / "a.csv", table)) == flags
+def test_ratings_are_refused_with_their_range_and_no_scale_is_suggested(tmp_path):
+    path = write(tmp_path / "a.csv", "model,id,score\nm,1,3\nm,2,5\nm,3,2\n")
+    assert "the values run from 2 to 5, so pass --scale WORST:BEST with" in refusal(path)
 
 
-def test_several_cures_come_in_one_command(tmp_path, cli):
-    path = write(tmp_path / "m.csv", "id,turn,score\n1,1,8\n1,2,9\n1,2,7\n")
-    assert offered(cli, path) == "--map variant=turn --model {file} --scale 1:10 --repeats trials"
-
-
-@pytest.mark.parametrize(
-    ("column", "values", "flags"),
-    [
-        ("temperature", ("0", "0.7"), "--map label=temperature"),
-        ("language", ("en", "fr"), "--map dataset=language"),
-        ("turn", ("1", "2"), "--map variant=turn"),
-        ("seed", ("1", "2"), "--repeats trials"),
-        ("started_at", ("9:00", "9:01"), "--repeats trials"),
-        ("fingerprint", ("a{}", "b{}"), "--repeats trials"),
-    ],
-)
-def test_rows_that_differ_in_an_ignored_column(tmp_path, cli, column, values, flags):
-    lines = "".join(f"m,{n},1,{value.format(n)}\n" for value in values for n in range(4))
-    assert offered(cli, write(tmp_path / "a.csv", f"model,id,correct,{column}\n{lines}")) == flags
+def test_a_repeated_id_is_refused_with_the_columns_that_differ(tmp_path):
+    path = write(tmp_path / "a.csv", "model,id,correct,temperature\nm,1,1,0\nm,1,1,0.7\n")
+    assert "and differs in temperature ('0' and '0.7'); " in refusal(path)
+    assert [r.run.label for r in read(path, columns={"label": "temperature"}).responses] == ["0", "0.7"]
 
 
 @pytest.mark.parametrize("own", ["gold", "target", "answer"])
