@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -5,10 +6,14 @@ import sys
 import tarfile
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 SHARED_DATA = Path(os.environ.get("LEADERBOARD_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+# On tiny arrays the threads of BLAS only spin. This must come before NumPy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -16,6 +21,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"published", "browser"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from going through all the imported modules again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -75,15 +86,25 @@ class Outcome:
         return json.loads(self.out)
 
 
+@pytest.fixture(scope="session")
+def command():
+    """The command line, built once: building it takes longer than many commands do."""
+    from typer.main import get_command
+
+    from leaderboard.cli import build
+
+    return get_command(build())
+
+
 @pytest.fixture
-def cli(monkeypatch, capsys):
+def cli(monkeypatch, capsys, command):
     """`cli("rank", "--json")`: run the command in this process, on the test's database."""
     from leaderboard.cli import main
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["leaderboard", *map(str, arguments)])
         capsys.readouterr()
-        with pytest.raises(SystemExit) as stop:
+        with patch("leaderboard.cli.build", return_value=command), pytest.raises(SystemExit) as stop:
             main()
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 

@@ -1,5 +1,12 @@
 """Made-up records for tests."""
 
+import copy
+import functools
+import shutil
+import tempfile
+import uuid
+from pathlib import Path
+
 from leaderboard.actions.import_results.job import ingest
 from leaderboard.records import Response, RunKey, Verdict
 from leaderboard.scales import Scale
@@ -46,3 +53,31 @@ def rated(model, ratings, scale="1:10", **fields):
 
 def store(db, *runs, replace=False):
     return ingest(db, [item for items in runs for item in items], "made up", replace=replace)
+
+
+def built_once(fill):
+    """Decorate `fill(db, ...)`, so that it runs once for each set of arguments and later tests get a copy.
+
+    It must write nothing but the database. On a database that already exists, it simply runs.
+    """
+    built = {}
+
+    @functools.wraps(fill)
+    def copied(db, *arguments, **keywords):
+        if db.exists():
+            return fill(db, *arguments, **keywords)
+        key = repr((arguments, keywords))
+        if key in built:
+            shutil.copy2(built[key][0], db.path)
+        else:
+            result, saved = fill(db, *arguments, **keywords), Path(_copies().name, uuid.uuid4().hex)
+            db.copy_to(saved)
+            built[key] = saved, result
+        return copy.deepcopy(built[key][1])
+
+    return copied
+
+
+@functools.cache
+def _copies():
+    return tempfile.TemporaryDirectory(prefix="marksheet-tests-")

@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from made import CHOICES, store
+from made import CHOICES, built_once, store
 
 from leaderboard.records import GROUP, Claim, Exclusion, Response, Run, RunKey, Verdict
 
@@ -57,6 +57,7 @@ def harness(rng):
     yield from (replace(each, dataset="extra") for each in extra if each.dataset == "odd")
 
 
+@built_once
 def store_uneven(db):
     rng = random.Random(0)
     keys = [
