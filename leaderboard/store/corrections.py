@@ -22,6 +22,8 @@ _PLACED = """
     AND (c.choices_key = q.choices_key OR c.choices_key = 0 OR q.choices_key = 0)
     ORDER BY time, question_no
 """
+_MARKED = """published_gold IS NOT NULL
+    OR response_id IN (SELECT response_id FROM verdict_log WHERE corrected_gold IS NOT NULL)"""
 
 
 @dataclass
@@ -77,15 +79,20 @@ def question_of(db: Database, response_id: int) -> int:
     raise LeaderboardError("this response has been removed or replaced; open it again")
 
 
+def any_made(db: Database) -> bool:
+    """Whether there is any correction, or any response or verdict that bears the mark of one."""
+    return bool(
+        db.rows(f"SELECT 1 FROM corrections UNION ALL SELECT 1 FROM responses WHERE {_MARKED} LIMIT 1")
+    )
+
+
 def responses_to(
     db: Database, numbers: Sequence[int], *, corrected: bool = False
 ) -> dict[int, tuple[int, str]]:
     """Each one's question and primary grader. `corrected` adds all that bear the marks of any correction."""
-    marked = """published_gold IS NOT NULL
-        OR response_id IN (SELECT response_id FROM verdict_log WHERE corrected_gold IS NOT NULL)"""
     found = db.rows(f"""
         SELECT response_id, question_no, primary_grader FROM responses JOIN runs USING (run_id)
-        WHERE question_no IN {numbers_in(numbers)} OR {marked if corrected else "false"} ORDER BY 1
+        WHERE question_no IN {numbers_in(numbers)} OR {_MARKED if corrected else "false"} ORDER BY 1
     """)
     return {response_id: (number, primary) for response_id, number, primary in found}
 

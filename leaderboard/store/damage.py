@@ -36,5 +36,6 @@ def check_whole(connection: DuckDBPyConnection, sound: int) -> None:
         "SELECT total_blocks * block_size FROM pragma_database_size() WHERE database_name = current_database()"
     ).fetchall()
     if sound < expected:
-        for (table,) in connection.execute("SELECT table_name FROM duckdb_tables()").fetchall():
+        tables = "SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()"
+        for (table,) in connection.execute(tables).fetchall():
             connection.execute(f'SELECT max(hash(COLUMNS(*))) FROM "{table}"').fetchall()

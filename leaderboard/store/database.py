@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -50,13 +50,13 @@ class Database:
         connect = partial(self._connect, frugal=spill is not None, sandboxed=sandboxed, spill=spill)
         if not self.exists():
             with connect(None) as connection:
-                schema.migrate(connection)
                 yield connection
             return
         with turn(self.path, write=False), connect(self.path) as connection:
             if schema.is_current(connection, self.path):
                 yield connection
                 return
+        _found_sound.pop(self.path, None)
         with self.writing():  # migrates
             pass
         with self.reading(sandboxed=sandboxed, spill=spill) as connection:
@@ -149,27 +149,30 @@ class Database:
         )
 
     def _prepare(self) -> None:
-        if self.exists():
+        """Create the file, or check and migrate one that has changed since this process last wrote it."""
+        if not self.exists():
+            self._create()
+        elif _found_sound.get(self.path) != self._mark():
             # Look before opening for writing, which would already alter a file that is not ours to change.
             with self._connect(self.path) as connection:
                 current = schema.is_current(connection, self.path)
-            if _found_sound.get(self.path) != self._mark():
-                # Closing a file drops the process's locks on it, so read it before DuckDB has it open.
-                sound = damage.sound_bytes(self.path)
-                with self._connect(self.path) as connection:
-                    damage.check_whole(connection, sound)
+            # Closing a file drops the process's locks on it, so read it before DuckDB has it open.
+            sound = damage.sound_bytes(self.path)
+            with self._connect(self.path) as connection:
+                damage.check_whole(connection, sound)
             if not current:
                 # A migration may change every row in one transaction, which a frugal connection would not hold.
                 with self._connect(self.path, write=True) as connection:
                     schema.migrate(connection, self.path)
-            return
-        # Built aside and renamed, so that a crash never leaves a file without its tables.
+
+    def _create(self) -> None:
+        # Written aside and renamed, so that a crash never leaves a file without its tables.
         draft = Path(f"{self.path}.new")
-        for leftover in (draft, Path(f"{draft}.wal"), Path(f"{self.path}.wal")):
-            leftover.unlink(missing_ok=True)
-        with self._connect(draft, write=True, frugal=True) as connection:
-            schema.migrate(connection)
-            connection.execute("CHECKPOINT")
+        with draft.open("wb") as file:
+            file.write(_empty_file())
+            file.flush()
+            os.fsync(file.fileno())
+        Path(f"{self.path}.wal").unlink(missing_ok=True)
         draft.replace(self.path)
 
     @contextmanager
@@ -206,6 +209,17 @@ class Database:
         if {".csv", ".tsv", ".json", ".jsonl", ".parquet"} & set(self.path.suffixes):
             return f"a data file, not a database; import it, and leave {option('db')} for the database"
         return f"cannot be opened as a Marksheet database ({first_line(error)}); name another file with {option('db')}"
+
+
+@cache
+def _empty_file() -> bytes:
+    """The contents of a new database, with its tables."""
+    with scratch_folder() as folder:
+        file = folder / "empty.duckdb"
+        with connected(file, folder / "spill", write=True, frugal=True, sandboxed=False) as connection:
+            schema.migrate(connection)
+            connection.execute("CHECKPOINT")
+        return file.read_bytes()
 
 
 def first_line(error: Exception) -> str:

@@ -10,6 +10,8 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from leaderboard.store import schema
+
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -27,33 +29,46 @@ _idle: defaultdict[tuple[int, bool], list[DuckDBPyConnection]] = defaultdict(lis
 def connected(
     file: Path | None, spill: Path, *, write: bool, frugal: bool, sandboxed: bool
 ) -> Iterator[DuckDBPyConnection]:
-    """A connection to the file, or to an empty database in memory. Afterwards the file is closed.
+    """A connection to the file, or (None) to an empty database that is only for reading. Afterwards the file is closed.
 
     What does not fit in memory goes to the folder `spill`, and a `frugal` connection holds little. A
     `sandboxed` one can reach no other file and change no setting; being read-only would not ensure that.
     """
-    idle = _idle[os.getpid(), frugal]
+    idle = [] if sandboxed else _idle[os.getpid(), frugal]  # a sandbox cannot be taken down again
     try:
         engine = idle.pop()
     except IndexError:
         engine = duckdb.connect(config={**_SETTINGS, **(_FRUGAL if frugal else {})})
     reusable = False
     try:
-        access = "READ_ONLY" if file and not write else "READ_WRITE"
         engine.execute(f"SET temp_directory = {quoted(spill)}")
-        engine.execute(f"ATTACH {quoted(file or ':memory:')} AS marksheet (TYPE duckdb, {access})")
-        with engine.cursor() as connection:
-            connection.execute("USE marksheet; SET enable_progress_bar = false")
+        with _attached(engine, file, write) if file else _empty(engine) as connection:
+            connection.execute("SET enable_progress_bar = false")
             if sandboxed:
                 connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             yield connection
-        engine.execute("DETACH marksheet")
         reusable = not sandboxed and not spill.exists()  # an engine that has spilled is tied to that folder
     finally:
         if reusable:
             idle.append(engine)
         else:
             engine.close()
+
+
+@contextmanager
+def _attached(engine: DuckDBPyConnection, file: Path, write: bool) -> Iterator[DuckDBPyConnection]:
+    access = "READ_WRITE" if write else "READ_ONLY"
+    engine.execute(f"ATTACH {quoted(file)} AS marksheet (TYPE duckdb, {access})")
+    with engine.cursor() as connection:
+        yield connection.execute("USE marksheet")
+    engine.execute("DETACH marksheet")
+
+
+def _empty(engine: DuckDBPyConnection) -> DuckDBPyConnection:
+    """A connection to the engine's own database in memory, which gets its tables when it is first needed."""
+    if not engine.execute("SHOW TABLES").fetchall():
+        schema.migrate(engine)
+    return engine.cursor()
 
 
 def quoted(text: Path | str) -> str:

@@ -1,12 +1,10 @@
 """A benchmark's counts as arrays of runs x questions: all that a board needs."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
 from leaderboard.records import IN_EFFECT, Counting
@@ -27,7 +25,8 @@ COUNTS = (
     "unsure_correct",
     "credit",
 )
-_ROWS_AT_ONCE = 50
+_OF_RESPONSES = ("responses", "options")  # the counts that do not depend on a grader
+_ROWS_AT_ONCE = 200  # all of them at once take over a gigabyte at ten million results
 Counts = NDArray[Any]  # whole numbers, but for `credit`: the sum of the partial scores
 
 
@@ -71,32 +70,22 @@ def _stored(db: Database, benchmark: str, grader: str) -> Tallies:
         columns = pd.Index(questions.question_no)
         rows = {run_id: row for row, run_id in enumerate(runs.run_id)}
         counts: dict[str, Counts] = {name: np.zeros((len(runs), len(questions)), np.uint8) for name in COUNTS}
-        cell_type = np.min_scalar_type(len(runs) * len(questions))
+        scales = {}
         # A run that the grader has never seen still has its responses, all of them unjudged.
         these = f"run_id IN {numbers_in(rows)}"
-        chosen = connection.execute(
-            f"SELECT run_id, max(grader) FROM tallies WHERE {these} AND grader IN ('', ?) GROUP BY 1 ORDER BY 1",
-            [grader],
-        ).fetchall()
-        for name in {name for _, name in chosen}:
-            wanted = numbers_in(run_id for run_id, found in chosen if found == name)
-            cells: dict[int, Counts] = {}  # by row of the table: its places in the flattened matrix
-            for batch, numbers in _lists(connection, "question_no", name, wanted):
-                starts = np.repeat([rows[run_id] * len(columns) for run_id in batch.run_ids], batch.lengths)
-                places = (starts + columns.get_indexer(pd.Index(numbers))).astype(cell_type)
-                cells |= dict(
-                    zip(batch.row_ids, np.split(places, np.cumsum(batch.lengths)[:-1]), strict=True)
-                )
-            for count in COUNTS if name == grader else COUNTS[:2]:
-                for batch, values in _lists(connection, count, name, wanted):
-                    if values.dtype.kind == "f":
-                        counts[count] = counts[count].astype(float, copy=False)
-                    elif values.max() > np.iinfo(counts[count].dtype).max:
-                        counts[count] = counts[count].astype(np.uint32)
-                    if values.any():
-                        np.put(counts[count], np.concatenate([cells[at] for at in batch.row_ids]), values)
-        query = f"SELECT run_id, any_value(scales) FROM tallies WHERE {these} AND grader = ? GROUP BY run_id"
-        scales = dict(connection.execute(query, [grader]).fetchall())
+        found = connection.sql(
+            f"""
+            SELECT run_id, grader = $1 AS graded, scales, question_no, {", ".join(COUNTS)} FROM tallies
+            WHERE {these} AND (
+                grader = $1 OR grader = '' AND run_id NOT IN (SELECT run_id FROM tallies WHERE grader = $1)
+            )
+            """,
+            params=[grader],
+        ).to_arrow_reader(_ROWS_AT_ONCE)
+        for batch in found:
+            _fill(counts, batch, rows, columns)
+            about = batch.select(["run_id", "graded", "scales"]).to_pylist()
+            scales |= {row["run_id"]: dict(row["scales"]) for row in about if row["graded"] and row["scales"]}
     runs["scales"] = pd.Series([scales.get(run_id) or {} for run_id in rows], dtype=object)
     return Tallies(runs, questions, counts)
 
@@ -119,29 +108,29 @@ def _as_published(db: Database, tallies: Tallies, counting: Counting) -> Tallies
     rows = pd.Index(tallies.runs.run_id).get_indexer(pd.Index(found.pop("run_id")))
     columns = pd.Index(tallies.questions.question_no).get_indexer(pd.Index(found.pop("question_no")))
     for name in found.columns:
-        if name == "credit" and found.credit.any():
-            tallies.counts[name] = tallies.counts[name].astype(float)
-        elif len(found) and found[name].max() > np.iinfo(np.uint8).max and name != "credit":
-            tallies.counts[name] = tallies.counts[name].astype(np.uint32)
-        tallies.counts[name][rows, columns] = found[name]
+        if (values := found[name].to_numpy()).any():
+            tallies.counts[name] = _widened(tallies.counts[name], values)
+        tallies.counts[name][rows, columns] = values
     return tallies
 
 
-class _Batch(NamedTuple):
-    row_ids: list[int]
-    run_ids: list[int]
-    lengths: list[int]
+def _fill(counts: dict[str, Counts], batch: Any, rows: dict[int, int], columns: "pd.Index[int]") -> None:
+    """Put an Arrow batch of rows of `tallies` into the matrices, each widened if its numbers need that."""
+    lengths = np.diff(batch["question_no"].offsets)
+    starts = np.repeat([rows[run_id] * len(columns) for run_id in batch["run_id"].to_pylist()], lengths)
+    places = starts + columns.get_indexer(pd.Index(batch["question_no"].flatten().to_numpy()))
+    graded = batch["graded"].to_numpy(zero_copy_only=False)
+    for name in COUNTS:
+        lists = batch[name]
+        wanted = lists.is_valid().to_numpy(zero_copy_only=False) & (graded | (name in _OF_RESPONSES))
+        values = (lists if wanted.all() else lists.filter(wanted)).flatten().to_numpy()
+        if values.any():
+            counts[name] = _widened(counts[name], values)
+            np.put(counts[name], places if wanted.all() else places[np.repeat(wanted, lengths)], values)
 
 
-def _lists(
-    connection: DuckDBPyConnection, column: str, grader: str, run_ids: str
-) -> Iterator[tuple[_Batch, Counts]]:
-    """Some rows of the table, and their lists end to end.
-
-    One column at a time: all of them at once take over a gigabyte at ten million results.
-    """
-    wanted = f"grader = ? AND run_id IN {run_ids} AND len({column}) > 0"
-    query = f"SELECT rowid, run_id, len({column}), {column} FROM tallies WHERE {wanted}"
-    for batch in connection.sql(query, params=[grader]).to_arrow_table().to_batches(_ROWS_AT_ONCE):
-        *about, lists = batch.columns
-        yield _Batch(*(each.to_pylist() for each in about)), lists.flatten().to_numpy()
+def _widened(matrix: Counts, values: Counts) -> Counts:
+    """The matrix, in a type that can hold these values too."""
+    if values.dtype.kind == "f":
+        return matrix.astype(float, copy=False)
+    return matrix.astype(np.uint32, copy=False) if values.max() > np.iinfo(np.uint8).max else matrix

@@ -16,16 +16,16 @@ def tally_usage(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
     """Call it when the responses of these runs have changed."""
     these = _among(run_ids)
     connection.execute(f"DELETE FROM prices WHERE {these}; DELETE FROM usage_tallies WHERE {these}")
-    used = connection.execute(f"""
-        SELECT run_id, if(min(version) = max(version), min(version), NULL), count(output_tokens) > 0
-        FROM priced WHERE {these} AND usage IS NOT NULL GROUP BY run_id
-    """).fetchall()
-    for run_id, version, has_tokens in used:
-        if has_tokens:
-            connection.execute("INSERT INTO prices (run_id, model_version) VALUES (?, ?)", [run_id, version])
-    if used:
+    with_usage = f"SELECT DISTINCT run_id FROM responses WHERE {these} AND usage IS NOT NULL"
+    if used := connection.execute(with_usage).fetchall():
+        these = _among(run_id for (run_id,) in used)
+        connection.execute(f"""
+            INSERT INTO prices (run_id, model_version)
+            SELECT run_id, if(min(version) = max(version), min(version), NULL)
+            FROM priced WHERE {these} AND usage IS NOT NULL GROUP BY run_id HAVING count(output_tokens) > 0
+        """)
         _set_prices(connection, these)
-        _tally(connection, _among(run_id for run_id, *_ in used))
+        _tally(connection, these)
 
 
 def reprice(connection: DuckDBPyConnection) -> None:

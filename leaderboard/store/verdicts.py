@@ -134,12 +134,17 @@ def settle(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
             FROM marks GROUP BY ALL
         )
         SELECT run_id, grader, sum(partial) AS partial, min(rules_version) AS rules_version,
-            list(COLUMNS(* EXCLUDE (run_id, grader, partial, rules_version)))
-        FROM counts GROUP BY run_id, grader, question_no // {QUESTIONS_IN_ROW};
+            if(sum(partial) > 0, list(credit), NULL) AS credit,
+            list(COLUMNS(* EXCLUDE (run_id, grader, partial, rules_version, credit)))
+        FROM counts GROUP BY run_id, grader, question_no // {QUESTIONS_IN_ROW}
+    """)
+    if connection.execute("SELECT 1 FROM latest WHERE scale IS NOT NULL LIMIT 1").fetchall():
+        _note_scales(connection)
 
-        UPDATE tallies SET credit = NULL WHERE {these} AND partial = 0;
 
-        -- A dataset whose verdicts differ in scale has none.
+def _note_scales(connection: DuckDBPyConnection) -> None:
+    """Give the tallies that `settle` has counted each dataset's scale. One whose verdicts differ in scale has none."""
+    connection.execute("""
         UPDATE tallies SET scales = found.scales FROM (
             SELECT run_id, grader, map(list(dataset), list(scale)) AS scales FROM (
                 SELECT run_id, counted_as AS grader, dataset, min(scale) AS scale

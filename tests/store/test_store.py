@@ -208,7 +208,8 @@ def test_sql_and_python_agree_on_the_verdict_that_counts(db):
     store(db, [Run(responses[0].run, "rules")], responses)
     stored = list(reads.iter_responses(db, 0))
     for grader in (None, *graders):
-        query = f"SELECT response_id, reason FROM {verdicts.graded('run_id = 0', Counting(grader))} WHERE verdict_id IS NOT NULL"
+        graded = verdicts.graded("run_id = 0", Counting(grader))
+        query = f"SELECT response_id, reason FROM {graded} WHERE verdict_id IS NOT NULL"
         counted = {response.id: verdict_in_effect(response, "rules", Counting(grader)) for response in stored}
         expected = {r.id: counted[r.id].reason for r in stored if counted[r.id] in r.verdicts}
         assert 50 < len(expected) < 200

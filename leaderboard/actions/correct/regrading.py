@@ -28,6 +28,8 @@ _TRIES = 5
 
 def apply_corrections(db: Database, new: tuple[int, Correction] | None = None) -> int:
     """Stores a `new` correction of the question with that number. Returns how many responses changed."""
+    if not (new or corrections.any_made(db)):
+        return 0
     for _ in range(_TRIES):
         revision, standing = db.revision(), corrections.standing(db)
         needed = _needed(db, dict([new]) if new else standing, everywhere=not new)

@@ -1,6 +1,6 @@
 """Compare staged runs with what is stored: which responses are new, the same, or in conflict."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -110,23 +110,18 @@ class Plan:
             CREATE OR REPLACE TEMP TABLE repeated AS
             SELECT hash(run, {RESPONSE_KEY}) AS key FROM staged GROUP BY key HAVING count(*) > 1
         """).fetchall()
-        stored = f"run_id IN {numbers_in(run_id for _, run_id in known)}"
-        meets_another = f"""run IN {numbers_in(run for run, _ in known)}
-            OR {bool(repeats)} AND hash(run, {RESPONSE_KEY}) IN (FROM repeated)"""
-        connection.execute(f"""
-            CREATE OR REPLACE TEMP TABLE stored AS
-            SELECT run, response_id, {RESPONSE_KEY}, {_DIGESTS}, {_CUT_OFF} AS cut_off
-            FROM (SELECT * REPLACE (coalesce(published_gold, gold) AS gold) FROM responses WHERE {stored})
-            JOIN batch USING (run_id);
-
-            CREATE OR REPLACE TEMP TABLE stored_verdicts AS
-            SELECT response_id, verdict_id, grader, correct, score, sure, status, sample, {_VERDICT} AS digest
-            FROM verdict_log WHERE {stored};
-        """)
-        connection.execute(_compared(meets_another, replace) if known or repeats else _ALL_NEW)
+        connection.execute(_EMPTY_PLAN)
+        self.all_new = not (known or repeats)  # then the plan stays empty
+        if not self.all_new:
+            stored = f"run_id IN {numbers_in(run_id for _, run_id in known)}"
+            meets_another = f"""run IN {numbers_in(run for run, _ in known)}
+                OR {bool(repeats)} AND hash(run, {RESPONSE_KEY}) IN (FROM repeated)"""
+            connection.execute(_compared(stored, meets_another, replace))
 
     def conflicts(self) -> list[Conflict]:
         """At most one for each run, source and opponent, the earliest source first."""
+        if self.all_new:
+            return []
         found = self._connection.execute(f"""
             SELECT run, source, other, arg_min(dataset, seq), arg_min(question_id, seq), count(*) FROM (
                 SELECT b.*, a.source AS other FROM plan b JOIN plan a ON a.seq = b.first
@@ -138,6 +133,8 @@ class Plan:
         return [Conflict(self._keys[run], *rest) for run, *rest in found]
 
     def reviews_lost(self) -> int:
+        if self.all_new:
+            return 0
         [(amount,)] = self._connection.execute(
             f"SELECT count(*) FROM removed SEMI JOIN {_STANDING_REVIEWS} USING (response_id)"
         ).fetchall()
@@ -162,61 +159,57 @@ class Plan:
                 FROM staged LEFT JOIN {in_effect(verdicts)} ON response_id = seq
                 LEFT JOIN (SELECT verdict_id, score, sure FROM log) USING (verdict_id)
                 WHERE seq NOT IN (SELECT seq FROM plan WHERE state = 'repeat') GROUP BY run, dataset, question_id
-            ), events AS (
+            )
+            SELECT run, counting, primary_grader, former, 100 * avg(score), sum(ungraded), sum(unsure),
+                sum(responses), count(*), count(DISTINCT text), any_value(scale)
+            FROM batch JOIN questions USING (run) LEFT JOIN (
+                SELECT run, grader AS counting, if(min(coalesce(scale, '')) = max(scale), max(scale), '') AS scale
+                FROM staged_verdicts GROUP BY run, grader
+            ) USING (run, counting) GROUP BY run, counting, primary_grader, former ORDER BY run
+        """).fetchall()
+        events = self._events()
+        for run, grader, own, former, accuracy, ungraded, unsure, responses, ids, texts, scale in found:
+            n = events[run]
+            unchanged, replaced = n["same"] + n["answered"], n["retried"] + n["amended"] + n["differs"]
+            changes = Changes(
+                responses - unchanged - replaced, unchanged, replaced, n["dropped"], n["verdict"], n["repeat"]
+            )
+            preview = Preview(
+                changes=changes,
+                grader=grader,
+                accuracy=accuracy,
+                ungraded=ungraded,
+                unsure=unsure,
+                passed_over=None if own == grader else own,
+                new_primary=former not in (None, grader),
+                reviews_lost=n["lost"],
+                reviews_to_check=n["check"],
+                ids=ids,
+                texts=texts,
+                scale=scale or "",
+            )
+            yield self._keys[run], preview
+
+    def _events(self) -> defaultdict[int, Counter[str]]:
+        """For each run, how many responses are in each state, and how many verdicts and reviews are affected."""
+        events: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        if self.all_new:
+            return events
+        for run, event, amount in self._connection.execute(f"""
+            SELECT run, event, count(*) FROM (
                 SELECT run, state AS event FROM plan
                 UNION ALL SELECT run, 'dropped' FROM dropped
                 UNION ALL SELECT run, 'verdict' FROM verdict_plan WHERE kept AND late
                 UNION ALL SELECT run, 'lost' FROM removed SEMI JOIN {_STANDING_REVIEWS} USING (response_id)
                 UNION ALL SELECT run, 'check' FROM plan SEMI JOIN {_STANDING_REVIEWS} USING (response_id)
                 WHERE state = 'amended' AND rebased
-            )
-            SELECT run, counting, primary_grader, former, 100 * avg(score), sum(ungraded), sum(unsure),
-                sum(responses),
-                count(*), count(DISTINCT text), (
-                    SELECT if(min(coalesce(scale, '')) = max(scale), max(scale), '') FROM staged_verdicts v
-                    WHERE v.run = batch.run AND v.grader = counting
-                ), (SELECT histogram(event) FROM events WHERE events.run = batch.run)
-            FROM batch JOIN questions USING (run) GROUP BY run, counting, primary_grader, former ORDER BY run
-        """).fetchall()
-        for (
-            run,
-            grader,
-            own,
-            former,
-            accuracy,
-            ungraded,
-            unsure,
-            responses,
-            ids,
-            texts,
-            scale,
-            events,
-        ) in found:
-            n = Counter[str](events or {})
-            unchanged, replaced = n["same"] + n["answered"], n["retried"] + n["amended"] + n["differs"]
-            changes = Changes(
-                responses - unchanged - replaced, unchanged, replaced, n["dropped"], n["verdict"], n["repeat"]
-            )
-            graders = (None if own == grader else own, former not in (None, grader))
-            yield (
-                self._keys[run],
-                Preview(
-                    changes,
-                    grader,
-                    accuracy,
-                    ungraded,
-                    unsure,
-                    *graders,
-                    n["lost"],
-                    n["check"],
-                    ids,
-                    texts,
-                    scale,
-                ),
-            )
+            ) GROUP BY ALL
+        """).fetchall():
+            events[run][event] = amount
+        return events
 
 
-_ALL_NEW = """
+_EMPTY_PLAN = """
     CREATE OR REPLACE TEMP TABLE plan (
         seq BIGINT, first BIGINT, run INTEGER, source INTEGER, dataset VARCHAR, question_id VARCHAR,
         digest UBIGINT, marks VARCHAR, failed BOOLEAN, response_id BIGINT, rebased BOOLEAN, state VARCHAR
@@ -233,12 +226,20 @@ _ALL_NEW = """
 """
 
 
-def _compared(condition: str, replace: bool) -> str:
-    """SQL that fills the plan with the staged responses that meet the condition."""
+def _compared(stored: str, incoming: str, replace: bool) -> str:
+    """SQL that fills the plan, from the stored and the staged responses that meet these conditions."""
     return f"""
-        {_ALL_NEW}
+        CREATE OR REPLACE TEMP TABLE stored AS
+        SELECT run, response_id, {RESPONSE_KEY}, {_DIGESTS}, {_CUT_OFF} AS cut_off
+        FROM (SELECT * REPLACE (coalesce(published_gold, gold) AS gold) FROM responses WHERE {stored})
+        JOIN batch USING (run_id);
+
+        CREATE OR REPLACE TEMP TABLE stored_verdicts AS
+        SELECT response_id, verdict_id, grader, correct, score, sure, status, sample, {_VERDICT} AS digest
+        FROM verdict_log WHERE {stored};
+
         CREATE OR REPLACE TEMP TABLE incoming AS
-        SELECT seq, run, source, {RESPONSE_KEY}, {_DIGESTS} FROM staged WHERE {condition};
+        SELECT seq, run, source, {RESPONSE_KEY}, {_DIGESTS} FROM staged WHERE {incoming};
 
         CREATE OR REPLACE TEMP TABLE incoming_verdicts AS
         SELECT seq, number, implied, blank, grader, score, status, {_VERDICT} AS digest
