@@ -17,8 +17,7 @@ from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.judge.grader import Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template
-from leaderboard.models.asking import Asker
-from leaderboard.models.backend import open_backend
+from leaderboard.models.asking import Asker, open_backend
 from leaderboard.models.journal import Journal
 from leaderboard.records import Response
 

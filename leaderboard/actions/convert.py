@@ -13,10 +13,9 @@ from leaderboard.actions.selection import benchmark_of
 from leaderboard.errors import LeaderboardError, check_keywords, check_names, option
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.tables.question_files import read_questions
-from leaderboard.models.asking import Asker, cost_noted_on_stop
-from leaderboard.models.backend import Where, open_backend
-from leaderboard.models.conversion.rules import needs_choices
-from leaderboard.models.conversion.stages import Stages, has_answer
+from leaderboard.models.asking import Asker, cost_noted_on_stop, open_backend
+from leaderboard.models.backend import Where
+from leaderboard.models.conversion import Stages, has_answer, needs_choices
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
 from leaderboard.records import Decision, Progress, Question

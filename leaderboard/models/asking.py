@@ -1,14 +1,28 @@
-"""The calls that one command makes to one model. `run`, `grade` and `convert` all ask through here."""
+"""Opening a model and asking it. `run`, `grade`, `convert` and `audit` all ask through here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.models.backend import Backend, Deliver, Progress, Reply, Request, ask, request_key, user
-from leaderboard.models.journal import Journal
+from leaderboard.models.backend import (
+    BATCH_SIZE,
+    CONCURRENCY,
+    RETRIES,
+    TIMEOUT,
+    Backend,
+    Progress,
+    Reply,
+    Request,
+    user,
+)
+from leaderboard.models.endpoint import ExtraBody, extra_fields, find_endpoint
+from leaderboard.models.journal import Journal, request_key
+from leaderboard.models.server import ServerBackend
 from leaderboard.models.spending import Bill, Estimate
+from leaderboard.models.waiting import Clock
 from leaderboard.prices import dollars
 from leaderboard.records import STATUS
 from leaderboard.text import count
@@ -21,9 +35,96 @@ _USED_UP, _FIRST_REPLIES = 12, 48
 HasAnswer = Callable[[int, Reply], bool]  # from a request's index and its reply, which was cut off
 
 
+def open_backend(
+    model: str,
+    *,
+    local: bool = False,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    concurrency: int = CONCURRENCY,
+    timeout: float = TIMEOUT,
+    retries: int = RETRIES,
+    revision: str | None = None,
+    dtype: str | None = None,
+    batch_size: int = BATCH_SIZE,
+    reasoning_effort: str | None = None,
+    extra_body: ExtraBody = None,
+) -> Backend:
+    """A model in this process, or behind an OpenAI-compatible server. Weights load at the first request."""
+    if not model.strip():
+        raise LeaderboardError(f"The model's name is empty: give one with {option('model')}")
+    if local and base_url:
+        raise LeaderboardError(
+            f"{option('local')} and {option('base_url')} name two places for one model: give only one"
+        )
+    if not local and (revision or dtype):
+        raise LeaderboardError(
+            f"{option('revision')} and {option('dtype')} are for a model in this process: add {option('local')}"
+        )
+    fields = extra_fields(reasoning_effort, extra_body)
+    if local and fields:
+        given = option("reasoning_effort" if reasoning_effort else "extra_body")
+        raise LeaderboardError(f"{given} is sent to a server: drop it or {option('local')}")
+    if local:
+        try:
+            from leaderboard.models.local import LocalBackend
+        except ModuleNotFoundError as missing:
+            raise LeaderboardError(
+                f"{option('local')} needs {missing.name}: install it with pip install 'marksheet[local]'"
+            ) from missing
+        return LocalBackend(model, revision, dtype, batch_size)
+    endpoint = find_endpoint(base_url, api_key_env, fields)
+    return ServerBackend(model, endpoint, concurrency, timeout, retries, Clock())
+
+
+def ask(
+    backend: Backend,
+    requests: Sequence[Request],
+    journal: Journal | None = None,
+    progress: Progress = lambda done, total: None,
+    on_reply: Callable[[int, Reply, bool], None] = lambda index, reply, new: None,
+) -> list[Reply]:
+    """The replies, in order. Identical requests are asked once, and journalled ones not at all.
+
+    A failed call is not journalled, so it is asked again next time. `on_reply` is given each distinct
+    reply, with its first request's index and whether it is new or from the journal.
+    """
+    identity = backend.identity
+    keys = [request_key(identity, request) for request in requests]
+    copies: dict[str, list[int]] = defaultdict(list)
+    for index, key in enumerate(keys):
+        copies[key].append(index)
+    replies = journal.find(copies) if journal else {}
+    missing = [key for key in copies if key not in replies]
+    done = sum(len(copies[key]) for key in replies)
+
+    def report() -> None:
+        progress(done, len(requests))
+
+    def deliver(index: int, reply: Reply) -> None:
+        nonlocal done
+        key = missing[index]
+        if journal and reply.text is not None:
+            journal.add(key, reply)
+        replies[key] = reply
+        done += len(copies[key])
+        on_reply(copies[key][0], reply, True)
+        report()
+
+    for key, reply in replies.items():
+        on_reply(copies[key][0], reply, False)
+    report()
+    if missing:
+        backend.answer([requests[copies[key][0]] for key in missing], deliver, report)
+    return [replies[key] for key in keys]
+
+
 @dataclass
 class Asker:
-    """`default_cap` is the limit on a reply's tokens where the user gave none: only then can it stop the job."""
+    """The calls that one command makes to one model, and what they cost.
+
+    `default_cap` is the limit on a reply's tokens where the user gave none: only then can it stop the job.
+    """
 
     backend: Backend
     journal: Journal
@@ -36,16 +137,16 @@ class Asker:
     _counted: set[str] = field(default_factory=set)
     _replies: int = 0
     _reused: int = 0  # of the replies, those from the journal
-    _used_up: int = 0
+    _unanswered: int = 0  # of the replies, those cut off before any answer
     _first_failure: str | None = None
 
     @property
     def status(self) -> str:
-        """For the progress bar, after its title."""
+        """The cost, the cut-offs and the wait so far, to follow the progress bar's title."""
         waiting = self.backend.rate_limit.seconds_left
         parts = {
             f"{self.bill} so far": self.bill.priced,
-            f"{self._used_up:,} cut off": self._used_up,
+            f"{self._unanswered:,} cut off": self._unanswered,
             f"rate limit, waiting {waiting:.0f} s": waiting >= 1,
         }
         return "".join(f"{STATUS}{text}" for text, applies in parts.items() if applies)
@@ -53,7 +154,7 @@ class Asker:
     @property
     def cap_in_doubt(self) -> bool:
         """Whether the cap has been used up, but too few replies are in to say that it is too low."""
-        return bool(self.default_cap and self._used_up) and self._replies < _FIRST_REPLIES
+        return bool(self.default_cap and self._unanswered) and self._replies < _FIRST_REPLIES
 
     def notes(self, estimates: Sequence[Estimate] = ()) -> list[str]:
         """The cost and the waits. After a dry run, the cost of `estimates`, or else of all that was counted."""
@@ -65,7 +166,7 @@ class Asker:
         return notes
 
     def cost_notes(self) -> list[str]:
-        """Empty where no call's cost is known."""
+        """A note of what was spent, if any call's cost is known."""
         if not (bill := self.bill).priced:
             return []
         basis = f"at {bill.list_price}" if bill.list_price else "as the server reported it"
@@ -75,28 +176,22 @@ class Asker:
         )
         return [f"Cost: {bill}, {basis}.{unknown}{reused}"]
 
-    def ask(
-        self,
-        requests: Sequence[Request],
-        progress: Progress,
-        has_answer: HasAnswer,
-        on_reply: Deliver = lambda index, reply: None,
-    ) -> list[Reply]:
-        """`has_answer` is how reasoning is noticed where the server sends it as plain text."""
+    def ask(self, requests: Sequence[Request], progress: Progress, has_answer: HasAnswer) -> list[Reply]:
+        """The replies, in order. A dry run only counts the calls that it would make.
+
+        `has_answer` is how reasoning is noticed where the server sends it as plain text.
+        """
         if requests and self.first_prompt is None:
             self.first_prompt = requests[0].messages[-1]["content"]
         if not self.dry_run:
-            return ask(
-                self.backend, requests, self.journal, progress, partial(self._hear, has_answer), on_reply
-            )
+            return ask(self.backend, requests, self.journal, progress, partial(self._count, has_answer))
         identity = self.backend.identity
         keys = [request_key(identity, request) for request in requests]
         held = self.journal.find(keys)
-        for index, (key, request) in enumerate(zip(keys, requests, strict=True)):
+        for key, request in zip(keys, requests, strict=True):
             if key not in held and key not in self._counted:
                 self._counted.add(key)
                 self.estimate.add(request, self.backend.price)
-            on_reply(index, held.get(key, NOT_ASKED))
         return [held.get(key, NOT_ASKED) for key in keys]
 
     def ask_unless_known(
@@ -123,7 +218,7 @@ class Asker:
                 "mend that, and run it again"
             )
 
-    def _hear(self, has_answer: HasAnswer, index: int, reply: Reply, new: bool) -> None:
+    def _count(self, has_answer: HasAnswer, index: int, reply: Reply, new: bool) -> None:
         counted = "input_tokens" in reply.usage
         if new and (counted or reply.text is not None):  # a reply that a filter withheld is charged for too
             self.bill.add(reply.usage, self.backend.price if counted else None)
@@ -133,8 +228,8 @@ class Asker:
         self._replies += 1
         self._reused += not new
         if reply.cut_off:
-            self._used_up += not (without_reasoning(reply.text).strip() and has_answer(index, reply))
-        too_many = self._used_up >= max(_USED_UP, self._replies * 2 / 3)
+            self._unanswered += not (without_reasoning(reply.text).strip() and has_answer(index, reply))
+        too_many = self._unanswered >= max(_USED_UP, self._replies * 2 / 3)
         if self.default_cap and too_many and self._replies <= _FIRST_REPLIES:
             raise LeaderboardError(self._cap_advice(self.default_cap))
 
@@ -143,7 +238,7 @@ class Asker:
         effort = f" or a lower {option('reasoning_effort')}" if self.has_effort else ""
         return (
             f"{self.backend.model} used all {cap:,} tokens before any answer, as reasoning does, in "
-            f"{self._used_up} of its first {self._replies} replies; give a higher {flag} (such as 16000){effort}, "
+            f"{self._unanswered} of its first {self._replies} replies; give a higher {flag} (such as 16000){effort}, "
             f"or {flag} {cap} to go on as it is"
         )
 

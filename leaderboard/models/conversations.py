@@ -4,76 +4,52 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Final
 
-from leaderboard.models.backend import Deliver, Reply, Request
-from leaderboard.models.methods.base import Answer, Conversation
+from leaderboard.models.backend import Reply, Request
+from leaderboard.models.methods import Answer, Conversation
 from leaderboard.records import Step, Usage
 
 _SUMMED: Final = ("input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens", "seconds", "cost")
 
 # It is given the requests, and the number of the conversation that each belongs to.
-Ask = Callable[[list[Request], list[int], Deliver], object]
+Ask = Callable[[list[Request], list[int]], list[Reply]]
 
 
-def converse(
-    conversations: Sequence[Conversation],
-    ask: Ask,
-    on_answer: Callable[[int, Answer], None] = lambda number, answer: None,
-) -> list[Answer]:
-    """Each one's answer, with the usage of all its calls. A failed call ends its conversation alone.
-
-    `on_answer` is given the answers in order, each as soon as it and those before it are complete.
-    """
-    talks = [_Talk(conversation) for conversation in conversations]
-    answers: list[Answer] = []
-
-    def deliver(index: int, reply: Reply) -> None:
-        number, place = calls[index]
-        talks[number].hear(place, reply)
-        while len(answers) < len(talks) and (answer := talks[len(answers)].answer):
-            on_answer(len(answers), answer)
-            answers.append(answer)
-
-    while calls := [
-        (number, place) for number, talk in enumerate(talks) for place in range(len(talk.requests))
-    ]:
-        ask(
-            [talks[number].requests[place] for number, place in calls],
-            [number for number, _ in calls],
-            deliver,
-        )
-    return answers
+def converse(conversations: Sequence[Conversation], ask: Ask) -> list[Answer]:
+    """Each one's answer, with the usage of all its calls. A failed call ends its conversation alone."""
+    waiting = {number: next(conversation) for number, conversation in enumerate(conversations)}
+    heard: list[list[Reply]] = [[] for _ in conversations]
+    answers: dict[int, Answer] = {}
+    while waiting:
+        asked, waiting = waiting, {}
+        owners = [number for number, requests in asked.items() for _ in requests]
+        arrived = iter(ask([request for requests in asked.values() for request in requests], owners))
+        for number, requests in asked.items():
+            replies = [next(arrived) for _ in requests]
+            heard[number] += replies
+            step = _next_step(conversations[number], requests, replies)
+            if isinstance(step, Answer):
+                answers[number] = _completed(step, heard[number])
+            else:
+                waiting[number] = step
+    return [answers[number] for number in range(len(conversations))]
 
 
-class _Talk:
-    """A conversation under way. It has either `requests` to be asked, or its `answer`."""
-
-    def __init__(self, conversation: Conversation) -> None:
-        self.requests = next(conversation)
-        self.answer: Answer | None = None
-        self._conversation = conversation
-        self._round: dict[int, Reply] = {}
-        self._heard: list[Reply] = []
-
-    def hear(self, place: int, reply: Reply) -> None:
-        self._round[place] = reply
-        if len(self._round) < len(self.requests):
-            return
-        replies = [self._round.pop(each) for each in range(len(self.requests))]
-        self._heard += replies
-        for request, each in zip(self.requests, replies, strict=True):
-            if each.text is None:
-                self._end(Answer(request.messages, each))
-                return
-        try:
-            self.requests = self._conversation.send(replies)
-        except StopIteration as end:
-            self._end(end.value)
-
-    def _end(self, answer: Answer) -> None:
-        self.requests, self.answer = [], _completed(answer, self._heard)
+def _next_step(
+    conversation: Conversation, requests: list[Request], replies: list[Reply]
+) -> list[Request] | Answer:
+    """What a conversation asks after these replies, or its answer if it has ended."""
+    for request, reply in zip(requests, replies, strict=True):
+        if reply.text is None:
+            return Answer(request.messages, reply)
+    try:
+        return conversation.send(replies)
+    except StopIteration as end:
+        answer: Answer = end.value
+        return answer
 
 
 def _completed(answer: Answer, replies: list[Reply]) -> Answer:
+    """The answer, with the usage of all these replies, and its reasoning as a step."""
     usage: Usage = answer.reply.usage.copy()
     for name in _SUMMED:
         if amounts := [reply.usage[name] for reply in replies if name in reply.usage]:

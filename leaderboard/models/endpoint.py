@@ -1,4 +1,4 @@
-"""Where a server is, and what it is sent with every call: its key, and the user's extra fields."""
+"""Where a server is, what it is sent with every call, and which of that is secret."""
 
 import json
 import os
@@ -8,14 +8,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
-from urllib.request import getproxies
 
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.models.extra_body import HIDDEN, without_secrets
 
 OPENAI = "https://api.openai.com/v1"
 _API_VERSION = "api-version"  # the one part of a query that is known to be no secret
 _SHORTEST_SECRET = 12  # shorter keys are placeholders such as "EMPTY", which a reply may well contain
+
+ExtraBody = str | Mapping[str, Any] | None  # an object, or its JSON text
+_HIDDEN = "[key]"
+
+# Marksheet sets these or relies on their defaults, and a run's settings would be untrue if they were changed.
+_RESERVED = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens", "temperature", "seed"}
+_SECRET_NAME = re.compile(
+    r"(?:key|keys|token|auth|sig)(?![a-z])|secret|passw|authorization|credential|signature|cookie|headers"
+)
+_SECRET_VALUE = re.compile(r"(?:Bearer |sk-|gsk_|hf_|xai-|AIza)\S{8}|\w+://[^/\s]*@")
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,10 +42,6 @@ class Endpoint:
         return self.query.get(_API_VERSION)
 
     @property
-    def may_use_proxy(self) -> bool:
-        return bool(getproxies().keys() & {urlsplit(self.url).scheme, "all"})
-
-    @property
     def key_headers(self) -> dict[str, str]:
         if not self.key:
             return {}
@@ -45,20 +49,23 @@ class Endpoint:
         return {"authorization": f"Bearer {self.key}"} | ({"api-key": self.key} if self.api_version else {})
 
     def redact(self, text: str) -> str:
-        """Servers echo keys in their errors."""
+        """The text with every secret hidden, since servers echo keys in their errors."""
         for echo in self._echoes:
-            text = echo.sub(HIDDEN, text)
+            text = echo.sub(_HIDDEN, text)
         return text
 
     @cached_property
     def _echoes(self) -> list[re.Pattern[str]]:
-        """The longest first, as one secret may hold another."""
+        """A pattern for each secret. The longest comes first, as one secret may hold another."""
         secrets = sorted(self.secrets, key=len, reverse=True)
         return [re.compile("".join(map(_spellings, s))) for s in secrets if len(s) >= _SHORTEST_SECRET]
 
 
 def find_endpoint(base_url: str | None, api_key_env: str | None, fields: Mapping[str, Any] = {}) -> Endpoint:
-    """OPENAI_API_KEY goes to OPENAI_BASE_URL, else to OpenAI. Others get only a key named for them."""
+    """The server that the options and the environment name.
+
+    OPENAI_API_KEY goes to OPENAI_BASE_URL, else to OpenAI. Any other server gets only a key named for it.
+    """
     home_url = os.environ.get("OPENAI_BASE_URL") or OPENAI
     home_origin = _origin(home_url, "OPENAI_BASE_URL")
     home = not base_url or _origin(base_url, option("base_url")) == home_origin
@@ -75,7 +82,7 @@ def find_endpoint(base_url: str | None, api_key_env: str | None, fields: Mapping
     url = parts._replace(query="", fragment="").geturl().rstrip("/").removesuffix("/chat/completions")
     query = dict(parse_qsl(parts.query))
     secrets = [value for name, value in [("key", key), *query.items()] if value and name != _API_VERSION]
-    recorded = without_secrets(dict(fields), secrets)
+    recorded = _without_secrets(dict(fields), secrets)
     return Endpoint(url, home, key or None, variable, query, dict(fields), recorded, secrets)
 
 
@@ -106,3 +113,38 @@ def _origin(url: str, source: str) -> tuple[str, str, int]:
     except ValueError:
         pass
     raise LeaderboardError(f"{source} is not a web address: write it like http://localhost:8000/v1")
+
+
+def extra_fields(reasoning_effort: str | None, extra_body: ExtraBody) -> dict[str, Any]:
+    """The fields that the two options add to every call. No message repeats the body, which may hold a key."""
+    try:
+        given = json.loads(extra_body) if isinstance(extra_body, str) else dict(extra_body or {})
+        fields = json.loads(json.dumps(given, allow_nan=False, sort_keys=True, ensure_ascii=False).encode())
+    except (ValueError, TypeError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise LeaderboardError(f"""{option("extra_body")}: give a JSON object, such as '{{"top_p": 0.9}}'""")
+    if reserved := sorted(fields.keys() & _RESERVED):
+        raise LeaderboardError(
+            f"{option('extra_body')}: the command sets `{reserved[0]}` itself, so leave it out"
+        )
+    if reasoning_effort and fields.setdefault("reasoning_effort", reasoning_effort) != reasoning_effort:
+        raise LeaderboardError(
+            f"{option('extra_body')} and {option('reasoning_effort')} give two efforts: give one"
+        )
+    return fields
+
+
+def _without_secrets(value: Any, secrets: list[str], named_secret: bool = False) -> Any:
+    """A copy that is safe to record. Texts in `secrets` are hidden, and those found here are added to it."""
+    if isinstance(value, dict):
+        return {
+            name: _without_secrets(item, secrets, named_secret or bool(_SECRET_NAME.search(name.lower())))
+            for name, item in value.items()
+        }
+    if isinstance(value, list):
+        return [_without_secrets(item, secrets, named_secret) for item in value]
+    if isinstance(value, str) and (named_secret or value in secrets or _SECRET_VALUE.search(value)):
+        secrets.append(value.removeprefix("Bearer "))
+        return _HIDDEN
+    return value

@@ -71,7 +71,7 @@ def _shifted(gold: str, choices: list[str], shift: int) -> str:
 
 
 def can_rotate(question: Question) -> bool:
-    """Moving "all of the above" or "both A and B" would change what it means."""
+    """Whether the options can move. "All of the above" or "both A and B" would change its meaning."""
     return not any(_BY_POSITION.search(choice.strip()) for choice in question.choices or [])
 
 

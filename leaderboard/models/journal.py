@@ -6,24 +6,30 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Self
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.models.backend import Reply
+from leaderboard.models.backend import Reply, Request
 from leaderboard.paths import Location
 
 _OPENING = b'{"key": "'
 _KEY = re.compile(re.escape(_OPENING) + rb'([0-9a-f]{32})"')
 
 
+def request_key(identity: str, request: Request) -> str:
+    """The name under which a journal keeps one model's reply to one request."""
+    turns = [(message["role"], message["content"]) for message in request.messages]
+    content = json.dumps([identity, turns, request.max_tokens, float(request.temperature), request.seed])
+    return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+
+
 class Journal:
-    """Only the lines' positions are held in memory. A line that a crash tore is ignored."""
+    """A file of replies. Only the lines' positions are held in memory. A line that a crash tore is ignored."""
 
     def __init__(self, path: Path, *, temporary: bool = False) -> None:
         self.path, self._temporary = path, temporary
         self._positions: dict[str, int] = {}
         self._indexed = 0
-        self._appending: BinaryIO | None = None
         with self._reporting():
             if path.exists():
                 with path.open("rb") as file:
@@ -62,22 +68,13 @@ class Journal:
     def add(self, key: str, reply: Reply) -> None:
         entry = {"key": key, "text": reply.text, "usage": reply.usage, "reasoning": reply.reasoning}
         with self._reporting():
-            if not self._appending:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                self._appending = self.path.open("ab")
-            # The leading newline ends any torn line before this one.
-            self._appending.write(f"\n{json.dumps(entry)}\n".encode())
-            self._appending.flush()
-
-    def close(self) -> None:
-        """`add` keeps the file open, which is much quicker. It opens it again if need be."""
-        file, self._appending = self._appending, None
-        if file:
-            with self._reporting():
-                file.close()
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("ab") as file:
+                # The leading newline ends any torn line before this one.
+                file.write(f"\n{json.dumps(entry)}\n".encode())
 
     def discard(self) -> None:
-        """Call when the database holds all that the journal does. A file that the user named stays."""
+        """Delete the journal, once the database holds its replies. A file that the user named stays."""
         if self._temporary:
             with self._reporting():
                 self.path.unlink(missing_ok=True)

@@ -17,7 +17,7 @@ from transformers.utils import cached_file
 from leaderboard.errors import LeaderboardError, check_positive, option
 from leaderboard.models.backend import Deliver, Reply, Request
 from leaderboard.models.decoding import Row, decode
-from leaderboard.models.waiting import RateLimit
+from leaderboard.models.waiting import Clock, RateLimit
 from leaderboard.records import Message, Usage
 from leaderboard.text import preview, storable
 
@@ -36,7 +36,7 @@ class LocalBackend:
         check_positive(batch_size=batch_size)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self.model, self.rate_limit = model, RateLimit()
+        self.model, self.rate_limit = model, RateLimit(Clock())
         self._batch_size = batch_size
         self._device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
         self._dtype = dtype or _quickest_dtype(self._device)

@@ -3,40 +3,43 @@
 import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any
 
 from leaderboard.errors import LeaderboardError, option, spelled
 from leaderboard.models.backend import Deliver, Reply, Request, user
-from leaderboard.models.connection import Connection
-from leaderboard.models.direct_connection import DirectConnection
+from leaderboard.models.completions import Fault, Unreachable
 from leaderboard.models.endpoint import OPENAI, Endpoint
-from leaderboard.models.faults import Fault
-from leaderboard.models.giving_up import Watch
-from leaderboard.models.waiting import RateLimit, backoff
+from leaderboard.models.waiting import PATIENCE, Clock, RateLimit, backoff
 from leaderboard.prices import Price, find_price
 from leaderboard.records import Message
 from leaderboard.text import storable
 
 _HARMLESS = [user("Reply with the word OK.")]
 
+Send = Callable[[dict[str, Any]], Reply]  # one call, from its body
 Changes = dict[str, str | None]  # a refused parameter, and the name to send it under instead
+
+FIRST_FAILURES = 3  # prompts that fail alike, with none answered, before the server itself is suspected
+OUTAGE = 20  # calls in a row that failed, retries and all, before the server is taken to be down
+_RESUME = "the same command then resumes"
+_COME_BACK = f"try again later or lower {option('concurrency')}; {_RESUME}"
+_ADDRESS = option("base_url")
 
 
 class ServerBackend:
     def __init__(
-        self, model: str, endpoint: Endpoint, concurrency: int, timeout: float, retries: int
+        self, model: str, endpoint: Endpoint, concurrency: int, timeout: float, retries: int, clock: Clock
     ) -> None:
         if concurrency < 1 or not timeout > 0 or retries < 0:
             above = f"{option('concurrency')} and {option('timeout')} must be above 0"
             raise LeaderboardError(f"{above}, and {option('retries')} 0 or more")
         self.model, self._endpoint = model, endpoint
         self._concurrency, self._timeout, self._retries = concurrency, timeout, retries
-        self.rate_limit = RateLimit()
-        self._connections: list[Connection] = []
+        self._clock, self.rate_limit = clock, RateLimit(clock)
         self._changes: Changes = {}
-        self._watch = Watch(model, endpoint)
+        self._watch = _FailureWatch(model, endpoint)
 
     @property
     def identity(self) -> str:
@@ -63,9 +66,14 @@ class ServerBackend:
         if self._endpoint.url == OPENAI and not self._endpoint.key:
             elsewhere = f"{option('base_url')} or {option('local')}"
             raise LeaderboardError(f"No way to reach {self.model}: set OPENAI_API_KEY, or give {elsewhere}")
-        wanted = min(self._concurrency, len(requests))
-        while len(self._connections) < wanted:
-            self._connections.append(self._connect())
+        from leaderboard.models.client import Client  # importing `openai` takes over a second
+
+        with closing(Client(self._endpoint, self._timeout)) as client:
+            self._answer_in_threads(client.call, requests, deliver, on_wait)
+
+    def _answer_in_threads(
+        self, send: Send, requests: Sequence[Request], deliver: Deliver, on_wait: Callable[[], None]
+    ) -> None:
         waiting = iter(enumerate(requests))
         lock, stop = threading.Lock(), threading.Event()
         failures: list[Exception] = []
@@ -74,12 +82,12 @@ class ServerBackend:
             with lock:
                 on_wait()
 
-        def work(connection: Connection) -> None:
+        def work() -> None:
             try:
                 while not stop.is_set():
                     with lock:
                         job = next(waiting, None)
-                    reply = job and self._persist(connection, job[1], stop, tell_of_wait)
+                    reply = job and self._call_with_retries(send, job[1], stop, tell_of_wait)
                     if not (job and reply):
                         return
                     # Delivered before the next call starts, so a crash loses only the calls in flight.
@@ -90,7 +98,8 @@ class ServerBackend:
                 stop.set()
 
         # Daemons, so that Ctrl-C does not wait for a slow server.
-        workers = [threading.Thread(target=work, args=(c,), daemon=True) for c in self._connections[:wanted]]
+        at_once = min(self._concurrency, len(requests))
+        workers = [threading.Thread(target=work, daemon=True) for _ in range(at_once)]
         try:
             for worker in workers:
                 worker.start()
@@ -101,23 +110,16 @@ class ServerBackend:
         if failures:
             raise failures[0]
 
-    def _connect(self) -> Connection:
-        if not (self._endpoint.home or self._endpoint.may_use_proxy):
-            return DirectConnection(self._endpoint, self._timeout)
-        from leaderboard.models.openai_connection import OpenAIConnection  # it takes a second
-
-        return OpenAIConnection(self._endpoint, self._timeout)
-
-    def _persist(
-        self, connection: Connection, request: Request, stop: threading.Event, on_wait: Callable[[], None]
+    def _call_with_retries(
+        self, send: Send, request: Request, stop: threading.Event, on_wait: Callable[[], None]
     ) -> Reply | None:
         """Call until there is a reply or no hope of one. None where the job was stopped meanwhile."""
         changes, lasting = dict(self._changes), True
         watch, retries, wait, has_turn = self._watch, 0, 0.0, False
         with ExitStack() as turn, _stopping_on_error(stop):
-            while not stop.wait(wait) and self.rate_limit.sit_out(stop):
+            while self._clock.wait(wait, stop) and self.rate_limit.sit_out(stop):
                 parameters, wait = _parameters(request, changes), 0.0
-                call = partial(self._call, connection, parameters)
+                call = partial(self._call, send, parameters)
                 try:
                     reply = call(request.messages)
                 except Fault as fault:
@@ -147,11 +149,9 @@ class ServerBackend:
                 return reply
         return None
 
-    def _call(self, connection: Connection, parameters: dict[str, Any], messages: list[Message]) -> Reply:
+    def _call(self, send: Send, parameters: dict[str, Any], messages: list[Message]) -> Reply:
         turns = [message | {"content": storable(message["content"])} for message in messages]
-        return connection.call(
-            {"model": self.model, "messages": turns, **parameters, **self._endpoint.fields}
-        )
+        return send({"model": self.model, "messages": turns, **parameters, **self._endpoint.fields})
 
 
 @contextmanager
@@ -165,6 +165,7 @@ def _stopping_on_error(stop: threading.Event) -> Iterator[None]:
 
 
 def _change(refused: str, fault: Fault) -> Changes:
+    """What to do about a parameter that the server refused: rename it, or leave it out."""
     renamed = refused == "max_tokens" and "max_completion_tokens" in fault.detail and not fault.too_long
     original = "max_tokens" if refused == "max_completion_tokens" else refused
     return {original: "max_completion_tokens" if renamed else None}
@@ -180,3 +181,100 @@ def _describe(changes: Changes) -> str:
     return ", ".join(
         f"{old} sent as {new}" if new else f"{old} left out" for old, new in sorted(changes.items())
     )
+
+
+class _FailureWatch:
+    """Decides when a job stops calling. One bad prompt must not end it, but a bad server should."""
+
+    def __init__(self, model: str, endpoint: Endpoint) -> None:
+        self._model, self._endpoint = model, endpoint
+        self._answered = False
+        self._first_failures: dict[str, int | None] = {}  # each prompt's status, until one is answered
+        self._turn = threading.Lock()
+        self._failed = self._unavailable = 0  # calls in a row
+
+    def answered(self) -> None:
+        self._answered, self._failed, self._unavailable = True, 0, 0
+
+    def stop_if_hopeless(self, fault: Fault, retried: bool) -> None:
+        """Raise, with the cure, if this one fault shows that no other call will do better."""
+        if fault.out_of_credit:
+            cure = f"the quota is used up, so add credit; {_RESUME}"
+        elif fault.daily_quota:
+            cure = f"the day's quota is used up, so wait for the next day or raise it; {_RESUME}"
+        elif fault.wait and fault.wait > PATIENCE and (fault.rate_limited or fault.temporary):
+            cure = f"the server asks for a wait of {fault.wait / 60:,.0f} minutes; {_RESUME}"
+        elif fault.bad_key or (fault.status == 403 and not self._answered):
+            no_key = f"no key was sent, so name one with {option('api_key_env')}"
+            cure = f"check the key in {self._endpoint.key_variable}" if self._endpoint.key else no_key
+        elif fault.no_such_model and not self._answered:
+            cure = "check the model's name against the server's list of models"
+        elif fault.wrong_address and self._endpoint.api_version:
+            cure = f"check {_ADDRESS}, with its deployment's name and its api-version"
+        elif fault.wrong_address:
+            cure = f"check {_ADDRESS}, which usually ends in /v1, and the model's name"
+        elif isinstance(fault, Unreachable) and retried and not self._answered:
+            cure = f"check {_ADDRESS}, and that the server is running"
+        else:
+            return
+        raise self._error(fault, cure)
+
+    def wait_for_turn(self, prompt: str, fault: Fault, turn: ExitStack, stop: threading.Event) -> bool:
+        """Until the server has answered once, one failed call is followed up while the others wait.
+
+        True where this call has the turn, which it keeps until `turn` is closed.
+        """
+        if not self._answered:
+            self._first_failures[prompt] = fault.status
+        while not self._answered and not stop.is_set():
+            if self._turn.acquire(timeout=0.05):
+                turn.callback(self._turn.release)
+                return True
+        return False
+
+    def stop_if_all_fail(self, fault: Fault, probe: Callable[[], object]) -> None:
+        """Count a call that failed for good, and raise if the server is at fault, not the prompts.
+
+        `probe` makes the same call with a harmless prompt.
+        """
+        self._failed += 1
+        self._unavailable += fault.unavailable
+        if self._unavailable >= OUTAGE or (self._failed % OUTAGE == 0 and self._fails_alike(probe, fault)):
+            self._unavailable = 0
+            cure = _COME_BACK if fault.temporary else f"mend that; {_RESUME}"
+            raise self._error(fault, f"{OUTAGE} calls in a row failed, so {cure}")
+        if self._answered or list(self._first_failures.values()).count(fault.status) < FIRST_FAILURES:
+            return
+        self._first_failures.clear()
+        if self._fails_alike(probe, fault) and not self._answered:
+            raise self._error(fault, f"the first calls all failed like this, so {self._likely_cure(fault)}")
+
+    def limit_error(self, fault: Fault) -> LeaderboardError:
+        return self._error(fault, f"the rate limit has not lifted, so {_COME_BACK}")
+
+    def _fails_alike(self, probe: Callable[[], object], fault: Fault) -> bool:
+        try:
+            probe()
+        except Fault as again:
+            return again.status == fault.status
+        self._answered = True  # so the fault lies with those prompts, which may all be too long
+        return False
+
+    def _likely_cure(self, fault: Fault) -> str:
+        said = f"{fault.parameter} {fault.detail}".lower().replace("-", "_").replace(" ", "_")
+        extras = {
+            name: "reasoning_effort" if name == "reasoning_effort" else "extra_body"
+            for name in self._endpoint.fields
+        }
+        for name, keyword in extras.items():
+            if name.lower() in said:
+                return f"change or drop {option(keyword)}"
+        if "api_version" in said:
+            return f"check the api-version in {_ADDRESS}"
+        if fault.status is None or fault.status >= 500 or fault.abandoned:
+            return _COME_BACK
+        suspects = "".join(f", {option(keyword)}" for keyword in dict.fromkeys(extras.values()))
+        return f"check the model's name{suspects} and {_ADDRESS}, which usually ends in /v1"
+
+    def _error(self, fault: Fault, cure: str) -> LeaderboardError:
+        return LeaderboardError(f"{self._model} at {self._endpoint.url}: {fault}; {cure}")

@@ -28,7 +28,7 @@ class Bill:
         self.unpriced += cost is None
 
     def since(self, earlier: Self) -> float | None:
-        """None where any call since then has no known cost, or none was made."""
+        """What was spent after `earlier`. None where a call has no known cost, or none was made."""
         known = self.priced > earlier.priced and self.unpriced == earlier.unpriced
         return self.total - earlier.total if known else None
 

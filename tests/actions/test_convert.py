@@ -9,8 +9,7 @@ import leaderboard
 from leaderboard.actions.import_results.job import ingest
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.models.backend import Reply
-from leaderboard.models.conversion.rules import needs_choices
-from leaderboard.models.conversion.stages import Stages
+from leaderboard.models.conversion import Stages, needs_choices
 from leaderboard.records import Question, Response, RunKey
 from leaderboard.store import conversions
 

@@ -2,16 +2,14 @@
 
 import json
 import re
-import time
 
 import pytest
 import real_servers as real
 from asking import write_lines
-from scripted_server import Raw, ScriptedServer, completion, failure
+from scripted_server import InstantClock, Raw, ScriptedServer, completion, failure
 
 import leaderboard
 from leaderboard.errors import LeaderboardError
-from leaderboard.models import waiting
 from leaderboard.models.backend import Reply
 from leaderboard.store import reads
 
@@ -20,8 +18,10 @@ KEY = "made-up-secret-0123456789"
 
 
 @pytest.fixture(autouse=True)
-def short_waits(monkeypatch):
-    monkeypatch.setattr(waiting, "FIRST_WAIT", 0.001)
+def clock(monkeypatch):
+    instant = InstantClock()
+    monkeypatch.setattr("leaderboard.models.asking.Clock", lambda: instant)
+    return instant
 
 
 def number(call):
@@ -135,28 +135,28 @@ def test_a_few_failed_calls_neither_make_a_run_nor_replace_one(run, cli, db):
     assert board(cli) == (100, 0, 0)
 
 
-def test_geminis_rate_limit_is_waited_out_without_using_the_retries(run, cli):
+def test_geminis_rate_limit_is_waited_out_without_using_the_retries(run, cli, clock):
     window, refused = [], []
 
     def script(call):
-        now = time.monotonic()
+        now = clock.now()
         if call.number >= 16:
             window.append(now)
-            if now < window[0] + 1.1:
+            if now < window[0] + 45:
                 refused.append(call)
-                return real.gemini_rate_limit("1.1s")
+                return real.gemini_rate_limit("45s")
         return right(call)
 
     outcome = run("--retries", 0, script=script)
     assert board(cli) == (100, 0, 0)
     assert 1 <= len(refused) <= 8  # no call was made during the wait
-    assert re.search(r"Waited \d s for the server's rate limit", outcome.out)
+    assert re.search(r"Waited \d+ s for the server's rate limit", outcome.out)
 
 
-def test_a_rate_limit_that_never_lifts_stops_the_run_and_loses_nothing(run, cli, server, monkeypatch):
-    monkeypatch.setattr(waiting, "PATIENCE", 0.3)
-    stopped = run(script=right_unless(lambda call: call.number >= 10, real.gemini_rate_limit("0.1s")))
+def test_a_rate_limit_that_never_lifts_stops_the_run_and_loses_nothing(run, cli, server, clock):
+    stopped = run(script=right_unless(lambda call: call.number >= 10, real.gemini_rate_limit("60s")))
     assert stopped.status == 2 and "rate limit has not lifted" in stopped.err
+    assert clock.now() >= 14 * 60
     assert run().status == 0
     assert (board(cli), len(server.calls)) == ((100, 0, 0), QUESTIONS - 10)
 

@@ -6,12 +6,10 @@ import json
 import pandas as pd
 import pytest
 
-from leaderboard.actions.run.plan import Planner
-from leaderboard.actions.run.votes import read_votes
+from leaderboard.actions.run.plan import Planner, read_votes
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary
-from leaderboard.models.methods import find_method
-from leaderboard.models.methods.base import Sampling
+from leaderboard.models.methods import Sampling, find_method
 from leaderboard.records import RULES, RULES_VERSION, RunKey
 from tools.rebuild_starter import FOLDER, JUDGE, MODELS, SEED
 

@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from leaderboard.models.completions import read_reply
-from leaderboard.models.faults import read_fault
+from leaderboard.models.completions import read_fault, read_reply
 
 
 @pytest.mark.parametrize(

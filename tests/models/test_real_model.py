@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from asking import capital_questions, write_lines
 
-from leaderboard.models.backend import Request, ask, open_backend, user
+from leaderboard.models.asking import ask, open_backend
+from leaderboard.models.backend import Request, user
 from leaderboard.store import reads
 
 pytestmark = pytest.mark.real_model

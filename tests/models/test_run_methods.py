@@ -7,7 +7,7 @@ from scripted_server import ScriptedServer, completion, failure
 import leaderboard
 from leaderboard.errors import LeaderboardError
 from leaderboard.models.examples import ExamplePool
-from leaderboard.models.methods.voting import winner
+from leaderboard.models.methods import winner
 from leaderboard.records import Question
 from leaderboard.store import reads
 

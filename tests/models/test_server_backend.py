@@ -1,36 +1,28 @@
 import socket
 import threading
 import time
+from dataclasses import replace
 
+import httpx2
 import openai
 import pytest
-from scripted_server import Raw, ScriptedServer, completion, failure
+from scripted_server import InstantClock, Raw, ScriptedServer, completion, failure
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.models import waiting
-from leaderboard.models.backend import Reply, Request, ask, open_backend, user
+from leaderboard.models.asking import ask, open_backend
+from leaderboard.models.backend import Reply, Request, user
 from leaderboard.models.endpoint import find_endpoint
 from leaderboard.models.journal import Journal
+from leaderboard.models.waiting import Clock
 
 KEY = "sk-made-up-for-this-test-0123456789"
 
 
 @pytest.fixture(autouse=True)
-def short_waits(monkeypatch):
-    monkeypatch.setattr(waiting, "FIRST_WAIT", 0.001)
-
-
-@pytest.fixture(params=["straight", "through the openai client"])
-def either_route(request, monkeypatch):
-    """The client is used for the server that OPENAI_BASE_URL names."""
-    start = ScriptedServer.__enter__
-
-    def start_as_home(server):
-        monkeypatch.setenv("OPENAI_BASE_URL", start(server).url)
-        return server
-
-    if request.param != "straight":
-        monkeypatch.setattr(ScriptedServer, "__enter__", start_as_home)
+def clock(monkeypatch):
+    instant = InstantClock()
+    monkeypatch.setattr("leaderboard.models.asking.Clock", lambda: instant)
+    return instant
 
 
 def requests(count=1, **settings):
@@ -43,7 +35,6 @@ def play(script, count=1, journal=None, **options):
         return ask(backend, requests(count), journal), server
 
 
-@pytest.mark.usefixtures("either_route")
 def test_a_reply_keeps_its_usage_and_reasoning():
     (reply,), server = play([completion("B", reasoning_content="Hmm.")])
     assert (reply.text, reply.reasoning) == ("B", "Hmm.")
@@ -63,10 +54,16 @@ def test_a_reply_keeps_its_usage_and_reasoning():
 
 
 def test_concurrency_is_reached_but_not_passed_and_order_is_kept():
-    with ScriptedServer(lambda call: call.prompt, latency=0.2) as server:
-        replies = ask(open_backend("m", base_url=server.url, concurrency=4), requests(10))
+    four = threading.Barrier(4, timeout=30)
+
+    def script(call):
+        four.wait()
+        time.sleep(0.02)  # for a fifth call to arrive, if one was sent
+        return call.prompt
+
+    replies, server = play(script, 12, concurrency=4)
     assert server.most_at_once == 4
-    assert [reply.text for reply in replies] == [f"Question {number}" for number in range(10)]
+    assert [reply.text for reply in replies] == [f"Question {number}" for number in range(12)]
 
 
 FAULTS = {
@@ -80,12 +77,12 @@ FAULTS = {
     "a list": Raw("[1]"),
     "nothing": Raw(""),
     "a hang-up": Raw(None),
+    "a hang-up in mid-reply": Raw("{", headers={"content-length": 100, "connection": "close"}),
     "failed in mid-reply": completion("The ans", "error"),
 }
 
 
 @pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
-@pytest.mark.usefixtures("either_route")
 def test_a_passing_fault_is_retried_and_a_lasting_one_is_a_failed_call(fault):
     (mended, failed), server = play([fault, "B", fault], 2)
     assert mended.text == "B"
@@ -109,16 +106,24 @@ def test_odd_replies_are_read_at_the_first_call(raw, text):
     assert (reply.text, len(server.calls)) == (text, 1)
 
 
-@pytest.mark.usefixtures("either_route")
-def test_retry_after_is_honoured():
+@pytest.mark.parametrize("status", [429, 503])
+def test_retry_after_is_honoured(clock, status):
     times = []
 
     def script(call):
-        times.append(time.monotonic())
-        return "B" if call.number else failure(429, headers={"retry-after": "0.3"})
+        times.append(clock.now())
+        return "B" if call.number else failure(status, headers={"retry-after": "30"})
 
     play(script)
-    assert times[1] - times[0] >= 0.3
+    assert times == [0, 30]
+
+
+def test_the_real_clock_waits_unless_the_job_is_stopped():
+    clock, stop = Clock(), threading.Event()
+    start = clock.now()
+    assert clock.wait(0.05, stop) and clock.now() - start > 0.03
+    stop.set()
+    assert not clock.wait(3600, stop)
 
 
 @pytest.mark.parametrize(
@@ -128,10 +133,9 @@ def test_retry_after_is_honoured():
         *([Raw(" " * 200 + "{}", status, drip=0.02)] for status in (200, 500)),
     ],
 )
-@pytest.mark.usefixtures("either_route")
 def test_the_time_out_covers_the_whole_call(slow):
-    (reply,), _ = play(slow, timeout=0.3, retries=0)
-    assert "no reply within 0.3 s" in reply.usage["error"]
+    (reply,), _ = play(slow, timeout=0.1, retries=0)
+    assert "no reply within 0.1 s" in reply.usage["error"]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +173,6 @@ def test_one_long_prompt_does_not_lift_the_limit_on_the_rest():
         (Raw("", 307, {"location": "/elsewhere"}), "--base-url"),
     ],
 )
-@pytest.mark.usefixtures("either_route")
 def test_a_hopeless_fault_stops_at_once_and_keeps_what_came_before(fault, cure, tmp_path):
     journal = Journal(tmp_path / "journal")
     with ScriptedServer(["A", fault, "B"]) as server:
@@ -180,21 +183,18 @@ def test_a_hopeless_fault_stops_at_once_and_keeps_what_came_before(fault, cure, 
         assert [reply.text for reply in ask(backend, requests(3), journal)] == ["A", "B", "B"]
 
 
-@pytest.mark.usefixtures("either_route")
 def test_a_redirect_is_not_followed():
     with ScriptedServer(["B"]) as other, pytest.raises(LeaderboardError, match="307"):
         play([Raw("", 307, headers={"location": f"{other.url}/chat/completions"})])
     assert not other.calls
 
 
-@pytest.mark.usefixtures("either_route")
 def test_a_reply_over_the_largest_size_is_a_failed_call(monkeypatch):
-    monkeypatch.setattr("leaderboard.models.connection._LARGEST_REPLY", 1 << 20)
+    monkeypatch.setattr("leaderboard.models.client._LARGEST_REPLY", 1 << 20)
     (reply,), _ = play(["B" * (2 << 20)], retries=0)
     assert "over 1 MB" in reply.usage["error"]
 
 
-@pytest.mark.usefixtures("either_route")
 def test_the_environments_proxy_is_used(monkeypatch):
     with ScriptedServer(["from the proxy"]) as proxy:
         monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
@@ -203,7 +203,6 @@ def test_the_environments_proxy_is_used(monkeypatch):
             assert play(["B"])[0][0].text == text
 
 
-@pytest.mark.usefixtures("either_route")
 def test_a_late_reply_is_not_taken_for_the_next_calls():
     def script(call):
         return Raw(completion("late").body, drip=0.02) if call.prompt.endswith("0") else call.prompt
@@ -212,16 +211,39 @@ def test_a_late_reply_is_not_taken_for_the_next_calls():
     assert (late.text, second.text) == (None, "Question 1")
 
 
-@pytest.mark.usefixtures("either_route")
 def test_a_connection_that_the_server_closed_between_calls_costs_no_try(monkeypatch):
-    closed = threading.Event()
+    closed = threading.Semaphore(0)
     monkeypatch.setattr("scripted_server._Handler.handle", lambda handler: handler.handle_one_request())
-    monkeypatch.setattr(ScriptedServer, "close_request", lambda _, request: request.close() or closed.set())
+    monkeypatch.setattr(
+        ScriptedServer, "close_request", lambda _, request: request.close() or closed.release()
+    )
     with ScriptedServer(["B"]) as server:
-        backend = open_backend("m", base_url=server.url, retries=0)
-        ask(backend, requests())
-        assert closed.wait(30)
-        assert ask(backend, requests())[0].text == "B"
+        backend = open_backend("m", base_url=server.url, concurrency=1, retries=0)
+        replies = ask(backend, requests(3), on_reply=lambda *_: closed.acquire(timeout=30))
+    assert [reply.text for reply in replies] == ["B"] * 3
+
+
+@pytest.mark.parametrize(
+    "manner",
+    [
+        {"headers": {"connection": "close"}},
+        {"headers": {"connection": "close", "content-length": None}},
+        {"interim": (100,)},
+        {"interim": (102, 102, 103)},
+    ],
+    ids=["closing after it", "ending it by closing", "100 first", "102 and 103 first"],
+)
+def test_a_closed_connection_or_an_interim_reply_costs_no_try(manner):
+    replies, server = play(lambda call: replace(completion(call.prompt), **manner), 3, retries=0)
+    assert [reply.text for reply in replies] == [f"Question {number}" for number in range(3)]
+    assert len(server.calls) == 3
+
+
+def test_certificates_that_cannot_be_loaded_are_one_clear_error(monkeypatch, tmp_path):
+    monkeypatch.setattr("leaderboard.models.client._certificates", httpx2.create_ssl_context)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    with pytest.raises(LeaderboardError, match="SSL_CERT_FILE"):
+        play(["B"])
 
 
 def test_an_outage_stops_the_job():
@@ -237,11 +259,7 @@ def test_a_server_that_is_not_there_is_reported():
             ask(backend, requests(50))
 
 
-@pytest.mark.parametrize("proxy_named", [False, True])
-def test_openai_credentials_go_only_to_their_own_endpoint(monkeypatch, proxy_named):
-    if proxy_named:  # then the openai client also calls the other server
-        monkeypatch.setenv("http_proxy", "http://127.0.0.1")
-        monkeypatch.setenv("no_proxy", "*")
+def test_openai_credentials_go_only_to_their_own_endpoint(monkeypatch):
     with ScriptedServer(["B"]) as home, ScriptedServer(["B"]) as other:
         monkeypatch.setenv("OPENAI_BASE_URL", home.url)
         monkeypatch.setenv("OPENAI_API_KEY", KEY)

@@ -37,6 +37,7 @@ class Raw:
     status: int = 200
     headers: dict = field(default_factory=dict)
     drip: float = 0  # seconds between bytes
+    interim: tuple = ()  # 1xx statuses to send first
 
 
 def completion(text, finish_reason="stop", **message):
@@ -53,6 +54,21 @@ def completion(text, finish_reason="stop", **message):
 def failure(status, message="It went wrong.", headers=None, **error):
     """By default it asks for an immediate retry, which keeps tests quick."""
     return Raw({"error": {"message": message, **error}}, status, headers or {"retry-after-ms": "1"})
+
+
+class InstantClock:
+    """A clock for `models.waiting` on which a wait takes no real time."""
+
+    def __init__(self):
+        self.seconds = 0.0
+
+    def now(self):
+        return self.seconds
+
+    def wait(self, seconds, stop):
+        if seconds:
+            self.seconds += seconds
+        return not stop.is_set()
 
 
 class ScriptedServer(ThreadingHTTPServer):
@@ -107,13 +123,17 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         content = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
+        for status in reply.interim:
+            self.send_response_only(status)
+            self.end_headers()
         self.send_response(reply.status)
         for name, value in {
             "content-type": "application/json",
             "content-length": len(content),
             **reply.headers,
         }.items():
-            self.send_header(name, str(value))
+            if value is not None:
+                self.send_header(name, str(value))
         self.end_headers()
         for piece in [content[i : i + 1] for i in range(len(content))] if reply.drip else [content]:
             self.wfile.write(piece)

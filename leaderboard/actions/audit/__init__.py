@@ -16,7 +16,7 @@ from leaderboard.auditing.findings import Table
 from leaderboard.auditing.material import Evidence
 from leaderboard.auditing.report import CHECKS, run_checks
 from leaderboard.errors import LeaderboardError, option, spelled
-from leaderboard.models import backend
+from leaderboard.models import asking, backend
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location, cache_dir
 from leaderboard.store.database import Database
@@ -77,8 +77,8 @@ def audited(
         if ask is not None:
             # An audit stores nothing, so the replies stay in the cache, and a second audit asks nothing twice.
             journal = Journal(cache_dir() / "audit-replies.jsonl")
-            model = backend.open_backend(ask, **ask_options or {})
-            evidence.ask = partial(backend.ask, model, journal=journal, progress=tell)
+            model = asking.open_backend(ask, **ask_options or {})
+            evidence.ask = partial(asking.ask, model, journal=journal, progress=tell)
         report = run_checks(evidence, lambda name: tell(list(CHECKS).index(name), len(CHECKS)))
     if file is None:
         report = undismissed(Database(db), report)

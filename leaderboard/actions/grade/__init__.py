@@ -1,4 +1,4 @@
-"""Grade stored runs, by rules or by judges. Verdicts are only ever added."""
+"""Grade stored runs, by rules or by judges. A new verdict never overwrites an earlier one."""
 
 import json
 from collections import Counter
@@ -9,8 +9,14 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules, Stored
-from leaderboard.actions.grade.judge_settings import check_unchanged, judge_settings
+from leaderboard.actions.grade.graders import (
+    AskedJudge,
+    Grader,
+    Rules,
+    Stored,
+    check_unchanged,
+    judge_settings,
+)
 from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.analysis.scope import graders_of
@@ -19,9 +25,9 @@ from leaderboard.grading import function
 from leaderboard.grading.exact import EXACT, grade_exactly
 from leaderboard.grading.judge.grader import PREFIX, Judge
 from leaderboard.grading.judge.prompts import DEFAULT, load_template
-from leaderboard.models.asking import Asker, cost_noted_on_stop
-from leaderboard.models.backend import Where, open_backend
-from leaderboard.models.extra_body import ExtraBody
+from leaderboard.models.asking import Asker, cost_noted_on_stop, open_backend
+from leaderboard.models.backend import Where
+from leaderboard.models.endpoint import ExtraBody
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
 from leaderboard.records import REVIEW, RULES, Progress, Response, RunKey, Verdict, latest_verdicts

@@ -1,14 +1,18 @@
 """The graders that `grade` can apply to a batch of stored responses."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.grading.judge.grader import Judge
 from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.models.asking import NOT_ASKED, Asker
-from leaderboard.models.backend import Progress
+from leaderboard.models.backend import Backend, Progress
 from leaderboard.records import RULES, Response, Verdict, latest_verdicts
+from leaderboard.store import reads
+from leaderboard.store.database import Database
 from leaderboard.store.queries.judgements import prompt_key
 
 
@@ -42,7 +46,7 @@ class Stored:
 
 @dataclass
 class AskedJudge:
-    """In a dry run, a response that the judge would be asked about gets no verdict."""
+    """A model that judges. In a dry run, a response that the judge would be asked about gets no verdict."""
 
     name: str
     judge: Judge
@@ -68,3 +72,22 @@ class AskedJudge:
 
 
 Grader = Rules | Stored | AskedJudge
+
+
+def judge_settings(backend: Backend) -> dict[str, Any]:
+    """A judge's reasoning effort and extra fields, which each run that it grades keeps under its name."""
+    return {
+        name: value for name, value in backend.settings.items() if name in ("reasoning_effort", "extra_body")
+    }
+
+
+def check_unchanged(db: Database, grader: str, settings: dict[str, Any]) -> None:
+    """Raise if a judge of this name had other settings, since its stored replies are reused."""
+    for run in reads.runs(db).to_dict("records"):
+        stored = json.loads(run["settings"]).get(grader, {})
+        if grader in run["graders"] and stored != settings:
+            before = json.dumps(stored) if stored else "no reasoning effort or extra fields"
+            raise LeaderboardError(
+                f"{grader} has already judged with {before}; give the same, or name this judge apart, "
+                f"as in {option('grader')} {grader}-2"
+            )

@@ -10,19 +10,17 @@ import pandas as pd
 
 from leaderboard.actions.outcome import Outcome, public
 from leaderboard.actions.run import resuming
-from leaderboard.actions.run.plan import Planner
+from leaderboard.actions.run.plan import Planner, read_votes
 from leaderboard.actions.run.runner import TOKENS, Runner
-from leaderboard.actions.run.votes import read_votes
 from leaderboard.errors import LeaderboardError, check_names, check_positive, option
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary as tasks
-from leaderboard.models.asking import Asker, cost_noted_on_stop
-from leaderboard.models.backend import Where, open_backend
-from leaderboard.models.extra_body import ExtraBody
+from leaderboard.models.asking import Asker, cost_noted_on_stop, open_backend
+from leaderboard.models.backend import Where
+from leaderboard.models.endpoint import ExtraBody
 from leaderboard.models.journal import Journal
-from leaderboard.models.methods import find_method, voting
-from leaderboard.models.methods.base import Method, Sampling
+from leaderboard.models.methods import VOTE_THRESHOLD, Method, Sampling, find_method
 from leaderboard.paths import Location
 from leaderboard.records import Format, Progress, Question, RunKey
 from leaderboard.store import facts
@@ -87,7 +85,7 @@ def run_and_report(
     planner = Planner(
         tasks.generate(size or _SIZE, seed) if elementary else read(questions),
         how,
-        Sampling(limit, temperature, seed, threshold=voting.THRESHOLD if threshold is None else threshold),
+        Sampling(limit, temperature, seed, threshold=VOTE_THRESHOLD if threshold is None else threshold),
         examples=None if examples is None else read(examples),
         validation=None if validation is None else read(validation),
         sample=sample,

@@ -1,22 +1,26 @@
 """What a `run` will ask, worked out in full before the first call."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.grading.rules.choices import extract_choice
 from leaderboard.grading.rules.grader import grade_by_rules
+from leaderboard.grading.rules.matching import match_answer
+from leaderboard.grading.rules.values.notation import plain
+from leaderboard.grading.rules.values.quantities import read_quantity
+from leaderboard.grading.rules.words import read_words
 from leaderboard.models import forms
 from leaderboard.models.backend import Reply
-from leaderboard.models.conversion.rules import needs_choices
-from leaderboard.models.examples import ExamplePool
-from leaderboard.models.kinship import Kinship
-from leaderboard.models.methods import voting
-from leaderboard.models.methods.base import Answer, Conversation, Method, Sampling, Shown
+from leaderboard.models.conversion import needs_choices
+from leaderboard.models.examples import ExamplePool, Kinship
+from leaderboard.models.methods import CHAIN_TEMPERATURE, Answer, Conversation, Method, Sampling, Shown, Votes
 from leaderboard.records import Format, Question, Response, RunKey
-from leaderboard.text import count
+from leaderboard.text import count, normalise
 
 _NO_SUBJECT = {"questions", "question", "data", "dataset", "test", "dev", "train", "eval", "default", "all"}
 
@@ -107,12 +111,12 @@ class Planner:
     notes: list[str] = field(default_factory=list)
 
     def plan(self, key: RunKey, recorded: dict[str, Any]) -> Plan:
-        """`recorded` has further settings to keep with the run."""
+        """The plan of one run. `recorded` has further settings to keep with it."""
         sampled = self.questions
         if self.sample:
             sampled = forms.stratified_sample(self.questions, self.sample, self.sampling.seed)
         asked = forms.in_format(sampled, key.format)
-        self._remark(sampled, key.format)
+        self._add_notes(sampled, key.format)
         pool = None
         if self.method.shots:
             tested = forms.in_format(self.questions, key.format)
@@ -151,7 +155,7 @@ class Planner:
 
     def _settings(self, held_out: list[Item]) -> dict[str, Any]:
         sampling = self.sampling
-        usual = voting.TEMPERATURE if self.method.chains else 0.0
+        usual = CHAIN_TEMPERATURE if self.method.chains else 0.0
         settings: dict[str, Any] = {
             "max_tokens": sampling.max_tokens,
             "temperature": usual if sampling.temperature is None else sampling.temperature,
@@ -168,7 +172,7 @@ class Planner:
             settings["threshold"] = sampling.threshold
         return settings
 
-    def _remark(self, questions: list[Question], format: Format) -> None:
+    def _add_notes(self, questions: list[Question], format: Format) -> None:
         def note(text: str, concerned: Iterable[object], cure: str = "") -> None:
             if number := sum(map(bool, concerned)):
                 self.notes.append(f"{text}: {count(number, 'question')}.{cure}")
@@ -195,3 +199,21 @@ def _described(questions: Sequence[Question]) -> str:
     content = ascii([(question.text, question.choices, question.gold) for question in questions])
     digest = hashlib.blake2b(content.encode(), digest_size=4).hexdigest()
     return f"{count(len(questions), 'question')} ({digest})"
+
+
+def read_votes(texts: list[str], shown: Shown) -> Votes:
+    """The answer that each chain of `cot@K` votes for, read as the `rules` grader reads it."""
+    if shown.choices:
+        return [extract_choice(text, shown.choices, shown.text).label for text in texts]
+    # Answers that differ only in case, articles or the spelling of a number vote together.
+    spellings: dict[tuple[str, ...], str] = {}
+    answers = (match_answer(text, [], shown.text).extracted for text in texts)
+    return [spellings.setdefault(_meaning(answer), answer) if answer else None for answer in answers]
+
+
+def _meaning(answer: str) -> tuple[str, ...]:
+    if (quantity := read_quantity(plain(answer))) and not quantity.unit:
+        return (str(quantity.value),)
+    if re.search(r"[\\(\[]", answer):  # a formula's words do not tell `2\sqrt{3}` from `2/\sqrt{3}`
+        return (plain(answer).replace(" ", ""),)
+    return tuple(word.key for word in read_words(answer)) or (normalise(answer),)

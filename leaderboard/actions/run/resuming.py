@@ -47,6 +47,7 @@ def remaining(db: Database, plan: Plan) -> Plan:
 
 
 def check_settings(db: Database, plan: Plan) -> None:
+    """Raise if the run is stored with settings that would give other replies."""
     run_id, stored = _stored(db, plan)
     if run_id is None:
         return
@@ -66,7 +67,7 @@ def check_settings(db: Database, plan: Plan) -> None:
 
 
 def _cap(value: object) -> int:
-    """An imported run's settings may hold anything."""
+    """A recorded cap, else 0: an imported run's settings may hold anything."""
     return value if isinstance(value, int) else 0
 
 

@@ -1,8 +1,8 @@
 """Carry out plans: ask, grade and store, a batch at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -10,13 +10,11 @@ from leaderboard import records
 from leaderboard.actions.import_results.job import ingest
 from leaderboard.actions.run import resuming
 from leaderboard.actions.run.plan import Item, Plan
-from leaderboard.actions.run.storer import Storer
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.asking import Asker
-from leaderboard.models.backend import Deliver, Reply, Request
+from leaderboard.models.backend import Reply, Request
 from leaderboard.models.conversations import converse
-from leaderboard.models.methods import voting
-from leaderboard.models.methods.base import Answer
+from leaderboard.models.methods import Answer, best_threshold, winner
 from leaderboard.models.spending import Estimate
 from leaderboard.records import RULES, Progress, Run
 from leaderboard.store.database import Database
@@ -36,6 +34,7 @@ class Runner:
     progress: Progress
     replace: bool
     notes: list[str]
+    _unstored: list[records.Item] = field(default_factory=list)
     _first_failure: str | None = None
     _done: int = 0  # calls, of `_calls` in all the plans
     _calls: int = 0
@@ -43,19 +42,18 @@ class Runner:
     def run(self, plans: list[Plan]) -> list[dict[str, Any]]:
         """The counts of what was done for each plan or, in a dry run, of what would be asked."""
         if self.asker.dry_run:
-            estimates = [self._rehearse(plan) for plan in plans]
+            estimates = [self._estimate(plan) for plan in plans]
             self.notes += self.asker.notes(estimates)
             return [asdict(estimate) for estimate in estimates]
         waiting = [plan for plan in plans if plan.items]
         self._calls = sum((len(plan.items) + len(plan.validation)) * plan.method.calls for plan in waiting)
         totals, costs = [Counter[str]() for _ in plans], []
-        with Storer(self._store) as storer:
-            for plan, counts in zip(plans, totals, strict=True):
-                before = replace(self.asker.bill)
-                self._carry_out(plan, storer, counts)
-                costs.append(self.asker.bill.since(before))
-            storer.commit()
-        self._advise(sum(totals, Counter[str]()), plans[0].sampling.max_tokens)
+        for plan, counts in zip(plans, totals, strict=True):
+            before = replace(self.asker.bill)
+            self._carry_out(plan, counts)
+            costs.append(self.asker.bill.since(before))
+        self._store()
+        self._add_notes(sum(totals, Counter[str]()), plans[0].sampling.max_tokens)
         # The earlier turns of a conversation that failed part-way are in the journal alone.
         if not (self._first_failure and plans[0].method.calls > 1):
             self.asker.journal.discard()
@@ -64,13 +62,13 @@ class Runner:
             for counts, cost in zip(totals, costs, strict=True)
         ]
 
-    def _rehearse(self, plan: Plan) -> Estimate:
+    def _estimate(self, plan: Plan) -> Estimate:
         self.asker.estimate = Estimate()
         if plan.items:
             self._answers(plan, [*plan.validation, *plan.items])
         return self.asker.estimate
 
-    def _advise(self, counts: Counter[str], cap: int) -> None:
+    def _add_notes(self, counts: Counter[str], cap: int) -> None:
         if again := counts["asked_again"]:
             self.notes.append(
                 f"Asked again with {cap:,} tokens, as a lower cap had cut them off: {count(again, 'response')}."
@@ -94,25 +92,26 @@ class Runner:
             self.notes.append(f"The server refused a parameter, so the run records a change: {adjusted}.")
         self.notes += self.asker.notes()
 
-    def _carry_out(self, plan: Plan, storer: Storer, totals: Counter[str]) -> None:
+    def _carry_out(self, plan: Plan, totals: Counter[str]) -> None:
         if plan.items and plan.validation:
             plan = self._validated(plan)
         for start in range(0, len(plan.items), BATCH):
-            answers = self._answers(
-                plan,
-                plan.items[start : start + BATCH],
-                lambda item, answer: storer.add(self._graded(plan, item, answer, totals)),
-            )
+            items = plan.items[start : start + BATCH]
+            answers = self._answers(plan, items)
             if not (start or plan.stored):
                 _check_answered(plan, answers)
-            storer.add([Run(plan.key, RULES, ORIGIN, plan.settings | self.asker.backend.settings)])
+            for item, answer in zip(items, answers, strict=True):
+                self._grade(plan, item, answer, totals)
+            self._unstored.append(Run(plan.key, RULES, ORIGIN, plan.settings | self.asker.backend.settings))
             # A run is replaced in one write, so that the old one stays until the new one is complete.
             incomplete = self.replace and start + BATCH < len(plan.items)
             if not (incomplete or self.asker.cap_in_doubt):
-                storer.commit()
-        storer.wait()
+                self._store()
 
-    def _store(self, items: Iterable[records.Item]) -> None:
+    def _store(self) -> None:
+        if not self._unstored:
+            return
+        items, self._unstored = self._unstored, []
         for key, stored in ingest(self.db, items, ORIGIN, replace=self.replace).runs.items():
             if stored.ungraded:
                 self.notes.append(
@@ -120,25 +119,24 @@ class Runner:
                     "`leaderboard grade` has it judge them."
                 )
 
-    def _graded(self, plan: Plan, item: Item, answer: Answer, totals: Counter[str]) -> Iterator[records.Item]:
+    def _grade(self, plan: Plan, item: Item, answer: Answer, totals: Counter[str]) -> None:
         response = plan.graded(item, answer)
         totals.update(_counts(response))
         self._first_failure = self._first_failure or answer.reply.usage.get("error")
         # A failed call is unscored, so it would lift the score if it replaced a reply that was cut off.
         if not (item.cut_off_at and answer.reply.text is None):
-            yield response
+            self._unstored.append(response)
 
-    def _answers(
-        self, plan: Plan, items: Sequence[Item], on_answer: Callable[[Item, Answer], None] = lambda *_: None
-    ) -> list[Answer]:
-        def ask(requests: list[Request], owners: list[int], deliver: Deliver) -> None:
-            self.asker.ask(
-                requests, self._report, lambda at, reply: plan.has_answer(items[owners[at]], reply), deliver
+    def _answers(self, plan: Plan, items: Sequence[Item]) -> list[Answer]:
+        def ask(requests: list[Request], owners: list[int]) -> list[Reply]:
+            replies = self.asker.ask(
+                requests, self._report, lambda at, reply: plan.has_answer(items[owners[at]], reply)
             )
             self._done += len(requests)
+            return replies
 
         end = self._done + len(items) * plan.method.calls
-        answers = converse(plan.conversations(items), ask, lambda at, answer: on_answer(items[at], answer))
+        answers = converse(plan.conversations(items), ask)
         self._done = end  # a conversation that failed made fewer calls than were counted for it
         return answers
 
@@ -160,7 +158,7 @@ class Runner:
         def accuracy(threshold: float) -> float:
             return fmean(_is_right(plan, item, answer, threshold) for item, answer in ballots)
 
-        threshold = voting.best_threshold(plan.method.chains, accuracy)
+        threshold = best_threshold(plan.method.chains, accuracy)
         self.notes.append(
             f"{plan.key}: validation chose the threshold {threshold:.3g}, "
             f"with {accuracy(threshold):.1%} of its {len(ballots):,} questions right."
@@ -196,11 +194,11 @@ def _counts(response: records.Response) -> dict[str, int]:
 
 
 def _tokens(counts: Counter[str]) -> dict[str, int | None]:
-    """None where the server counted none of them."""
+    """The totals of input and output tokens. Each is None where the server counted none."""
     return {name: counts[name] or (None if counts["uncounted"] else 0) for name in TOKENS}
 
 
 def _is_right(plan: Plan, item: Item, answer: Answer, threshold: float) -> bool:
     chains = [step for step in answer.steps if step["kind"] == "chain"]
-    text = chains[voting.winner([step["vote"] for step in chains], threshold)]["text"]
+    text = chains[winner([step["vote"] for step in chains], threshold)]["text"]
     return bool(plan.graded(item, replace(answer, reply=Reply(text, {}))).verdicts[0].correct)

@@ -8,7 +8,7 @@ from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unch
 from leaderboard.auditing.material import Ask, Asked, Evidence, Sent, sent_with
 from leaderboard.auditing.references import missing_reference
 from leaderboard.models.backend import Request, user
-from leaderboard.models.conversion.rules import needs_choices
+from leaderboard.models.conversion import needs_choices
 from leaderboard.text import count, preview
 from leaderboard.text.phrases import find_phrase, without
 from leaderboard.text.reasoning import without_reasoning

@@ -1,1 +1,0 @@
-"""Whether a multiple-choice question can be asked without its choices."""
