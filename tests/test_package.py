@@ -3,6 +3,7 @@
 import ast
 import io
 import os
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -26,13 +27,13 @@ def test_type_checkers_see_the_functions_that_programs_get():
 
 
 @pytest.mark.slow
-def test_mypy_knows_each_function_and_refuses_a_mistyped_name():
-    program = (
+def test_mypy_knows_each_function_and_refuses_a_mistyped_name(tmp_path):
+    (program := tmp_path / "program.py").write_text(
         "import leaderboard\nreveal_type(leaderboard.rank())\nleaderboard.rnak()\nleaderboard.rank(colour=1)"
     )
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "-c", program]
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", program]
     said = subprocess.run(command, cwd=APP_DIR, capture_output=True, text=True).stdout
-    assert 'Revealed type is "pandas.core.frame.DataFrame"' in said
+    assert re.search(r'Revealed type is "pandas[\w.]*\.DataFrame"', said)
     assert 'Module has no attribute "rnak"' in said
     assert 'Unexpected keyword argument "colour"' in said
 

@@ -198,7 +198,8 @@ def test_a_number_matches_itself_and_no_other():
         assert not match_answer(reply, [str(other)]).correct, (reply, other)
 
 
-def test_any_text_gets_a_reason_and_a_span_inside_it():
+@pytest.mark.parametrize("texts", [500, pytest.param(3000, marks=pytest.mark.slow)])
+def test_any_text_gets_a_reason_and_a_span_inside_it(texts):
     chance = random.Random(4)
     pieces = [
         *"AbI()*_\\{}$.,:?-/²½٣İßﬁＡ东\n\r\u0301\ud800\x00",
@@ -221,7 +222,7 @@ def test_any_text_gets_a_reason_and_a_span_inside_it():
     def text(most):
         return "".join(chance.choices(pieces, k=chance.randint(0, most)))
 
-    for _ in range(3000):
+    for _ in range(texts):
         reply, question, answers = text(12), text(6), [text(4) for _ in range(3)]
         for found in match_answer(reply, answers, question), extract_choice(reply, answers, question):
             assert found.reason

@@ -276,6 +276,7 @@ def test_the_span_of_a_long_reply_points_into_it():
     assert reply[slice(*reading.span)] == "18"
 
 
+@pytest.mark.slow  # it waits for a process to be killed
 def test_an_endless_formula_is_given_up_and_the_next_is_compared_from_any_thread(monkeypatch):
     monkeypatch.setattr(algebra, "_SECONDS", 2)
     monkeypatch.setattr(algebra, "_WORKER", algebra._Worker())
