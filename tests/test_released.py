@@ -1,8 +1,9 @@
-"""The two promises: the public interface only grows, and every released file opens whole."""
+"""The two promises: what a release's manual shows keeps working, and every released file opens whole."""
 
 import gzip
 import inspect
 import json
+import re
 import runpy
 import typing
 from dataclasses import asdict
@@ -23,18 +24,18 @@ INTERFACE = json.loads((RELEASED / "interface.json").read_text())
 VERSIONS = sorted(int(path.stem.removeprefix("format-")) for path in RELEASED.glob("format-?.json"))
 SAMPLES = "SELECT seed, len(response_ids) FROM samples"
 reference = runpy.run_path(str(APP_DIR / "tools" / "make_reference.py"))
+REPORTS = {
+    **{view: ("sql", f"FROM {view} ORDER BY ALL") for view in ("results", "verdicts")},
+    **{name: (name,) for name in ("rank", "gap", "judges", "robustness", "audit", "claims")},
+    "compare": ("compare", "a:open", "b:open"),
+    "explain": ("explain", "q0"),
+}
+FROZEN_REPORTS = ["results", "verdicts", "rank", "gap", "judges"]  # those whose values each release recorded
 
 
-def contents(cli):
-    """What a user can see of the database."""
-    queries = {view: ("sql", f"FROM {view} ORDER BY ALL") for view in ("results", "verdicts")}
-    reports = {name: (name,) for name in ("rank", "gap", "judges", "robustness", "audit")}
-    reports |= {
-        "compare": ("compare", "a:open", "b:open"),
-        "explain": ("explain", "q0"),
-        "claims": ("claims",),
-    }
-    return {name: cli(*arguments, "--json").json for name, arguments in (queries | reports).items()}
+def contents(cli, names):
+    """What a user sees of the database in these reports."""
+    return {name: cli(*REPORTS[name], "--json").json for name in names}
 
 
 def additions(db):
@@ -55,61 +56,96 @@ def keywords(function):
     return names
 
 
+def names_in(text):
+    """The words that this Markdown sets as code."""
+    return {name for code in re.findall(r"`([^`]+)`", text) for name in re.findall(r"[\w-]+", code)}
+
+
+def documented_keys():
+    """The keys that the reference's tables give for each report and view."""
+    rows = re.findall(r"^\| `(\w+)` \|(.*)", reference["FILE"].read_text("utf-8"), re.M)
+    return {name: names_in(keys) for name, keys in rows}
+
+
 def interface(cli):
+    """The names that work and that the manual shows. Only these are frozen at a release."""
+    command_of = {function: command for command, function in reference["FUNCTION_NAMES"].items()}
+
+    def shown(function, keyword):
+        section = names_in(reference["section"](command_of.get(function, function)))
+        flag = "--map" if keyword == "columns" else "--" + keyword.replace("_", "-")
+        return keyword in section or flag in section
+
+    keys, addresses = documented_keys(), names_in((APP_DIR / "docs" / "pages.md").read_text("utf-8"))
     return {
         "commands": {
-            name: [flag for parameter in command.params for flag in parameter.opts]
+            name: [spelling for flag in reference["flags"](command) for spelling in flag.opts]
             for name, command in reference["commands"]().items()
         },
-        "functions": {name: keywords(function) for name, function in reference["functions"]().items()},
-        "keys": {name: list(rows[0]) for name, rows in contents(cli).items()},
-        "pages": {"addresses": list(PAGES)},
+        "functions": {
+            name: [keyword for keyword in keywords(function) if shown(name, keyword)]
+            for name, function in reference["functions"]().items()
+        },
+        "keys": {
+            name: [key for key in rows[0] if key in keys[name]]
+            for name, rows in contents(cli, REPORTS).items()
+        },
+        "pages": {"addresses": [page for page in PAGES if page in addresses]},
     }
+
+
+def lost_names(now):
+    """The frozen names that no longer work, or that the manual no longer shows."""
+    return [
+        (kind, owner, name)
+        for kind, entries in INTERFACE.items()
+        for owner, names in entries.items()
+        for name in names
+        if name not in now[kind].get(owner, ())
+    ]
 
 
 def open_released(db, version):
     db.path.write_bytes(gzip.decompress((RELEASED / f"format-{version}.duckdb.gz").read_bytes()))
 
 
-def assert_holds(found, version, names, but=()):
+def assert_holds(found, version, but=()):
     """Later versions may add columns."""
     expected = json.loads((RELEASED / f"format-{version}.json").read_text(encoding="utf-8"))
-    for name in names:
-        assert len(found[name]) == len(expected[name]) > 0
-        for row, old in zip(found[name], expected[name], strict=True):
+    for name, rows in found.items():
+        assert len(rows) == len(expected[name]) > 0
+        for row, old in zip(rows, expected[name], strict=True):
             for key in old.keys() - set(but):
                 assert row[key] == (pytest.approx(old[key]) if isinstance(old[key], float) else old[key]), key
+
+
+def assert_additions_are_kept_and_a_correction_can_be_undone(db, version):
+    assert_holds({"additions": additions(db)}, version)
+    golds = "SELECT DISTINCT gold FROM results WHERE question_id = 'q1' AND format = 'open'"
+    assert db.rows(golds) == [("wrong",)]
+    leaderboard.correct("q1", dataset="main", undo=True)
+    assert db.rows(golds) == [("right",)]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_released_database_opens_whole_and_takes_writes(db, cli, version):
     open_released(db, version)
-    assert_holds(contents(cli), version, ["results", "verdicts", "rank", "gap", "judges"])
+    assert_holds(contents(cli, FROZEN_REPORTS), version)
     if version == 1:  # later versions list their `additions`
         assert [len(table(db)) for table in (facts.claims, facts.aliases, facts.model_details)] == [1, 1, 1]
+    else:
+        assert_additions_are_kept_and_a_correction_can_be_undone(db, version)
     leaderboard.rename("a", "renamed")
     assert "renamed" in set(leaderboard.rank().model)
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 @pytest.mark.parametrize("kind", ["parquet", "csv", "jsonl"])
-def test_a_released_export_imports_whole(cli, version, kind):
+def test_a_released_export_imports_whole(db, cli, version, kind):
     leaderboard.import_results(RELEASED / f"format-{version}-export.{kind}")
-    assert_holds(contents(cli), version, ["results", "verdicts", "rank", "gap"], but=["sequence"])
-
-
-@pytest.mark.parametrize("version", VERSIONS[1:])
-@pytest.mark.parametrize("kind", ["database", "parquet", "csv", "jsonl"])
-def test_what_users_added_is_kept_and_a_correction_can_be_undone(db, version, kind):
-    if kind == "database":
-        open_released(db, version)
-    else:
-        leaderboard.import_results(RELEASED / f"format-{version}-export.{kind}")
-    assert_holds({"additions": additions(db)}, version, ["additions"])
-    golds = "SELECT DISTINCT gold FROM results WHERE question_id = 'q1' AND format = 'open'"
-    assert list(leaderboard.sql(golds).gold) == ["wrong"]
-    leaderboard.correct("q1", dataset="main", undo=True)
-    assert list(leaderboard.sql(golds).gold) == ["right"]
+    assert_holds(contents(cli, ["results", "verdicts", "rank", "gap"]), version, but=["sequence"])
+    if version > 1:
+        assert_additions_are_kept_and_a_correction_can_be_undone(db, version)
 
 
 def open_as_graded_by_rules(db):
@@ -151,12 +187,9 @@ def test_a_migrated_database_has_the_tallies_that_counting_afresh_gives(db):
     assert {row[3] for row in migrated} == {None, 1}
 
 
-def test_the_public_interface_only_grows(db, cli):
+def test_every_frozen_name_works_and_is_in_the_manual(db, cli):
     open_released(db, 1)
-    now = interface(cli)
-    for kind, entries in INTERFACE.items():
-        for name, released in entries.items():
-            assert set(released) <= set(now[kind][name]), (kind, name)
+    assert lost_names(interface(cli)) == []
 
 
 FILTERS = {

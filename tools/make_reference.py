@@ -1,6 +1,7 @@
 """Write the command and Python reference from the code: `python tools/make_reference.py`."""
 
 import inspect
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from leaderboard import cli
 
 FILE = Path(__file__).parents[1] / "docs" / "reference.md"
 MARK = "<!-- tools/make_reference.py writes all that follows. -->\n"
+FUNCTION_NAMES = {"import": "import_results"}  # where it is not the command's name
 
 
 @cache
@@ -26,48 +28,57 @@ def functions() -> dict[str, Any]:
     return {name: value for name, value in found.items() if inspect.isfunction(value)}
 
 
+def flags(command: Any) -> list[Any]:
+    return [each for each in command.params if each.param_type_name == "option" and not each.hidden]
+
+
+def section(name: str) -> str:
+    """One command's part of the reference, with its Python function."""
+    command, shared = commands()[name], _shared_entries().values()
+    arguments = [each for each in command.params if each.param_type_name == "argument"]
+    lines = [f"### {name}", "", inspect.cleandoc(command.help), ""]
+    lines += [f"- `{argument.name.upper()}`: {argument.help}" for argument in arguments]
+    lines += [_entry(flag) for flag in flags(command) if _entry(flag) not in shared]
+    if taken := [flag.opts[0] for flag in flags(command) if _entry(flag) in shared]:
+        lines.append(f"- Shared: `{' '.join(taken)}`")
+    if function := functions().get(FUNCTION_NAMES.get(name, name)):
+        lines.append(f"- Python: `{_signature(function)}`")
+    return "\n".join(lines)
+
+
 def text() -> str:
-    return FILE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(_lines()) + "\n"
+    return FILE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n\n".join(_parts()) + "\n"
 
 
-def _lines() -> Iterator[str]:
-    yield "\n## Commands"
-    for name, command in commands().items():
-        shown = [parameter for parameter in command.params if not getattr(parameter, "hidden", False)]
-        yield f"\n### `leaderboard {name}`\n\n{inspect.cleandoc(command.help)}\n\n| | |\n|---|---|"
-        shared = [p.opts[0] for p in shown if _is_shared(p)]
-        for parameter in shown:
-            if not _is_shared(parameter):
-                yield f"| `{_usage(parameter)}` | {_help(parameter)} |"
-        if shared:
-            yield f"| [shared flags](#shared-flags) | {' '.join(f'`{flag}`' for flag in shared)} |"
-    yield "\n## Python functions"
-    for name, function in functions().items():
-        signature = inspect.signature(function)
-        bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
-        plain = signature.replace(parameters=bare, return_annotation=signature.empty)
-        yield f"\n### `leaderboard.{name}`\n\n`{name}{plain}`\n\n{inspect.getdoc(function)}"
+def _parts() -> Iterator[str]:
+    yield "\n## Shared flags"
+    yield "Each command below lists the ones that it takes."
+    yield "\n".join(_shared_entries().values())
+    yield "## Commands"
+    yield from map(section, commands())
 
 
-def _is_shared(parameter: Any) -> bool:
-    return any(
-        flag.opts == parameter.opts and flag.help == parameter.help
-        for flag in commands()["rank"].params
-        if flag.name != "shared"
-    )
+@cache
+def _shared_entries() -> dict[str, str]:
+    """The entry of each flag that several commands describe alike. The commonest wording wins."""
+    uses = Counter((flag.opts[0], _entry(flag)) for command in commands().values() for flag in flags(command))
+    shared: dict[str, str] = {}
+    for (name, entry), count in uses.most_common():
+        if count > 1:
+            shared.setdefault(name, entry)
+    return shared
 
 
-def _usage(parameter: Any) -> str:
-    if parameter.param_type_name == "argument":
-        return str(parameter.name.upper())
-    record = parameter.get_help_record(typer.Context(commands()["rank"]))
-    return str(record[0]).replace("|", "\\|")
+def _entry(flag: Any) -> str:
+    usage = flag.get_help_record(typer.Context(commands()["rank"]))[0]
+    unstated = flag.default is None or flag.default is False or flag.default == ""
+    return f"- `{usage}`: {flag.help or ''}" + ("" if unstated else f" Default: `{flag.default}`.")
 
 
-def _help(parameter: Any) -> str:
-    default = parameter.default
-    stated = "" if default is None or default is False or default == "" else f" Default: `{default}`."
-    return f"{parameter.help or ''}{stated}".replace("|", "\\|").replace("\n", " ").strip()
+def _signature(function: Any) -> str:
+    signature = inspect.signature(function)
+    bare = [each.replace(annotation=each.empty, default=each.empty) for each in signature.parameters.values()]
+    return f"{function.__name__}{inspect.Signature(bare)}"
 
 
 if __name__ == "__main__":
