@@ -10,7 +10,10 @@ EXACT = "exact"
 
 
 def grade_exactly(response: Response) -> Verdict:
-    """Only reasoning blocks and the white space around the reply are left out."""
+    """Accept only a reply that is an accepted answer, character for character.
+
+    Only reasoning blocks and the white space around the reply are left out.
+    """
     if verdict := without_reply(response, EXACT) or without_gold(response, EXACT):
         return verdict
     text = without_reasoning(response.response or "")

@@ -27,7 +27,7 @@ def storable(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """With control characters spelled out."""
+    """The text with its control characters spelled out."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

@@ -25,7 +25,9 @@ class Parts(NamedTuple):
 
 
 def dissect(prompt: Prompt, question: str, *, restated: bool = False, gap: str = "\n\n") -> Parts:
-    """Examples are recovered from earlier turns and from the text, where `gap` stands between them.
+    """Split a prompt into its few-shot examples and its question.
+
+    Examples are recovered from earlier turns and from the text, where `gap` stands between them.
 
     `restated` says that later turns may repeat the question, as a retry does. Its first turn then asks it,
     and is no example.

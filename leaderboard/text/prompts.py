@@ -62,7 +62,10 @@ def solved_before(text: str) -> int:
 
 
 def shows_options(prompt: Prompt, question: str | None, options: Sequence[str]) -> bool:
-    """An open twin often keeps the options in its data. They count only if the model saw them."""
+    """Whether the model was shown the question's options.
+
+    An open twin often keeps the options in its data. They count only if the model saw them.
+    """
     text, asked = prompt_text(prompt), (question or "").strip()
     if asked and (at := text.rfind(asked)) >= 0:
         if all(f"{option.strip()}\n" in f"{asked}\n" for option in options) and "\n" in asked:

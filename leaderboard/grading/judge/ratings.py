@@ -34,7 +34,10 @@ class Rating(NamedTuple):
 
 
 def read_rating(reply: str, scale: Scale, graded: str = "") -> Rating:
-    """`graded` is the response that was judged: a copy of it in the reply holds no rating of the judge's."""
+    """Read the rating in a judge's reply.
+
+    `graded` is the response that was judged: a copy of it in the reply holds no rating of the judge's.
+    """
     text = without_reasoning(reply).strip()
     own = text.replace(graded, " ") if len(graded.split(maxsplit=2)) > 2 else text
     found = next((matches for form in _FORMS if (matches := list(form.finditer(own)))), [])

@@ -47,7 +47,10 @@ class JudgeReply(NamedTuple):
 
 
 def read_verdict(reply: str, graded: str = "", *, yes_or_no: bool = False) -> JudgeReply:
-    """`graded` is the response that was judged: what the judge merely repeats from it is no verdict."""
+    """Read the verdict and the reason in a judge's reply.
+
+    `graded` is the response that was judged: what the judge merely repeats from it is no verdict.
+    """
     text = without_reasoning(reply).strip()
     graded = graded.strip()
     if len(graded.split(maxsplit=2)) > 2 and (_verdicts(graded, yes_or_no) or line_fields(graded)):

@@ -22,7 +22,10 @@ _IN_PASSING = "It may mention the answer only in passing."
 
 
 def doubt_about_accepting(reply: Passage, span: Span, accepted: Sequence[Wanted], announced: bool) -> str:
-    """An answer stands in a reply's first sentence, early in its last, or in its conclusion."""
+    """Why accepting the reply is unsure, or nothing if it is sure.
+
+    An answer stands in a reply's first sentence, early in its last, or in its conclusion.
+    """
     question = accepted[0].question
     if has_rival(
         reply, span, {*question.places, *(word.key for wanted in accepted for word in wanted.words)}
@@ -42,14 +45,20 @@ def doubt_about_accepting(reply: Passage, span: Span, accepted: Sequence[Wanted]
 
 
 def doubt_about_objecting(reply: Passage) -> str:
-    """The reply has the answer's words, but seems to deny them or to hedge."""
+    """Why overruling a mention of the answer is unsure, or nothing if it is sure.
+
+    The reply has the answer's words, but seems to deny them or to hedge.
+    """
     return (
         "" if len(reply.words) <= SHORT_REPLY and "or" not in reply.places else "It does mention the answer."
     )
 
 
 def doubt_about_rejecting(reply: Passage, accepted: Sequence[Wanted]) -> str:
-    """Only another person's name, another year or another option's label is plainly another answer."""
+    """Why rejecting the reply is unsure, or nothing if it is sure.
+
+    Only another person's name, another year or another option's label is plainly another answer.
+    """
     shares_a_word = any(reply.find(word) for wanted in accepted for word in wanted.content)
     if (
         len(reply.words) <= _NAME

@@ -75,7 +75,10 @@ def change_of_course(text: str, start: int) -> int | None:
 
 
 def shows_working(text: str, question: str) -> bool:
-    """Working mentions many values on its way, and the right one among them by chance."""
+    """Whether the reply works its answer out.
+
+    Working mentions many values on its way, and the right one among them by chance.
+    """
     if _CALCULATES.search(re.sub(r"https?://\S+", "", text)):
         return True
     is_a_sum = len(re.findall(r"(?<![\w.,])(?!(?:1[5-9]|20)\d\d\b)\d+", question)) > 1

@@ -63,7 +63,7 @@ class OwnText:
 
 
 def own_text(reply: str, question: str | None = None) -> OwnText:
-    """Without reasoning, refusals, an echo of the question, or a next question that the reply invents."""
+    """The reply without reasoning, refusals, an echo of the question, or a next question that it invents."""
     if len(reply) <= _ONE_WORD and reply.isalnum():
         return OwnText(reply, [(0, len(reply))], "", False)
     text = _own_turn(without_reasoning(reply), question)

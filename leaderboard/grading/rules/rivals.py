@@ -22,7 +22,10 @@ _PHRASE_WORDS = 6  # a reply of so few words is a phrase, not a sentence
 
 
 def has_rival(reply: Passage, span: Span, expected: set[str]) -> bool:
-    """`expected` has the words of the question and of every accepted answer, which are no rivals."""
+    """Whether something else stands in the answer's place.
+
+    `expected` has the words of the question and of every accepted answer, which are no rivals.
+    """
     text, (start, end) = reply.text, span
     said = [word for word in reply.words if start <= word.start < end]
     known = {word.key for word in said} | expected

@@ -28,7 +28,10 @@ _DISMISSAL = re.compile(r"\b(?:not|no|incorrect|wrong|false)\b|n['’]t", re.IGN
 def match_options(
     reply: str, choices: Sequence[str], required: Sequence[str], question: str | None
 ) -> Assessment:
-    """`required` are the labels of the gold answer."""
+    """Grade a reply to a question that requires several options.
+
+    `required` are the labels of the gold answer.
+    """
     own, options = own_text(reply, question), Options(choices)
     if not own.text.strip():
         return Assessment(own.why_empty)

@@ -39,7 +39,10 @@ _MENTIONS_TRIED = 50
 def match_words(
     text: str, marked: Final | None, accepted: Sequence[str], question: str | None, cut_off: bool
 ) -> Assessment:
-    """`text` is the reply's own text, and `marked` the answer that it sets apart, if any."""
+    """Grade a reply against accepted answers that are words.
+
+    `text` is the reply's own text, and `marked` the answer that it sets apart, if any.
+    """
     if marked:
         start, end = marked.span
         if not text[start:end].strip('" '):

@@ -76,7 +76,7 @@ _WORKER = _Worker()
 
 @lru_cache(maxsize=20_000)
 def compare_formulas(given: str, gold: str) -> Comparison:
-    """Both are LaTeX."""
+    """Whether two formulas in LaTeX are equivalent."""
     if given.replace(" ", "") == gold.replace(" ", ""):
         return SAME
     return _OUTCOMES[_WORKER.ask(given, gold) if max(len(given), len(gold)) <= _LONGEST else ""]

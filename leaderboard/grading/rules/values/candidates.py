@@ -62,7 +62,10 @@ class Candidates:
         return Term(self.text[start:end], (start, end))
 
     def likeliest(self, terms: list[Term], span: Span) -> list[Term]:
-        """Each sign of being the answer narrows the terms down, unless none of them has it."""
+        """Choose among the terms of a sentence by how likely they are to be its answer.
+
+        Each sign of being the answer narrows the terms down, unless none of them has it.
+        """
         text = self.text
         aside = _EXPLAINS.search(text, terms[0].span[1], span[1])
         for is_likely in (

@@ -55,7 +55,10 @@ class Gold:
 
     @property
     def is_also_words(self) -> bool:
-        """ "9 seasons" is a number in a sum, and a phrase in prose."""
+        """Whether the gold answer can be matched as words too.
+
+        "9 seasons" is a number in a sum, and a phrase in prose.
+        """
         return self.quantity is not None and self.quantity.unit not in ("", "%")
 
     @property
@@ -66,7 +69,10 @@ class Gold:
         )
 
     def compare(self, answer: str, question: str, foreign: bool) -> Comparison | None:
-        """None if the answer is not one value, but a sentence or a word."""
+        """Compare an answer with this gold answer.
+
+        None if the answer is not one value, but a sentence or a word.
+        """
         if self.literal and (self.is_only_code or self._is_written_as_code(answer)):
             return compare_literals(answer, self.literal.value)
         text = _OPTION_LABEL.sub("", plain(answer))
@@ -137,7 +143,10 @@ class Gold:
 
 
 def read_gold(answer: str, question: str, given: str = "") -> Gold | None:
-    """None for a gold answer that is words. `given` is the answer that the reply sets apart, if any."""
+    """Parse a gold answer as a value.
+
+    None for a gold answer that is words. `given` is the answer that the reply sets apart, if any.
+    """
     text = re.sub(r"^#+ ", "", answer.strip())
     if "\\boxed" in text and (box := marked_answer(text)):
         text = box.text

@@ -52,7 +52,10 @@ def asked_unit(question: str) -> Unit | None:
 
 
 def known_unit(name: str) -> Unit | None:
-    """Case tells symbols apart (`mm`, `MW`), and means nothing in a word."""
+    """Look up a unit by its name or symbol.
+
+    Case tells symbols apart (`mm`, `MW`), and means nothing in a word.
+    """
     word = name.lower() if len(name) > 2 else name
     return (
         _UNITS.get(name)
