@@ -9,7 +9,7 @@ from leaderboard.actions import starter
 from leaderboard.actions.import_results import imported_runs
 from leaderboard.actions.import_results.report import ImportReport, import_and_report
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.formats.fetching import hosts
+from leaderboard.formats.fetching import downloads
 from leaderboard.formats.fetching.catalogue import CATALOGUE, STARTER, find_entry
 from leaderboard.formats.options import ReadOptions
 from leaderboard.paths import Location
@@ -42,7 +42,7 @@ def listing(db: Database) -> pd.DataFrame:
     stored = reads.benchmarks(db)
     return pd.DataFrame(
         {column: getattr(entry, column) for column in _LISTED}
-        | {"cached": hosts.cached(entry) is not None, "imported": entry.benchmark in stored}
+        | {"cached": downloads.cached(entry) is not None, "imported": entry.benchmark in stored}
         for entry in CATALOGUE.values()
     )
 
@@ -56,7 +56,7 @@ def fetch_and_report(
     yes: bool | Callable[[str], bool] = False,
     progress: Progress | None = None,
 ) -> ImportReport:
-    """Raises if nothing could be read. Otherwise a file that failed is listed in the summary."""
+    """Download one entry and import it. A file that fails is listed in the summary; if all do, it raises."""
     entry = find_entry(name)
     if entry.name == STARTER:
         if source is not None or replace:
@@ -64,11 +64,11 @@ def fetch_and_report(
                 f"the starter results ship with Marksheet; leave out {option('source')} and {option('replace')}"
             )
         return ImportReport(starter.load(db))
-    copy = hosts.local_copy(entry, progress or (lambda *_: None)) if source is None else Path(source)
+    copy = downloads.local_copy(entry, progress or (lambda *_: None)) if source is None else Path(source)
     report = import_and_report(
         db, [copy], ReadOptions(files=entry.files, replace=replace), yes=yes, progress=progress
     )
     if not report.summary.read:
         raise LeaderboardError(report.summary.failed[0])
-    report.summary.failed += hosts.failures(copy)
+    report.summary.failed += downloads.failures(copy)
     return report

@@ -4,17 +4,17 @@ import socket
 import ssl
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import pytest
 from published_layouts import BIG_BENCH_HARD, CRAFT_MD, EVOUNA, MEDAGENTS, MMLU_PRO, OPEN_LLM, lay_out, tarred
-from publishers import COMMIT, DATA_SET, archive_path, point_at, publish_data_set, publishing
+from publishers import COMMIT, DATA_SET, archive_path, hub_headers, point_at, publish_data_set, publishing
 
 import leaderboard
 from leaderboard import LeaderboardError
 from leaderboard.actions import starter
 from leaderboard.actions.import_results.job import ImportSummary
-from leaderboard.formats.fetching import transfer
 from leaderboard.formats.fetching.cards import configurations
 from leaderboard.formats.fetching.catalogue import CATALOGUE
 from leaderboard.paths import cache_dir
@@ -25,7 +25,6 @@ CLUTTER = {"README.md": "# Hello", "scripts/sample.csv": "model,question,correct
 
 @pytest.fixture(autouse=True)
 def publisher(monkeypatch):
-    monkeypatch.delenv("HF_TOKEN", raising=False)
     with publishing() as server:
         point_at(monkeypatch, server.server_port)
         yield server
@@ -36,6 +35,18 @@ def go_offline(monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         yield lambda: point_at(monkeypatch, closed.getsockname()[1])
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds of each sleep, none of which is slept."""
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    return slept
+
+
+def cached_tables():
+    return list(cache_dir().rglob("*.json"))
 
 
 def cached_files():
@@ -166,7 +177,7 @@ def test_a_data_set_with_no_readable_file_stores_nothing(publisher, db):
     publish_data_set(publisher, {"other/train.json": {"error": "busy"}})
     with pytest.raises(LeaderboardError, match=r"other/train\.json: it is not a table of records"):
         leaderboard.fetch("open-llm-leaderboard")
-    assert not db.exists() and not cached_files()
+    assert not db.exists() and not cached_tables()
 
 
 @pytest.mark.parametrize(
@@ -180,10 +191,8 @@ def test_a_data_set_with_no_readable_file_stores_nothing(publisher, db):
     ],
 )
 def test_a_cards_patterns(entry, found):
-    siblings = [{"rfilename": name} for name in ("x.json", "a/x.json", "a/b/x.json", "a/README.md")]
-    assert configurations(
-        {"siblings": siblings, "cardData": {"configs": [entry | {"config_name": "m"}]}}
-    ) == {"m": found}
+    files = ["x.json", "a/x.json", "a/b/x.json", "a/README.md"]
+    assert configurations(files, [entry | {"config_name": "m"}]) == {"m": found}
 
 
 def test_files_of_one_name_in_two_folders_are_both_kept(publisher):
@@ -191,34 +200,83 @@ def test_files_of_one_name_in_two_folders_are_both_kept(publisher):
     assert leaderboard.fetch("open-llm-leaderboard").added.sum() == 4
 
 
-def test_a_busy_server_is_waited_for_and_what_arrived_is_kept(publisher, monkeypatch, db):
-    waits = []
-    monkeypatch.setattr(transfer, "time", SimpleNamespace(sleep=waits.append, time=lambda: 0))
-    publish_data_set(publisher, {"a.json": OPEN_LLM, "b.json": OPEN_LLM})
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [("evouna", archive_path("evouna")), ("open-llm-leaderboard", f"/api/{DATA_SET}/revision/main")],
+)
+def test_a_busy_server_is_waited_for(publisher, monkeypatch, waits, db, name, path):
+    monkeypatch.setattr("leaderboard.models.waiting.time", SimpleNamespace(time=lambda: 0))
+    publisher.files[archive_path("evouna")] = WHOLE
+    publish_data_set(publisher, {"a.json": OPEN_LLM})
     date = {"Retry-After": "Thu, 01 Jan 1970 00:00:30 GMT"}
-    publisher.first[f"/{DATA_SET}/resolve/{COMMIT}/b.json"] = [
-        (429, {"Retry-After": 7}),
-        (429, date),
-        *[(429, {})] * 4,
-    ]
+    too_long = (429, {"Retry-After": 301})
+    publisher.first[path] = [(429, {"Retry-After": 7}), (503, date), *[(429, {})] * 3, too_long, (429, {})]
+    for _ in range(2):
+        with pytest.raises(LeaderboardError, match="answered 429"):
+            leaderboard.fetch(name)
+        assert waits == [7, 30, 8, 16] and not db.exists()
+    assert leaderboard.fetch(name).added.sum()
+
+
+def test_a_busy_hub_is_waited_for_and_what_arrived_is_kept(publisher, waits, db):
+    publish_data_set(publisher, {"a.json": OPEN_LLM, "b.json": OPEN_LLM})
+    publisher.first[f"/{DATA_SET}/resolve/{COMMIT}/b.json"] = [(429, {"Retry-After": 20})] * 9
     with pytest.raises(LeaderboardError, match="answered 429"):
         leaderboard.fetch("open-llm-leaderboard")
-    assert waits == [7, 30, 8, 16] and not db.exists()
+    assert min(waits) >= 20 and not db.exists() and not leaderboard.fetch().cached.any()
     assert set(leaderboard.fetch("open-llm-leaderboard").model) == {"a", "b"}
     assert sum(path.endswith("/a.json") for path in publisher.asked) == 1
+
+
+def test_a_file_that_the_hub_cuts_short_is_not_kept(publisher, waits, db):
+    publish_data_set(publisher, {"a.json": OPEN_LLM})
+    path = f"/{DATA_SET}/resolve/{COMMIT}/a.json"
+    publisher.first[path] = [(200, hub_headers(publisher.files[path]) | {"Content-Length": 1_000_000})] * 20
+    with pytest.raises(LeaderboardError, match=r"a\.json: the download broke off"):
+        leaderboard.fetch("open-llm-leaderboard")
+    assert not db.exists() and not cached_tables()
+
+
+def test_a_missing_file_or_one_named_out_of_the_cache_fails_alone(publisher, cli):
+    publish_data_set(publisher, {"a.json": OPEN_LLM, "gone.json": OPEN_LLM, "b/../../up.json": OPEN_LLM})
+    del publisher.files[f"/{DATA_SET}/resolve/{COMMIT}/gone.json"]
+    done = cli("fetch", "open-llm-leaderboard")
+    assert done.status == 2 and "gone.json: the server answered 404" in done.err and "up.json" in done.err
+    assert {path.name for path in cached_tables()} == {"a.json"}
+
+
+@pytest.mark.parametrize("listing", [b"<html>Sign in to this network</html>", b"[]", b'{"id": "x"}'])
+def test_a_reply_that_lists_no_data_set_is_a_clear_error(publisher, listing):
+    publisher.files[f"/api/{DATA_SET}/revision/main"] = listing
+    with pytest.raises(LeaderboardError, match="it lists no model's records"):
+        leaderboard.fetch("open-llm-leaderboard")
+
+
+def test_a_malformed_token_is_refused_without_repeating_it(publisher, monkeypatch, cli):
+    monkeypatch.setenv("HF_TOKEN", "made up")
+    done = cli("fetch", "open-llm-leaderboard")
+    assert "HF_TOKEN" in done.err and "made up" not in done.err and not publisher.asked
 
 
 def test_the_token_goes_to_the_hub_alone(publisher, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "made-up\n")
     publish_data_set(publisher, {"a.json": OPEN_LLM})
+    table = json.dumps(OPEN_LLM).encode()
     with publishing() as elsewhere:
-        elsewhere.files = {"/a": json.dumps(OPEN_LLM).encode(), archive_path("evouna"): WHOLE}
+        elsewhere.files = {"/a": table, archive_path("evouna"): WHOLE}
+        away = {"Location": f"http://127.0.0.1:{elsewhere.server_port}/a"}
         publisher.first[f"/{DATA_SET}/resolve/{COMMIT}/a.json"] = [(307, {"Location": "/moved"})]
-        publisher.first["/moved"] = [(302, {"Location": f"http://127.0.0.1:{elsewhere.server_port}/a"})]
+        publisher.first["/moved"] = [(302, hub_headers(table) | away)]
         monkeypatch.setenv("LEADERBOARD_GITHUB_URL", f"http://127.0.0.1:{elsewhere.server_port}")
         leaderboard.fetch("open-llm-leaderboard")
         leaderboard.fetch("evouna")
     assert (publisher.tokens, elsewhere.tokens) == (["Bearer made-up"] * 3, [None, None])
+
+
+def test_githubs_redirect_to_the_archive_is_followed(publisher):
+    publisher.first[archive_path("evouna")] = [(302, {"Location": "/archive"})]
+    publisher.files["/archive"] = WHOLE
+    assert leaderboard.fetch("evouna").added.sum() == 4
 
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("openssl"), reason="needs OpenSSL's store")
@@ -228,7 +286,7 @@ def test_the_systems_certificates_decide_whom_to_trust(monkeypatch, tmp_path):
         tmp_path / "cert.pem",
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
     )
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
     tls.load_cert_chain(certificate, key)
     with publishing(tls) as server:

@@ -10,11 +10,14 @@ _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[!?[\w ./-]+\])")
 
 
-def configurations(described: Any) -> dict[str, list[str]]:
-    """Each configuration's tables; none where its entry cannot be read. With no card, each top folder is one."""
-    tables = [file["rfilename"] for file in described["siblings"] if _TABLE.search(file["rfilename"])]
+def configurations(files: list[str], listed: Any) -> dict[str, list[str]]:
+    """Each configuration's tables, from the card's list; none where its entry cannot be read.
+
+    With no list, each top folder is a configuration.
+    """
+    tables = [file for file in files if _TABLE.search(file)]
     found: dict[str, list[str]] = {}
-    if not (listed := (described.get("cardData") or {}).get("configs")):
+    if not listed:
         for table in tables:
             found.setdefault(_TABLE.sub("", table.partition("/")[0]), []).append(table)
     for number, entry in enumerate(listed or (), 1):
@@ -29,7 +32,7 @@ def configurations(described: Any) -> dict[str, list[str]]:
 
 
 def _patterns(entry: dict[str, Any]) -> Iterator[str]:
-    """A card may give a path, a list of paths, or a list of splits with either."""
+    """An entry's patterns. It may give a path, a list of paths, or a list of splits with either."""
     folder = entry.get("data_dir", "" if entry.get("data_files") else entry["config_name"])
     given = entry.get("data_files") or "**"
     for split in [given] if isinstance(given, str) else given:
@@ -38,7 +41,7 @@ def _patterns(entry: dict[str, Any]) -> Iterator[str]:
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
-    """`*` stays within a folder, and `**` crosses any number of them, or none."""
+    """A glob as a regular expression. `*` stays within a folder, and `**` crosses any number of them, or none."""
     parts = _WILDCARD.split(pattern)
     parts[::2] = map(re.escape, parts[::2])
     parts[1::2] = (_WILDCARDS.get(part, part.replace("[!", "[^")) for part in parts[1::2])
