@@ -148,6 +148,17 @@ class Response:
     verdicts: list[Verdict] = field(default_factory=list)  # oldest first
     id: int | None = None  # set on responses read from the store
     published_gold: list[str] | None = None  # set on those whose `gold` has been corrected
+    # The store sets these two when it reads a response. See `counted`.
+    counted_place: int | None = field(default=None, compare=False)
+    counted_grader: str = field(default="", compare=False)
+
+    @property
+    def counted(self) -> Verdict:
+        """The verdict that counts, under the `Counting` that the response was read from the store with."""
+        if self.counted_place is not None:
+            return self.verdicts[self.counted_place]
+        grader = self.counted_grader
+        return Verdict(grader, None, "unjudged", reason=f"{grader} has not graded this response.")
 
     @property
     def corrected_gold(self) -> str | None:
@@ -348,19 +359,3 @@ def which_response(variant: str, trial: int, attempt: int, *, trials: bool = Fal
 def latest_verdicts(verdicts: Response | Iterable[Verdict]) -> dict[str, Verdict]:
     """Each grader's latest verdict, given a response or its verdicts."""
     return {each.grader: each for each in (verdicts.verdicts if isinstance(verdicts, Response) else verdicts)}
-
-
-def verdict_in_effect(response: Response, primary: str, counting: Counting = IN_EFFECT) -> Verdict:
-    """The named grader's verdict; else the latest review, unless withdrawn; else the primary grader's.
-
-    `REGRADED` takes the primary grader's place until that grades the response again.
-    """
-    verdicts, grader = response.verdicts, counting.grader
-    if counting.as_published:
-        grader = grader or primary
-        verdicts = [each for each in verdicts if each.corrected_gold is None]
-    latest = latest_verdicts(verdicts)
-    if grader is None and REVIEW in latest and latest[REVIEW].score is not None:
-        return latest[REVIEW]
-    name = grader or next((v.grader for v in reversed(verdicts) if v.grader in (primary, REGRADED)), primary)
-    return latest.get(name) or Verdict(name, None, "unjudged", reason=f"{name} has not graded this response.")

@@ -9,7 +9,7 @@ from leaderboard.actions.scope import scope_of
 from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.errors import LeaderboardError
 from leaderboard.paths import Location
-from leaderboard.records import Response, Verdict, verdict_in_effect
+from leaderboard.records import Response, Verdict
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
@@ -45,12 +45,9 @@ def explained(db: Database, view: View, question_id: str) -> list[tuple[Response
         found = found[found.question_no.isin(scope_of(db, view).scores.questions.question_no)]
     if found.empty:
         raise _unknown(question_id)
-    primaries = {reads.run_key(run): str(run.primary_grader) for run in runs.itertuples()}
     keys = (stored.response_keys(db, (number,), tuple(runs.run_id)) for number in found.question_no)
-    return [
-        (response, verdict_in_effect(response, primaries[response.run], view.counting))
-        for response in reads.responses_by_id(db, [number for each in keys for number in each.response_id])
-    ]
+    ids = [number for each in keys for number in each.response_id]
+    return [(response, response.counted) for response in reads.responses_by_id(db, ids, view.counting)]
 
 
 def _unknown(question_id: str) -> LeaderboardError:

@@ -16,7 +16,7 @@ from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.errors import LeaderboardError, check_names
-from leaderboard.records import Response, RunKey, Verdict, verdict_in_effect
+from leaderboard.records import Response, Verdict
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import question_responses
@@ -67,16 +67,14 @@ class Publication:
         """Each row of `questions`, with its responses."""
         for rows in question_responses.batches(self.questions):
             found: defaultdict[Any, list[Response]] = defaultdict(list)
-            for number, response in question_responses.read(self.db, self.runs.run_id.tolist(), rows):
+            for number, response in question_responses.read(
+                self.db, self.runs.run_id.tolist(), rows, self.view.counting
+            ):
                 found[number].append(response)
             yield from ((row, found[row.question_no]) for row in rows.itertuples())
 
     def counted(self, response: Response) -> Verdict:
-        return verdict_in_effect(response, self._primaries[response.run], self.view.counting)
-
-    @cached_property
-    def _primaries(self) -> dict[RunKey, str]:
-        return {reads.run_key(run): str(run.primary_grader) for run in self.runs.itertuples()}
+        return response.counted
 
 
 def publications(db: Database, view: View) -> list[Publication]:

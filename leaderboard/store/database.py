@@ -26,6 +26,7 @@ _DAMAGED = (
     "it is damaged, and has been left as it is; restore a copy, "
     f"or import your files or an export into another database with {option('db')}"
 )
+_LONG_LIST = 500
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _found_sound: dict[Path, object] = {}  # each file's mark after this process last wrote it
@@ -229,6 +230,18 @@ def first_line(error: Exception) -> str:
 def numbers_in(values: Iterable[int]) -> str:
     """A literal list, which lets DuckDB skip the row groups that hold none of them."""
     return f"({', '.join(str(int(value)) for value in values) or 'NULL'})"
+
+
+def among(column: str, values: Sequence[int]) -> str:
+    """A condition that the column has one of these values.
+
+    With a range as well as a list, DuckDB skips the other rows of a row group without decompressing them.
+    """
+    low, high = int(min(values, default=0)), int(max(values, default=0))
+    listed = numbers_in(values)
+    if len(values) > _LONG_LIST:  # DuckDB parses one text far faster than thousands of literals
+        listed = f"(SELECT unnest('[{listed[1:-1]}]'::BIGINT[]))"
+    return f"{column} BETWEEN {low} AND {high} AND {column} IN {listed}"
 
 
 def reserve(connection: DuckDBPyConnection, counter: str, amount: int) -> int:

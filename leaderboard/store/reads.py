@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from leaderboard.records import Response, RunKey
+from leaderboard.records import IN_EFFECT, Counting, Response, RunKey
 from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database, numbers_in
+from leaderboard.store.database import Database, among
 from leaderboard.store.rows import RESPONSE_COLUMNS, RUN_KEY, VERDICT_COLUMNS, response_from, verdict_from
+from leaderboard.store.verdicts import counted
 
 KEY_COLUMNS = list(RunKey._fields)
 _PAGE_BYTES = 24 << 20
@@ -75,23 +76,31 @@ def iter_responses(db: Database, run_id: int) -> Iterator[Response]:
         yield from _responses(db, f"run_id = {int(run_id)} AND response_id BETWEEN {first} AND {last}")
 
 
-def responses_by_id(db: Database, ids: Sequence[int]) -> list[Response]:
-    """In the order asked for, without those that are gone."""
-    found = {r.id: r for r in _responses(db, f"response_id IN {numbers_in(ids)}")}
+def responses_by_id(db: Database, ids: Sequence[int], counting: Counting = IN_EFFECT) -> list[Response]:
+    """In the order asked for, without those that are gone. `counting` decides each one's `counted` verdict."""
+    found = {r.id: r for r in _responses(db, among("response_id", ids), counting)}
     return [found[number] for number in ids if number in found]
 
 
-def _responses(db: Database, condition: str) -> list[Response]:
+def _responses(db: Database, condition: str, counting: Counting = IN_EFFECT) -> list[Response]:
     with db.reading() as connection:
-        keys = connection.execute(f"SELECT run_id, {RUN_KEY} FROM runs").fetchall()
+        stored = connection.execute(f"SELECT run_id, primary_grader, {RUN_KEY} FROM runs").fetchall()
         rows = connection.execute(
             f"SELECT response_id, run_id, published_gold, {RESPONSE_COLUMNS} FROM responses WHERE {condition}"
         ).fetchall()
         verdicts = connection.execute(
             f"SELECT verdict_id, response_id, {VERDICT_COLUMNS} FROM verdict_log WHERE {condition}"
         ).fetchall()
-    run_keys = {run_id: RunKey(*key) for run_id, *key in keys}
-    found = {row[0]: response_from(row[3:], run_keys[row[1]], row[0], row[2]) for row in sorted(rows)}
-    for row in sorted(verdicts):
-        found[row[1]].verdicts.append(verdict_from(row[2:]))
+        counts = dict(connection.execute(f"FROM {counted(condition, counting)}").fetchall())
+    keys = {run_id: RunKey(*key) for run_id, _, *key in stored}
+    graders = {run_id: counting.grader or primary for run_id, primary, *_ in stored}
+    found = {}
+    for response_id, run_id, published_gold, *cells in sorted(rows):
+        response = found[response_id] = response_from(cells, keys[run_id], response_id, published_gold)
+        response.counted_grader = graders[run_id]
+    for verdict_id, response_id, *cells in sorted(verdicts):
+        response = found[response_id]
+        if verdict_id == counts.get(response_id):
+            response.counted_place = len(response.verdicts)
+        response.verdicts.append(verdict_from(cells))
     return list(found.values())

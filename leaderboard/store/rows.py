@@ -118,7 +118,7 @@ def verdict_row(v: Verdict) -> Cells:
 
 
 def response_from(
-    row: Cells, run: RunKey, response_id: int, published_gold: list[str] | None = None
+    row: Sequence[Any], run: RunKey, response_id: int, published_gold: list[str] | None = None
 ) -> Response:
     cells = dict(zip(RESPONSE_FIELDS, row, strict=True))
     for name in ("tags", "examples", "steps", "usage", *(["prompt"] if cells.pop("prompt_is_chat") else [])):

@@ -1,4 +1,4 @@
-"""Add verdicts, and say in SQL which one counts. `records.py` says the same in Python."""
+"""Add verdicts, and decide which one counts. Nothing outside this module decides that."""
 
 from collections.abc import Iterable
 
@@ -31,6 +31,7 @@ def latest(where: str, log: str = "verdict_log") -> str:
 def in_effect(verdicts: str) -> str:
     """A subquery: each response's review, unless that was withdrawn, else its primary grader's verdict.
 
+    `REGRADED` takes the primary grader's place until that grades the response again.
     `verdicts` are the `latest` ones, with a column `primary_grader`. `settle` keeps the result in
     `responses.verdict_id`.
     """

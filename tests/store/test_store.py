@@ -9,11 +9,11 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from made import rated, run, store
+from made import built_once, rated, run, store
 
 import leaderboard
 from leaderboard import LeaderboardError
-from leaderboard.records import Counting, Run, Verdict, verdict_in_effect
+from leaderboard.records import REGRADED, Counting, Run, Verdict
 from leaderboard.store import locking, reads, schema, verdicts
 from leaderboard.store.database import Database
 from leaderboard.store.tallies import load_tallies
@@ -199,21 +199,40 @@ def test_a_data_file_given_as_the_database_is_named_as_such(cli, tmp_path):
     assert "a data file, not a database" in cli("rank", "--db", tmp_path / "results.csv").err
 
 
-def test_sql_and_python_agree_on_the_verdict_that_counts(db):
-    draw, graders = random.Random(0), ("source", "rules", "review")
-    responses = run("m", [1] * 200)
-    for response in responses:
-        marks = [(draw.choice(graders), draw.choice([True, False, None])) for _ in range(draw.randint(1, 5))]
-        response.verdicts = [Verdict(*mark, reason=str(draw.random())) for mark in marks]
+@built_once
+def store_logs(db):
+    """`rules` is the primary grader. Each verdict's reason is its place in the response's log."""
+    logs = [
+        [("rules", True), ("source", False), ("rules", False)],
+        [("review", False), ("rules", True)],
+        [("rules", True), ("review", False), ("review", None)],
+        [("source", True)],
+        [("rules", True), (REGRADED, False)],
+        [("rules", True), (REGRADED, False), ("rules", None)],
+    ]
+    responses = run("m", [1] * len(logs))
+    for response, log in zip(responses, logs, strict=True):
+        response.verdicts = [Verdict(*mark, reason=str(place)) for place, mark in enumerate(log)]
     store(db, [Run(responses[0].run, "rules")], responses)
-    stored = list(reads.iter_responses(db, 0))
-    for grader in (None, *graders):
-        graded = verdicts.graded("run_id = 0", Counting(grader))
-        query = f"SELECT response_id, reason FROM {graded} WHERE verdict_id IS NOT NULL"
-        counted = {response.id: verdict_in_effect(response, "rules", Counting(grader)) for response in stored}
-        expected = {r.id: counted[r.id].reason for r in stored if counted[r.id] in r.verdicts}
-        assert 50 < len(expected) < 200
-        assert dict(db.rows(query)) == expected
+
+
+@pytest.mark.parametrize(
+    ("counting", "places"),
+    [
+        (Counting(), [2, 0, 0, None, 1, 2]),
+        (Counting("source"), [1, None, None, 0, None, None]),
+        (Counting("review"), [None, 0, 2, None, None, None]),
+        (Counting(as_published=True), [2, 1, 0, None, 0, 2]),
+        (Counting("source", as_published=True), [1, None, None, 0, None, None]),
+    ],
+)
+def test_which_verdict_counts(db, counting, places):
+    store_logs(db)
+    lacking = f"{counting.grader or 'rules'} has not graded this response."
+    expected = [lacking if place is None else str(place) for place in places]
+    assert [r.counted.reason for r in reads.responses_by_id(db, range(6), counting)] == expected
+    reasons = db.rows(f"SELECT reason FROM {verdicts.graded('run_id = 0', counting)} ORDER BY response_id")
+    assert [reason or lacking for (reason,) in reasons] == expected
 
 
 def test_runs_pair_alike_whether_they_come_together_or_apart(db, tmp_path):

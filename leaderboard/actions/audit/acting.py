@@ -10,7 +10,7 @@ from leaderboard.auditing import dismissing
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import Report
 from leaderboard.errors import LeaderboardError
-from leaderboard.records import REVIEW, Counting, Dismissal, Response, Verdict, verdict_in_effect
+from leaderboard.records import REVIEW, Counting, Dismissal, Response, Verdict
 from leaderboard.store import corrections, facts, reads, reviews
 from leaderboard.store.database import Database
 from leaderboard.store.verdicts import add_verdicts
@@ -42,14 +42,12 @@ def wrong_verdicts(report: Report, findings: pd.DataFrame) -> list[Finding]:
 
 def reversals(db: Database, findings: Sequence[Finding], grader: str | None) -> list[tuple[Response, bool]]:
     """Each response with the verdict that it would get. One that a person has reviewed is left alone."""
-    primaries = {reads.run_key(run): str(run.primary_grader) for run in reads.runs(db).itertuples()}
     ids = dict.fromkeys(finding.response_id for finding in findings if finding.response_id is not None)
-    found = []
-    for response in reads.responses_by_id(db, list(ids)):
-        verdict = verdict_in_effect(response, primaries[response.run], Counting(grader))
-        if verdict.correct is not None and not reviews.counting(reviews.standing(response.verdicts)):
-            found.append((response, not verdict.correct))
-    return found
+    return [
+        (response, not response.counted.correct)
+        for response in reads.responses_by_id(db, list(ids), Counting(grader))
+        if response.counted.correct is not None and not reviews.counting(reviews.standing(response.verdicts))
+    ]
 
 
 def overrule(db: Database, previewed: Sequence[tuple[Response, bool]], author: str, reason: str) -> None:

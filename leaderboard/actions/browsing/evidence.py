@@ -6,7 +6,7 @@ import pandas as pd
 
 from leaderboard.actions.browsing.answers import Answer, answers
 from leaderboard.analysis.scope import Scope, filter_runs
-from leaderboard.records import IN_EFFECT, Counting, Response, Verdict, verdict_in_effect
+from leaderboard.records import IN_EFFECT, Counting, Response, Verdict
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
@@ -59,9 +59,8 @@ def evidence(db: Database, scope: Scope, wanted: Wanted) -> Evidence | None:
     )
     chosen = next(rows for rows in (exact, own, *others) if len(rows)).iloc[0]
     as_wanted = not wanted.run or bool(len(exact if wanted.which else own))
-    for response in reads.responses_by_id(db, [chosen.response_id]):
-        counted = verdict_in_effect(response, chosen.primary_grader, scope.view.counting)
-        return Evidence(db, scope.view.counting, response, counted, keys, as_wanted)
+    for response in reads.responses_by_id(db, [chosen.response_id], scope.view.counting):
+        return Evidence(db, scope.view.counting, response, response.counted, keys, as_wanted)
     return None
 
 

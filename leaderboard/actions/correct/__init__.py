@@ -15,7 +15,7 @@ from leaderboard.actions.selection import resolve
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.grading.exact import EXACT
 from leaderboard.paths import Location
-from leaderboard.records import Correction, Response, verdict_in_effect
+from leaderboard.records import Correction, Response
 from leaderboard.store import corrections, reads
 from leaderboard.store.database import Database
 from leaderboard.store.rows import to_json
@@ -84,8 +84,8 @@ def correct_question(
     if (gold is not None) + exclude + undo != 1:
         raise LeaderboardError(f"give one of {option('gold')}, {option('exclude')} and {option('undo')}")
     signature = signed(_login() if author is None else author, reason, undo=undo)
-    primaries = {at: primary for at, (_, primary) in corrections.responses_to(db, [number]).items()}
-    if not (before := reads.responses_by_id(db, list(primaries))):
+    ids = list(corrections.responses_to(db, [number]))
+    if not (before := reads.responses_by_id(db, ids)):
         raise LeaderboardError("this question has been removed")
     model = model_for(before, shown, gold or "")
     correction = Correction(
@@ -103,11 +103,11 @@ def correct_question(
     if gold is not None:
         correction = with_gold(correction, storable(str(gold).strip()), model, before, model.id == shown)
     apply_corrections(db, (number, correction))
-    after = {response.id: response for response in reads.responses_by_id(db, list(primaries))}
+    after = {response.id: response for response in reads.responses_by_id(db, ids)}
     pairs = [(old, after[old.id]) for old in before if old.id in after]
     followed = zip(before, golds.corrected(before, correction), strict=True)
     missed = {response.id for response, answer in followed if gold is not None and answer is None}
-    rows = [_outcome(old, new, primaries[old.id or 0], old.id in missed) for old, new in pairs]
+    rows = [_outcome(old, new, old.id in missed) for old, new in pairs]
     deleted = sum(
         verdict not in new.verdicts and verdict.rules_version is None and verdict.grader != EXACT
         for old, new in pairs
@@ -116,12 +116,12 @@ def correct_question(
     return Corrected(correction, pd.DataFrame(rows), deleted)
 
 
-def _outcome(old: Response, new: Response, primary: str, is_missed: bool) -> dict[str, object]:
-    verdict = verdict_in_effect(new, primary)
+def _outcome(old: Response, new: Response, is_missed: bool) -> dict[str, object]:
+    verdict = new.counted
     return {
         **new.run._asdict(),
         **{name: getattr(new, name) for name in ("dataset", "question_id", "variant", "trial", "attempt")},
-        "before": verdict_in_effect(old, primary).score,
+        "before": old.counted.score,
         "after": verdict.score,
         "grader": verdict.grader,
         "old_gold": is_missed or new.has_outdated(verdict),

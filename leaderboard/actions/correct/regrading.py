@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import takewhile
 
 from leaderboard.actions.correct.golds import as_published, corrected, is_published
 from leaderboard.errors import LeaderboardError
@@ -13,10 +14,9 @@ from leaderboard.records import (
     REVIEW,
     RULES,
     Correction,
-    Counting,
     Response,
     Verdict,
-    verdict_in_effect,
+    latest_verdicts,
 )
 from leaderboard.store import corrections, reads
 from leaderboard.store.corrections import Regrading
@@ -69,21 +69,27 @@ def _golds(responses: list[Response], correction: Correction | None) -> Iterator
 
 def _graded_again(response: Response, primary: str) -> Iterator[Verdict]:
     """The built-in graders renew their own verdicts. For any other, the rules stand in where they can tell."""
-    for grader in (RULES, EXACT):
-        own = verdict_in_effect(response, primary, Counting(grader))
+    latest = latest_verdicts(response)
+    for own in (latest[grader] for grader in (RULES, EXACT) if grader in latest):
         # A status that the imported file gave, such as `truncated`, is not the grader's to change.
-        is_own = own.status == "scored" or own.rules_version is not None or grader == EXACT
-        if own in response.verdicts and own.corrected_gold is None and is_own and own.status != "error":
-            verdict = _by_rules(response, own) if grader == RULES else grade_exactly(response)
+        is_own = own.status == "scored" or own.rules_version is not None or own.grader == EXACT
+        if own.corrected_gold is None and is_own and own.status != "error":
+            verdict = _by_rules(response, own) if own.grader == RULES else grade_exactly(response)
             if verdict.score is not None:
                 yield verdict
-    counted = verdict_in_effect(response, primary)
-    if primary not in (RULES, EXACT) and response.has_outdated(counted) and _is_right_or_wrong(counted):
-        verdict = _by_rules(response, counted)
+    other = None if primary in (RULES, EXACT) else _awaiting_stand_in(response, primary)
+    if other and response.has_outdated(other) and _is_right_or_wrong(other):
+        verdict = _by_rules(response, other)
         if verdict.status == "scored" and (
             verdict.sure or (not verdict.correct and _gives_old_gold(response))
         ):
             yield replace(verdict, grader=REGRADED)
+
+
+def _awaiting_stand_in(response: Response, grader: str) -> Verdict | None:
+    """The grader's latest verdict, unless the rules have stood in for it since."""
+    since = takewhile(lambda verdict: verdict.grader != REGRADED, reversed(response.verdicts))
+    return next((verdict for verdict in since if verdict.grader == grader), None)
 
 
 def _is_right_or_wrong(verdict: Verdict) -> bool:

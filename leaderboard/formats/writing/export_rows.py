@@ -8,7 +8,7 @@ from typing import Any
 
 from leaderboard.formats import coerce
 from leaderboard.formats.tables.additions import written
-from leaderboard.records import Fact, Message, Response, Run, SamplePlace, Verdict, verdict_in_effect
+from leaderboard.records import Fact, Message, Response, Run, SamplePlace, Verdict
 
 Record = dict[str, Any]
 
@@ -19,7 +19,7 @@ def export_record(
     response: Response, run: Run, excluded: str | None, places: Sequence[SamplePlace]
 ) -> Record:
     """The stored columns of the view `results`, then all that an import needs to restore the run."""
-    key, in_effect = response.run, verdict_in_effect(response, str(run.primary_grader))
+    key, in_effect = response.run, response.counted
     return {
         "model": key.model,
         "benchmark": key.benchmark,

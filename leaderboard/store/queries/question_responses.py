@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from leaderboard.records import Response
+from leaderboard.records import Counting, Response
 from leaderboard.store import reads
 from leaderboard.store.database import Database, numbers_in
 
@@ -31,7 +31,9 @@ def batches(questions: pd.DataFrame) -> Iterator[pd.DataFrame]:
     return (rows for _, rows in questions.groupby(questions.bytes.cumsum() // _BATCH_BYTES))
 
 
-def read(db: Database, run_ids: Sequence[int], questions: pd.DataFrame) -> list[tuple[int, Response]]:
+def read(
+    db: Database, run_ids: Sequence[int], questions: pd.DataFrame, counting: Counting
+) -> list[tuple[int, Response]]:
     """Each response with its question's number."""
     numbers = dict(
         db.rows(f"""
@@ -39,7 +41,9 @@ def read(db: Database, run_ids: Sequence[int], questions: pd.DataFrame) -> list[
             WHERE run_id IN {numbers_in(run_ids)} AND question_no IN {numbers_in(questions.question_no.tolist())}
         """)
     )
-    return [(numbers[response.id], response) for response in reads.responses_by_id(db, list(numbers))]
+    return [
+        (numbers[response.id], response) for response in reads.responses_by_id(db, list(numbers), counting)
+    ]
 
 
 def authors(db: Database) -> list[str]:

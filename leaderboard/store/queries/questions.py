@@ -6,20 +6,10 @@ import pandas as pd
 
 from leaderboard.records import Counting
 from leaderboard.store.cache import per_revision
-from leaderboard.store.database import Database, numbers_in
+from leaderboard.store.database import Database, among, numbers_in
 from leaderboard.store.verdicts import graded
 
 PREVIEW_LENGTH = 300
-_LONG_LIST = 500
-
-
-def _among(column: str, values: Sequence[int]) -> str:
-    """With a range as well as a list, DuckDB skips the other rows of a row group without decompressing them."""
-    low, high = int(min(values, default=0)), int(max(values, default=0))
-    listed = numbers_in(values)
-    if len(values) > _LONG_LIST:  # DuckDB parses one text far faster than thousands of literals
-        listed = f"(SELECT unnest('[{listed[1:-1]}]'::BIGINT[]))"
-    return f"{column} BETWEEN {low} AND {high} AND {column} IN {listed}"
 
 
 def previews(db: Database, numbers: Sequence[int]) -> pd.DataFrame:
@@ -27,7 +17,7 @@ def previews(db: Database, numbers: Sequence[int]) -> pd.DataFrame:
     return db.frame(
         f"""
         SELECT question_no, left(question, $1) AS question, left(gold_text, $1) AS gold
-        FROM questions WHERE {_among("question_no", numbers)}
+        FROM questions WHERE {among("question_no", numbers)}
         """,
         [PREVIEW_LENGTH * 4],
     )
@@ -67,7 +57,7 @@ def response_keys(db: Database, numbers: tuple[int, ...], run_ids: tuple[int, ..
     """The responses of some runs to some questions, without their texts."""
     return db.frame(f"""
         SELECT response_id, run_id, question_no, variant, trial, attempt, ranked FROM responses
-        WHERE {_among("run_id", run_ids)} AND {_among("question_no", numbers)}
+        WHERE {among("run_id", run_ids)} AND {among("question_no", numbers)}
         ORDER BY run_id, NOT ranked, variant, trial, attempt
     """)
 
@@ -77,7 +67,7 @@ def briefs(db: Database, keys: pd.DataFrame, counting: Counting) -> pd.DataFrame
 
     `extracted` is the answer that the verdict read, else the words that decided it, else what another grader read.
     """
-    wanted = _among("response_id", keys.response_id.tolist())
+    wanted = among("response_id", keys.response_id.tolist())
     return db.frame(
         f"""
         SELECT response_id, dataset, question_id, left(response, $length) AS response, choices,
