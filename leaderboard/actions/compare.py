@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from leaderboard.actions import report_keys
 from leaderboard.actions.browsing.listing import Listing
-from leaderboard.analysis import paired, usage
+from leaderboard.analysis import paired
 from leaderboard.analysis.gate import Gate, gate
 from leaderboard.analysis.own_scale import with_mean_differences
 from leaderboard.analysis.power import Reach, reach
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope, filter_runs
-from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.analysis.statistics import ALPHA
 from leaderboard.errors import LeaderboardError, listed, option, suggestion
 from leaderboard.scales import Scale, scale_of
@@ -34,15 +34,10 @@ class Comparison:
     def row(self) -> pd.DataFrame:
         """The figures that are public."""
         a, b = self.scope.scores.runs.name[list(self.pair)]
-        found = pd.DataFrame(
-            [{"a": a, "b": b, **self.result["accuracy_a":"pairs"], "scale": self.result.scale}]
-        )
-        public = self.used.columns.drop(usage.INTERNAL)
-        more = {f"{name}_{side}": self.used[name][row] for name in public for row, side in enumerate("ab")}
-        more |= {name: self.result[name] for name in LEFT_OUT}
-        return with_mean_differences(found).assign(
-            **more, **(self.reach._asdict() if self.reach else dict.fromkeys(Reach._fields, nan))
-        )
+        used = {f"{name}_{side}": self.used[name][row] for name in self.used for row, side in enumerate("ab")}
+        reached = self.reach._asdict() if self.reach else dict.fromkeys(Reach._fields, nan)
+        found = pd.DataFrame([{"a": a, "b": b, **self.result, **used, **reached}])
+        return with_mean_differences(found)[report_keys.COMPARE]
 
     def broken(self, db: Database, most: int) -> tuple[int, pd.DataFrame]:
         """How many questions A did worse on, and the clearest of them, from the failed datasets first.

@@ -1,10 +1,11 @@
 """`leaderboard.explain`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Unpack
 
 import pandas as pd
 
+from leaderboard.actions import report_keys
 from leaderboard.actions.scope import scope_of
 from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.errors import LeaderboardError
@@ -19,17 +20,11 @@ from leaderboard.view import Filters, View, view_of
 
 def explain(question_id: str, *, db: Location | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
     """One row for each response to a question, with the verdict that counts."""
-    own = ("dataset", "question_id", "variant", "trial", "attempt", "question")
-    return pd.DataFrame(
-        response.run._asdict()
-        | {name: getattr(response, name) for name in own}
-        | {"gold": gold_text(response), "response": response.response}
-        | {
-            name: getattr(verdict, name)
-            for name in ("extracted", "correct", "status", "grader", "reason", "score", "sure", "scale")
-        }
+    rows = [
+        asdict(response) | asdict(verdict) | response.run._asdict() | {"gold": gold_text(response)}
         for response, verdict in explained(Database(db), view_of(filters), question_id)
-    )
+    ]
+    return pd.DataFrame(rows, columns=report_keys.EXPLAIN)
 
 
 def explained(db: Database, view: View, question_id: str) -> list[tuple[Response, Verdict]]:

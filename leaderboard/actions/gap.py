@@ -5,6 +5,7 @@ from typing import Unpack
 
 import pandas as pd
 
+from leaderboard.actions import report_keys
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import open_scope
 from leaderboard.analysis import board
@@ -35,8 +36,7 @@ class Gaps:
 
 def gap(*, db: Location | None = None, kept: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
     """Multiple choice against open, paired. With `kept`, only the questions that `convert` kept count."""
-    rows = gaps.gap(open_scope(db, {**filters, "format": None}, kept=kept))
-    return rows.drop(columns=["mcq_run", "open_run", "mcq_place", "open_place"])
+    return gaps.gap(open_scope(db, {**filters, "format": None}, kept=kept))[report_keys.GAP]
 
 
 def format_gaps(db: Database, scope: Scope) -> Gaps:

@@ -4,17 +4,16 @@ from typing import Unpack
 
 import pandas as pd
 
+from leaderboard.actions import report_keys
 from leaderboard.actions.scope import open_scope
 from leaderboard.actions.tags import slicing_by
-from leaderboard.analysis import board, common_datasets, slices, usage
+from leaderboard.analysis import board, common_datasets, slices
 from leaderboard.analysis.asking import asked_differently
 from leaderboard.analysis.own_scale import with_means
 from leaderboard.analysis.scope import Scope
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
 from leaderboard.view import Filters
-
-INTERNAL = ["run_id", "place", "beaten_by_first", "failed", "chance", "at_chance", "graded", *usage.INTERNAL]
 
 
 def rank(
@@ -37,7 +36,9 @@ def rank(
     `question_length` or `reply_length`.
     """
     scope = open_scope(db, filters, shared=shared, as_published=as_published, joined=True)
-    return with_means(ranked(Database(db), scope, by)).drop(columns=INTERNAL)
+    return with_means(ranked(Database(db), scope, by))[
+        report_keys.RANK if by is None else report_keys.RANK_BY
+    ]
 
 
 def _board(scope: Scope) -> pd.DataFrame:

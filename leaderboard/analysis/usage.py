@@ -13,7 +13,6 @@ from leaderboard.analysis.statistics import Floats, ratio
 
 MEASURES = ["input_tokens", "output_tokens", "seconds", "cost"]
 KNOWN = "known:"  # before a measure: the percentage of the answered calls for which it is known
-INTERNAL = ["list_price", *(KNOWN + measure for measure in MEASURES)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,16 +56,16 @@ def judges(
 ) -> None:
     """Hold graders against each other: agreement, kappa, and what the choice of grader changes."""
     from leaderboard.actions import Database
-    from leaderboard.actions.judges import Request, judge_graders
+    from leaderboard.actions.judges import JudgesOptions, judge_graders
     from leaderboard.present.judges.sentences import error_rate
     from leaderboard.view import view_of
 
     filters = dict(flags)
-    request = Request(**{name: filters.pop(name) for name in Request.__annotations__})
+    request = JudgesOptions(**{name: filters.pop(name) for name in JudgesOptions.__annotations__})
     found = judge_graders(Database(db), view_of(filters), request)
     frame, show = found.rows, flags.show
     if as_json:
-        output.report(frame, as_json)
+        output.report(found.report(show), as_json)
     elif frame.empty:
         output.say(_EMPTY[show])
     elif show == "agreement":

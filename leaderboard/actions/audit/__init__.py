@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Unpack
 
 import pandas as pd
 
+from leaderboard.actions import report_keys
 from leaderboard.actions.audit.acting import undismissed
 from leaderboard.actions.audit.evidence import file_evidence
 from leaderboard.actions.audit.kept import kept_evidence
@@ -82,5 +83,5 @@ def audited(
         report = run_checks(evidence, lambda name: tell(list(CHECKS).index(name), len(CHECKS)))
     if file is None:
         report = undismissed(Database(db), report)
-    findings = report.findings(view, left_out).reset_index(drop=True)
+    findings = report.findings(view, left_out).reset_index(drop=True)[report_keys.AUDIT]
     return Audit(findings, report.checks(findings), report.tables(view, None, left_out), notes)

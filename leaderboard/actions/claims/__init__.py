@@ -4,6 +4,7 @@ from typing import Unpack
 
 import pandas as pd
 
+from leaderboard.actions import report_keys
 from leaderboard.actions.claims import causes, leads, reproductions
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import Location
@@ -23,8 +24,8 @@ def claims(
     if view.tags:
         raise LeaderboardError(f"a reported figure covers whole datasets; leave out {option('tag')}")
     if a is not None and b is not None:
-        return leads.leads(database, view, a, b, average)
+        return leads.leads(database, view, a, b, average)[report_keys.LEADS]
     if a is not None or b is not None:
         raise LeaderboardError(f"{a or b}: name a second model to compare it with, or use {option('model')}")
     rows = causes.with_causes(database, reproductions.claims(database, view, average))
-    return rows.drop(columns=["run_id", "view"])
+    return rows[report_keys.CLAIMS]

@@ -6,6 +6,7 @@ from typing import Literal, Unpack, get_args
 
 import pandas as pd
 
+from leaderboard.actions import report_keys
 from leaderboard.actions.judges import correction, queue
 from leaderboard.actions.judges.comparison import GraderComparison
 from leaderboard.actions.scope import scope_of
@@ -21,7 +22,7 @@ Show = Literal["agreement", "disagreements", "ranking", "gap", "corrected"]
 
 
 @dataclass(frozen=True)
-class Request:
+class JudgesOptions:
     reference: str | None = None
     show: Show = "agreement"
     by: Sequence[Breakdown] | None = None
@@ -53,6 +54,10 @@ class Judgement:
     rows: pd.DataFrame
     mistakes: queue.Mistakes | None = None  # where a review sample corrects the scores
 
+    def report(self, show: Show) -> pd.DataFrame:
+        """The rows, with only the keys that are published."""
+        return self.rows.filter(report_keys.JUDGES[show])
+
 
 def judges(
     *,
@@ -70,14 +75,15 @@ def judges(
     `show="corrected"` uses the stored review `sample` (default: the newest); or, given a `size`, that many
     random verdicts of the reference on each run.
     """
-    request = Request(reference, show, [by] if isinstance(by, str) else by, sample, size, seed)
+    request = JudgesOptions(reference, show, [by] if isinstance(by, str) else by, sample, size, seed)
     found = judge_graders(Database(db), view_of(filters), request)
+    rows = found.report(show)
     if show == "corrected" and size is None:
-        found.rows.attrs["mistakes"] = found.mistakes
-    return found.rows
+        rows.attrs["mistakes"] = found.mistakes
+    return rows
 
 
-def judge_graders(db: Database, view: View, request: Request) -> Judgement:
+def judge_graders(db: Database, view: View, request: JudgesOptions) -> Judgement:
     request.check(view)
     scope = scope_of(db, view)
     if request.show == "corrected" and request.size is None:
@@ -98,12 +104,10 @@ def judge_graders(db: Database, view: View, request: Request) -> Judgement:
         frames = [
             correction.by_reference(db, scope, pair, size=request.size, seed=request.seed) for pair in pairs
         ]
-    return Judgement(
-        pd.concat(frames, ignore_index=True).drop(columns=["run_id", "response_id"], errors="ignore")
-    )
+    return Judgement(pd.concat(frames, ignore_index=True))
 
 
-def _by_review(db: Database, scope: Scope, request: Request) -> Judgement:
+def _by_review(db: Database, scope: Scope, request: JudgesOptions) -> Judgement:
     if request.reference not in (None, REVIEW):
         raise LeaderboardError(
             f"say with {option('size')} how many of {request.reference}'s verdicts to sample on each run"

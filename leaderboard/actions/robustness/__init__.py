@@ -4,17 +4,14 @@ from typing import Unpack
 
 import pandas as pd
 
+from leaderboard.actions import report_keys
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import open_scope
 from leaderboard.analysis.robustness.aspects import SCORED
-from leaderboard.analysis.robustness.score import KEY
-from leaderboard.analysis.robustness.selection_bias import BY_LABEL
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
 from leaderboard.view import Filters
-
-_ORDERS = ["every_order", "some_order", "mean_order", "rotated"]
 
 
 def robustness(
@@ -39,11 +36,13 @@ def robustness(
 def report(study: Study, by: str | None, *, tasks: bool, selection_bias: bool) -> pd.DataFrame:
     if not selection_bias:
         wanted = SCORED if by is None else [study.named(by)]
-        return (study.task_gaps if tasks else study.scores)(wanted).drop(columns="run_ids")
+        if tasks:
+            return study.task_gaps(wanted)[report_keys.ROBUSTNESS_TASKS]
+        return study.scores(wanted)[report_keys.robustness([each.name for each in SCORED if each in wanted])]
     if by or tasks:
         raise LeaderboardError(
             f"{option('selection_bias')} is a report of its own; leave out {option('by')} and {option('tasks')}"
         )
     runs = study.biases().to_dict("records")
     rows = [run | label for run in runs for label in run["bias"].labels.to_dict("records")]
-    return pd.DataFrame(rows, columns=[*KEY, *BY_LABEL, *_ORDERS])
+    return pd.DataFrame(rows, columns=report_keys.SELECTION_BIAS)
