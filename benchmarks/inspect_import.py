@@ -74,7 +74,7 @@ _OURS = _TIMED.format(
     load="""
 from pathlib import Path
 import leaderboard.formats.walk
-from leaderboard.analysis.import_report import import_and_report
+from leaderboard.actions.import_results.report import import_and_report
 from leaderboard.formats.options import ReadOptions
 from leaderboard.store.database import Database
 db = Database(Path(sys.argv[1] + ".duckdb"))""",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from leaderboard.cli import options, output
-from leaderboard.formats.base import column_map
+from leaderboard.formats.options import column_map
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from leaderboard.cli import options
 from leaderboard.cli.flag_groups import Flags
 from leaderboard.cli.output import complain, report, resumable, say, staged_progress, table
-from leaderboard.formats.base import column_map
+from leaderboard.formats.options import column_map
 from leaderboard.text import preview
 
 

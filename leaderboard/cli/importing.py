@@ -13,8 +13,7 @@ from typer import Argument, Exit, Option, confirm
 from leaderboard.cli import options, output
 from leaderboard.cli.flag_groups import Flags
 from leaderboard.errors import flag
-from leaderboard.formats.base import column_map
-from leaderboard.formats.options import OPTIONS, ImportOption, Kind, ReadOptions
+from leaderboard.formats.options import OPTIONS, ImportOption, Kind, ReadOptions, column_map
 from leaderboard.text import printable
 
 if TYPE_CHECKING:

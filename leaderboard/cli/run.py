@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from leaderboard.cli import options, output
 from leaderboard.cli.flag_groups import Flags
-from leaderboard.formats.base import column_map
+from leaderboard.formats.options import column_map
 
 _METHOD = "zero-shot, K-shot (5-shot), cot, cot-3-turn, expert, self-critique or cot@K (cot@8)."
 _EXAMPLES = "For K-shot: where to draw examples from. Default: the other questions."

@@ -12,9 +12,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from leaderboard.actions.import_results.report import ImportReport, import_and_report
 from leaderboard.dashboard import access, controls
 from leaderboard.dashboard.page import Page
-from leaderboard.formats.base import column_map
 from leaderboard.formats.files.names import portable, stem
-from leaderboard.formats.options import OPTIONS, TEMPLATES, ImportOption, ReadOptions
+from leaderboard.formats.options import OPTIONS, TEMPLATES, ImportOption, ReadOptions, column_map
 from leaderboard.present import imports
 from leaderboard.present.markup import bullets, caption, join, link, notice, strong
 from leaderboard.present.tables import Column, Table

@@ -4,10 +4,11 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.options import ReadOptions, checked
 from leaderboard.records import UNSPECIFIED, Format, Item, Question, Response, RunKey, Verdict
 from leaderboard.text import text_id
@@ -48,6 +49,14 @@ class Source:
     notes: dict[Note, None] = field(default_factory=dict)
     without_dataset: set[RunKey] = field(default_factory=set)  # the runs for which nothing named a dataset
 
+    @cached_property
+    def file(self) -> InputFile:
+        return self.file_at(self.path, self.name)
+
+    def file_at(self, path: Path, name: str) -> InputFile:
+        """A file that is read for this source, in the user's encoding and with its notes kept here."""
+        return InputFile(path, name, partial(self.note, about=name), self.options["encoding"])
+
     @property
     def grading(self) -> Grading:
         grading: Grading = self.shared["grading"]
@@ -85,7 +94,7 @@ class Reader:
     """
 
     name: str
-    matches: Callable[[Path], bool]
+    matches: Callable[[InputFile], bool]
     read: Callable[[Source], Iterator[Item]]
     companion: Callable[[Path], bool] = lambda path: False
 
@@ -100,16 +109,3 @@ class QuestionIds:
         base, seen = sys.intern(text_id(text)), self._seen[scope]
         seen[base] += 1
         return base if seen[base] == 1 else f"{base}#{seen[base]}"
-
-
-def column_map(pairs: list[str] | None) -> dict[str, str]:
-    """From pairs such as `gold=solution`."""
-    mapping = {}
-    for pair in pairs or []:
-        ours, equals, theirs = pair.partition("=")
-        if not (ours and equals and theirs):
-            raise LeaderboardError(
-                f"{option('columns')} {pair}: write it as ours=theirs, such as gold=solution"
-            )
-        mapping[ours.strip()] = theirs
-    return mapping

@@ -9,6 +9,7 @@ import math
 import re
 import unicodedata
 import warnings
+from datetime import timedelta
 from decimal import Decimal
 from hashlib import blake2b
 from typing import Any
@@ -35,6 +36,7 @@ _FORMATS: dict[str, Format] = {
 }
 _VERDICT_WORD = re.compile(r"(in|not )?correct|wrong|(pass|fail)(ed)?|[✓✔✅✗✘❌]", re.IGNORECASE)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
+_DURATION = re.compile(r"(?:(\d{1,4}) days?,? )?(\d{1,4}):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
 _LONGEST_ADDRESS = 2000
 _LONGEST_LITERAL = 1_000_000  # Python's parser needs far more memory than JSON's
 
@@ -155,6 +157,14 @@ def amount(value: Any) -> float | None:
     if (result := number(value)) is not None and result < 0:
         raise CellError(f"{shown(value)} is negative; write an amount from 0, or leave it empty")
     return result
+
+
+def seconds(value: Any) -> float | None:
+    """A number of seconds, or a duration as a spreadsheet, Python or pandas writes it: `0:01:02.5`."""
+    if isinstance(value, str | timedelta) and (found := _DURATION.fullmatch(str(value).strip())):
+        days, hours, minutes, rest = (float(part.replace(",", ".")) for part in found.groups("0"))
+        return ((days * 24 + hours) * 60 + minutes) * 60 + rest
+    return number(value)
 
 
 def dollars(value: Any) -> float | None:

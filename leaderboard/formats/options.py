@@ -1,5 +1,6 @@
 """The options of an import. Each one's keyword, flag, help and control on the upload form come from here."""
 
+import codecs
 import math
 import os
 import re
@@ -33,6 +34,9 @@ class ImportOptions(TypedDict, total=False):
     columns: Annotated[
         Mapping[str, str],
         Help("Read columns under other names, such as gold=solution or gold=answer.text.", "OURS=THEIRS"),
+    ]
+    encoding: Annotated[
+        str | None, Help("For a file whose encoding was not recognised, such as cp1252.", "NAME")
     ]
     metric: Annotated[str | None, Help("Which of a log's metrics is primary.")]
     threshold: Annotated[float | None, Help("A partial score of at least this is correct.")]
@@ -102,7 +106,20 @@ def checked(given: ReadOptions) -> ReadOptions:
             )
     options = cast(ReadOptions, values)
     _check_scores(options["threshold"], options["scale"])
+    options["encoding"] = options["encoding"] and _codec(options["encoding"])
     return options
+
+
+def _codec(encoding: str) -> str:
+    """Python's codec for an encoding that the user named."""
+    try:
+        b"?".decode(encoding, "replace")
+    except (LookupError, ValueError):
+        raise LeaderboardError(
+            f"{option('encoding')} {encoding}: no such encoding; give one such as utf-8, cp1252 or shift_jis"
+        ) from None
+    # This one reads UTF-8 with or without a byte order mark.
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
 
 def _check_scores(threshold: float | None, written: str | None) -> None:
@@ -123,3 +140,16 @@ def for_file(options: ReadOptions, path: Path) -> ReadOptions:
         for name in TEMPLATES
     }
     return checked(cast(ReadOptions, {**options, **filled}))
+
+
+def column_map(pairs: list[str] | None) -> dict[str, str]:
+    """Our names of columns with theirs, from pairs such as `gold=solution`."""
+    mapping = {}
+    for pair in pairs or []:
+        ours, equals, theirs = pair.partition("=")
+        if not (ours and equals and theirs):
+            raise LeaderboardError(
+                f"{option('columns')} {pair}: write it as ours=theirs, such as gold=solution"
+            )
+        mapping[ours.strip()] = theirs
+    return mapping

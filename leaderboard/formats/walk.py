@@ -14,7 +14,7 @@ from leaderboard.formats.base import Grading, Reader, Source
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.archives import Unpacker, is_archive
 from leaderboard.formats.files.names import real_name, stem
-from leaderboard.formats.files.opening import children, open_bytes
+from leaderboard.formats.files.opening import InputFile, children
 from leaderboard.formats.options import TEMPLATES, ReadOptions, checked, for_file
 from leaderboard.formats.registry import READERS
 from leaderboard.formats.tables import facts, plain
@@ -44,7 +44,7 @@ def find_sources(
         )
         walk.visit(path, given.rstrip("/") or given, named=True)
         if len(found.sources) + len(found.failed) == before and not (
-            path.is_file() and len(every) > 1 and not is_archive(path)
+            path.is_file() and len(every) > 1 and not is_archive(InputFile(path, given))
         ):
             lack = plain.first_fault(walk.first_table) if walk.first_table and not options["files"] else None
             found.failed.append(f"{given}: it holds no file of results; {lack or _known_formats(options)}")
@@ -93,16 +93,19 @@ class _Walk:
             self.found.failed.append(f"{name}: cannot be read: {getattr(error, 'strerror', error)}")
 
     def _visit(self, path: Path, name: str, named: bool) -> None:
+        file = InputFile(path, name, encoding=self.options["encoding"])
         if path.is_file():
-            if named or table_kind(path):
-                with open_bytes(path, name) as file:  # say why a file cannot be read, not that it is unknown
-                    file.read(1)
-            if is_archive(path):
-                return self._archive(path, name)
+            is_packed = is_archive(file)
+            if file.fault and (
+                named or table_kind(file)
+            ):  # say why it cannot be read, not that it is unknown
+                raise file.fault
+            if is_packed:
+                return self._archive(file)
         elif not path.is_dir():
             raise LeaderboardError(f"{name}: not an ordinary file; save it to a file first")
         loose = self.options["loose"] and not self.unpackers
-        reader = next((reader for reader in READERS if reader.matches(path)), None)
+        reader = next((reader for reader in READERS if reader.matches(file)), None)
         if reader is None and path.is_dir():
             for child in children(path):
                 if child.is_dir() or self._wanted(name, real_name(child)):
@@ -116,7 +119,7 @@ class _Walk:
         if (companion and not (named and self.alone)) or self._is_joined(path):
             return None
         # The plain reader says best what a table lacks, and mapped columns can make any table plain.
-        if reader is None and table_kind(path) and (named or plain.is_meant(path, self.options)):
+        if reader is None and table_kind(file) and (named or plain.is_meant(file, self.options)):
             reader = plain.READER
         if reader is not None:
             collection = self.collection
@@ -130,7 +133,7 @@ class _Walk:
             raise LeaderboardError(f"{name}: not a format that is known; {_known_formats(self.options)}")
         else:
             self.found.skipped.append(name)
-            if table_kind(path) and not self.first_table:
+            if table_kind(file) and not self.first_table:
                 self.first_table = Source(
                     path, name, self.collection, for_file(self.options, path), self.shared
                 )
@@ -150,7 +153,8 @@ class _Walk:
     def _wanted(self, holder: str, entry: str) -> bool:
         return bool(re.search(self.options["files"], f"/{holder}/{entry}".replace("\\", "/")))
 
-    def _archive(self, path: Path, name: str) -> None:
+    def _archive(self, file: InputFile) -> None:
+        path, name = file.path, file.name
         if len(self.unpackers) >= limits.ARCHIVE_DEPTH:
             raise LeaderboardError(
                 f"{name}: archives are nested deeper than the limit of {limits.ARCHIVE_DEPTH}; unpack it"
@@ -159,7 +163,7 @@ class _Walk:
         self.scratch.mkdir(parents=True, exist_ok=True)
         # Readers take names from folders, so the folder is named after its archive.
         folder = Path(tempfile.mkdtemp(dir=self.scratch)) / (stem(path).strip(".") or "archive")
-        links = unpacker.unpack(path, name, folder, partial(self._wanted, name))
+        links = unpacker.unpack(file, folder, partial(self._wanted, name))
         self.found.skipped += [f"{name}/{link}" for link in links if self._wanted(name, link)]
         self.unpackers.append(unpacker)
         try:

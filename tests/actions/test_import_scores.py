@@ -72,7 +72,7 @@ def test_another_scale_is_refused_with_the_flag_that_reads_it(table, cli):
 
 
 def test_minus_one_is_not_taken_for_a_failure_where_it_may_mean_wrong(table, cli):
-    assert "such as -" in cli("import", table(a=[1, -1])).err
+    assert "the values run from -1 to 1" in cli("import", table(a=[1, -1])).err
     leaderboard.import_results(table(a=[1, -1]), scale="-1:1")
     leaderboard.import_results(table(b=[1, -1, 0]))
     assert means(model="a") + means(model="b") == [("a", 0), ("b", 50)]

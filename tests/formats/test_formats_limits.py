@@ -171,7 +171,9 @@ def test_any_text_survives_any_csv_dialect(tmp_path, replies, separator, quoting
         *(["m", at, reply, 1] for at, reply in enumerate(replies)),
     ]
     csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
-    found = read(write(tmp_path / "a.csv", text.getvalue().encode(encoding)))
+    # A stray letter or two do not show which code page they are in.
+    named = encoding if encoding == "cp1252" else None
+    found = read(write(tmp_path / "a.csv", text.getvalue().encode(encoding)), encoding=named)
     assert [response.response for response in found.responses] == replies
 
 

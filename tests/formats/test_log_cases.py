@@ -9,6 +9,7 @@ from log_files import read
 
 import leaderboard
 from leaderboard.formats.files.archives import Unpacker
+from leaderboard.formats.files.opening import InputFile
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases" / "logs"
 
@@ -64,7 +65,7 @@ def test_archive_members_get_names_that_windows_accepts_and_read_as_before(tmp_p
             "a:subject=law,model=m./scenario_state.json",
             (CASES / "helm-gsm/scenario_state.json").read_bytes(),
         )
-    Unpacker(1).unpack(tmp_path / "logs.zip", "logs.zip", tmp_path / "out")
+    Unpacker(1).unpack(InputFile(tmp_path / "logs.zip", "logs.zip"), tmp_path / "out")
     names = [path.name for path in (tmp_path / "out").rglob("*")]
     assert len(names) == 6 and not any(re.search(r"[:|]|\.$|^aux$", name) for name in names)
     leaderboard.import_results(tmp_path / "logs.zip")

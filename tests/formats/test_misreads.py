@@ -16,7 +16,7 @@ from leaderboard.text.options import option_text
 def test_a_row_for_each_grader_is_one_response(cli, tmp_path):
     rows = "model,doc_id,filter,correct\nm,0,tight,0\nm,1,tight,0\nm,0,loose,1\nm,1,loose,1\n"
     path = write(tmp_path / "r.csv", rows)
-    assert "--map grader=COLUMN" in cli("import", path).err
+    assert "or grader=COLUMN" in cli("import", path).err
     assert "unscored" not in cli("import", path, "--map", "grader=filter").out
     for flags, accuracy in [((), 0), (("--grader", "loose"), 100)]:
         [row] = cli("rank", "--json", *flags).json

@@ -9,6 +9,7 @@ from leaderboard.actions.selection import whole_scope
 from leaderboard.auditing.material import AuditedRun, Board, Evidence
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.formats.tables.record_columns import RECORDS, table_columns
 from leaderboard.paths import Location
@@ -53,5 +54,5 @@ def file_evidence(
 
 
 def _holds_results(path: Path) -> bool:
-    found = RECORDS.ours(table_columns(path) or set()) if path.is_file() else set()
+    found = RECORDS.ours(table_columns(InputFile(path, path.name)) or set()) if path.is_file() else set()
     return "model" in found and bool(found & {"response", "correct", "verdicts"})

@@ -140,6 +140,7 @@ class Import:
             check_metric(source)
 
     def _read_source(self, reader: Reader, source: Source) -> int:
+        source = changed(source)  # so that what its `file` keeps in memory is let go after the reading
         origin = f"{reader.name}: {source.given or source.collection}"
         if reader is plain.READER:
             try:

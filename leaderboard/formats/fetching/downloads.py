@@ -18,6 +18,7 @@ from leaderboard.formats.fetching.cards import configurations
 from leaderboard.formats.fetching.catalogue import Entry
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.archives import Unpacker
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.published import open_llm
 from leaderboard.models.waiting import retry_after
 from leaderboard.paths import cache_dir
@@ -73,7 +74,7 @@ def _from_github(entry: Entry, scratch: Path, progress: Progress) -> Path:
         archive = scratch / "archive"
         _request(url, partial(_download, url, archive, partial(progress, f"Downloading {entry.name} (MB)")))
         # GitHub states no length, so only the archive's own checksum shows that all of it came.
-        Unpacker(archive.stat().st_size).unpack(archive, url, scratch, lambda _: False)
+        Unpacker(archive.stat().st_size).unpack(InputFile(archive, url), scratch, lambda _: False)
         archive.replace(target)
     return target
 
@@ -164,7 +165,7 @@ def _hub_table(hub: Any, entry: Entry, commit: str, file: str, folder: Path) -> 
             path = Path(_request(url, download, tries=1))  # the library retries a file by itself
     except (ValueError, RuntimeError) as error:  # a name that leads out of the folder; a fault of Xet storage
         raise _RefusedError(f"{url}: {error}") from None
-    if not open_llm.matches(path):
+    if not open_llm.matches(InputFile(path, url)):
         path.unlink()
         raise _RefusedError(f"{url}: it is not a table of records; try again")
     return path

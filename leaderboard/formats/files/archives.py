@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.names import portable, suffix
-from leaderboard.formats.files.opening import DAMAGE, damaged, head_bytes, open_bytes
+from leaderboard.formats.files.opening import DAMAGE, InputFile, damaged, open_bytes
 
 _ZIPPED_DOCUMENTS = (
     ".eval",
@@ -37,10 +37,10 @@ class _Member(NamedTuple):
     open: Callable[[], Any] | None  # None for links and devices
 
 
-def is_archive(path: Path) -> bool:
+def is_archive(file: InputFile) -> bool:
+    path, start = file.path, file.start[:512]
     if suffix(path) in _ZIPPED_DOCUMENTS:
         return False
-    start = head_bytes(path, 512)
     if start.startswith(b"PK\x03\x04") and b"[Content_Types].xml" in start:
         return False
     named = suffix(path) in (".zip", ".tar", ".tgz", ".txz", ".tbz2")
@@ -54,11 +54,12 @@ class Unpacker:
         self._packed, self._bytes, self._members = packed, 0, 0
 
     def unpack(
-        self, path: Path, name: str, folder: Path, wanted: Callable[[str], bool] = lambda member: True
+        self, file: InputFile, folder: Path, wanted: Callable[[str], bool] = lambda member: True
     ) -> list[str]:
         """Write the archive's files under `folder`, and return the names of its links, which are left out."""
         folder.mkdir(parents=True, exist_ok=True)
-        zipped = head_bytes(path, 2) == b"PK" or suffix(path) == ".zip"
+        path, name = file.path, file.name
+        zipped = file.start.startswith(b"PK") or suffix(path) == ".zip"
         links = []
         try:
             for member in self._zip_members(path, name) if zipped else self._tar_members(path, name):

@@ -6,23 +6,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.names import suffix
-from leaderboard.formats.files.opening import Noter, head, lines, open_text, too_long
+from leaderboard.formats.files.opening import InputFile, lines, too_long
 from leaderboard.formats.files.rows import HEADER_SEARCH_ROWS, Grid, Known, known_names
 
 _SEPARATORS = ",\t;|"
 
 
-def delimited_grid(path: Path, name: str, known: Known, note: Noter, sniffing: bool = False) -> Grid:
+def delimited_grid(file: InputFile, known: Known, sniffing: bool = False) -> Grid:
     """Rows are numbered as a spreadsheet shows them, so a cell's line breaks do not count."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
-    start = head(path)
+    start, name = file.head, file.name
     declared = re.match(r'"?sep=(.)"?\r?[\r\n]', start)
-    separator = declared[1] if declared else _separator(start, known, "\t" if suffix(path) == ".tsv" else ",")
+    separator = (
+        declared[1] if declared else _separator(start, known, "\t" if suffix(file.path) == ".tsv" else ",")
+    )
     # `a, b, "c"`: a space after every separator of the header is layout, not text.
     first = start.lstrip().partition("\n")[0]
     padded = separator != "\t" and 0 < first.count(separator) == first.count(separator + " ")
@@ -39,9 +40,9 @@ def delimited_grid(path: Path, name: str, known: Known, note: Noter, sniffing: b
             if line != "\x1a":
                 yield line
 
-    with open_text(path, name, note, sniffing=sniffing) as file:
+    with file.open_text(sniffing=sniffing) as text:
         reader = csv.reader(
-            measured(lines(file, name)),
+            measured(lines(text, name)),
             delimiter=separator,
             strict=True,
             skipinitialspace=padded,

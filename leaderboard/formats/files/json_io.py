@@ -4,12 +4,11 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import IO, Any
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.files import limits
-from leaderboard.formats.files.opening import BLANKS, Noter, ignore, lines, open_text, per_version, too_long
+from leaderboard.formats.files.opening import BLANKS, InputFile, lines, looked_once, too_long
 
 _decode = json.JSONDecoder(strict=False).raw_decode
 _next_token = re.compile(r"[^ \t\r\n]").search
@@ -172,28 +171,28 @@ class JsonStream:
 
 
 @contextmanager
-def open_json(path: Path, name: str, note: Noter = ignore, *, sniffing: bool = False) -> Iterator[JsonStream]:
-    with open_text(path, name, note, sniffing=sniffing) as file:
-        yield JsonStream(file, name)
+def open_json(file: InputFile, *, sniffing: bool = False) -> Iterator[JsonStream]:
+    with file.open_text(sniffing=sniffing) as text:
+        yield JsonStream(text, file.name)
 
 
-def read_json(path: Path, name: str) -> Any:
+def read_json(file: InputFile) -> Any:
     """A small file, whole."""
-    with open_json(path, name) as stream:
+    with open_json(file) as stream:
         value = stream.value()
         stream.finish()
         return value
 
 
-def json_lines(path: Path, name: str, note: Noter = ignore) -> Iterator[tuple[int, Any]]:
+def json_lines(file: InputFile) -> Iterator[tuple[int, Any]]:
     """(line number, value) for each line that is not blank."""
-    with open_text(path, name, note) as file:
-        for number, line in enumerate(lines(file, name), 1):
+    with file.open_text() as contents:
+        for number, line in enumerate(lines(contents, file.name), 1):
             if text := line.strip(BLANKS):
-                yield number, parse_json(text, f"{name}, line {number}")
+                yield number, parse_json(text, f"{file.name}, line {number}")
 
 
-def json_items(path: Path, name: str, *keys: str, lines: bool = False) -> Iterator[tuple[str, Any]]:
+def json_items(file: InputFile, *keys: str, lines: bool = False) -> Iterator[tuple[str, Any]]:
     """Each item, with its place, of the list under `keys` or at the top. An absent or null list has none.
 
     With `lines`, the file may be JSON Lines instead: some tools give both the same suffix.
@@ -204,7 +203,7 @@ def json_items(path: Path, name: str, *keys: str, lines: bool = False) -> Iterat
             stream.value()
         elif not keys:
             for line in stream.array():
-                yield f"{name}, line {line}", stream.value()
+                yield f"{file.name}, line {line}", stream.value()
         else:
             for key in stream.members():
                 if key == keys[0]:
@@ -212,15 +211,15 @@ def json_items(path: Path, name: str, *keys: str, lines: bool = False) -> Iterat
                 else:
                     stream.skip()
 
-    with open_json(path, name) as stream:
+    with open_json(file) as stream:
         if not lines or stream.peek() == "[":
             yield from descend(stream, keys)
             stream.finish()
         while stream.peek():
-            yield f"{name}, line {stream.line}", stream.value()
+            yield f"{file.name}, line {stream.line}", stream.value()
 
 
-def json_members(path: Path, name: str, skip: Collection[str] = ()) -> dict[str, Any]:
+def json_members(file: InputFile, skip: Collection[str] = ()) -> dict[str, Any]:
     """The top object without its large members. Name a nested one with dots: `results.results`."""
 
     def gather(stream: JsonStream, prefix: str) -> dict[str, Any]:
@@ -235,14 +234,14 @@ def json_members(path: Path, name: str, skip: Collection[str] = ()) -> dict[str,
                 found[key] = stream.value()
         return found
 
-    with open_json(path, name) as stream:
+    with open_json(file) as stream:
         members = gather(stream, "")
         stream.finish()
         return members
 
 
-@per_version
-def first_record(path: Path) -> dict[str, Any]:
+@looked_once
+def first_record(file: InputFile) -> dict[str, Any]:
     """The first object of a JSON list or of JSON Lines, for telling formats apart. Never raises.
 
     It ends at the first list of rows, or very long list, of which it keeps the start. So a huge object is quick.
@@ -269,7 +268,9 @@ def first_record(path: Path) -> dict[str, Any]:
         return True
 
     found: dict[str, Any] = {}
-    with suppress(LeaderboardError), open_json(path, path.name, sniffing=True) as stream:
+    if not file.head.lstrip().startswith(("{", "[")):
+        return found
+    with suppress(LeaderboardError), open_json(file, sniffing=True) as stream:
         if stream.peek() == "[":
             next(stream.array(), None)
         gather(found, 0)

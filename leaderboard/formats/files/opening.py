@@ -10,15 +10,18 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial, wraps
+from itertools import filterfalse
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 import pyarrow as pa
 import zstandard
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.files import limits
+from leaderboard.text import preview
 
 T = TypeVar("T")
 Noter = Callable[[str], None]  # is told of each assumption about a file
@@ -26,14 +29,9 @@ Noter = Callable[[str], None]  # is told of each assumption about a file
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError)
 BLANKS = " \t\r\n\ufeff\x1a"
 _CHUNK = 1 << 20
+_START = 1 << 16
+_UTF_8 = "utf-8-sig"  # with or without a byte order mark
 _CLUTTER = ("__MACOSX", "__pycache__", "_SUCCESS", "Thumbs.db", "desktop.ini")
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def ignore(text: str) -> None:
@@ -42,14 +40,6 @@ def ignore(text: str) -> None:
 
 def damaged(name: str, error: Exception) -> LeaderboardError:
     return LeaderboardError(f"{name}: it is damaged or cut short ({str(error).strip()}); get it again")
-
-
-def per_version(look: Callable[[Path], T]) -> Callable[[Path], T]:
-    """Remember a look at a file until the file changes: several readers ask in turn."""
-    cached = lru_cache(maxsize=8)(lambda path, *version: look(path))
-    return lambda path: cached(
-        path, *((path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else ())
-    )
 
 
 def children(folder: Path) -> list[Path]:
@@ -114,74 +104,122 @@ def open_seekable(path: Path, name: str) -> Iterator[IO[bytes]]:
                 yield copy
 
 
-def head_bytes(path: Path, size: int = 4096) -> bytes:
-    """The start of the contents. Never raises: an unreadable file gives nothing."""
+@dataclass
+class InputFile:
+    """A file or folder to read. It keeps what has been seen of it, so that readers can ask about it in turn."""
+
+    path: Path
+    name: str  # how messages name it
+    note: Noter = ignore
+    encoding: str | None = None  # as the user gave it
+    fault: LeaderboardError | None = field(default=None, init=False)  # why `start` could not be read
+    looks: dict[object, object] = field(default_factory=dict, init=False)  # see `looked_once`
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first bytes of the contents. Never raises: a folder or an unreadable file gives none."""
+        if not self.path.is_file():
+            return b""
+        try:
+            with open_bytes(self.path, self.name) as contents:
+                return contents.read(_START)
+        except LeaderboardError as error:
+            self.fault = error
+            return b""
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, for telling formats apart. Never raises."""
+        return self.start.decode(self._codec_of_start, "replace")
+
+    @cached_property
+    def _codec_of_start(self) -> str:
+        return self.encoding or _detected_encoding(self.start)
+
+    @cached_property
+    def _codec(self) -> str:
+        """The user's encoding, or else that of the first stretch that is not ASCII."""
+        if self.encoding:
+            return self.encoding
+        sample = self.start
+        if len(sample) == _START and _is_ascii(sample):
+            with open_bytes(self.path, self.name) as contents:
+                chunks = iter(partial(contents.read, _CHUNK), b"")
+                sample = next(filterfalse(_is_ascii, chunks), b"") + contents.readline(_CHUNK)
+        if not (codec := _detected_encoding(sample)).lower().startswith("utf"):
+            line = next(filterfalse(_is_ascii, sample.splitlines())).decode(codec, "replace")
+            accent = next((at for at, character in enumerate(line) if not character.isascii()), 0)
+            self.note(
+                f"it is not UTF-8, and was read as {codec}, which gives {preview(line[max(accent - 15, 0) :], 50)!r}; "
+                f"if that is garbled, save it as UTF-8, or import it with {option('encoding')} NAME"
+            )
+        return codec
+
+    @contextmanager
+    def open_text(self, *, sniffing: bool = False) -> Iterator[IO[str]]:
+        """Open it as text, with its line ends untouched. `sniffing` is quicker, and may garble later accents."""
+        if sniffing and 0 < len(self.start) < _START:
+            yield io.StringIO(self.head, newline="")
+            return
+        codec = self._codec_of_start if sniffing else self._codec
+        try:
+            with open_bytes(self.path, self.name) as contents:
+                yield io.TextIOWrapper(contents, codec, "replace" if sniffing else "strict", newline="")
+        except UnicodeError:
+            raise LeaderboardError(
+                f"{self.name}, line {self._undecodable_line(codec)}: this is not {codec.removesuffix('-sig')} text; "
+                f"save the file as UTF-8, or import it with {option('encoding')} NAME"
+            ) from None
+
+    def _undecodable_line(self, codec: str) -> int:
+        decoder, line = codecs.getincrementaldecoder(codec)(), 1
+        with open_bytes(self.path, self.name) as contents:
+            for piece in iter(partial(contents.readline, _CHUNK), b""):
+                try:
+                    line += decoder.decode(piece).count("\n")
+                except UnicodeError:
+                    break
+        return line
+
+
+def looked_once(look: Callable[[InputFile], T]) -> Callable[[InputFile], T]:
+    """Make a function of a file keep its result with that file."""
+
+    @wraps(look)
+    def kept(file: InputFile) -> T:
+        if look not in file.looks:
+            file.looks[look] = look(file)
+        return cast(T, file.looks[look])
+
+    return kept
+
+
+def _detected_encoding(sample: bytes) -> str:
+    """UTF-8, unless most of the lines that are not ASCII are something else; chardet then says what.
+
+    So a UTF-8 file with one damaged line is refused at that line, and is not garbled as a whole.
+    """
+    telling = list(filterfalse(_is_ascii, sample.splitlines(keepends=True)))
+    if 2 * sum(map(_is_utf_8, telling)) >= len(telling):
+        return _UTF_8
+    import chardet
+
+    text = b"".join(telling)
+    found = chardet.detect(
+        text, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(text), prefer_superset=True
+    )
+    return found["encoding"] or _UTF_8
+
+
+def _is_ascii(text: bytes) -> bool:
+    return text.isascii() and b"\0" not in text  # UTF-16 puts a zero beside each ASCII letter
+
+
+def _is_utf_8(line: bytes) -> bool:
     try:
-        with open_bytes(path, path.name) as file:
-            return file.read(size)
-    except LeaderboardError:
-        return b""
-
-
-def head(path: Path, size: int = 65_536) -> str:
-    """The start of the text, for telling formats apart. Never raises."""
-    data = head_bytes(path, size)
-    return data.decode(_marked_encoding(data) or "utf-8", "replace")
-
-
-def _marked_encoding(start: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[:64:2].count(0), start[1:64:2].count(0)
-    if max(even, odd) > len(start[:64]) // 4 and min(even, odd) < 3:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _encoding(path: Path, name: str) -> str:
-    """Without a mark, the first stretch that is not ASCII decides between UTF-8 and Windows-1252."""
-    with open_bytes(path, name) as file:
-        if marked := _marked_encoding(file.peek(64)):
-            return marked
-        blank = 0
-        while chunk := file.read(_CHUNK):
-            blank = blank + len(chunk) if chunk.isspace() else 0
-            if b"\0\0" in chunk[:64] or blank > limits.RECORD_CHARACTERS:  # its reader will refuse it
-                break
-            if not chunk.isascii():
-                text = codecs.getincrementaldecoder("utf-8")("replace").decode(chunk + file.read(_CHUNK))
-                wrong = text.count("\ufffd") - chunk.count("\ufffd".encode())
-                right = len(text) - len(text.encode("ascii", "ignore")) - wrong
-                return "cp1252" if wrong > right or text.isascii() else "utf-8"
-    return "utf-8"
-
-
-@contextmanager
-def open_text(path: Path, name: str, note: Noter = ignore, *, sniffing: bool = False) -> Iterator[IO[str]]:
-    """The file as text, with its line ends untouched. `sniffing` is quicker, and may garble accents."""
-    encoding = (_marked_encoding(head_bytes(path, 64)) or "utf-8") if sniffing else _encoding(path, name)
-    if encoding == "cp1252":
-        note("it is not UTF-8, so it was read as Windows-1252")
-    try:
-        with open_bytes(path, name) as file:
-            yield io.TextIOWrapper(file, encoding, "replace" if sniffing else "strict", newline="")
+        return "\0" not in codecs.getincrementaldecoder("utf-8")().decode(line)  # its end may be cut off
     except UnicodeError:
-        line = _undecodable_line(path, name, encoding)
-        raise LeaderboardError(
-            f"{name}, line {line}: this is not {encoding.removesuffix('-sig')} text; save the file as UTF-8"
-        ) from None
-
-
-def _undecodable_line(path: Path, name: str, encoding: str) -> int:
-    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
-    with open_bytes(path, name) as file:
-        for piece in iter(partial(file.readline, _CHUNK), b""):
-            try:
-                line += decoder.decode(piece).count("\n")
-            except UnicodeError:
-                break
-    return line
+        return False
 
 
 def too_long(name: str, line: int, what: str = "line") -> LeaderboardError:

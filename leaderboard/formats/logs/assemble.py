@@ -14,7 +14,7 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Source
 from leaderboard.formats.logs.metadata import as_settings
 from leaderboard.formats.logs.metrics import Graders, Spread, counts_answers
-from leaderboard.formats.logs.placing import Fingerprint, Place, Placer
+from leaderboard.formats.logs.placing import Fingerprint, Placement, Placer
 from leaderboard.formats.logs.samples import Log, Sample
 from leaderboard.records import SOURCE, Claim, Format, Item, Response, Run, RunKey
 from leaderboard.scales import SHARE
@@ -113,7 +113,7 @@ def _placer(source: Source) -> Placer:
     return placer
 
 
-def _placed(response: Response, place: Place) -> Response:
+def _placed(response: Response, place: Placement) -> Response:
     response.run, response.dataset = place.run, place.dataset
     response.question_id = place.id_prefix + response.question_id
     if place.run.format == "open" and response.choices:
@@ -134,7 +134,7 @@ def _claim(log: Log, run: RunKey, dataset: str, metric: str, value: float, quest
     )  # fmt: skip
 
 
-def _claims(source: Source, log: Log, seen: _Seen, place: Place, graders: Graders) -> Iterator[Claim]:
+def _claims(source: Source, log: Log, seen: _Seen, place: Placement, graders: Graders) -> Iterator[Claim]:
     """A later claim on a dataset replaces an earlier one, so it pools all parts so far, or is the fullest copy's."""
     pooled: dict[object, tuple[float, int]] = source.shared.setdefault("log figures", {})
     for name, value in log.other_figures.items():

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import json_items, read_json
 from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import as_tags, as_usage, figures
@@ -44,30 +44,30 @@ class _Mark(NamedTuple):
     extracted: str | None
 
 
-def _is_instances(path: Path) -> bool:
-    return {"model_id", "sample_id", "input", "evaluation"} <= keys_of(path)
+def _is_instances(file: InputFile) -> bool:
+    return {"model_id", "sample_id", "input", "evaluation"} <= keys_of(file)
 
 
-def _is_aggregate(path: Path) -> bool:
-    return {"schema_version", "model_info", "evaluation_results"} <= keys_of(path)
+def _is_aggregate(file: InputFile) -> bool:
+    return {"schema_version", "model_info", "evaluation_results"} <= keys_of(file)
 
 
 def read(source: Source) -> Iterator[Item]:
     name = stem(source.path)
-    if _is_instances(source.path):
-        path = source.path.with_name(f"{name.removesuffix('_samples')}.json")
-        aggregate = read_json(path, beside(source, path).name) if _is_aggregate(path) else {}
+    if _is_instances(source.file):
+        file = beside(source, source.path.with_name(f"{name.removesuffix('_samples')}.json")).file
+        aggregate = read_json(file) if _is_aggregate(file) else {}
         yield from assemble(source, _samples(source, aggregate)) if first_visit(source, source.path) else ()
         return
     rows = [
-        path
+        other
         for ending in ("_samples.jsonl", ".jsonl", "_samples.json")
-        if _is_instances(path := source.path.with_name(name + ending))
+        if _is_instances((other := beside(source, source.path.with_name(name + ending))).file)
     ]
     if rows:
-        yield from read(beside(source, rows[0])) if given_alone(source) else ()
+        yield from read(rows[0]) if given_alone(source) else ()
         return
-    aggregate = read_json(source.path, source.name)
+    aggregate = read_json(source.file)
     with expecting(TOOL, source.name):
         tasks = dict.fromkeys(str(result["evaluation_name"]) for result in aggregate["evaluation_results"])
         logs = [_log(str(aggregate["model_info"]["id"]), task, aggregate, None) for task in tasks]
@@ -105,7 +105,7 @@ def _log(model: str, task: str, aggregate: Json, metrics: list[str] | None) -> L
 def _keyed(source: Source) -> Iterator[tuple[str, _Key, str, Json]]:
     """A sample has a row for each metric. One that comes again under the same metric is a further trial."""
     seen: Counter[int] = Counter()
-    for place, row in json_items(source.path, source.name, lines=True):
+    for place, row in json_items(source.file, lines=True):
         with expecting(TOOL, place):
             metadata = row.get("metadata") or {}
             metric = as_text(row.get("evaluation_result_id")) or _PLAIN_SCORE
@@ -209,4 +209,4 @@ def _gold(reference: str, choices: list[str]) -> str:
     return as_label(reference, choices)
 
 
-READER = Reader(TOOL, lambda path: _is_instances(path) or _is_aggregate(path), read)
+READER = Reader(TOOL, lambda file: _is_instances(file) or _is_aggregate(file), read)

@@ -11,6 +11,7 @@ from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.coerce import as_text
 from leaderboard.formats.files.json_io import json_items, json_members, read_json
 from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.logs.assemble import assemble
 from leaderboard.formats.logs.helm_samples import Instances, Json, Key, Stats, key_of, question_of
 from leaderboard.formats.logs.log_files import beside, keys_of
@@ -45,10 +46,10 @@ def _sibling(path: Path, name: str) -> Path | None:
     )
 
 
-def matches(path: Path) -> bool:
-    keys = keys_of(path)
+def matches(file: InputFile) -> bool:
+    keys = keys_of(file)
     return {"request_states.instance", "request_states.request"} <= keys or (
-        {"instance_id", "predicted_text"} <= keys and not _sibling(path, _STATE)
+        {"instance_id", "predicted_text"} <= keys and not _sibling(file.path, _STATE)
     )
 
 
@@ -63,13 +64,13 @@ def read(source: Source) -> Iterator[Item]:
 class _Run:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.has_state = "request_states" in keys_of(source.path)
+        self.has_state = "request_states" in keys_of(source.file)
         # A state that was renamed may lie beside another run's files.
         self.in_folder = not self.has_state or stem(source.path) == _STATE
         spec_path = self._find("run_spec")
         with expecting(TOOL, beside(source, spec_path or source.path).name):
-            spec = read_json(spec_path, beside(source, spec_path).name) if spec_path else {}
-            state = json_members(source.path, source.name, ["request_states"]) if self.has_state else spec
+            spec = read_json(beside(source, spec_path).file) if spec_path else {}
+            state = json_members(source.file, ["request_states"]) if self.has_state else spec
             adapter = state.get("adapter_spec", {})
             self.log = _log(
                 spec, adapter, stem(source.path.resolve().parent) if self.in_folder else stem(source.path)
@@ -104,7 +105,7 @@ class _Run:
 
     def _ranked_split(self) -> str:
         """HELM scores a scenario on `valid` where its test answers are not public."""
-        states = json_items(self.source.path, self.source.name, "request_states")
+        states = json_items(self.source.file, "request_states")
         for place, entry in states if self.has_state else self._items("instances"):
             with expecting(TOOL, place):
                 if (entry.get("instance", entry).get("split") or "test") == "test":
@@ -116,7 +117,7 @@ class _Run:
 
     def _items(self, name: str) -> Iterator[tuple[str, Any]]:
         if path := self._find(name):
-            yield from json_items(path, beside(self.source, path).name)
+            yield from json_items(beside(self.source, path).file)
 
     def _stored_stats(self) -> dict[Key, Stats]:
         stored: dict[Key, Stats] = {}
@@ -139,7 +140,7 @@ class _Run:
                 return key if key.instance else key._replace(instance=ids.next(question_of(instance), key))
 
         # Some methods make one request for each option.
-        for key, group in groupby(json_items(source.path, source.name, "request_states"), request_key):
+        for key, group in groupby(json_items(source.file, "request_states"), request_key):
             places, states = zip(*group, strict=True)
             with expecting(TOOL, places[0]):
                 yield self.instances.from_requests(
@@ -156,7 +157,7 @@ class _Run:
             with expecting(TOOL, place):
                 instances[key_of(instance["id"], instance)] = instance
         requests = self._items("display_requests")  # HELM writes them in step with the predictions
-        for place, entry in json_items(self.source.path, self.source.name):
+        for place, entry in json_items(self.source.file):
             with expecting(TOOL, place):
                 key = key_of(entry["instance_id"], entry)
                 if (instance := instances.get(key._replace(trial=0))) is None:

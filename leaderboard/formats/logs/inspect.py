@@ -11,6 +11,7 @@ from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_text, index
 from leaderboard.formats.files.json_io import json_items, json_members, open_json
 from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.eval_files import open_eval
 from leaderboard.formats.logs.inspect_samples import sample_of
@@ -27,10 +28,10 @@ Json = dict[str, Any]
 Rows = Iterator[tuple[str, Json]]
 
 
-def matches(path: Path) -> bool:
-    if path.suffix.lower() == ".eval":
-        return path.is_file()
-    keys = keys_of(path)
+def matches(file: InputFile) -> bool:
+    if file.path.suffix.lower() == ".eval":
+        return file.path.is_file()
+    keys = keys_of(file)
     has_header = "eval" in keys and bool(keys & {"plan", "status"}) and bool(keys & {"version", "stats"})
     return has_header or {"samples.epoch", "samples.input", "samples.target", "samples.messages"} <= keys
 
@@ -38,13 +39,13 @@ def matches(path: Path) -> bool:
 def companion(path: Path) -> bool:
     """What `eval_set` leaves among its logs."""
     return path.name in ("logs.json", "eval-set.json", "listing.json") and any(
-        map(matches, path.parent.iterdir())
+        matches(InputFile(other, other.name)) for other in path.parent.iterdir()
     )
 
 
 def read(source: Source) -> Iterator[Item]:
     if source.path.suffix.lower() != ".eval":
-        yield from _items(source, _json_header(source), json_items(source.path, source.name, "samples"))
+        yield from _items(source, _json_header(source), json_items(source.file, "samples"))
         return
     with open_eval(source.path, source.name) as file, expecting(TOOL, source.name):
         rows = ((f"{source.name}/{name}", file.sample(name)) for name in file.sample_names())
@@ -54,13 +55,13 @@ def read(source: Source) -> Iterator[Item]:
 def _json_header(source: Source) -> Json:
     """Inspect writes the header first, so the samples need be passed only if a program has sorted the keys."""
     header = {}
-    with open_json(source.path, source.name) as stream:
+    with open_json(source.file) as stream:
         for key in stream.members():
             if key == "samples":
                 break
             header[key] = stream.value()
     complete = {"eval", "status", "stats"} <= header.keys()
-    return header if complete else json_members(source.path, source.name, ["samples", "reductions"])
+    return header if complete else json_members(source.file, ["samples", "reductions"])
 
 
 def _items(source: Source, header: Json, rows: Rows) -> Iterator[Item]:

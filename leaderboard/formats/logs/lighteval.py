@@ -14,7 +14,7 @@ from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index, literal
 from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.files.names import stem
-from leaderboard.formats.files.opening import damaged
+from leaderboard.formats.files.opening import InputFile, damaged
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import as_usage, figures
@@ -31,26 +31,26 @@ _NAME = re.compile(r"(?:details|results)_?(.*?)_?(\d{4}-\d\d-\d\dT[\d:.-]+)?")
 Json = dict[str, Any]
 
 
-def _is_details(path: Path) -> bool:
-    if path.suffix.lower() != ".parquet":
+def _is_details(file: InputFile) -> bool:
+    if file.path.suffix.lower() != ".parquet":
         return False
     try:
-        columns = set(pq.read_schema(path).names)
+        columns = set(pq.read_schema(file.path).names)
     except (OSError, pa.ArrowException):
-        return path.name.startswith("details_")  # so that `read` says what is wrong with it
+        return file.path.name.startswith("details_")  # so that `read` says what is wrong with it
     return {"doc", "model_response"} <= columns or {"example", "full_prompt", "predictions"} <= columns
 
 
-def _is_results(path: Path) -> bool:
-    return {"config_general", "results"} <= keys_of(path)
+def _is_results(file: InputFile) -> bool:
+    return {"config_general", "results"} <= keys_of(file)
 
 
 def read(source: Source) -> Iterator[Item]:
-    if _is_details(source.path):
+    if _is_details(source.file):
         if first_visit(source, source.path):
             yield from assemble(source, _samples(source))
         return
-    results, logged = read_json(source.path, source.name), set()
+    results, logged = read_json(source.file), set()
     for path in _relatives(source.path, "results", "details", "details_*{}.parquet"):
         logged.add(_folded(_named(path)[0]))
         yield from read(beside(source, path)) if given_alone(source) else ()
@@ -131,9 +131,11 @@ def _rows(source: Source) -> Iterator[Json]:
 
 def _samples(source: Source) -> Iterator[Sample]:
     found = [
-        path for path in _relatives(source.path, "details", "results", "results*{}.json") if _is_results(path)
+        path
+        for path in _relatives(source.path, "details", "results", "results*{}.json")
+        if _is_results(beside(source, path).file)
     ]
-    results = read_json(found[0], beside(source, found[0]).name) if len(found) == 1 else {}
+    results = read_json(beside(source, found[0]).file) if len(found) == 1 else {}
     (task, time), log, ids, trials = _named(source.path), None, QuestionIds(), Counter[str]()
     for number, row in enumerate(_rows(source), 1):
         with expecting(TOOL, f"{source.name}, row {number}"):
@@ -264,4 +266,4 @@ def _pick(metric: str, value: float | None, picks: tuple[str, str], response: Re
     return pick if value in (0, 1) and (pick in response.gold) == bool(value) else None
 
 
-READER = Reader(TOOL, lambda path: _is_details(path) or _is_results(path), read)
+READER = Reader(TOOL, lambda file: _is_details(file) or _is_results(file), read)

@@ -14,7 +14,7 @@ from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_score, as_text, index, only
 from leaderboard.formats.files.json_io import json_items, json_members, open_json
 from leaderboard.formats.files.names import real_name, stem, suffix
-from leaderboard.formats.files.opening import children
+from leaderboard.formats.files.opening import InputFile, children
 from leaderboard.formats.logs import lm_eval_rows as rows
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.lm_eval_groups import group_settings
@@ -39,13 +39,13 @@ Json = dict[str, Any]
 Marks = tuple[tuple[str, str, float | None, str | None], ...]
 
 
-def _is_samples(path: Path) -> bool:
-    keys = keys_of(path)
+def _is_samples(file: InputFile) -> bool:
+    keys = keys_of(file)
     return {"doc_id", "doc"} <= keys and bool(keys & {"resps", "filtered_resps", "arguments"})
 
 
-def _is_results(path: Path) -> bool:
-    keys = keys_of(path)
+def _is_results(file: InputFile) -> bool:
+    keys = keys_of(file)
     return (
         "results" in keys
         and ({"versions", "config"} <= keys or "configs" in keys)
@@ -54,19 +54,19 @@ def _is_results(path: Path) -> bool:
 
 
 def read(source: Source) -> Iterator[Item]:
-    if _is_results(source.path):
+    if _is_results(source.file):
         yield from _read_results(source)
     elif first_visit(source, source.path):
         task, _, results = _identify(source)
         with expecting(TOOL, source.name):
             log = _log(task, results, stem(source.path))
-        yield from assemble(source, _samples(source, source.path, log, results))
+        yield from assemble(source, _samples(source, source.file, log, results))
 
 
 def _read_results(source: Source) -> Iterator[Item]:
     """In a folder, each samples file is read by itself. A results file that was named alone reads its own."""
     results = _load(source)
-    if "samples" in keys_of(source.path):
+    if "samples" in keys_of(source.file):
         logged = yield from _read_embedded(source, results)
     else:
         logged = set()
@@ -74,7 +74,7 @@ def _read_results(source: Source) -> Iterator[Item]:
             if not _same_time(path, source.path):
                 continue
             other = beside(source, path)
-            if _is_samples(path) and (found := _identify(other))[1] == source.path:
+            if _is_samples(other.file) and (found := _identify(other))[1] == source.path:
                 logged.add(found[0])
                 yield from read(other) if given_alone(source) else ()
     with expecting(TOOL, source.name):
@@ -86,7 +86,7 @@ def _read_results(source: Source) -> Iterator[Item]:
 def _read_embedded(source: Source, results: Json) -> Generator[Item, None, set[str]]:
     """What `simple_evaluate` returns, saved whole. Rows are read twice, so they are copied out first."""
     logged = set()
-    with scratch_folder() as folder, open_json(source.path, source.name) as stream:
+    with scratch_folder() as folder, open_json(source.file) as stream:
         for key in stream.members():
             if key != "samples" or stream.peek() != "{":
                 stream.skip()
@@ -96,13 +96,13 @@ def _read_embedded(source: Source, results: Json) -> Generator[Item, None, set[s
                     file.writelines(json.dumps(stream.value()) + "\n" for _ in stream.array())
                 with expecting(TOOL, source.name):
                     log = _log(task, results, "")
-                yield from assemble(source, _samples(source, path, log, results))
+                yield from assemble(source, _samples(source, InputFile(path, source.name), log, results))
                 logged.add(task)
     return logged
 
 
 def _load(source: Source) -> Json:
-    results = json_members(source.path, source.name, ["samples"])
+    results = json_members(source.file, ["samples"])
     with expecting(TOOL, source.name):
         _tasks(results)
     return results
@@ -121,7 +121,7 @@ def _results_beside(source: Source) -> dict[Path, Json]:
         folders.clear()
         folders[folder] = {}
         for path in children(folder):
-            if suffix(path) == ".json" and _is_results(path):
+            if suffix(path) == ".json" and _is_results(beside(source, path).file):
                 with suppress(LeaderboardError):  # a broken one is reported as a source of its own
                     folders[folder][path] = _load(beside(source, path))
     return folders[folder]
@@ -230,13 +230,13 @@ def _key(row: Json, within: object) -> int:
     return hash((str(row["doc_id"]), within))
 
 
-def _samples(source: Source, path: Path, log: Log, results: Json) -> Iterator[Sample]:
+def _samples(source: Source, file: InputFile, log: Log, results: Json) -> Iterator[Sample]:
     config = _part(results, "configs", log.task)
     with expecting(TOOL, source.name):
         filters = _Filters(config)
     later: dict[int, Marks] = {}  # for each response, the marks in all of its rows but the first
     targets_are_texts = False
-    for place, row in json_items(path, source.name, lines=True):
+    for place, row in json_items(file, lines=True):
         with expecting(TOOL, place):
             name, trial = filters.next(row)
             key = _key(row, trial)
@@ -245,7 +245,7 @@ def _samples(source: Source, path: Path, log: Log, results: Json) -> Iterator[Sa
                 t.isdigit() and len(t) < 6 and int(t) < len(row["resps"]) for t in rows.targets_of(row)
             )
     task, filters = rows.Task(config, log.settings["shots"], targets_are_texts), _Filters(config)
-    for place, row in json_items(path, source.name, lines=True):
+    for place, row in json_items(file, lines=True):
         with expecting(TOOL, place):
             name, trial = filters.next(row)
             if (marks := later.pop(_key(row, trial), None)) is not None:
@@ -276,4 +276,4 @@ def _sample(log: Log, row: Json, task: rows.Task, trial: int, marks: Marks) -> S
     return Sample(log, response, scores)
 
 
-READER = Reader("lm-evaluation-harness", lambda path: _is_samples(path) or _is_results(path), read)
+READER = Reader("lm-evaluation-harness", lambda file: _is_samples(file) or _is_results(file), read)

@@ -9,11 +9,12 @@ from typing import Any
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.json_io import first_record
 from leaderboard.formats.files.names import real_name, stem
+from leaderboard.formats.files.opening import InputFile
 
 
-def keys_of(path: Path) -> set[str]:
+def keys_of(file: InputFile) -> set[str]:
     """The keys of a file's first object, up to its rows. Inner ones have dots: `samples.input`."""
-    return set(_keys(first_record(path), 2))
+    return set(_keys(first_record(file), 2))
 
 
 def _keys(value: Any, depth: int) -> Iterator[str]:

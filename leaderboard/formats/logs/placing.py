@@ -50,7 +50,7 @@ class Fingerprint:
         return "clash" if clashes else "copy" if len(ours) else "apart"
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     run: RunKey
     dataset: str
     id_prefix: str
@@ -74,7 +74,7 @@ class Placer:
         run = source.run_key(storable(model), format, log.method, benchmark=storable(benchmark))
         return run._replace(label=storable(label))
 
-    def place(self, source: Source, log: Log, format: Format, fingerprint: Fingerprint) -> Place:
+    def place(self, source: Source, log: Log, format: Format, fingerprint: Fingerprint) -> Placement:
         """A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there."""
         first, dataset = self.run_key(source, log, format), source.options["dataset"] or storable(log.task)
         self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
@@ -93,7 +93,7 @@ class Placer:
             prefix = f"{log.task if unused else len(earlier) + 1}/"
             source.note(f"its ids name other questions in {dataset}, so they now start with {prefix}")
         earlier.append((prefix, fingerprint))
-        return Place(run, dataset, prefix, bool(found) and not repeated)
+        return Placement(run, dataset, prefix, bool(found) and not repeated)
 
     def _model(self, source: Source, log: Log) -> str:
         if not (written := (log.model or "").strip()):

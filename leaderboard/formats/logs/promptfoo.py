@@ -6,13 +6,13 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import json_items, json_members
 from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.logs.assemble import assemble
 from leaderboard.formats.logs.log_files import keys_of
 from leaderboard.formats.logs.metadata import as_tags, as_usage
@@ -36,9 +36,9 @@ _SHORT_NAME = 60
 Json = dict[str, Any]
 
 
-def _rows_at(path: Path) -> tuple[str, ...] | None:
+def _rows_at(file: InputFile) -> tuple[str, ...] | None:
     """The keys that lead to the rows."""
-    keys = keys_of(path)
+    keys = keys_of(file)
     for at in (("results", "results"), ("results",), ()):
         has = {key.removeprefix(".".join((*at, ""))) for key in keys if key.startswith(".".join((*at, "")))}
         if {"provider", "prompt", "success"} <= has and has & {"vars", "testCase", "gradingResult"}:
@@ -52,9 +52,9 @@ def read(source: Source) -> Iterator[Item]:
 
 class _File:
     def __init__(self, source: Source) -> None:
-        self.source, self.at = source, _rows_at(source.path) or ()
+        self.source, self.at = source, _rows_at(source.file) or ()
         bulky = [".".join(self.at), "results.table.body", "table.body"]
-        top = json_members(source.path, source.name, bulky) if self.at else {}
+        top = json_members(source.file, bulky) if self.at else {}
         self.templates: dict[str, int] = {}
         self.has_partial_scores = False
         for place, row in self._rows():
@@ -71,7 +71,7 @@ class _File:
         self.task = described if 0 < len(described) <= _SHORT_NAME else stem(source.path)
 
     def _rows(self) -> Iterator[tuple[str, Json]]:
-        return json_items(self.source.path, self.source.name, *self.at, lines=not self.at)
+        return json_items(self.source.file, *self.at, lines=not self.at)
 
     def samples(self) -> Iterator[Sample]:
         logs: dict[object, Log] = {}
@@ -258,4 +258,4 @@ def _verdict(success: Any, grading: Json, checks: list[Json], test: Json) -> Sco
     )
 
 
-READER = Reader(TOOL, lambda path: _rows_at(path) is not None, read)
+READER = Reader(TOOL, lambda file: _rows_at(file) is not None, read)

@@ -33,16 +33,16 @@ def read(source: Source) -> Iterator[Item]:
     model, method = folder.groups() if folder else ("", UNSPECIFIED)
     run = source.run_key(model, "mcq", method, benchmark=BENCHMARK)
     task, ids, number = source.options["dataset"] or _FILE.sub(r"\1", path.name), QuestionIds(), 0
-    for number, (_, entry) in enumerate(json_items(path, name, "outputs"), 1):
+    for number, (_, entry) in enumerate(json_items(source.file, "outputs"), 1):
         yield _response(json_row(entry, number, f"{name}, output"), run, task, ids)
     if not number:
         raise LeaderboardError(f"{name}: it has no list of 'outputs'; get it again")
     # The publisher asks that the canary stay with the data, so it goes into every export.
-    yield Run(run, settings=json_members(path, name, skip=["outputs"]))
+    yield Run(run, settings=json_members(source.file, skip=["outputs"]))
     metrics = path.with_name(path.stem + _METRICS)
     if metrics.is_file():
         metrics_name = name.removesuffix(".json") + _METRICS
-        reported = json_row(read_json(metrics, metrics_name), 1, f"{metrics_name}, line")
+        reported = json_row(read_json(source.file_at(metrics, metrics_name)), 1, f"{metrics_name}, line")
         if (accuracy := reported.read("accuracy", coerce.number)) is not None:
             yield Claim(
                 run.benchmark,
@@ -87,7 +87,7 @@ def _verdict(reply: str | None, target: str, choices: list[str] | None, *, reaso
 
 READER = Reader(
     BENCHMARK,
-    lambda path: bool(_FILE.fullmatch(path.name)) and path.is_file(),
+    lambda file: bool(_FILE.fullmatch(file.path.name)) and file.path.is_file(),
     read,
     lambda path: path.name.endswith(_METRICS) and "_few_shot_template_" in path.name,
 )

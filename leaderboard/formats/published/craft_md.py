@@ -12,7 +12,7 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.json_io import read_json
-from leaderboard.formats.files.opening import children
+from leaderboard.formats.files.opening import InputFile, children
 from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.tables.table_files import read_rows
 from leaderboard.records import SOURCE, Format, Item, Message, Response, Run, RunKey, Verdict
@@ -53,7 +53,7 @@ def _root(path: Path) -> Path | None:
 def read(source: Source) -> Iterator[Item]:
     path = source.path.absolute()
     root = _root(path) or path
-    cases = dict(_cases(root / CASES, f"{source.name}/{CASES}" if root == path else CASES))
+    cases = dict(_cases(source.file_at(root / CASES, f"{source.name}/{CASES}" if root == path else CASES)))
     runs: dict[RunKey, str] = {}
     formats: list[Format] = [source.options["format"]] if source.options["format"] else ["mcq", "open"]
     for folder in [path] if path.parent == root / "results" else children(root / "results"):
@@ -71,7 +71,7 @@ def read(source: Source) -> Iterator[Item]:
             place = f"{name}/{file.name}"
             if file.stem not in cases:
                 raise LeaderboardError(f"{place}: {CASES} has no such case; add it or remove the file")
-            yield from _responses(file, place, cases[file.stem], keys)
+            yield from _responses(source.file_at(file, place), cases[file.stem], keys)
     if not runs:
         raise LeaderboardError(
             f"{source.name}: it has no results/MODEL/case_N.json; get the whole repository"
@@ -91,21 +91,21 @@ def _case_files(folder: Path) -> list[Path]:
     return sorted(files, key=lambda at: int(at.stem.removeprefix("case_")))
 
 
-def _cases(path: Path, name: str) -> Iterator[tuple[str, _Case]]:
+def _cases(file: InputFile) -> Iterator[tuple[str, _Case]]:
     columns = ("case_id", "category", "case_vignette", "answer", *_CHOICES)
-    for row in read_rows(path, name, lambda column: column in columns):
+    for row in read_rows(file, lambda column: column in columns):
         case_id, category, vignette, answer, *choices = (row.required(column) for column in columns)
         origin = row.name("dataset")
         yield case_id, _Case(category, vignette, choices, answer, {"collection": origin} if origin else {})
 
 
-def _responses(path: Path, name: str, case: _Case, keys: dict[str, list[RunKey]]) -> Iterator[Response]:
-    record = json_row(read_json(path, name), 1, f"{name}, record")
+def _responses(file: InputFile, case: _Case, keys: dict[str, list[RunKey]]) -> Iterator[Response]:
+    record = json_row(read_json(file), 1, f"{file.name}, record")
     # The file has the wording that was asked, with "of the following" taken out.
     asked = [record.name(part) for part in ("case_vignette", "question")]
     question = " ".join(asked).strip() if asked[0] else case.vignette
     trials = [
-        json_row(value, int(match[1]), f"{name}, trial")
+        json_row(value, int(match[1]), f"{file.name}, trial")
         for key, value in record.cells.items()
         if (match := _TRIAL.fullmatch(key))
     ]
@@ -125,7 +125,7 @@ def _responses(path: Path, name: str, case: _Case, keys: dict[str, list[RunKey]]
                 yield Response(
                     key,
                     case.dataset,
-                    path.stem,
+                    file.path.stem,
                     question,
                     choices,
                     gold,
@@ -171,4 +171,4 @@ def _judged_verdict(trial: TableRow, setting: str) -> Verdict:
     return verdict
 
 
-READER = Reader(BENCHMARK, lambda path: path.is_dir() and _root(path) is not None, read)
+READER = Reader(BENCHMARK, lambda file: file.path.is_dir() and _root(file.path) is not None, read)

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.record_columns import table_columns
 from leaderboard.formats.tables.table_files import read_rows
@@ -19,8 +19,8 @@ BENCHMARK = "EVOUNA"
 _SLASH = re.compile(r"/(?![a-z](?:/|$))")
 
 
-def matches(path: Path) -> bool:
-    columns = table_columns(path) or frozenset()
+def matches(file: InputFile) -> bool:
+    columns = table_columns(file) or frozenset()
     return {"question", "golden_answer"} <= columns and any(
         name.startswith("answer_") and name.replace("answer_", "judge_", 1) in columns for name in columns
     )
@@ -29,7 +29,7 @@ def matches(path: Path) -> bool:
 def read(source: Source) -> Iterator[Item]:
     dataset = source.options["dataset"] or stem(source.path)
     ids, improper = QuestionIds(), 0
-    for row in read_rows(source.path, source.name, _is_column):
+    for row in read_rows(source.file, _is_column):
         row.cells = {fold(name): value for name, value in row.cells.items()}
         if row.read("improper", coerce.truth):
             improper += 1

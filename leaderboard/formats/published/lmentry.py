@@ -15,6 +15,7 @@ from typing import Any
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.json_io import read_json
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.records import RULES, SOURCE, Item, Question, Response, Run, RunKey, Verdict
 from leaderboard.text import count
 
@@ -27,8 +28,8 @@ _TASK = re.compile(
 )
 
 
-def matches(path: Path) -> bool:
-    return any(_TASK.match(folder.name) for folder in path.glob("predictions/*/"))
+def matches(file: InputFile) -> bool:
+    return any(_TASK.match(folder.name) for folder in file.path.glob("predictions/*/"))
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -65,7 +66,7 @@ def read(source: Source) -> Iterator[Item]:
 
 def _responses(source: Source, path: Path, questions: dict[str, Question], run: RunKey) -> Iterator[Response]:
     name = f"{source.name}/{path.relative_to(source.path).as_posix()}"
-    entries = read_json(path, name)
+    entries = read_json(source.file_at(path, name))
     if not isinstance(entries, dict):
         raise LeaderboardError(
             f"{name}: not an object of predictions by example id; give the suite's own file"
@@ -111,7 +112,7 @@ def _task_file(source: Source, stem: str, task: str, subset: str) -> tuple[dict[
     path, name = source.path / "data" / f"{stem}.json", f"{source.name}/data/{stem}.json"
     if not path.is_file():
         raise LeaderboardError(f"{name}: no such file; put LMentry's data folder beside predictions")
-    content = read_json(path, name)
+    content = read_json(source.file_at(path, name))
     ids, questions, place = QuestionIds(), {}, name
     try:
         for key, example in content["examples"].items():

@@ -13,6 +13,7 @@ from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.json_io import json_items
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.logs.metadata import as_usage
 from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
@@ -29,10 +30,10 @@ _FILE = re.compile(r"(.+)-test_hard-(.+)\.(?i:json)")
 _HYPHENATED = ("mmlu-pro", "medxpertqa-r", "medxpertqa-u")  # datasets
 
 
-def matches(path: Path) -> bool:
-    if path.is_dir():
-        return any(_output(path).glob("*/*-test_hard-*.json"))
-    return bool(_FILE.fullmatch(path.name))
+def matches(file: InputFile) -> bool:
+    if file.path.is_dir():
+        return any(_output(file.path).glob("*/*-test_hard-*.json"))
+    return bool(_FILE.fullmatch(file.path.name))
 
 
 def _output(folder: Path) -> Path:
@@ -59,7 +60,7 @@ def _read_file(source: Source, path: Path, name: str) -> Iterator[Item]:
     run = source.run_key(model, "mcq", method, benchmark=BENCHMARK)
     ids, known = QuestionIds(), dict[tuple[str, ...], str]()
     trials: Counter[str] = Counter()
-    for number, (place, entry) in enumerate(json_items(path, name), 1):
+    for number, (place, entry) in enumerate(json_items(source.file_at(path, name)), 1):
         row = json_row(entry, number, f"{place}, record")
         choices, labels = row.read("options", question_cells.options)
         if not choices or labels != [option_label(at) for at in range(len(choices))]:

@@ -6,14 +6,13 @@ The publisher's scoring script guesses at random where it reads no answer. Here 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.json_io import first_record, json_items
 from leaderboard.formats.files.names import suffix
-from leaderboard.formats.files.opening import head
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
 from leaderboard.formats.tables import question_cells
@@ -27,19 +26,19 @@ _FIELDS = {"question_id", "question", "options", "answer", "category", "pred"}
 _REPLIES = ("generated_text", "model_outputs")
 
 
-def matches(path: Path) -> bool:
-    if suffix(path) != ".json" or not head(path, 256).lstrip().startswith("["):
+def matches(file: InputFile) -> bool:
+    if suffix(file.path) != ".json" or not file.head.lstrip().startswith("["):
         return False
-    fields = first_record(path).keys()
+    fields = first_record(file).keys()
     if not fields:  # the first entry can be a stray one
-        return bool(_NAME.match(path.name))
+        return bool(_NAME.match(file.path.name))
     return fields >= _FIELDS and not fields.isdisjoint(_REPLIES) and "model" not in fields
 
 
 def read(source: Source) -> Iterator[Item]:
     run, strays = _run(source), []
     trials: Counter[tuple[str, str]] = Counter()
-    for number, (place, entry) in enumerate(json_items(source.path, source.name), 1):
+    for number, (place, entry) in enumerate(json_items(source.file), 1):
         if not isinstance(entry, dict):
             strays.append(number)
             continue

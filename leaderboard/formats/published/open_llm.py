@@ -15,6 +15,7 @@ from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.names import stem
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables import question_cells
 from leaderboard.formats.tables.columns import Vocabulary
@@ -37,8 +38,8 @@ _FORMATS: list[Format] = ["open", "mcq"]
 _FAILED_CALL = "cannot be answered"
 
 
-def matches(path: Path) -> bool:
-    return not (table_columns(path) or frozenset()).isdisjoint(("os_answer", "os_eval"))
+def matches(file: InputFile) -> bool:
+    return not (table_columns(file) or frozenset()).isdisjoint(("os_answer", "os_eval"))
 
 
 def read(source: Source) -> Iterator[Item]:

@@ -1,16 +1,20 @@
 """Which of a table's columns is which of ours."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import takewhile
 from string import ascii_lowercase
+from typing import Any, TypeVar
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.nested import with_columns
 from leaderboard.text import preview
+
+T = TypeVar("T")
 
 NO_COLUMN = "-"  # mapped to this, a column of ours is filled by none of theirs
 
@@ -42,6 +46,16 @@ class Layout:
     ignored: list[str] = field(default_factory=list)
     _used: bool = False
 
+    def optional(self, row: TableRow, ours: str, convert: Callable[[Any], T]) -> T:
+        """Read a column that a table can do without, so that a refusal says how to ignore it."""
+        column = self.columns.get(ours)
+        try:
+            return convert(None if column is None else row.cells.get(column))
+        except CellError as error:
+            raise row.refuse(
+                column, f"{error}, or pass {option('columns')} {ours}=- to ignore the column"
+            ) from None
+
     def first_use(self) -> bool:
         first, self._used = not self._used, True
         return first
@@ -65,6 +79,10 @@ class Vocabulary:
                     f"{option('columns')} {ours}=...: write ours=theirs; {ours!r} is not ours: {cure}"
                 )
         return Vocabulary(self._synonyms, mapped)
+
+    def also(self, ours: str, theirs: str) -> "Vocabulary":
+        """The same with one more synonym, which counts only where the others are absent."""
+        return Vocabulary({**self._synonyms, ours: f"{self._synonyms[ours]} | {theirs}"}, self.mapped)
 
     def knows(self, name: str) -> bool:
         return fold(name) in self._names

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import CellError
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import Vocabulary
 from leaderboard.formats.tables.record_columns import RECORDS, table_columns
@@ -57,9 +57,9 @@ def shipped_facts() -> list[Claim | Alias]:
     return [*_read_claims(figures), *_read_aliases(aliases)]
 
 
-def _columns(path: Path, vocabulary: Vocabulary) -> set[str]:
+def _columns(file: InputFile, vocabulary: Vocabulary) -> set[str]:
     """The table's columns in our terms, unless its rows are about single questions."""
-    columns = table_columns(path) or frozenset()
+    columns = table_columns(file) or frozenset()
     per_question = RECORDS.ours(columns) & {"question", "question_id", "prompt", "response"}
     return set() if per_question else vocabulary.ours(columns)
 
@@ -182,23 +182,23 @@ def _parameters(value: Any) -> float | None:
     return amount
 
 
-def _has_claims(path: Path) -> bool:
-    columns = _columns(path, _CLAIMS)
+def _has_claims(file: InputFile) -> bool:
+    columns = _columns(file, _CLAIMS)
     # A table of only models and scores is probably a summary of the results beside it, so it is not read.
     return columns >= {"model", "value"} and not columns.isdisjoint(("benchmark", "source", "url"))
 
 
-def _has_details(path: Path) -> bool:
-    columns = _columns(path, _DETAILS)
+def _has_details(file: InputFile) -> bool:
+    columns = _columns(file, _DETAILS)
     return (
         "model" in columns
         and len(columns) > 1
-        and "correct" not in RECORDS.ours(table_columns(path) or set())
+        and "correct" not in RECORDS.ours(table_columns(file) or set())
     )
 
 
 READERS = [
     Reader("reported figures", _has_claims, _read_claims),
-    Reader("aliases", lambda path: _columns(path, _ALIASES) == {"alias", "model"}, _read_aliases),
+    Reader("aliases", lambda file: _columns(file, _ALIASES) == {"alias", "model"}, _read_aliases),
     Reader("model details", _has_details, partial(_read, _DETAILS, _details, lambda fact: fact.model)),
 ]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from operator import attrgetter
 
 from leaderboard.formats.files.rows import TableRow
@@ -13,13 +14,18 @@ response_key = attrgetter("run", "dataset", "question_id", "variant", "trial", "
 
 
 def joined_responses(reading: Reading) -> Iterator[tuple[TableRow, Response]]:
-    """Rows that differ in more than the verdict, or name a grader twice, stay apart."""
-    if not _has_several_graders(Reading(reading.source)):
-        yield from reading.responses()
+    """The responses, where a row for each grader of one response becomes that response with several verdicts.
+
+    Rows that differ in more than the verdict, or name a grader twice, stay apart.
+    """
+    responses = reading.responses()
+    responses = chain(list(islice(responses, 1)), responses)
+    if not (reading.names_graders and _has_several_graders(Reading(reading.source))):
+        yield from responses
         return
     due = Counter(hash(response_key(response)) for _, response in Reading(reading.source).responses())
     waiting: dict[int, list[tuple[TableRow, Response]]] = {}
-    for row, response in reading.responses():
+    for row, response in responses:
         key = hash(response_key(response))
         held = waiting.setdefault(key, [])
         if held and _is_further_verdict(held[0][1], response):

@@ -94,7 +94,7 @@ def _read(source: Source) -> Questions:
         raise LeaderboardError(f"{name}: no such file; give {option('questions')} a table of questions")
     questions: defaultdict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
     layouts, ignored = _Layouts(_ASKED, mapped), dict[str, None]()
-    rows = read_rows(path, name, Vocabulary(_ASKED).knows, lambda text: source.note(text, name))
+    rows = read_rows(source.file_at(path, name), Vocabulary(_ASKED).knows)
     for row in with_paths(rows, mapped.values()):
         if isinstance(body := row.cells.get("body"), dict) and "custom_id" in row.cells:  # a batch's requests
             row.cells = {

@@ -3,7 +3,6 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.files.opening import head
+from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.tables.columns import NO_COLUMN, RECORD_KEY, RECORD_VALUE
@@ -108,29 +107,29 @@ def run_items(
     yield from reading.sample_places
 
 
-def matches(path: Path) -> bool:
-    columns = table_columns(path)
+def matches(file: InputFile) -> bool:
+    columns = table_columns(file)
     if columns is None:  # a damaged file of results is to be reported, not passed over
-        return sum(word in head(path).lower() for word in ("model", "question", "correct", "response")) > 1
+        return sum(word in file.head.lower() for word in ("model", "question", "correct", "response")) > 1
     found = RECORDS.ours(columns - {RECORD_VALUE})  # any file of settings has that shape
     if "messages" in columns and found >= {"model", "gold"}:  # a chat can hold its reply
         return True
     return bool(found & {"correct", "response", "extracted", "verdicts"} and found & {"model", *IDENTITY})
 
 
-def is_meant(path: Path, options: ReadOptions) -> bool:
+def is_meant(file: InputFile, options: ReadOptions) -> bool:
     """Whether the options make results of a table in a folder, though its own columns do not."""
     theirs = {
         name for name in (*options["columns"].values(), options["metric"]) if name and name != NO_COLUMN
     }
     names = {fold(name): fold(steps_of(name)[0]) for name in theirs}
-    row = first_row(path, lambda name: fold(name) in (*names, *names.values()) or RECORDS.knows(name))
+    row = first_row(file, lambda name: fold(name) in (*names, *names.values()) or RECORDS.knows(name))
     columns = set(map(fold, row or ()))
     has = [name in columns or root in columns for name, root in names.items()]
     if row and RECORD_VALUE in row and not any(has):  # ids have digits, and the names of settings seldom do
         is_reply = isinstance(row[RECORD_VALUE], str | list)
         return bool(options["questions"]) and is_reply and any(map(str.isdigit, row[RECORD_KEY]))
-    if options["wide"] or options["questions"]:
+    if options["wide"] or options["questions"] or (options["scale"] and "rating" in columns):
         return any(has) or not RECORDS.ours(columns).isdisjoint(IDENTITY)
     return bool(has) and all(has)
 

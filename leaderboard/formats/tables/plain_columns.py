@@ -26,7 +26,7 @@ from leaderboard.formats.tables.plain_rows import PLACE, Reading
 from leaderboard.formats.tables.question_cells import position, row_options
 from leaderboard.formats.tables.sample_lists import is_plural
 from leaderboard.formats.tables.table_files import table_kind
-from leaderboard.formats.tables.verdict_cells import USAGE
+from leaderboard.formats.tables.usage_cells import NUMERIC, TWO_READINGS, USAGE
 from leaderboard.records import Item, Response, RunKey, Verdict
 from leaderboard.text import text_id
 from leaderboard.text.options import as_label
@@ -35,9 +35,7 @@ T = TypeVar("T")
 Answers = tuple[tuple[str, ...], tuple[str, ...]]
 
 _DETAILS = ("variant", "trial", "attempt", "ranked", "tags", "examples")
-_USAGE = {
-    ours: USAGE[ours] for ours in USAGE if ours not in ("finish_reason", "error")
-}  # these bear on verdicts
+_USAGE = {ours: USAGE[ours] for ours in NUMERIC if ours in USAGE}  # the others bear on verdicts
 _OUTCOME = ("correct", "status", "grader")
 _TEXTS = ("question", "prompt", "response", "extracted", "reason")
 _SUPPORTED = {
@@ -57,8 +55,10 @@ _NO_RUN, _NO_MCQ_RUN = RunKey("", "", "open"), RunKey("", "", "mcq")
 
 
 def read(source: Source) -> Iterator[Item | ResponseColumns]:
-    kind, options, reading = table_kind(source.path), source.options, Reading(source)
+    kind, options, reading = table_kind(source.file), source.options, Reading(source)
     if kind not in ("parquet", "delimited") or options["questions"] or options["repeats"] or options["wide"]:
+        raise UnusualError
+    if options["encoding"]:  # Arrow reads UTF-8
         raise UnusualError
     try:
         first, layout = next(reading.rows(), (None, Layout()))
@@ -112,6 +112,8 @@ class _Table:
         texts = {ours: self._text(ours) for ours in _TEXTS}
         if not self._first.typed and texts["question"].index(layout.columns.get("question", "")).as_py() >= 0:
             raise UnusualError  # a header that is repeated
+        if not self._first.typed and self._has_two_readings() and reading.decimal_mark.mark == ",":
+            raise UnusualError
         questions = self._shared.setdefault("questions", Distinct()).coded(
             [texts["question"]], lambda text: text
         )
@@ -159,6 +161,13 @@ class _Table:
 
     def _named(self, *ours: str) -> list[str]:
         return [self._layout.columns[each] for each in ours if each in self._layout.columns]
+
+    def _has_two_readings(self) -> bool:
+        found = (
+            pc.match_substring_regex(self._batch[name], TWO_READINGS.pattern)
+            for name in self._named(*NUMERIC)
+        )
+        return any(pc.any(cells).as_py() for cells in found)
 
     def _text(self, ours: str) -> Any:
         if not (names := self._named(ours)):

@@ -16,7 +16,6 @@ from leaderboard.formats.tables.columns import RECORD_VALUE, Layout, listing
 from leaderboard.formats.tables.content_parts import parts_as_text
 from leaderboard.formats.tables.gold_doubts import GoldDoubts
 from leaderboard.formats.tables.joining import joined
-from leaderboard.formats.tables.misfits import fitted
 from leaderboard.formats.tables.nested import with_columns, with_paths
 from leaderboard.formats.tables.openai_batch import batch_rows, is_batch
 from leaderboard.formats.tables.question_cells import (
@@ -27,10 +26,11 @@ from leaderboard.formats.tables.question_cells import (
     row_options,
     row_tags,
 )
-from leaderboard.formats.tables.record_columns import RECORDS, table_columns
+from leaderboard.formats.tables.record_columns import RATED_RECORDS, RECORDS, table_columns
 from leaderboard.formats.tables.sample_lists import has_samples, trial_rows
-from leaderboard.formats.tables.table_files import read_rows
-from leaderboard.formats.tables.verdict_cells import Outcomes, row_usage
+from leaderboard.formats.tables.table_files import laid_out, read_rows
+from leaderboard.formats.tables.usage_cells import DecimalMark, row_usage
+from leaderboard.formats.tables.verdict_cells import Outcomes
 from leaderboard.formats.tables.wide import lengthened
 from leaderboard.records import (
     UNSPECIFIED,
@@ -77,12 +77,16 @@ class Reading:
     def __init__(self, source: Source) -> None:
         self.source, self.options, self.note = source, source.options, source.note
         metric = {"correct": self.options["metric"]} if self.options["metric"] else {}
-        self.vocabulary = RECORDS.with_map(metric | dict(self.options["columns"]))
+        self.vocabulary = (RATED_RECORDS if self.options["scale"] else RECORDS).with_map(
+            metric | dict(self.options["columns"])
+        )
         self.golds, self.outcomes, self.ids = (
             Golds(self.rows, self.note),
             Outcomes(source, lambda: Reading(source).rows()),
             QuestionIds(),
         )
+        self.decimal_mark = DecimalMark(self.raw_rows, self.vocabulary, self.note)
+        self.names_graders = False  # known once the first row has been read
         self.doubts = GoldDoubts(source)
         self.places: dict[tuple[Any, ...], tuple[RunKey, str]] = {}
         self.runs: dict[RunKey, Run] = {}
@@ -93,8 +97,8 @@ class Reading:
     def raw_rows(self) -> Iterator[TableRow]:
         """The file's rows, with what the options draw into them, before any column has a meaning."""
         source = self.source
-        own = partial(read_rows, source.path, source.name, self.vocabulary.knows, self.note)
-        batch = is_batch(table_columns(source.path) or ()) and "response" not in self.options["columns"]
+        own = partial(read_rows, source.file, self.vocabulary.knows)
+        batch = is_batch(table_columns(source.file) or ()) and "response" not in self.options["columns"]
         rows = with_paths(
             batch_rows(own, self.options["model"]) if batch else own(), self.vocabulary.mapped.values()
         )
@@ -102,13 +106,16 @@ class Reading:
         return lengthened(rows, self.vocabulary, source) if self.options["wide"] else rows
 
     def rows(self) -> Iterator[tuple[TableRow, Layout]]:
-        for number, (row, layout, new) in enumerate(fitted(self.raw_rows(), self.vocabulary, self.note)):
+        for number, (row, layout, new) in enumerate(laid_out(self.raw_rows(), self.vocabulary)):
             if not number:
                 self._check_columns(row, layout)
+                self.names_graders = grader_column(layout) is not None
             if new:
                 self._describe(layout)
             if not row.typed and "primary_grader" in layout.columns:
                 row.cells, row.typed = {name: unguard(cell) for name, cell in row.cells.items()}, True
+            elif not row.typed:
+                self.decimal_mark.settle(row, layout)
             parts_as_text(row, layout)
             if has_samples(row, layout):
                 yield from trial_rows(row, layout, self.source)
@@ -192,7 +199,7 @@ class Reading:
         )
         if (place := self.places.get(named)) is None:
             place = self.places[named] = self.place(row, layout, bool(offered[0]) or _counts_options(layout))
-        response = Response(*place, "", prompt=row.read(columns.get("prompt"), coerce.prompt))
+        response = Response(*place, "", prompt=layout.optional(row, "prompt", coerce.prompt))
         response.response, response.steps = (
             row.text(columns.get("response")),
             cast(Any, row.read(columns.get("steps"), coerce.objects)),

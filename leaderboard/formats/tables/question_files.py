@@ -11,7 +11,7 @@ from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds
 from leaderboard.formats.files.archives import Unpacker, is_archive
 from leaderboard.formats.files.names import stem
-from leaderboard.formats.files.opening import Noter, children, ignore
+from leaderboard.formats.files.opening import InputFile, Noter, children, ignore
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Layout, Vocabulary, listing
 from leaderboard.formats.tables.nested import with_columns, with_paths
@@ -63,13 +63,14 @@ def read_questions(
     name, path = os.fspath(path), Path(path).expanduser()
     if not path.exists():
         raise LeaderboardError(f"{name}: no such file or folder; check the path")
-    reading = _Reading(QUESTIONS.with_map(columns or {}), dataset, note, unique)
-    if path.is_file() and is_archive(path):
+    reader = _QuestionReader(QUESTIONS.with_map(columns or {}), dataset, note, unique)
+    given = reader.input_file(path, name)
+    if path.is_file() and is_archive(given):
         with scratch_folder() as scratch:
-            Unpacker(path.stat().st_size).unpack(path, name, scratch)
-            questions = list(reading.folder(scratch, name))
+            Unpacker(path.stat().st_size).unpack(given, scratch)
+            questions = list(reader.folder(scratch, name))
     else:
-        questions = list(reading.folder(path, name) if path.is_dir() else reading.file(path, name))
+        questions = list(reader.folder(path, name) if path.is_dir() else reader.file(given))
     if not questions:
         raise LeaderboardError(f"{name}: it holds no questions; give a table with a 'question' column")
     return questions
@@ -79,34 +80,35 @@ class _NoQuestionsError(LeaderboardError):
     pass
 
 
-class _Reading:
+class _QuestionReader:
     def __init__(self, vocabulary: Vocabulary, dataset: str | None, note: Noter, unique: bool) -> None:
         self._vocabulary, self._dataset, self._note, self._unique = vocabulary, dataset, note, unique
         self._ids = QuestionIds()
         self._places: dict[tuple[str, str, str], list[str]] = {}
 
+    def input_file(self, path: Path, name: str) -> InputFile:
+        return InputFile(path, name, lambda text: self._note(f"{name}: {text}"))
+
     def folder(self, path: Path, name: str) -> Iterator[Question]:
         for child in children(path):
+            file = self.input_file(child, f"{name}/{child.name}")
             if child.is_dir() and not child.is_symlink():
-                yield from self.folder(child, f"{name}/{child.name}")
-            elif child.suffix and table_kind(child):
+                yield from self.folder(child, file.name)
+            elif child.suffix and table_kind(file):
                 try:
-                    yield from self.file(child, f"{name}/{child.name}")
+                    yield from self.file(file)
                 except _NoQuestionsError:
-                    self._note(f"{name}/{child.name}: skipped, as it has no column of questions")
+                    file.note("skipped, as it has no column of questions")
 
-    def file(self, path: Path, name: str) -> Iterator[Question]:
-        def note(text: str) -> None:
-            self._note(f"{name}: {text}")
-
-        golds = Golds(lambda: self._rows(path, name, ignore), note)
+    def file(self, file: InputFile) -> Iterator[Question]:
+        golds = Golds(lambda: self._rows(InputFile(file.path, file.name)), file.note)
         # MMLU names its files `anatomy_test.csv`, `anatomy_dev.csv`, ...
-        default = self._dataset or re.sub(r"(?<=.)_test$", "", stem(path))
-        for row, layout in self._rows(path, name, note):
+        default = self._dataset or re.sub(r"(?<=.)_test$", "", stem(file.path))
+        for row, layout in self._rows(file):
             yield self._question(row, layout, golds, default)
 
-    def _rows(self, path: Path, name: str, note: Noter) -> Iterator[tuple[TableRow, Layout]]:
-        rows = map(_flattened, read_rows(path, name, self._vocabulary.knows, note, headless=_mmlu_columns))
+    def _rows(self, file: InputFile) -> Iterator[tuple[TableRow, Layout]]:
+        rows = map(_flattened, read_rows(file, self._vocabulary.knows, headless=_mmlu_columns))
         for number, (row, layout, new) in enumerate(
             laid_out(with_paths(rows, self._vocabulary.mapped.values()), self._vocabulary)
         ):
@@ -115,7 +117,7 @@ class _Reading:
                 cause = with_columns(f"no column holds the question ({cure})", row)
                 raise (LeaderboardError if number else _NoQuestionsError)(f"{row.place}: {cause}")
             if new and layout.ignored:
-                note(f"ignored {listing(layout.ignored)}")
+                file.note(f"ignored {listing(layout.ignored)}")
             yield row, layout
 
     def _question(self, row: TableRow, layout: Layout, golds: Golds, default: str) -> Question:

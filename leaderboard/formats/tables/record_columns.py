@@ -1,8 +1,6 @@
 """The columns of plain records, and a quick look at any table's columns."""
 
-from pathlib import Path
-
-from leaderboard.formats.files.opening import per_version
+from leaderboard.formats.files.opening import InputFile, looked_once
 from leaderboard.formats.files.rows import fold
 from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Vocabulary
 from leaderboard.formats.tables.table_files import first_row, table_kind
@@ -60,6 +58,7 @@ RECORDS = Vocabulary(
         "additions": "",
     }
 )
+RATED_RECORDS = RECORDS.also("correct", "rating")  # where the user has given a scale
 _OF_OTHER_TABLES = {
     "os_answer",
     "os_eval",
@@ -79,10 +78,10 @@ _OF_OTHER_TABLES = {
 }
 
 
-@per_version
-def table_columns(path: Path) -> frozenset[str] | None:
+@looked_once
+def table_columns(file: InputFile) -> frozenset[str] | None:
     """The folded names of a table's columns; None if it is unreadable. Never raises."""
-    if not table_kind(path):
+    if not table_kind(file):
         return frozenset()
-    row = first_row(path, lambda name: RECORDS.knows(name) or fold(name) in _OF_OTHER_TABLES)
+    row = first_row(file, lambda name: RECORDS.knows(name) or fold(name) in _OF_OTHER_TABLES)
     return None if row is None else frozenset(map(fold, row))

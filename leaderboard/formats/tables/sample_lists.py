@@ -9,7 +9,7 @@ from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout
-from leaderboard.formats.tables.verdict_cells import USAGE, plain_usage
+from leaderboard.formats.tables.usage_cells import USAGE, plain_usage
 
 _OUTCOMES = ("response", "extracted", "correct")
 _BESIDE = ("status", "reason", "usage", "milliseconds", *USAGE)
@@ -33,18 +33,6 @@ def has_samples(row: TableRow, layout: Layout) -> bool:
                 row.cells[column] = None
             found = found or type(row.cells[column]) is list
     return found
-
-
-def sample_counts(row: TableRow, layout: Layout) -> dict[str, int]:
-    """How many samples each column of responses or verdicts holds, unless it is empty."""
-    cells = {
-        layout.columns[ours]: row.cells[layout.columns[ours]] for ours in _OUTCOMES if ours in layout.columns
-    }
-    return {
-        name: len(cell) if type(cell) is list else 1
-        for name, cell in cells.items()
-        if not coerce.is_blank(cell)
-    }
 
 
 def trial_rows(row: TableRow, layout: Layout, source: Source) -> Iterator[tuple[TableRow, Layout]]:

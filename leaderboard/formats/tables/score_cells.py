@@ -1,5 +1,6 @@
 """A table's column of verdicts or scores: true and false, shares from 0 to 1, or values on the user's scale."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -11,6 +12,8 @@ from leaderboard.formats.base import Source
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.metric_scales import facing, lower_is_better, scale_cure
 from leaderboard.scales import FAILED, SHARE, Scale
+
+_OUT_OF = re.compile(r"\s*(\d{1,9}(?:[.,]\d+)?) ?/ ?(\d{1,9})\s*")
 
 
 class Mark(NamedTuple):
@@ -47,6 +50,11 @@ class ScoreColumn:
 
     def mark(self, cell: Any) -> Mark:
         if (value := self._value(cell)) is None:
+            if isinstance(cell, str) and (found := _OUT_OF.fullmatch(cell)):
+                raise CellError(
+                    f"{coerce.shown(cell)} is out of {found[2]}; if all are, pass {option('scale')} "
+                    f"0:{found[2]} or 1:{found[2]}, whichever starts at the worst that is possible"
+                )
             truth = self._truth(cell)
             return Mark() if truth is None else Mark(float(truth), graded=float(truth))
         if self._is_failure(value):
@@ -80,6 +88,8 @@ class ScoreColumn:
     def _value(self, cell: Any) -> float | None:
         if cell is None or isinstance(cell, bool):
             return None
+        if self._given and isinstance(cell, str) and (found := _OUT_OF.fullmatch(cell)):
+            return float(found[1].replace(",", ".")) if int(found[2]) == max(self.scale) else None
         is_percent = isinstance(cell, str) and cell.strip().endswith("%")
         try:
             value = coerce.number(cell.strip()[:-1] if is_percent else cell)

@@ -20,7 +20,7 @@ from leaderboard.formats.files.json_io import (
     read_json,
 )
 from leaderboard.formats.files.names import suffix
-from leaderboard.formats.files.opening import Noter, head, head_bytes, ignore, open_bytes, open_seekable
+from leaderboard.formats.files.opening import InputFile, Noter, ignore, open_seekable
 from leaderboard.formats.files.rows import Headless, Known, TableRow, fold, grid_rows, json_row, known_names
 from leaderboard.formats.files.workbooks import workbook_rows
 from leaderboard.formats.tables.columns import RECORD_KEY, RECORD_VALUE, Layout, Vocabulary, listing
@@ -50,17 +50,17 @@ _LISTS = (
 _MOST_LAYOUTS = 1000
 
 
-def table_kind(path: Path) -> Kind | None:
-    """By the contents where they tell, else by the name."""
+def table_kind(file: InputFile) -> Kind | None:
+    """The kind of table that a file is: by its contents where they tell, else by its name."""
+    path = file.path
     named = _KINDS.get(suffix(path))
     if not path.is_file() or not (named or suffix(path) in ("", ".txt", ".dat", ".xls")):
         return None
-    start = head_bytes(path, 8)
-    if start.startswith(b"PAR1"):
+    if file.start.startswith(b"PAR1"):
         return "parquet"
-    if start.startswith(b"PK\x03\x04"):
+    if file.start.startswith(b"PK\x03\x04"):
         return "xlsx"
-    text = head(path, 4096).lstrip()
+    text = file.head[:4096].lstrip()
     if text.startswith("{") or (text.startswith("[") and text[1:].lstrip().startswith("{")):
         return "json"
     separated = "\0" not in text and any(mark in text for mark in ",;\t")
@@ -68,26 +68,26 @@ def table_kind(path: Path) -> Kind | None:
 
 
 def read_rows(
-    path: Path,
-    name: str,
+    file: InputFile,
     known: Known = lambda column: False,
-    note: Noter = ignore,
     *,
     headless: Headless | None = None,
     sniffing: bool = False,
 ) -> Iterator[TableRow]:
     """Stream the rows. `known` helps to find the separator, the sheet, and the header below a title."""
-    with open_bytes(path, name):
-        kind = table_kind(path)
+    kind, path, name = table_kind(file), file.path, file.name
+    note = ignore if sniffing else file.note
+    if file.fault:
+        raise file.fault
     if kind == "delimited":
-        yield from grid_rows(delimited_grid(path, name, known, note, sniffing), name, known, note, headless)
+        yield from grid_rows(delimited_grid(file, known, sniffing), name, known, note, headless)
     elif kind == "json":
-        yield from _json_rows(path, name, known, note, sniffing)
+        yield from _json_rows(file, known, note, sniffing)
     elif kind == "parquet":
         yield from _parquet_rows(path, name, sniffing)
     elif kind == "xlsx":
-        with open_seekable(path, name) as file:
-            yield from workbook_rows(file, name, known, note, headless)
+        with open_seekable(path, name) as contents:
+            yield from workbook_rows(contents, name, known, note, headless)
     else:
         raise LeaderboardError(f"{name}: not a table; save it as CSV, TSV, JSON, JSON Lines, Parquet or xlsx")
 
@@ -119,7 +119,7 @@ def laid_out(rows: Iterable[TableRow], vocabulary: Vocabulary) -> Iterator[tuple
 def named_rows(source: Source, vocabulary: Vocabulary) -> Iterator[TableRow]:
     """Rows under the vocabulary's names. Other columns are dropped, with a note."""
     vocabulary = vocabulary.with_map(source.options["columns"])
-    rows = read_rows(source.path, source.name, vocabulary.knows, source.note)
+    rows = read_rows(source.file, vocabulary.knows)
     for row, layout, new in laid_out(with_paths(rows, source.options["columns"].values()), vocabulary):
         if new and layout.ignored:
             source.note(f"ignored {listing(layout.ignored)}")
@@ -130,35 +130,35 @@ def named_rows(source: Source, vocabulary: Vocabulary) -> Iterator[TableRow]:
         yield row
 
 
-def first_row(path: Path, known: Known = lambda column: False) -> dict[str, Any] | None:
+def first_row(file: InputFile, known: Known = lambda column: False) -> dict[str, Any] | None:
     """The first row's cells, for telling formats apart: empty with no rows, None if it is unreadable."""
     try:
-        with closing(read_rows(path, path.name, known, sniffing=True)) as rows:  # type: ignore[type-var]
+        with closing(read_rows(file, known, sniffing=True)) as rows:  # type: ignore[type-var]
             return next((row.cells for row in rows), {})
     except LeaderboardError:
         return None
 
 
-def _json_rows(path: Path, name: str, known: Known, note: Noter, sniffing: bool) -> Iterator[TableRow]:
+def _json_rows(file: InputFile, known: Known, note: Noter, sniffing: bool) -> Iterator[TableRow]:
     """A list of records, an object that holds one, or records one after another."""
-    first = first_record(path)
-    if _is_by_column(first, known) and head(path).lstrip().startswith("{"):
-        columns = read_json(path, name)
+    first, name = first_record(file), file.name
+    if _is_by_column(first, known) and file.head.lstrip().startswith("{"):
+        columns = read_json(file)
         for number, index in enumerate(next(iter(columns.values())), 1):
             yield json_row({key: cells[index] for key, cells in columns.items()}, number, f"{name}, record")
         return
     holder = next((key for key, value in first.items() if _holds_records(key, value)), None)
     may_be_ids = holder is None and not known_names(list(first), known)
-    if may_be_ids and _are_answers(path, first):
-        yield from _answer_rows(path, name, note, sniffing)
+    if may_be_ids and _are_answers(file, first):
+        yield from _answer_rows(file, sniffing)
         return
     keyed = may_be_ids and _is_keyed(first)
-    if holder is None and not keyed and not sniffing and _is_one_a_line(path):
+    if holder is None and not keyed and not sniffing and _is_one_a_line(file):
         prefix = f"{name}, line"
-        for number, value in json_lines(path, name, note):
+        for number, value in json_lines(file):
             yield json_row(value, number, prefix)
         return
-    with open_json(path, name, note, sniffing=sniffing) as stream:
+    with open_json(file, sniffing=sniffing) as stream:
         while token := stream.peek():
             if token == "[" or keyed:
                 yield from _list_rows(stream, name, {})
@@ -191,12 +191,12 @@ def _is_keyed(value: object) -> bool:
     return alike and (bool(others) or any(map(str.isdigit, next(iter(value)))))
 
 
-def _are_answers(path: Path, first: dict[str, Any]) -> bool:
+def _are_answers(file: InputFile, first: dict[str, Any]) -> bool:
     """`{"q1": "Paris", "q2": "Rome"}` is no record: its keys do not come again, as those of records would."""
     if not first or any(isinstance(value, dict) for value in first.values()):
         return False
     try:
-        with open_json(path, path.name, sniffing=True) as stream:
+        with open_json(file, sniffing=True) as stream:
             if stream.peek() != "{":
                 return False
             stream.skip()
@@ -205,12 +205,12 @@ def _are_answers(path: Path, first: dict[str, Any]) -> bool:
         return False
 
 
-def _answer_rows(path: Path, name: str, note: Noter, sniffing: bool) -> Iterator[TableRow]:
-    with open_json(path, name, note, sniffing=sniffing) as stream:
+def _answer_rows(file: InputFile, sniffing: bool) -> Iterator[TableRow]:
+    with open_json(file, sniffing=sniffing) as stream:
         while stream.peek():
             for key in stream.members():
                 line = stream.line
-                yield json_row({RECORD_KEY: key, RECORD_VALUE: stream.value()}, line, f"{name}, line")
+                yield json_row({RECORD_KEY: key, RECORD_VALUE: stream.value()}, line, f"{file.name}, line")
 
 
 def _holds_records(key: str, value: object) -> bool:
@@ -218,8 +218,8 @@ def _holds_records(key: str, value: object) -> bool:
     return fold(key) in _LISTS and (is_list or _is_keyed(value))
 
 
-def _is_one_a_line(path: Path) -> bool:
-    line, ended, _ = head(path).lstrip().partition("\n")
+def _is_one_a_line(file: InputFile) -> bool:
+    line, ended, _ = file.head.lstrip().partition("\n")
     return bool(ended) and line.startswith("{") and isinstance(coerce.structure(line), dict)
 
 

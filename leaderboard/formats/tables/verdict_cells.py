@@ -1,10 +1,10 @@
-"""What a plain record says became of its response: its usage and its verdicts."""
+"""What a plain record says became of its response: its verdicts and scores."""
 
 import dataclasses
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 from leaderboard.errors import option
 from leaderboard.formats import coerce
@@ -17,8 +17,7 @@ from leaderboard.formats.tables import export_cells
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.question_cells import position
 from leaderboard.formats.tables.score_cells import Mark, ScoreColumn
-from leaderboard.formats.token_counts import KEYS, token_counts
-from leaderboard.records import RULES, SOURCE, Response, RunKey, Status, Usage, Verdict, latest_verdicts
+from leaderboard.records import RULES, SOURCE, Response, RunKey, Status, Verdict, latest_verdicts
 from leaderboard.text.options import as_label, option_label
 
 _STATUSES: dict[str, Status | None] = {
@@ -35,51 +34,7 @@ def _status(value: Any) -> Status | None:
         return _STATUSES.get(word)
     if word.isascii() and word.isdigit() and word[0] in "45" and len(word) == 3:
         return "error"
-    raise CellError(
-        f"{coerce.shown(value)} is not a status; write one of {', '.join(get_args(Status))}, "
-        f"or pass {option('columns')} status=- to ignore the column"
-    )
-
-
-def _failure(value: Any) -> str | None:
-    written = str(value) if isinstance(value, dict | list) and value else coerce.name(value or None)
-    return None if written.lower() in (*coerce.GAPS, "false", "0", "no") else written
-
-
-def _finish(value: Any) -> str | None:
-    reason = coerce.name(value)
-    return "length" if reason.lower() in ("length", "max_tokens", "max_output_tokens") else reason or None
-
-
-USAGE = {
-    "input_tokens": coerce.whole,
-    "output_tokens": coerce.whole,
-    "cached_tokens": coerce.whole,
-    "reasoning_tokens": coerce.whole,
-    "cost": coerce.dollars,
-    "seconds": coerce.number,
-    "finish_reason": _finish,
-    "error": _failure,
-}
-
-
-def plain_usage(usage: dict[str, Any]) -> dict[str, Any]:
-    """A server's usage object, with its token counts under our names."""
-    return token_counts(usage) | {key: value for key, value in usage.items() if key not in KEYS}
-
-
-def row_usage(row: TableRow, layout: Layout, response: str | None) -> Usage | None:
-    usage = row.read(layout.columns.get("usage"), coerce.mapping)
-    if usage:
-        usage = plain_usage(usage)
-    if (waited := row.read(layout.columns.get("milliseconds"), coerce.number)) is not None:
-        usage = (usage or {}) | {"seconds": waited / 1000}
-    for ours, convert in USAGE.items():
-        # Beside a reply, a column named "error" describes a mistake, not a failed call.
-        if ours in layout.columns and not (ours == "error" and response):
-            value = row.read(layout.columns[ours], convert)
-            usage = usage if value is None else (usage or {}) | {ours: value}
-    return cast(Usage | None, usage)
+    raise CellError(f"{coerce.shown(value)} is not a status; write one of {', '.join(get_args(Status))}")
 
 
 def _run_cells(row: TableRow, layout: Layout) -> tuple[str, ...]:
@@ -104,10 +59,10 @@ class Outcomes:
         stated = "correct" in columns
         scores = self.column(columns["correct"]) if stated else None
         score, failed, graded = row.read(columns["correct"], scores.mark) if scores else Mark()
-        status = row.read(columns["status"], _status) if "status" in columns else None
+        status = layout.optional(row, "status", _status) if "status" in columns else None
         status = "error" if failed else status
         extracted = self._extracted(row, layout, response, first)
-        reason = row.text(columns["reason"]) or None if "reason" in columns else None
+        reason = layout.optional(row, "reason", coerce.text) or None if "reason" in columns else None
         usage = response.usage or {}
         failure = usage.get("error")
         if failure and not score and status in (None, "scored"):
