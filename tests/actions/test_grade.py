@@ -8,6 +8,7 @@ import threading
 from collections import Counter
 
 import pytest
+from made import built_once
 from scripted_server import ScriptedServer, completion, failure
 
 import leaderboard
@@ -18,6 +19,7 @@ from leaderboard.store import reads
 RIGHT, WRONG = "The same city.\nGRADE: Correct", "Another city.\nGRADE: Incorrect"
 
 
+@built_once
 def store(db, replies, model="m", dataset="capitals", source=None):
     run = RunKey("geo", model, "open", "zero-shot")
     responses = [

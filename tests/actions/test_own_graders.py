@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from made import built_once
 
 import leaderboard
 from leaderboard import LeaderboardError
@@ -10,8 +11,8 @@ from leaderboard import LeaderboardError
 REPLIES = ["Oslo", "oslo", "It is Oslo.", "<think>Bergen?</think> Oslo\n"]
 
 
-@pytest.fixture
-def stored(db, tmp_path):
+@built_once
+def import_replies(db):
     rows = [
         {
             "model": "m",
@@ -22,8 +23,13 @@ def stored(db, tmp_path):
         }
         for number, reply in enumerate(REPLIES)
     ]
-    (tmp_path / "r.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    leaderboard.import_results(tmp_path / "r.jsonl")
+    (path := db.path.with_name("r.jsonl")).write_text("\n".join(map(json.dumps, rows)))
+    leaderboard.import_results(path)
+
+
+@pytest.fixture
+def stored(db):
+    import_replies(db)
 
 
 def own(tmp_path, body, arguments="question, gold, response"):

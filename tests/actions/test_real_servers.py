@@ -2,10 +2,12 @@
 
 import json
 import re
+from itertools import cycle
 
 import pytest
 import real_servers as real
 from asking import write_lines
+from made import built_once
 from scripted_server import InstantClock, Raw, ScriptedServer, completion, failure
 
 import leaderboard
@@ -58,9 +60,15 @@ def run(cli, questions, server):
     return command
 
 
+@built_once
+def answer_all(db):
+    with ScriptedServer(right) as server:
+        leaderboard.run(db.path.with_name("echo.jsonl"), model="m", base_url=server.url)
+
+
 @pytest.fixture
-def grade(cli, run, server):
-    assert run().status == 0
+def grade(cli, db, questions, server):
+    answer_all(db)
 
     def command(*flags, script=right, judge="j"):
         server.script, server.calls = script, []
@@ -167,9 +175,9 @@ def test_a_prompt_larger_than_the_rate_limit_fails_alone(run, cli, server):
     assert (board(cli), len(server.calls)) == ((100, 0, 1), QUESTIONS)
 
 
-@pytest.mark.parametrize("cut", real.CUT_OFFS.values(), ids=real.CUT_OFFS)
-def test_a_cut_off_is_wrong_and_keeps_the_cap(run, cli, server, cut):
-    run(script=right_unless(lambda call: number(call) % 2, cut))
+def test_every_kind_of_cut_off_is_wrong_and_keeps_the_cap(run, cli, server):
+    cuts = dict(zip(range(1, QUESTIONS, 2), cycle(real.CUT_OFFS.values())))
+    run(script=lambda call: cuts.get(number(call)) or right(call))
     assert board(cli) == (50, 20, 0)
     assert [call.body["max_tokens"] for call in server.calls] == [1024] * QUESTIONS
 
@@ -466,12 +474,15 @@ def test_a_judge_that_answers_no_call_is_a_fault(grade, cli):
         assert grade(script=right_unless(lambda call: number(call) == 1, failure(400))).status == 0
 
 
-@pytest.mark.parametrize("ending", ["/+=", r"\/+=", r"/\u002B\u003d", "%2F%2B%3d"])
-def test_an_echoed_secret_is_hidden_however_it_is_escaped(run, server, db, ending):
-    echo = Raw(f'{{"error": "Refused {KEY}{ending} here"}}', 400)
-    script = right_unless(lambda call: number(call) == 1, echo)
-    assert "Refused [key] here" in run(url=f"{server.url}?code={KEY}%2F%2B%3D", script=script).out
-    assert usages(db)[1]["error"] == "HTTP 400: Refused [key] here"
+def test_an_echoed_secret_is_hidden_however_it_is_escaped(run, server, db):
+    endings = dict(enumerate(["/+=", r"\/+=", r"/\u002B\u003d", "%2F%2B%3d"], 20))
+    echoes = {n: Raw(f'{{"error": "Refused {KEY}{ending} here"}}', 400) for n, ending in endings.items()}
+    outcome = run(
+        url=f"{server.url}?code={KEY}%2F%2B%3D", script=lambda call: echoes.get(number(call)) or right(call)
+    )
+    assert "Refused [key] here" in outcome.out
+    errors = {n: usage["error"] for n, usage in usages(db).items() if "error" in usage}
+    assert errors == dict.fromkeys(endings, "HTTP 400: Refused [key] here")
 
 
 def test_a_run_resumed_without_its_effort_is_told_how_to_go_on(run):
@@ -480,8 +491,8 @@ def test_a_run_resumed_without_its_effort_is_told_how_to_go_on(run):
     assert run("--reasoning-effort", "low").status == 0
 
 
-def test_a_judges_progress_keeps_pace_with_its_calls_when_runs_share_prompts(run, server):
-    run()
+def test_a_judges_progress_keeps_pace_with_its_calls_when_runs_share_prompts(run, server, db):
+    answer_all(db)
     run(model="twin")
     shown = []
     leaderboard.grade(judge="j", base_url=server.url, progress=lambda _, done, total: shown.append(done))

@@ -30,16 +30,21 @@ def ask(tmp_path, db):
 @pytest.mark.parametrize(
     "method", ["zero-shot", "2-shot", "cot", "cot-3-turn", "expert", "self-critique", "cot@3"]
 )
-def test_the_gold_answer_steers_no_prompt_and_no_retry(ask, method):
+def test_the_gold_answer_steers_no_prompt_and_no_retry(tmp_path, monkeypatch, method):
+    monkeypatch.setattr(
+        "leaderboard.actions.run.runner.Runner._store", lambda _: None
+    )  # only the calls matter
     rows = capital_questions()
 
-    def about_norway(rows, label):
-        calls, _ = ask(lambda call: "A", rows, method=method, label=label, format=None)
-        return sorted(json.dumps(call.body) for call in calls if country_in(call) == "Norway")
+    def about_norway(rows):
+        with ScriptedServer(["A"]) as server:
+            path = write_lines(tmp_path / "capitals.jsonl", rows)
+            leaderboard.run(path, model="m", base_url=server.url, method=method)
+        return sorted(json.dumps(call.body) for call in server.calls if country_in(call) == "Norway")
 
-    when_right = about_norway(rows, "right")
+    when_right = about_norway(rows)
     assert when_right
-    assert about_norway([rows[0] | {"gold": "C"}, *rows[1:]], "wrong") == when_right
+    assert about_norway([rows[0] | {"gold": "C"}, *rows[1:]]) == when_right
 
 
 def test_three_turns_build_on_each_other_and_only_the_last_is_graded(ask):
