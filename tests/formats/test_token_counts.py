@@ -1,6 +1,6 @@
 import pytest
 
-from leaderboard.formats.logs.inspect_usage import solver_usage
+from leaderboard.formats.logs.inspect_samples import solver_usage
 from leaderboard.formats.token_counts import token_counts
 
 OURS = {"input_tokens": 100, "cached_tokens": 60, "output_tokens": 30, "reasoning_tokens": 20}

@@ -10,8 +10,9 @@ from leaderboard.auditing.material import AuditedRun, Board, Evidence
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import InputFile
+from leaderboard.formats.tables.columns import RECORDS
 from leaderboard.formats.tables.question_files import read_questions
-from leaderboard.formats.tables.record_columns import RECORDS, table_columns
+from leaderboard.formats.tables.table_files import table_columns
 from leaderboard.paths import Location
 from leaderboard.records import RunKey
 from leaderboard.store import facts, reads

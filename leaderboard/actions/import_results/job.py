@@ -13,11 +13,10 @@ from leaderboard.actions.import_results.notes import condensed, run_notes, unpai
 from leaderboard.columns import ResponseColumns
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.formats.base import Grading, Note, Reader, Source
-from leaderboard.formats.file_datasets import datasets_by_file
 from leaderboard.formats.files.arrow_tables import UnusualError
 from leaderboard.formats.logs.assemble import check_metric
 from leaderboard.formats.options import ReadOptions
-from leaderboard.formats.repeats import Trials
+from leaderboard.formats.repeats import Trials, datasets_by_file
 from leaderboard.formats.tables import plain, plain_columns
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.elementary import checking, generating, suite

@@ -16,8 +16,7 @@ from leaderboard.formats.logs.log_files import beside, first_visit, given_alone,
 from leaderboard.formats.logs.metadata import as_tags, as_usage, figures
 from leaderboard.formats.logs.metrics import BOOKKEEPING, is_a_degree
 from leaderboard.formats.logs.question_fields import as_extracted
-from leaderboard.formats.logs.reply_steps import reply_steps
-from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
+from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response, reply_steps
 from leaderboard.formats.token_counts import token_counts
 from leaderboard.records import Item, Response
 from leaderboard.text.few_shot import examples_in

@@ -1,15 +1,14 @@
 """One of Inspect's samples, as a response with its scores."""
 
 import math
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from leaderboard.formats.coerce import as_score, as_text, as_texts, content_text, index
-from leaderboard.formats.logs.inspect_usage import solver_usage
 from leaderboard.formats.logs.metadata import as_tags, as_usage
 from leaderboard.formats.logs.question_fields import as_extracted
-from leaderboard.formats.logs.reply_steps import reply_steps
-from leaderboard.formats.logs.samples import Log, Sample, Score, new_response
+from leaderboard.formats.logs.samples import Log, Sample, Score, new_response, reply_steps
+from leaderboard.formats.token_counts import token_counts
 from leaderboard.records import Example, Message, Response, Step
 from leaderboard.text import preview
 from leaderboard.text.options import as_label, option_text
@@ -199,3 +198,30 @@ def _evidence(
         turns[:-1] or None,
         reply,
     )
+
+
+def solver_usage(sample: Json, turns: int) -> Json:
+    """`turns` is how often the model replied. Only the events tell the solver's calls from a scorer's."""
+    solving = takewhile(
+        lambda event: event.get("type") not in ("scorer", "scorers"), sample.get("events") or ()
+    )
+    outputs = [event.get("output") or {} for event in solving if event.get("event") == "model"]
+    calls = [_call(output) for output in outputs if output.get("usage")]
+    last = _call(output := sample.get("output") or {})
+    if len(calls) > 1:
+        in_all = set.intersection(*map(set, calls)) | {
+            name for call in calls for name in call if "_tokens" in name
+        }
+        return {name: sum(call.get(name, 0) for call in calls) for name in sorted(in_all)}
+    if calls or turns < 2:
+        return last or next(iter(calls), {})
+    # The sample's totals are by model, and the first to be called is the solver's.
+    by_model = sample.get("model_usage") or {}
+    own = [used for name, used in by_model.items() if name.endswith(str(output.get("model")))] or [
+        *by_model.values()
+    ]
+    return token_counts(own[0]) | {"seconds": sample.get("working_time")} if own else {}
+
+
+def _call(output: Json) -> Json:
+    return token_counts(output.get("usage")) | ({"seconds": output["time"]} if output.get("time") else {})

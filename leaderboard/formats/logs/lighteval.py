@@ -19,8 +19,17 @@ from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import as_usage, figures
 from leaderboard.formats.logs.question_fields import as_extracted
-from leaderboard.formats.logs.reply_steps import likeliest, option_steps, reply_steps
-from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response, shots_method
+from leaderboard.formats.logs.samples import (
+    Log,
+    Sample,
+    Score,
+    expecting,
+    likeliest,
+    new_response,
+    option_steps,
+    reply_steps,
+    shots_method,
+)
 from leaderboard.records import Example, Item, Response
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import are_labels, option_label

@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from math import isclose
 from pathlib import Path
+from statistics import fmean
 from sys import intern
 from typing import Any
 
@@ -17,13 +19,12 @@ from leaderboard.formats.files.names import real_name, stem, suffix
 from leaderboard.formats.files.opening import InputFile, children
 from leaderboard.formats.logs import lm_eval_rows as rows
 from leaderboard.formats.logs.assemble import assemble, figures_only
-from leaderboard.formats.logs.lm_eval_groups import group_settings
 from leaderboard.formats.logs.log_files import beside, first_visit, given_alone, keys_of
 from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.model_names import arguments, model_in
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, shots_method
-from leaderboard.records import Item
+from leaderboard.records import GROUP, GROUP_AVERAGE, Item
 from leaderboard.scratch import scratch_folder
 
 TOOL = "lm-eval"
@@ -274,6 +275,40 @@ def _sample(log: Log, row: Json, task: rows.Task, trial: int, marks: Marks) -> S
     if chosen and not scores:
         response.verdicts = [rows.by_likelihood(response, chosen["acc"])]
     return Sample(log, response, scores)
+
+
+def group_settings(task: str, subtasks: Json, results: Json, sizes: Json) -> dict[str, str]:
+    """The widest group around a task whose figure is a mean of its tasks'. A group without one is only a list."""
+    members = {name: _tasks_of(name, subtasks, frozenset()) for name in subtasks}
+    for name in sorted(members, key=lambda name: -len(members[name])):
+        if (
+            name != task
+            and task in members[name]
+            and (average := _average(name, members[name], results, sizes))
+        ):
+            return {GROUP: name, GROUP_AVERAGE: average}
+    return {}
+
+
+def _tasks_of(name: str, subtasks: Json, above: frozenset[str]) -> list[str]:
+    inner = [each for each in subtasks.get(name) or () if each not in above]
+    return [task for each in inner for task in _tasks_of(each, subtasks, above | {name})] or [name]
+
+
+def _average(group: str, tasks: list[str], results: Json, sizes: Json) -> str | None:
+    """Older logs do not record `weight_by_size`, so the figures decide."""
+    own = [figures(results.get(task) or {}) for task in tasks]
+    counts = [index((sizes.get(task) or {}).get("effective")) or 0 for task in tasks]
+    for metric, figure in figures(results.get(group) or {}).items():
+        if "," in metric and "_stderr" not in metric and all(metric in each for each in own):
+            values = [each[metric] for each in own]
+            if all(counts) and isclose(fmean(values, counts), figure, abs_tol=1e-6):
+                return "micro"
+            if isclose(fmean(values), figure, abs_tol=1e-6):
+                return "macro"
+            if not all(counts):
+                return "micro"  # lm-eval's only other way
+    return None
 
 
 READER = Reader("lm-evaluation-harness", lambda file: _is_samples(file) or _is_results(file), read)

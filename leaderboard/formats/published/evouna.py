@@ -8,8 +8,7 @@ from leaderboard.formats.base import QuestionIds, Reader, Source
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, fold
-from leaderboard.formats.tables.record_columns import table_columns
-from leaderboard.formats.tables.table_files import read_rows
+from leaderboard.formats.tables.table_files import read_rows, table_columns
 from leaderboard.records import SOURCE, Item, Response, Verdict
 from leaderboard.text import count
 

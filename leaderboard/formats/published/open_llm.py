@@ -19,8 +19,7 @@ from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables import question_cells
 from leaderboard.formats.tables.columns import Vocabulary
-from leaderboard.formats.tables.record_columns import table_columns
-from leaderboard.formats.tables.table_files import named_rows
+from leaderboard.formats.tables.table_files import named_rows, table_columns
 from leaderboard.records import SOURCE, Exclusion, Format, Item, Response, Status, Verdict
 from leaderboard.text import count
 

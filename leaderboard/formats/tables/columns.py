@@ -1,7 +1,7 @@
 """Which of a table's columns is which of ours."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import takewhile
@@ -32,6 +32,7 @@ GOLD = (
     "correct_choice gold_label true_label ideal | answer answers | answer_idx answer_index"
 )
 _TAGS = ("template", "answer_position", "subject", "category", "topic", "split", "difficulty", "level")
+_MOST_LAYOUTS = 1000
 _OPTION = re.compile(r"(|op|(?:option|choice|answer|ending|sol|opt)_?)([a-z]|\d{1,2})")
 _EXAMPLE = re.compile(r"(?:few_?shot|example)_?(question|solution|answer)_?(\d+)")
 
@@ -44,7 +45,6 @@ class Layout:
     tags: dict[str, str] = field(default_factory=dict)  # tag: theirs
     assumed: dict[str, str] = field(default_factory=dict)  # those of `columns` that a synonym gave
     ignored: list[str] = field(default_factory=list)
-    _used: bool = False
 
     def optional(self, row: TableRow, ours: str, convert: Callable[[Any], T]) -> T:
         """Read a column that a table can do without, so that a refusal says how to ignore it."""
@@ -55,10 +55,6 @@ class Layout:
             raise row.refuse(
                 column, f"{error}, or pass {option('columns')} {ours}=- to ignore the column"
             ) from None
-
-    def first_use(self) -> bool:
-        first, self._used = not self._used, True
-        return first
 
 
 class Vocabulary:
@@ -135,6 +131,18 @@ class Vocabulary:
             free.pop(theirs or "", None)
 
 
+def laid_out(rows: Iterable[TableRow], vocabulary: Vocabulary) -> Iterator[tuple[TableRow, Layout, bool]]:
+    """Yield each row with the layout of its columns, and whether it is the first with those columns."""
+    known: dict[tuple[str, ...], Layout] = {}
+    for row in rows:
+        if is_new := (names := tuple(row.cells)) not in known:
+            layout = vocabulary.layout(row, complete=not known)
+            if len(known) > _MOST_LAYOUTS:
+                known.clear()
+            known[names] = layout
+        yield row, known[names], is_new
+
+
 def listing(names: Iterable[str], most: int = 20) -> str:
     shown = [repr(preview(name, 40)) for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
@@ -175,3 +183,59 @@ def _example_columns(free: dict[str, str]) -> list[tuple[str, str]]:
             else:
                 solutions[int(match[2])] = theirs
     return [(questions[number], solutions[number]) for number in sorted(questions.keys() & solutions.keys())]
+
+
+_SHORT_ANSWER = "prediction pred predicted predicted_answer model_answer model_prediction"
+
+RECORDS = Vocabulary(
+    {
+        "model": "model_name model_id | llm",
+        "benchmark": "benchmark_name",
+        "dataset": "dataset_name | task task_name subset",
+        "question_id": QUESTION_ID,
+        "question": "question_text problem query | input",
+        "choices": CHOICES,
+        "gold": GOLD,
+        "gold_index": "",
+        "gold_number": "",
+        "format": "answer_format question_format",
+        "method": "prompting_method prompt_method prompting",
+        "label": "run_label",
+        "variant": "template",
+        "tags": "",
+        "trial": "repeat repetition trial_index",
+        "attempt": "",
+        "ranked": "",
+        "prompt": "messages full_prompt | chat_history | origin_prompt | conversation",
+        "image": "image_url | image_path | image_file",
+        "examples": "few_shot_examples",
+        "response": "output model_output model_outputs model_response raw_response raw_output "
+        f"completion reply generation generated_text | {_SHORT_ANSWER} "
+        "| responses | outputs | completions | generations | samples | predictions | answer | record_value",
+        "steps": "",
+        "extracted": f"extracted_answer parsed_answer | {_SHORT_ANSWER}",
+        "correct": "is_correct iscorrect correctness | passed pass is_right verdict "
+        "| exact_match acc em | score | scores",
+        "status": "",
+        "grader": "",
+        "reason": "judge_reason grader_reason | judgment | judgement",
+        "usage": "| token_usage | usage_metadata",
+        "input_tokens": "prompt_tokens",
+        "output_tokens": "completion_tokens",
+        "cached_tokens": "",
+        "reasoning_tokens": "",
+        "cost": "cost_usd | total_cost",
+        "seconds": "latency_s latency_seconds",
+        "milliseconds": "latency_ms",
+        "finish_reason": "stop_reason",
+        "error": "error_message",
+        "settings": "",
+        "primary_grader": "",
+        "origin": "",
+        "excluded": "",
+        "verdicts": "",
+        "review_samples": "",
+        "additions": "",
+    }
+)
+RATED_RECORDS = RECORDS.also("correct", "rating")  # where the user has given a scale

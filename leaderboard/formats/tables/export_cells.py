@@ -1,13 +1,14 @@
-"""The columns that only an export has: every verdict, and the places in review samples."""
+"""The columns that only an export has: every verdict, the places in review samples, and users' additions."""
 
 import dataclasses
-from typing import Any
+from functools import cache
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.json_io import parse_json
-from leaderboard.records import RULES, Response, ReviewSample, SamplePlace, Verdict
+from leaderboard.records import RULES, Fact, Response, ReviewSample, SamplePlace, Verdict
 from leaderboard.scales import Scale
 
 _VERDICT_FIELDS = {field.name for field in dataclasses.fields(Verdict)}
@@ -31,6 +32,8 @@ _POSSIBLE = {
     ("unjudged", None),
 }
 _PLACE_TYPES = {"name": str, "filter": str, "seed": int, "created": str, "size": int, "position": int}
+_KINDS = {kind.__name__: kind for kind in get_args(Fact)}
+_types = cache(get_type_hints)
 
 
 def verdicts(value: Any) -> list[Verdict]:
@@ -97,3 +100,30 @@ def _is_place(fields: dict[str, Any]) -> bool:
     except LeaderboardError:
         return False
     return bool(abs(fields["seed"]) < 2**63 and 0 <= fields["position"] < fields["size"] < 2**24)
+
+
+def addition(fact: Fact) -> dict[str, Any]:
+    return {"kind": type(fact).__name__, **dataclasses.asdict(fact)}
+
+
+def read_additions(value: Any) -> list[Fact]:
+    return [_fact(**fields) for fields in coerce.objects(value) or []]
+
+
+def _fact(kind: object = None, **fields: Any) -> Fact:
+    try:
+        types = _types(_KINDS[str(kind)])
+        fact: Fact = _KINDS[str(kind)](**fields)
+        if all(_fits(value, types[name]) for name, value in fields.items()):
+            return fact
+    except (KeyError, TypeError):
+        pass
+    raise coerce.not_as_exported("additions")
+
+
+def _fits(value: object, hint: Any) -> bool:
+    if get_origin(hint) is Literal:
+        return value in get_args(hint)
+    if type(value) is int:  # a tool that rewrites JSON may drop the ".0" of a float
+        return abs(value) < 2**63 and (isinstance(value, hint) or isinstance(0.0, hint))
+    return isinstance(value, hint)

@@ -12,9 +12,8 @@ from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow
-from leaderboard.formats.tables.columns import Vocabulary
-from leaderboard.formats.tables.record_columns import RECORDS, table_columns
-from leaderboard.formats.tables.table_files import named_rows
+from leaderboard.formats.tables.columns import RECORDS, Vocabulary
+from leaderboard.formats.tables.table_files import named_rows, table_columns
 from leaderboard.paths import DATA_DIR
 from leaderboard.records import Alias, Claim, ModelDetails
 

@@ -3,6 +3,9 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,14 +16,56 @@ from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.options import ReadOptions
-from leaderboard.formats.tables.columns import NO_COLUMN, RECORD_KEY, RECORD_VALUE
-from leaderboard.formats.tables.grader_rows import joined_responses, response_key
+from leaderboard.formats.tables.columns import NO_COLUMN, RECORD_KEY, RECORD_VALUE, RECORDS
 from leaderboard.formats.tables.nested import steps_of
-from leaderboard.formats.tables.plain_rows import IDENTITY, Reading
-from leaderboard.formats.tables.record_columns import RECORDS, table_columns
-from leaderboard.formats.tables.table_files import first_row
+from leaderboard.formats.tables.plain_rows import IDENTITY, PlainTable, grader_column
+from leaderboard.formats.tables.table_files import first_row, table_columns
 from leaderboard.records import REVIEW, RULES, Item, Response, RunKey
 from leaderboard.text import count
+
+response_key = attrgetter("run", "dataset", "question_id", "variant", "trial", "attempt")
+
+
+def joined_responses(table: PlainTable) -> Iterator[tuple[TableRow, Response]]:
+    """The responses, where a row for each grader of one response becomes that response with several verdicts.
+
+    Rows that differ in more than the verdict, or name a grader twice, stay apart.
+    """
+    responses = table.responses()
+    responses = chain(list(islice(responses, 1)), responses)
+    if not (table.names_graders and _has_several_graders(PlainTable(table.source))):
+        yield from responses
+        return
+    due = Counter(hash(response_key(response)) for _, response in PlainTable(table.source).responses())
+    waiting: dict[int, list[tuple[TableRow, Response]]] = {}
+    for row, response in responses:
+        key = hash(response_key(response))
+        held = waiting.setdefault(key, [])
+        if held and _is_further_verdict(held[0][1], response):
+            held[0][1].verdicts += response.verdicts
+        else:
+            held.append((row, response))
+        due[key] -= 1
+        if due[key] <= 0:
+            yield from waiting.pop(key)
+    for held in waiting.values():  # the file changed between the two readings
+        yield from held
+
+
+def _has_several_graders(table: PlainTable) -> bool:
+    seen = set()
+    for row, layout in table.rows():
+        if (column := grader_column(layout)) is None:
+            return False
+        seen.add(str(row.cells[column]))
+        if len(seen) > 1:
+            return True
+    return False
+
+
+def _is_further_verdict(first: Response, other: Response) -> bool:
+    graders = [verdict.grader for verdict in (*first.verdicts, *other.verdicts)]
+    return len(set(graders)) == len(graders) and replace(other, verdicts=first.verdicts) == first
 
 
 def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
@@ -32,7 +77,7 @@ def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
     ):
         return
     seen: dict[tuple[Any, ...], TableRow] = {}
-    for row, response in joined_responses(Reading(source)):
+    for row, response in joined_responses(PlainTable(source)):
         if hash(key := response_key(response)) in watched:
             if key in seen:
                 raise _repeat(source, seen[key], row, response)
@@ -58,17 +103,17 @@ def _repeat(source: Source, first: TableRow, row: TableRow, response: Response) 
 def first_fault(source: Source) -> str | None:
     """Why a table's first row is no plain record, if it is not."""
     try:
-        next(Reading(source).rows(), None)
+        next(PlainTable(source).rows(), None)
     except LeaderboardError as error:
         return error.message
     return None
 
 
 def read(source: Source) -> Iterator[Item]:
-    reading, hashes = Reading(source), array("q")
+    table, hashes = PlainTable(source), array("q")
     graders: Counter[tuple[RunKey, tuple[str, ...]]] = Counter()
     ranked: set[RunKey] = set()
-    for _, response in joined_responses(reading):
+    for _, response in joined_responses(table):
         hashes.append(hash(response_key(response)))
         graders[response.run, tuple(verdict.grader for verdict in response.verdicts) or (RULES,)] += 1
         if response.ranked:
@@ -80,18 +125,18 @@ def read(source: Source) -> Iterator[Item]:
         )
     if not source.options["repeats"]:
         _refuse_repeated_key(source, hashes)
-    reading.doubts.report()
-    yield from run_items(reading, graders, ranked)
+    table.doubts.report()
+    yield from run_items(table, graders, ranked)
 
 
 def run_items(
-    reading: Reading, graders: Counter[tuple[RunKey, tuple[str, ...]]], ranked: set[RunKey]
+    table: PlainTable, graders: Counter[tuple[RunKey, tuple[str, ...]]], ranked: set[RunKey]
 ) -> Iterator[Item]:
     """What follows the responses. `graders` counts each run's rows by the graders of their verdicts."""
-    source = reading.source
-    unstated = {key for key, run in reading.runs.items() if run.primary_grader is None}
+    source = table.source
+    unstated = {key for key, run in table.runs.items() if run.primary_grader is None}
     for (key, names), times in graders.most_common():
-        run, grader = reading.runs[key], next((name for name in names if name != REVIEW), None)
+        run, grader = table.runs[key], next((name for name in names if name != REVIEW), None)
         if key not in unstated or grader is None:
             continue
         run.primary_grader = run.primary_grader or grader
@@ -100,11 +145,11 @@ def run_items(
                 f"{key} is ranked by {run.primary_grader!r}, so {count(times, 'row')} "
                 f"graded only by {grader!r} will be unscored"
             )
-    for key in sorted(reading.runs.keys() - ranked):
+    for key in sorted(table.runs.keys() - ranked):
         source.warn(f"no row of {key} is ranked; attempts count from 0")
-    yield from reading.runs.values()
-    yield from reading.facts
-    yield from reading.sample_places
+    yield from table.runs.values()
+    yield from table.facts
+    yield from table.sample_places
 
 
 def matches(file: InputFile) -> bool:

@@ -22,9 +22,9 @@ from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables import plain
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.distinct import Distinct
-from leaderboard.formats.tables.plain_rows import PLACE, Reading
+from leaderboard.formats.tables.plain_rows import PLACE, PlainTable
 from leaderboard.formats.tables.question_cells import position, row_options
-from leaderboard.formats.tables.sample_lists import is_plural
+from leaderboard.formats.tables.replies import is_plural
 from leaderboard.formats.tables.table_files import table_kind
 from leaderboard.formats.tables.usage_cells import NUMERIC, TWO_READINGS, USAGE
 from leaderboard.records import Item, Response, RunKey, Verdict
@@ -55,27 +55,27 @@ _NO_RUN, _NO_MCQ_RUN = RunKey("", "", "open"), RunKey("", "", "mcq")
 
 
 def read(source: Source) -> Iterator[Item | ResponseColumns]:
-    kind, options, reading = table_kind(source.file), source.options, Reading(source)
+    kind, options, table = table_kind(source.file), source.options, PlainTable(source)
     if kind not in ("parquet", "delimited") or options["questions"] or options["repeats"] or options["wide"]:
         raise UnusualError
     if options["encoding"]:  # Arrow reads UTF-8
         raise UnusualError
     try:
-        first, layout = next(reading.rows(), (None, Layout()))
+        first, layout = next(table.rows(), (None, Layout()))
         if first is None or not _is_supported(layout):
             raise UnusualError
-        table, names = _Table(reading, first, layout), list(first.cells)
+        reader, names = _ColumnReader(table, first, layout), list(first.cells)
         batches = (
             parquet_batches(source.path, source.name, _BATCH_ROWS)
             if first.typed
             else csv_batches(source.path, source.name, names)
         )
         for batch in batches:
-            yield table.columns(batch)
-        table.check_keys()
+            yield reader.columns(batch)
+        reader.check_keys()
     except (LeaderboardError, coerce.CellError, pa.ArrowException):
         raise UnusualError from None
-    yield from plain.run_items(reading, table.graders, table.ranked)
+    yield from plain.run_items(table, reader.graders, reader.ranked)
 
 
 def _is_supported(layout: Layout) -> bool:
@@ -90,12 +90,12 @@ def _is_supported(layout: Layout) -> bool:
     )
 
 
-class _Table:
-    def __init__(self, reading: Reading, first: TableRow, layout: Layout) -> None:
-        self._reading, self._first, self._layout = reading, first, layout
+class _ColumnReader:
+    def __init__(self, table: PlainTable, first: TableRow, layout: Layout) -> None:
+        self._table, self._first, self._layout = table, first, layout
         self._places = Distinct[tuple[RunKey, str]]()
         # A file for each run asks the same questions again, so an import's files share what they have converted.
-        self._shared: dict[object, Distinct[Any]] = reading.source.shared.setdefault("converted cells", {})
+        self._shared: dict[object, Distinct[Any]] = table.source.shared.setdefault("converted cells", {})
         self._noted: dict[object, Distinct[Any]] = {}
         self._keys: list[Codes] = []
         self._batch: dict[str, Any] = {}
@@ -108,11 +108,11 @@ class _Table:
         self._size = len(batch)
         if self._batch.keys() != self._first.cells.keys():  # a path or a folder's name gave a column
             raise UnusualError
-        layout, reading = self._layout, self._reading
+        layout, table = self._layout, self._table
         texts = {ours: self._text(ours) for ours in _TEXTS}
         if not self._first.typed and texts["question"].index(layout.columns.get("question", "")).as_py() >= 0:
             raise UnusualError  # a header that is repeated
-        if not self._first.typed and self._has_two_readings() and reading.decimal_mark.mark == ",":
+        if not self._first.typed and self._has_two_readings() and table.decimal_mark.mark == ",":
             raise UnusualError
         questions = self._shared.setdefault("questions", Distinct()).coded(
             [texts["question"]], lambda text: text
@@ -122,7 +122,7 @@ class _Table:
         places = self._converted(
             self._places,
             self._named(*PLACE),
-            lambda row, has_choices: reading.place(row, layout, has_choices),
+            lambda row, has_choices: table.place(row, layout, has_choices),
             offered.spread(pa.array),
         )
         is_open = places.spread(_are_open)
@@ -182,7 +182,7 @@ class _Table:
         if not pc.any(empty := pc.equal(column, "")).as_py():
             return column
         if ours == "response" and not self._first.typed:
-            self._reading.read_blanks(Response(_NO_RUN, "", "", response=""))
+            self._table.read_blanks(Response(_NO_RUN, "", "", response=""))
         keeps_empty = ours == "response" or (self._first.typed and ours in ("question", "prompt"))
         return column if keeps_empty else pc.if_else(empty, None, column)
 
@@ -195,9 +195,9 @@ class _Table:
             *((name, meanings.get(name), self._batch[name].type) for name in names),
         )
         known = self._noted.get(way) or self._shared.pop(way, None) or Distinct()
-        notes = len(self._reading.source.notes)
+        notes = len(self._table.source.notes)
         found = self._converted(known, names, convert, *more)
-        has_noted = way in self._noted or len(self._reading.source.notes) > notes
+        has_noted = way in self._noted or len(self._table.source.notes) > notes
         (self._noted if has_noted else self._shared)[way] = known
         return found
 
@@ -214,7 +214,7 @@ class _Table:
         return known.coded(columns or [pa.nulls(self._size, pa.string())], of_cells)
 
     def _id(self, row: TableRow) -> str:
-        found = self._reading.given_id(row, self._layout)
+        found = self._table.given_id(row, self._layout)
         if not found or found == self._layout.columns["question_id"]:  # a header that is repeated
             raise UnusualError
         return found
@@ -228,11 +228,11 @@ class _Table:
             position(gold) is not None for gold in row.read(self._layout.columns.get("gold"), coerce.answers)
         ):
             raise UnusualError  # what such a number means depends on its dataset
-        self._reading.read_answers(row, self._layout, response, offered)
+        self._table.read_answers(row, self._layout, response, offered)
         return tuple(response.choices or ()), tuple(response.gold)
 
     def _details(self, row: TableRow) -> Response:
-        self._reading.read_details(row, self._layout, response := Response(_NO_RUN, "", ""))
+        self._table.read_details(row, self._layout, response := Response(_NO_RUN, "", ""))
         return response
 
     def _usage(self) -> dict[str, Coded[Any]]:
@@ -248,7 +248,7 @@ class _Table:
             self._layout,
             columns={ours: theirs for ours, theirs in self._layout.columns.items() if ours in _OUTCOME},
         )
-        return self._reading.outcomes.verdicts(row, layout, Response(_NO_RUN, "", ""), None)
+        return self._table.outcomes.verdicts(row, layout, Response(_NO_RUN, "", ""), None)
 
     def _count(self, found: ResponseColumns) -> None:
         """Keep what is needed at the file's end: a hash of each row's key, and each run's graders."""

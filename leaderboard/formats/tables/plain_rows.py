@@ -11,24 +11,21 @@ from leaderboard.formats.base import QuestionIds, Source
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.files.spreadsheet_text import unguard
 from leaderboard.formats.tables import export_cells
-from leaderboard.formats.tables.additions import read_additions
-from leaderboard.formats.tables.columns import RECORD_VALUE, Layout, listing
-from leaderboard.formats.tables.content_parts import parts_as_text
-from leaderboard.formats.tables.gold_doubts import GoldDoubts
+from leaderboard.formats.tables.columns import RATED_RECORDS, RECORD_VALUE, RECORDS, Layout, laid_out, listing
+from leaderboard.formats.tables.export_cells import read_additions
 from leaderboard.formats.tables.joining import joined
 from leaderboard.formats.tables.nested import with_columns, with_paths
-from leaderboard.formats.tables.openai_batch import batch_rows, is_batch
 from leaderboard.formats.tables.question_cells import (
     POSITIONS,
+    GoldDoubts,
     Golds,
     Options,
     row_examples,
     row_options,
     row_tags,
 )
-from leaderboard.formats.tables.record_columns import RATED_RECORDS, RECORDS, table_columns
-from leaderboard.formats.tables.sample_lists import has_samples, trial_rows
-from leaderboard.formats.tables.table_files import laid_out, read_rows
+from leaderboard.formats.tables.replies import batch_rows, has_samples, is_batch, parts_as_text, trial_rows
+from leaderboard.formats.tables.table_files import read_rows, table_columns
 from leaderboard.formats.tables.usage_cells import DecimalMark, row_usage
 from leaderboard.formats.tables.verdict_cells import Outcomes
 from leaderboard.formats.tables.wide import lengthened
@@ -73,7 +70,7 @@ def _name(row: TableRow, layout: Layout, ours: str) -> str:
     return "" if column is None else row.text(column) or "" if _is_export(layout) else row.name(column)
 
 
-class Reading:
+class PlainTable:
     def __init__(self, source: Source) -> None:
         self.source, self.options, self.note = source, source.options, source.note
         metric = {"correct": self.options["metric"]} if self.options["metric"] else {}
@@ -82,7 +79,7 @@ class Reading:
         )
         self.golds, self.outcomes, self.ids = (
             Golds(self.rows, self.note),
-            Outcomes(source, lambda: Reading(source).rows()),
+            Outcomes(source, lambda: PlainTable(source).rows()),
             QuestionIds(),
         )
         self.decimal_mark = DecimalMark(self.raw_rows, self.vocabulary, self.note)

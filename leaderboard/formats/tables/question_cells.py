@@ -1,18 +1,20 @@
 """What a row says was asked: its options, its gold answer, its tags and its examples."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from leaderboard.errors import option
 from leaderboard.formats import coerce
+from leaderboard.formats.base import Source
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.opening import Noter
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout
-from leaderboard.records import Example
+from leaderboard.records import Example, Response
 from leaderboard.text import normalise
 from leaderboard.text.options import as_label, option_label
 
@@ -24,6 +26,7 @@ _WORKED = re.compile(r"\n#### (\S+)\s*\Z")  # GSM8K: the working, then the answe
 _LABELLED = re.compile(r"\s*\(?([A-Za-z])[.):]\s+(.*)", re.DOTALL)
 
 Options = tuple[list[str] | None, list[str] | None]  # the texts, and the file's own labels
+_MOST_ROWS = 200
 
 
 def options(value: Any) -> Options:
@@ -214,3 +217,34 @@ def _signs(row: TableRow, layout: Layout) -> Iterator[str]:
 def _has_numbers(row: TableRow, layout: Layout) -> bool:
     listed = [row.cells[column] for column in layout.options] or row.cells[layout.columns["choices"]]
     return isinstance(listed, list) and any(isinstance(item, int | float) for item in listed)
+
+
+class GoldDoubts:
+    def __init__(self, source: Source) -> None:
+        self._source, self._rows, self._column = source, 0, ""
+        self._right: Counter[str] = Counter()  # under each reading
+
+    def see(self, response: Response, column: str) -> None:
+        """Call it for responses that the rules will grade."""
+        if (
+            self._rows == _MOST_ROWS
+            or len(response.gold) != 1
+            or (place := position(response.gold[0])) is None
+        ):
+            return
+        self._rows, self._column = self._rows + 1, column
+        grade, as_choice = self._source.grading.by_rules, response.run._replace(format="mcq")
+        self._right["gold"] += grade(response).correct is True
+        for reading, first in POSITIONS.items():
+            if 0 <= place - first < len(response.choices or range(26)):
+                other = replace(response, run=as_choice, gold=[option_label(place - first)])
+                self._right[reading] += grade(other).correct is True
+
+    def report(self) -> None:
+        column, reading = self._column, max(POSITIONS, key=self._right.__getitem__)
+        if self._right[reading] >= max(2 * self._right["gold"], self._rows / 5, 1):
+            self._source.warn(
+                f"the numbers in {column!r} were read as the answers themselves, and so {self._right['gold']} of "
+                f"{self._rows} replies are right; as options counted from {POSITIONS[reading]}, "
+                f"{self._right[reading]} would be. If so, pass {option('columns')} {reading}={column}"
+            )

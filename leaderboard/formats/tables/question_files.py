@@ -13,7 +13,15 @@ from leaderboard.formats.files.archives import Unpacker, is_archive
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import InputFile, Noter, children, ignore
 from leaderboard.formats.files.rows import TableRow
-from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Layout, Vocabulary, listing
+from leaderboard.formats.tables.columns import (
+    CHOICES,
+    GOLD,
+    QUESTION_ID,
+    Layout,
+    Vocabulary,
+    laid_out,
+    listing,
+)
 from leaderboard.formats.tables.nested import with_columns, with_paths
 from leaderboard.formats.tables.question_cells import (
     Golds,
@@ -22,7 +30,7 @@ from leaderboard.formats.tables.question_cells import (
     row_tags,
     without_labels,
 )
-from leaderboard.formats.tables.table_files import laid_out, read_rows, table_kind
+from leaderboard.formats.tables.table_files import read_rows, table_kind
 from leaderboard.records import Question
 from leaderboard.scratch import scratch_folder
 from leaderboard.text.options import option_label

@@ -1,6 +1,6 @@
 """Rows from a table file of any kind: CSV, TSV, JSON, JSON Lines, Parquet or xlsx, compressed or not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -20,10 +20,17 @@ from leaderboard.formats.files.json_io import (
     read_json,
 )
 from leaderboard.formats.files.names import suffix
-from leaderboard.formats.files.opening import InputFile, Noter, ignore, open_seekable
+from leaderboard.formats.files.opening import InputFile, Noter, ignore, looked_once, open_seekable
 from leaderboard.formats.files.rows import Headless, Known, TableRow, fold, grid_rows, json_row, known_names
 from leaderboard.formats.files.workbooks import workbook_rows
-from leaderboard.formats.tables.columns import RECORD_KEY, RECORD_VALUE, Layout, Vocabulary, listing
+from leaderboard.formats.tables.columns import (
+    RECORD_KEY,
+    RECORD_VALUE,
+    RECORDS,
+    Vocabulary,
+    laid_out,
+    listing,
+)
 from leaderboard.formats.tables.nested import with_paths
 
 Kind = Literal["delimited", "json", "parquet", "xlsx"]
@@ -47,7 +54,24 @@ _LISTS = (
     "predictions",
     "details",
 )
-_MOST_LAYOUTS = 1000
+# Columns of the tables that are no plain records. They help to find the header.
+_OF_OTHER_TABLES = {
+    "os_answer",
+    "os_eval",
+    "value",
+    "metric",
+    "alias",
+    "organisation",
+    "family",
+    "parameters",
+    "organization",
+    "open_weights",
+    "tuning",
+    "input_price",
+    "output_price",
+    "accuracy",
+    "source",
+}
 
 
 def table_kind(file: InputFile) -> Kind | None:
@@ -92,30 +116,6 @@ def read_rows(
         raise LeaderboardError(f"{name}: not a table; save it as CSV, TSV, JSON, JSON Lines, Parquet or xlsx")
 
 
-class Layouts:
-    """Lays out each set of columns once."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._known: dict[tuple[str, ...], Layout] = {}
-
-    def of(self, row: TableRow) -> Layout:
-        if (layout := self._known.get(names := tuple(row.cells))) is None:
-            layout = self._vocabulary.layout(row, complete=not self._known)
-            if len(self._known) > _MOST_LAYOUTS:
-                self._known.clear()
-            self._known[names] = layout
-        return layout
-
-
-def laid_out(rows: Iterable[TableRow], vocabulary: Vocabulary) -> Iterator[tuple[TableRow, Layout, bool]]:
-    """Each row with the layout of its columns, and whether it is the first with those columns."""
-    layouts = Layouts(vocabulary)
-    for row in rows:
-        layout = layouts.of(row)
-        yield row, layout, layout.first_use()
-
-
 def named_rows(source: Source, vocabulary: Vocabulary) -> Iterator[TableRow]:
     """Rows under the vocabulary's names. Other columns are dropped, with a note."""
     vocabulary = vocabulary.with_map(source.options["columns"])
@@ -137,6 +137,15 @@ def first_row(file: InputFile, known: Known = lambda column: False) -> dict[str,
             return next((row.cells for row in rows), {})
     except LeaderboardError:
         return None
+
+
+@looked_once
+def table_columns(file: InputFile) -> frozenset[str] | None:
+    """The folded names of a table's columns; None if it is unreadable. Never raises."""
+    if not table_kind(file):
+        return frozenset()
+    row = first_row(file, lambda name: RECORDS.knows(name) or fold(name) in _OF_OTHER_TABLES)
+    return None if row is None else frozenset(map(fold, row))
 
 
 def _json_rows(file: InputFile, known: Known, note: Noter, sniffing: bool) -> Iterator[TableRow]:

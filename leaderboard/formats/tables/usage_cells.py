@@ -9,8 +9,7 @@ from typing import Any, cast
 from leaderboard.formats import coerce
 from leaderboard.formats.files.opening import Noter
 from leaderboard.formats.files.rows import TableRow
-from leaderboard.formats.tables.columns import Layout, Vocabulary
-from leaderboard.formats.tables.table_files import laid_out
+from leaderboard.formats.tables.columns import Layout, Vocabulary, laid_out
 from leaderboard.formats.token_counts import KEYS, token_counts
 from leaderboard.records import Usage
 
