@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from leaderboard.records import Response, RunKey, Verdict
+from leaderboard.records import Response, RunKey, Usage, Verdict
 
 T = TypeVar("T")
 Codes = NDArray[np.int64]
@@ -34,17 +34,20 @@ class Coded(Generic[T]):
         return made.take(self.codes)
 
 
+UsageColumns = Coded[Usage | None] | dict[str, Coded[float | None]]  # whole, or a column for each key
+
+
 @dataclass(frozen=True)
 class ResponseColumns:
-    """The same as that many `Response` records. Texts are Arrow arrays."""
+    """A batch of `Response` records, with a column for each part. Texts are Arrow arrays."""
 
     places: Coded[tuple[RunKey, str]]  # the run and the dataset
     question_ids: Coded[str]
     questions: Coded[str | None]
     answers: Coded[tuple[tuple[str, ...], tuple[str, ...]]]  # the choices and the gold answers
     details: Coded[Response]  # give every field that has no column here
-    usage: dict[str, Coded[float | None]]  # by its keys
-    prompts: Any
+    usage: UsageColumns
+    prompts: Any  # where it is null, the prompt of `details` holds
     responses: Any
     verdicts: Coded[list[Verdict]]  # their `extracted` and `reason` hold where the columns below are null
     extracted: Any

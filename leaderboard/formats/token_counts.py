@@ -25,23 +25,27 @@ _CACHE_APART = (
     "input_tokens_cache_write",
 )
 _THOUGHTS_APART = ("thoughtsTokenCount", "thoughts_token_count")
-KEYS = frozenset(name.partition(".")[0] for names in _NAMES.values() for name in names.split())
+# Each name with its first key and its meaning. Of those with one meaning, the first that is there counts.
+_PATHS = [(name, name.partition(".")[0], ours) for ours, names in _NAMES.items() for name in names.split()]
+KEYS = frozenset(key for _, key, _ in _PATHS)
 
 
 def token_counts(sent: Any) -> dict[str, Any]:
-    """The input then includes cached tokens, and the output includes reasoning. A stated total settles which did."""
+    """The counts of a usage object, under our names.
+
+    The input then includes cached tokens, and the output includes reasoning. A stated total settles which did.
+    """
     if not isinstance(sent, Mapping):
         return {}
     found = {}
-    for ours, names in _NAMES.items():
-        amounts = (_amount(sent, name) for name in names.split())
-        if (amount := next((each for each in amounts if each is not None), None)) is not None:
+    for name, key, ours in _PATHS:
+        if key in sent and ours not in found and (amount := _amount(sent, name)) is not None:
             found[ours] = amount if ours == "cost" else round(amount)
     total = found.pop("total_tokens", None)
     if "input_tokens" in found and "output_tokens" in found:
         missing = None if total is None else total - found["input_tokens"] - found["output_tokens"]
         if missing != 0 and "input_tokens" in sent:
-            apart = round(sum(_amount(sent, name) or 0 for name in _CACHE_APART))
+            apart = round(sum(_amount(sent, name) or 0 for name in _CACHE_APART if name in sent))
             found["input_tokens"] += apart
             missing = missing and missing - apart
         reasoning = found.get("reasoning_tokens", 0)

@@ -24,6 +24,14 @@ def test_each_row_gets_its_own_value_which_is_made_once(monkeypatch, most, conve
     assert len(made) == conversions
 
 
+def test_nested_cells_that_differ_are_never_taken_for_each_other():
+    spans = [None, [], [[]], [[], []], [None], [[1, 2]], [[1], [2]], [[None]]]
+    cells = [None, [], [None], *([{"name": name, "spans": each}] for name in (None, "") for each in spans)]
+    tags = pa.array([None, [], [("a", "b")], [("a", None)], [("ab", "")]], pa.map_(pa.string(), pa.string()))
+    for column in pa.array(cells)[1:], tags:
+        assert Distinct().coded([column], repr).codes.tolist() == list(range(len(column)))
+
+
 def test_cells_that_could_pass_for_others_are_left_to_the_reader_of_rows():
     with pytest.raises(UnusualError):
         Distinct().coded([pa.array(["a\x1f", "a"]), pa.array(["", "\x1f"])], max)

@@ -15,6 +15,7 @@ from leaderboard.formats.files import arrow_tables
 from leaderboard.formats.files.arrow_tables import UnusualError
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.tables import plain_columns
+from leaderboard.paths import DATA_DIR
 from leaderboard.store.database import Database
 
 USUAL = {
@@ -163,3 +164,27 @@ def test_files_that_ask_the_same_questions_each_get_their_notes(tmp_path, both_w
         )
         write(tmp_path / "runs" / f"{model}.csv", table)
     assert both_ways(tmp_path / "runs")
+
+
+def exported(tmp_path, name, change=lambda row: row, rows=60):
+    """Rows from all over one of the starter results, which are exports."""
+    table = pq.read_table(DATA_DIR / "starter" / f"{name}.parquet")
+    some = table.take(list(range(0, len(table), len(table) // rows))).to_pylist()
+    pq.write_table(pa.Table.from_pylist([*some[:-1], change(some[-1])], table.schema), tmp_path / "a.parquet")
+    return tmp_path / "a.parquet"
+
+
+@pytest.mark.parametrize("name", ["starter-flan-t5-small", "elementary-flan-t5-small"])
+def test_an_export(tmp_path, both_ways, name):
+    assert both_ways(exported(tmp_path, name))
+
+
+@pytest.mark.parametrize("cells", [{"verdicts": []}, {"score": 0.25}, {"review_samples": "[]"}], ids=str)
+def test_an_edited_export_is_left_to_the_reader_of_rows(tmp_path, both_ways, cells):
+    assert not both_ways(exported(tmp_path, "starter-flan-t5-large", lambda row: row | cells, rows=3))
+
+
+def test_chats_beside_texts(tmp_path, both_ways):
+    chat = '"[{""role"": ""user"", ""content"": ""Hi""}]"'
+    table = f"model,id,correct,response,prompt\nm,1,1,x,{chat}\nm,2,1,x,\nm,3,0,y,Hi\n"
+    assert both_ways(write(tmp_path / "a.csv", table))

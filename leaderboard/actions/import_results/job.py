@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from pathlib import Path
 
+import numpy as np
+
 from leaderboard.actions.correct.regrading import apply_corrections
 from leaderboard.actions.import_results.notes import condensed, run_notes, unpaired_note
 from leaderboard.columns import ResponseColumns
@@ -35,6 +37,7 @@ from leaderboard.records import (
     Run,
     RunKey,
     SamplePlace,
+    Verdict,
 )
 from leaderboard.scratch import scratch_folder
 from leaderboard.store.database import Database
@@ -115,6 +118,10 @@ def importing(db: Database, *, replace: bool = False, progress: Progress | None 
             f"{error.filename or tempfile.gettempdir()}: {error.strerror or error}; an import needs room in the "
             "temporary folder, which TMPDIR sets"
         ) from None
+
+
+def _first_grader(verdicts: list[Verdict]) -> str:
+    return next((verdict.grader for verdict in verdicts if verdict.grader != REVIEW), SOURCE)
 
 
 class Import:
@@ -252,16 +259,15 @@ class Import:
             if verdict.status == "unjudged":
                 source.unjudged[next(iter(source.unjudged), f"{response.question_id}: {verdict.reason}")] += 1
         if response.run not in source.first_graders:
-            graders = (verdict.grader for verdict in response.verdicts if verdict.grader != REVIEW)
-            source.first_graders[response.run] = next(graders, SOURCE)
+            source.first_graders[response.run] = _first_grader(response.verdicts)
         self.stage.add(response, number, implied=implied)
         self._count(source, 1)
 
     def _stage_columns(self, batch: ResponseColumns, number: int, source: _Read) -> None:
-        graders = (verdict.grader for verdict in batch.verdicts.values[0] if verdict.grader != REVIEW)
-        first = next(graders, SOURCE)
-        for key, _ in batch.places.values:
-            source.first_graders.setdefault(key, first)
+        places, firsts = np.unique(batch.places.codes, return_index=True)
+        for place, verdicts in zip(places, batch.verdicts.codes[firsts], strict=True):
+            key, _ = batch.places.values[place]
+            source.first_graders.setdefault(key, _first_grader(batch.verdicts.values[verdicts]))
         self.stage.add_columns(batch, number)
         self._count(source, len(batch))
 

@@ -13,6 +13,7 @@ from leaderboard.formats.files.opening import BLANKS, InputFile, lines, looked_o
 _decode = json.JSONDecoder(strict=False).raw_decode
 _next_token = re.compile(r"[^ \t\r\n]").search
 _LISTS_OF_ROWS = ("samples", "request_states", "results", "outputs")
+_BEFORE_TEXT = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # blanks and byte order marks, in any Unicode encoding
 _LONGEST_TOKEN = 32  # a number or an escape this near to the buffer's end may be incomplete
 
 
@@ -268,7 +269,7 @@ def first_record(file: InputFile) -> dict[str, Any]:
         return True
 
     found: dict[str, Any] = {}
-    if not file.head.lstrip().startswith(("{", "[")):
+    if not file.start.lstrip(_BEFORE_TEXT).startswith((b"{", b"[")):
         return found
     with suppress(LeaderboardError), open_json(file, sniffing=True) as stream:
         if stream.peek() == "[":

@@ -13,7 +13,7 @@ from leaderboard.formats.files.arrow_tables import UnusualError, column_values
 T = TypeVar("T")
 
 _MOST_VALUES, _MOST_BYTES = 150_000, 24 << 20
-_NULL, _AFTER_ITEM, _AFTER_CELL = "\x1d", "\x1e", "\x1f"
+_OPEN, _NULL, _CLOSE, _AFTER_CELL = "\x1c", "\x1d", "\x1e", "\x1f"
 
 
 class Distinct(Generic[T]):
@@ -51,16 +51,20 @@ def _keys(columns: Sequence[Any]) -> Any:
 
 
 def _spelled(column: Any) -> Any:
-    if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+    """Each cell as a text. What a list, a map or a struct holds stands between two marks."""
+    kind = column.type
+    if pa.types.is_map(kind):
+        return _spelled(column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))))
+    if pa.types.is_struct(kind):
+        inner = pc.binary_join_element_wise(*map(_spelled, column.flatten()), _AFTER_CELL)
+    elif pa.types.is_list(kind) or pa.types.is_large_list(kind):
         sizes = pc.list_value_length(column).fill_null(0).to_numpy()
         offsets = np.concatenate([[0], sizes.cumsum()]).astype(np.int32)
-        if pa.types.is_nested((items := column.flatten()).type):
+        ended = pc.binary_join_element_wise(_spelled(column.flatten()), "", _AFTER_CELL)
+        inner = pc.binary_join(pa.ListArray.from_arrays(offsets, ended), "")
+    else:
+        text = column.cast(pa.string())
+        if pc.any(pc.match_substring_regex(text, f"[{_OPEN}-{_AFTER_CELL}]")).as_py():
             raise UnusualError
-        ended = pc.binary_join_element_wise(_spelled(items), "", _AFTER_ITEM)
-        return pc.if_else(
-            column.is_valid(), pc.binary_join(pa.ListArray.from_arrays(offsets, ended), ""), _NULL
-        )
-    text = column.cast(pa.string())
-    if pc.any(pc.match_substring_regex(text, f"[{_NULL}{_AFTER_ITEM}{_AFTER_CELL}]")).as_py():
-        raise UnusualError
-    return text.fill_null(_NULL)
+        return text.fill_null(_NULL)
+    return pc.if_else(column.is_valid(), pc.binary_join_element_wise(_OPEN, inner, _CLOSE, ""), _NULL)

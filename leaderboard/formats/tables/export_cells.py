@@ -1,14 +1,17 @@
 """The columns that only an export has: every verdict, the places in review samples, and users' additions."""
 
 import dataclasses
+import math
 from functools import cache
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from leaderboard.errors import LeaderboardError
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.json_io import parse_json
-from leaderboard.records import RULES, Fact, Response, ReviewSample, SamplePlace, Verdict
+from leaderboard.formats.files.rows import TableRow
+from leaderboard.formats.tables.columns import Layout
+from leaderboard.records import RULES, Fact, Response, ReviewSample, SamplePlace, Verdict, latest_verdicts
 from leaderboard.scales import Scale
 
 _VERDICT_FIELDS = {field.name for field in dataclasses.fields(Verdict)}
@@ -36,7 +39,31 @@ _KINDS = {kind.__name__: kind for kind in get_args(Fact)}
 _types = cache(get_type_hints)
 
 
-def verdicts(value: Any) -> list[Verdict]:
+def listed_verdicts(row: TableRow, layout: Layout) -> list[Verdict]:
+    """The verdicts of the column `verdicts`, oldest first."""
+    if listed := row.read(layout.columns["verdicts"], _verdicts):
+        _check_edit(row, layout, listed)
+    return listed
+
+
+def _check_edit(row: TableRow, layout: Layout, listed: list[Verdict]) -> None:
+    """Refuse an edited row: an export states the verdict in effect twice, and the two must agree."""
+    column = layout.columns.get("correct")
+    correct = row.read(column, coerce.truth)
+    grader = row.text(layout.columns.get("grader"))
+    latest = latest_verdicts(listed).get(grader or "")
+    score = row.read("score", coerce.number) if "score" in row.cells else latest and latest.score
+    if latest and None not in (score, latest.score) and not math.isclose(score or 0, latest.score or 0):
+        raise row.refuse("score", "it disagrees with 'verdicts'; undo the edit, and overrule it on its page")
+    if column and grader and correct is not (latest and latest.correct):
+        raise row.refuse(
+            column,
+            f"it disagrees with 'verdicts'; undo the edit, "
+            f"or pass {option('columns')} verdicts=- to use this column",
+        )
+
+
+def _verdicts(value: Any) -> list[Verdict]:
     return [_verdict(each) for each in coerce.objects(value) or []]
 
 
@@ -102,11 +129,11 @@ def _is_place(fields: dict[str, Any]) -> bool:
     return bool(abs(fields["seed"]) < 2**63 and 0 <= fields["position"] < fields["size"] < 2**24)
 
 
-def addition(fact: Fact) -> dict[str, Any]:
+def addition_fields(fact: Fact) -> dict[str, Any]:
     return {"kind": type(fact).__name__, **dataclasses.asdict(fact)}
 
 
-def read_additions(value: Any) -> list[Fact]:
+def additions(value: Any) -> list[Fact]:
     return [_fact(**fields) for fields in coerce.objects(value) or []]
 
 

@@ -1,4 +1,4 @@
-"""Graded plain records, read in columns.
+"""Graded plain records and Parquet exports, read in columns.
 
 The rules are those of `plain_rows`, run once for each distinct value. At anything unusual, a fault included,
 this gives up with `UnusualError`, and the file is read again row by row. So both ways give the same messages.
@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leaderboard.columns import Coded, Codes, ResponseColumns
+from leaderboard.columns import Coded, Codes, ResponseColumns, UsageColumns
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
@@ -22,19 +22,21 @@ from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables import plain
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.distinct import Distinct
-from leaderboard.formats.tables.plain_rows import PLACE, PlainTable
+from leaderboard.formats.tables.export_cells import listed_verdicts
+from leaderboard.formats.tables.plain_rows import PLACE, PlainTable, is_export
 from leaderboard.formats.tables.question_cells import position, row_options
 from leaderboard.formats.tables.replies import is_plural
 from leaderboard.formats.tables.table_files import table_kind
-from leaderboard.formats.tables.usage_cells import NUMERIC, TWO_READINGS, USAGE
-from leaderboard.records import Item, Response, RunKey, Verdict
+from leaderboard.formats.tables.usage_cells import NUMERIC, TWO_READINGS, USAGE, row_usage
+from leaderboard.records import Item, Response, RunKey, Usage, Verdict
 from leaderboard.text import text_id
 from leaderboard.text.options import as_label
 
 T = TypeVar("T")
 Answers = tuple[tuple[str, ...], tuple[str, ...]]
 
-_DETAILS = ("variant", "trial", "attempt", "ranked", "tags", "examples")
+_DETAILS = ("variant", "trial", "attempt", "ranked", "tags", "examples", "steps")
+_OF_RUNS = ("primary_grader", "origin", "settings", "excluded")
 _USAGE = {ours: USAGE[ours] for ours in NUMERIC if ours in USAGE}  # the others bear on verdicts
 _OUTCOME = ("correct", "status", "grader")
 _TEXTS = ("question", "prompt", "response", "extracted", "reason")
@@ -49,6 +51,7 @@ _SUPPORTED = {
     "choices",
     "gold",
 }
+_OF_EXPORTS = {*_OF_RUNS, "usage", "verdicts", "review_samples", "additions"}
 _MAY_BE_CHAT = r'(?s)\A(?:"["\\]*\[|\[.*role)'
 _BATCH_ROWS = 100_000
 _NO_RUN, _NO_MCQ_RUN = RunKey("", "", "open"), RunKey("", "", "mcq")
@@ -62,7 +65,7 @@ def read(source: Source) -> Iterator[Item | ResponseColumns]:
         raise UnusualError
     try:
         first, layout = next(table.rows(), (None, Layout()))
-        if first is None or not _is_supported(layout):
+        if first is None or not _is_supported(layout, kind):
             raise UnusualError
         reader, names = _ColumnReader(table, first, layout), list(first.cells)
         batches = (
@@ -78,10 +81,11 @@ def read(source: Source) -> Iterator[Item | ResponseColumns]:
     yield from plain.run_items(table, reader.graders, reader.ranked)
 
 
-def _is_supported(layout: Layout) -> bool:
+def _is_supported(layout: Layout, kind: str) -> bool:
     columns = layout.columns
+    supported = _SUPPORTED | _OF_EXPORTS if is_export(layout) and kind == "parquet" else _SUPPORTED
     return (
-        _SUPPORTED >= columns.keys() >= {"correct"}
+        supported >= columns.keys() >= {"correct"}
         and ("question_id" in columns or "question" in columns)
         and not columns.keys() >= {"seconds", "milliseconds"}
         and ("gold" in columns or "label" not in columns)
@@ -100,6 +104,7 @@ class _ColumnReader:
         self._keys: list[Codes] = []
         self._batch: dict[str, Any] = {}
         self._size = 0
+        self._is_export = is_export(layout)
         self.graders: Counter[tuple[RunKey, tuple[str, ...]]] = Counter()
         self.ranked: set[RunKey] = set()
 
@@ -121,7 +126,7 @@ class _ColumnReader:
         offered = self._each("offered", options, lambda row: bool(row_options(row, layout)[0]))
         places = self._converted(
             self._places,
-            self._named(*PLACE),
+            self._named(*PLACE, *_OF_RUNS),
             lambda row, has_choices: table.place(row, layout, has_choices),
             offered.spread(pa.array),
         )
@@ -133,17 +138,27 @@ class _ColumnReader:
             else self._shared.setdefault("made ids", Distinct()).coded([texts["question"]], _made_id)
         )
         examples = [column for pair in layout.examples for column in pair]
-        details = self._each(
-            "details", [*self._named(*_DETAILS), *layout.tags.values(), *examples], self._details
-        )
-        verdicts = self._converted(Distinct(), self._named(*_OUTCOME), self._verdicts)
+        detailed = [*self._named(*_DETAILS), *layout.tags.values(), *examples]
+        if _may_be_chats(texts["prompt"]):
+            detailed, texts["prompt"] = detailed + self._named("prompt"), self._nulls()
+        details = self._each("details", detailed, self._details)
+        usage: UsageColumns
+        if self._is_export:
+            verdicts, usage = self._exported_verdicts(), self._exported_usage()
+            texts["extracted"] = texts["reason"] = self._nulls()  # the verdicts have their own
+            self._read_additions()
+        else:
+            verdicts, usage = (
+                self._converted(Distinct(), self._named(*_OUTCOME), self._verdicts),
+                self._usage(),
+            )
         found = ResponseColumns(
             places,
             ids,
             questions,
             answers,
             details,
-            self._usage(),
+            usage,
             texts["prompt"],
             texts["response"],
             verdicts,
@@ -156,11 +171,15 @@ class _ColumnReader:
     def check_keys(self) -> None:
         keys = np.concatenate(self._keys)
         keys.sort()
-        if (keys[1:] == keys[:-1]).any() or len({names[:1] for _, names in self.graders}) > 1:
+        has_several_graders = not self._is_export and len({names[:1] for _, names in self.graders}) > 1
+        if (keys[1:] == keys[:-1]).any() or has_several_graders:
             raise UnusualError
 
     def _named(self, *ours: str) -> list[str]:
         return [self._layout.columns[each] for each in ours if each in self._layout.columns]
+
+    def _nulls(self) -> Any:
+        return pa.nulls(self._size, pa.string())
 
     def _has_two_readings(self) -> bool:
         found = (
@@ -171,13 +190,13 @@ class _ColumnReader:
 
     def _text(self, ours: str) -> Any:
         if not (names := self._named(ours)):
-            return pa.nulls(self._size, pa.string())
+            return self._nulls()
         column = self._batch[names[0]]
         if not (_is_text(column.type) or pa.types.is_null(column.type)):
             raise UnusualError
         column = column.cast(pa.string())
         column.validate(full=True)
-        if ours in ("question", "prompt") and pc.any(pc.match_substring_regex(column, _MAY_BE_CHAT)).as_py():
+        if ours == "question" and not self._is_export and _may_be_chats(column):
             raise UnusualError
         if not pc.any(empty := pc.equal(column, "")).as_py():
             return column
@@ -192,6 +211,7 @@ class _ColumnReader:
         way = (
             kind,
             self._first.typed,
+            self._is_export,
             *((name, meanings.get(name), self._batch[name].type) for name in names),
         )
         known = self._noted.get(way) or self._shared.pop(way, None) or Distinct()
@@ -211,7 +231,7 @@ class _ColumnReader:
             return convert(row, *cells[len(names) : len(names) + len(more)])
 
         columns = [*(self._batch[name] for name in names), *more]
-        return known.coded(columns or [pa.nulls(self._size, pa.string())], of_cells)
+        return known.coded(columns or [self._nulls()], of_cells)
 
     def _id(self, row: TableRow) -> str:
         found = self._table.given_id(row, self._layout)
@@ -224,8 +244,13 @@ class _ColumnReader:
             Response(_NO_RUN if is_open else _NO_MCQ_RUN, "", ""),
             row_options(row, self._layout),
         )
-        if offered[0] and any(
-            position(gold) is not None for gold in row.read(self._layout.columns.get("gold"), coerce.answers)
+        if (
+            offered[0]
+            and not self._is_export
+            and any(
+                position(gold) is not None
+                for gold in row.read(self._layout.columns.get("gold"), coerce.answers)
+            )
         ):
             raise UnusualError  # what such a number means depends on its dataset
         self._table.read_answers(row, self._layout, response, offered)
@@ -233,6 +258,8 @@ class _ColumnReader:
 
     def _details(self, row: TableRow) -> Response:
         self._table.read_details(row, self._layout, response := Response(_NO_RUN, "", ""))
+        if not row.typed:
+            self._table.read_blanks(response)
         return response
 
     def _usage(self) -> dict[str, Coded[Any]]:
@@ -249,6 +276,26 @@ class _ColumnReader:
             columns={ours: theirs for ours, theirs in self._layout.columns.items() if ours in _OUTCOME},
         )
         return self._table.outcomes.verdicts(row, layout, Response(_NO_RUN, "", ""), None)
+
+    def _exported_verdicts(self) -> Coded[list[Verdict]]:
+        def listed(row: TableRow) -> list[Verdict]:
+            if not (verdicts := listed_verdicts(row, self._layout)):
+                raise UnusualError
+            return verdicts
+
+        checked = [*self._named("verdicts", "correct", "grader"), *({"score"} & self._batch.keys())]
+        return self._converted(Distinct(), checked, listed)
+
+    def _exported_usage(self) -> Coded[Usage | None]:
+        names = self._named("usage", "milliseconds", *_USAGE)
+        return self._converted(Distinct(), names, lambda row: row_usage(row, self._layout, None))
+
+    def _read_additions(self) -> None:
+        if any(self._batch[name].null_count < self._size for name in self._named("review_samples")):
+            raise UnusualError  # a place in a sample needs its whole row
+        self._converted(
+            Distinct(), self._named("additions"), lambda row: self._table.read_additions(row, self._layout)
+        )
 
     def _count(self, found: ResponseColumns) -> None:
         """Keep what is needed at the file's end: a hash of each row's key, and each run's graders."""
@@ -271,6 +318,10 @@ class _ColumnReader:
 
 def _seconds(milliseconds: Any) -> float | None:
     return None if (waited := coerce.number(milliseconds)) is None else waited / 1000
+
+
+def _may_be_chats(texts: Any) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, _MAY_BE_CHAT)).as_py())
 
 
 def _is_text(kind: Any) -> bool:

@@ -12,7 +12,6 @@ from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.files.spreadsheet_text import unguard
 from leaderboard.formats.tables import export_cells
 from leaderboard.formats.tables.columns import RATED_RECORDS, RECORD_VALUE, RECORDS, Layout, laid_out, listing
-from leaderboard.formats.tables.export_cells import read_additions
 from leaderboard.formats.tables.joining import joined
 from leaderboard.formats.tables.nested import with_columns, with_paths
 from leaderboard.formats.tables.question_cells import (
@@ -52,7 +51,7 @@ def grader_column(layout: Layout) -> str | None:
     return None if "verdicts" in layout.columns else layout.columns.get("grader")
 
 
-def _is_export(layout: Layout) -> bool:
+def is_export(layout: Layout) -> bool:
     return "verdicts" in layout.columns and "primary_grader" in layout.columns
 
 
@@ -67,10 +66,12 @@ def _counts_options(layout: Layout) -> bool:
 def _name(row: TableRow, layout: Layout, ours: str) -> str:
     """An export's names are taken exactly as they are."""
     column = layout.columns.get(ours)
-    return "" if column is None else row.text(column) or "" if _is_export(layout) else row.name(column)
+    return "" if column is None else row.text(column) or "" if is_export(layout) else row.name(column)
 
 
 class PlainTable:
+    """One reading of a table of plain records. It gathers what the rows say of their runs as it goes."""
+
     def __init__(self, source: Source) -> None:
         self.source, self.options, self.note = source, source.options, source.note
         metric = {"correct": self.options["metric"]} if self.options["metric"] else {}
@@ -121,7 +122,7 @@ class PlainTable:
 
     def _describe(self, layout: Layout) -> None:
         columns = layout.columns
-        if not _is_export(layout):
+        if not is_export(layout):
             layout.ignored += [
                 columns.pop(ours) for ours in ("origin", "excluded", "additions") if ours in columns
             ]
@@ -190,21 +191,18 @@ class PlainTable:
         columns, offered = layout.columns, row_options(row, layout)
         # Keyed by text, as 1 and True would be one key and a list none.
         named = (
-            _is_export(layout),
+            is_export(layout),
             not offered[0],
             *[repr(row.cells.get(columns.get(ours, ""))) for ours in PLACE],
         )
         if (place := self.places.get(named)) is None:
             place = self.places[named] = self.place(row, layout, bool(offered[0]) or _counts_options(layout))
-        response = Response(*place, "", prompt=layout.optional(row, "prompt", coerce.prompt))
-        response.response, response.steps = (
-            row.text(columns.get("response")),
-            cast(Any, row.read(columns.get("steps"), coerce.objects)),
-        )
+        response = Response(*place, "", response=row.text(columns.get("response")))
+        self.read_details(row, layout, response)
         self._read_question(row, layout, response)
         if not row.typed:
             self.read_blanks(response)
-        self.read_details(row, layout, response)
+        response.usage = row_usage(row, layout, response.response)
         if given := self.given_id(row, layout):
             _add_image(row, layout, response)
         response.question_id = given or self._made_id(row, layout, response)
@@ -216,11 +214,15 @@ class PlainTable:
             self._check_label(row, layout, response)
         if (column := columns.get("review_samples")) and row.cells[column]:
             self._keep_places(row, column, response)
-        if (column := columns.get("additions")) and row.cells[column]:
-            self.facts |= dict.fromkeys(map(self._moved, row.read(column, read_additions)))
+        self.read_additions(row, layout)
         return response
 
+    def read_additions(self, row: TableRow, layout: Layout) -> None:
+        if (column := layout.columns.get("additions")) and row.cells[column]:
+            self.facts |= dict.fromkeys(map(self._moved, row.read(column, export_cells.additions)))
+
     def read_details(self, row: TableRow, layout: Layout, response: Response) -> None:
+        """Fill in the prompt, the steps, and what tells the response from its siblings."""
         column = layout.columns.get
         response.variant = _name(row, layout, "variant")
         response.trial, response.attempt = (
@@ -230,12 +232,13 @@ class PlainTable:
         ranked = row.read(column("ranked"), coerce.truth)
         response.ranked = response.attempt == 0 if ranked is None else ranked
         response.tags, response.examples = row_tags(row, layout), row_examples(row, layout)
-        response.usage = row_usage(row, layout, response.response)
+        response.prompt = layout.optional(row, "prompt", coerce.prompt)
+        response.steps = cast(Any, row.read(column("steps"), coerce.objects))
 
     def read_answers(self, row: TableRow, layout: Layout, response: Response, offered: Options) -> int | None:
         """Fill in the choices and the gold answers. Returns the first option's number, if those were numbers."""
         response.choices = offered[0]
-        if _is_export(layout):
+        if is_export(layout):
             response.gold = row.read(layout.columns.get("gold"), coerce.answers)
             return None
         response.gold, first = self.golds.read(row, layout, offered)
@@ -247,7 +250,7 @@ class PlainTable:
 
     def _read_question(self, row: TableRow, layout: Layout, response: Response) -> None:
         """A chat is the prompt, wherever it stands. With no column of responses, its last turn can be the reply."""
-        if _is_export(layout):
+        if is_export(layout):
             response.question = row.text(layout.columns.get("question"))
             return
         asked = row.read(layout.columns.get("question"), _question)
@@ -328,7 +331,7 @@ class PlainTable:
 
     def given_id(self, row: TableRow, layout: Layout) -> str:
         given = _name(row, layout, "question_id")
-        if _is_export(layout) or coerce.plain_id(given) == given:
+        if is_export(layout) or coerce.plain_id(given) == given:
             return given
         self.note("ids such as 12.0 were read as 12")
         return coerce.plain_id(given)

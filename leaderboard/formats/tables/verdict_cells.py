@@ -1,7 +1,6 @@
 """What a plain record says became of its response: its verdicts and scores."""
 
 import dataclasses
-import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -15,10 +14,10 @@ from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.names import suffix
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.metric_scales import GRADED, facing, lower_is_better, scale_cure
-from leaderboard.formats.tables import export_cells
 from leaderboard.formats.tables.columns import Layout
+from leaderboard.formats.tables.export_cells import listed_verdicts
 from leaderboard.formats.tables.question_cells import position
-from leaderboard.records import RULES, SOURCE, Response, RunKey, Status, Verdict, latest_verdicts
+from leaderboard.records import RULES, SOURCE, Response, RunKey, Status, Verdict
 from leaderboard.scales import FAILED, SHARE, Scale
 from leaderboard.text.options import as_label, option_label
 
@@ -146,8 +145,7 @@ class Outcomes:
     def verdicts(self, row: TableRow, layout: Layout, response: Response, first: int | None) -> list[Verdict]:
         """`first` is the number of the first option, where the gold answer was given by number."""
         columns = layout.columns
-        if "verdicts" in columns and (listed := row.read(columns["verdicts"], export_cells.verdicts)):
-            self._check_edit(row, layout, listed)
+        if "verdicts" in columns and (listed := listed_verdicts(row, layout)):
             return listed
         stated = "correct" in columns
         scores = self.column(columns["correct"]) if stated else None
@@ -235,24 +233,6 @@ class Outcomes:
             if place is not None and 0 <= place - first < len(response.choices or range(26)):
                 return option_label(place - first)
         return as_label(answer, response.choices) if answer and response.run.format == "mcq" else answer
-
-    def _check_edit(self, row: TableRow, layout: Layout, listed: list[Verdict]) -> None:
-        """An export states the verdict in effect twice, and a person may have edited one of them."""
-        column = layout.columns.get("correct")
-        correct = row.read(column, coerce.truth)
-        grader = row.text(layout.columns.get("grader"))
-        latest = latest_verdicts(listed).get(grader or "")
-        score = row.read("score", coerce.number) if "score" in row.cells else latest and latest.score
-        if latest and None not in (score, latest.score) and not math.isclose(score or 0, latest.score or 0):
-            raise row.refuse(
-                "score", "it disagrees with 'verdicts'; undo the edit, and overrule it on its page"
-            )
-        if column and grader and correct is not (latest and latest.correct):
-            raise row.refuse(
-                column,
-                f"it disagrees with 'verdicts'; undo the edit, "
-                f"or pass {option('columns')} verdicts=- to use this column",
-            )
 
     def _graded_answer(self, response: Response, extracted: str) -> Verdict:
         """The verdict on an answer that the file extracted but did not grade."""

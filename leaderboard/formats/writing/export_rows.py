@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from leaderboard.formats import coerce
-from leaderboard.formats.tables.export_cells import addition
+from leaderboard.formats.tables.export_cells import addition_fields
 from leaderboard.records import Fact, Message, Response, Run, SamplePlace, Verdict
 
 Record = dict[str, Any]
@@ -62,7 +62,7 @@ def export_record(
 
 def with_additions(records: Iterable[Record], facts: Sequence[Fact]) -> Iterator[Record]:
     """Each record carries one of the facts, so that no cell is long. The last takes those that are left."""
-    waiting, held = map(addition, facts), None
+    waiting, held = map(addition_fields, facts), None
     for record in records:
         if held:
             yield held

@@ -7,10 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leaderboard.columns import Codes, ResponseColumns
+from leaderboard.columns import Coded, Codes, ResponseColumns
 from leaderboard.records import Response
 from leaderboard.store.loading.pairing import answer_keys, stem_key
-from leaderboard.store.rows import RESPONSE_FIELDS, VERDICT_FIELDS, response_row, to_arrow, verdict_row
+from leaderboard.store.rows import (
+    RESPONSE_FIELDS,
+    VERDICT_FIELDS,
+    response_row,
+    to_arrow,
+    to_json,
+    verdict_row,
+)
 
 _ANSWERS = {"choices": pa.list_(pa.string()), "gold": pa.list_(pa.string())}
 _ANSWER_KEYS = {"choices_key": pa.int64(), "gold_key": pa.int64(), "gold_text": pa.string()}
@@ -24,12 +31,12 @@ def column_tables(batch: ResponseColumns) -> tuple[Any, Any, Codes]:
         "question_id": batch.question_ids.spread(_texts),
         "question": batch.questions.spread(_texts),
         "stem_key": batch.questions.spread(_stem_keys),
-        "prompt": batch.prompts,
         "response": batch.responses,
         "usage": _usage(batch),
     }
     details, answers = batch.details.spread(_details), batch.answers.spread(_answers)
     columns = _columns(pa.Table.from_struct_array(details)) | _columns(pa.Table.from_struct_array(answers))
+    own["prompt"] = pc.coalesce(batch.prompts, columns["prompt"])
     return pa.table(columns | own), *_verdicts(batch)
 
 
@@ -51,9 +58,14 @@ def _answers(answers: Sequence[tuple[tuple[str, ...], tuple[str, ...]]]) -> Any:
 
 
 def _usage(batch: ResponseColumns) -> Any:
-    """As `to_json` writes it. Each member starts with a separator, and the first one is then cut off."""
+    """Each response's usage, as `to_json` writes it."""
+    if isinstance(batch.usage, Coded):
+        return _texts([to_json(usage) if usage else None for usage in batch.usage.values]).take(
+            batch.usage.codes
+        )
     if not batch.usage:
         return pa.nulls(len(batch), pa.string())
+    # Each member starts with a separator, and the first one is then cut off.
     members = [
         pa.array(["" if value is None else f', "{key}": {value!r}' for value in column.values]).take(
             column.codes
