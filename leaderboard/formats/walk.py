@@ -32,7 +32,10 @@ class Found:
 def find_sources(
     paths: Iterable[str | os.PathLike[str]], options: ReadOptions, scratch: Path, grading: Grading
 ) -> Found:
-    """Archives are unpacked under `scratch`, which must outlive the reading."""
+    """Find the sources in these paths, each with its reader.
+
+    Archives are unpacked under `scratch`, which must outlive the reading. A file there is named without it.
+    """
     found, options = Found(), checked(options)
     shared = {"grading": grading}
     every = dict.fromkeys(os.fspath(path) for path in paths)
@@ -42,12 +45,13 @@ def find_sources(
         walk = _Walk(
             found, options, scratch, stem(path), shared, path.name, len(every) == 1 and path.is_file()
         )
-        walk.visit(path, given.rstrip("/") or given, named=True)
+        name = path.name if path.parent == scratch else given.rstrip("/") or given
+        walk.visit(path, name, named=True)
         if len(found.sources) + len(found.failed) == before and not (
             path.is_file() and len(every) > 1 and not is_archive(InputFile(path, given))
         ):
             lack = plain.first_fault(walk.first_table) if walk.first_table and not options["files"] else None
-            found.failed.append(f"{given}: it holds no file of results; {lack or _known_formats(options)}")
+            found.failed.append(f"{name}: it holds no file of results; {lack or _known_formats(options)}")
     if not (found.sources or found.failed):
         found.failed += [
             f"{given}: it only goes with a file of results; give that too" for given in list(every)[:1]

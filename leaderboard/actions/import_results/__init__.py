@@ -1,6 +1,8 @@
 """`leaderboard.import_results`."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from itertools import chain, count
 from pathlib import Path
 from typing import Unpack, cast
 
@@ -9,19 +11,20 @@ import pandas as pd
 from leaderboard.actions.import_results.job import ImportSummary, importing
 from leaderboard.actions.import_results.notes import condensed_failures
 from leaderboard.errors import LeaderboardError, check_keywords, spelled
+from leaderboard.formats.files.memory_tables import MemoryTable, save_table
 from leaderboard.formats.options import ImportOptions, ReadOptions
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
 
 
 def import_results(
-    *paths: Location,
+    *paths: Location | MemoryTable,
     db: Location | None = None,
     yes: bool = False,
     dry_run: bool = False,
     **options: Unpack[ImportOptions],
 ) -> pd.DataFrame:
-    """Import files, folders and archives, and return a row for each run read.
+    """Import files, folders, archives, or pandas or Arrow tables, and return a row for each run read.
 
     The options are the flags of `leaderboard import`, with `columns={"gold": "solution"}` for `--map`.
     If a file fails, this raises once the others are stored. If replacing would delete reviews, nothing is
@@ -29,7 +32,7 @@ def import_results(
     """
     check_keywords(options, ImportOptions)
     with importing(Database(db), replace=options.get("replace", False)) as job:
-        job.read_paths([Path(path) for path in paths], cast(ReadOptions, options))
+        job.read_paths(list(_as_files(paths, job.stage.folder)), cast(ReadOptions, options))
         job.check()
         if not dry_run:
             job.confirm(yes)
@@ -37,7 +40,14 @@ def import_results(
     return imported_runs(job.summary)
 
 
+def _as_files(given: Iterable[Location | MemoryTable], scratch: Path) -> Iterator[Path]:
+    names = chain(["table"], (f"table-{number}" for number in count(2)))
+    for each in given:
+        yield save_table(each, scratch / next(names)) if isinstance(each, MemoryTable) else Path(each)
+
+
 def imported_runs(summary: ImportSummary) -> pd.DataFrame:
+    """A row for each run, with the summary's notes in `attrs["notes"]`. Raises if a source failed."""
     if summary.failed:
         raise LeaderboardError("; ".join(condensed_failures(summary.failed)))
     frame = pd.DataFrame({**key._asdict(), **asdict(run.changes)} for key, run in summary.runs.items())
