@@ -259,6 +259,15 @@ def test_a_server_that_is_not_there_is_reported():
             ask(backend, requests(50))
 
 
+def test_a_name_that_no_host_can_have_is_reported(monkeypatch):
+    def refuse(*_):
+        raise UnicodeError("label empty or too long")
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    with pytest.raises(LeaderboardError, match=r"cannot connect.*--base-url"):
+        play(["B"])
+
+
 def test_openai_credentials_go_only_to_their_own_endpoint(monkeypatch):
     with ScriptedServer(["B"]) as home, ScriptedServer(["B"]) as other:
         monkeypatch.setenv("OPENAI_BASE_URL", home.url)
