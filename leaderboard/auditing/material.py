@@ -13,7 +13,7 @@ from leaderboard.analysis.scores import Places, Scores
 from leaderboard.analysis.statistics import Weighting
 from leaderboard.auditing.differences import Habits
 from leaderboard.auditing.keeping import Keeper
-from leaderboard.models.backend import Reply, Request
+from leaderboard.models.backend import ChatRequest, Reply
 from leaderboard.records import Example, Question, RunKey
 from leaderboard.text import normalise
 from leaderboard.text.few_shot import Parts, dissect
@@ -27,7 +27,7 @@ _WORDING = ("question_no", "dataset", "question_id", "question", "choices", "gol
 _ASKED = (*_WORDING, "ranked", "generated")
 
 T = TypeVar("T")
-Ask = Callable[[Sequence[Request]], list[Reply]]
+Ask = Callable[[Sequence[ChatRequest]], list[Reply]]
 
 
 class Responses(Protocol):

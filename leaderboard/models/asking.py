@@ -13,9 +13,9 @@ from leaderboard.models.backend import (
     RETRIES,
     TIMEOUT,
     Backend,
+    ChatRequest,
     Progress,
     Reply,
-    Request,
     user,
 )
 from leaderboard.models.endpoint import ExtraBody, extra_fields, find_endpoint
@@ -79,7 +79,7 @@ def open_backend(
 
 def ask(
     backend: Backend,
-    requests: Sequence[Request],
+    requests: Sequence[ChatRequest],
     journal: Journal | None = None,
     progress: Progress = lambda done, total: None,
     on_reply: Callable[[int, Reply, bool], None] = lambda index, reply, new: None,
@@ -176,7 +176,7 @@ class Asker:
         )
         return [f"Cost: {bill}, {basis}.{unknown}{reused}"]
 
-    def ask(self, requests: Sequence[Request], progress: Progress, has_answer: HasAnswer) -> list[Reply]:
+    def ask(self, requests: Sequence[ChatRequest], progress: Progress, has_answer: HasAnswer) -> list[Reply]:
         """The replies, in order. A dry run only counts the calls that it would make.
 
         `has_answer` is how reasoning is noticed where the server sends it as plain text.
@@ -205,7 +205,7 @@ class Asker:
         """The reply to each prompt. `known` finds those that an earlier command stored in the database."""
         replies = {prompt: Reply(text, {}) for prompt in prompts if (text := known(prompt)) is not None}
         new = [prompt for prompt in prompts if prompt not in replies]
-        requests = [Request([user(prompt)], max_tokens) for prompt in new]
+        requests = [ChatRequest([user(prompt)], max_tokens) for prompt in new]
         answered = self.ask(requests, progress, lambda _, reply: has_answer(reply.text or ""))
         replies.update(zip(new, answered, strict=True))
         return [replies[prompt] for prompt in prompts]

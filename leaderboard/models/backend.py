@@ -21,7 +21,7 @@ Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ChatRequest:
     """One call to a model."""
 
     messages: list[Message]
@@ -63,7 +63,7 @@ class Backend(Protocol):
     def settings(self) -> dict[str, Any]:
         """What to record with a run. It holds no secret."""
 
-    def answer(self, requests: Sequence[Request], deliver: Deliver, on_wait: Callable[[], None]) -> None:
+    def answer(self, requests: Sequence[ChatRequest], deliver: Deliver, on_wait: Callable[[], None]) -> None:
         """Call `deliver(index, reply)` as each reply arrives: in any order, and one call at a time.
 
         Call `on_wait` when a rate limit begins. Raises `LeaderboardError` where going on is pointless,

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Final
 
-from leaderboard.models.backend import Reply, Request
+from leaderboard.models.backend import ChatRequest, Reply
 from leaderboard.models.methods import Answer, Conversation
 from leaderboard.records import Step, Usage
 
 _SUMMED: Final = ("input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens", "seconds", "cost")
 
 # It is given the requests, and the number of the conversation that each belongs to.
-Ask = Callable[[list[Request], list[int]], list[Reply]]
+Ask = Callable[[list[ChatRequest], list[int]], list[Reply]]
 
 
 def converse(conversations: Sequence[Conversation], ask: Ask) -> list[Answer]:
@@ -35,8 +35,8 @@ def converse(conversations: Sequence[Conversation], ask: Ask) -> list[Answer]:
 
 
 def _next_step(
-    conversation: Conversation, requests: list[Request], replies: list[Reply]
-) -> list[Request] | Answer:
+    conversation: Conversation, requests: list[ChatRequest], replies: list[Reply]
+) -> list[ChatRequest] | Answer:
     """What a conversation asks after these replies, or its answer if it has ended."""
     for request, reply in zip(requests, replies, strict=True):
         if reply.text is None:

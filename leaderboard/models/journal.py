@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Self
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.models.backend import Reply, Request
+from leaderboard.models.backend import ChatRequest, Reply
 from leaderboard.paths import Location
 
 _OPENING = b'{"key": "'
 _KEY = re.compile(re.escape(_OPENING) + rb'([0-9a-f]{32})"')
 
 
-def request_key(identity: str, request: Request) -> str:
+def request_key(identity: str, request: ChatRequest) -> str:
     """The name under which a journal keeps one model's reply to one request."""
     turns = [(message["role"], message["content"]) for message in request.messages]
     content = json.dumps([identity, turns, request.max_tokens, float(request.temperature), request.seed])

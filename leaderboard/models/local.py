@@ -15,7 +15,7 @@ import transformers
 from transformers.utils import cached_file
 
 from leaderboard.errors import LeaderboardError, check_positive, option
-from leaderboard.models.backend import Deliver, Reply, Request
+from leaderboard.models.backend import ChatRequest, Deliver, Reply
 from leaderboard.models.decoding import Row, decode
 from leaderboard.models.waiting import Clock, RateLimit
 from leaderboard.records import Message, Usage
@@ -64,7 +64,7 @@ class LocalBackend:
             "transformers": transformers.__version__,
         }
 
-    def answer(self, requests: Sequence[Request], deliver: Deliver, on_wait: Callable[[], None]) -> None:
+    def answer(self, requests: Sequence[ChatRequest], deliver: Deliver, on_wait: Callable[[], None]) -> None:
         context = getattr(self._config.get_text_config(), "max_position_embeddings", None)
         rows = []
         for index, request in enumerate(requests):

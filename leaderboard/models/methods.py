@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.models.backend import Reply, Request, user
+from leaderboard.models.backend import ChatRequest, Reply, user
 from leaderboard.records import Example, Message, Step
 from leaderboard.text.options import lettered
 
@@ -41,10 +41,12 @@ class Sampling:
     trial: int = 0
     threshold: float = 0.0  # for `cot@K`
 
-    def request(self, messages: list[Message]) -> Request:
+    def request(self, messages: list[Message]) -> ChatRequest:
         # A later trial carries a seed even when greedy, so that it is really asked again.
         seeded = self.temperature or self.trial
-        return Request(messages, self.max_tokens, self.temperature or 0.0, self.draw(0) if seeded else None)
+        return ChatRequest(
+            messages, self.max_tokens, self.temperature or 0.0, self.draw(0) if seeded else None
+        )
 
     def draw(self, number: int) -> int:
         """A seed for each trial and chain, small enough for any server."""
@@ -63,7 +65,7 @@ class Answer:
 
 # A method yields the calls that it needs next and is sent their replies, so that the runner can batch
 # calls across questions. It is never sent a failed call: that ends the conversation.
-Conversation = Generator[list[Request], list[Reply], Answer]
+Conversation = Generator[list[ChatRequest], list[Reply], Answer]
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,8 +166,10 @@ def vote(chains: int, read_votes: ReadVotes, shown: Shown, sampling: Sampling) -
     """
     prompt = [user(reasoning_prompt(shown))]
     temperature = CHAIN_TEMPERATURE if sampling.temperature is None else sampling.temperature
-    sampled = [Request(prompt, sampling.max_tokens, temperature, sampling.draw(n + 1)) for n in range(chains)]
-    greedy = Request(prompt, sampling.max_tokens, 0.0, sampling.draw(0) if sampling.trial else None)
+    sampled = [
+        ChatRequest(prompt, sampling.max_tokens, temperature, sampling.draw(n + 1)) for n in range(chains)
+    ]
+    greedy = ChatRequest(prompt, sampling.max_tokens, 0.0, sampling.draw(0) if sampling.trial else None)
     replies = yield [*sampled, greedy]
     votes = read_votes([reply.text or "" for reply in replies], shown)
     used = winner(votes, sampling.threshold)

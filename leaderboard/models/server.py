@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from leaderboard.errors import LeaderboardError, option, spelled
-from leaderboard.models.backend import Deliver, Reply, Request, user
+from leaderboard.models.backend import ChatRequest, Deliver, Reply, user
 from leaderboard.models.completions import Fault, Unreachable
 from leaderboard.models.endpoint import OPENAI, Endpoint
 from leaderboard.models.waiting import PATIENCE, Clock, RateLimit, backoff
@@ -62,7 +62,7 @@ class ServerBackend:
     def price(self) -> Price | None:
         return find_price(self.model, self._endpoint.url)
 
-    def answer(self, requests: Sequence[Request], deliver: Deliver, on_wait: Callable[[], None]) -> None:
+    def answer(self, requests: Sequence[ChatRequest], deliver: Deliver, on_wait: Callable[[], None]) -> None:
         if self._endpoint.url == OPENAI and not self._endpoint.key:
             elsewhere = f"{option('base_url')} or {option('local')}"
             raise LeaderboardError(f"No way to reach {self.model}: set OPENAI_API_KEY, or give {elsewhere}")
@@ -72,7 +72,7 @@ class ServerBackend:
             self._answer_in_threads(client.call, requests, deliver, on_wait)
 
     def _answer_in_threads(
-        self, send: Send, requests: Sequence[Request], deliver: Deliver, on_wait: Callable[[], None]
+        self, send: Send, requests: Sequence[ChatRequest], deliver: Deliver, on_wait: Callable[[], None]
     ) -> None:
         waiting = iter(enumerate(requests))
         lock, stop = threading.Lock(), threading.Event()
@@ -111,7 +111,7 @@ class ServerBackend:
             raise failures[0]
 
     def _call_with_retries(
-        self, send: Send, request: Request, stop: threading.Event, on_wait: Callable[[], None]
+        self, send: Send, request: ChatRequest, stop: threading.Event, on_wait: Callable[[], None]
     ) -> Reply | None:
         """Call until there is a reply or no hope of one. None where the job was stopped meanwhile."""
         changes, lasting = dict(self._changes), True
@@ -171,7 +171,7 @@ def _change(refused: str, fault: Fault) -> Changes:
     return {original: "max_completion_tokens" if renamed else None}
 
 
-def _parameters(request: Request, changes: Changes) -> dict[str, Any]:
+def _parameters(request: ChatRequest, changes: Changes) -> dict[str, Any]:
     wanted = {"max_tokens": request.max_tokens, "temperature": request.temperature, "seed": request.seed}
     named = ((changes.get(name, name), value) for name, value in wanted.items())
     return {name: value for name, value in named if name and value is not None}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from leaderboard.models.backend import Request
+from leaderboard.models.backend import ChatRequest
 from leaderboard.prices import Price, dollars
 from leaderboard.records import Usage
 
@@ -46,7 +46,7 @@ class Estimate:
     min_cost: float | None = None  # if every reply is empty
     max_cost: float | None = None  # if every reply reaches its cap
 
-    def add(self, request: Request, price: Price | None) -> None:
+    def add(self, request: ChatRequest, price: Price | None) -> None:
         size = sum(len(message["content"].encode(errors="replace")) for message in request.messages)
         tokens, cap = -(-size // _BYTES_PER_TOKEN), request.max_tokens
         self.calls += 1

@@ -187,6 +187,7 @@ def test_a_named_journal_is_kept_and_serves_another_database(db, tmp_path):
         ("--grader review --primary", "reviews already count"),
         ("--primary", "which grader"),
         ("--local", "--judge MODEL"),
+        ("--grader judge:x --local", "--judge MODEL"),
         ("--grader rules --judge j", "judge:strict"),
         ("--judge a --judge b --primary", "single --judge"),
         ("--grader rules --primary --dataset capitals", "without --dataset"),

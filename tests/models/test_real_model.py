@@ -11,7 +11,7 @@ import pytest
 from asking import capital_questions, write_lines
 
 from leaderboard.models.asking import ask, open_backend
-from leaderboard.models.backend import Request, user
+from leaderboard.models.backend import ChatRequest, user
 from leaderboard.store import reads
 
 pytestmark = pytest.mark.real_model
@@ -94,7 +94,7 @@ def test_batched_decoding_says_what_generate_says_one_prompt_at_a_time(model):
 
     texts = ["Say yes.", "Name three colours of the rainbow.", "Is ice cold? Answer yes or no, and no more."]
     backend = open_backend(model, local=True, dtype="float32")
-    replies = ask(backend, [Request([user(text)], 12) for text in texts])
+    replies = ask(backend, [ChatRequest([user(text)], 12) for text in texts])
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     kind = transformers.AutoModelForCausalLM if model == CAUSAL else transformers.AutoModelForSeq2SeqLM
@@ -110,7 +110,7 @@ def test_batched_decoding_says_what_generate_says_one_prompt_at_a_time(model):
 
 def test_a_sampled_reply_depends_on_its_seed_and_not_on_its_batch():
     backend = open_backend(ENCODER_DECODER, local=True, dtype="float32")
-    requests = [Request([user("Write a sentence about the sea.")], 12, 1.0, seed) for seed in range(3)]
+    requests = [ChatRequest([user("Write a sentence about the sea.")], 12, 1.0, seed) for seed in range(3)]
     together = [reply.text for reply in ask(backend, requests)]
     assert len(set(together)) == 3
     assert ask(backend, requests[2:])[0].text == together[2]

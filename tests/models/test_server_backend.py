@@ -10,7 +10,7 @@ from scripted_server import InstantClock, Raw, ScriptedServer, completion, failu
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.models.asking import ask, open_backend
-from leaderboard.models.backend import Reply, Request, user
+from leaderboard.models.backend import ChatRequest, Reply, user
 from leaderboard.models.endpoint import find_endpoint
 from leaderboard.models.journal import Journal
 from leaderboard.models.waiting import Clock
@@ -26,7 +26,7 @@ def clock(monkeypatch):
 
 
 def requests(count=1, **settings):
-    return [Request([user(f"Question {number}")], 16, **settings) for number in range(count)]
+    return [ChatRequest([user(f"Question {number}")], 16, **settings) for number in range(count)]
 
 
 def play(script, count=1, journal=None, **options):

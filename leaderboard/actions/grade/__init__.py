@@ -152,8 +152,6 @@ def _judges(
     scale: Scale | None,
 ) -> list[Judge]:
     models = [judge] if isinstance(judge, str) else list(dict.fromkeys(judge or ()))
-    if not models and placed and grader and grader.startswith(PREFIX):
-        models = [grader.removeprefix(PREFIX).removesuffix(_ONLY_UNSURE * only_unsure)]
     if not models:
         if placed or only_unsure or max_tokens is not None or prompt != DEFAULT:
             raise LeaderboardError(

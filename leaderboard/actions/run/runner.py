@@ -12,7 +12,7 @@ from leaderboard.actions.run import resuming
 from leaderboard.actions.run.plan import Item, Plan
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.asking import Asker
-from leaderboard.models.backend import Reply, Request
+from leaderboard.models.backend import ChatRequest, Reply
 from leaderboard.models.conversations import converse
 from leaderboard.models.methods import Answer, best_threshold, winner
 from leaderboard.models.spending import Estimate
@@ -128,7 +128,7 @@ class Runner:
             self._unstored.append(response)
 
     def _answers(self, plan: Plan, items: Sequence[Item]) -> list[Answer]:
-        def ask(requests: list[Request], owners: list[int]) -> list[Reply]:
+        def ask(requests: list[ChatRequest], owners: list[int]) -> list[Reply]:
             replies = self.asker.ask(
                 requests, self._report, lambda at, reply: plan.has_answer(items[owners[at]], reply)
             )

@@ -7,7 +7,7 @@ from leaderboard.auditing.excerpts import Span, excerpt, quoted
 from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
 from leaderboard.auditing.material import Ask, Asked, Evidence, Sent, sent_with
 from leaderboard.auditing.references import missing_reference
-from leaderboard.models.backend import Request, user
+from leaderboard.models.backend import ChatRequest, user
 from leaderboard.models.conversion import needs_choices
 from leaderboard.text import count, preview
 from leaderboard.text.phrases import find_phrase, without
@@ -133,7 +133,7 @@ def _prompt_supplies(sent: Sent) -> bool:
 
 def _consult(ask: Ask, questions: list[Asked], result: Result) -> None:
     prompts = (_PROMPT.format(question=clipped(asked.in_full)) for asked in questions)
-    replies = ask([Request([user(prompt)], max_tokens=400) for prompt in prompts])
+    replies = ask([ChatRequest([user(prompt)], max_tokens=400) for prompt in prompts])
     unread = 0
     for asked, reply in zip(questions, replies, strict=True):
         said = without_reasoning(reply.text or "").strip()
