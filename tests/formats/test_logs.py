@@ -273,7 +273,7 @@ def test_a_log_is_never_held_whole(tmp_path, monkeypatch, name):
     monkeypatch.setattr(assemble, "_IN_MEMORY", 1)
     tracemalloc.start()
     try:
-        [(reader, source)] = find_sources([path], ReadOptions(), tmp_path, GRADING).sources
+        [(reader, source)] = find_sources([path], ReadOptions(), tmp_path / "scratch", GRADING).sources
         assert sum(isinstance(item, Response) for item in reader.read(source)) == 300
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
     finally:
@@ -318,7 +318,9 @@ def test_an_altered_log_is_read_or_refused_and_never_crashes(tmp_path, folder, p
             )
         save(path, value)
         stage = Stage(tmp_path)
-        for reader, source in find_sources([tmp_path / "logs"], ReadOptions(), tmp_path, GRADING).sources:
+        for reader, source in find_sources(
+            [tmp_path / "logs"], ReadOptions(), tmp_path / "scratch", GRADING
+        ).sources:
             try:
                 for item in reader.read(source):
                     if isinstance(item, Response):
