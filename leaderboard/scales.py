@@ -10,7 +10,7 @@ FAILED = -1  # what judging scripts write for a failed call
 
 
 class Scale(NamedTuple):
-    """Written `WORST:BEST`, so `1:0` is an error rate, on which lower is better."""
+    """The worst and the best value. It is written `WORST:BEST`, so `1:0` is an error rate."""
 
     worst: float
     best: float

@@ -49,7 +49,7 @@ def export_view(
     partitioned: bool,
     progress: Callable[[int, int | None], None] | None,
 ) -> Counter[RunKey]:
-    """Returns how many responses of each run were written."""
+    """Write the view's responses to `target`, and return how many of each run were written."""
     write = write_partitions if partitioned else writer_for(target)
     if target.resolve() == db.path:
         raise LeaderboardError(f"{target}: this is the database itself; name another file")
@@ -85,7 +85,7 @@ def export_view(
 
 
 def _chosen_runs(db: Database, selection: View) -> pd.DataFrame:
-    """Unlike a report, an export can span benchmarks."""
+    """The runs that the view selects. Unlike a report, an export can span benchmarks."""
     if selection.benchmark or not reads.benchmarks(db):
         benchmark_of(db, selection.benchmark)
     runs = reads.runs(db, selection.benchmark)

@@ -157,7 +157,7 @@ def _import(
 
 
 def save_uploads(files: Sequence[tuple[str, bytes | memoryview]], scratch: Path) -> Path:
-    """A lone file, or a folder in which a log finds its companions. A name from a browser is never a path.
+    """Save the uploaded files, and return the lone file's path, or a folder in which a log finds its companions.
 
     The folder names the board of files that name none, so it takes the start that their names share, or the first.
     """

@@ -64,7 +64,7 @@ def is_blank(value: object) -> bool:
 
 
 def text(value: Any) -> str | None:
-    """Exactly as written. A number or a truth value is spelled as JSON spells it."""
+    """The value as text, exactly as written. A number or a truth value is spelled as JSON spells it."""
     if type(value) is str:
         return value
     if is_missing(value):
@@ -97,7 +97,7 @@ def name(value: Any) -> str:
 
 
 def plain_id(written: str) -> str:
-    """pandas saves 12 as 12.0 once its column has had a gap."""
+    """The id without the `.0` that pandas adds once its column has had a gap."""
     return written[:-2] if written.endswith(".0") and written[:-2].isdecimal() else written
 
 
@@ -114,7 +114,7 @@ def number(value: Any) -> float | None:
 
 
 def as_score(value: Any) -> float | None:
-    """NaN where there is none, and None for what is not one number. True and false are 1 and 0."""
+    """The value as a score: NaN if it is missing, and None if it is not one number. True and false are 1 and 0."""
     if isinstance(value, bool | float):
         return float(value)
     try:
@@ -313,7 +313,10 @@ def _part_text(part: Any) -> str | None:
 
 
 def _medium(part: dict[str, Any]) -> str:
-    """`[image_url: cat.png]`. The address is kept, as it may be all that tells two questions apart."""
+    """Name an image or another medium, as `[image_url: cat.png]`.
+
+    Its address may be all that tells two questions apart.
+    """
     kind = str(part.get("type", "attachment"))
     found: Any = part.get(kind, part)
     for key in ("source", "image_url", "file", "url", "path", "data", "file_id", "file_data"):

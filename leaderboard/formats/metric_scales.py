@@ -19,7 +19,7 @@ def lower_is_better(metric: str) -> bool:
 
 
 def facing(scale: Scale, lower: bool) -> Scale:
-    """An error rate stays one, whichever way round its scale was written."""
+    """The scale, turned so that lower is better if `lower` is true, whichever way round it was written."""
     return Scale(max(scale), min(scale)) if lower else scale
 
 

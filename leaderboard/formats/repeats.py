@@ -13,7 +13,10 @@ from leaderboard.text import normalise
 
 
 class Trials:
-    """A question comes again if its id does, or if its text, options, gold answer and prompt do under another id."""
+    """Numbers the trials of each question.
+
+    A question comes again if its id does, or if its text, options, gold answer and prompt do under another id.
+    """
 
     def __init__(self) -> None:
         # By hashes, as millions are held.

@@ -144,7 +144,7 @@ class _Walk:
         return None
 
     def _is_named_after_file(self, path: Path) -> bool:
-        """Files given one by one, whose names are those of models or datasets, belong on one board."""
+        """Whether the user gave this file by itself and named a model or dataset after it. Such files share a board."""
         is_given = path.name == self.given and not (self.unpackers or self.options["loose"])
         return is_given and any("{file}" in str(self.options.get(name)) for name in TEMPLATES)
 

@@ -54,7 +54,7 @@ def failures(summary: ImportSummary, spelling: Spelling = flag) -> list[str]:
 
 
 def runs_table(summary: ImportSummary) -> pd.DataFrame:
-    """Columns with nothing to say are left out."""
+    """A row for each run that was read, without the columns that have nothing to say."""
     frame = pd.DataFrame(
         {
             **key._asdict(),

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from made import run, store
+from made import built_once, run, store
 from reading import json_lines, write
 
 import leaderboard
@@ -59,11 +59,16 @@ def test_parts_of_one_table_stay_one_dataset_and_copies_are_counted(tmp_path, cl
     assert "read twice" in cli("import", tmp_path / "exam").out
 
 
+@built_once
+def store_reviewed(db):
+    leaderboard.import_results(TABLES / "review-base.csv", benchmark="quiz", db=db.path)
+    reviews.override(db, 2, True, "Ada", "MI is the usual abbreviation.")
+
+
 @pytest.fixture
 def reviewed(db, tmp_path):
-    """Imports a changed copy of a table whose third response has been overruled."""
-    leaderboard.import_results(write(tmp_path / "quiz.csv", BASE))
-    reviews.override(db, 2, True, "Ada", "MI is the usual abbreviation.")
+    """Writes a changed copy of a stored table whose third response has been overruled."""
+    store_reviewed(db)
     return lambda text: write(tmp_path / "quiz.csv", text)
 
 
@@ -225,8 +230,8 @@ def test_a_killed_commands_folder_is_cleared_and_a_living_ones_is_not(tmp_path):
         assert not held.parent.exists()
 
 
-@pytest.mark.parametrize("name", ["all.csv", "all.parquet", "all.jsonl", "lake"])
-def test_an_export_keeps_what_users_added(db, tmp_path, name):
+@built_once
+def store_with_additions(db):
     added = [
         Claim("bench", "m", 50.0, source="=paper"),
         Claim("elsewhere", "x", 70.5, questions=12),
@@ -235,7 +240,13 @@ def test_an_export_keeps_what_users_added(db, tmp_path, name):
         Conversion("bench", "main", "q0", -(2**62) - 1, True, "rules", None, "It stands alone.", None, "[]"),
     ]
     store(db, run("old", [1, 0]), run("other", [1]), added)
-    leaderboard.rename("old", "m")
+    leaderboard.rename("old", "m", db=db.path)
+    return added
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.parquet", "all.jsonl", "lake"])
+def test_an_export_keeps_what_users_added(db, tmp_path, name):
+    added = store_with_additions(db)
     leaderboard.export(tmp_path / name, partitioned=name == "lake")
     copy = Database(tmp_path / "copy.duckdb")
     leaderboard.import_results(tmp_path / name, db=copy.path)

@@ -7,6 +7,7 @@ from reading import json_lines, read, write
 
 import leaderboard
 from leaderboard import LeaderboardError
+from leaderboard.grading.rules.grader import grade_by_rules
 
 FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "files"
 KEY = "id,question,answer\nq1,Capital of France?,Paris\nq2,Capital of Italy?,Rome\n"
@@ -132,10 +133,10 @@ def test_objects_that_could_be_parts_or_samples_are_refused(tmp_path):
 )
 def test_a_stray_column_of_a_wide_table_is_no_model(tmp_path, header, cells):
     path = write(tmp_path / "a.csv", f"id,{header}\n" + "".join(f"{n},{cells}\n" for n in range(10)))
-    found = leaderboard.import_results(path, wide=True)
-    assert found.model.tolist() == ["alpha", "beta"]
-    assert f"ignored {header.rpartition(',')[2]!r} as no model's" in "".join(found.attrs["notes"])
-    assert rows("SELECT bool_and(correct) FROM results WHERE model = 'alpha'") == [[True]]
+    found = read(path, wide=True)
+    assert [response.run.model for response in found.responses] == ["alpha", "beta"] * 10
+    assert f"ignored {header.rpartition(',')[2]!r} as no model's" in found.notes
+    assert all((r.verdicts or [grade_by_rules(r)])[0].correct for r in found.responses[::2])
 
 
 @pytest.mark.parametrize("name", ["tiny-1b", "tiny_response"])

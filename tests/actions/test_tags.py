@@ -1,7 +1,7 @@
 """Tags as a filter, and as the rows of a board."""
 
 import pytest
-from made import run, store
+from made import built_once, run, store
 
 import leaderboard
 from leaderboard.errors import LeaderboardError
@@ -10,14 +10,19 @@ SUBJECTS = ["art"] * 4 + ["law"] * 4 + [None] * 2
 MARKS = {"a": [1, 1, 1, 1, 0, 0, 0, 1, 1, 0], "b": [0, 1, 0, 0, 1, 1, 1, 1, 0, 0]}
 
 
-@pytest.fixture
-def tagged(db):
+@built_once
+def store_tagged(db):
     """Only A's file has the tags."""
     a = run("a", MARKS["a"])
     for number, (response, subject) in enumerate(zip(a, SUBJECTS, strict=True)):
         response.tags = {"level": str(number % 2)} | ({"subject": subject} if subject else {})
         response.response = "x" * (10 if MARKS["a"][number] else 500)
     store(db, a, run("b", MARKS["b"]))
+
+
+@pytest.fixture
+def tagged(db):
+    store_tagged(db)
     return db.path
 
 

@@ -3,8 +3,10 @@
 import csv
 import json
 import random
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -13,7 +15,6 @@ from reading import write
 from leaderboard.actions.import_results.job import importing
 from leaderboard.formats.files import arrow_tables
 from leaderboard.formats.files.arrow_tables import UnusualError
-from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.tables import plain_columns
 from leaderboard.paths import DATA_DIR
 from leaderboard.store.database import Database
@@ -45,20 +46,29 @@ UNUSUAL = {
 }
 
 
-def imported(path, name, options):
-    db = Database(path.with_name(name))
-    with importing(db) as job:
+STAGED = {
+    "staged": "SELECT run, * EXCLUDE (run, source, seq) FROM staged ORDER BY run, seq",
+    "staged_verdicts": """
+        SELECT v.run, question_id, v.* EXCLUDE (run, source, seq, number)
+        FROM staged_verdicts v JOIN staged USING (seq) ORDER BY v.run, number
+    """,
+}
+
+
+def staged(path, options):
+    """All that the reading hands to the store: each run's rows in order, and what else the sources said."""
+    with importing(Database(path.with_name("unused.duckdb"))) as job:
         job.read_paths([path], options)
-        summary = job.check()
-        job.store()
-    summary.notes.sort()
-    summary.warnings.sort()
-    tables = ("responses", "verdict_log", "questions", "question_keys")
-    return (
-        summary,
-        [db.rows(f"FROM {table} ORDER BY ALL") for table in tables],
-        db.rows("FROM results ORDER BY ALL"),
-    )
+        job.stage.finish()
+        said = [replace(source, notes=sorted(source.notes)) for source in job.sources.values()]
+        rows = defaultdict(list)
+        if said:
+            keys = {number: key for key, number in job.stage.runs.items()}
+            job.stage.show(connection := duckdb.default_connection().cursor(), keys)
+            for view, query in STAGED.items():
+                for run, *cells in connection.execute(query).fetchall():
+                    rows[view, keys[run]].append(cells)
+        return job.summary.failed, said, rows
 
 
 @pytest.fixture
@@ -77,12 +87,12 @@ def both_ways(monkeypatch):
             yield
 
         found = []
-        for name, reader in (("columns", watched), ("rows", refused)):
+        for reader in watched, refused:
             with monkeypatch.context() as patch:
                 patch.setattr(plain_columns, "read", reader)
-                found.append(imported(path, f"{path.name}.{name}.duckdb", ReadOptions(**options)))
-        assert (found[0][0], found[0][2]) == (found[1][0], found[1][2])
-        assert not finished or found[0][1] == found[1][1]
+                found.append(staged(path, options))
+        assert found[0] == found[1]
+        assert found[0][2] or not finished
         return bool(finished)
 
     return compare

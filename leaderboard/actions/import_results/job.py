@@ -59,7 +59,10 @@ GRADING = Grading(
 
 @dataclass
 class ImportSummary:
-    """Its sentences name options with `option`, so a front end has them `spelled`."""
+    """What an import read, changed and refused.
+
+    Its sentences name options with `option`, so a front end has them `spelled`.
+    """
 
     dry_run: bool = False
     read: list[tuple[str, str, int]] = field(default_factory=list)  # source, its format, its responses
@@ -81,7 +84,7 @@ class ImportSummary:
 
 
 @dataclass
-class _Read:
+class _SourceResult:
     """All that one source gave, apart from its staged responses."""
 
     name: str
@@ -97,7 +100,7 @@ class _Read:
 def ingest(db: Database, items: Iterable[Item], origin: str, *, replace: bool = False) -> ImportSummary:
     """Store records that come from no file. Raises if they cannot be stored."""
     with importing(db, replace=replace) as job:
-        job.read(items, _Read(origin, "records", origin))
+        job.read(items, _SourceResult(origin, "records", origin))
         if failed := job.check().failed:
             raise LeaderboardError(failed[0])
         if loss := job.summary.loss:
@@ -125,13 +128,16 @@ def _first_grader(verdicts: list[Verdict]) -> str:
 
 
 class Import:
-    """A source that fails stores nothing, and is listed in the summary; the others are still stored."""
+    """One import: read the sources, check them against the database, then store them.
+
+    A source that fails stores nothing, and is listed in the summary; the others are still stored.
+    """
 
     def __init__(self, db: Database, stage: Stage, replace: bool, progress: Progress) -> None:
         self.db, self.stage, self.replace, self.progress = db, stage, replace, progress
         self.summary = ImportSummary()
         self.renames = renames(db)
-        self.sources: dict[int, _Read] = {}
+        self.sources: dict[int, _SourceResult] = {}
         self.trials = Trials()
         self.started = self.responses = 0
 
@@ -151,12 +157,14 @@ class Import:
         if reader is plain.READER:
             try:
                 return self.read(
-                    plain_columns.read(source), _Read(source.name, reader.name, origin, source.notes)
+                    plain_columns.read(source), _SourceResult(source.name, reader.name, origin, source.notes)
                 )
             except UnusualError:
                 self._drop(self.started - 1)
                 source.notes.clear()
-        return self.read(self._items(reader, source), _Read(source.name, reader.name, origin, source.notes))
+        return self.read(
+            self._items(reader, source), _SourceResult(source.name, reader.name, origin, source.notes)
+        )
 
     def _items(self, reader: Reader, source: Source) -> Iterator[Item]:
         options, is_table = source.options, reader is plain.READER
@@ -168,7 +176,7 @@ class Import:
         yield from trials.numbered(items, source) if options["repeats"] else items
 
     def _split_by_file(self, unnamed: dict[int, tuple[Reader, Source]]) -> None:
-        """Files that name no dataset and reuse each other's ids are read again, each as a dataset."""
+        """Read again, each as a dataset of its own, the files that name no dataset and reuse each other's ids."""
         unnamed = {number: each for number, each in unnamed.items() if number in self.sources}
         files = Counter(key for number in unnamed for key in self.sources[number].first_graders)
         self.stage.flush()
@@ -194,7 +202,7 @@ class Import:
             )
             self._read_source(reader, source)
 
-    def read(self, items: Iterable[Item | ResponseColumns], source: _Read) -> int:
+    def read(self, items: Iterable[Item | ResponseColumns], source: _SourceResult) -> int:
         number, self.started = self.started, self.started + 1
         self.sources[number] = source
         try:
@@ -253,7 +261,7 @@ class Import:
         items = (item for source in self.sources.values() for item in source.others)
         summary.notes += restore_samples(self.db, (item for item in items if isinstance(item, SamplePlace)))
 
-    def _stage(self, response: Response, number: int, source: _Read) -> None:
+    def _stage(self, response: Response, number: int, source: _SourceResult) -> None:
         if implied := not response.verdicts:
             response = changed(response, verdicts=[verdict := grade_by_rules(response)])
             if verdict.status == "unjudged":
@@ -263,7 +271,7 @@ class Import:
         self.stage.add(response, number, implied=implied)
         self._count(source, 1)
 
-    def _stage_columns(self, batch: ResponseColumns, number: int, source: _Read) -> None:
+    def _stage_columns(self, batch: ResponseColumns, number: int, source: _SourceResult) -> None:
         places, firsts = np.unique(batch.places.codes, return_index=True)
         for place, verdicts in zip(places, batch.verdicts.codes[firsts], strict=True):
             key, _ = batch.places.values[place]
@@ -271,7 +279,7 @@ class Import:
         self.stage.add_columns(batch, number)
         self._count(source, len(batch))
 
-    def _count(self, source: _Read, responses: int) -> None:
+    def _count(self, source: _SourceResult, responses: int) -> None:
         source.responses += responses
         self.responses += responses
         if self.responses % 2000 < responses:

@@ -63,7 +63,7 @@ def import_and_report(
 
 
 def board_doubts(db: Database, summary: ImportSummary) -> dict[tuple[str, str], Doubts]:
-    """For each board to which the import brought unsure verdicts."""
+    """What the unsure verdicts could change, for each board to which the import brought some."""
     boards = sorted({(key.benchmark, key.method) for key, run in summary.runs.items() if run.unsure})
     scopes = {(name, method): whole_scope(db, View(name, methods=[method])) for name, method in boards}
     return {board: doubts(scope, rank(scope)) for board, scope in scopes.items()}
@@ -91,7 +91,7 @@ def rank_moves(before: Places, after: Places) -> list[Move]:
 
 
 def reported_differences(db: Database, summary: ImportSummary) -> list[tuple[Claim, float, int]]:
-    """Where a tool's own figure is not what its rows give, as with a trimmed file."""
+    """The tools' own figures that their rows do not give, as happens with a trimmed file."""
     stated = (fact for fact in summary.facts if isinstance(fact, Claim) and fact.with_run)
     # Of several figures for one dataset and metric, the last counts.
     claims = {replace(claim, value=0, questions=None): claim for claim in stated}.values()

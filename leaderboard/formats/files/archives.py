@@ -109,7 +109,10 @@ class Unpacker:
 
 
 class _Header(tarfile.TarInfo):
-    """tarfile reads an extended header whole, and takes a broken one for the end of the archive."""
+    """A tar header that is checked.
+
+    tarfile reads an extended header whole, and takes a broken one for the end of the archive.
+    """
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> "_Header":

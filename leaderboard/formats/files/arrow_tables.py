@@ -49,7 +49,10 @@ def unreadable_parquet(name: str, error: Exception) -> LeaderboardError:
 
 
 def csv_batches(path: Path, name: str, names: list[str]) -> Iterator[Any]:
-    """All cells as text. The file must be UTF-8, with exactly these names in its first line."""
+    """Read a CSV file in batches, with all cells as text.
+
+    It must be UTF-8, with exactly these names in its first line.
+    """
     size = min(_BATCH_BYTES, limits.RECORD_CHARACTERS // 2)
     with open_bytes(path, name) as file:
         header = file.readline(size).decode("utf-8-sig", "replace").rstrip("\r\n")
@@ -92,7 +95,10 @@ def _parsed(text: bytes, separator: str, names: list[str]) -> list[Any]:
 
 
 def column_values(column: Any) -> list[Any]:
-    """Asking Arrow for maps as dicts slows every type, so only the columns that hold maps are asked so."""
+    """The column's cells as Python values.
+
+    Asking Arrow for maps as dicts slows every type, so only the columns that hold maps are asked so.
+    """
     if column.null_count == len(column):
         return [None] * len(column)
     values: list[Any] = column.to_pylist(maps_as_pydicts="lossy" if "map<" in str(column.type) else None)

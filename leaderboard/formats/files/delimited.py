@@ -17,7 +17,10 @@ _SEPARATORS = ",\t;|"
 
 
 def delimited_grid(file: InputFile, known: Known, sniffing: bool = False) -> Grid:
-    """Rows are numbered as a spreadsheet shows them, so a cell's line breaks do not count."""
+    """Yield each row's number and cells.
+
+    Rows are numbered as a spreadsheet shows them, so a cell's line breaks do not count.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
     start, name = file.head, file.name
     declared = re.match(r'"?sep=(.)"?\r?[\r\n]', start)
@@ -78,7 +81,7 @@ def _separator(start: str, known: Known, usual: str) -> str:
 
 
 def _has_bare_quotes(start: str) -> bool:
-    """Many programs write TSV with no quoting; then a cell such as `"Hamlet" is a play` is no fault."""
+    """Whether this is TSV without quoting, in which a cell such as `"Hamlet" is a play` is no fault."""
     try:
         for _ in csv.reader(io.StringIO(start, newline=""), delimiter="\t", strict=True):
             pass

@@ -27,7 +27,7 @@ def size_text(size: float) -> str:
 
 
 def check_skipped(name: str, skipped: int, seen: int) -> None:
-    """Skipping takes time too, so a file that is little else is refused."""
+    """Refuse a file that is little but blank or repeated lines, since skipping takes time too."""
     if skipped > SKIPPED_ROWS + 10 * (seen - skipped):
         raise LeaderboardError(
             f"{name}: it has more than the limit of {SKIPPED_ROWS:,} blank or repeated lines; delete them"

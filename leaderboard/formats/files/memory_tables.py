@@ -37,6 +37,6 @@ def save_table(table: MemoryTable, path: Path) -> Path:
 
 
 def _from_frame(frame: pd.DataFrame) -> Any:
-    """An index that has a name is a column; one that has none only numbers the rows."""
+    """The frame as an Arrow table. An index becomes a column only if it has a name."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     return pa.Table.from_pandas(frame.reset_index(named).rename(columns=str), preserve_index=False)

@@ -21,12 +21,12 @@ def real_name(path: Path) -> str:
 
 
 def suffix(path: Path) -> str:
-    """`.jsonl` for `a.JSONL.gz`."""
+    """The suffix without that of a compression, in lower case: `.jsonl` for `a.JSONL.gz`."""
     return (Path(path.stem) if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
 
 
 def stem(path: Path) -> str:
-    """`llama-3.1` for `llama-3.1.jsonl.gz`, and for a folder of that name."""
+    """The name without its suffixes: `llama-3.1` for `llama-3.1.jsonl.gz`, and for a folder of that name."""
     if path.is_dir():
         return real_name(path.resolve())
     name = real_name(Path(path.stem) if path.suffix.lower() in _COMPRESSED else path)

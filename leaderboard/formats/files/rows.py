@@ -24,7 +24,10 @@ HEADER_SEARCH_ROWS = 30
 
 @dataclass(slots=True)
 class TableRow:
-    """`cells` maps each column's name to its value. In CSV and xlsx every value is text, empty or not."""
+    """One row of a table.
+
+    `cells` maps each column's name to its value. In CSV and xlsx every value is text, empty or not.
+    """
 
     cells: dict[str, Any]
     number: int
@@ -37,7 +40,7 @@ class TableRow:
         return f"{self.prefix} {self.number}"
 
     def read(self, column: str | None, convert: Callable[[Any], T]) -> T:
-        """An absent column reads as None."""
+        """Convert the cell of this column, or refuse it by its place. An absent column reads as None."""
         try:
             return convert(None if column is None else self.cells.get(column))
         except coerce.CellError as error:
@@ -70,12 +73,15 @@ def json_row(value: Any, number: int, prefix: str) -> TableRow:
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """`question_id` for `Question ID`, `questionId` and `question-id`."""
+    """A column's name in one spelling: `question_id` for `Question ID`, `questionId` and `question-id`."""
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).casefold()).strip("_")
 
 
 def known_names(cells: Sequence[str], known: Known) -> int:
-    """Single letters do not count: they are answers as often as they are names."""
+    """Count the cells that name a known column.
+
+    Single letters do not count: they are answers as often as they are names.
+    """
     return len({cell for cell in cells if 1 < len(cell.strip()) < 100 and known(cell.strip())})
 
 

@@ -88,7 +88,7 @@ def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
 
 
 def figures_only(source: Source, log: Log, cure: str) -> Iterator[Item]:
-    """A task whose figures the tool kept, but not its samples."""
+    """Yield the claims of a task whose figures the tool kept, but not its samples."""
     run = _placer(source).run_key(source, log, "open")
     for number, (name, value) in enumerate(log.reported.items()):
         share = name in log.accuracies or counts_answers(name, value)
@@ -99,7 +99,7 @@ def figures_only(source: Source, log: Log, cure: str) -> Iterator[Item]:
 
 
 def check_metric(source: Source) -> None:
-    """After an import's last source. A task may lack the wanted metric, but if all do, its name is mistyped."""
+    """Refuse a wanted metric that none of the import's logs has. Call it after the last source."""
     offered = source.shared.get("log metrics")
     if offered and not any(offered.values()):
         raise LeaderboardError(
@@ -122,7 +122,7 @@ def _placed(response: Response, place: Placement) -> Response:
 
 
 def _settings(log: Log, graders: Graders) -> dict[str, object]:
-    """A run gathers many tasks, so each one's settings stand under its name."""
+    """The log's settings under its task's name, since a run gathers many tasks."""
     settings = {"tool": log.tool, "model": log.model, "metric": graders.primary} | log.settings
     return {storable(log.task): as_settings(settings)}
 
@@ -135,7 +135,10 @@ def _claim(log: Log, run: RunKey, dataset: str, metric: str, value: float, quest
 
 
 def _claims(source: Source, log: Log, seen: _Seen, place: Placement, graders: Graders) -> Iterator[Claim]:
-    """A later claim on a dataset replaces an earlier one, so it pools all parts so far, or is the fullest copy's."""
+    """Yield the log's reported figures as claims.
+
+    A later claim on a dataset replaces an earlier one, so it pools all parts so far, or is the fullest copy's.
+    """
     pooled: dict[object, tuple[float, int]] = source.shared.setdefault("log figures", {})
     for name, value in log.other_figures.items():
         yield _claim(log, place.run, place.dataset, name, value, log.questions)
@@ -163,7 +166,10 @@ def _claims(source: Source, log: Log, seen: _Seen, place: Placement, graders: Gr
 
 
 def _take_notes(source: Source, log: Log, seen: _Seen, graders: Graders) -> None:
-    """Notes about a task name no model, so that the summary says them once for all models."""
+    """Pass the log's notes on to the summary.
+
+    Notes about a task name no model, so that the summary says them once for all models.
+    """
     about_task = [*graders.notes(), *log.task_notes]
     for text in log.notes:
         source.note(text)

@@ -42,14 +42,14 @@ class EvalFile:
             self._chunks[found[1]].append((int(found[2]), found[0]))
 
     def header(self) -> Json:
-        """A run that has not ended has only the record of its start."""
+        """The log's header. A run that has not ended has only the record of its start."""
         for member in ("header.json", "_journal/start.json"):
             if member in self._members:
                 return {"status": "started", **self._load(member)}
         raise LeaderboardError(f"{self._name}: it has no header.json, so it is not a log of Inspect")
 
     def sample_names(self) -> list[str]:
-        """In the order of their ids: they are written as they finish."""
+        """The samples' names in the order of their ids, which is not the order in which they were written."""
         found = filter(None, map(_SAMPLE.fullmatch, self._members))
         return [
             match[0] for match in sorted(found, key=lambda match: (len(match[1]), match[1], int(match[2])))

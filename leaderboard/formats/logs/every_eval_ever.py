@@ -75,7 +75,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _log(model: str, task: str, aggregate: Json, metrics: list[str] | None) -> Log:
-    """A row names its aggregate result by id, or else by the evaluation's name."""
+    """The log of one model on one task. A row names its aggregate result by id, or else by the evaluation's name."""
     log = Log(TOOL, task, model, settings={"library": aggregate.get("eval_library")})
     results = aggregate.get("evaluation_results") or []
     named = [result for result in results if result.get("evaluation_name") == task]
@@ -102,7 +102,10 @@ def _log(model: str, task: str, aggregate: Json, metrics: list[str] | None) -> L
 
 
 def _keyed(source: Source) -> Iterator[tuple[str, _Key, str, Json]]:
-    """A sample has a row for each metric. One that comes again under the same metric is a further trial."""
+    """Yield each row with the key of its response.
+
+    A sample has a row for each metric. One that comes again under the same metric is a further trial.
+    """
     seen: Counter[int] = Counter()
     for place, row in json_items(source.file, lines=True):
         with expecting(TOOL, place):
@@ -165,7 +168,10 @@ def _mark(metric: str, row: Json) -> _Mark:
 
 
 def _response(key: _Key, row: Json) -> Response:
-    """Schema 0.2.0 has single texts where later ones have lists, and calls the messages `interactions`."""
+    """The response in a row.
+
+    Schema 0.2.0 has single texts where later ones have lists, and calls the messages `interactions`.
+    """
     asked, output = row["input"], row.get("output") or {}
     raw, metadata = as_text(asked["raw"]) or "", row.get("metadata") or {}
     question, listed = bare_question(raw)

@@ -104,7 +104,7 @@ class _Run:
             self.log.task_notes.append(f"kept, but not ranked: {' and '.join(unranked)}.")
 
     def _ranked_split(self) -> str:
-        """HELM scores a scenario on `valid` where its test answers are not public."""
+        """The split that counts: `test`, or `valid` where a scenario's test answers are not public."""
         states = json_items(self.source.file, "request_states")
         for place, entry in states if self.has_state else self._items("instances"):
             with expecting(TOOL, place):

@@ -142,7 +142,7 @@ class Instances:
 
 
 def _text(value: Any) -> str:
-    """Early versions stored plain text where later ones store an object."""
+    """The text of an input or an output. Early versions stored plain text where later ones store an object."""
     return as_text(value.get("text") if isinstance(value, dict) else value) or ""
 
 

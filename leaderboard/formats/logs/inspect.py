@@ -53,7 +53,10 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _json_header(source: Source) -> Json:
-    """Inspect writes the header first, so the samples need be passed only if a program has sorted the keys."""
+    """The header of a JSON log.
+
+    Inspect writes the header first, so the samples need be passed only if a program has sorted the keys.
+    """
     header = {}
     with open_json(source.file) as stream:
         for key in stream.members():
@@ -92,7 +95,7 @@ def _samples(log: Log, scorers: dict[str, str | None], rows: Rows) -> Iterator[S
 
 
 def _results(header: Json) -> list[Json]:
-    """Version 1 had one scorer, whose metrics stood beside it."""
+    """The scorers' results. Version 1 had one scorer, whose metrics stood beside it."""
     results = header.get("results") or {}
     if results.get("scorer"):
         return [results["scorer"] | {"metrics": results.get("metrics") or {}}]
@@ -155,7 +158,10 @@ def _log(header: Json, scorers: dict[str, str | None]) -> Log:
 
 
 def _report(log: Log, result: Json) -> None:
-    """A scorer whose value is a dictionary has a result for each key."""
+    """Put the scorers' reported figures into the log.
+
+    A scorer whose value is a dictionary has a result for each key.
+    """
     name = str(
         result["name"]
         if result.get("scorer") in (None, result["name"])
@@ -178,7 +184,7 @@ def _report(log: Log, result: Json) -> None:
 
 
 def _method(task_arguments: Json, steps: list[Json]) -> str:
-    """Only what the log states."""
+    """The prompting method, as far as the log states it."""
     shots = shots_method(
         next((value for name, value in task_arguments.items() if _SHOTS.fullmatch(name)), None)
     )

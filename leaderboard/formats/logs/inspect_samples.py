@@ -23,7 +23,7 @@ _CUT_OFF = ("max_tokens", "model_length", "length")
 
 
 def sample_of(log: Log, given: Json, scorers: dict[str, str | None]) -> Sample:
-    """`scorers`: each one that the log declares, and the model that it would ask."""
+    """One of Inspect's samples as ours. `scorers` has each that the log declares, with the model that it would ask."""
     attachments = given.get("attachments") or (given.get("transcript") or {}).get("content") or {}
     response = _response(given, attachments)
     stored = given.get("scores") or (
@@ -62,7 +62,7 @@ def _number(value: Any) -> float | None:
 
 
 def _resolved(value: Any, attachments: Json) -> Any:
-    """Inspect stores each long text once, and puts an `attachment://` reference in its place."""
+    """The value with each `attachment://` reference replaced by the long text that Inspect stores once."""
     if isinstance(value, str):
         return attachments.get(value[len(_ATTACHMENT) :], value) if value.startswith(_ATTACHMENT) else value
     if isinstance(value, list):
@@ -171,7 +171,7 @@ def _judge_calls(given: Json) -> dict[str, Json]:
 def _evidence(
     score: Json, response: Response, attachments: Json, call: Json | None, judge: str | None
 ) -> Score:
-    """All of a score but its value."""
+    """What a score says besides its value: the answer that was read, the explanation, and the judge's call."""
     explanation = _text(score.get("explanation"), attachments).strip()
     if explanation == (response.response or "").strip():  # the built-in scorers repeat the reply
         explanation = ""
@@ -201,7 +201,10 @@ def _evidence(
 
 
 def solver_usage(sample: Json, turns: int) -> Json:
-    """`turns` is how often the model replied. Only the events tell the solver's calls from a scorer's."""
+    """What a sample used: every call of its solver, and none of its scorers'.
+
+    `turns` is how often the model replied. Only the events tell the solver's calls from a scorer's.
+    """
     solving = takewhile(
         lambda event: event.get("type") not in ("scorer", "scorers"), sample.get("events") or ()
     )

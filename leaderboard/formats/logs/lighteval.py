@@ -76,12 +76,18 @@ def _named(path: Path) -> tuple[str, str]:
 
 
 def _folded(task: str) -> str:
-    """Windows forbids the `|` and `:` in these names, so copies of the files often lack them."""
+    """A task's name, as it is compared with those in files' names.
+
+    Windows forbids the `|` and `:` in these names, so copies of the files often lack them.
+    """
     return re.sub(r"[\W_]", "", task)
 
 
 def _relatives(path: Path, ours: str, theirs: str, pattern: str) -> list[Path]:
-    """`results/MODEL/` and `details/MODEL/TIME/` are separate trees, joined by the time in the names."""
+    """The results or details files that go with this one.
+
+    `results/MODEL/` and `details/MODEL/TIME/` are separate trees, joined by the time in the names.
+    """
     time, folder = _named(path)[1], path.absolute().parent
     pattern = pattern.format(escape(time).replace(":", "?"))
     found = [*folder.glob(pattern), *folder.glob(f"*/{pattern}" if time else pattern)]
@@ -97,7 +103,7 @@ def _tasks(results: Json) -> list[str]:
 
 
 def _log(key: str, results: Json) -> Log:
-    """A task's key is `SUITE|TASK|SHOTS`, or lately `TASK|SHOTS`."""
+    """The log of one task. A task's key is `SUITE|TASK|SHOTS`, or lately `TASK|SHOTS`."""
     parts = key.split("|")
     shots = int(parts.pop()) if len(parts) > 1 and parts[-1].isdigit() else None
     general, configs = results.get("config_general") or {}, results.get("config_tasks") or {}
@@ -167,7 +173,10 @@ def _samples(source: Source) -> Iterator[Sample]:
 
 
 def _modernised(row: Json, log: Log) -> Json:
-    """Before 0.11 the columns were flat, and before 0.10 each was stored as its Python text."""
+    """A row in the layout of the latest versions.
+
+    Before 0.11 the columns were flat, and before 0.10 each was stored as its Python text.
+    """
     cells = {
         name: _literal(row.get(name)) for name in ("choices", "gold", "gold_index", "predictions", "metrics")
     }

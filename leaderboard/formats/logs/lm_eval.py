@@ -65,7 +65,10 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _read_results(source: Source) -> Iterator[Item]:
-    """In a folder, each samples file is read by itself. A results file that was named alone reads its own."""
+    """Read a results file.
+
+    In a folder, each samples file is read by itself. A results file that was named alone reads its own.
+    """
     results = _load(source)
     if "samples" in keys_of(source.file):
         logged = yield from _read_embedded(source, results)
@@ -110,7 +113,7 @@ def _load(source: Source) -> Json:
 
 
 def _tasks(results: Json) -> list[str]:
-    """Groups have figures too, but no rows of their own."""
+    """The tasks in a results file, without the groups, which have figures but no rows."""
     return [
         task for task in dict(results["results"]) if task in (results.get("configs") or results["results"])
     ]
@@ -129,7 +132,7 @@ def _results_beside(source: Source) -> dict[Path, Json]:
 
 
 def _same_time(one: Path, other: Path) -> bool:
-    """A name without a time fits any."""
+    """Whether the times in two files' names agree. A name without a time fits any."""
     times = {found[1].rstrip(".") for path in (one, other) if (found := _TIME.search(real_name(path)))}
     return len(times) < 2
 
@@ -208,7 +211,10 @@ def _log(task: str, results: Json, file_name: str) -> Log:
 
 
 class _Filters:
-    """A task writes each question once for each filter. Older rows do not say which is theirs."""
+    """Tells each row's filter and trial.
+
+    A task writes each question once for each filter. Older rows do not say which is theirs.
+    """
 
     def __init__(self, config: Json) -> None:
         self._names = [each["name"] for each in config.get("filter_list") or ()] or ["none"] * bool(config)
@@ -227,7 +233,7 @@ class _Filters:
 
 
 def _key(row: Json, within: object) -> int:
-    """A hash, as millions are held."""
+    """The key of a row's response, as a hash, since millions are held."""
     return hash((str(row["doc_id"]), within))
 
 
@@ -296,7 +302,7 @@ def _tasks_of(name: str, subtasks: Json, above: frozenset[str]) -> list[str]:
 
 
 def _average(group: str, tasks: list[str], results: Json, sizes: Json) -> str | None:
-    """Older logs do not record `weight_by_size`, so the figures decide."""
+    """How a group's figure was averaged. Older logs do not record `weight_by_size`, so the figures decide."""
     own = [figures(results.get(task) or {}) for task in tasks]
     counts = [index((sizes.get(task) or {}).get("effective")) or 0 for task in tasks]
     for metric, figure in figures(results.get(group) or {}).items():

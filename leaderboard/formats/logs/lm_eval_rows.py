@@ -54,7 +54,7 @@ def is_scored_by_likelihood(requests: list[list[Any]]) -> bool:
 
 
 def targets_of(row: Json) -> list[str]:
-    """A list of accepted answers is stored as its Python text."""
+    """A row's accepted answers. A list of accepted answers is stored as its Python text."""
     target, fields = row.get("target"), row["doc"].values() if isinstance(row["doc"], dict) else ()
     if isinstance(target, str) and re.match(r"\[(['\"]|\d+(, \d+)*\]$)", target) and target not in fields:
         target = literal(target)
@@ -183,7 +183,7 @@ def _complete(scored: list[str], amount: int, fields: Json) -> list[str]:
 
 
 def _shown_options(fields: Json, response: Response) -> Iterator[list[str]]:
-    """In the prompt's order, as some tasks shuffle their fields."""
+    """The options in the prompt's order, as some tasks shuffle their fields."""
     for options in option_lists(fields):
         if shows_options(response.prompt, response.question, options):
             listed = bare_question(prompt_text(response.prompt))[1]
@@ -218,6 +218,6 @@ def _gold_labels(targets: list[str], options: list[str], task: Task) -> list[str
 
 
 def _implied_gold(row: Json, chosen: str, amount: int) -> list[str]:
-    """Where the target names no option, the tool's own verdict may still show which is right."""
+    """The right option as the tool's own verdict shows it, for a target that names none."""
     right = as_score(row.get("acc"))
     return [chosen] if right == 1 else ["B" if chosen == "A" else "A"] if right == 0 and amount == 2 else []

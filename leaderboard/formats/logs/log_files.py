@@ -45,7 +45,10 @@ def given_alone(source: Source) -> bool:
 
 
 def first_visit(source: Source, path: Path) -> bool:
-    """A file can be reached twice in one import: by itself, and through its results file."""
+    """Whether this import has not yet read the file.
+
+    A file can be reached twice in one import: by itself, and through its results file.
+    """
     visited: set[Path] = source.shared.setdefault("logs visited", set())
     if path.resolve() in visited:
         return False

@@ -25,7 +25,7 @@ def figures(values: Mapping[str, Any]) -> dict[str, float]:
 
 
 def as_usage(**fields: Any) -> Usage | None:
-    """Leaves out what the log lacks."""
+    """A response's usage, without the parts that the log lacks."""
     usage: dict[str, Any] = {}
     for name, value in fields.items():
         if name.endswith("_tokens") or name in ("seconds", "cost"):
@@ -48,7 +48,7 @@ def as_tags(metadata: Any) -> dict[str, str]:
 
 
 def as_settings(value: Any) -> Any:
-    """Without empty entries, and without the keys and passwords that some tools log."""
+    """A run's settings, without empty entries, and without the keys and passwords that some tools log."""
     if isinstance(value, dict):
         kept = {
             name: as_settings(item)

@@ -61,7 +61,7 @@ def counts_answers(metric: str, value: float) -> bool:
 
 
 def is_named(metric: str, wanted: str) -> bool:
-    """`exact_match,strict` answers to itself, to `exact_match` and to `strict`."""
+    """Whether `wanted` names the metric. `exact_match,strict` answers to itself, to `exact_match` and to `strict`."""
     wanted = wanted.removeprefix(f"{SOURCE}:").removesuffix(",none").removesuffix("/accuracy").casefold()
     return wanted in (metric.casefold(), *re.split("[,/]", metric.casefold()))
 
@@ -74,7 +74,9 @@ class _Use(NamedTuple):
 
 
 class Graders:
-    """`source` is a log's primary metric. Where it has several, each is `source:NAME` too.
+    """Turns a log's metrics into graders.
+
+    `source` is a log's primary metric. Where it has several, each is `source:NAME` too.
 
     A grader that a threshold has cut keeps its values under the same name with `:graded`.
     """
@@ -176,7 +178,10 @@ class Graders:
         return by_name or name in self._log.lower_is_better
 
     def _takes_given_scale(self, name: str) -> bool:
-        """A folder's other tasks may be scored from 0 to 1, so the scale goes only where it must be meant."""
+        """Whether the user's scale applies to this metric.
+
+        A folder's other tasks may be scored from 0 to 1, so the scale goes only where it must be meant.
+        """
         if not (self._given and name in self._spreads):
             return False
         spread = self._spreads[name]
@@ -201,7 +206,7 @@ class Graders:
         return facing(SHARE, self._is_lower(name)) if is_share or name in self.right_or_wrong else None
 
     def _written(self, name: str) -> str | None:
-        """Plain shares have no scale of their own."""
+        """The metric's scale as it is stored. A plain share has none."""
         scale = self.scales.get(name)
         return str(scale) if scale and (scale != SHARE or self._takes_given_scale(name)) else None
 

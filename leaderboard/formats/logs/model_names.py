@@ -17,7 +17,7 @@ _MODEL_ARGUMENTS = ("pretrained", "model", "model_name", "model_path", "path", "
 
 
 def arguments(written: Any) -> dict[str, Any]:
-    """`a=1,b=2`, or the same as a mapping."""
+    """Parse a model's arguments, written as `a=1,b=2` or as a mapping."""
     if isinstance(written, Mapping):
         return dict(written)
     pairs = (part.partition("=") for part in str(written or "").split(","))

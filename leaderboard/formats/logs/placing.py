@@ -75,7 +75,10 @@ class Placer:
         return run._replace(label=storable(label))
 
     def place(self, source: Source, log: Log, format: Format, fingerprint: Fingerprint) -> Placement:
-        """A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there."""
+        """Decide a log's run and dataset.
+
+        A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there.
+        """
         first, dataset = self.run_key(source, log, format), source.options["dataset"] or storable(log.task)
         self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
         for number in count(1):

@@ -177,7 +177,7 @@ class _File:
         )
 
     def _question(self, variables: Json, prompt: str, test: Json) -> str | None:
-        """With several prompts it must not depend on the prompt, or their runs would not pair."""
+        """A test's question. With several prompts it must not depend on the prompt, or their runs would not pair."""
         if named := question_in(
             {
                 name: value
@@ -212,7 +212,7 @@ def _template(row: Json) -> str:
 
 
 def _tokens(reply: Json) -> Json:
-    """A reply from promptfoo's own cache has counts only in the server's raw response."""
+    """A reply's token counts. A reply from promptfoo's own cache has counts only in the server's raw response."""
     tokens, raw = reply.get("tokenUsage") or {}, reply.get("raw")
     details = tokens.get("completionDetails") or {}
     own = {
@@ -233,7 +233,7 @@ def _components(grading: Json) -> Iterator[Json]:
 
 
 def _expected(assertions: list[Json], variables: Json) -> list[str]:
-    """A file has no gold answers, but an assertion may state one. Several would each be only a part of it."""
+    """The gold answer, if just one assertion states it. Several would each be only a part of it."""
     stated = [each.get("value") for each in assertions if _STATES_THE_ANSWER.fullmatch(str(each.get("type")))]
     texts = [
         _PLACEHOLDER.sub(lambda found: as_text(variables.get(found[1], found[0])) or "", text)

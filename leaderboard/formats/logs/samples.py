@@ -61,7 +61,7 @@ def new_response(question_id: object, **fields: Any) -> Response:
 
 
 def _whole(value: object) -> object:
-    """A log that has been through a data frame has 5.0 for 5."""
+    """5 for 5.0, as a log has once it has been through a data frame; any other value as it is."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -74,7 +74,7 @@ def shots_method(shots: object) -> str:
 
 @contextmanager
 def expecting(tool: str, place: str) -> Iterator[None]:
-    """Readers index a log as its tool writes it. Whatever is shaped otherwise is refused here."""
+    """Turn the errors of indexing a log that is not shaped as its tool writes it into a refusal."""
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:

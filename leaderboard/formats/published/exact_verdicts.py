@@ -5,7 +5,10 @@ from leaderboard.records import SOURCE, Verdict
 
 
 def exact_verdict(answer: str, gold: str, extracted: str) -> Verdict:
-    """`extracted` is `answer` in our terms, such as the label B for "(B)"."""
+    """The source's verdict on the answer that it read.
+
+    `extracted` is `answer` in our terms, such as the label B for "(B)".
+    """
     relation = "which is the gold answer" if answer == gold else f"but the gold answer is {shown(gold)}"
     reason = f"The source read {shown(answer)}, {relation}."
     return Verdict(SOURCE, answer == gold, "scored", extracted, reason)

@@ -89,7 +89,7 @@ def _names(path: Path) -> tuple[str, str, str]:
 
 
 def _without_options(question: str, choices: list[str]) -> str:
-    """One method recorded the question with its options appended."""
+    """The question without the options that one method appended to it."""
     stem, marker, rest = question.rpartition(" Options: (")
     return stem if marker and all(choice.strip() in rest for choice in choices) else question
 

@@ -92,7 +92,7 @@ class Vocabulary:
         return set(meanings)
 
     def layout(self, row: TableRow, *, complete: bool = True) -> Layout:
-        """`complete`: every column that the user mapped must be there."""
+        """Give the row's columns their meanings. With `complete`, every column that the user mapped must be there."""
         layout, free = Layout(), {name: fold(name) for name in row.cells}
         self._apply_map(row, layout, free, complete)
         wanted = [ours for ours in self._tiers if ours not in self.mapped]

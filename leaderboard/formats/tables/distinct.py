@@ -17,7 +17,10 @@ _OPEN, _NULL, _CLOSE, _AFTER_CELL = "\x1c", "\x1d", "\x1e", "\x1f"
 
 
 class Distinct(Generic[T]):
-    """Rows are looked up in Arrow, so Python sees only the combinations that are new."""
+    """The combinations of cells that have been converted so far.
+
+    Rows are looked up in Arrow, so Python sees only the combinations that are new.
+    """
 
     def __init__(self) -> None:
         self._forget()
@@ -28,7 +31,10 @@ class Distinct(Generic[T]):
         self._made: dict[Any, Any] = {}
 
     def coded(self, columns: Sequence[Any], convert: Callable[..., T]) -> Coded[T]:
-        """`convert` takes a cell of each column. The columns must have the same types each time."""
+        """Convert the columns' rows.
+
+        `convert` takes a cell of each column. The columns must have the same types each time.
+        """
         if len(self._keys) > _MOST_VALUES or self._keys.nbytes > _MOST_BYTES:
             self._forget()
         keys = _keys(columns)

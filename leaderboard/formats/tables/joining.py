@@ -29,7 +29,10 @@ Questions = Mapping[str, Mapping[str, dict[str, Any]]]
 
 
 def joined(rows: Iterable[TableRow], vocabulary: Vocabulary, source: Source) -> Iterator[TableRow]:
-    """Where both files have a part of the question, that of the questions' file counts, unless it is blank."""
+    """Yield each row with its question's cells added.
+
+    Where both files have a part of the question, that of the questions' file counts, unless it is blank.
+    """
     if "joined questions" not in source.shared:
         source.shared["joined questions"] = _read(source)
     questions: Questions = source.shared["joined questions"]
@@ -67,7 +70,10 @@ def _columns(vocabulary: Vocabulary, names: tuple[str, ...]) -> dict[str, str]:
 
 
 class _Layouts:
-    """A mapped name may belong to either file, so it counts only in the one that has it."""
+    """Lays out the columns of one of the two files.
+
+    A mapped name may belong to either file, so it counts only in the one that has it.
+    """
 
     def __init__(self, synonyms: Mapping[str, str], mapped: Mapping[str, str]) -> None:
         self._synonyms, self._mapped = synonyms, mapped

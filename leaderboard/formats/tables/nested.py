@@ -17,7 +17,7 @@ COLUMNS_FOLLOW = "; its columns are "
 
 
 def steps_of(path: str) -> list[str]:
-    """`a[0].b` is another spelling of `a.0.b`."""
+    """Split a path into its steps. `a[0].b` is another spelling of `a.0.b`."""
     return re.sub(r"\[(-?\d+)\]", r".\1", path).split(".")
 
 

@@ -69,7 +69,10 @@ def _is_further_verdict(first: Response, other: Response) -> bool:
 
 
 def _refuse_repeated_key(source: Source, hashes: "array[int]") -> None:
-    """Hashes take eight bytes a row, so the rows themselves are looked up only when two hashes match."""
+    """Raise if two rows have the same key.
+
+    Hashes take eight bytes a row, so the rows themselves are looked up only when two hashes match.
+    """
     everyone = np.frombuffer(hashes, dtype=np.int64)
     ordered = np.sort(everyone)
     if not (

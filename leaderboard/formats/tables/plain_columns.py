@@ -206,7 +206,7 @@ class _ColumnReader:
         return column if keeps_empty else pc.if_else(empty, None, column)
 
     def _each(self, kind: str, names: list[str], convert: Callable[..., T], *more: Any) -> Coded[T]:
-        """For conversions that depend on their cells alone. One that left a note is not shared with other files."""
+        """Convert cells that depend on nothing else. Other files share the work, unless it left a note."""
         meanings = {theirs: ours for ours, theirs in self._layout.columns.items()}
         way = (
             kind,
@@ -224,7 +224,10 @@ class _ColumnReader:
     def _converted(
         self, known: Distinct[T], names: list[str], convert: Callable[..., T], *more: Any
     ) -> Coded[T]:
-        """`convert` takes these cells as a row, and then a value from each of the arrays `more`."""
+        """Convert each distinct combination of these columns' cells.
+
+        `convert` takes these cells as a row, and then a value from each of the arrays `more`.
+        """
 
         def of_cells(*cells: Any) -> T:
             row = TableRow(dict(zip(names, cells, strict=False)), 0, "", self._first.typed)
@@ -263,7 +266,7 @@ class _ColumnReader:
         return response
 
     def _usage(self) -> dict[str, Coded[Any]]:
-        """Nearly every row has a usage of its own, so each column is read by itself."""
+        """Read each column of usage by itself, since nearly every row has a combination of its own."""
         usage = {}
         for ours, convert in (_USAGE | {"milliseconds": _seconds}).items():
             for name in self._named(ours):

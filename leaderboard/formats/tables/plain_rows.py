@@ -64,7 +64,7 @@ def _counts_options(layout: Layout) -> bool:
 
 
 def _name(row: TableRow, layout: Layout, ours: str) -> str:
-    """An export's names are taken exactly as they are."""
+    """The name in one of our columns. An export's names are taken exactly as they are."""
     column = layout.columns.get(ours)
     return "" if column is None else row.text(column) or "" if is_export(layout) else row.name(column)
 
@@ -172,7 +172,7 @@ class PlainTable:
             yield f"no model is named (pass {option('model')} NAME or {name('model')}{wide})"
 
     def _check_bare_answer(self, row: TableRow) -> None:
-        """In `{"q1": "Paris"}`, no name says what the values are."""
+        """Refuse a file such as `{"q1": "Paris"}` where nothing says what its values are."""
         cell, mapping = (
             coerce.only(row.cells[RECORD_VALUE]),
             f"{option('columns')} {{}}={RECORD_VALUE}".format,
@@ -249,7 +249,10 @@ class PlainTable:
         return first
 
     def _read_question(self, row: TableRow, layout: Layout, response: Response) -> None:
-        """A chat is the prompt, wherever it stands. With no column of responses, its last turn can be the reply."""
+        """Fill in the question.
+
+        A chat is the prompt, wherever it stands. With no column of responses, its last turn can be the reply.
+        """
         if is_export(layout):
             response.question = row.text(layout.columns.get("question"))
             return
@@ -266,7 +269,7 @@ class PlainTable:
         response.question = asked
 
     def _moved(self, fact: Any) -> Fact:
-        """An export's fact follows its results to another benchmark or label."""
+        """An export's fact, moved to the benchmark or label that the user gave its results."""
         if self.options["benchmark"] and hasattr(fact, "benchmark"):
             fact = replace(fact, benchmark=self.options["benchmark"])
         if self.options["label"] and isinstance(fact, Claim) and fact.with_run:
@@ -274,7 +277,7 @@ class PlainTable:
         return cast(Fact, fact)
 
     def _check_label(self, row: TableRow, layout: Layout, response: Response) -> None:
-        """Gold answers under `label` would split each model into a run for each answer."""
+        """Refuse a `label` that holds gold answers, which would split each model into a run for each answer."""
         if "label" in self.options["columns"] or self.options["label"]:
             return
         for verdict in response.verdicts:
@@ -290,7 +293,7 @@ class PlainTable:
             self.sample_places += row.read(column, partial(export_cells.sample_places, response))
 
     def read_blanks(self, response: Response) -> None:
-        """An empty cell is something not recorded, but an empty response is what the model said."""
+        """Read empty cells as not recorded, except for an empty response, which is what the model said."""
         response.question, response.prompt = response.question or None, response.prompt or None
         if response.response == "":
             self.source.warn("an empty response cell was read as an empty reply, not a failed call")

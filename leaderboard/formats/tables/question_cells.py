@@ -225,7 +225,7 @@ class GoldDoubts:
         self._right: Counter[str] = Counter()  # under each reading
 
     def see(self, response: Response, column: str) -> None:
-        """Call it for responses that the rules will grade."""
+        """Grade one of the responses that have no verdict under each reading of its gold answer."""
         if (
             self._rows == _MOST_ROWS
             or len(response.gold) != 1

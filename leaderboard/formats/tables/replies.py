@@ -25,7 +25,10 @@ _TOOL = "OpenAI's Batch API"
 
 
 def parts_as_text(row: TableRow, layout: Layout) -> None:
-    """Rewrites the row's cells. A list of whole replies stays a list, and so becomes trials."""
+    """Join the typed parts in the row's cells into texts.
+
+    A list of whole replies stays a list, and so becomes trials.
+    """
     for ours in ("question", "prompt", "response"):
         if type(cell := row.cells.get(column := layout.columns.get(ours, ""))) not in (list, dict):
             continue
@@ -41,7 +44,10 @@ def _reply(value: Any) -> Any:
 
 
 def _are_parts(value: Any) -> bool:
-    """Objects with a `text` but no `type` could as well be samples, so they are not taken for parts."""
+    """Whether the value is one or more typed parts.
+
+    Objects with a `text` but no `type` could as well be samples, so they are not taken for parts.
+    """
     parts = value if isinstance(value, list) else [value]
     kinds = [part.get("type") if isinstance(part, dict) else None for part in parts]
     whole_replies = kinds.count("message") == len(kinds) > 1
@@ -53,7 +59,7 @@ def _text(parts: Any) -> str:
 
 
 def _part(part: Any) -> str:
-    """Reasoning is kept, in the tags by which graders know to pass over it."""
+    """The text of one part. Reasoning is kept, in the tags by which graders know to pass over it."""
     if not isinstance(part, dict):
         return coerce.content_text(part)
     if (kind := part.get("type")) in _REASONING:
@@ -71,7 +77,10 @@ def is_plural(column: str) -> bool:
 
 
 def has_samples(row: TableRow, layout: Layout) -> bool:
-    """In a CSV file a list is text like any other, so there the column's name must be a plural."""
+    """Whether the row has a list of responses or verdicts.
+
+    In a CSV file a list is text like any other, so there the column's name must be a plural.
+    """
     found = False
     for ours in _OUTCOMES:
         if column := layout.columns.get(ours):
@@ -84,7 +93,10 @@ def has_samples(row: TableRow, layout: Layout) -> bool:
 
 
 def trial_rows(row: TableRow, layout: Layout, source: Source) -> Iterator[tuple[TableRow, Layout]]:
-    """Lists beside the responses, such as their verdicts, are split with them."""
+    """Yield a row for each of the row's samples.
+
+    Lists beside the responses, such as their verdicts, are split with them.
+    """
     outcomes = [layout.columns[ours] for ours in _OUTCOMES if ours in layout.columns]
     beside = [layout.columns[ours] for ours in _BESIDE if ours in layout.columns]
     lists = {
@@ -117,7 +129,7 @@ def trial_rows(row: TableRow, layout: Layout, source: Source) -> Iterator[tuple[
 
 
 def _shares(row: TableRow, layout: Layout, own: dict[str, Any], trial: int, size: int) -> dict[str, Any]:
-    """Tokens and a cost that are given once cover all the samples together, so each takes an equal share."""
+    """One trial's equal share of the tokens and the cost that are given once for all the samples."""
 
     def share(name: str, total: Any) -> Any:
         if name not in _SUMMED or not isinstance(total, int | float):
@@ -140,7 +152,10 @@ def is_batch(columns: Collection[str]) -> bool:
 
 
 def batch_rows(rows: Callable[[], Iterator[TableRow]], model: str | None) -> Iterator[TableRow]:
-    """A failed request names no model, so it takes that of the first reply. A given `model` wins."""
+    """Yield the output of OpenAI's Batch API as plain records, which `custom_id` joins to their questions.
+
+    A failed request names no model, so it takes that of the first reply. A given `model` wins.
+    """
     first = model or next(filter(None, (_body(row).get("model") for row in rows())), None)
     for row in rows():
         with expecting(_TOOL, row.place):

@@ -179,7 +179,7 @@ def _json_rows(file: InputFile, known: Known, note: Noter, sniffing: bool) -> It
 
 
 def _is_by_column(first: dict[str, Any], known: Known) -> bool:
-    """As pandas saves a frame by default: `{"model": {"0": "a", "1": "b"}, ...}`."""
+    """Whether this is a frame as pandas saves it by default: `{"model": {"0": "a", "1": "b"}, ...}`."""
     columns = list(first.values())
     return (
         len(columns) > 1
@@ -192,7 +192,7 @@ def _is_by_column(first: dict[str, Any], known: Known) -> bool:
 
 
 def _is_keyed(value: object) -> bool:
-    """`{"0": {...}, "1": {...}}`: records under their ids, which shows in their having the same keys."""
+    """Whether this is records under their ids, `{"0": {...}, "1": {...}}`: they then have the same keys."""
     if not (value and isinstance(value, dict) and all(isinstance(record, dict) for record in value.values())):
         return False
     first, *others = islice(value.values(), 20)
@@ -201,7 +201,7 @@ def _is_keyed(value: object) -> bool:
 
 
 def _are_answers(file: InputFile, first: dict[str, Any]) -> bool:
-    """`{"q1": "Paris", "q2": "Rome"}` is no record: its keys do not come again, as those of records would."""
+    """Whether this is answers under their ids, `{"q1": "Paris"}`. Unlike a record's, these keys do not come again."""
     if not first or any(isinstance(value, dict) for value in first.values()):
         return False
     try:
@@ -233,7 +233,7 @@ def _is_one_a_line(file: InputFile) -> bool:
 
 
 def _held_rows(stream: JsonStream, name: str, holder: str, note: Noter) -> Iterator[TableRow]:
-    """`{"model": "m", "results": [...]}`: the names before the list hold for every record."""
+    """Yield the records of `{"model": "m", "results": [...]}`. The names before the list hold for every record."""
     shared: dict[str, Any] = {}
     late = False
     for key in stream.members():

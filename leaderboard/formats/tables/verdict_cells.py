@@ -90,7 +90,10 @@ class ScoreColumn:
         return Mark(graded)
 
     def _is_failure(self, value: float) -> bool:
-        """With no scale given, a column of only 1 and -1 may well mean right and wrong."""
+        """Whether the value marks a failed call.
+
+        With no scale given, a column of only 1 and -1 may well mean right and wrong.
+        """
         if not self.scale.is_failure(value):
             return False
         return bool(self._given) or (self._threshold is None and not self._values.keys() <= {FAILED, 1})
@@ -143,7 +146,7 @@ class Outcomes:
         self._grader = f"{SOURCE}:{source.options['metric']}" if source.options["metric"] else SOURCE
 
     def verdicts(self, row: TableRow, layout: Layout, response: Response, first: int | None) -> list[Verdict]:
-        """`first` is the number of the first option, where the gold answer was given by number."""
+        """The row's verdicts. `first` is the number of the first option, where the gold answer was given by number."""
         columns = layout.columns
         if "verdicts" in columns and (listed := listed_verdicts(row, layout)):
             return listed

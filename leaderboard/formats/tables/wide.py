@@ -36,7 +36,10 @@ _FEWEST_TO_JUDGE = 10  # replies, before a column that never gives the gold answ
 
 
 def lengthened(rows: Iterable[TableRow], vocabulary: Vocabulary, source: Source) -> Iterator[TableRow]:
-    """Every column that means nothing else is a model's. An empty cell is no response."""
+    """Yield a row for each model of each row.
+
+    Every column that means nothing else is a model's. An empty cell is no response.
+    """
     rest = iter(rows)
     if not (start := list(islice(rest, _SURVEY_ROWS))):
         return
@@ -124,7 +127,10 @@ def _words(cell: Any) -> list[str]:
 
 
 def _meaning(rows: list[TableRow], column: str, gold: str | None) -> str:
-    """Truth values and scores are verdicts, unless the gold answers are written in the same way."""
+    """Whether a model's column holds its verdicts or its responses.
+
+    Truth values and scores are verdicts, unless the gold answers are written in the same way.
+    """
     if not gold:
         return "correct" if _all_read(rows, column, coerce.truth, coerce.number) else "response"
     if not _all_read(rows, column, coerce.truth):

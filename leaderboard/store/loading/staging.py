@@ -55,7 +55,10 @@ class Stage:
         self._bytes = self._responses = self._verdicts = 0
 
     def add(self, response: Response, source: int, *, implied: bool = False) -> None:
-        """`implied`: the verdicts are ours, not the file's, so they never alter a response already stored."""
+        """Stage one response.
+
+        `implied`: the verdicts are ours, not the file's, so they never alter a response already stored.
+        """
         row = (
             *response_row(response),
             stem_key(response.question),
