@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from leaderboard.actions.correct.placing import placed_in
+from leaderboard.actions.correct.entries import placed_in
 from leaderboard.actions.selection import benchmark_of, check_across_benchmarks
 from leaderboard.analysis.scope import filter_runs
 from leaderboard.errors import LeaderboardError, cannot_write, option
@@ -21,7 +21,7 @@ from leaderboard.records import Alias, Claim, Correction, Exclusion, Fact, Model
 from leaderboard.scratch import scratch_folder
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
-from leaderboard.store.sample_places import sample_places
+from leaderboard.store.samples import sample_places
 from leaderboard.view import Selection, View, view_of
 
 

@@ -40,7 +40,10 @@ def gap(*, db: Location | None = None, kept: bool = False, **filters: Unpack[Fil
 
 
 def format_gaps(db: Database, scope: Scope) -> Gaps:
-    """Only a run that is at chance, or that does better without the choices, has its picks read."""
+    """The format gaps, and the runs that keep to one letter.
+
+    Only a run that is at chance, or that does better without the choices, has its picks read.
+    """
     rows, ranked = gaps.gap(scope), board.rank(scope.selecting(format="mcq"))
     doubtful = rows.mcq_run[(rows.gap < 0) | rows.mcq_run.isin(ranked.run_id[ranked.at_chance])]
     biases = {run_id: Study(db, scope).bias(run_id) for run_id in doubtful}

@@ -8,7 +8,7 @@ from leaderboard.actions import report_keys
 from leaderboard.actions.scope import open_scope
 from leaderboard.actions.tags import slicing_by
 from leaderboard.analysis import board, common_datasets, slices
-from leaderboard.analysis.asking import asked_differently
+from leaderboard.analysis.joining import asked_differently
 from leaderboard.analysis.own_scale import with_means
 from leaderboard.analysis.scope import Scope
 from leaderboard.paths import Location

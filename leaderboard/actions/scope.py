@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leaderboard.actions.audit.flags import flags
 from leaderboard.actions.selection import whole_scope
 from leaderboard.actions.tags import tagged
 from leaderboard.analysis.common_datasets import on_common_datasets
@@ -79,6 +78,8 @@ def _switched(db: Database, scope: Scope, models_share: bool) -> Scope:
     if not (view.shared or view.unflagged or view.kept or dropped):
         return scope
     if view.unflagged:
+        from leaderboard.actions.audit.background import flags  # slow to import
+
         dropped |= flags(db, scope.benchmark, view.grader).removed_by(view.flagged_by)
     if view.kept:
         if (kept := kept_questions(db, scope.benchmark)) is None:

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.actions.selection import whole_scope
-from leaderboard.analysis import slicing
+from leaderboard.analysis import slices
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Mask, Scores
-from leaderboard.analysis.slicing import MOST_VALUES, QUESTION_LENGTH, REPLY_LENGTH, UNTAGGED, Slicing
+from leaderboard.analysis.slices import MOST_VALUES, QUESTION_LENGTH, REPLY_LENGTH, UNTAGGED, Slicing
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
-from leaderboard.store.queries import question_traits as traits
+from leaderboard.store.queries import questions as stored
 from leaderboard.text import natural_order
 from leaderboard.view import View
 
@@ -25,14 +25,14 @@ def descriptive(db: Database, benchmark: str) -> dict[str, pd.Series]:
 
     The others, such as a template or a turn, tell apart the responses to one question.
     """
-    found = traits.tags(db, benchmark).items()
+    found = stored.tags(db, benchmark).items()
     return {tag: rows.value.astype("category") for tag, rows in found if rows.several.mean() <= 0.5}
 
 
 @per_revision()
 def offered(db: Database, benchmark: str) -> dict[str, list[str]]:
     """The tags that are worth slicing by, with their values."""
-    questions, found = len(traits.question_lengths(db, benchmark)), {}
+    questions, found = len(stored.question_lengths(db, benchmark)), {}
     for tag, values in descriptive(db, benchmark).items():
         names = values.unique()
         if len(names) <= min(MOST_VALUES, len(values) / 2) and (len(names) > 1 or len(values) < questions):
@@ -55,7 +55,7 @@ def tagged(db: Database, benchmark: str, scores: Scores, filters: Sequence[str])
             found = known[tag].reindex(numbers)
             keep &= (found.isin(values) | (found.isna() & (UNTAGGED in values))).to_numpy()
         else:
-            keep &= slicing.in_ranges(_lengths(db, benchmark, tag).reindex(numbers), values)
+            keep &= slices.in_ranges(_lengths(db, benchmark, tag).reindex(numbers), values)
     return keep
 
 
@@ -92,10 +92,10 @@ def slicing_by(db: Database, scope: Scope, tag: str, rows: Sequence[int]) -> Sli
             raise LeaderboardError(
                 f"the tag {tag!r} has {size:,} values; choose one with at most {MOST_VALUES}"
             )
-        return slicing.by_value(tag, values, rows)
+        return slices.by_value(tag, values, rows)
     tags = {row: _reply_tag(scope.scores.runs.name[row]) if tag == REPLY_LENGTH else tag for row in rows}
     needed = set(tags.values()) if tag == REPLY_LENGTH else {tag}
-    return slicing.by_length({name: _lengths(db, scope.benchmark, name) for name in needed}, tags)
+    return slices.by_length({name: _lengths(db, scope.benchmark, name) for name in needed}, tags)
 
 
 def _reply_tag(run: str) -> str:
@@ -120,15 +120,15 @@ def _split(text: str, known: Sequence[str]) -> tuple[str, str]:
 
 
 def _lengths(db: Database, benchmark: str, tag: str) -> pd.Series:
-    if tag in traits.tags(db, benchmark):
+    if tag in stored.tags(db, benchmark):
         raise LeaderboardError(
             f"the tag {tag!r} differs between the responses to one question, so it selects no questions; "
             f"`leaderboard robustness {option('by')} {tag}` compares its values"
         )
     if tag == QUESTION_LENGTH:
-        return traits.question_lengths(db, benchmark)
+        return stored.question_lengths(db, benchmark)
     if tag.partition(":")[0] != REPLY_LENGTH:
         check_names("tag", [tag], [*descriptive(db, benchmark), QUESTION_LENGTH, REPLY_LENGTH])
     if tag not in (known := _reply_tags(db, benchmark)):
         raise LeaderboardError(f"{tag}: name the run whose replies are meant, as in {next(iter(known))}")
-    return pd.concat([traits.reply_lengths(db, run_id) for run_id in known[tag]])
+    return pd.concat([stored.reply_lengths(db, run_id) for run_id in known[tag]])

@@ -7,8 +7,7 @@ import pandas as pd
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.trials import pass_rates
 from leaderboard.store.database import Database
-from leaderboard.store.queries.outcomes import runs_with_trials
-from leaderboard.store.queries.trials import trial_counts
+from leaderboard.store.queries.outcomes import runs_with_trials, trial_counts
 
 
 def trial_rates(db: Database, scope: Scope, rows: Sequence[int]) -> pd.DataFrame:

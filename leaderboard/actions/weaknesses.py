@@ -4,7 +4,7 @@ import pandas as pd
 
 from leaderboard.actions import tags
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.slicing import QUESTION_LENGTH, by_value
+from leaderboard.analysis.slices import QUESTION_LENGTH, by_value
 from leaderboard.analysis.weak_slices import weak_slices
 from leaderboard.store.database import Database
 

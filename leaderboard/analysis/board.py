@@ -37,7 +37,7 @@ def rank(scope: Scope) -> pd.DataFrame:
 
 
 def lead(scope: Scope, ranked: pd.DataFrame) -> Lead:
-    """`ranked` is two or more complete rows of `rank`, of one board."""
+    """The first run's lead over its rival. `ranked` is two or more complete rows of `rank`, of one board."""
     first, others = ranked.iloc[0], ranked.iloc[1:]
     higher = others[others.accuracy > first.accuracy + TIE]
     rival = higher.iloc[higher.accuracy.argmax()] if len(higher) else others.iloc[0]
@@ -52,7 +52,7 @@ def dataset_scores(scope: Scope) -> pd.DataFrame:
 
 
 def single_dataset_scores(scope: Scope) -> pd.DataFrame:
-    """The same with the datasets of a group apart."""
+    """`dataset_scores`, with the datasets of a group apart."""
     names = [scope.scores.datasets[place] for place in scope.shown]
     return _column_scores(scope, Columns(names, scope.shown[:, None], "micro"))
 

@@ -14,7 +14,10 @@ def boards(scope: Scope) -> list[Scope]:
 
 
 def on_common_datasets(scope: Scope) -> Scope:
-    """Of one board. Nothing is left out where the user named the datasets, or where no more runs would rank."""
+    """One board's scope, without the datasets that at most half its runs have.
+
+    Nothing is left out where the user named the datasets, or where no more runs would rank.
+    """
     rows, scores = scope.rows(), scope.scores
     if scope.view.datasets or not len(rows):
         return scope

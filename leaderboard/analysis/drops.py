@@ -63,7 +63,10 @@ def within(scope: Scope, values: Floats, step: float, datasets: Places, average:
 
 
 def _chance_of_positive_sum(terms: Floats) -> float:
-    """When each term is multiplied by an exponential variable of its own. A large chance is given as 1."""
+    """The chance of a positive sum when each term is multiplied by an exponential variable of its own.
+
+    A large chance is given as 1.
+    """
     if terms.sum() > -np.sqrt(terms @ terms):
         return 1.0
     up, down = terms[terms > 0], -terms[terms < 0]

@@ -46,7 +46,7 @@ class _Part(NamedTuple):
 
 
 def gate(scope: Scope, pair: Pair, margin: float = 0) -> Gate:
-    """`pair` is the new run and the old. Only the datasets of the overall score are tested."""
+    """Test a new run against an old one, in that order, on the datasets of the overall score."""
     values, step = drops.score_changes(scope, pair)
     parts = [_Part(None, scope.counted, scope.average), *_datasets(scope), *_groups(scope)]
     tested = _changes(scope, values, step, parts)
@@ -60,7 +60,10 @@ def gate(scope: Scope, pair: Pair, margin: float = 0) -> Gate:
 
 
 def _missing(scope: Scope, pair: Pair) -> Iterator[Failure]:
-    """No chance keeps a question from being asked, so this needs no test. It is the board's rule for a partial run."""
+    """The datasets in which the new run lacks too many questions.
+
+    No chance keeps a question from being asked, so this needs no test. It is the board's rule for a partial run.
+    """
     sums = scope.scores.paired(*pair)
     offered = scope.scores.by_dataset(scope.scores.beside(*pair, "scored") > 0)
     for place in scope.counted:
@@ -92,7 +95,7 @@ def _lost_coverage(scope: Scope, pair: Pair) -> Iterator[Failure]:
 def _changes(
     scope: Scope, values: Floats, step: float, parts: list[_Part]
 ) -> dict[str | None, drops.Changes]:
-    """Of the parts that have any. A lone dataset is the whole benchmark, and is not tested twice."""
+    """The changes in each part that has any. A lone dataset is the whole benchmark, and is not tested twice."""
     every = {part.name: drops.within(scope, values, step, part.datasets, part.average) for part in parts}
     found = {name: changes for name, changes in every.items() if changes is not None}
     return found if len(found) > 2 else {name: found[name] for name in found if name is None}

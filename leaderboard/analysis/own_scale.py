@@ -18,7 +18,10 @@ def with_means(board: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_mean_differences(pairs: pd.DataFrame) -> pd.DataFrame:
-    """The same for pairs. Where lower is better, the better run A has a negative `mean_difference`."""
+    """Add both runs' means and their difference, on each pair's own scale.
+
+    Where lower is better, the better run A has a negative `mean_difference`.
+    """
     worst, unit = _ends(pairs.scale.tolist())
     low, high = np.sort([unit * pairs[end].to_numpy() for end in ("low", "high")], axis=0)
     return pairs.assign(

@@ -21,7 +21,7 @@ def overall(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
 
 
 def by_dataset(scope: Scope, pairs: Sequence[Pair]) -> pd.DataFrame:
-    """The same for each `dataset` or group that a pair shares. The index is the pair's place in `pairs`."""
+    """`overall` for each `dataset` or group that a pair shares. The index is the pair's place in `pairs`."""
     every, frames = _sums(scope, pairs), []
     for names, datasets, average in scope.columns:
         sums = {name: values[:, datasets].reshape(-1, datasets.shape[1]) for name, values in every.items()}

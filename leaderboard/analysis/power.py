@@ -26,7 +26,10 @@ class Reach(NamedTuple):
 
 
 def reach(scope: Scope, pair: Pair, margin: float = 0) -> Reach | None:
-    """For `drops`' test of the overall score, if further questions vary as these do. None if no question is shared."""
+    """What the test of the overall score could detect, if further questions vary as these do.
+
+    None if no question is shared.
+    """
     changes = drops.within(scope, *drops.score_changes(scope, pair), scope.counted, scope.average)
     if changes is None:
         return None

@@ -59,7 +59,7 @@ class Scope:
 
     @property
     def apart(self) -> "Scope":
-        """With stored runs only, for what reads their responses."""
+        """This scope with stored runs only, for what reads their responses."""
         return replace(self, joins=False)
 
     @cached_property
@@ -122,7 +122,7 @@ class Scope:
 
     @property
     def overall(self) -> "Scope":
-        """With only the datasets of the overall score selected."""
+        """This scope with only the datasets of the overall score selected."""
         return self.selecting(datasets=[self.scores.datasets[place] for place in self.counted])
 
     def rows(self, format: str | None = None) -> Places:
@@ -170,7 +170,7 @@ def filter_runs(runs: pd.DataFrame, view: View) -> pd.DataFrame:
 
 
 def stored(runs: pd.DataFrame) -> pd.DataFrame:
-    """Without the joined rows."""
+    """These runs without the joined rows."""
     return runs[~runs.parts.astype(bool)]
 
 

@@ -132,12 +132,15 @@ class Scores:
         return right, wrong
 
     def keeping(self, keep: Mask) -> "Scores":
-        """As if the other questions had not been asked. `keep` is questions, or runs x questions."""
+        """The scores as if the other questions had not been asked. `keep` is questions, or runs x questions."""
         counts = {name: values * keep for name, values in self.counts.items()}
         return replace(self, counts=counts, whole=self.whole or self)
 
     def among(self, keep: Mask) -> "Scores":
-        """Only these questions. Unlike `keeping`, it drops the other columns, so a small slice is quick."""
+        """The scores of only these questions.
+
+        Unlike `keeping`, it drops the other columns, so a small slice is quick.
+        """
         columns = np.flatnonzero(keep)
         return replace(
             self,
@@ -147,7 +150,7 @@ class Scores:
         )
 
     def alone(self, *rows: int) -> "Scores":
-        """Only these runs, numbered from 0."""
+        """The scores of only these runs, numbered from 0."""
         runs = self.runs.loc[list(rows)].reset_index(drop=True).assign(parts=pd.Series([()] * len(rows)))
         counts = {name: values[list(rows)] for name, values in self.counts.items()}
         return replace(self, runs=runs, counts=counts, whole=None)

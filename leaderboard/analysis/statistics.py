@@ -47,7 +47,7 @@ class Estimate(NamedTuple):
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:
-    """NaN where the bottom is zero."""
+    """The quotient, or NaN where the bottom is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(np.equal(bottom, 0), np.nan, np.divide(top, bottom))
 
@@ -167,7 +167,7 @@ def _pooled(values: Floats, average: Weighting) -> Floats:
 
 
 def _weights(n: Floats, average: Weighting) -> Floats:
-    """Of strata with these numbers of questions. An empty one has none."""
+    """The weights of strata with these numbers of questions. An empty one has none."""
     return np.asarray((n > 0) * (average.weights if isinstance(average, Strata) else 1.0))
 
 

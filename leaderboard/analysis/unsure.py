@@ -18,7 +18,7 @@ class Doubts(NamedTuple):
 
 
 def doubts(scope: Scope, board: pd.DataFrame) -> Doubts:
-    """`board` is rows of `board.rank`."""
+    """Count the unsure verdicts in rows of `board.rank`, and find the places that they could change."""
     unsure, ranked = int(board.unsure.sum()), board[board.place.notna()]
     rivals = [rows for each in scope.boards if len(rows := ranked[ranked.run_id.isin(each.runs.run_id)]) > 1]
     places = [place for rows in rivals if unsure for place in _could_move(scope, rows).place]

@@ -15,7 +15,7 @@ from scipy.special import expit, gammainc, gammaincc, logit, ndtr
 
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Places
-from leaderboard.analysis.slicing import UNTAGGED, Slicing
+from leaderboard.analysis.slices import UNTAGGED, Slicing
 from leaderboard.analysis.statistics import Floats, holm, ratio
 
 FEWEST = 5  # questions in a slice that is tested

@@ -85,7 +85,7 @@ def same_answer(first: Iterable[str], second: Iterable[str], *, loosely: bool = 
 
 
 def same_options(first: Iterable[str], second: Iterable[str]) -> bool:
-    """In any order."""
+    """Whether two questions have the same options, in any order."""
     return sorted(map(skeleton, first)) == sorted(map(skeleton, second))
 
 
@@ -125,7 +125,7 @@ class Habits:
         return not _WORD.search(self.own(stem))
 
     def is_telling(self, answer: str) -> bool:
-        """False for answers such as "yes", which two questions often share by chance."""
+        """Whether sharing this answer is a sign of one question. Two often share "yes" by chance."""
         form = skeleton(answer)
         return form not in _BY_CHANCE and self._answers[form] <= max(3, self._size / 50)
 

@@ -12,7 +12,7 @@ from leaderboard.auditing.material import Asked, AuditedRun, Evidence
 
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
-MOST_KEPT = 20_000  # findings of one check and severity; any more are counted and flagged, but not listed
+MOST_LISTED = 20_000  # findings of one check and severity; any more are counted and flagged, but not listed
 
 
 class Unchecked(Exception):
@@ -59,7 +59,7 @@ class Result:
 
     def add(self, finding: Finding) -> None:
         self.counts[finding.severity] += 1
-        if self.counts[finding.severity] <= MOST_KEPT:
+        if self.counts[finding.severity] <= MOST_LISTED:
             self.findings.append(finding)
         if finding.severity == "low":
             return
@@ -96,7 +96,7 @@ class Check(NamedTuple):
     finds: str
     tables: Sequence[Table] = ()
     needs_runs: bool = False  # a file of questions is not enough
-    reads_verdicts: bool = True  # if not, its whole result is kept until a text changes
+    reads_verdicts: bool = True  # if not, its whole result is cached until a text changes
 
 
 class Sightings(dict[tuple[int, str], Finding]):

@@ -11,8 +11,8 @@ import pandas as pd
 
 from leaderboard.analysis.scores import Places, Scores
 from leaderboard.analysis.statistics import Weighting
+from leaderboard.auditing.cache import AuditCache
 from leaderboard.auditing.differences import Habits
-from leaderboard.auditing.keeping import Keeper
 from leaderboard.models.backend import ChatRequest, Reply
 from leaderboard.records import Example, Question, RunKey
 from leaderboard.text import normalise
@@ -125,7 +125,7 @@ class Evidence:
     families: Mapping[str, str] = field(default_factory=dict)  # a model: the family that its details state
     ask: Ask | None = None  # a model, for a second opinion
     tick: Callable[[], None] = lambda: None  # called between stretches of work
-    keeper: Keeper | None = None
+    cache: AuditCache | None = None
     _habits: dict[str, Habits] = field(default_factory=dict)
 
     def ticking(self, items: Iterable[T], every: int = 500) -> Iterator[T]:
@@ -138,21 +138,21 @@ class Evidence:
         return self.ticking(self.runs, every=1)
 
     def from_texts(self, name: str, compute: Callable[[], T], given: object = None) -> T:
-        """A step that reads no verdict. It is kept until a question, prompt or reply changes, or `given` does.
+        """Run a step that reads no verdict. It is cached until a question, prompt or reply changes, or `given` does.
 
         A rename does not count as a change, so a step that names runs has their keys in `given`.
         """
-        return self.keeper.kept(name, None, compute, given) if self.keeper else compute()
+        return self.cache.get(name, None, compute, given) if self.cache else compute()
 
     def from_run(self, run: AuditedRun, compute: Callable[..., T], *given: object) -> T:
-        """`compute(run, *given)`, which reads nothing else. It is kept until the run changes, or `given` does."""
+        """`compute(run, *given)`, which reads nothing else. It is cached until the run changes, or `given` does."""
         step = partial(compute, run, *given)
         name = f"{compute.__module__}.{compute.__qualname__}"
-        return self.keeper.kept(name, run.id, step, given) if self.keeper else step()
+        return self.cache.get(name, run.id, step, given) if self.cache else step()
 
     def from_runs(self, name: str, runs: Sequence[AuditedRun], compute: Callable[[], T]) -> T:
-        """A step that reads any text, but the verdicts of these runs alone."""
-        return self.from_texts(name, compute, self.keeper and [self.keeper.stamps[run.id] for run in runs])
+        """Run a cached step that reads any text, but the verdicts of these runs alone."""
+        return self.from_texts(name, compute, self.cache and [self.cache.stamps[run.id] for run in runs])
 
     @property
     def wordings(self) -> list[Asked]:
@@ -200,11 +200,11 @@ class Evidence:
 
     @cached_property
     def dataset_of(self) -> dict[int, str]:
-        """By question number. Far less to load than `questions`."""
+        """Each question's dataset, by its number. Far less to load than `questions`."""
         return self.from_texts("datasets", lambda: {n: asked.dataset for n, asked in self.questions.items()})
 
     def some_questions(self, name: str, numbers: Iterable[int]) -> dict[int, Asked]:
-        """Part of the runs' `questions`, read and kept by itself so that the rest need not be loaded."""
+        """Part of the runs' `questions`, read and cached by itself so that the rest need not be loaded."""
         wanted = sorted(set(numbers) & self.dataset_of.keys())
         return self.from_texts(name, partial(self._read_again, wanted), wanted)
 

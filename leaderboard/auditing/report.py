@@ -52,7 +52,7 @@ class Flags(NamedTuple):
         return self.removed_by(())
 
     def removed_by(self, checks: Collection[str] | None) -> frozenset[int]:
-        """With no checks named, by all."""
+        """The questions that these checks flag for removal. With no checks named, all of them count."""
         chosen = [name for name in checks or () if name in self.spoiled] or list(self.spoiled)
         return frozenset[int]().union(*(self.spoiled[name] for name in chosen))
 
@@ -75,7 +75,7 @@ class Report:
         return pd.DataFrame([_row(self.benchmark, *each) for each in self.listed], columns=COLUMNS)
 
     def findings(self, view: View, left_out: Collection[int] = ()) -> pd.DataFrame:
-        """Those that the view covers. A question's fault shows under any run, and a run's under any dataset.
+        """The findings in the view. A question's fault shows under any run, and a run's under any dataset.
 
         `left_out` has the numbers of the questions that lack the view's tags.
         """

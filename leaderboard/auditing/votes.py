@@ -36,7 +36,7 @@ class Agreement(NamedTuple):
 def agreements(
     evidence: Evidence, name: str, panel: list[AuditedRun], fewest: int, share: float
 ) -> list[Agreement]:
-    """Where at least `fewest` of the models that answered, and this share of them, agree."""
+    """The answers on which at least `fewest` of the models that answered, and this share of them, agree."""
     found = _agreements(evidence, name, panel, fewest, share)
     return evidence.from_runs(f"agreements in {name}", panel, lambda: list(found))
 
@@ -118,6 +118,9 @@ def _claim(asked: Asked, answer: str, known: frozenset[str]) -> list[str]:
 
 
 def _states(answer: str, words: list[str], claim: list[str]) -> bool:
-    """A sentence may go on after its claim, as "Canberra, in the ACT" does. A formula may not."""
+    """Whether the answer makes this claim.
+
+    A sentence may go on after its claim, as "Canberra, in the ACT" does. A formula may not.
+    """
     is_prose = bool(_SENTENCE.search(answer)) and all(word.isalnum() for word in words)
     return (is_prose and words[: len(claim)] == claim) or skeleton(answer).split() == claim

@@ -37,7 +37,7 @@ def rank(
     from leaderboard.actions.scope import open_scope
     from leaderboard.analysis.common_datasets import boards
     from leaderboard.analysis.scope import graded_by
-    from leaderboard.analysis.slicing import REPLY_LENGTH
+    from leaderboard.analysis.slices import REPLY_LENGTH
     from leaderboard.present import composition, usage
     from leaderboard.present.corrections import included
     from leaderboard.present.grading import in_terminal

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from leaderboard.actions.audit.background import job_for
-from leaderboard.actions.audit.flags import flags
+from leaderboard.actions.audit.background import flags, job_for
 from leaderboard.auditing.report import CHECKS, REMOVING, Flags
 from leaderboard.dashboard import controls
 from leaderboard.dashboard.page import Page

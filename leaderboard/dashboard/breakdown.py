@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from leaderboard.actions import tags
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.slicing import Slicing
+from leaderboard.analysis.slices import Slicing
 from leaderboard.dashboard import controls
 from leaderboard.dashboard.page import Page
 from leaderboard.present.markup import heading

@@ -6,8 +6,8 @@ import pandas as pd
 from markupsafe import Markup
 
 from leaderboard.analysis import board as boards
-from leaderboard.analysis.asking import asked_differently
 from leaderboard.analysis.board import Lead
+from leaderboard.analysis.joining import asked_differently
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.errors import listed

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from leaderboard.analysis.asking import methods_by_dataset
+from leaderboard.analysis.joining import methods_by_dataset
 from leaderboard.analysis.scope import Scope
 from leaderboard.errors import listed, option, spelled
 from leaderboard.present.layout import Blocks

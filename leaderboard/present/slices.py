@@ -9,7 +9,7 @@ from leaderboard.analysis import board as boards
 from leaderboard.analysis import slices
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.slicing import QUESTION_LENGTH, REPLY_LENGTH, Slicing
+from leaderboard.analysis.slices import QUESTION_LENGTH, REPLY_LENGTH, Slicing
 from leaderboard.analysis.weak_slices import FEWEST
 from leaderboard.present import charts, compare, runs
 from leaderboard.present.layout import Blocks, rows_beside

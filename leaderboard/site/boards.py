@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from leaderboard.actions.audit.flags import flags
+from leaderboard.actions.audit.background import flags
 from leaderboard.actions.contents import details_of
 from leaderboard.actions.correct.changes import effect_on
 from leaderboard.actions.gap import format_gaps

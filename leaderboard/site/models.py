@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from leaderboard.actions.audit.flags import flags
+from leaderboard.actions.audit.background import flags
 from leaderboard.actions.contents import details_of
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import boards_with, scope_of

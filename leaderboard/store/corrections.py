@@ -36,7 +36,7 @@ class Regrading:
 
 @per_revision()
 def history(db: Database) -> list[tuple[int | None, Correction]]:
-    """Oldest first, each with the number of its question, if that is stored."""
+    """Every correction and undo, oldest first, each with the number of its question, if that is stored."""
     found = [(number, Correction(*row)) for number, *row in db.rows(_PLACED)]
     # An export may name the question by another of its ids. Imported here, it is still the same correction.
     return list(
@@ -45,7 +45,7 @@ def history(db: Database) -> list[tuple[int | None, Correction]]:
 
 
 def standing(db: Database, benchmark: str | None = None) -> dict[int, Correction]:
-    """By question number."""
+    """The corrections that have not been undone or superseded, by question number."""
     latest = {number: each for number, each in history(db) if benchmark in (None, each.benchmark)}
     return {number: each for number, each in latest.items() if number is not None and each.action != "undo"}
 
@@ -56,7 +56,7 @@ def left_out(db: Database, benchmark: str) -> frozenset[int]:
 
 @per_revision()
 def dismissals(db: Database, benchmark: str) -> dict[str, Dismissal]:
-    """Those that stand, by their findings' keys."""
+    """The dismissals that have not been undone, by their findings' keys."""
     found = db.rows("FROM dismissals WHERE benchmark = ? ORDER BY time", [benchmark])
     latest = {each.finding: each for each in (Dismissal(*row) for row in found)}
     return {key: each for key, each in latest.items() if not each.undone}
@@ -89,7 +89,10 @@ def any_made(db: Database) -> bool:
 def responses_to(
     db: Database, numbers: Sequence[int], *, corrected: bool = False
 ) -> dict[int, tuple[int, str]]:
-    """Each one's question and primary grader. `corrected` adds all that bear the marks of any correction."""
+    """The responses to these questions: by id, the question's number and the run's primary grader.
+
+    `corrected` adds all that bear the marks of any correction.
+    """
     found = db.rows(f"""
         SELECT response_id, question_no, primary_grader FROM responses JOIN runs USING (run_id)
         WHERE question_no IN {numbers_in(numbers)} OR {_MARKED if corrected else "false"} ORDER BY 1
@@ -98,7 +101,10 @@ def responses_to(
 
 
 def save(db: Database, revision: str, regrading: Regrading, correction: Correction | None = None) -> bool:
-    """All in one transaction. False, with nothing stored, if the data is no longer at that `revision`."""
+    """Store a regrading and its correction in one transaction.
+
+    Returns False, with nothing stored, if the data is no longer at that `revision`.
+    """
     with db.writing() as connection:
         if connection.execute("SELECT revision FROM meta").fetchall() != [(revision,)]:
             return False

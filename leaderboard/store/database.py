@@ -47,7 +47,10 @@ class Database:
 
     @contextmanager
     def reading(self, *, sandboxed: bool = False, spill: Path | None = None) -> Iterator[DuckDBPyConnection]:
-        """`sandboxed` is for a user's own SQL, which must reach no other file. Bulk work names a `spill` folder."""
+        """A read-only connection, under the shared lock.
+
+        `sandboxed` is for a user's own SQL, which must reach no other file. Bulk work names a `spill` folder.
+        """
         connect = partial(self._connect, frugal=spill is not None, sandboxed=sandboxed, spill=spill)
         if not self.exists():
             with connect(None) as connection:
@@ -65,7 +68,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[DuckDBPyConnection]:
-        """One transaction: all of it is stored, or none."""
+        """A connection in one transaction, under the exclusive lock: all of it is stored, or none."""
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with turn(self.path, write=True):

@@ -32,7 +32,7 @@ def turn(database: Path, *, write: bool, alone: bool = False) -> Iterator[None]:
 
 
 def _can_lock(database: Path) -> bool:
-    """A database that was copied to a read-only folder has no lock files, and cannot be given any."""
+    """Whether the lock files exist or can be made. A database that was copied to a read-only folder has none."""
     sidecars = (database.with_name(f"{database.name}.{suffix}") for suffix in ("gate", "lock"))
     return os.access(database.parent, os.W_OK) or all(sidecar.exists() for sidecar in sidecars)
 

@@ -20,7 +20,7 @@ WEIGHT = "2000 + " + " + ".join(
 
 
 def runs(db: Database, benchmark: str | None = None) -> pd.DataFrame:
-    """run_id, the key, primary_grader, origin, settings (JSON text), imported, and graders (a list)."""
+    """The stored runs: run_id, the key, primary_grader, origin, settings (JSON text), imported and graders (a list)."""
     every = _runs(db)
     return (every if benchmark is None else every[every.benchmark == benchmark]).reset_index(drop=True)
 
@@ -57,7 +57,7 @@ def response_counts(db: Database) -> dict[int, int]:
 
 @per_revision()
 def with_partial_credit(db: Database) -> set[tuple[int, str]]:
-    """Each run and grader that has given some."""
+    """Each run and grader that has a verdict with partial credit."""
     return set(db.rows("SELECT run_id, grader FROM tallies WHERE partial > 0"))
 
 
@@ -77,7 +77,10 @@ def iter_responses(db: Database, run_id: int) -> Iterator[Response]:
 
 
 def responses_by_id(db: Database, ids: Sequence[int], counting: Counting = IN_EFFECT) -> list[Response]:
-    """In the order asked for, without those that are gone. `counting` decides each one's `counted` verdict."""
+    """Whole responses in the order asked for, without those that are gone.
+
+    `counting` decides each one's `counted` verdict.
+    """
     found = {r.id: r for r in _responses(db, among("response_id", ids), counting)}
     return [found[number] for number in ids if number in found]
 

@@ -28,7 +28,7 @@ class Renaming(NamedTuple):
 
 
 def rename_model(db: Database, old: str, new: str) -> Renaming:
-    """Later imports under the old name follow."""
+    """Rename a model in every table. Later imports under the old name follow."""
     if not new.strip() or new == old:
         raise LeaderboardError(f"{old}: give it another name, and not an empty one")
     with db.writing() as connection:
@@ -65,7 +65,7 @@ def latest_renaming(db: Database) -> Renaming | None:
 
 
 def undo_rename(db: Database, old: str, new: str) -> Renaming:
-    """Only the latest rename can be undone. Runs that have been imported since keep the new name."""
+    """Take back the latest rename. Runs that have been imported since keep the new name."""
     with db.writing() as connection:
         found = connection.execute("FROM rename_log ORDER BY place DESC LIMIT 1").fetchall()
         if not found or found[0][1:3] != (old, new):

@@ -70,7 +70,7 @@ def _stored(db: Database, benchmark: str, grader: str) -> Tallies:
         columns = pd.Index(questions.question_no)
         rows = {run_id: row for row, run_id in enumerate(runs.run_id)}
         counts: dict[str, Counts] = {name: np.zeros((len(runs), len(questions)), np.uint8) for name in COUNTS}
-        scales = {}
+        scales: dict[int, dict[str, str]] = {}
         # A run that the grader has never seen still has its responses, all of them unjudged.
         these = f"run_id IN {numbers_in(rows)}"
         found = connection.sql(
@@ -86,7 +86,7 @@ def _stored(db: Database, benchmark: str, grader: str) -> Tallies:
             _fill(counts, batch, rows, columns)
             about = batch.select(["run_id", "graded", "scales"]).to_pylist()
             scales |= {row["run_id"]: dict(row["scales"]) for row in about if row["graded"] and row["scales"]}
-    runs["scales"] = pd.Series([scales.get(run_id) or {} for run_id in rows], dtype=object)
+    runs["scales"] = pd.Series([scales.get(run_id, {}) for run_id in rows], dtype=object)
     return Tallies(runs, questions, counts)
 
 

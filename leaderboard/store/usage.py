@@ -13,7 +13,7 @@ _UNKNOWN = (None,) * len(Rates._fields)
 
 
 def tally_usage(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
-    """Call it when the responses of these runs have changed."""
+    """Price these runs and count their usage afresh, after their responses have changed."""
     these = _among(run_ids)
     connection.execute(f"DELETE FROM prices WHERE {these}; DELETE FROM usage_tallies WHERE {these}")
     with_usage = f"SELECT DISTINCT run_id FROM responses WHERE {these} AND usage IS NOT NULL"
@@ -29,7 +29,7 @@ def tally_usage(connection: DuckDBPyConnection, run_ids: Iterable[int]) -> None:
 
 
 def reprice(connection: DuckDBPyConnection) -> None:
-    """Call it when a model's details or names have changed."""
+    """Price every run afresh, after a model's details or names have changed."""
     if changed := _set_prices(connection, "true"):
         connection.execute(f"DELETE FROM usage_tallies WHERE {_among(changed)}")
         _tally(connection, _among(changed))

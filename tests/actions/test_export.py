@@ -17,7 +17,7 @@ from leaderboard.formats.writing.writers import writer_for
 from leaderboard.records import Exclusion, Response, Run, RunKey, Verdict
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
-from leaderboard.store.sample_places import sample_places
+from leaderboard.store.samples import sample_places
 
 ENDINGS = ["csv", "tsv", "jsonl", "json", "parquet", "csv.gz"]
 MCQ = RunKey("Quiz", "org/model: <b>é</b> 100%", "mcq", "5-shot")

@@ -8,7 +8,7 @@ import leaderboard
 from leaderboard.actions.browsing.evidence import responses
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
-from leaderboard.analysis.robustness import aspects, breakdown, flips
+from leaderboard.analysis.robustness import aspects, breakdown
 from leaderboard.records import Exclusion, ModelDetails
 from leaderboard.view import View
 
@@ -137,7 +137,9 @@ def test_flips_change_the_template_and_nothing_else(db):
     for (template, order), found in marks.items():
         tags = {"template": template, "argument_order": order}
         store(db, run("m", found, variant=f"{template} {order}", tags=tags, prompt=f"{template} {order}"))
-    [flip] = flips.flips(study(db).case_rows((0,), aspects.TEMPLATE), aspects.TEMPLATE, "main").itertuples()
+    [flip] = breakdown.flips(
+        study(db).case_rows((0,), aspects.TEMPLATE), aspects.TEMPLATE, "main"
+    ).itertuples()
     pair = responses(db, [flip.response_id_right, flip.response_id_wrong]).values()
     assert [(each.question_id, each.prompt) for each in pair] == [("q0", "1 first"), ("q0", "2 first")]
 

@@ -14,8 +14,7 @@ import pytest
 from scripted_server import ScriptedServer, failure
 
 import leaderboard
-from leaderboard.actions.audit.background import job_for
-from leaderboard.actions.audit.flags import flags
+from leaderboard.actions.audit.background import flags, job_for
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis import board
 from leaderboard.auditing import findings, report
@@ -233,7 +232,7 @@ def test_a_running_audit_stops_when_the_program_ends(db):
 
 
 def test_findings_beyond_the_limit_are_counted_and_flagged(db, monkeypatch):
-    monkeypatch.setattr(findings, "MOST_KEPT", 1)
+    monkeypatch.setattr(findings, "MOST_LISTED", 1)
     made.store(db, exam.faulty())
     [leaks] = [row for row in leaderboard.audit().attrs["checks"] if row["check"] == "few_shot_leak"]
     assert "Another 2 findings could not be listed" in leaks["scope"]

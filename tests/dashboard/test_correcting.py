@@ -7,7 +7,7 @@ from browsing import Screen, ready, serving, visit
 from made import run, store
 
 import leaderboard
-from leaderboard.actions.audit.flags import flags
+from leaderboard.actions.audit.background import flags
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.board import rank
 from leaderboard.dashboard import access

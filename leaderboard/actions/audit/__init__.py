@@ -9,8 +9,7 @@ import pandas as pd
 
 from leaderboard.actions import report_keys
 from leaderboard.actions.audit.acting import undismissed
-from leaderboard.actions.audit.evidence import file_evidence
-from leaderboard.actions.audit.kept import kept_evidence
+from leaderboard.actions.audit.evidence import cached_evidence, file_evidence
 from leaderboard.actions.selection import resolve
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import Table
@@ -72,7 +71,7 @@ def audited(
     elif columns:
         raise LeaderboardError(f"{option('columns')} names the columns of a question file: give the file too")
     else:
-        source = kept_evidence(Database(db), view := resolve(Database(db), view))
+        source = cached_evidence(Database(db), view := resolve(Database(db), view))
         left_out = untagged(Database(db), view)
     with source as evidence:
         if ask is not None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from leaderboard.actions.correct.signing import signed
+from leaderboard.actions.correct.entries import signed
 from leaderboard.auditing import dismissing
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import Report
@@ -51,7 +51,7 @@ def reversals(db: Database, findings: Sequence[Finding], grader: str | None) -> 
 
 
 def overrule(db: Database, previewed: Sequence[tuple[Response, bool]], author: str, reason: str) -> None:
-    """All or none. They share one time, by which `undo_overruling` finds them."""
+    """Store the previewed reversals, all or none. They share one time, by which `undo_overruling` finds them."""
     signature = signed(author, reason)
     now = reads.responses_by_id(db, [response.id or 0 for response, _ in previewed])
     if now != [response for response, _ in previewed]:

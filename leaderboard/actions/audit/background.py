@@ -1,15 +1,17 @@
-"""A dashboard's audits: each runs once for a state of the data, in a thread, while the pages go on."""
+"""A dashboard's audits, and the flags that they raise. Each runs once for a state of the data, in a thread."""
 
 import threading
 import time
 from collections import OrderedDict
+from typing import Literal, overload
 
-from leaderboard.actions.audit.kept import kept_evidence
-from leaderboard.auditing.report import CHECKS, Report, run_checks
+from leaderboard.actions.audit.acting import undismissed
+from leaderboard.actions.audit.evidence import cached_evidence
+from leaderboard.auditing.report import CHECKS, Flags, Report, run_checks
 from leaderboard.store.database import Database
 from leaderboard.view import View
 
-_MOST_KEPT = 4  # finished audits
+_MOST_FINISHED = 4  # audits that stay in memory
 
 _jobs: OrderedDict[tuple[Database, str, str | None], "Job"] = OrderedDict()
 _registry = threading.Lock()
@@ -33,7 +35,7 @@ class Job(threading.Thread):
 
     def run(self) -> None:
         try:
-            with _working, kept_evidence(*self._source) as evidence:
+            with _working, cached_evidence(*self._source) as evidence:
                 evidence.tick = _give_way
                 report = run_checks(evidence, self._starting)
             self._outcome = report
@@ -41,7 +43,7 @@ class Job(threading.Thread):
             self._outcome = error
 
     def report(self) -> Report:
-        """Waits for it, and raises what the audit raised."""
+        """Wait for the audit and return its report, or raise what it raised."""
         self.join()
         if not isinstance(self._outcome, Report):
             raise self._outcome or RuntimeError("the audit was stopped")
@@ -60,7 +62,7 @@ def job_for(db: Database, benchmark: str, grader: str | None = None, *, retry: b
             job = _jobs[key] = Job(db, View(benchmark, grader=grader), revision)
             job.start()
         _jobs.move_to_end(key)
-        for old in [key for key, each in _jobs.items() if each.done][:-_MOST_KEPT]:
+        for old in [key for key, each in _jobs.items() if each.done][:-_MOST_FINISHED]:
             del _jobs[old]
         return job
 
@@ -83,3 +85,20 @@ def _give_way() -> None:
     if not threading.main_thread().is_alive():
         raise SystemExit
     time.sleep(0)
+
+
+@overload
+def flags(
+    db: Database, benchmark: str, grader: str | None = None, *, wait: Literal[True] = True
+) -> Flags: ...
+@overload
+def flags(db: Database, benchmark: str, grader: str | None = None, *, wait: bool) -> Flags | None: ...
+def flags(db: Database, benchmark: str, grader: str | None = None, *, wait: bool = True) -> Flags | None:
+    """The rows that the audit marks, and the questions that it offers to leave out.
+
+    Without `wait`, None until the audit of the current data has finished in the background.
+    """
+    if wait:
+        return undismissed(db, current_report(db, benchmark, grader)).flags
+    job = job_for(db, benchmark, grader)
+    return undismissed(db, job.report()).flags if job.done and not job.failed else None

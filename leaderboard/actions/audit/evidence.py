@@ -1,11 +1,16 @@
 """Gather what the checks look at, from the database or from a file of questions."""
 
 import os
-from collections.abc import Callable, Mapping
-from functools import partial
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import cache, partial
+from importlib.metadata import version
 from pathlib import Path
 
 from leaderboard.actions.selection import whole_scope
+from leaderboard.auditing.cache import AuditCache, digest
 from leaderboard.auditing.material import AuditedRun, Board, Evidence
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.formats.files.names import stem
@@ -13,11 +18,11 @@ from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.tables.columns import RECORDS
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.formats.tables.table_files import table_columns
-from leaderboard.paths import Location
+from leaderboard.paths import Location, cache_dir
 from leaderboard.records import RunKey
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
-from leaderboard.store.queries.run_texts import StoredRun, batches
+from leaderboard.store.queries.run_texts import StoredRun, batches, run_stamps
 from leaderboard.view import View
 
 
@@ -57,3 +62,30 @@ def file_evidence(
 def _holds_results(path: Path) -> bool:
     found = RECORDS.ours(table_columns(InputFile(path, path.name)) or set()) if path.is_file() else set()
     return "model" in found and bool(found & {"response", "correct", "verdicts"})
+
+
+@contextmanager
+def cached_evidence(db: Database, view: View) -> Iterator[Evidence]:
+    """`stored_evidence` with the audit's cache, which lies in the user's cache folder. The database is only read."""
+    revision = db.revision()
+    evidence, stamps = stored_evidence(db, view), run_stamps(db, str(view.benchmark))
+    path = cache_dir() / "audits" / digest((str(db.path), view.benchmark, view.grader))[:32]
+    if db.revision() != revision:  # the runs and their stamps may not match
+        yield evidence
+        return
+    runs = {run.id: run for run in evidence.runs}
+    current: dict[int | None, str] = {
+        at: digest((_code_digest(), run.key, stamps[at])) for at, run in runs.items()
+    }
+    current[None] = digest((_code_digest(), [(at, stamps[at].texts) for at in runs]))
+    evidence.cache = AuditCache(path, current, runs, lambda: db.revision() == revision)
+    with closing(evidence.cache):
+        yield evidence
+
+
+@cache
+def _code_digest() -> str:
+    """A hash of all the code that can change a finding."""
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
+    libraries = [version(name) for name in ("duckdb", "numpy", "pandas", "rapidfuzz")]
+    return digest((sys.version, libraries, [zlib.crc32(source.read_bytes()) for source in sources]))

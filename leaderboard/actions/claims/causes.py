@@ -19,7 +19,7 @@ from leaderboard.records import REVIEW, RULES, Counting
 from leaderboard.store import reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
-from leaderboard.store.queries.run_facts import unreadable
+from leaderboard.store.queries.outcomes import unreadable
 from leaderboard.text import count
 from leaderboard.view import View
 

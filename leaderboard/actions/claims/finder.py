@@ -20,7 +20,7 @@ from leaderboard.records import SOURCE, UNSPECIFIED
 from leaderboard.scales import PERCENT, Scale, scale_of
 from leaderboard.store import corrections, reads
 from leaderboard.store.database import Database
-from leaderboard.store.queries.run_facts import model_versions
+from leaderboard.store.queries.outcomes import model_versions
 from leaderboard.text import count, normalise
 from leaderboard.view import Average, View
 
@@ -90,7 +90,7 @@ class Finder:
             self._runs[normalise(str(run.benchmark)), who(str(run.model))].append(run)
 
     def closest(self, claim: Any) -> Iterator[Reproduction]:
-        """Of each kind, those by the figure's own method; failing any, all the others."""
+        """A figure's reproductions: of each kind, those by its own method; failing any, all the others."""
         for kind in (self.replications(claim), self.runs(claim)):
             yield from [other for other in kind if same_method(claim.method, other.method)] or kind
 

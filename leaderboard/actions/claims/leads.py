@@ -64,7 +64,7 @@ def doubtful_leads(db: Database, view: View, average: Average | None = None) -> 
 
 
 def reported_models(db: Database, benchmark: str) -> list[str]:
-    """Those with an overall figure, the highest first."""
+    """The models with an overall figure, the highest first."""
     found = _reported(db, View(benchmark))
     return found.sort_values("value", ascending=False, kind="stable").drop_duplicates("who").model.tolist()
 

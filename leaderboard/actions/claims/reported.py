@@ -33,7 +33,7 @@ def figures(db: Database) -> pd.DataFrame:
 
 
 def benchmarks(db: Database) -> list[str]:
-    """Those with figures: first the ones with results here, the latest leading; then the replicated ones."""
+    """The benchmarks with figures: first those with results here, the latest leading; then the replicated ones."""
     found, runs = figures(db), reads.runs(db)
     latest = runs.groupby(runs.benchmark.map(normalise)).run_id.max()
     replicated = set(found.benchmark[found.origin == REPLICATION])

@@ -7,13 +7,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from leaderboard.actions.correct import golds
+from leaderboard.actions.correct.entries import question_key, signed
 from leaderboard.actions.correct.new_gold import model_for, with_gold
-from leaderboard.actions.correct.placing import place_of
-from leaderboard.actions.correct.regrading import apply_corrections
-from leaderboard.actions.correct.signing import signed
 from leaderboard.actions.selection import resolve
 from leaderboard.errors import LeaderboardError, listed, option
-from leaderboard.grading.exact import EXACT
 from leaderboard.paths import Location
 from leaderboard.records import Correction, Response
 from leaderboard.store import corrections, reads
@@ -80,7 +77,14 @@ def correct_question(
     reason: str,
     shown: int | None = None,
 ) -> Corrected:
-    """`shown` is the id of the response whose options a letter in `gold` refers to."""
+    """Store a correction of the question with this number, or its undo, and grade its responses again.
+
+    `shown` is the id of the response whose options a letter in `gold` refers to.
+    """
+    # The graders are slow to import, and every board imports this package for its `changes`.
+    from leaderboard.actions.correct.regrading import apply_corrections
+    from leaderboard.grading.exact import EXACT
+
     if (gold is not None) + exclude + undo != 1:
         raise LeaderboardError(f"give one of {option('gold')}, {option('exclude')} and {option('undo')}")
     signature = signed(_login() if author is None else author, reason, undo=undo)
@@ -91,7 +95,7 @@ def correct_question(
     correction = Correction(
         model.run.benchmark,
         model.dataset,
-        **place_of(model),
+        **question_key(model),
         action="undo" if undo else "exclude" if exclude else "gold",
         gold="",
         was=" / ".join(golds.as_published(model)),

@@ -48,7 +48,7 @@ def correction_of(db: Database, response_id: int) -> tuple[int, Correction | Non
 
 
 def corrected_golds(db: Database, benchmark: str) -> dict[int, str]:
-    """In words, by question number."""
+    """Each corrected gold answer in words, by question number."""
     standing = corrections.standing(db, benchmark).items()
     return {
         no: spelled_out(each.gold, json.loads(each.options)) for no, each in standing if each.action == "gold"
@@ -60,7 +60,7 @@ def first_response(db: Database, number: int) -> Response | None:
 
 
 def effect_on(db: Database, scope: Scope) -> Effect | None:
-    """None if nothing that this board counts has been changed."""
+    """What corrections and reviews have done to this board. None if they touch nothing that it counts."""
     standing, reviews = corrections.standing(db, scope.benchmark), corrections.overrides(db, scope.benchmark)
     if not standing and reviews.empty:
         return None

@@ -41,7 +41,7 @@ def letter_of(response: Response) -> str | None:
 
 
 def as_letters(answer: str) -> str | None:
-    """With no options to go by, `(b)` and `AC` are labels, and `DNA` is a text."""
+    """The labels that an answer names where no options are known: `(b)` and `AC` are labels, and `DNA` is a text."""
     return _letters(answer, LETTERS if option_index(answer, LETTERS) is not None else LETTERS[:10])
 
 

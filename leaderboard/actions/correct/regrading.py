@@ -27,7 +27,10 @@ _TRIES = 5
 
 
 def apply_corrections(db: Database, new: tuple[int, Correction] | None = None) -> int:
-    """Stores a `new` correction of the question with that number. Returns how many responses changed."""
+    """Regrade what the corrections need, and return how many responses changed.
+
+    A `new` correction of the question with that number is stored in the same transaction.
+    """
     if not (new or corrections.any_made(db)):
         return 0
     for _ in range(_TRIES):
@@ -61,7 +64,7 @@ def _needed(db: Database, standing: Mapping[int, Correction], *, everywhere: boo
 
 
 def _golds(responses: list[Response], correction: Correction | None) -> Iterator[str | None]:
-    """None for a response that keeps its published answer."""
+    """Each response's corrected gold answer, or None where it keeps the published one."""
     golds = corrected(responses, correction) if correction else [None] * len(responses)
     for response, gold in zip(responses, golds, strict=True):
         yield None if gold is None or is_published(response, gold) else gold
@@ -93,18 +96,24 @@ def _awaiting_stand_in(response: Response, grader: str) -> Verdict | None:
 
 
 def _is_right_or_wrong(verdict: Verdict) -> bool:
-    """A rating may weigh more than the answer, even where it is the best or the worst."""
+    """Whether it is no rating. A rating may weigh more than the answer, even where it is the best or the worst."""
     return verdict.correct is not None and not verdict.scale
 
 
 def _gives_old_gold(response: Response) -> bool:
-    """Then it does not give the new one in other words, which is what the rules otherwise cannot exclude."""
+    """Whether the reply surely gives the published answer.
+
+    Then it does not give the new one in other words, which is what the rules otherwise cannot exclude.
+    """
     verdict = grade_by_rules(replace(response, gold=as_published(response), published_gold=None))
     return bool(verdict.correct and verdict.sure)
 
 
 def _by_rules(response: Response, earlier: Verdict) -> Verdict:
-    """Only the gold answer has changed, so an option that another grader read from the reply stays as read."""
+    """Grade the response again by the rules.
+
+    Only the gold answer has changed, so an option that another grader read from the reply stays as read.
+    """
     picked = response.run.format == "mcq" and option_index(earlier.extracted, response.choices) is not None
     if not picked or (earlier.grader == RULES and response.response):
         return grade_by_rules(response)

@@ -35,7 +35,7 @@ from leaderboard.scales import Scale
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.editing import add_settings
-from leaderboard.store.queries.judgements import earlier_replies
+from leaderboard.store.queries.grader_marks import earlier_replies
 from leaderboard.store.verdicts import add_verdicts, set_primary
 from leaderboard.text import count
 from leaderboard.view import Names, Selection, view_of

@@ -13,7 +13,7 @@ from leaderboard.models.backend import Backend, Progress
 from leaderboard.records import RULES, Response, Verdict, latest_verdicts
 from leaderboard.store import reads
 from leaderboard.store.database import Database
-from leaderboard.store.queries.judgements import prompt_key
+from leaderboard.store.queries.grader_marks import prompt_key
 
 
 @dataclass

@@ -45,7 +45,7 @@ from leaderboard.store.facts import renames, save_facts
 from leaderboard.store.loading.commit import batches, commit, preview, sources_that_reuse_ids
 from leaderboard.store.loading.planning import Conflict, Preview
 from leaderboard.store.loading.staging import Stage
-from leaderboard.store.sample_places import restore_samples
+from leaderboard.store.samples import restore_samples
 from leaderboard.text import count
 
 GRADING = Grading(

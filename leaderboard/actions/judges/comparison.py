@@ -31,7 +31,10 @@ class GraderComparison:
 
     @cached_property
     def counts(self) -> pd.DataFrame:
-        """By run and dataset. Counted once for the whole benchmark, so that a change of filter reads nothing."""
+        """The confusion matrices, by run and dataset.
+
+        They are counted once for the whole benchmark, so that a change of filter reads nothing.
+        """
         every, scope = graded_by(self.scope.scores.runs, *self.pair), self.scope
         counts = pd.concat(
             grader_marks.confusions(
@@ -54,7 +57,10 @@ class GraderComparison:
         return shifts.ranking([self._under(grader) for grader in self.pair])
 
     def gaps(self) -> pd.DataFrame:
-        """`in_mean` is false for a model that keeps to one letter, as on the Format gap page."""
+        """The format gaps under each grader.
+
+        `in_mean` is false for a model that keeps to one letter, as on the Format gap page.
+        """
         usual, same = self._under(None), ["model", "method", "label"]
         rows = shifts.gaps(usual, [self._under(grader) for grader in self.pair])
         telling = pd.MultiIndex.from_frame(format_gaps(self.db, usual).telling[same])

@@ -57,7 +57,7 @@ def by_review(db: Database, scope: Scope, progress: Queue) -> pd.DataFrame:
 
 
 def by_reference(db: Database, scope: Scope, pair: Graders, *, size: int, seed: int) -> pd.DataFrame:
-    """As if the reference had graded only `size` random responses of each run."""
+    """Each run's corrected accuracy, as if the reference had graded only `size` random responses of it."""
     check_size(size, seed)
     for grader in pair:
         _refuse_review(grader)

@@ -42,7 +42,10 @@ class Queue:
 
     @property
     def decided(self) -> dict[int, float]:
-        """Only a prefix of a random order is itself random: reviews past a gap wait until it is filled."""
+        """The reviewed scores that count, by response id.
+
+        Only a prefix of a random order is itself random: reviews past a gap wait until it is filled.
+        """
         return {number: review.score for number, review in self.reviewed.items() if review.score is not None}
 
 
@@ -104,5 +107,5 @@ def mistakes(db: Database, progress: Queue, grader: str | None) -> Mistakes | No
 
 
 def queues(db: Database, benchmark: str) -> dict[str, Queue]:
-    """By name, the newest first."""
+    """A benchmark's review samples by name, the newest first."""
     return {name: queue(db, benchmark, name) for name in samples.samples(db, benchmark)}

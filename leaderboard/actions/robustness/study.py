@@ -145,7 +145,10 @@ class Study:
         return _variety(self.db, self.scope.benchmark, self.scope.overall.view.datasets or ())
 
     def _methods_share_questions(self) -> bool:
-        """They share none where each dataset has its own number of shots."""
+        """Whether the methods have questions in common.
+
+        They share none where each dataset has its own number of shots.
+        """
         scope = self._for([METHOD])
         alike = scope.runs.groupby(["model", "format", "label"])
         return any((scope.scores.scored[runs.index].sum(0) > 1).any() for _, runs in alike)
@@ -162,7 +165,7 @@ class Study:
 
 
 def benchmarks_with_score(db: Database) -> list[str]:
-    """Those that seem to have one of the score's four aspects."""
+    """The benchmarks that seem to have one of the score's four aspects."""
     varieties = {name: _variety(db, name, reads.datasets(db, name)) for name in reads.benchmarks(db)}
     return [
         name

@@ -9,12 +9,12 @@ _PAIR = ["benchmark", "model", "method", "label", "source", "url"]
 
 
 def published(figures: pd.DataFrame, metric: str = "accuracy") -> pd.DataFrame:
-    """Without the figures that tools report for the runs stored here."""
+    """The figures in one metric, without those that tools report for the runs stored here."""
     return figures[(figures.metric == metric) & ~figures.with_run]
 
 
 def benchmarks(figures: pd.DataFrame) -> list[str]:
-    """Those with figures for several models, the largest first."""
+    """The benchmarks with figures for several models, the largest first."""
     models = (
         published(figures).groupby("benchmark").model.nunique().sort_values(ascending=False, kind="stable")
     )

@@ -46,7 +46,7 @@ def figure_table(rows: Iterable[tuple[object, ...]], names: Names) -> pd.DataFra
 
 
 def version_in(source: str, model: str) -> str:
-    """A source may list its models' versions in brackets: "Smith 2023 (gpt-4-0613, claude-2.1)"."""
+    """The model's version, if the source lists it in brackets: "Smith 2023 (gpt-4-0613, claude-2.1)"."""
     words = _WORDS.findall(normalise(model))
     listed = (name.strip() for group in re.findall(r"\(([^()]*)\)", source) for name in group.split(","))
     found = [name for name in listed if _WORDS.findall(normalise(name))[: len(words)] == words]

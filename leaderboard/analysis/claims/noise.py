@@ -24,7 +24,7 @@ class Figure(NamedTuple):
         return cls(value, 100 * float(low), 100 * float(high))
 
     def on(self, scale: Scale, *, is_difference: bool = False) -> "Figure":
-        """The same on a source's own scale."""
+        """The figure on a source's own scale."""
         if scale == PERCENT:
             return self
         value, *ends = (each * scale.span / 100 + scale.worst * (not is_difference) for each in self)

@@ -57,7 +57,10 @@ class Judged:
         self._influence = weights * (means - (np.bincount(stratum, means) / sizes)[stratum])
 
     def correct(self, sampled: Integers, reference: Floats) -> Correction:
-        """`sampled` are places in `verdicts`, drawn at random, and `reference` the true verdicts there."""
+        """Estimate the true accuracy from a sample.
+
+        `sampled` are places in `verdicts`, drawn at random, and `reference` the true verdicts there.
+        """
         weights = self._weights[sampled] / self._weights[sampled].sum()
         questions, size = self._question[sampled], len(self._influence)
         truth, truth_influence = _mean(reference, weights, questions, size)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from leaderboard.analysis.robustness import cases
 from leaderboard.analysis.robustness.comparison import Comparison
-from leaderboard.analysis.slicing import MOST_VALUES
+from leaderboard.analysis.slices import MOST_VALUES
 from leaderboard.errors import LeaderboardError, check_names
 from leaderboard.grading.elementary.suite import ADJACENT
 
@@ -23,7 +23,7 @@ class Aspect:
 
     @property
     def phrase(self) -> str:
-        """For use within a sentence."""
+        """Its name, for use within a sentence."""
         return self.title.lower() if self in _BUILT_IN else f"the tag {self.tag}"
 
 

@@ -1,14 +1,19 @@
-"""What lies behind the score: each task's gap, each case's accuracy, and the best template."""
+"""What lies behind the score: each task's gap, each case's accuracy, the best template, and the flipped answers."""
 
+import json
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
+from leaderboard.analysis.robustness.aspects import METHOD, TRIAL, Aspect
+from leaderboard.analysis.robustness.cases import ALL_DATASETS
 from leaderboard.analysis.robustness.score import KEY, Entry
 
 _GAP = ["aspect", "task", "gap", "chance", "chance_high", "p_value", "beyond_chance"]
 _ENDS = ["best_case", "best", "worst_case", "worst"]
+_FLIP = ["question_no", "case_right", "case_wrong", "response_id_right", "response_id_wrong"]
 
 
 def task_gaps(entries: Sequence[Entry]) -> pd.DataFrame:
@@ -71,3 +76,27 @@ def _ends(accuracies: "pd.Series[float]") -> dict[str, object]:
     best, worst = accuracies.max(), accuracies.min()
     names = [", ".join(accuracies.index[np.isclose(accuracies, end)]) for end in (best, worst)]
     return dict(zip(_ENDS, (names[0], best, names[1], worst), strict=True))
+
+
+def flips(rows: pd.DataFrame, aspect: Aspect, task: str) -> pd.DataFrame:
+    """From `case_rows`: each question of a task that is right under one case and wrong under another.
+
+    Partial credit is right if it is more than half marks.
+    """
+    rows = rows.dropna(subset="correct")
+    if task != ALL_DATASETS:
+        rows = rows[rows.dataset == task]
+    same = ["question_no"] if aspect in (TRIAL, METHOD) else ["question_no", "trial"]
+    rows = rows[[*same, "response_id", "case", "correct", "tags"]].astype({"tags": "str"})
+    pairs = rows[rows.correct > 0.5].merge(rows, on=same, suffixes=("_right", "_wrong"))
+    pairs = pairs[pairs.case_right != pairs.case_wrong]
+    # Where variants differ in several ways, only the closest pairs differ in nothing but the case.
+    distances = pd.Series(list(map(cache(_distance), pairs.tags_right, pairs.tags_wrong)), pairs.index, float)
+    closest = distances == distances.groupby([pairs.case_right, pairs.case_wrong]).transform("min")
+    found = pairs[closest & (pairs.correct_wrong <= 0.5)].drop_duplicates("question_no")
+    return found[_FLIP].reset_index(drop=True)
+
+
+def _distance(one: str, other: str) -> int:
+    """The number of tags in which two responses differ."""
+    return len({name for name, _ in json.loads(one).items() ^ json.loads(other).items()})

@@ -16,7 +16,7 @@ ORIGINAL = "original"
 
 
 def tag_values(rows: pd.DataFrame, tag: str) -> "pd.Series[str]":
-    """NaN where the tag is absent. A bare number is named with its tag: "template 2"."""
+    """Each row's value of a tag, or NaN. A bare number is named with its tag: "template 2"."""
     values = (json.loads(text).get(tag) for text in rows.tags.cat.categories)
     names = np.array([f"{tag} {value}" if value and value.isdigit() else value for value in values], object)
     return pd.Series(names[rows.tags.cat.codes], index=rows.index, dtype="str")
@@ -81,7 +81,10 @@ def whole_tasks(rows: pd.DataFrame) -> list[Comparison]:
 
 
 def compare(task: str, rows: pd.DataFrame, paired: bool | None) -> Comparison | None:
-    """`paired` None: paired if most questions were asked under more than one case."""
+    """Set a task's cases side by side.
+
+    `paired` None: paired if most questions were asked under more than one case.
+    """
     places, questions = pd.factorize(rows.question_no.to_numpy(), sort=True)
     codes, names = pd.factorize(rows.case)
     cells, shape = places * len(names) + codes, (len(questions), len(names))

@@ -47,7 +47,7 @@ class Measured:
 
 
 def summarise(found: list[Comparison]) -> Measured | None:
-    """None where no task has two cases."""
+    """Each task's gap, and the aspect's bootstrap draws. None where no task has two cases."""
     if not found:
         return None
     gaps = [np.ptp(comparison.resampled_means(), axis=1) for comparison in found]

@@ -105,7 +105,7 @@ class _Inspector:
         self._golds: dict[int, int | None] = {}
 
     def is_boilerplate(self, line: int | None) -> bool:
-        """A line that comes with different gold answers, such as a sample reply, gives none of them away."""
+        """Whether a line comes with different gold answers, as a sample reply does, and so gives none away."""
         return line is not None and self._golds.get(line, 0) is None
 
     def inspect(self, sent: Sent) -> tuple[_Fault, ...] | None:

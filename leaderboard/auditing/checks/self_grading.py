@@ -82,7 +82,7 @@ def _family(name: str, stated: str | None) -> str:
 
 
 def _plain(name: str) -> str:
-    """Without its organisation, in words: `openai/GPT-4_0613` is `gpt 4 0613`."""
+    """A model's name in words, without its organisation: `openai/GPT-4_0613` is `gpt 4 0613`."""
     return " ".join(re.split(r"[\W_]+", name.rstrip("/").rpartition("/")[2].casefold())).strip()
 
 

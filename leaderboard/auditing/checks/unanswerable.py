@@ -103,7 +103,10 @@ def _fault(asked: Asked, asking: bool) -> Finding | None:
 
 
 def _needs_choices(asked: Asked) -> str | None:
-    """`convert` may drop a question on a doubt. Where no choices are known to exist, a finding needs more."""
+    """Why the question cannot be answered without its choices, or None.
+
+    `convert` may drop a question on a doubt. Where no choices are known to exist, a finding needs more.
+    """
     reason = needs_choices(asked.text, asked.choices, asked.gold)
     if not reason or asked.choices:
         return reason

@@ -9,8 +9,8 @@ from leaderboard.actions.browsing.evidence import responses
 from leaderboard.actions.robustness.study import Study
 from leaderboard.analysis.robustness import breakdown
 from leaderboard.analysis.robustness.aspects import METHOD, Aspect
+from leaderboard.analysis.robustness.breakdown import flips
 from leaderboard.analysis.robustness.cases import in_order
-from leaderboard.analysis.robustness.flips import flips
 from leaderboard.analysis.robustness.score import Entry
 from leaderboard.present import runs
 from leaderboard.present.charts import Chart

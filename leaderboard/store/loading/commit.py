@@ -57,7 +57,7 @@ def sources_that_reuse_ids(db: Database, stage: Stage, runs: Sequence[Run]) -> l
 def commit(
     db: Database, stage: Stage, runs: Sequence[Run], *, replace: bool, reviews_lost: int
 ) -> list[Unpaired]:
-    """`reviews_lost` is how many reviews the user has agreed to lose."""
+    """Store these runs in one transaction. `reviews_lost` is how many reviews the user has agreed to lose."""
     with db.writing() as connection:
         plan = Plan(connection, stage, runs, replace)
         if (conflicts := plan.conflicts()) or plan.reviews_lost() > reviews_lost:
@@ -88,7 +88,10 @@ def _delete_superseded(connection: DuckDBPyConnection) -> None:
 
 
 def _save_runs(connection: DuckDBPyConnection) -> list[int]:
-    """A run that is extended adds to its origins and settings."""
+    """Write the batch's rows of `runs`, and return their ids.
+
+    A run that is extended adds to its origins and settings.
+    """
     for run, origins, old, new in connection.execute("""
         SELECT run, runs.origin || '; ' || batch.origin, runs.settings, batch.settings
         FROM batch JOIN runs USING (run_id) WHERE extended
@@ -110,7 +113,10 @@ def _save_runs(connection: DuckDBPyConnection) -> list[int]:
 
 
 def _insert(connection: DuckDBPyConnection, run_ids: list[int]) -> None:
-    """Responses go in with their verdict in effect, as updating it afterwards would write them twice."""
+    """Insert the staged responses and verdicts.
+
+    Responses go in with their verdict in effect, as updating it afterwards would write them twice.
+    """
     these = f"run_id IN {numbers_in(run_ids)}"
     response = _reserved(connection, "response", "seq", "staged")
     verdict = _reserved(connection, "verdict", "number", "staged_verdicts")

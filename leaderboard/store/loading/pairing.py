@@ -111,7 +111,10 @@ class KnownQuestions:
         self._first: dict[int, Wording] = {}
 
     def add(self, number: int, wording: Wording) -> None:
-        """A question is always compared by its first texts, so that it cannot drift from edit to edit."""
+        """Record a wording of a question.
+
+        A question is always compared by its first texts, so that it cannot drift from edit to edit.
+        """
         first = self._first.setdefault(number, wording)
         wording = wording._replace(text=first.text, gold_text=first.gold_text, has_twin=False)
         for key in filter(None, (wording.question_id, wording.stem)):

@@ -1,5 +1,6 @@
-"""Two graders' latest verdicts on the same responses."""
+"""What graders have said: two graders' latest verdicts on the same responses, and a judge's earlier replies."""
 
+import hashlib
 from collections.abc import Sequence
 
 import pandas as pd
@@ -13,7 +14,7 @@ _RUNS_AT_ONCE = 10  # bounds the memory, and the time for which a reviewer waits
 
 
 def _sided(run_ids: Sequence[int]) -> str:
-    """The same as right or wrong. Partial credit is right if it is more than half marks."""
+    """`_marked`, with each score as right or wrong. Partial credit is right if it is more than half marks."""
     sides = "by_grader > 0.5 AS by_grader, by_reference > 0.5 AS by_reference"
     return f"SELECT * REPLACE ({sides}) FROM ({_marked(run_ids)})"
 
@@ -79,4 +80,23 @@ def marks(db: Database, run_id: int, grader: str, reference: str) -> pd.DataFram
         FROM ({_marked([run_id])}) WHERE ranked AND by_grader IS NOT NULL ORDER BY response_id
         """,
         {"grader": grader, "reference": reference},
+    )
+
+
+def prompt_key(prompt: str) -> str:
+    return hashlib.sha256(prompt.encode()).hexdigest()
+
+
+def earlier_replies(db: Database, graders: list[str], model: str) -> dict[str, str]:
+    """The judge's latest reply that held a verdict, by `prompt_key`."""
+    return dict(
+        db.rows(
+            """
+            SELECT sha256(prompt), arg_max(reply, verdict_id) FROM verdict_log
+            WHERE grader IN ? AND judge_model = ? AND score IS NOT NULL
+                AND prompt IS NOT NULL AND reply IS NOT NULL
+            GROUP BY ALL
+            """,
+            [graders, model],
+        )
     )

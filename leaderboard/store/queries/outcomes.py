@@ -1,4 +1,4 @@
-"""What the robustness analysis reads: first attempts, ranked or not, without their texts."""
+"""How a run's responses came out, without their texts: for robustness, repeated trials and claims."""
 
 from functools import cache
 
@@ -87,3 +87,40 @@ def _first_attempts(counting: Counting) -> str:
 def _label(answer: object, choices: tuple[str, ...]) -> str | None:
     index = option_index(answer, choices or _LETTERS) if isinstance(answer, str) else None
     return None if index is None else option_label(index)
+
+
+@per_revision(size=12)
+def trial_counts(db: Database, run_id: int, counting: Counting) -> pd.DataFrame:
+    """For each ranked question and variant: its `trials`, how many are `scored`, and how many have full marks."""
+    return db.frame(
+        f"""
+        SELECT question_no, count(*) AS trials, count(score) AS scored, count(*) FILTER (score = 1) AS correct
+        FROM (
+            SELECT question_no, variant, min(score) AS score FROM {graded("run_id = $run", counting)}
+            WHERE ranked GROUP BY question_no, variant, trial
+        ) GROUP BY question_no, variant ORDER BY question_no, variant
+        """,
+        {"run": run_id},
+    )
+
+
+@per_revision(size=512)
+def model_versions(db: Database, run_id: int) -> list[str]:
+    """The versions that the server or the log named, the commonest first."""
+    found = db.rows(
+        """
+        SELECT usage ->> 'model_version' AS version FROM responses WHERE run_id = ? AND version <> ''
+        GROUP BY version ORDER BY count(*) DESC, version
+        """,
+        [run_id],
+    )
+    return [version for (version,) in found]
+
+
+def unreadable(db: Database, run_id: int, counting: Counting) -> dict[int, int]:
+    """The question of each ranked reply in which the verdict that counts found no answer."""
+    found = f"""
+        SELECT response_id, question_no FROM {graded("run_id = $run", counting)}
+        WHERE ranked AND response IS NOT NULL AND status = 'no_answer' ORDER BY response_id
+    """
+    return dict(db.rows(found, {"run": run_id}))

@@ -1,9 +1,12 @@
-"""One run's responses, column by column. A query covers few rows, so the read lock is never held for long."""
+"""What the audit reads: one run's responses, column by column, and stamps that change whenever a run does.
+
+A query covers few rows, so the read lock is never held for long.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,6 +43,21 @@ _DERIVED = {
     "grader_key": "hash(grader)",
     "reply_key": f"hash(question_no, question, choices, gold, {_TRIMMED})",
 }
+# Apart from a corrected gold answer, only an import writes a response's texts, and it sets the run's `imported`.
+# A verdict is never changed. Its id would do, but a restored copy of the database gives the same ids again.
+_STAMPS = """
+    WITH wanted AS (FROM runs WHERE benchmark = $benchmark),
+    corrected AS (
+        SELECT run_id, sum(hash(response_id, gold)) AS golds
+        FROM responses WHERE published_gold IS NOT NULL GROUP BY run_id
+    ),
+    marks AS (
+        SELECT run_id, sum(hash(verdict_id, response_id, grader, score, status, time)) AS verdicts
+        FROM verdict_log WHERE run_id IN (SELECT run_id FROM wanted) GROUP BY run_id
+    )
+    SELECT run_id, concat_ws(' ', format, imported, golds), concat_ws(' ', primary_grader, verdicts)
+    FROM wanted LEFT JOIN corrected USING (run_id) LEFT JOIN marks USING (run_id)
+"""
 
 
 @dataclass(eq=False)
@@ -112,7 +130,10 @@ class StoredRun:
         return found
 
     def query(self, select: str, run_ids: Sequence[int] = (), **parameters: Any) -> Any:
-        """`select` reads `own`, the responses of this run or of these, or `graded`, the same with their verdicts."""
+        """Run a query, and return an Arrow table.
+
+        `select` reads `own`, the responses of this run or of these, or `graded`, the same with their verdicts.
+        """
         ids = run_ids or [self.run_id]
         runs = f"run_id BETWEEN {min(ids)} AND {max(ids)} AND run_id IN {numbers_in(ids)}"
         sql = f"""
@@ -158,3 +179,12 @@ def _select(names: Sequence[str]) -> str:
     columns = ", ".join(f'{_DERIVED.get(name, name)} AS "{name}"' for name in names)
     has_verdict = "grader_key" in names or not set(names).isdisjoint(_VERDICT.split(", "))
     return f"SELECT response_id, {columns} FROM {'graded' if has_verdict else 'own'}"
+
+
+class Stamp(NamedTuple):
+    texts: str  # its format, questions, gold answers, prompts and replies
+    verdicts: str  # all of them, and which count
+
+
+def run_stamps(db: Database, benchmark: str) -> dict[int, Stamp]:
+    return {run_id: Stamp(*parts) for run_id, *parts in db.rows(_STAMPS, {"benchmark": benchmark})}

@@ -51,7 +51,10 @@ def _batches(run_ids: list[int], questions: int) -> Iterator[list[int]]:
 
 
 def _spread(values: NDArray[Any], places: NDArray[np.intp], size: int) -> NDArray[Any]:
-    """In the smallest type that will do: a result then takes about 16 bytes in all, not 48."""
+    """An array with these values at these places.
+
+    In the smallest type that will do: a result then takes about 16 bytes in all, not 48.
+    """
     is_whole = values.max() < 2**32 and (values == np.trunc(values)).all()
     spread = np.zeros(size, np.min_scalar_type(int(values.max())) if is_whole else np.float32)
     spread[places] = values

@@ -1,4 +1,4 @@
-"""What is kept of an audit always equals a fresh one, and a write costs only what it touched."""
+"""A cached audit always equals a fresh one, and a write costs only what it touched."""
 
 import random
 from dataclasses import replace
@@ -9,8 +9,7 @@ import made
 import pytest
 
 import leaderboard
-from leaderboard.actions.audit.evidence import stored_evidence
-from leaderboard.actions.audit.kept import kept_evidence
+from leaderboard.actions.audit.evidence import cached_evidence, stored_evidence
 from leaderboard.auditing.report import run_checks
 from leaderboard.paths import cache_dir
 from leaderboard.records import Alias, Verdict
@@ -29,8 +28,8 @@ def contents(report):
     }
 
 
-def kept(db, view=VIEW):
-    with kept_evidence(db, view) as evidence:
+def cached(db, view=VIEW):
+    with cached_evidence(db, view) as evidence:
         return contents(run_checks(evidence))
 
 
@@ -50,7 +49,7 @@ def filled(db):
 
 
 @pytest.mark.parametrize("grader", [None, "source"])
-def test_a_kept_audit_equals_a_fresh_one_after_random_writes(filled, grader):
+def test_a_cached_audit_equals_a_fresh_one_after_random_writes(filled, grader):
     db, rng, view = filled, random.Random(str(grader)), View("exam", grader=grader)
 
     def any_of(sql):
@@ -66,13 +65,13 @@ def test_a_kept_audit_equals_a_fresh_one_after_random_writes(filled, grader):
         """The same ids and verdicts, so that nothing but a text differs."""
         rows = exam.faulty()
         made.store(db, [replace(row, run=row.run._replace(model="twin")) for row in rows])
-        assert kept(db, view) == fresh(db, view)
+        assert cached(db, view) == fresh(db, view)
         twin = [replace(row, run=row.run._replace(model="twin"), prompt="{question}") for row in rows]
         made.store(db, twin, replace=True)
 
     def correct_and_undo():
         correct(gold="wrong")
-        assert kept(db, view) == fresh(db, view)
+        assert cached(db, view) == fresh(db, view)
         correct(undo=True)
 
     writes = [
@@ -87,36 +86,36 @@ def test_a_kept_audit_equals_a_fresh_one_after_random_writes(filled, grader):
         correct_and_undo,
         reword,
     ]
-    states = [kept(db, view)]
+    states = [cached(db, view)]
     for write in rng.sample(writes, len(writes)):
         write()
-        states.append(kept(db, view))
+        states.append(cached(db, view))
         assert states[-1] == fresh(db, view)
     assert sum(a != b for a, b in pairwise(states)) >= 4
 
 
 def test_a_restart_reads_no_run_and_an_override_only_its_own(filled, monkeypatch):
-    before, read, frame = kept(filled), set(), run_texts.StoredRun.frame
+    before, read, frame = cached(filled), set(), run_texts.StoredRun.frame
     monkeypatch.setattr(
         run_texts.StoredRun, "frame", lambda run, *names: read.add(run.run_id) or frame(run, *names)
     )
-    assert (kept(filled), read) == (before, set())
+    assert (cached(filled), read) == (before, set())
     [(response, run)] = filled.rows("SELECT response_id, run_id FROM responses ORDER BY 1 LIMIT 1")
     reviews.override(filled, response, False, "me", "why")
-    kept(filled)
+    cached(filled)
     assert read == {run}
 
 
 def test_a_rename_reads_only_the_renamed_run_and_is_shown_in_the_findings(filled, monkeypatch):
     rival = [replace(row, run=row.run._replace(model="rival"), gold=["other"]) for row in exam.faulty()]
     made.store(filled, rival)
-    assert "for rival" in str(kept(filled))
+    assert "for rival" in str(cached(filled))
     read, frame = set(), run_texts.StoredRun.frame
     monkeypatch.setattr(
         run_texts.StoredRun, "frame", lambda run, *names: read.add(run.run_id) or frame(run, *names)
     )
     renaming.rename_model(filled, "rival", "friend")
-    after = kept(filled)
+    after = cached(filled)
     assert [(run_id,) for run_id in read] == filled.rows("SELECT run_id FROM runs WHERE model = 'friend'")
     assert "for friend" in str(after)
     assert after == fresh(filled)
@@ -124,19 +123,19 @@ def test_a_rename_reads_only_the_renamed_run_and_is_shown_in_the_findings(filled
 
 def test_another_database_at_the_same_path_is_audited_afresh(db):
     made.store(db, exam.faulty())
-    before = kept(db)
+    before = cached(db)
     db.path.unlink()
     made.store(db, [replace(row, prompt="{question}") for row in exam.faulty()])
-    assert before != kept(db) == fresh(db)
+    assert before != cached(db) == fresh(db)
 
 
-def test_nothing_is_kept_that_was_read_after_a_write(filled):
+def test_nothing_is_cached_that_was_read_after_a_write(filled):
     before = filled.path.read_bytes()
-    with kept_evidence(filled, VIEW) as evidence:
+    with cached_evidence(filled, VIEW) as evidence:
         made.store(filled, exam.clean(), replace=True)
         run_checks(evidence)
     filled.path.write_bytes(before)
-    assert kept(filled) == fresh(filled)
+    assert cached(filled) == fresh(filled)
 
 
 def test_an_audit_needs_neither_a_sound_cache_nor_to_write_the_database(filled):
