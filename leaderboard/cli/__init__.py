@@ -1,5 +1,7 @@
 """The `leaderboard` command. Commands import their work lazily, so `--help` stays instant."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -72,6 +74,9 @@ def _set_encoding(stream: object) -> None:
 
 
 def main() -> None:
+    # Otherwise a short command spends much of its time looking for garbage among the imported modules.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     _set_encoding(sys.stdout)
     _set_encoding(sys.stderr)
     try:
