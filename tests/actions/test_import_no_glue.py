@@ -313,7 +313,7 @@ def test_zeroeval_by_one_command(unpacked, cli):
 
 def test_the_worked_examples_in_the_docs(tmp_path, cli, monkeypatch):
     page = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
-    section = page.partition("### Worked examples")[2].partition("\n### ")[0]
+    section = page.partition("### Worked examples")[2].partition("\n## ")[0]
     files = re.findall(r"```json\n(.*?)```", section, re.DOTALL)
     for name, content in zip(
         ("results/sums/tiny.json", "ratings.jsonl", "question.jsonl"), files, strict=True
