@@ -1,11 +1,12 @@
-"""The view: everything that decides a number. It alone reads itself from an address and writes itself to one.
+"""The view: every filter that decides a number, each declared once.
 
-A new filter is a new field of `View`. Every link then carries it, and `actions.scope` applies it.
+A filter's flag, control, chip, address parameter and words all come from its declaration in `View`.
+`actions/scope.py` applies it.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Literal, TypedDict, get_args
+from dataclasses import dataclass, field, fields, replace
+from typing import Annotated, Any, Literal, TypedDict, get_args
 
 from leaderboard.errors import check_keywords, check_names
 from leaderboard.records import Counting, Format
@@ -15,78 +16,155 @@ Unscored = Literal["skip", "wrong"]
 Names = str | Sequence[str] | None
 Query = dict[str, list[str]]  # an address's parameters
 
+FORMATS = {"mcq": "Multiple choice", "open": "Open"}
 MIXED = "mixed"  # the format of a row that joins multiple-choice datasets with open ones
 
-# The fields that hold several names. Their parameters and keywords are singular, and repeat.
-_LISTS = {
-    "datasets": "dataset",
-    "models": "model",
-    "methods": "method",
-    "tags": "tag",
-    "flagged_by": "flagged_by",
-}
-# The fields that are on or off, each with the value that `NAME=1` stands for.
-SWITCHES: dict[str, Any] = {
-    "shared": True,
-    "unscored": "wrong",
-    "unflagged": True,
-    "kept": True,
-    "as_published": True,
-}
-CHOICES: dict[str, tuple[str, ...]] = {"format": get_args(Format), "average": get_args(Average)}
 
+@dataclass(frozen=True)
+class Filter:
+    """How a field of `View` is asked for and shown."""
 
-class RunFilters(TypedDict, total=False):
-    """The keyword arguments that choose whole runs."""
-
-    benchmark: str | None
-    model: Names
-    method: Names
-    format: Format | None
-    label: str | None
-
-
-class Selection(RunFilters, total=False):
-    """The keyword arguments that choose responses."""
-
-    dataset: Names
-
-
-class Filters(Selection, total=False):
-    """The keyword arguments that reports share."""
-
-    tag: Names  # each is NAME=VALUE
-    grader: str | None
-    average: Average
-    unscored: Unscored
+    name: str  # as a keyword, a flag and an address's parameter
+    title: str  # on its control
+    help: str
+    words: str = "{}"  # in a sentence about a board, with `{}` for its value
+    kind: Literal["one", "several", "switch"] = "one"
+    choices: Mapping[str, str] = field(
+        default_factory=dict
+    )  # with their titles, if the data does not give them
+    on: Any = True  # the value that a switch's `NAME=1` stands for
+    main: bool = False  # its control is in the page's row, and not in the menu
+    lasting: bool = False  # it means the same in every benchmark, so it stays when that changes
 
 
 @dataclass(frozen=True)
 class View:
     """None, or an empty sequence, means all. Only for `methods` do they differ: None lets a page choose one."""
 
-    benchmark: str | None = None
-    datasets: Sequence[str] | None = ()
-    models: Sequence[str] | None = ()
-    methods: Sequence[str] | None = None
-    format: Format | None = None
-    label: str | None = None
-    grader: str | None = None  # None: the verdict in effect
-    average: Average = "macro"
-    unscored: Unscored = "skip"
-    shared: bool = False  # only the questions that every selected run of a format has scored
-    unflagged: bool = False  # without the questions that the audit flags
-    kept: bool = False  # only the questions that `convert` kept
-    tags: Sequence[str] | None = ()  # only the questions with these, each as NAME=VALUE
-    as_published: bool = False  # without corrections and overruled verdicts
-    flagged_by: Sequence[str] | None = ()  # the checks that `unflagged` heeds; by default, all
+    benchmark: Annotated[
+        str | None,
+        Filter("benchmark", "Benchmark", "The board. It must be named if there are several.", main=True),
+    ] = None
+    datasets: Annotated[
+        Sequence[str] | None,
+        Filter("dataset", "Dataset", "Only this dataset.", "datasets: {}", "several", main=True),
+    ] = ()
+    models: Annotated[
+        Sequence[str] | None,
+        Filter("model", "Model", "Only this model.", "models: {}", "several", main=True),
+    ] = ()
+    methods: Annotated[
+        Sequence[str] | None,
+        Filter("method", "Prompting method", "Only this prompting method.", kind="several", main=True),
+    ] = None
+    format: Annotated[
+        Format | None,
+        Filter(
+            "format",
+            "Format",
+            "Open: the model writes its answer. Multiple choice: it picks one, and so can guess.",
+            choices=FORMATS,
+            main=True,
+        ),
+    ] = None
+    label: Annotated[str | None, Filter("label", "Label", "Only the runs with this label.")] = None
+    grader: Annotated[
+        str | None,
+        Filter(
+            "grader",
+            "Grader",
+            "Count this grader's verdicts alone. By default a review counts, or else the run's primary grader.",
+            "graded by {}",
+        ),
+    ] = None
+    average: Annotated[
+        Average,
+        Filter(
+            "average",
+            "Average",
+            "Macro gives every dataset the same weight. Micro gives every question the same weight.",
+            "{} average",
+            choices={"macro": "Macro", "micro": "Micro"},
+            lasting=True,
+        ),
+    ] = "macro"
+    unscored: Annotated[
+        Unscored,
+        Filter(
+            "unscored",
+            "Count unscored as wrong",
+            "Failed calls and unjudged responses are skipped, or count as wrong.",
+            "unscored as wrong",
+            "switch",
+            on="wrong",
+            lasting=True,
+        ),
+    ] = "skip"
+    shared: Annotated[
+        bool,
+        Filter(
+            "shared",
+            "Shared questions only",
+            "Count only the questions that every run has scored.",
+            "shared questions only",
+            "switch",
+            lasting=True,
+        ),
+    ] = False
+    unflagged: Annotated[
+        bool,
+        Filter(
+            "unflagged",
+            "Without flagged questions",
+            "Leave out the questions that the audit flags.",
+            "without flagged questions",
+            "switch",
+            lasting=True,
+        ),
+    ] = False
+    kept: Annotated[
+        bool,
+        Filter(
+            "kept",
+            "Kept questions only",
+            "Count only the questions that `convert` found to work without their choices.",
+            "kept questions only",
+            "switch",
+        ),
+    ] = False
+    tags: Annotated[
+        Sequence[str] | None,
+        Filter("tag", "Tag", "Only the questions with this tag, written NAME=VALUE.", "tags: {}", "several"),
+    ] = ()
+    as_published: Annotated[
+        bool,
+        Filter(
+            "as_published",
+            "As published",
+            "Without corrections and reviews.",
+            "without corrections",
+            "switch",
+        ),
+    ] = False
+    flagged_by: Annotated[
+        Sequence[str] | None,
+        Filter(
+            "flagged_by",
+            "Flagged by",
+            "The checks whose flagged questions are left out. By default, all.",
+            "flagged by {}",
+            "several",
+            lasting=True,
+        ),
+    ] = ()
 
     def __post_init__(self) -> None:
-        for name in _LISTS:
-            if (names := getattr(self, name)) is not None or name != "methods":
-                if isinstance(names, Mapping):
-                    raise TypeError(f"{_LISTS[name]} takes a text or a list of texts")
-                object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(names or ()))
+        for name, declared in _FIELDS.items():
+            value = getattr(self, name)
+            if declared.kind == "several" and (value is not None or name != "methods"):
+                if isinstance(value, Mapping):
+                    raise TypeError(f"{declared.name} takes a text or a list of texts")
+                object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value or ()))
         check_names("average", [self.average], get_args(Average))
         check_names("unscored", [self.unscored], get_args(Unscored))
 
@@ -94,52 +172,119 @@ class View:
     def counting(self) -> Counting:
         return Counting(self.grader, self.as_published)
 
-    def for_any_benchmark(self) -> "View":
-        """How to count, without the names and decisions that belong to one benchmark."""
-        return View(
-            average=self.average,
-            unscored=self.unscored,
-            shared=self.shared,
-            unflagged=self.unflagged,
-            flagged_by=self.flagged_by,
-        )
-
     @classmethod
     def from_query(cls, query: Query) -> "View":
-        """A value that no view can have, such as `average=median`, is passed over."""
+        """The view in an address. A value that no view can have, such as `average=median`, is passed over."""
         found: dict[str, Any] = {}
-        for name, parameter in PARAMETERS.items():
-            if not (values := query.get(parameter)):
+        for name, declared in _FIELDS.items():
+            if not (values := query.get(declared.name)):
                 continue
-            if name in _LISTS:
+            if declared.kind == "several":
                 found[name] = tuple(dict.fromkeys(filter(None, values)))
-            elif name in SWITCHES:
-                found |= {name: SWITCHES[name]} if values[-1] == "1" else {}
-            elif values[-1] and values[-1] in CHOICES.get(name, values):
+            elif declared.kind == "switch":
+                found |= {name: declared.on} if values[-1] == "1" else {}
+            elif values[-1] and values[-1] in (declared.choices or values):
                 found[name] = values[-1]
         return cls(**found)
 
     def query(self) -> Query:
-        """The fields that are not at their defaults. An empty `method` asks for all methods."""
-        changed = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default}
-        return {
-            PARAMETERS[name]: ["1"]
-            if name in SWITCHES
-            else list(value or [""])
-            if name in _LISTS
-            else [value]
-            for name, value in changed.items()
-        }
+        """The filters that are not at their defaults, as an address has them. An empty `method` asks for all."""
+        found: Query = {}
+        for name, declared in _FIELDS.items():
+            if (value := getattr(self, name)) == getattr(View, name):
+                continue
+            if declared.kind == "several":
+                found[declared.name] = list(value or [""])
+            else:
+                found[declared.name] = ["1" if declared.kind == "switch" else value]
+        return found
+
+    def words(self) -> list[str]:
+        """A phrase for each filter in effect: what a reader must know of how the numbers were counted."""
+        found = []
+        for name, values in self.query().items():
+            declared = FILTERS[name]
+            titles = [declared.choices[each].lower() if each in declared.choices else each for each in values]
+            found += [declared.words.format(", ".join(titles))] if any(titles) else []
+        return found
+
+    def for_any_benchmark(self) -> "View":
+        """How to count, without the names and decisions that belong to one benchmark."""
+        return replace(
+            View(), **{name: getattr(self, name) for name, each in _FIELDS.items() if each.lasting}
+        )
 
 
-# Each field's name in an address, and as a keyword.
-PARAMETERS = {field.name: _LISTS.get(field.name, field.name) for field in fields(View)}
+_FIELDS: dict[str, Filter] = {each.name: get_args(each.type)[1] for each in fields(View)}
+FILTERS = {declared.name: declared for declared in _FIELDS.values()}
 
 
-def view_of(filters: Mapping[str, Any], accepted: type = Filters, **more: Any) -> View:
+def default_of(declared: Filter) -> Any:
+    return next(getattr(View, name) for name, each in _FIELDS.items() if each is declared)
+
+
+# The filters that the public functions take as keywords, and so their commands as flags.
+
+
+class _Runs(TypedDict, total=False):
+    benchmark: str | None
+    model: Names
+    method: Names
+    label: str | None
+
+
+class _Questions(TypedDict, total=False):
+    dataset: Names
+    tag: Names
+
+
+class _Scoring(TypedDict, total=False):
+    grader: str | None
+    average: Average
+    unscored: Unscored
+
+
+class RunFilters(_Runs, total=False):
+    """The keywords that choose whole runs."""
+
+    format: Format | None
+
+
+class Selection(RunFilters, total=False):
+    """The keywords that choose whole datasets of runs."""
+
+    dataset: Names
+
+
+class ResponseFilters(RunFilters, _Questions, total=False):
+    """The keywords that choose responses, and whose verdicts on them count."""
+
+    grader: str | None
+
+
+class ClaimFilters(Selection, _Scoring, total=False):
+    """The keywords that decide a score on whole datasets, as a reported figure is."""
+
+
+class GapFilters(_Runs, _Questions, _Scoring, total=False):
+    """The keywords that decide a score, for a report that takes both formats."""
+
+    kept: bool
+
+
+class Filters(RunFilters, _Questions, _Scoring, total=False):
+    """The keywords that decide a score."""
+
+
+class RankFilters(Filters, total=False):
+    shared: bool
+    as_published: bool
+
+
+def view_of(filters: Mapping[str, Any], accepted: type = Filters) -> View:
     """The view that a public function's `**filters` ask for, of those that it accepts."""
     check_keywords(filters, accepted)
-    return View(**{name: filters[key] for name, key in PARAMETERS.items() if key in filters}, **more)
+    return View(**{name: filters[each.name] for name, each in _FIELDS.items() if each.name in filters})
 
 
 def run_name(run: Any) -> str:

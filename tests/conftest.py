@@ -113,10 +113,18 @@ def cli(monkeypatch, capsys, command):
 
 @pytest.fixture
 def page():
-    """`page("gap", dataset="x")`: run one page at that URL, on the test's database. Fails on any traceback."""
-    from browsing import open_page
+    """`page("gap", dataset="x")`: the blocks of one page at that address, on the test's database."""
+    from browsing import Screen
 
-    return open_page
+    return lambda name, /, **parameters: Screen(name, parameters)
+
+
+@pytest.fixture
+def dashboard():
+    """As `page`, but drawn by Streamlit, with its forms. That takes several times as long."""
+    from browsing import Dashboard
+
+    return lambda name, /, **parameters: Dashboard(name, parameters)
 
 
 @pytest.fixture(scope="module")  # Playwright holds the thread's event loop while it lives

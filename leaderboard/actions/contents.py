@@ -34,6 +34,10 @@ class Contents:
     def runs_of(self, benchmark: str | None) -> pd.DataFrame:
         return self.runs[self.runs.benchmark == benchmark]
 
+    def among(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Those rows of some scores whose runs are all here."""
+        return rows[rows.stored_ids.map(set(self.runs.run_id).issuperset)]
+
     def datasets(self, benchmark: str) -> list[str]:
         """With the names of their groups."""
         return dataset_names(self.db, benchmark)
@@ -43,6 +47,10 @@ class Contents:
 
     def is_converted(self, benchmark: str) -> bool:
         return kept_questions(self.db, benchmark) is not None
+
+    def is_whole(self, benchmark: str | None) -> bool:
+        """Whether these are all of the benchmark's runs and questions."""
+        return True
 
     def latest(self, among: Sequence[str]) -> str:
         """The benchmark to open on: the user's latest results come before the starter set."""

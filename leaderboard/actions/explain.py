@@ -15,14 +15,16 @@ from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
 from leaderboard.text.answers import gold_text
-from leaderboard.view import Filters, View, view_of
+from leaderboard.view import ResponseFilters, View, view_of
 
 
-def explain(question_id: str, *, db: Location | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
+def explain(
+    question_id: str, *, db: Location | None = None, **filters: Unpack[ResponseFilters]
+) -> pd.DataFrame:
     """One row for each response to a question, with the verdict that counts."""
     rows = [
         asdict(response) | asdict(verdict) | response.run._asdict() | {"gold": gold_text(response)}
-        for response, verdict in explained(Database(db), view_of(filters), question_id)
+        for response, verdict in explained(Database(db), view_of(filters, ResponseFilters), question_id)
     ]
     return pd.DataFrame(rows, columns=report_keys.EXPLAIN)
 

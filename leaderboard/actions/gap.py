@@ -14,7 +14,7 @@ from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ratio
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
-from leaderboard.view import Filters
+from leaderboard.view import GapFilters
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ class Gaps:
         return 100 * float(ratio(self.telling.gap.mean(), self.telling.mcq.mean()))
 
 
-def gap(*, db: Location | None = None, kept: bool = False, **filters: Unpack[Filters]) -> pd.DataFrame:
+def gap(*, db: Location | None = None, **filters: Unpack[GapFilters]) -> pd.DataFrame:
     """Multiple choice against open, paired. With `kept`, only the questions that `convert` kept count."""
-    return gaps.gap(open_scope(db, {**filters, "format": None}, kept=kept))[report_keys.GAP]
+    return gaps.gap(open_scope(db, filters, GapFilters))[report_keys.GAP]
 
 
 def format_gaps(db: Database, scope: Scope) -> Gaps:

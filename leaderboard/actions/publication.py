@@ -1,7 +1,7 @@
 """What a site is made from: the part of each benchmark that the filters choose."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -75,6 +75,28 @@ class Publication:
 
     def counted(self, response: Response) -> Verdict:
         return response.counted
+
+
+@dataclass(frozen=True, eq=False)
+class PublishedContents(Contents):
+    """What a site holds of a database."""
+
+    published: Mapping[str | None, Publication]  # by benchmark
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        every = Contents(self.db).runs
+        return every[
+            every.run_id.isin([run_id for each in self.published.values() for run_id in each.runs.run_id])
+        ]
+
+    def datasets(self, benchmark: str) -> list[str]:
+        publication = self.published[benchmark]
+        groups = [name for columns in publication.scope().columns[1:] for name in columns.names]
+        return sorted({*groups, *publication.datasets, *(publication.view.datasets or ())})
+
+    def is_whole(self, benchmark: str | None) -> bool:
+        return self.published[benchmark].is_whole
 
 
 def publications(db: Database, view: View) -> list[Publication]:

@@ -13,16 +13,14 @@ from leaderboard.analysis.own_scale import with_means
 from leaderboard.analysis.scope import Scope
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
-from leaderboard.view import Filters
+from leaderboard.view import RankFilters
 
 
 def rank(
     *,
     db: Location | None = None,
-    shared: bool = False,
-    as_published: bool = False,
     by: str | None = None,
-    **filters: Unpack[Filters],
+    **filters: Unpack[RankFilters],
 ) -> pd.DataFrame:
     """One row a run; a model's runs on different datasets make one.
 
@@ -35,7 +33,7 @@ def rank(
     With `by`, one row for each run and `value` of that `tag`, ranked among the rows of its value. It may also be
     `question_length` or `reply_length`.
     """
-    scope = open_scope(db, filters, shared=shared, as_published=as_published, joined=True)
+    scope = open_scope(db, filters, RankFilters, joined=True)
     return with_means(ranked(Database(db), scope, by))[
         report_keys.RANK if by is None else report_keys.RANK_BY
     ]

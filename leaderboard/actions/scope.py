@@ -18,16 +18,16 @@ from leaderboard.store import corrections
 from leaderboard.store.cache import per_revision
 from leaderboard.store.conversions import kept_questions
 from leaderboard.store.database import Database
-from leaderboard.view import CHOICES, MIXED, Filters, View, view_of
+from leaderboard.view import FORMATS, MIXED, Filters, View, view_of
 
-_FORMATS = (*CHOICES["format"], MIXED)
+_ROW_FORMATS = (*FORMATS, MIXED)
 
 
 def open_scope(
-    db: Location | None, filters: Mapping[str, Any], *, joined: bool = False, **switches: bool
+    db: Location | None, filters: Mapping[str, Any], accepted: type = Filters, *, joined: bool = False
 ) -> Scope:
-    """The scope that a public function's or a command's arguments ask for."""
-    return scope_of(Database(db), view_of(filters, Filters, **switches), joined=joined, models_share=True)
+    """The scope that a public function's or a command's filters ask for, of those that it accepts."""
+    return scope_of(Database(db), view_of(filters, accepted), joined=joined, models_share=True)
 
 
 def scope_of(db: Database, view: View, *, joined: bool = False, models_share: bool = False) -> Scope:
@@ -89,9 +89,9 @@ def _switched(db: Database, scope: Scope, models_share: bool) -> Scope:
         dropped |= frozenset(scope.scores.questions.question_no.tolist()) - kept
     # Each format shares its own questions, whichever is shown: a link to the other keeps its figure.
     sharers = scope if models_share else scope.selecting(models=(), label=None)
-    boards = [sharers.selecting(format=format).rows() for format in CHOICES["format"]] + [sharers.rows(MIXED)]
+    boards = [sharers.selecting(format=format).rows() for format in FORMATS] + [sharers.rows(MIXED)]
     if len(boards[-1]):
-        boards = [sharers.rows()] * len(_FORMATS)
+        boards = [sharers.rows()] * len(_ROW_FORMATS)
     sharing = tuple(tuple(rows.tolist()) if view.shared else () for rows in boards)
     narrowed, left_out = _narrowed(db, scope.scores, dropped, sharing)
     return replace(scope, scores=narrowed, left_out=left_out)
@@ -104,7 +104,6 @@ def _narrowed(
     numbers = scores.questions.question_no.to_numpy()
     keep = np.array([~np.isin(numbers, list(dropped)) & scores.scored[list(rows)].all(0) for rows in sharing])
     left_out = {
-        format: frozenset(numbers[~kept].tolist())
-        for format, kept in zip(CHOICES["format"], keep, strict=False)
+        format: frozenset(numbers[~kept].tolist()) for format, kept in zip(FORMATS, keep, strict=False)
     }
-    return scores.keeping(keep[[_FORMATS.index(format) for format in scores.runs.format]]), left_out
+    return scores.keeping(keep[[_ROW_FORMATS.index(format) for format in scores.runs.format]]), left_out

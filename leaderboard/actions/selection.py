@@ -18,7 +18,7 @@ from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.queries.usage import usage_tallies
 from leaderboard.store.tallies import load_tallies
-from leaderboard.view import CHOICES, Unscored, View, run_name
+from leaderboard.view import FORMATS, Unscored, View, run_name
 
 
 def benchmark_of(db: Database, name: str | None) -> str:
@@ -87,7 +87,7 @@ def whole_scope(db: Database, view: View, *, joined: bool = False) -> Scope:
     return Scope(
         view,
         _joined(db, scores) if joined else scores,
-        dict.fromkeys(CHOICES["format"], frozenset()),
+        dict.fromkeys(FORMATS, frozenset()),
         partial(_spending, db, str(view.benchmark)),
     )
 

@@ -12,7 +12,7 @@ from leaderboard.analysis import groups
 from leaderboard.analysis.scores import Mask, Places, Scores
 from leaderboard.analysis.statistics import Weighting
 from leaderboard.analysis.usage import Spending
-from leaderboard.view import CHOICES, MIXED, Average, View
+from leaderboard.view import FORMATS, MIXED, Average, View
 
 
 class Columns(NamedTuple):
@@ -73,7 +73,7 @@ class Scope:
         formats = set(self.runs.format)
         if MIXED in formats or len(formats) < 2:
             return [self]
-        return [self.selecting(format=format) for format in CHOICES["format"]]
+        return [self.selecting(format=format) for format in FORMATS]
 
     @property
     def board(self) -> "Scope":

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from leaderboard.cli import options, output
+from leaderboard.cli.flag_groups import Flags
 from leaderboard.formats.options import column_map
+from leaderboard.view import ResponseFilters, view_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
 _SHOWN = 5  # findings of each check
 
 
-class _Filters(options.Filters):
-    left_out = ("unscored",)
+class _Filters(Flags):
+    declared = options.filter_flags(ResponseFilters)
 
 
 def audit(
@@ -46,7 +48,6 @@ def audit(
     from leaderboard.auditing.findings import SEVERITIES
     from leaderboard.errors import LeaderboardError, spelled
     from leaderboard.present.audit import CONTAMINATION
-    from leaderboard.view import view_of
 
     if ask is None and (local or server.base_url or server.api_key_env):
         raise LeaderboardError(

@@ -52,26 +52,12 @@ def compare(
 
 
 def _print(found: Comparison) -> None:
-    from leaderboard.present import caveats, usage
-    from leaderboard.present.comparing.gate import details, reasons, verdict
-    from leaderboard.present.phrases import comparison
-    from leaderboard.present.units import Units
+    from leaderboard.cli import terminal
+    from leaderboard.present.compare import answer, figures
+    from leaderboard.present.comparing.gate import decision
 
-    result, units = found.result, Units.of(found.result)
-    if gate := found.gate:
-        lines = [
-            verdict(found, gate),
-            *(f"- {reason}" for reason in reasons(found, gate)),
-            *details(found, gate),
-        ]
+    urls = terminal.urls_for("compare", found.scope.view)
+    if found.gate:
+        terminal.show([decision(found, found.gate)], figures(urls, found.scope, found.pair, found.result))
     else:
-        lines = [
-            comparison(result, *found.names, usage.price_of_lead(found.used, result.difference)),
-            caveats.left_out(result, *found.names, found.scope.view.unscored),
-            caveats.too_few(result, found.reach) if found.reach else "",
-        ]
-    output.say("\n".join([*filter(None, lines), *usage.per_response(found.used), ""]))
-    shown = ["accuracy_a", "accuracy_b", "difference", "low", "high"]
-    if units.written:
-        shown = ["mean_a", "mean_b", "mean_difference", "mean_se", "mean_low", "mean_high"]
-    output.table(found.row[[*shown, "wins", "losses", "pairs"]], units.scale.digits)
+        terminal.show(answer(urls, found.scope, found.pair))

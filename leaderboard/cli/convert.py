@@ -19,7 +19,7 @@ class _Converting(Flags):
     benchmark: Annotated[
         str | None, Option(help="The board that they belong to. Default: the file's name.")
     ] = None
-    dataset: options.Datasets = None
+    dataset: Annotated[list[str] | None, Option(help="Only this dataset. Repeatable.")] = None
     model: Annotated[str | None, Option(help="The model to ask. Without one, the rules work alone.")] = None
     threshold: Annotated[
         int | None, Option(help="The least confidence, of 10, that keeps one. Default: 5.")

@@ -7,12 +7,14 @@ from typer import Argument, Option, confirm
 
 import leaderboard
 from leaderboard.cli import options, output
+from leaderboard.cli.flag_groups import Flags
 from leaderboard.errors import LeaderboardError
 from leaderboard.text import count
+from leaderboard.view import RunFilters
 
 
-class _Runs(options.Selection):
-    left_out = ("dataset",)
+class _Runs(Flags):
+    declared = options.filter_flags(RunFilters)
 
 
 def remove(

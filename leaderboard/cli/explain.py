@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from leaderboard.cli import options, output
+from leaderboard.cli.flag_groups import Flags
+from leaderboard.view import ResponseFilters, view_of
 
 if TYPE_CHECKING:
     from leaderboard.records import Response, Verdict
@@ -16,14 +18,13 @@ if TYPE_CHECKING:
 _SHORT = 600
 
 
-class _Filters(options.Filters):
-    left_out = ("average", "unscored")
+class _Filters(Flags):
+    declared = options.filter_flags(ResponseFilters)
 
 
 def explain(
     question_id: Annotated[str, Argument(help="The question's id.")],
     filters: _Filters,
-    average: Annotated[str, Option(hidden=True)] = "macro",  # accepted, and has no effect
     full: Annotated[
         bool, Option("--full", help="Print whole replies, prompts and the judge's exchange.")
     ] = False,
@@ -34,7 +35,6 @@ def explain(
     from leaderboard.actions import Database
     from leaderboard.actions.explain import explain, explained
     from leaderboard.text.options import option_label
-    from leaderboard.view import view_of
 
     if as_json:
         return output.report(explain(question_id, db=db, **filters), as_json)

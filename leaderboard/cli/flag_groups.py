@@ -1,7 +1,7 @@
 """Groups of flags that are declared once and taken by a command as one parameter."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
 from typing import Annotated, Any, ClassVar, get_origin, get_type_hints
 
@@ -10,10 +10,10 @@ class Flags(Mapping[str, Any]):
     """A subclass declares flags as Typer parameters are declared: `name: Annotated[type, Option()] = default`.
 
     A command receives their values as attributes, and can pass them all on with `**`. A further subclass
-    adds flags after these, rewords one where it stands, or names some in `left_out`.
+    adds flags after these, rewords one where it stands, or takes `declared` ones from elsewhere.
     """
 
-    left_out: ClassVar[tuple[str, ...]] = ()
+    declared: ClassVar[Sequence[inspect.Parameter]] = ()
 
     def __init__(self, **values: Any) -> None:
         vars(self).update(values)
@@ -29,7 +29,7 @@ class Flags(Mapping[str, Any]):
 
     @classmethod
     def parameters(cls) -> list[inspect.Parameter]:
-        return [
+        own = [
             inspect.Parameter(
                 name,
                 inspect.Parameter.KEYWORD_ONLY,
@@ -37,8 +37,9 @@ class Flags(Mapping[str, Any]):
                 default=getattr(cls, name, inspect.Parameter.empty),
             )
             for name, hint in get_type_hints(cls, include_extras=True).items()
-            if get_origin(hint) is Annotated and name not in cls.left_out
+            if get_origin(hint) is Annotated
         ]
+        return list({flag.name: flag for flag in (*cls.declared, *own)}.values())
 
 
 def expanded(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,22 +1,20 @@
 """Flags that several commands share. Each has the name and the default of a Python keyword."""
 
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from leaderboard import view
 from leaderboard.cli.flag_groups import Flags
+from leaderboard.errors import flag
 from leaderboard.models import backend
 
 Db = Annotated[
     Path | None, Option("--db", help="The database. Default: LEADERBOARD_DB, else your data folder.")
 ]
 Json = Annotated[bool, Option("--json", help="Print only a JSON list of flat objects.")]
-Datasets = Annotated[list[str] | None, Option(help="Only this dataset. Repeatable.")]
-Average = Annotated[Literal["macro", "micro"], Option(help="The mean of the datasets, or of all questions.")]
-Unscored = Annotated[
-    Literal["skip", "wrong"], Option(help="Leave unscored responses out, or count them as wrong.")
-]
 Local = Annotated[bool, Option("--local", help="Run a Hugging Face model or a folder of weights here.")]
 Columns = Annotated[
     list[str] | None,
@@ -24,26 +22,33 @@ Columns = Annotated[
 ]
 
 
+def filter_flags(accepted: type) -> list[Parameter]:
+    """A flag for each filter among a function's `accepted` keywords."""
+    return [_flag(each) for name, each in view.FILTERS.items() if name in accepted.__annotations__]
+
+
+def _flag(declared: view.Filter) -> Parameter:
+    default = view.default_of(declared)
+    accepted: Any = Literal[tuple(declared.choices)] | None if declared.choices else str | None
+    if declared.kind == "several":
+        accepted, default = list[str] | None, None
+    elif declared.kind == "switch":
+        accepted = bool if declared.on is True else Literal[default, declared.on]
+    text = declared.help + " Repeatable." * (declared.kind == "several")
+    annotation = Annotated[accepted, Option(flag(declared.name), help=text)]
+    return Parameter(declared.name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
 class Selection(Flags):
-    """Which responses a command works on."""
+    """Which runs and datasets a command works on."""
 
-    benchmark: Annotated[str | None, Option(help="Needed when there are several.")] = None
-    dataset: Datasets = None
-    model: Annotated[list[str] | None, Option(help="Only this model. Repeatable.")] = None
-    format: Annotated[Literal["mcq", "open"] | None, Option(help="Only this format.")] = None
-    method: Annotated[list[str] | None, Option(help="Only this prompting method. Repeatable.")] = None
-    label: Annotated[str | None, Option(help="Only runs with this label.")] = None
+    declared = filter_flags(view.Selection)
 
 
-class Filters(Selection):
+class Filters(Flags):
     """Which responses a report counts, and how it scores them."""
 
-    tag: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="Only the questions with this tag. Repeatable.")
-    ] = None
-    grader: Annotated[str | None, Option(help="Use this grader's verdicts alone.")] = None
-    average: Average = "macro"
-    unscored: Unscored = "skip"
+    declared = filter_flags(view.Filters)
 
 
 class Server(Flags):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import math
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from typer import Exit
 
@@ -20,6 +21,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _INTERRUPTED = 130
+
+
+class Cells(NamedTuple):
+    """One column of a table."""
+
+    title: str
+    values: Sequence[str]
+    is_number: bool = False
 
 
 def say(text: str = "") -> None:
@@ -45,29 +54,43 @@ def report(frame: pd.DataFrame, as_json: bool, columns: Sequence[str] | None = N
         table(frame if columns is None else frame[list(columns)], digits)
 
 
-def brief_table(frame: pd.DataFrame, digits: int = 1) -> None:
-    """Without the columns that have nothing to say."""
-    table(frame.loc[:, (frame.notna() & frame.astype(str).ne("")).any()], digits)
-
-
 def table(frame: pd.DataFrame, digits: int | None = 1) -> None:
     from pandas.api.types import is_numeric_dtype
+
+    columns = [
+        Cells(str(name), [_cell(_plain(value), digits) for value in values], is_numeric_dtype(values))
+        for name, values in frame.items()
+    ]
+    print(grid(columns))
+
+
+def grid(columns: Sequence[Cells]) -> str:
+    """The columns side by side, wrapped to the terminal's width."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, dtype in frame.dtypes.items():
-        grid.add_column(
-            Text(printable(str(name))),
-            justify="right" if is_numeric_dtype(dtype) else "left",
-            overflow="fold",
-        )
-    for row in frame.itertuples(index=False):
-        grid.add_row(*(Text(_cell(_plain(value), digits)) for value in row))
-    # A pipe has no width, so nothing is wrapped there.
-    Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in columns:
+        justify: Any = "right" if column.is_number else "left"
+        made.add_column(Text(printable(column.title)), justify=justify, overflow="fold")
+    for row in zip(*(column.values for column in columns), strict=True):
+        made.add_row(*(Text(printable(value)) for value in row))
+    console = Console(width=_width(), color_system=None)
+    with console.capture() as captured:
+        console.print(made)
+    return "\n".join(map(str.rstrip, captured.get().splitlines()))
+
+
+def fits(columns: Sequence[Cells]) -> bool:
+    """Whether `grid` would wrap nothing."""
+    return sum(max(map(len, [each.title, *each.values])) + 2 for each in columns) <= _width()
+
+
+def _width() -> int:
+    """A pipe has no width, so nothing is wrapped there."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
 
 
 @contextmanager
@@ -126,7 +149,7 @@ def staged_progress() -> Iterator[Progress]:
 def _cell(value: object, digits: int | None) -> str:
     if value is None:
         return "-"
-    return f"{value:.{digits}f}" if isinstance(value, float) and digits is not None else printable(str(value))
+    return f"{value:.{digits}f}" if isinstance(value, float) and digits is not None else str(value)
 
 
 def _plain(value: Any) -> Any:

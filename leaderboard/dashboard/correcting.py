@@ -9,41 +9,39 @@ import streamlit as st
 from leaderboard.actions.audit import acting
 from leaderboard.actions.browsing.evidence import responses
 from leaderboard.actions.correct import correct_question
-from leaderboard.actions.correct.changes import changes, correction_of, first_response
+from leaderboard.actions.correct.changes import Changes, correction_of, first_response
 from leaderboard.actions.correct.golds import options_of
 from leaderboard.auditing.dismissing import key_of
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import CHECKS, Report
 from leaderboard.dashboard import access, controls, forms
-from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.page import LivePage
 from leaderboard.errors import LeaderboardError
 from leaderboard.present import corrections
-from leaderboard.present.markup import caption, heading, link, notice, say, tag
+from leaderboard.present.markup import caption, heading, link, notice, tag
 from leaderboard.present.phrases import moment
 from leaderboard.records import Response
 from leaderboard.text import count, preview
 from leaderboard.text.options import option_label
 
-PLACE = "correcting"  # where these forms' outcomes are said
+_PLACE = "correcting"  # where these forms' outcomes are said
 _SCOPE = "This applies to every run and to later imports. The original is kept, and it can be undone."
 
 
-def question_form(page: Page, response: Response) -> None:
+def question_form(page: LivePage, response: Response) -> None:
     with st.container(border=True):
         page.show(tag("h3", "", "Correct this question"))
-        forms.say_outcome(page, PLACE)
+        forms.say_outcome(page, _PLACE)
         page.show(caption(_SCOPE if access.may_write() else access.READ_ONLY))
         with st.form(f"correct-{response.id}", border=False, enter_to_submit=False):
             _question_controls(page, response, f"correct-{response.id}", lambda: None)
 
 
-def say_corrected(page: Page, response: Response) -> None:
-    if correction := correction_of(page.db, response.id or 0)[1]:
-        signed = (correction.author, moment(correction.time), correction.reason)
-        page.show(notice(say("**{}** by {} on {}: {}", corrections.described(correction), *signed)))
+def say_outcome(page: LivePage) -> None:
+    forms.say_outcome(page, _PLACE)
 
 
-def finding_form(page: Page, report: Report) -> None:
+def finding_form(page: LivePage, report: Report) -> None:
     """For the finding that the address names."""
     wanted = page.get("finding") or ""
     check = wanted.partition("-")[0]
@@ -71,10 +69,10 @@ def finding_form(page: Page, report: Report) -> None:
                 _question_controls(page, response, wanted, lambda: page.go(finding=None), dismiss)
             else:
                 with controls.bar():
-                    forms.button("Dismiss the finding", partial(dismiss, forms.signature(wanted)), PLACE)
+                    forms.button("Dismiss the finding", partial(dismiss, forms.signature(wanted)), _PLACE)
 
 
-def bulk_form(page: Page, report: Report, findings: pd.DataFrame) -> None:
+def bulk_form(page: LivePage, report: Report, findings: pd.DataFrame) -> None:
     """Offer to reverse the plainly wrong verdicts among these findings, after a preview."""
     if not (wrong := acting.wrong_verdicts(report, findings)):
         return
@@ -100,14 +98,11 @@ def bulk_form(page: Page, report: Report, findings: pd.DataFrame) -> None:
         page.show(corrections.reversals_table(page.urls, previewed))
         with st.form("overrule", border=False, enter_to_submit=False), controls.bar():
             signature: forms.Signer = forms.signature("overrule")
-            forms.button(f"Overrule {what}", overrule, PLACE, primary=True)
+            forms.button(f"Overrule {what}", overrule, _PLACE, primary=True)
 
 
-def show_changes(page: Page) -> None:
+def undo_form(page: LivePage, found: Changes) -> None:
     benchmark = str(page.view.benchmark)
-    found = changes(page.db, benchmark)
-    page.show(caption(link("‹ Back to the findings", page.urls.here(changes=None))))
-    page.show(corrections.listed(page.urls, found))
     undoable: dict[str, Callable[[str], str]] = {}
     blind = found.overrides["sample"].notna()
     for each_time, together in found.overrides[~blind].groupby("time"):
@@ -130,19 +125,19 @@ def show_changes(page: Page) -> None:
     with st.form("undo", border=False, enter_to_submit=False), controls.bar():
         st.selectbox("Change", list(undoable), None, key="undo-what")
         signature: forms.Signer = forms.signature("undo", why=False)
-        forms.button("Undo", undo, PLACE)
+        forms.button("Undo", undo, _PLACE)
 
 
-def _undo_overruling(page: Page, benchmark: str, time: str, author: str) -> str:
+def _undo_overruling(page: LivePage, benchmark: str, time: str, author: str) -> str:
     return f"Undid {count(acting.undo_overruling(page.db, benchmark, time, author), 'override')}."
 
 
-def _restore(page: Page, benchmark: str, key: str, author: str) -> str:
+def _restore(page: LivePage, benchmark: str, key: str, author: str) -> str:
     acting.restore(page.db, benchmark, key, author)
     return "The finding is no longer dismissed."
 
 
-def _response_of(page: Page, finding: Finding) -> Response | None:
+def _response_of(page: LivePage, finding: Finding) -> Response | None:
     if finding.question is None:
         return None
     shown = responses(page.db, [finding.response_id]) if finding.response_id is not None else {}
@@ -150,7 +145,7 @@ def _response_of(page: Page, finding: Finding) -> Response | None:
 
 
 def _question_controls(
-    page: Page,
+    page: LivePage,
     response: Response,
     form: str,
     close: Callable[[], None],
@@ -179,9 +174,9 @@ def _question_controls(
             st.text_input("Right answer", key=key, max_chars=forms.LONGEST_NOTE, width=260, disabled=locked)
         signature: forms.Signer = forms.signature(form)
     with controls.bar():
-        forms.button("Correct the gold answer", change, PLACE, primary=True)
-        forms.button("Leave the question out", partial(change, exclude=True), PLACE)
+        forms.button("Correct the gold answer", change, _PLACE, primary=True)
+        forms.button("Leave the question out", partial(change, exclude=True), _PLACE)
         if standing:
-            forms.button("Undo the correction", partial(change, undo=True), PLACE)
+            forms.button("Undo the correction", partial(change, undo=True), _PLACE)
         if dismiss:
-            forms.button("Dismiss the finding", partial(dismiss, signature), PLACE)
+            forms.button("Dismiss the finding", partial(dismiss, signature), _PLACE)

@@ -1,21 +1,31 @@
 """The catalogue of published results, and the buttons that fetch them."""
 
 import streamlit as st
-from markupsafe import Markup
 
 from leaderboard.actions import fetch
 from leaderboard.dashboard import access
-from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.page import LivePage
 from leaderboard.dashboard.uploading import progress_bar
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.fetching.catalogue import find_entry
 from leaderboard.present.imports import headline, on_page
-from leaderboard.present.markup import badge, caption, heading, join, link, notice, source_link, strong, tag
+from leaderboard.present.markup import (
+    Markup,
+    badge,
+    caption,
+    heading,
+    join,
+    link,
+    notice,
+    source_link,
+    strong,
+    tag,
+)
 from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.urls import HOME
 
 
-def show_catalogue(page: Page) -> None:
+def show_catalogue(page: LivePage) -> None:
     about = "Per-question results that others have published, downloaded from their publishers."
     page.show(heading("Published results", about))
     entries = rows_of(fetch.listing(page.db))
@@ -27,7 +37,17 @@ def show_catalogue(page: Page) -> None:
                     st.rerun()
 
 
-def fetch_button(page: Page, name: str, label: str) -> bool:
+def offer_boards(page: LivePage, boards: Markup, missing: str | None) -> None:
+    """The boards to begin with, and a button that fetches the `missing` one, of GPT-4's answers."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="content"):
+            page.show(boards)
+        if missing and fetch_button(page, "craft-md", "Fetch GPT-4's real answers"):
+            page.go(**dict.fromkeys(page.query) | {"benchmark": missing})
+            st.rerun()
+
+
+def fetch_button(page: LivePage, name: str, label: str) -> bool:
     """True once the entry has been imported. Its report is kept for the Data page."""
     entry, allowed = find_entry(name), access.may_write()
     about = f"{entry.benchmark}: {entry.size}." if allowed else access.READ_ONLY
@@ -50,7 +70,7 @@ def fetch_button(page: Page, name: str, label: str) -> bool:
         return not report.summary.failed
 
 
-def _card(page: Page, entry: Row) -> Markup:
+def _card(page: LivePage, entry: Row) -> Markup:
     name = strong(
         link(entry.benchmark, page.urls.to(HOME, benchmark=entry.benchmark) if entry.imported else None)
     )

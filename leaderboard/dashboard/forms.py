@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from leaderboard.dashboard import access
-from leaderboard.dashboard.page import NothingToShow, Page
+from leaderboard.dashboard.page import LivePage
 from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.present.imports import control_name, on_page
 from leaderboard.present.markup import notice
@@ -45,17 +45,15 @@ def report(done: str, place: str) -> None:
 
 
 @contextmanager
-def contained(page: Page) -> Iterator[None]:
+def contained(page: LivePage) -> Iterator[None]:
     """An error in this part of a page is shown in its place, and the rest of the page is still drawn."""
     try:
         yield
-    except NothingToShow:
-        pass
     except LeaderboardError as error:
         page.show(notice(on_page(error.message), tone="bad"))
 
 
-def say_outcome(page: Page, place: str = "") -> None:
+def say_outcome(page: LivePage, place: str = "") -> None:
     with st.container():  # always there, so that what follows keeps its place
         page.show(st.session_state.pop(f"outcome-{place}", None))
 

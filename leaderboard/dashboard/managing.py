@@ -1,4 +1,4 @@
-"""Remove runs and rename models."""
+"""The Data page's forms: upload, remove runs and rename models."""
 
 from functools import partial
 
@@ -7,31 +7,47 @@ import streamlit as st
 
 from leaderboard.actions.remove import changes_lost, remove_runs
 from leaderboard.actions.rename import latest_renaming, renamed
-from leaderboard.dashboard import access, controls, forms
-from leaderboard.dashboard.page import Page
+from leaderboard.dashboard import access, controls, forms, uploading
+from leaderboard.dashboard.page import LivePage
 from leaderboard.errors import LeaderboardError
 from leaderboard.present.corrections import lost_with_runs, renaming
 from leaderboard.present.imports import on_page
-from leaderboard.present.markup import bullets, caption, notice, say
+from leaderboard.present.markup import bullets, caption, heading, notice, say
 from leaderboard.records import RunKey
 from leaderboard.text import count
 
 _MOST_LISTED = 8
 
 
-def show_controls(page: Page, runs: pd.DataFrame) -> None:
+def show_upload(page: LivePage) -> None:
+    forms.say_outcome(page, "data")
+    uploading.show_last_import(page)
+    if not access.may_write():
+        page.show(notice(access.READ_ONLY, tone="plain"))
+        return
+    page.show(heading("Upload results"))
+    uploading.show_upload(page)
+
+
+def show_controls(page: LivePage, runs: pd.DataFrame) -> None:
+    """For the runs that are listed."""
+    if not access.may_write():
+        return
     names = _names(runs)
+    if shipped := list(page.contents.runs.query("shipped").run_id):
+        st.button("Remove the starter results…", on_click=_ask_to_remove, args=(shipped,))
     with st.expander("Remove runs", icon=":material/delete:"), controls.bar():
         chosen = st.multiselect(
             "Runs", list(names), format_func=names.__getitem__, placeholder=f"All {len(names)} listed above"
         )
-        st.button("Remove…", on_click=ask_to_remove, args=(chosen or list(names),))
+        st.button("Remove…", on_click=_ask_to_remove, args=(chosen or list(names),))
     with st.expander("Rename a model", icon=":material/edit:"):
         _rename_form(page, list(runs.model.unique()))
     forms.say_outcome(page, "rename")
+    _confirm_removal(page)
 
 
-def _rename_form(page: Page, models: list[str]) -> None:
+def _rename_form(page: LivePage, models: list[str]) -> None:
     state = st.session_state
 
     def rename(old: str, new: str, undo: bool = False) -> str:
@@ -54,7 +70,7 @@ def _rename_form(page: Page, models: list[str]) -> None:
         st.text_input("New name", key="rename-new", help="Later imports under the old name follow.")
         st.button("Rename", on_click=forms.write, args=(begin, "rename"))
     if names := state.get("merging"):
-        asked = say("**{1}** is another model here. Merge the runs of **{0}** into it?", *names)
+        asked = say("**{}** is another model here. Merge the runs of **{}** into it?", *reversed(names))
         page.show(notice(asked, tone="warn"))
         with controls.bar():
             st.button("Merge them", on_click=forms.write, args=(partial(rename, *names), "rename"))
@@ -66,11 +82,11 @@ def _rename_form(page: Page, models: list[str]) -> None:
             st.button("Undo it", on_click=forms.write, args=(undo, "rename"), icon=":material/undo:")
 
 
-def ask_to_remove(run_ids: list[int]) -> None:
+def _ask_to_remove(run_ids: list[int]) -> None:
     st.session_state["removing"] = run_ids
 
 
-def confirm_removal(page: Page) -> None:
+def _confirm_removal(page: LivePage) -> None:
     runs = page.contents.runs
     runs = runs[runs.run_id.isin(st.session_state.get("removing", []))]
     if runs.empty:
@@ -79,7 +95,7 @@ def confirm_removal(page: Page) -> None:
     names = list(_names(runs.head(_MOST_LISTED)).values())
     more = [f"and {len(runs) - _MOST_LISTED} more"] if len(runs) > _MOST_LISTED else []
 
-    @st.dialog("Remove these runs?", on_dismiss=lambda: ask_to_remove([]))
+    @st.dialog("Remove these runs?", on_dismiss=lambda: _ask_to_remove([]))
     def ask() -> None:
         what = f"{count(len(runs), 'run')} with {count(responses, 'response')}"
         warning = say(
@@ -97,7 +113,7 @@ def confirm_removal(page: Page) -> None:
                 return
             forms.report(f"Removed {what}.", "data")
         if sure or cancelled:
-            ask_to_remove([])
+            _ask_to_remove([])
             st.rerun()
 
     ask()

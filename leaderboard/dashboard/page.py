@@ -1,46 +1,31 @@
 """One run of a page's script. Only this file reads and writes the browser's address."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
 import streamlit as st
-from markupsafe import Markup
 
 from leaderboard.actions import Database
-from leaderboard.actions.contents import Contents, details_of
-from leaderboard.dashboard import access
+from leaderboard.actions.audit.background import flags, job_for
+from leaderboard.auditing.report import CHECKS, Flags, Report
+from leaderboard.dashboard import access, controls
 from leaderboard.errors import LeaderboardError
 from leaderboard.present import saving
 from leaderboard.present.charts import Chart
-from leaderboard.present.layout import Beside, Block
-from leaderboard.present.markup import tag, verbatim
-from leaderboard.present.runs import palette_for
+from leaderboard.present.layout import Bar, Beside, Block
+from leaderboard.present.markup import Markup, html, link, notice
+from leaderboard.present.page import Page
 from leaderboard.present.tables import Table
-from leaderboard.present.urls import Urls, changed
 from leaderboard.present.withholding import Secrets, files_of
-from leaderboard.view import PARAMETERS, Query, View
-
-_OWN_LINE = 10_000  # a width that takes a line of its own, even within a row of controls
 
 
-class NothingToShow(Exception):
-    """Ends a page that has already said why it is empty."""
+class LivePage(Page):
+    """A page in a browser, which renders blocks with Streamlit."""
 
-
-class Page:
     def __init__(self, name: str) -> None:
-        self.name, self.db = name, Database()
-        self.arrived = {key: st.query_params.get_all(key) for key in st.query_params}
-        self.query: Query = dict(
-            self.arrived
-        )  # the controls fill in its defaults, and take out unknown names
-        self.ignored: Query = {}  # what the address asks for in vain
-        self.own = {"model", "label"}  # these are part of the view only on a page that filters by them
-
-    @cached_property
-    def contents(self) -> Contents:
-        return Contents(self.db)
+        super().__init__(name, Database(), {key: st.query_params.get_all(key) for key in st.query_params})
 
     @cached_property
     def secrets(self) -> Secrets | None:
@@ -56,29 +41,8 @@ class Page:
     def public(self, text: str) -> str:
         return self.secrets.text(text) if self.secrets else text
 
-    @property
-    def view(self) -> View:
-        return View.from_query({key: values for key, values in self.query.items() if key not in self.own})
-
-    @property
-    def urls(self) -> Urls:
-        in_view = set(PARAMETERS.values()) - self.own
-        state = {key: values for key, values in self.query.items() if key not in in_view}
-        return Urls(self.name, self.view, state, self._colours)
-
-    @cached_property
-    def _colours(self) -> dict[str, str]:
-        return palette_for(details_of(self.db, self.contents.runs.sort_values("run_id").model).organisation)
-
-    def get(self, name: str) -> str | None:
-        return self.query[name][-1] if name in self.query else None
-
-    def set(self, **changes: Any) -> None:
-        self.query = changed(self.query, changes)
-
     def go(self, **changes: Any) -> None:
-        """Change the address from a callback. Tables return to their first page."""
-        self.set(**{name: None for name in self.query if name.endswith("_page")} | changes)
+        super().go(**changes)
         st.query_params.from_dict(self.query)
 
     def reclaim(self) -> None:
@@ -90,40 +54,53 @@ class Page:
         if (address := self.query | self.ignored) != self.arrived:
             st.query_params.from_dict(address)
 
+    def waiting(self, doing: str) -> AbstractContextManager[object]:
+        return st.spinner(doing)
+
+    def flags(self) -> Flags | None:
+        return flags(self.db, str(self.view.benchmark), self.view.grader, wait=False)
+
+    def report(self) -> Report:
+        """Show the audit's progress until it is done."""
+        job = job_for(self.db, str(self.view.benchmark), self.view.grader, retry=True)
+        job.join(0.3)
+        bar = st.empty()
+        while job.is_alive():
+            doing = f"Checking: {CHECKS[job.check].title}. The audit goes on if you leave this page."
+            bar.progress(list(CHECKS).index(job.check) / len(CHECKS), doing)
+            job.join(0.3)
+        bar.empty()
+        if job.revision != self.db.revision():
+            again = link("Audit it again.", self.urls.here())
+            self.notices.append(notice("The data changed while this audit ran. ", again, tone="warn"))
+        return job.report()
+
     def show(self, *blocks: Block | Iterable[Block]) -> None:
         for block in blocks:
-            if isinstance(block, Markup):
-                self._html(block)
-            elif isinstance(block, Chart):
-                self._chart(block)
-            elif isinstance(block, Table):
-                self._table(block)
-            elif isinstance(block, Beside):
-                left, right = st.columns(block.widths, gap="medium")
-                with left:
-                    self.show(block.left)
-                with right:
-                    self.show(block.right)
-            else:
-                for each in block or ():
-                    self.show(each)
-
-    def say(self, message: Markup) -> None:
-        with st.container(width=_OWN_LINE):
-            self._html(message)
-
-    def stop(self, message: Markup) -> NoReturn:
-        self.say(message)
-        raise NothingToShow
-
-    def _html(self, markup: Markup) -> None:
-        html(Markup(self.public(str(markup))))
+            match block:
+                case Markup():
+                    show_html(self.public(html(block)))
+                case Chart():
+                    self._chart(block)
+                case Table():
+                    self._table(block)
+                case Bar():
+                    controls.show_bar(self, block)
+                case Beside():
+                    places = st.columns(block.widths or len(block.columns), gap="medium")
+                    for place, column in zip(places, block.columns, strict=True):
+                        with place:
+                            self.show(column)
+                case Iterable():
+                    for each in block:
+                        self.show(each)
 
     def _chart(self, chart: Chart) -> None:
-        key = f"chart-{chart.description}"
         with st.container(gap=None):
-            st.plotly_chart(chart.figure, config=saving.CONFIG, key=key, alt=chart.description)
-            self._html(saving.buttons(chart, self.view))
+            st.plotly_chart(
+                chart.draw(), config=saving.CONFIG, key=f"chart-{chart.description}", alt=chart.description
+            )
+            self.show(saving.buttons(chart, self.view))
 
     def _table(self, table: Table) -> None:
         look: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
@@ -133,14 +110,14 @@ class Page:
             return self.public(table.csv(urls).decode()).encode()
 
         with st.container(gap="xxsmall"):
-            self._html(table.html(self.urls))
+            self.show(table.grid(urls))
             with st.container(horizontal=True, vertical_alignment="center"):
-                html(table.pager(self.urls))
+                self.show(table.pager(urls))
                 st.download_button(
                     "CSV", csv, f"{table.name}.csv", "text/csv", f"download-{table.name}", **look
                 )
 
 
-def html(markup: Markup) -> None:
+def show_html(written: str) -> None:
     """`st.html` dedents its input, so no line break is left as one."""
-    st.html(verbatim(tag("div", "ms", markup)).replace("\n", "&#10;"))
+    st.html(f'<div class="ms">{written}</div>'.replace("\n", "&#10;"))

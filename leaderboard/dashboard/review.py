@@ -5,7 +5,7 @@ import streamlit as st
 from leaderboard.actions import reviews
 from leaderboard.dashboard import access
 from leaderboard.dashboard.forms import LONGEST_NAME, LONGEST_NOTE, reviewer, say_outcome, write
-from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.page import LivePage
 from leaderboard.dashboard.rating import given_score, rating_input
 from leaderboard.present.markup import caption, link, say, tag
 from leaderboard.present.questions.cards import review_history
@@ -13,7 +13,7 @@ from leaderboard.records import REVIEW, Response, Verdict
 from leaderboard.scales import SHARE
 
 
-def override_form(page: Page, response: Response, counted: Verdict) -> None:
+def override_form(page: LivePage, response: Response, counted: Verdict) -> None:
     """`counted` is the verdict that the page shows."""
     assert response.id is not None
     response_id, history = response.id, reviews.history(response)

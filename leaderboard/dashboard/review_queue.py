@@ -11,9 +11,10 @@ from leaderboard.actions.judges.queue import Queue
 from leaderboard.actions.scope import scope_of
 from leaderboard.dashboard import access, controls
 from leaderboard.dashboard.forms import LONGEST_NAME, reviewer, say_outcome, write
-from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.page import LivePage
 from leaderboard.dashboard.rating import given_score, rating_input
 from leaderboard.errors import LeaderboardError
+from leaderboard.present import choices
 from leaderboard.present.judges import review
 from leaderboard.present.markup import caption, headline, join, link, notice, say, tag
 from leaderboard.present.questions import cards
@@ -26,13 +27,13 @@ from leaderboard.view import View
 _KEYS = (("✓ Correct", "Y", True), ("✗ Wrong", "N", False), ("Can't tell", "S", None))
 
 
-def show_review(page: Page, grader: str | None) -> None:
+def show_review(page: LivePage, grader: str | None) -> None:
     """The stored sample that the address names, with its own filter; or a form that draws one from the view."""
     stored = queue.queues(page.db, str(page.view.benchmark))
     say_outcome(page)
     if not access.may_write():
         page.show(notice(access.READ_ONLY, tone="warn"))
-    if not (names := controls.known(page, "Sample", "sample", stored)):
+    if not (names := choices.known(page, "Sample", "sample", stored)):
         _draw_form(page)
         page.show(review.samples(page.urls, stored) if stored else None)
         return
@@ -51,7 +52,7 @@ def show_review(page: Page, grader: str | None) -> None:
     _estimates(page, progress, grader)
 
 
-def _draw_form(page: Page) -> None:
+def _draw_form(page: LivePage) -> None:
     def draw() -> None:
         state = st.session_state
         _sign_in()
@@ -84,7 +85,7 @@ def _sign_in() -> None:
         raise LeaderboardError("give your name, which is kept with each review")
 
 
-def _next_response(page: Page, progress: Queue) -> None:
+def _next_response(page: LivePage, progress: Queue) -> None:
     done, size, response_id = len(progress.reviewed), len(progress.order), progress.next
     if response_id is None:
         more = link("Draw another, or lengthen this one.", page.urls.here(sample=None), "stay")
@@ -121,7 +122,7 @@ def _next_response(page: Page, progress: Queue) -> None:
         page.show(tag("div", "halves", question, cards.reply_card(page.urls, response)))
 
 
-def _rating_form(page: Page, scale: Scale, response_id: int, sample: str) -> None:
+def _rating_form(page: LivePage, scale: Scale, response_id: int, sample: str) -> None:
     def rate() -> None:
         reviews.decide(page.db, response_id, given_score(scale, key), reviewer(), sample)
 
@@ -131,7 +132,7 @@ def _rating_form(page: Page, scale: Scale, response_id: int, sample: str) -> Non
         st.form_submit_button("Give this rating", on_click=write, args=(rate,))
 
 
-def _last_review(page: Page, progress: Queue) -> None:
+def _last_review(page: LivePage, progress: Queue) -> None:
     """The graders' verdicts, now that they can no longer sway the reviewer."""
     if (response_id := progress.last) is None:
         return
@@ -149,7 +150,7 @@ def _last_review(page: Page, progress: Queue) -> None:
                 st.button("Undo", f"undo-{response_id}", on_click=write, args=(undo,), shortcut="U")
 
 
-def _estimates(page: Page, progress: Queue, grader: str | None) -> None:
+def _estimates(page: LivePage, progress: Queue, grader: str | None) -> None:
     """A sample has its own runs and questions, so of the view only the average applies."""
     if found := queue.mistakes(page.db, progress, grader):
         view = View(page.view.benchmark, progress.sample.datasets, grader=grader, average=page.view.average)

@@ -6,19 +6,19 @@ from pathlib import Path
 import streamlit as st
 
 from leaderboard.actions import starter, visiting
-from leaderboard.dashboard import access, navigation
-from leaderboard.dashboard.page import NothingToShow, Page, html
-from leaderboard.errors import LeaderboardError
-from leaderboard.present import look, saving
-from leaderboard.present.imports import on_page
-from leaderboard.present.markup import notice, page_title
-from leaderboard.present.urls import PAGES, Urls
+from leaderboard.actions.audit.background import job_for
+from leaderboard.dashboard import access, correcting, fetching, forms, managing, review, review_queue
+from leaderboard.dashboard.page import LivePage, show_html
+from leaderboard.present import look, pages, saving
+from leaderboard.present.layout import Form
+from leaderboard.present.markup import caption, html, link, page_title
+from leaderboard.present.urls import PAGES
 
 _HERE = Path(__file__).parent
 
 
-def run_page(name: str, body: Callable[[Page], None]) -> None:
-    entry, page = PAGES[name], Page(name)
+def run_page(name: str) -> None:
+    entry, page = PAGES[name], LivePage(name)
     st.set_page_config(f"{entry.title} · Marksheet", look.ICON, layout="wide")
     page.reclaim()
     st.html(look.STYLE)
@@ -27,27 +27,64 @@ def run_page(name: str, body: Callable[[Page], None]) -> None:
         script = _joined(_HERE / "links.js", saving.SCRIPT, saving.PRINT_SCRIPT)
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
-    def show_bar() -> None:
+    def show_navigation() -> None:
         with top:
-            html(navigation.bar(Urls(name, page.view, {}, {})))
+            show_html(html(pages.navigation(page)))
 
     top = st.empty()
-    show_bar()
-    html(page_title(entry.title, entry.question))
+    show_navigation()
+    show_html(html(page_title(entry.title, entry.question)))
     # Keyed by page, so that nothing of the last page lingers while this one loads.
-    with st.container(key=f"page-{name}"):
-        try:
-            if access.may_write():
-                starter.load_at_first_launch(page.db, lambda: st.spinner("Loading the starter results…"))
+    with st.container(key=f"page-{name}"), forms.contained(page):
+        if access.may_write():
+            starter.load_at_first_launch(page.db, lambda: st.spinner("Loading the starter results…"))
+        else:
+            page.db = visiting.readable(page.db, lambda: st.spinner("Loading the results…"))
+        for block in pages.described(page):
+            if isinstance(block, Form):
+                with forms.contained(page):
+                    _FORMS[block.name](page, *block.about)
             else:
-                page.db = visiting.readable(page.db, lambda: st.spinner("Loading the results…"))
-            body(page)
-        except NothingToShow:
-            pass
-        except LeaderboardError as error:
-            page.show(notice(on_page(error.message), tone="bad"))
-    show_bar()  # again, now that the page has chosen its defaults
+                page.show(block)
+    show_navigation()  # again, now that the page has chosen its defaults
     page.pin()
+
+
+def _await_audit(page: LivePage) -> None:
+    """Say why there are no flags yet, and draw the page again when there are."""
+    audited = (page.db, str(page.view.benchmark), page.view.grader)
+    if job_for(*audited).failed:
+        page.show(
+            caption(
+                "The audit did not finish, so no row is marked. ", link("See why.", page.urls.to("audit"))
+            )
+        )
+        return
+
+    @st.fragment(run_every=2)
+    def watch() -> None:
+        if job_for(*audited).done:
+            st.rerun()
+        page.show(caption("The audit is running; its flags will appear here."))
+
+    watch()
+
+
+# What stands in each place that a page leaves for the dashboard.
+_FORMS: dict[str, Callable[..., None]] = {
+    "audit running": _await_audit,
+    "first boards": fetching.offer_boards,
+    "catalogue": fetching.show_catalogue,
+    "upload": managing.show_upload,
+    "manage runs": managing.show_controls,
+    "override": review.override_form,
+    "blind review": review_queue.show_review,
+    "correct question": correcting.question_form,
+    "outcome of correcting": correcting.say_outcome,
+    "finding": correcting.finding_form,
+    "overrule in bulk": correcting.bulk_form,
+    "undo changes": correcting.undo_form,
+}
 
 
 def _joined(*files: Path) -> str:

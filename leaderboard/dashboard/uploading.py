@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from leaderboard.actions.import_results.report import ImportReport, import_and_report
 from leaderboard.dashboard import access, controls
-from leaderboard.dashboard.page import Page
+from leaderboard.dashboard.page import LivePage
 from leaderboard.formats.files.names import portable, stem
 from leaderboard.formats.options import OPTIONS, TEMPLATES, ImportOption, ReadOptions, column_map
 from leaderboard.present import imports
@@ -27,7 +27,7 @@ _NAMING = ("benchmark", *TEMPLATES)
 _UNSET = "As in the file"
 
 
-def show_upload(page: Page) -> None:
+def show_upload(page: LivePage) -> None:
     page.show(
         caption(
             "Tables of results (CSV, TSV, JSON, JSON Lines, Parquet, xlsx), logs of other evaluation tools, reported "
@@ -60,14 +60,14 @@ def show_upload(page: Page) -> None:
         st.rerun()
 
 
-def show_last_import(page: Page) -> None:
+def show_last_import(page: LivePage) -> None:
     if (report := st.session_state.get("last import")) is not None:
         with st.container(border=True):
             show_report(page, report, "imported")
             st.button("Dismiss", type="tertiary", on_click=st.session_state.pop, args=("last import",))
 
 
-def show_report(page: Page, report: ImportReport, name: str) -> None:
+def show_report(page: LivePage, report: ImportReport, name: str) -> None:
     summary = report.summary
     for message in imports.failures(summary, imports.control_name)[:_MOST_LINES]:
         page.show(notice(message, tone="bad"))
@@ -128,7 +128,7 @@ def _control(declared: ImportOption, files: list[str]) -> object:
 
 
 def _import(
-    page: Page,
+    page: LivePage,
     files: Sequence[UploadedFile],
     options: ReadOptions,
     *,

@@ -1,52 +1,31 @@
 """What a page says about its view: what it leaves out, and what to do when nothing is left."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.analysis.board import shared_questions
 from leaderboard.analysis.scope import Scope, graded_by, stored
 from leaderboard.names import closest
-from leaderboard.present.markup import Part, bullets, caption, code, join, link, notice, offer, strong, tag
-from leaderboard.present.phrases import FORMATS
+from leaderboard.present.markup import Markup, Part, bullets, caption, code, join, link, notice, offer, strong
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count, preview
-from leaderboard.view import SWITCHES
+from leaderboard.view import FORMATS
 
-STARTER = (
+_STARTER = (
     "The starter results are real, but small: small open models on small samples of model-written or "
     "generated questions. They show how Marksheet works, and say little about large models."
 )
-SWITCH_TITLES = {
-    "shared": "Shared questions only",
-    "unscored": "Count unscored as wrong",
-    "unflagged": "Without flagged questions",
-    "kept": "Kept questions only",
-    "as_published": "As published",
-}
 
 
-def switches(urls: Urls, applied: Collection[str] = SWITCHES, scope: Scope | None = None) -> Markup | None:
-    """The switches that are on. A page names those that it applies, if not all."""
-    on = [name for name in SWITCHES if name in urls.view.query()]
-    pills = [
-        link([SWITCH_TITLES[name], " ✕"], urls.here(**{name: None}), "pill active stay", "Turn it off")
-        for name in on
-        if name in applied
-    ]
-    if idle := [SWITCH_TITLES[name] for name in on if name not in applied]:
-        pills.append(caption("Not applied here: ", join(idle, " · ")))
-    if scope and scope.view.shared:
-        pills.append(caption(_shared(scope)))
-    return tag("div", "pills", pills) if pills else None
+def starter_note(urls: Urls, runs: pd.DataFrame) -> Markup | None:
+    """Say what the starter results are, where the benchmark has some among these rows of `Contents.runs`."""
+    if not runs.shipped[runs.benchmark == urls.view.benchmark].any():
+        return None
+    return caption(_STARTER, " ", offer("Add your own, or remove them.", urls.to("data")))
 
 
-def idle_tags(urls: Urls) -> Markup | None:
-    return caption("The tag filter is not applied here.") if urls.view.tags else None
-
-
-def _shared(scope: Scope) -> str:
+def shared(scope: Scope) -> Markup:
     """Which runs decide the shared questions. A page may show only some of them."""
     said = []
     for board in scope.selecting(models=(), label=None).boards:
@@ -55,7 +34,7 @@ def _shared(scope: Scope) -> str:
             kind = [FORMATS[name].lower() for name in FORMATS if formats == {name}]
             runs = " ".join([*kind, *(scope.view.methods or ()), "run"])
             said.append(f"{count(shared_questions(board), 'question')} shared by {count(len(rows), runs)}")
-    return "; ".join(said) + "."
+    return caption("; ".join(said), ".")
 
 
 def gone(label: str, value: str, meant: Part = None) -> Markup:

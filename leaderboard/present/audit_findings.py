@@ -1,10 +1,12 @@
 """The parts of the Audit page."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection
+from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
-from markupsafe import Markup
 
 from leaderboard.analysis.scope import Scope
 from leaderboard.auditing.dismissing import key_of
@@ -16,6 +18,7 @@ from leaderboard.present.audit import whose
 from leaderboard.present.charts import BLUE, ORANGE, Chart
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import (
+    Markup,
     Part,
     Tone,
     badge,
@@ -112,7 +115,7 @@ def measures(urls: Urls, report: Report, check: str | None, left_out: Collection
         if declared.threshold is None:
             yield Table(declared.name, rows, list(map(_column, declared.fields)))
         else:
-            yield Chart(_histogram(rows, declared.threshold, *declared.fields), declared.title)
+            yield Chart(partial(_histogram, rows, declared.threshold, *declared.fields), declared.title)
 
 
 def _column(field: Field) -> Column:

@@ -1,20 +1,26 @@
 """The Leaderboard: who leads, the ranking, and the runs that have no rank."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
-from markupsafe import Markup
+import plotly.graph_objects as go
 
 from leaderboard.analysis import board as boards
 from leaderboard.analysis.board import Lead
 from leaderboard.analysis.joining import asked_differently
 from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.slices import REPLY_LENGTH
 from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.errors import listed
 from leaderboard.names import fits
 from leaderboard.present import advice, caveats, charts, composition, grading, runs, usage
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import (
+    Markup,
     Part,
     caption,
     heading,
@@ -26,18 +32,38 @@ from leaderboard.present.markup import (
     say,
     strong,
 )
-from leaderboard.present.phrases import number, p_text, rank_range
+from leaderboard.present.phrases import number, p_text
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
+from leaderboard.view import MIXED
 
 _MOST_NAMED = 3
 _ROWS = 50
 
 
-def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[Row], Part]) -> Blocks:
-    """`models` narrows the rows, which keep their ranks on the whole board."""
+def title(scope: Scope) -> Markup:
+    """Say what a board is of, where no controls do: its filters, and what all its runs have in common."""
+    rows, shared = scope.runs.loc[scope.rows()], {}
+    for column, field in {
+        "format": "format",
+        "method": "methods",
+        "label": "label",
+        "grader": "grader",
+    }.items():
+        if rows[column].nunique() == 1 and rows[column].iloc[0] not in ("", MIXED):
+            shared[field] = rows[column].iloc[0]
+    asked = scope.scores.by_dataset(scope.scores.counts["responses"][scope.rows()].any(0))[
+        scope.counted
+    ].sum()
+    return heading(join([*replace(scope.view, **shared).words(), count(int(asked), "question")], " · "))
+
+
+def ranking(
+    urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[Row], Part] = lambda row: None
+) -> Blocks:
+    """Who leads, and the board. `models` narrows the rows, which keep their ranks on the whole board."""
     if unseen := advice.ungraded(urls, scope, scope.runs):
         yield unseen
         return
@@ -54,7 +80,7 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         units=lambda name: Units.within(scope.selecting(datasets=[name]), scope.runs.index),
     )
     columns = [
-        Column("place", "Rank", runs.RANK_HELP, text=rank_range, css="name"),
+        runs.RANK_COLUMN,
         runs.model_column(
             urls,
             board,
@@ -66,32 +92,50 @@ def ranking(urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[
         *(datasets if len(datasets) > 1 else []),
     ]
     table = Table("board", found[found.place.notna()], columns, size=_ROWS)
-    partial = found[found.place.isna()]
+    unranked = found[found.place.isna()]
     if len(rows := table.shown(urls)):
-        title, colours = f"{units.axis}, with its 95% interval", runs.colours(urls, rows.model)
-        made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
-        if pd.notna(chance := ranked.chance.median()):
-            charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
-        chart = charts.Chart(made, "Each run's accuracy", _left_out(rows, board, len(partial), scope))
-        yield from (table, *composition.on_page(urls, scope), chart)
+        draw = partial(_figure, urls, rows, board)
+        chart = charts.Chart(draw, "Each run's accuracy", _left_out(rows, board, len(unranked), scope))
+        yield from (table, *composition.notes(urls, scope), chart)
         if scope.view.format == "mcq":
             yield _chance(ranked)
-    if len(partial):
+    if len(unranked):
         can_share = not scope.view.shared and boards.shared_questions(scope)
         cure = offer("Rank every run on the shared questions only.", urls.here(shared=1), "stay")
         about = "Each has scored under 90% of some dataset, so it has no rank. "
         yield heading("Partial runs", about, cure if can_share else None)
         yield advice.ungraded(
-            urls, scope, scope.runs[scope.runs.run_id.isin(partial.run_id)], "these partial runs"
+            urls, scope, scope.runs[scope.runs.run_id.isin(unranked.run_id)], "these partial runs"
         )
-        yield Table("partial", partial, columns)
+        yield Table("partial", unranked, columns)
     yield caption(note) if (note := usage.estimates(board)) else None
     yield caption(note) if (note := scale_note(scope)) else None
-    yield from grading.on_page(urls, scope, board)
+    yield from grading.notes(urls, scope, board)
     if found.empty and len(board):
         yield none_found(urls, board)
     for dataset, reason in scope.scores.excluded.items():
         yield caption(f"† {dataset} is left out of the overall score, unless chosen alone: {reason}")
+
+
+def by_slice(urls: Urls, rows: pd.DataFrame, tag: str) -> Table:
+    """The rows of `rank` by a tag. Runs that are sliced by their own replies have no rank."""
+    columns = [
+        Column("value", tag),
+        *([] if tag == REPLY_LENGTH else [runs.RANK_COLUMN]),
+        runs.model_column(urls, rows),
+        runs.score_column(lambda row: urls, Units.of(rows)),
+        Column("questions"),
+    ]
+    return Table("slices", rows, columns)
+
+
+def _figure(urls: Urls, rows: pd.DataFrame, board: pd.DataFrame) -> go.Figure:
+    units, colours = Units.of(board), runs.colours(urls, rows.model)
+    title = f"{units.axis}, with its 95% interval"
+    made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
+    if pd.notna(chance := board.chance[board.place.notna()].median()):
+        charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
+    return made
 
 
 def none_found(urls: Urls, board: pd.DataFrame) -> Markup:
@@ -181,7 +225,7 @@ def _cause(ahead: pd.Series, behind: pd.Series, shared: int) -> str:
     return ", and ".join(causes)
 
 
-def _left_out(rows: pd.DataFrame, board: pd.DataFrame, partial: int, scope: Scope) -> str:
+def _left_out(rows: pd.DataFrame, board: pd.DataFrame, unranked: int, scope: Scope) -> str:
     """A saved chart has no table beside it, and a run whose calls failed can look the best."""
     lacking = rows[(rows.unscored > 0) & (scope.view.unscored == "skip")]
     amounts = [
@@ -189,7 +233,7 @@ def _left_out(rows: pd.DataFrame, board: pd.DataFrame, partial: int, scope: Scop
         for name, amount in zip(runs.labels(lacking, board), lacking.unscored, strict=True)
     ]
     said = [f"unscored responses left out: {listed(amounts, 6)}"] * bool(amounts)
-    return "; ".join(said + [f"{count(partial, 'partial run')} not shown"] * bool(partial))
+    return "; ".join(said + [f"{count(unranked, 'partial run')} not shown"] * bool(unranked))
 
 
 def _chance(ranked: pd.DataFrame) -> Markup:
@@ -203,10 +247,11 @@ def _chance(ranked: pd.DataFrame) -> Markup:
 def _why_unranked(urls: Urls, scope: Scope, board: pd.DataFrame) -> Markup:
     """Each cure that is offered is one that gives a rank, or at least a question."""
     if board.empty:
-        cure = link("Show all datasets.", urls.here(dataset=None), "stay") if scope.view.datasets else None
+        cure = offer("Show all datasets.", urls.here(dataset=None), "stay") if scope.view.datasets else None
         return notice("None of these runs has a ranked response in these datasets. ", cure)
     if scope.scores.whole and not board.responses.any():
-        return notice("No question is left to rank on. Turn off one of the switches above.", tone="warn")
+        cure = offer("Count all questions.", urls.here(shared=None, unflagged=None, kept=None), "stay")
+        return notice("No question is left to rank on. ", cure, tone="warn")
     if not board.questions.any():
         return headline("No response of these runs is scored, so none is ranked.")
     offers = [link(name, urls.here(dataset=name), "stay") for name in boards.rankable_datasets(scope)[:12]]

@@ -1,6 +1,8 @@
 """Plotly figures. Plotly reads HTML in labels, so users' text goes through `plain`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from typing import Any, NamedTuple
 
@@ -22,7 +24,7 @@ GRID = "rgba(139,146,156,0.2)"
 
 
 class Chart(NamedTuple):
-    figure: go.Figure
+    draw: Callable[[], go.Figure]  # called only by a front end that shows charts
     description: str  # its title when saved, and for screen readers; unique in its page
     subject: str = ""  # whose figures these are, where only the page says so
     view: View | None = None  # what they were counted under, if that is not the page's view

@@ -1,16 +1,16 @@
 """The Compare page: two runs, paired; and what each prompting method is worth."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.actions.trials import trial_rates
 from leaderboard.analysis import paired
 from leaderboard.analysis.methods import method_grid
+from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.power import reach
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope
@@ -18,35 +18,77 @@ from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.analysis.statistics import ALPHA
 from leaderboard.present import advice, caveats, charts, runs, trials, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
-from leaderboard.present.layout import Beside, Blocks, rows_beside
-from leaderboard.present.markup import Part, caption, heading, headline, link, notice, tag, tile, tiles
-from leaderboard.present.phrases import FORMATS, comparison
+from leaderboard.present.layout import Beside, Block, Blocks, rows_beside
+from leaderboard.present.markup import (
+    Markup,
+    Part,
+    caption,
+    heading,
+    headline,
+    join,
+    link,
+    notice,
+    offer,
+    on_screen,
+    tag,
+    tile,
+    tiles,
+)
+from leaderboard.present.phrases import comparison
 from leaderboard.present.questions.listing import answer_column, question_column, question_table, tally
 from leaderboard.present.spreadsheets import with_own_scale
 from leaderboard.present.tables import Column, Row, Table, interval_column, rows_of
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
-from leaderboard.view import run_name
+from leaderboard.view import FORMATS, run_name
 
-UNCORRECTED = "A minus B. Grey: the interval includes zero. These are not corrected for their number."
+UNCORRECTED = join(
+    [
+        "A minus B. ",
+        on_screen("Grey: the interval includes zero. "),
+        "These are not corrected for their number.",
+    ]
+)
 _LEAST_SCALE = 15  # points: the smallest difference that gets the deepest shade
 
 
 def pair(urls: Urls, listing: Listing) -> Blocks:
+    """Two runs compared, and the questions on which each did better."""
     scope, (first, second) = listing.scope, listing.focus
+    if not (yield from answer(urls, scope, (first, second))):
+        return
+    yield from trials.pass_rates(scope, trial_rates(listing.db, scope, listing.focus))
     both = scope.scores.runs.loc[[first, second]]
-    (a, b), names = rows_of(both), runs.labels(both, both)
-    for row, name in zip(listing.focus, names, strict=True):
+    names, by_a = runs.labels(both, both), replace(listing, wanted=QuestionFilter("right"))
+    yield from _won(urls, by_a, names[0], "A", "B")
+    yield from _won(urls, replace(by_a, focus=(second, first)), names[1], "B", "A")
+
+
+def answer(urls: Urls, scope: Scope, pair: Pair) -> Generator[Block, None, bool]:
+    """Whether their difference is noise, and its figures. Returns whether they could be compared."""
+    both = scope.scores.runs.loc[list(pair)]
+    names = runs.labels(both, both)
+    for row, name in zip(pair, names, strict=True):
         if unseen := advice.ungraded(urls, scope, both.loc[[row]], name):
             yield unseen
-            return
-    result = paired.overall(scope, [(first, second)]).iloc[0]
-    used = paired.usage(scope, (first, second))
-    yield headline(comparison(result, names[0], names[1], usage.price_of_lead(used, result.difference)))
+            return False
+    result = paired.overall(scope, [pair]).iloc[0]
+    price = usage.price_of_lead(paired.usage(scope, pair), result.difference)
+    yield headline(comparison(result, names[0], names[1], price))
     yield _left_out(urls, result, both, names)
+    if result.pairs and result.p_value > ALPHA and (within_reach := reach(scope, pair)):
+        yield caption(caveats.too_few(result, within_reach))
+    yield from figures(urls, scope, pair, result)
+    return bool(result.pairs)
+
+
+def figures(urls: Urls, scope: Scope, pair: Pair, result: pd.Series) -> Blocks:
+    """The two scores, what a response of each takes, and their difference by dataset."""
     if not result.pairs:
         return
+    both = scope.scores.runs.loc[list(pair)]
+    (a, b), names = rows_of(both), runs.labels(both, both)
     href, units = urls.questions(a, b), Units.of(result)
     difference = units.apart.number(result.difference, sign=True)
     wins, losses = (f"better on {count(int(n), 'question')}" for n in (result.wins, result.losses))
@@ -55,24 +97,17 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
         tile(f"B: {names[1]}", units.number(result.accuracy_b), losses, href),
         tile("A minus B", difference, f"95% interval {units.apart.interval(result, sign=True)}", href),
     )
-    if result.p_value > ALPHA and (within_reach := reach(scope, (first, second))):
-        yield caption(caveats.too_few(result, within_reach))
-    yield usage.pair_caption(used)
-    yield caption(note) if (note := scale_note(scope, listing.focus)) else None
-    if len(found := paired.by_dataset(scope, [(first, second)])) > 1:
+    yield usage.pair_caption(paired.usage(scope, pair))
+    yield caption(note) if (note := scale_note(scope, pair)) else None
+    if len(found := paired.by_dataset(scope, [pair])) > 1:
         yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)
-    yield from trials.pass_rates(scope, trial_rates(listing.db, scope, listing.focus))
-    by_a = replace(listing, wanted=QuestionFilter("right"))
-    by_b = replace(by_a, focus=(second, first))
-    yield from _won(urls, by_a, names[0], "A", "B")
-    yield from _won(urls, by_b, names[1], "B", "A")
 
 
 def _left_out(urls: Urls, result: pd.Series, both: pd.DataFrame, names: list[str]) -> Markup | None:
     if not (said := caveats.left_out(result, names[0], names[1], urls.view.unscored)):
         return None
     links = [
-        [" ", link(f"See {side.upper()}'s unscored responses.", urls.questions(run, status="unscored"))]
+        offer(f" See {side.upper()}'s unscored responses.", urls.questions(run, status="unscored"))
         for side, run in zip("ab", rows_of(both), strict=True)
         if result[f"unscored_{side}"]
     ]
@@ -110,8 +145,10 @@ def differences(
     table = Table(f"{key}s", found[kept], columns, about=runs.named(*both))
     rows = table.shown(urls)
     colours = [BLUE if row.low > 0 else ORANGE if row.high < 0 else GREY for row in rows_of(rows)]
-    made = charts.intervals(list(rows[key]), rows, "difference", colours, "A minus B (points)", units.apart)
-    return rows_beside(made, f"The difference by {key}", table, urls)
+    draw = partial(
+        charts.intervals, list(rows[key]), rows, "difference", colours, "A minus B (points)", units.apart
+    )
+    return rows_beside(draw, f"The difference by {key}", table, urls)
 
 
 def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Blocks:

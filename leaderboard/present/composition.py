@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from leaderboard.analysis.joining import methods_by_dataset
 from leaderboard.analysis.scope import Scope
-from leaderboard.errors import listed, option, spelled
+from leaderboard.errors import listed
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, badge, caption, offer
 from leaderboard.present.tables import Row
@@ -14,7 +14,7 @@ from leaderboard.text import count, natural_order
 _MOST_NAMED = 6
 
 
-def on_page(urls: Urls, scope: Scope) -> Blocks:
+def notes(urls: Urls, scope: Scope) -> Blocks:
     if said := _joined(scope):
         yield caption(said)
     for name, said in _groups(scope):
@@ -25,14 +25,6 @@ def common_datasets(urls: Urls, scope: Scope) -> Blocks:
     if said := _rare(scope):
         every = sorted(name for columns in scope.columns for name in columns.names)
         yield caption(said, " ", offer("Count every dataset.", urls.here(dataset=every), "stay"))
-
-
-def in_terminal(scope: Scope) -> Iterator[str]:
-    if said := _rare(scope):
-        yield spelled(f"{said} To count others, name them all with {option('dataset')}.")
-    if said := _joined(scope):
-        yield said
-    yield from (said for _, said in _groups(scope))
 
 
 def outside(scope: Scope) -> dict[str, str]:

@@ -4,14 +4,13 @@ import json
 from collections.abc import Sequence
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.actions.correct import Corrected
 from leaderboard.actions.correct.changes import Changes, Effect
 from leaderboard.actions.correct.golds import spelled_out
 from leaderboard.actions.rename import Renaming
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import caption, heading, headline, notice, offer, say
+from leaderboard.present.markup import Markup, caption, heading, headline, notice, offer, say
 from leaderboard.present.phrases import moment
 from leaderboard.present.runs import labels
 from leaderboard.present.tables import Column, Row, Table
@@ -29,6 +28,14 @@ def described(correction: Correction) -> str:
     options = json.loads(correction.options)
     new, old = (preview(spelled_out(each, options), 120) for each in (correction.gold, correction.was))
     return f"Gold answer corrected from “{old}” to “{new}”"
+
+
+def standing(correction: Correction) -> Markup:
+    """A notice of the correction that stands on a question. A site's has no author."""
+    by = f" by {correction.author}" if correction.author else None
+    return notice(
+        say("**{}**{} on {}: {}", described(correction), by, moment(correction.time), correction.reason)
+    )
 
 
 def outcome(done: Corrected) -> str:

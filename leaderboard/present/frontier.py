@@ -1,9 +1,9 @@
 """The Leaderboard's other views: score against cost, time, output tokens or model size."""
 
 from collections.abc import Collection
+from functools import partial
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.analysis import board as boards
 from leaderboard.analysis import frontier
@@ -14,9 +14,9 @@ from leaderboard.present.board import none_found
 from leaderboard.present.charts import Chart
 from leaderboard.present.frontier_figure import scatter
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, badge, caption, headline, link, notice, say, strong, tag
-from leaderboard.present.phrases import p_text, rank_range
-from leaderboard.present.tables import Column, Table
+from leaderboard.present.markup import Markup, Part, badge, caption, headline, link, notice, say, strong, tag
+from leaderboard.present.phrases import p_text
+from leaderboard.present.tables import Table
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.present.usage import MEASURES
@@ -63,7 +63,7 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
         )
         yield notice(note, tone="warn") if note else None
     marked = [run.run_id for run in (found.run, found.best) if run is not None]
-    yield Chart(scatter(urls, rows, measure, marked), f"Score against {noun}")
+    yield Chart(partial(scatter, urls, rows, measure, marked), f"Score against {noun}")
     unplaced = len(board) - len(rows)
     yield caption(
         "The line is the Pareto frontier: the runs whose score nothing to their left matches. ",
@@ -74,7 +74,7 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
         usage.estimates(rows),
     )
     columns = [
-        Column("place", "Rank", runs.RANK_HELP, text=rank_range, css="name"),
+        runs.RANK_COLUMN,
         runs.model_column(urls, whole, lambda row: badge("frontier", "good") if row.on_frontier else None),
         runs.score_column(lambda row: urls, Units.of(rows)),
         *usage.columns(rows),

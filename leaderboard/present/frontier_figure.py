@@ -1,5 +1,7 @@
 """The chart of score against a measure."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any

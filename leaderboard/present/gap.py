@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.actions.gap import Gaps
 from leaderboard.analysis import gap
@@ -12,21 +11,34 @@ from leaderboard.analysis.scope import Scope
 from leaderboard.present import advice, caveats, gap_figures, runs
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Blocks
-from leaderboard.present.markup import Part, badge, caption, heading, headline, join, notice, offer, say
-from leaderboard.present.phrases import FORMATS, number
+from leaderboard.present.markup import (
+    Markup,
+    Part,
+    badge,
+    caption,
+    heading,
+    headline,
+    join,
+    notice,
+    offer,
+    on_screen,
+    say,
+)
+from leaderboard.present.phrases import number
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
+from leaderboard.view import FORMATS
 
 
 def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
     if (found := gaps.rows).empty:
         yield _why_none(urls, scope)
         return
-    yield headline(summary(gaps))
-    yield notice(habits(gaps), tone="warn") if gaps.habits else None
-    yield caption(note) if (note := unscored(gaps, scope.view.unscored)) else None
+    yield headline(_summary(gaps))
+    yield notice(_habits(gaps), tone="warn") if gaps.habits else None
+    yield caption(note) if (note := _unscored(gaps, scope.view.unscored)) else None
     yield caption(
         "A gap is expected: choices let a model guess, and rule answers out. Part of it can be the grader's, as an "
         "open answer is harder to mark than a letter. ",
@@ -38,27 +50,35 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
     yield caption(note) if (note := scale_note(scope.selecting(format=None))) else None
     chart = partial(Chart, view=replace(urls.view, format=None))
     yield chart(
-        gap_figures.dumbbell(labels, rows, colours, Units.of(found)), "Each model's score in both formats"
+        partial(gap_figures.dumbbell, labels, rows, colours, Units.of(found)),
+        "Each model's score in both formats",
     )
     yield table
     moved = int((found.mcq_place != found.open_place).sum())
-    outcomes = chart(gap_figures.outcomes(labels, rows), "The four outcomes")
-    places = chart(gap_figures.rank_changes(labels, rows, colours), "Places with choices and without")
+    outcomes = chart(partial(gap_figures.outcomes, labels, rows), "The four outcomes")
+    places = chart(
+        partial(gap_figures.rank_changes, labels, rows, colours), "Places with choices and without"
+    )
     about = "For one trial in each format, on the same question."
     if Units.within(scope.selecting(format=None)).graded:
         about += (
             " Partial credit counts as that chance of being right: half marks are half right and half wrong."
         )
     yield Beside(
-        [heading("The four outcomes", about), outcomes],
-        [heading("How the ranks change", f"{moved} of {len(found)} change place, by score alone."), places],
+        [
+            [heading("The four outcomes", about), outcomes],
+            [
+                heading("How the ranks change", f"{moved} of {len(found)} change place, by score alone."),
+                places,
+            ],
+        ],
         (3, 2),
     )
     yield from _heatmap(urls, scope, found)
     yield advice.hidden_runs(urls, scope.selecting(format=None))
 
 
-def summary(gaps: Gaps) -> Markup:
+def _summary(gaps: Gaps) -> Markup:
     rows, kind = gaps.telling, "model" if gaps.rows.model.is_unique else "run"
     who = f"the mean of {count(len(rows), kind)}" if len(rows) > 1 else rows.model.iloc[0]
     points, guessing, better = rows.gap.mean(), rows.guessing.mean(), int((rows.gap < 0).sum())
@@ -76,14 +96,14 @@ def summary(gaps: Gaps) -> Markup:
     return said + "."
 
 
-def unscored(gaps: Gaps, counted_as: str) -> str:
+def _unscored(gaps: Gaps, counted_as: str) -> str:
     mcq, open = gaps.rows.unscored_mcq.sum(), gaps.rows.unscored_open.sum()
     fate = caveats.FATES[counted_as]
     said = f"Failed calls and unjudged responses {fate}: {mcq:,} with the choices, and {open:,} without."
     return said if mcq or open else ""
 
 
-def habits(gaps: Gaps) -> Markup:
+def _habits(gaps: Gaps) -> Markup:
     every, names = gaps.rows, dict(zip(gaps.rows.mcq_run, runs.labels(gaps.rows, gaps.rows), strict=True))
     habit = "**{}** answers {} to {}% of the questions"
     said = join((say(habit, names[run], h.option, round(h.picked)) for run, h in gaps.habits.items()), "; ")
@@ -121,7 +141,7 @@ def _columns(urls: Urls, gaps: Gaps) -> list[Column]:
         return None if found is None else badge(f"mostly answers {found.option}", "warn")
 
     def outcome(key: str, title: str) -> Column:
-        return Column(key, title, unit="%", href=partial(_questions, urls, outcome=key))
+        return Column(key, title, unit="%", href=partial(_questions, urls, outcome=key), optional=True)
 
     units = Units.of(gaps.rows)
     paired = "Multiple choice minus open, on the questions scored in both, over its 95% interval."
@@ -159,5 +179,9 @@ def _heatmap(urls: Urls, scope: Scope, found: pd.DataFrame) -> Blocks:
         units=lambda name: Units.of(found).apart,
     )
     if len(columns) > 1:
-        yield heading("The gap by dataset", "In points. Orange: better with choices. Blue: better without.")
+        yield heading(
+            "The gap by dataset",
+            "In points.",
+            on_screen(" Orange: better with choices. Blue: better without."),
+        )
         yield Table("gap_by_dataset", wide, [runs.model_column(urls, found), *columns])

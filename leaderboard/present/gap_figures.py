@@ -1,5 +1,7 @@
 """The charts of the format gap."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Sequence
 

@@ -1,7 +1,6 @@
 """What a board says about its verdicts: how many are unsure, and which come from older rules."""
 
 import shlex
-from collections.abc import Iterator
 
 import pandas as pd
 
@@ -18,21 +17,14 @@ _MOST_NAMED = 3
 _ASK_A_JUDGE = "leaderboard grade --judge MODEL --only-unsure"
 
 
-def on_page(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
+def notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
     if older := _older_rules(scope, board):
         cure = None if urls.on_site else [" To grade them again, run ", code(older[1])]
         yield notice(older[0], cure, tone="warn")
     if unsure := unsure_sentence(doubts(scope, board)):
-        cure = [", or have a judge grade them: ", code(_ASK_A_JUDGE)]
-        listing = offer("See them" + "." * urls.on_site, urls.to("questions", status="unsure"))
-        yield caption(unsure, " ", listing, None if urls.on_site else cure)
-
-
-def in_terminal(scope: Scope, board: pd.DataFrame) -> Iterator[str]:
-    if older := _older_rules(scope, board):
-        yield f"{older[0]} To grade them again, run `{older[1]}`."
-    if unsure := unsure_sentence(doubts(scope, board)):
-        yield f"{unsure} To have a judge grade them, run `{_ASK_A_JUDGE}`."
+        cure = [" To have a judge grade them, run ", code(_ASK_A_JUDGE)]
+        listing = offer(" See them.", urls.to("questions", status="unsure"))
+        yield caption(unsure, listing, None if urls.on_site else cure)
 
 
 def unsure_sentence(found: Doubts) -> str | None:

@@ -1,47 +1,88 @@
-"""HTML in which users' text stays text.
+"""Text with structure, which a browser gets as HTML and a terminal as words.
 
 Streamlit reads Markdown and LaTeX in most of its elements, and fetches the images that they name. So text from
-files and models reaches a page only through `tag`, which escapes everything that is not already `Markup`.
+files and models reaches a page only as a part of a `Markup`, and `html` escapes every such part.
 """
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from string import Formatter
 from typing import Literal
 
-from markupsafe import Markup, escape
-
 Tone = Literal["plain", "info", "good", "bad", "warn"]
-Part = object  # Markup is kept, None is left out, a list is joined, and anything else is escaped
+Part = object  # a Markup, a list of parts, None for nothing, or any other value as its text
 
 
-def join(parts: Iterable[Part], separator: str = "") -> Markup:
-    return Markup(_html(separator).join(filter(None, map(_html, parts))))
+@dataclass(slots=True, eq=False)
+class Markup:
+    """An HTML element; or, without a name, some parts one after another."""
 
+    name: str
+    css: str
+    parts: Sequence[Part]
+    attributes: Mapping[str, object]
 
-def _html(part: Part) -> str:
-    """On plain strings: a site has millions of tags, and making a `Markup` of each piece took most of its time."""
-    if isinstance(part, Markup):
-        return part
-    if part is None:
-        return ""
-    if isinstance(part, list):
-        return "".join(map(_html, part))
-    text = str(part).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return text.replace('"', "&#34;").replace("'", "&#39;")
+    def __add__(self, other: Part) -> "Markup":
+        return join([self, other])
 
-
-def say(template: str, *parts: Part) -> Markup:
-    """`say("**{}** scores {}.", model, score)`. The template is the app's own text, and never a user's."""
-    bold = re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", str(escape(template)))
-    return Markup(bold).format(*(join([part]) for part in parts))
+    def __bool__(self) -> bool:
+        return bool(self.name or self.parts)
 
 
 def tag(name: str, css: str = "", /, *parts: Part, **attributes: object) -> Markup:
-    """`tag("td", "number", 3, title="…")`. An attribute that is None or empty is left out."""
-    written = f' class="{_html(css)}"' if css else ""
-    for key, value in attributes.items():
-        written += f' {key.replace("_", "-")}="{_html(value)}"' if value else ""
-    return Markup(f"<{name}{written}>{''.join(map(_html, parts))}</{name}>")
+    """An element: `tag("td", "number", 3, title="…")`. An attribute that is None or empty is left out."""
+    return Markup(name, css, parts, attributes)
+
+
+def join(parts: Iterable[Part], separator: str = "") -> Markup:
+    """The parts that are not empty, with the separator between them."""
+    separated = [each for part in parts if not _is_empty(part) for each in (separator, part)]
+    return Markup("", "", separated[1:], {})
+
+
+def _is_empty(part: Part) -> bool:
+    if isinstance(part, list):
+        return all(map(_is_empty, part))
+    return part is None or (isinstance(part, str | Markup) and not part)
+
+
+def say(template: str, *parts: Part) -> Markup:
+    """A sentence: `say("**{}** scores {}.", model, score)`. The template is the app's own text, never a user's."""
+    values = iter(parts)
+    spans = [
+        [[words, next(values) if has_value else None] for words, has_value in span]
+        for span in _spans(template)
+    ]
+    return join(strong(span) if place % 2 else span for place, span in enumerate(spans))
+
+
+@lru_cache(maxsize=1000)
+def _spans(template: str) -> list[list[tuple[str, bool]]]:
+    """The template's plain and bold spans in turn, each as its words and whether a value follows them."""
+    parsed = map(Formatter().parse, template.split("**"))
+    return [[(words, field is not None) for words, field, *_ in span] for span in parsed]
+
+
+def html(part: Part) -> str:
+    """The part as HTML, which a browser shows character for character."""
+    if isinstance(part, Markup):
+        inner = "".join(map(html, part.parts))
+        if not part.name:
+            return inner
+        written = f' class="{escape(part.css)}"' if part.css else ""
+        for key, value in part.attributes.items():
+            written += f' {key.replace("_", "-")}="{escape(str(value))}"' if value else ""
+        return "<wbr>" if part.name == "wbr" else f"<{part.name}{written}>{inner}</{part.name}>"
+    if isinstance(part, list):
+        return "".join(map(html, part))
+    return "" if part is None else escape(str(part))
+
+
+def escape(text: str) -> str:
+    """Text as HTML. A browser would drop NUL, and turn a carriage return into a line feed."""
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return text.replace('"', "&#34;").replace("'", "&#39;").replace("\r", "&#13;").replace("\0", "␀")
 
 
 def link(text: Part, href: str | None, css: str = "", title: str = "") -> Markup:
@@ -50,14 +91,14 @@ def link(text: Part, href: str | None, css: str = "", title: str = "") -> Markup
 
 
 def offer(text: Part, href: str | None, css: str = "") -> Markup | None:
-    """A link whose words invite a click, so it is left out where there is no address, as on a site."""
+    """A link whose words invite a click, so it is left out where it has no address."""
     return link(text, href, css) if href else None
 
 
 def source_link(text: str, url: str) -> Markup:
     """A link to another site, whose address came from a file."""
     if not url.startswith(("https://", "http://")):
-        return escape(text)
+        return join([text])
     return tag("a", "", text or url, href=url, target="_blank", rel="noopener noreferrer")
 
 
@@ -67,6 +108,11 @@ def strong(text: Part) -> Markup:
 
 def muted(*parts: Part) -> Markup:
     return tag("span", "muted", *parts)
+
+
+def on_screen(*parts: Part) -> Markup:
+    """Words about a chart, a colour or a click, which a terminal leaves out."""
+    return tag("span", "on-screen", *parts)
 
 
 def term(text: Part, meaning: str) -> Markup:
@@ -86,11 +132,6 @@ def literal(text: str, spans: Iterable[tuple[int, int]] = ()) -> Markup:
             parts += [text[done:start], tag("mark", "", text[start:end])]
             done = end
     return tag("div", "literal", parts, text[done:])
-
-
-def verbatim(html: Markup) -> str:
-    """For a browser, which would drop NUL and turn a carriage return into a line feed."""
-    return str(html).replace("\r", "&#13;").replace("\0", "␀")
 
 
 def headline(*parts: Part) -> Markup:
@@ -119,7 +160,7 @@ def bullets(lines: Iterable[Part]) -> Markup:
 
 
 def pager(where: str, page: int, last: int, address: Callable[[int], str], css: str = "") -> Markup:
-    """Pages count from 1."""
+    """Links to the first, previous, next and last page. Pages count from 1."""
     steps = {"First": 1, "‹ Previous": page - 1, "Next ›": page + 1, "Last": last}
     links = [
         link(text, address(to), css) if 1 <= to <= last and to != page else muted(text)
@@ -138,7 +179,7 @@ def brand(href: str) -> Markup:
 
 def tile(title: Part, value: Part, detail: Part = None, href: str | None = None) -> Markup:
     parts = [tag("span", "tile-title", title), tag("span", "tile-value", value), tag("span", "muted", detail)]
-    return link(parts, href, "tile") if href else tag("div", "tile", parts)
+    return tag("a", "tile", *parts, href=href, data_page="link") if href else tag("div", "tile", *parts)
 
 
 def tiles(*made: Markup) -> Markup:

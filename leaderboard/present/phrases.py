@@ -9,9 +9,8 @@ from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.records import Message, Verdict
 from leaderboard.scales import SHARE, scale_of
 from leaderboard.text import count
-from leaderboard.view import MIXED
+from leaderboard.view import FORMATS, MIXED
 
-FORMATS = {"mcq": "Multiple choice", "open": "Open"}
 ROW_FORMATS = FORMATS | {MIXED: "Both formats"}
 STATUSES = {"no_answer": "No answer", "truncated": "Cut off", "error": "Failed call", "unjudged": "Unjudged"}
 

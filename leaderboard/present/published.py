@@ -1,6 +1,9 @@
 """Published figures on the Leaderboard, Format gap and Robustness pages, always marked as reported."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -88,9 +91,9 @@ def gaps(urls: Urls, pairs: pd.DataFrame) -> Blocks:
     yield caption(f"{count(len(pairs), 'model')} as published by ", _sources(pairs), mean)
     titles = {"model": "Model", "mcq": "Choices", "open": "Open", "gap": "Gap"}
     shown = (table := Table("published", pairs, [Column(*named) for named in titles.items()])).shown(urls)
-    made = dumbbell(list(shown.model), shown, [GREY] * len(shown))
+    draw = partial(dumbbell, list(shown.model), shown, [GREY] * len(shown))
     yield Beside(
-        [_chart(made, "Published scores in both formats", shown, pairs.benchmark.iloc[0])], [table], (3, 2)
+        [[_chart(draw, "Published scores in both formats", shown, pairs.benchmark.iloc[0])], [table]], (3, 2)
     )
 
 
@@ -120,9 +123,9 @@ def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., s
         *dataset_columns(rows.dropna(axis="columns", how="all"), questions, {}),
     ]
     if len(shown := (table := Table(name, rows, columns)).shown(urls).dropna(subset="overall")):
-        made = charts.intervals(list(shown.model), shown, "overall", GREY, "Reported accuracy (%)")
+        draw = partial(charts.intervals, list(shown.model), shown, "overall", GREY, "Reported accuracy (%)")
         yield _chart(
-            made, ": ".join(filter(None, ("Reported scores", _size(shown)))), shown, urls.get("reported")
+            draw, ": ".join(filter(None, ("Reported scores", _size(shown)))), shown, urls.get("reported")
         )
     yield table
 
@@ -131,12 +134,12 @@ def _size(rows: pd.DataFrame) -> str:
     return f"{size} models" if (size := rows["size"].iloc[0]) else ""
 
 
-def _chart(made: go.Figure, title: str, rows: pd.DataFrame, benchmark: str) -> Chart:
+def _chart(draw: Callable[[], go.Figure], title: str, rows: pd.DataFrame, benchmark: str) -> Chart:
     """The page's view has no bearing on published figures."""
     formats = set(rows.get("format", ()))
     methods = [method for method in rows.method.unique() if method]
     view = View(benchmark, methods=methods, format=formats.pop() if len(formats) == 1 else None)
-    return Chart(made, title, f"As published by {'; '.join(rows.source.unique())}", view)
+    return Chart(draw, title, f"As published by {'; '.join(rows.source.unique())}", view)
 
 
 def _sources(rows: pd.DataFrame) -> Part:

@@ -7,13 +7,21 @@ from itertools import cycle
 from typing import Any
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.analysis.board import DATASET
 from leaderboard.names import shortened
 from leaderboard.present.charts import PALETTE
-from leaderboard.present.markup import Part, Tone, badge, join, link, tag
-from leaderboard.present.phrases import mark, near_chance, number, outcome, setting, shortfalls
+from leaderboard.present.markup import Markup, Part, Tone, badge, join, link, tag
+from leaderboard.present.phrases import (
+    ROW_FORMATS,
+    mark,
+    near_chance,
+    number,
+    outcome,
+    rank_range,
+    setting,
+    shortfalls,
+)
 from leaderboard.present.tables import Column, Row
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
@@ -24,6 +32,7 @@ RANK_HELP = (
     "The best and worst rank that the evidence allows: "
     "paired tests against every other row, with Holm's correction."
 )
+RANK_COLUMN = Column("place", "Rank", RANK_HELP, text=rank_range, css="name")
 _SETTING = ("format", "method", "label")
 _PARTIAL: tuple[str, Tone] = ("◐", "plain")
 _SIGNS: dict[bool | None, tuple[str, Tone]] = {True: ("✓", "good"), False: ("✗", "bad"), None: ("?", "plain")}
@@ -99,11 +108,14 @@ def titles_of(runs: pd.DataFrame) -> dict[str, str]:
 
 
 def model_column(urls: Urls, frame: pd.DataFrame, more: Callable[[Row], Part] = lambda row: None) -> Column:
-    """Rows that differ in method, label or grader are marked."""
-    marks = varying(frame)
+    """The model's name. Rows that differ in format, method, label or grader are marked."""
+    marks = varying(frame, (*_SETTING, "grader"))
+
+    def marked(row: Row, name: str) -> Part:
+        return badge(ROW_FORMATS.get(row[name], row[name]) if name == "format" else row[name], title=name)
 
     def under(row: Row) -> Part:
-        return join([*(badge(row[name], title=name) for name in marks if row[name]), more(row)], " ")
+        return join([*(marked(row, name) for name in marks if row[name]), more(row)], " ")
 
     def name(row: Row) -> Part:
         return model_name(urls, row.model, row.get("benchmark"))
@@ -141,7 +153,8 @@ def coverage_column(urls: Callable[[Row], Urls]) -> Column:
             "100%" if row.coverage == 100 else number(min(row.coverage, 99.9)) + "%" * pd.notna(row.coverage)
         ),
         under=lambda row: [
-            link(text, urls(row).questions(row, status=status)) for status, text in shortfalls(row).items()
+            tag("div", "", link(text, urls(row).questions(row, status=status)))
+            for status, text in shortfalls(row).items()
         ],
         css="number notes",
     )
@@ -169,7 +182,13 @@ def dataset_columns(
         own = units(name)
         about = own.axis if own.written and not gaps else ""
         made = Column(
-            key, name, about, href=lambda row: href(row, name), css="number tight", units=lambda row: own
+            key,
+            name,
+            about,
+            href=lambda row: href(row, name),
+            css="number tight",
+            optional=True,
+            units=lambda row: own,
         )
         if name in excluded:
             return replace(made, title=f"{name} †", help=f"Left out of the overall score: {excluded[name]}")

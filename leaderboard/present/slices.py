@@ -1,19 +1,21 @@
 """Breakdowns by a tag or by length, and a model's weak slices. Each number opens its questions."""
 
+from collections.abc import Generator, Sequence
 from functools import partial
 
 import pandas as pd
-from markupsafe import Markup
 
+from leaderboard.actions import tags
 from leaderboard.analysis import board as boards
 from leaderboard.analysis import slices
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.slices import QUESTION_LENGTH, REPLY_LENGTH, Slicing
 from leaderboard.analysis.weak_slices import FEWEST
-from leaderboard.present import charts, compare, runs
-from leaderboard.present.layout import Blocks, rows_beside
-from leaderboard.present.markup import caption, heading, link, say, strong
+from leaderboard.present import charts, choices, compare, runs
+from leaderboard.present.layout import Bar, Block, Blocks, rows_beside
+from leaderboard.present.markup import Markup, caption, heading, link, say, strong
+from leaderboard.present.page import Page
 from leaderboard.present.phrases import p_text
 from leaderboard.present.tables import Column, Row, Table, interval_column, rows_of
 from leaderboard.present.units import Units
@@ -23,6 +25,23 @@ from leaderboard.text import count
 LENGTHS = {QUESTION_LENGTH: "Question length", REPLY_LENGTH: "Reply length"}
 _SCORE = "accuracy:"
 _OWN_REPLIES = "Each run is sliced by its own replies, so the runs in a column have different questions."
+
+
+def chosen(
+    page: Page, scope: Scope, rows: Sequence[int], *, opens: bool = True
+) -> Generator[Block, None, tuple[str, Slicing] | None]:
+    """Offer the tags to break down by. Returns the chosen one, and how it slices these rows.
+
+    If the page `opens` on a breakdown, that is by the first tag until the user chooses.
+    """
+    if page.urls.on_site:  # a list for each run and slice would make too many files
+        return None
+    titles = {tag: tag for tag in tags.offered(page.db, scope.benchmark)}
+    default = next(iter(titles), "") if opens else ""
+    titles = {"": "Nothing"} | titles | {name: LENGTHS[name] for name in tags.free_lengths(scope.view)}
+    yield heading("Slices")
+    yield Bar([by := choices.select(page, "Break down by", "by", titles, default, resets=["slices_sort"])])
+    return (by.value, tags.slicing_by(page.db, scope, by.value, rows)) if by.value else None
 
 
 def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, models: list[str]) -> Blocks:
@@ -89,9 +108,11 @@ def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing)
     found = found if tag in LENGTHS else found.sort_values("accuracy")
     table = Table("slices", found, columns, about=runs.named(run))
     rows, colour = table.shown(urls), runs.colour(urls, run.model)
-    made = charts.intervals(list(map(_title, rows.value)), rows, "accuracy", colour, units.axis, units)
+    draw = partial(
+        charts.intervals, list(map(_title, rows.value)), rows, "accuracy", colour, units.axis, units
+    )
     yield caption(_unit(tag) or "The weakest first.")
-    yield rows_beside(made, f"The score by {LENGTHS.get(tag, tag).lower()}", table, urls)
+    yield rows_beside(draw, f"The score by {LENGTHS.get(tag, tag).lower()}", table, urls)
 
 
 def of_pair(urls: Urls, scope: Scope, pair: Pair, tag: str, slicing: Slicing) -> Blocks:

@@ -6,9 +6,8 @@ from numbers import Real
 from typing import Any
 
 import pandas as pd
-from markupsafe import Markup, escape
 
-from leaderboard.present.markup import Part, link, pager, tag, term
+from leaderboard.present.markup import Markup, Part, join, link, pager, tag, term
 from leaderboard.present.phrases import number
 from leaderboard.present.spreadsheets import as_csv, self_contained, with_own_scale
 from leaderboard.present.units import PLAIN, Units
@@ -43,6 +42,35 @@ class Column:
     missing: Part = "–"
     interval: str | None = None  # the prefix of the `low` and `high` to show under the value
     units: Callable[[Row], Units] | None = None  # for a score from 0 to 100 that may have a scale of its own
+    optional: bool = False  # a terminal leaves it out where the table would not fit
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.key.capitalize()
+
+    def style(self, rows: pd.DataFrame) -> str:
+        is_number = self.key in rows and pd.api.types.is_numeric_dtype(rows[self.key])
+        return self.css or ("number" if is_number else "name")
+
+    def is_missing(self, row: Row) -> bool:
+        value = row.get(self.key)
+        return self.key in row and not isinstance(value, list | tuple) and bool(pd.isna(value))
+
+    def lines(self, row: Row) -> tuple[Part, Part]:
+        """What a row's cell says: its value, and the line under that."""
+        value, units = row.get(self.key), self.units(row) if self.units else PLAIN
+        under = self.under and self.under(row)
+        if self.interval is not None:
+            under = units.interval(row, self.interval, self.sign) or under
+        if self.text:
+            return self.text(row), under
+        if self.is_missing(row):
+            return self.missing, under
+        if self.units:
+            return units.number(value, self.sign), under
+        if isinstance(value, float):
+            return number(value, self.sign, self.digits) + self.unit, under
+        return f"{value:,}" if isinstance(value, int) else value, under
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +80,8 @@ class Table:
     columns: Sequence[Column]
     _: KW_ONLY
     size: int = 25
-    complete: Callable[[pd.DataFrame], pd.DataFrame] = (
-        pd.DataFrame.copy
-    )  # adds what is read only for rows shown
+    # Adds the columns that are read only for the rows shown.
+    complete: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
     # The CSV's rows, from all of the table's in the order shown. Default: `complete`.
     download: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     about: Mapping[str, str] = field(default_factory=dict)  # for the CSV: what the page says of every row
@@ -70,9 +97,10 @@ class Table:
         """The page of rows that the address asks for."""
         return self.ordered(urls).iloc[self._first(urls) :].head(self.size)
 
-    def html(self, urls: Urls) -> Markup:
+    def grid(self, urls: Urls) -> Markup:
+        """The page of rows that the address asks for, as an HTML table."""
         shown = self.complete(self.shown(urls))
-        styled = [(c, c.css or ("number" if _is_number(shown, c.key) else "name")) for c in self.columns]
+        styled = [(column, column.style(shown)) for column in self.columns]
         head = [tag("th", css, self._title(urls, column), scope="col") for column, css in styled]
         body = []
         for row in rows_of(shown):
@@ -83,7 +111,7 @@ class Table:
 
     def pager(self, urls: Urls) -> Markup:
         if (total := len(self.frame)) <= self.size:
-            return Markup()
+            return join([])
         first, last = self._first(urls), (total - 1) // self.size + 1
         rows = f"{first + 1:,}–{min(first + self.size, total):,} of {total:,}"
         return pager(
@@ -106,8 +134,8 @@ class Table:
         return min(max(urls.whole_number(f"{self.name}_page", 1) - 1, 0), last) * self.size
 
     def _title(self, urls: Urls, column: Column) -> Markup:
-        wrappable = Markup(escape(column.title or column.key.capitalize()).replace("_", Markup("_<wbr>")))
-        title = term(wrappable, column.help)
+        first, *rest = column.heading.split("_")
+        title = term([first, *(["_", tag("wbr"), word] for word in rest)], column.help)
         if column.key not in self.frame or len(self.frame) < 2:
             return title
         down, up, order = f"-{column.key}", f"_{column.key}", urls.get(f"{self.name}_sort")
@@ -132,28 +160,13 @@ def interval_column(units: Units, prefix: str = "", title: str = "95% interval",
     )
 
 
-def _is_number(frame: pd.DataFrame, key: str) -> bool:
-    return key in frame and pd.api.types.is_numeric_dtype(frame[key])
-
-
 def _sortable(values: pd.Series) -> pd.Series:
     return values if pd.api.types.is_numeric_dtype(values) else values.astype(str).str.casefold()
 
 
 def _cell(row: Row, column: Column, css: str, sorts_itself: bool) -> Markup:
-    value = row.get(column.key)
-    missing = column.key in row and not isinstance(value, list | tuple) and bool(pd.isna(value))
-    units = column.units(row) if column.units else PLAIN
-    if column.text:
-        text = column.text(row)
-    elif missing:
-        text = column.missing
-    elif column.units:
-        text = units.number(value, column.sign)
-    elif isinstance(value, float):
-        text = number(value, column.sign, column.digits) + column.unit
-    else:
-        text = f"{value:,}" if isinstance(value, int) else value
+    value, missing = row.get(column.key), column.is_missing(row)
+    text, under = column.lines(row)
     style = hover = href = None
     if not missing:
         href, hover = column.href and column.href(row), column.hover and column.hover(row)
@@ -161,8 +174,6 @@ def _cell(row: Row, column: Column, css: str, sorts_itself: bool) -> Markup:
             style = (
                 f"background:rgb(var(--{'blue' if depth >= 0 else 'orange'})/{min(abs(depth), 1) * 0.55:.2f})"
             )
-    under = column.under and column.under(row)
-    under = under if column.interval is None else units.interval(row, column.interval, column.sign) or under
     content = [link(text, href), tag("div", "under", under) if under else None]
     key = f"{value:.10g}" if sorts_itself and isinstance(value, Real) and not missing else None
     return tag("td", css + " shaded" * bool(column.shade), content, style=style, title=hover, data_sort=key)

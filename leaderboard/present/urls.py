@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import parse_qs, urlencode
 
 from leaderboard.analysis.scope import Scope
@@ -56,14 +56,14 @@ class Urls:
     state: Query  # the page's own parameters, such as the order of a table
     colours: Mapping[str, str]  # by model
     pinned: tuple[str, ...] = ()  # the datasets of the overall score, where the view alone does not give them
-    locate: Callable[[str, Query], str] = (
-        address  # a site has its own, which is empty where it has no such page
-    )
+    # The address of a page with these parameters. It is empty where a site or a terminal has no such page.
+    locate: Callable[[str, Query], str] = address
+    medium: Literal["dashboard", "site", "terminal"] = "dashboard"
 
     @property
     def on_site(self) -> bool:
         """Whether the page is a published file, whose reader can run no command."""
-        return self.locate is not address
+        return self.medium == "site"
 
     def get(self, name: str, default: str = "") -> str:
         return self.state.get(name, [default])[-1]

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.analysis.board import COMPLETE
 from leaderboard.analysis.statistics import TIE
 from leaderboard.analysis.usage import KNOWN
-from leaderboard.present.markup import caption, join
-from leaderboard.present.tables import Column, Row, rows_of
+from leaderboard.present.markup import Markup, caption, join
+from leaderboard.present.tables import Column, Row
 
 _SAME = 1.05  # amounts within this ratio are called the same
 
@@ -115,17 +114,6 @@ def columns(rows: pd.DataFrame) -> list[Column]:
         )
 
     return list(map(column, known(rows)))
-
-
-def as_text(rows: pd.DataFrame) -> dict[str, list[str]]:
-    """The same columns, for a terminal."""
-    return {
-        measure: [
-            amount(row, measure) + (f" ({share})" if (share := partly_known(row, measure)) else "")
-            for row in rows_of(rows)
-        ]
-        for measure in known(rows)
-    }
 
 
 def estimates(rows: pd.DataFrame) -> str | None:

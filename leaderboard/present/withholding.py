@@ -12,11 +12,11 @@ from typing import Any
 from urllib.parse import quote_plus
 
 import pandas as pd
-from markupsafe import escape
 
 from leaderboard.analysis.scope import graders_of
 from leaderboard.names import without_folders
 from leaderboard.paths import APP_DIR
+from leaderboard.present.markup import escape
 from leaderboard.records import Response, Verdict
 
 KEY, FOLDER, WITHHELD = "[key withheld]", "[local folder]", "[withheld]"
@@ -151,7 +151,7 @@ def _secrets_of_this_process() -> list[str]:
 def _in_every_spelling(replacements: dict[str, str]) -> set[tuple[str, str]]:
     spellings = (
         str,
-        lambda text: str(escape(text)),
+        escape,
         lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
         lambda text: quote_plus(text, safe=":@", errors="replace"),
     )

@@ -5,18 +5,22 @@ An address that the site has no page for, or that reaches outside its filters, g
 """
 
 from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
-from leaderboard.actions.publication import Publication
+from leaderboard.actions.publication import Publication, PublishedContents
+from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.selection import groups_of
+from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.groups import members
+from leaderboard.analysis.scope import filter_runs
+from leaderboard.present.filters import opening_view
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.site.files import Files, digest
-from leaderboard.view import PARAMETERS, Query, View
+from leaderboard.view import FILTERS, Query, View
 
 # The parameters that each page can have, besides the view's.
 _STATE = {
@@ -29,10 +33,11 @@ _STATE = {
     "compare": {"a", "b"},
 }
 _RESPONSE = ("run", "in", "question", "variant", "trial", "attempt")
-_IN_VIEW = set(PARAMETERS.values())
 
 
-class Place(NamedTuple):
+class Target(NamedTuple):
+    """What a link leads to: a page, under a view, with its own parameters."""
+
     page: str
     view: View
     parameters: tuple[tuple[str, str], ...] = ()
@@ -47,41 +52,67 @@ class Addresses:
     """Of one benchmark, whose pages share a folder."""
 
     publication: Publication
+    contents: PublishedContents
     files: Files
     colours: Mapping[str, str]
-    pages: Collection[str]  # those that it has
     with_text: bool
     neighbours: Mapping[str, "Addresses"]  # by benchmark
-    write_list: Callable[["Addresses", Place], dict[str, str]]
+    write_list: Callable[["Addresses", Target], dict[str, str]]
     tabs: dict[str, tuple[str, str]] = field(default_factory=dict)  # each one's title and address
-    waiting: deque[Place] = field(default_factory=deque)
+    waiting: deque[Target] = field(default_factory=deque)
     # By a response's `_RESPONSE`; and by a question's number, and by its dataset and id.
     evidence: dict[Any, str] = field(default_factory=dict)
-    _names: dict[Place, str] = field(default_factory=dict)
-    _sections: dict[Place, dict[str, str]] = field(default_factory=dict)
+    _names: dict[Target, str] = field(default_factory=dict)
+    _sections: dict[Target, dict[str, str]] = field(default_factory=dict)
     _found: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def folder(self) -> str:
         return self.files.name(str(self.publication.view.benchmark))
 
-    def urls(self, place: Place, *, from_top: bool = False) -> Urls:
+    @cached_property
+    def pages(self) -> set[str]:
+        """Those that it has."""
+        has = {
+            "gap": paired_runs(self.publication.runs),
+            "robustness": self.robustness_formats,
+            "questions": self.with_text,
+            "compare": self.with_text,
+        }
+        return {HOME, "model", "audit", *(page for page in has if has[page])}
+
+    @cached_property
+    def robustness_formats(self) -> list[str]:
+        """Those in which Robustness has something to show. The one to open on comes first."""
+        publication = self.publication
+        present = [name for name in ("open", "mcq") if name in set(publication.runs.format)]
+        scopes = {name: publication.scope(joined=False, format=name) for name in present}
+        measured = [
+            name for name in present if Study(publication.db, scopes[name], lifts_method=False).available
+        ]
+        return [*measured, *(name for name in present if name == "mcq" and name not in measured)]
+
+    def opening(self, **narrower: Any) -> View:
+        """The board that the Leaderboard opens on, under the site's filters and these."""
+        rows = self.contents.among(self.publication.scope().scores.runs)
+        return opening_view(replace(self.publication.view, **narrower), rows)
+
+    def urls(self, target: Target, *, from_top: bool = False) -> Urls:
         def from_the_top(page: str, query: Query) -> str:
             return (found := self.locate(page, query)) and f"{self.folder}/{found}"
 
-        state = {name: [value] for name, value in place.parameters}
-        return Urls(
-            place.page, place.view, state, self.colours, locate=from_the_top if from_top else self.locate
-        )
+        state = {name: [value] for name, value in target.parameters}
+        locate = from_the_top if from_top else self.locate
+        return Urls(target.page, target.view, state, self.colours, locate=locate, medium="site")
 
-    def path(self, place: Place) -> str:
-        return f"{self.folder}/{self._names[place]}"
+    def path(self, target: Target) -> str:
+        return f"{self.folder}/{self._names[target]}"
 
-    def sections(self, place: Place) -> dict[str, str]:
+    def sections(self, target: Target) -> dict[str, str]:
         """Write a list unless it is written. Only then is it known which of its files has each dataset."""
-        if place not in self._sections:
-            self._sections[place] = self.write_list(self, place)
-        return self._sections[place]
+        if target not in self._sections:
+            self._sections[target] = self.write_list(self, target)
+        return self._sections[target]
 
     def locate(self, page: str, query: Query) -> str:
         if "question" in query:
@@ -97,9 +128,9 @@ class Addresses:
 
     def _locate(self, page: str, query: Query) -> str:
         view, own = View.from_query(query), self.publication.view
-        state = {name: values[-1] for name, values in query.items() if name not in _IN_VIEW}
+        state = {name: values[-1] for name, values in query.items() if name not in FILTERS}
         if view.benchmark != own.benchmark:
-            other = self.neighbours.get(str(view.benchmark))
+            other = self.neighbours.get(str(view.benchmark)) if page == "model" else None
             found = other and other.locate(page, other.publication.view.query() | {"model": query["model"]})
             return f"../{other.folder}/{found}" if other and found else ""
         if page == "model":
@@ -121,10 +152,18 @@ class Addresses:
             if page == "audit" and state:
                 return ""
             state = {}
+        if page == "robustness" and within.format not in self.robustness_formats:
+            return ""
+        if page == HOME and "versus" in state and within.datasets != own.datasets:
+            return ""
         if page == HOME and not within.format:  # only a board that joins the formats has both
             within = replace(within, format=self.publication.board(within).view.format)
+        if page == HOME and filter_runs(self.publication.runs, within).empty:  # that format lacks the method
+            within = replace(
+                within, methods=self.opening(format=within.format, methods=None).methods or own.methods
+            )
         anchor = f"#{run_anchor(state.pop('run'))}" if "run" in state else ""
-        return self._ask_for(Place(page, within, tuple(sorted(state.items())))) + anchor
+        return self._ask_for(Target(page, within, tuple(sorted(state.items())))) + anchor
 
     def _within(self, page: str, view: View) -> View | None:
         """The view of the page that shows these numbers, if it only narrows the site's."""
@@ -159,18 +198,18 @@ class Addresses:
             view = replace(view, methods=own.methods, format=own.format)
         if view.datasets and len(view.datasets) == 1:
             section, view = dataset_anchor(view.datasets[0]), replace(view, datasets=own.datasets)
-        whole = self._ask_for(place := Place("questions", view, tuple(sorted(state.items()))))
-        return self.sections(place).get(section, whole) if section else whole
+        whole = self._ask_for(target := Target("questions", view, tuple(sorted(state.items()))))
+        return self.sections(target).get(section, whole) if section else whole
 
-    def _ask_for(self, place: Place) -> str:
+    def _ask_for(self, target: Target) -> str:
         """A page is named by what sets it apart from the site's view, so its address outlasts a change of the data."""
-        if place not in self._names:
+        if target not in self._names:
             own = self.publication.view.query()
-            apart = {name: values for name, values in place.view.query().items() if values != own.get(name)}
-            words = " ".join([place.page, *place.state.values(), *chain.from_iterable(apart.values())])
-            self._names[place] = self.files.name(words, apart, place.parameters)
-            self.waiting.append(place)
-        return f"{self._names[place]}.html"
+            apart = {name: values for name, values in target.view.query().items() if values != own.get(name)}
+            words = " ".join([target.page, *target.state.values(), *chain.from_iterable(apart.values())])
+            self._names[target] = self.files.name(words, apart, target.parameters)
+            self.waiting.append(target)
+        return f"{self._names[target]}.html"
 
 
 def dataset_anchor(dataset: str) -> str:

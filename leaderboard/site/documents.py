@@ -3,44 +3,53 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from leaderboard.present import look, saving
 from leaderboard.present.charts import Chart
-from leaderboard.present.layout import Beside, Block
-from leaderboard.present.markup import Part, join, pager, tag, verbatim
+from leaderboard.present.layout import Bar, Beside, Block, Choice, Section
+from leaderboard.present.markup import Markup, Part, caption, html, join, link, muted, pager, tag
 from leaderboard.present.tables import Table
-from leaderboard.present.urls import Urls
+from leaderboard.present.urls import HOME, Urls
+from leaderboard.site.addresses import run_anchor
 from leaderboard.site.files import Files
 from leaderboard.site.limits import ROWS
 
 _HERE = Path(__file__).parent
+# The choices that each page offers as links. Every one multiplies the number of its files.
+_CHOICES = {HOME: ("format", "method", "dataset"), "gap": ("method",), "robustness": ("format",)}
+_MOST_PILLS = 14
 _CHARACTERS = 1_000_000  # a file that has this many takes no further piece
 # Even if some text were read as markup, the browser would run none of it and ask no other host.
 _POLICY = (
     "default-src 'none'; script-src 'self' file:; style-src 'self' file: 'unsafe-inline'; "
     "img-src 'self' file: data: blob:"
 )
-_FRAME = Markup("""<!doctype html>
+_FRAME = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <title>{title}</title><link rel="icon" href="{up}assets/icon.svg"><link rel="stylesheet" href="{up}assets/site.css">
 <script defer src="{up}assets/site.js"></script>{plotly}</head>
 <body class="ms">{bar}<main>{main}</main><footer class="caption">{footer}</footer></body></html>
-""")
+"""
 
 
-class Piece(NamedTuple):
-    """It stays whole, in one file."""
+@dataclass(frozen=True)
+class Piece:
+    """A part of a document that stays whole, in one file."""
 
-    html: Markup
+    content: Markup
     anchors: Sequence[str] = ()
     rows: int = 0
     leads_on: bool = False  # it stays with the next piece
+
+    @cached_property
+    def html(self) -> str:
+        return html(self.content)
 
 
 class Document(NamedTuple):
@@ -73,8 +82,8 @@ class Press:
         parts = list(_flowed(self.pieces(document, content))) or [[]]
         paths = [f"{document.path}{f'-p{n + 1}' * bool(n)}.html" for n in range(len(parts))]
         for page, (path, pieces) in enumerate(zip(paths, parts, strict=True), 1):
-            steps = _pager(paths, page)
-            main = join([*document.opening, steps, *(piece.html for piece in pieces), steps])
+            steps = html(_pager(paths, page))
+            main = "".join([html(list(document.opening)), steps, *(piece.html for piece in pieces), steps])
             self.files.write(path, _framed(document, main))
         return {
             anchor: f"{_file(path)}#{anchor}"
@@ -84,29 +93,42 @@ class Press:
         }
 
     def pieces(self, document: Document, content: Content) -> Iterator[Piece]:
-        for block in filter(None, content):
-            if isinstance(block, Piece):
-                yield block
-            elif isinstance(block, Markup):
-                yield Piece(block, leads_on=True)
-            elif isinstance(block, Chart):
-                yield Piece(self._chart(document, block))
-            elif isinstance(block, Beside):
-                sides = [self.pieces(document, side) for side in (block.left, block.right)]
-                stacks = [tag("div", "stack", [piece.html for piece in side]) for side in sides]
-                yield Piece(tag("div", "halves", stacks))
-            else:
-                yield from slabs(document.urls, block)
-                yield Piece(self.download(document, block))
+        """Render the blocks. A site has no forms."""
+        urls = document.urls
+        for block in content:
+            match block:
+                case Piece():
+                    yield block
+                case Markup():
+                    yield Piece(block, leads_on=True)
+                case Chart():
+                    yield Piece(self._chart(document, block))
+                case Table():
+                    yield from slabs(urls, block)
+                    yield Piece(self.download(document, block))
+                case Bar():
+                    offered = [choice for choice in block.row if choice.name in _CHOICES.get(urls.page, ())]
+                    yield Piece(join(_pills(urls, choice) for choice in offered), leads_on=True)
+                case Beside():
+                    columns = [
+                        [piece.content for piece in self.pieces(document, each)] for each in block.columns
+                    ]
+                    yield Piece(tag("div", "halves", [tag("div", "stack", column) for column in columns]))
+                case Section():
+                    shown = [
+                        _first_rows(urls, each) if isinstance(each, Table) else each for each in block.blocks
+                    ]
+                    title = tag("h2", "run-title", block.title)
+                    yield Piece(tag("section", "stack", title, shown, id=run_anchor(block.run)))
 
     def download(self, document: Document, table: Table) -> Markup:
         path = self.files.write_csv(f"{document.path}-{table.name}.csv", table.csv(document.urls))
         return tag("p", "download", tag("a", "", "↓ CSV", href=_file(path), download=_file(path)))
 
     def _chart(self, document: Document, chart: Chart) -> Markup:
-        drawn = json.loads(chart.figure.to_json()) | {"config": saving.CONFIG}
+        drawn = json.loads((made := chart.draw()).to_json()) | {"config": saving.CONFIG}
         figure = self.files.privacy.text(json.dumps(drawn, ensure_ascii=False, separators=(",", ":")))
-        height = f"height:{chart.figure.layout.height}px"
+        height = f"height:{made.layout.height}px"
         plot = tag("div", "", data_figure=figure, style=height, role="img", aria_label=chart.description)
         drawing = tag("div", "chart", plot, saving.buttons(chart, document.urls.view))
         return drawing + tag(
@@ -118,7 +140,31 @@ def slabs(urls: Urls, table: Table) -> Iterator[Piece]:
     """All of a table's rows. Only a very long one is cut."""
     for start in range(0, max(len(table.frame), 1), ROWS):
         rows = table.frame.iloc[start : start + ROWS]
-        yield Piece(replace(table, frame=rows, size=ROWS).html(urls), rows=len(rows))
+        yield Piece(replace(table, frame=rows, size=ROWS).grid(urls), rows=len(rows))
+
+
+def _first_rows(urls: Urls, table: Table) -> Part:
+    more = f"These are the first {table.size}. The page of each question has all of its answers."
+    return [table.grid(urls), caption(more) if len(table.frame) > table.size else None]
+
+
+def _pills(urls: Urls, choice: Choice) -> Markup | None:
+    """Links that stand in for a control."""
+    titles = {"": f"All {choice.label.lower()}s"} if choice.kind == "several" else {}
+    titles |= choice.options
+    hrefs = {value: urls.here(**{choice.name: value}, aspect=None) for value in titles}
+    if len(set(filter(None, hrefs.values()))) < 2:
+        return None
+    here = urls.here(aspect=None)
+    made = [
+        link(titles[value], href, "pill" + " active" * (href == here))
+        for value, href in hrefs.items()
+        if href
+    ]
+    if len(made) <= _MOST_PILLS:
+        return tag("div", "pills choices", muted(choice.label), made)
+    chosen = next((titles[value] for value, href in hrefs.items() if href == here), "several")
+    return tag("details", "", tag("summary", "", f"{choice.label}: {chosen}"), tag("div", "pills", made))
 
 
 def _flowed(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
@@ -144,19 +190,18 @@ def _pager(paths: list[str], page: int) -> Markup | None:
     return pager(where, page, len(paths), lambda to: _file(paths[to - 1])) if paths[1:] else None
 
 
-def _framed(document: Document, main: Markup) -> str:
+def _framed(document: Document, main: str) -> str:
     up = "../" * document.path.count("/")
     plotly = tag("script", "", defer="defer", src=f"{up}assets/plotly.min.js")
-    page = _FRAME.format(
-        policy=Markup(_POLICY),
-        title=f"{document.title} · Marksheet",
+    return _FRAME.format(
+        policy=_POLICY,
+        title=html(f"{document.title} · Marksheet"),
         up=up,
-        plotly=plotly if '<div class="chart">' in main else "",
-        bar=join([document.bar]),
+        plotly=html(plotly) if '<div class="chart">' in main else "",
+        bar=html(document.bar),
         main=main,
-        footer=join([document.footer]),
+        footer=html(document.footer),
     )
-    return verbatim(page)
 
 
 def _file(path: str) -> str:

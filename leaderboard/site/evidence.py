@@ -6,25 +6,33 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
 
-from markupsafe import Markup
-
 from leaderboard.names import shortened
 from leaderboard.present import corrections
-from leaderboard.present.markup import Part, caption, headline, join, muted, notice, say, strong, tag
-from leaderboard.present.phrases import FORMATS, STATUSES, moment
+from leaderboard.present.markup import (
+    Markup,
+    Part,
+    caption,
+    headline,
+    html,
+    join,
+    muted,
+    strong,
+    tag,
+)
+from leaderboard.present.phrases import STATUSES
 from leaderboard.present.questions import cards
 from leaderboard.present.runs import dot, verdict_badge, verdict_sign
 from leaderboard.present.urls import Urls
 from leaderboard.records import Correction, Response, Verdict, which_response
 from leaderboard.site import frame
-from leaderboard.site.addresses import Addresses, Place
-from leaderboard.site.audit import published_changes
+from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.documents import Piece, Press
 from leaderboard.site.files import digest
 from leaderboard.site.limits import PART
+from leaderboard.site.page import published_changes
 from leaderboard.text import count, natural_order, preview
 from leaderboard.text.answers import answer_text
-from leaderboard.view import run_name
+from leaderboard.view import FORMATS, run_name
 
 _MOST_SIGNS = 12
 _WORTH_SHARING = 250  # characters; the link to a shorter text would save nothing
@@ -38,12 +46,12 @@ def write(site: Addresses, per_page: int) -> Iterator[int]:
     standing = {
         no: each for no, each, stands in published_changes(publication, privacy).corrections if stands
     }
-    place, questions, namesakes = (
-        Place("questions", publication.view),
+    target, questions, namesakes = (
+        Target("questions", publication.view),
         publication.responses(),
         Counter[Any](),
     )
-    urls = site.urls(place)
+    urls = site.urls(target)
     while batch := list(islice(questions, per_page)):
         anchors, pieces = dict[Any, str](), list[Piece]()
         for question, stored in batch:
@@ -53,7 +61,7 @@ def write(site: Addresses, per_page: int) -> Iterator[int]:
         namesakes[first] += 1  # unrelated questions can share an id
         name = site.files.name(f"question {question_id} {dataset}", first, namesakes[first])
         document = frame.document(
-            site, place, "Question" + "s" * (per_page > 1), path=f"{site.folder}/{name}"
+            site, target, "Question" + "s" * (per_page > 1), path=f"{site.folder}/{name}"
         )
         addresses = Press(site.files).write(
             document._replace(title=f"{dataset} / {preview(question_id)}"), pieces
@@ -82,7 +90,7 @@ def _question(
     opening = [
         headline(strong(question.dataset), " / ", preview(question.question_id, 200)),
         caption(_tally(len({response.run for response in responses}), counted.values())),
-        correction and _corrected(correction),
+        correction and corrections.standing(correction),
     ]
     for number, part in enumerate(_parts(responses)):
         sheet = _Sheet(urls, counted, f"q{digest(_key(part[0]))}")
@@ -90,8 +98,8 @@ def _question(
         if not number:
             anchors[question.question_no] = anchors[question.dataset, question.question_id] = sheet.anchor
         anchors |= sheet.anchors
-        html = tag("section", "asked stack", tag("div", "opening", opening), formats, id=sheet.anchor)
-        yield Piece(html, [sheet.anchor, *sheet.anchors.values()])
+        section = tag("section", "asked stack", tag("div", "opening", opening), formats, id=sheet.anchor)
+        yield Piece(section, [sheet.anchor, *sheet.anchors.values()])
 
 
 def _parts(responses: list[Response]) -> Iterator[list[Response]]:
@@ -119,7 +127,7 @@ class _Sheet:
     def __init__(self, urls: Urls, counted: dict[int, Verdict], anchor: str) -> None:
         self.anchor, self.anchors = anchor, dict[Any, str]()
         self._cut, self._whole = urls, replace(urls, state={"whole": ["1"]})
-        self._counted, self._written = counted, dict[Markup, str]()
+        self._counted, self._written = counted, dict[str, str]()
 
     def format(self, responses: list[Response]) -> Markup:
         first = responses[0]
@@ -165,12 +173,12 @@ class _Sheet:
 
     def _once(self, part: Part) -> Markup:
         """A repeat is a link to the first, which site.js replaces with a copy."""
-        if len(html := join([part])) < _WORTH_SHARING:
-            return html
-        if html in self._written:
-            return tag("a", "same", "The same as for another response", href=f"#{self._written[html]}")
-        self._written[html] = f"{self.anchor}-{len(self._written)}"
-        return tag("div", "", html, id=self._written[html])
+        if len(text := html(part)) < _WORTH_SHARING:
+            return join([part])
+        if text in self._written:
+            return tag("a", "same", "The same as for another response", href=f"#{self._written[text]}")
+        self._written[text] = f"{self.anchor}-{len(self._written)}"
+        return tag("div", "", part, id=self._written[text])
 
     def _urls(self, response: Response) -> Urls:
         return self._whole if _size(response) <= PART else self._cut
@@ -208,9 +216,3 @@ def _tally(runs: int, verdicts: Iterable[Verdict]) -> str:
     kinds = Counter(map(kind, verdicts))
     listed = ", ".join(f"{amount:,} {name}" for name, amount in sorted(kinds.items()))
     return f"{count(runs, 'run')} gave {count(kinds.total(), 'response')}: {listed}. Open a run for its evidence."
-
-
-def _corrected(correction: Correction) -> Markup:
-    return notice(
-        say("**{}** on {}: {}", corrections.described(correction), moment(correction.time), correction.reason)
-    )

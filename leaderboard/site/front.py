@@ -1,14 +1,14 @@
 """The two pages at the top of a site: every benchmark's opening board, and the method."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
 from leaderboard.actions.correct.changes import effect_on
 from leaderboard.analysis.board import COMPLETE
-from leaderboard.present import board, corrections
+from leaderboard.present import advice, board, corrections
 from leaderboard.present.audit import CONTAMINATION
-from leaderboard.present.layout import Block, Blocks
+from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import (
     Part,
     bullets,
@@ -21,15 +21,13 @@ from leaderboard.present.markup import (
     say,
     tag,
 )
-from leaderboard.present.phrases import FORMATS
-from leaderboard.present.saving import in_words
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import HOME, Urls
-from leaderboard.site import boards, frame
-from leaderboard.site.addresses import Addresses, Place
-from leaderboard.site.documents import Document, Piece
+from leaderboard.site import frame
+from leaderboard.site.addresses import Addresses, Target
+from leaderboard.site.documents import Document
 from leaderboard.text import count
-from leaderboard.view import View
+from leaderboard.view import FORMATS, View
 
 _ON_FRONT = 10
 _METHOD = {
@@ -79,12 +77,12 @@ def document(path: str, title: str, question: str, sites: Iterable[Addresses], d
     return Document(path, title, urls, frame.bar("", "Benchmarks", tabs), frame.footer("", day), opening)
 
 
-def index(sites: list[Addresses]) -> Iterator[Block | Piece]:
+def index(sites: list[Addresses]) -> Blocks:
     yield None if sites[0].with_text else notice(frame.WITHHELD)
     for site in sites:
         publication = site.publication
-        scope = publication.board(boards.first_view(publication))
-        urls = site.urls(Place(HOME, scope.view), from_top=True).on(scope)
+        scope = publication.board(site.opening())
+        urls = site.urls(Target(HOME, scope.view), from_top=True).on(scope)
         pages = [link(name, f"{site.folder}/{href}", "pill") for name, href in site.tabs.values()]
         which = (
             FORMATS.get(str(scope.view.format), "both formats").lower(),
@@ -92,16 +90,16 @@ def index(sites: list[Addresses]) -> Iterator[Block | Piece]:
         )
         yield heading(scope.benchmark, _size(site), " Shown here: ", join(which, ", "), ".")
         yield tag("div", "pills", pages)
-        for block in board.ranking(urls, scope, list(scope.runs.model), lambda row: None):
+        for block in board.ranking(urls, scope, list(scope.runs.model)):
             if isinstance(block, Table):
-                yield Piece(replace(block, size=_ON_FRONT).html(urls))
+                yield replace(block, size=_ON_FRONT).grid(urls)
                 runs, shown = len(scope.rows()), min(len(block.frame), _ON_FRONT)
                 whole = link(f"See all {runs:,} runs, with any that have no rank.", urls.here())
                 yield caption(whole) if runs > shown else None
                 break
             yield block
         yield corrections.board_note(urls, effect_on(publication.db, scope))
-        yield frame.starter_note(site)
+        yield advice.starter_note(urls, site.contents.runs)
 
 
 def method(sites: list[Addresses], view: View, day: date) -> Blocks:
@@ -109,7 +107,7 @@ def method(sites: list[Addresses], view: View, day: date) -> Blocks:
         "unscored": "A failed call or an unjudged response counts as wrong."
         if view.unscored == "wrong"
         else "A failed call or an unjudged response is unscored: it leaves the denominator, and lowers the coverage.",
-        "verdicts": say("Only the verdicts of **{}** count.", view.grader)
+        "verdicts": f"Only the verdicts of “{view.grader}” count."
         if view.grader
         else "The verdict that counts is the latest review, or else that of the run's primary grader.",
         "average": "The overall score pools all questions."
@@ -120,7 +118,7 @@ def method(sites: list[Addresses], view: View, day: date) -> Blocks:
     yield heading("The results", f"As they stood on {frame.written(day)}.")
     yield bullets(_described(site) for site in sites)
     for title, text in _METHOD.items():
-        yield join([heading(title), tag("p", "text", join([text]).format(**choices))])
+        yield join([heading(title), tag("p", "text", text.format(**choices))])
 
 
 def _size(site: Addresses) -> str:
@@ -130,7 +128,7 @@ def _size(site: Addresses) -> str:
         count(int(questions.responses.sum()), "response"),
     )
     said = f"{models} in {count(len(runs), 'run')}, with {responses} to {count(len(questions), 'question')}."
-    filters = in_words(site.publication.view)[1:]
+    filters = site.publication.view.words()[1:]
     return f"{said} Limited to {' · '.join(filters)}." if filters else said
 
 

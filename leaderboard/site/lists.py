@@ -16,22 +16,22 @@ from leaderboard.present.questions import listing as lists
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls
 from leaderboard.site import frame
-from leaderboard.site.addresses import Addresses, Place, dataset_anchor
+from leaderboard.site.addresses import Addresses, Target, dataset_anchor
 from leaderboard.site.documents import Piece, Press, slabs
 
 _TITLES = {"wrong": "Missed"} | {key: title for key, (title, _) in OUTCOMES.items()} | lists.STATUS_FILTERS
 
 
-def write(site: Addresses, place: Place) -> dict[str, str]:
+def write(site: Addresses, target: Target) -> dict[str, str]:
     """Returns the address of each dataset's section."""
     db, press = site.publication.db, Press(site.files)
-    state: dict[str, Any] = place.state
-    scope = scope_of(db, place.view, joined=True)
+    state: dict[str, Any] = target.state
+    scope = scope_of(db, target.view, joined=True)
     focus = scope.rows_named(*(state[name] for name in ("of", "against") if name in state))
     counted = Listing(db, scope, QuestionFilter(state.get("outcome"), state.get("status")), focus)
     listing = replace(counted, every_dataset=True)
     rows = listing.with_answers(listing.questions) if len(listing.questions) else listing.questions
-    table = lists.table(site.urls(place), listing, rows)
+    table = lists.table(site.urls(target), listing, rows)
     table = replace(
         table, complete=pd.DataFrame.copy, download=_without_texts, about=table.about if focus else {}
     )
@@ -40,7 +40,7 @@ def write(site: Addresses, place: Place) -> dict[str, str]:
     kind = _TITLES.get(state.get("outcome") or state.get("status") or "")
     document = frame.document(
         site,
-        place,
+        target,
         f"Questions: {kind}" if kind else "",
         headline(first),
         lists.unshared(counted),
@@ -58,7 +58,7 @@ def _without_texts(rows: pd.DataFrame) -> pd.DataFrame:
 def _sections(urls: Urls, listing: Listing, table: Table) -> Iterator[Piece]:
     scope, figures = listing.scope, _figures(listing)
     found = dict(list(table.frame.groupby("dataset", sort=False)))
-    counted = {scope.scores.datasets[place] for place in scope.counted}
+    counted = {scope.scores.datasets[target] for target in scope.counted}
     for name, figure in figures.items():
         rows = found.get(name, table.frame[:0])
         if len(figures) > 1:

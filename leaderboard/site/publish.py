@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from itertools import accumulate
 from pathlib import Path
@@ -11,27 +12,23 @@ import pandas as pd
 
 from leaderboard.actions import Database
 from leaderboard.actions.contents import Contents, details_of
-from leaderboard.actions.publication import Publication, publications
+from leaderboard.actions.publication import PublishedContents, publications
+from leaderboard.analysis.gap import paired_runs
+from leaderboard.analysis.methods import default_method
 from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.paths import Location
+from leaderboard.present import frontier, pages
 from leaderboard.present.runs import palette_for
-from leaderboard.present.urls import HOME, PAGES, Urls
+from leaderboard.present.urls import HOME, PAGES
 from leaderboard.records import Progress
-from leaderboard.site import audit, boards, evidence, frame, front, limits, lists, models, robustness
-from leaderboard.site.addresses import Addresses, Place
-from leaderboard.site.documents import Content, Press
+from leaderboard.site import evidence, frame, front, limits, lists
+from leaderboard.site.addresses import Addresses, Target
+from leaderboard.site.documents import Press
 from leaderboard.site.files import Files
 from leaderboard.site.folder import replacing
+from leaderboard.site.page import SitePage
 from leaderboard.site.privacy import Privacy
 from leaderboard.view import Filters, View, view_of
-
-_CONTENT: dict[str, Callable[[Addresses, Urls], Content]] = {
-    HOME: boards.ranking,
-    "gap": boards.format_gap,
-    "robustness": robustness.page,
-    "model": models.profile,
-    "audit": audit.page,
-}
 
 
 class Published(NamedTuple):
@@ -68,11 +65,11 @@ def write_site(
             warn(forecast.warning)
         files, sites = Files(draft, Privacy(db)), dict[str, Addresses]()
         colours = palette_for(details_of(db, Contents(db).runs.sort_values("run_id").model).organisation)
+        contents = PublishedContents(db, {each.view.benchmark: each for each in chosen})
         for each in chosen:
             shown = {model: colours[model] for model in each.runs.model}
-            pages = _pages(each, with_text)
             sites[str(each.view.benchmark)] = Addresses(
-                each, files, shown, pages, with_text, sites, lists.write
+                each, contents, files, shown, with_text, sites, lists.write
             )
         _write(list(sites.values()), view, forecast.questions_per_page, progress)
         if db.revision() != revision:
@@ -80,16 +77,6 @@ def write_site(
     for note in limits.exceeded(files.sizes):
         warn(note)
     return Published(pd.DataFrame(map(_summary, sites.values())), files.sizes)
-
-
-def _pages(publication: Publication, with_text: bool) -> set[str]:
-    has = {
-        "gap": len(boards.paired_methods(publication)),
-        "robustness": robustness.formats(publication),
-        "questions": with_text,
-        "compare": with_text,
-    }
-    return {HOME, "model", "audit", *(page for page in has if has[page])}
 
 
 def _write(sites: list[Addresses], view: View, questions_per_page: int, progress: Progress) -> None:
@@ -111,18 +98,31 @@ def _write(sites: list[Addresses], view: View, questions_per_page: int, progress
 
 def _add_tabs(site: Addresses) -> None:
     publication = site.publication
-    urls = site.urls(Place(HOME, publication.view))
-    found = {HOME: urls.under(boards.first_view(publication)).here()}
+    urls = site.urls(Target(HOME, publication.view))
+    found = {HOME: urls.under(site.opening()).here()}
     if "gap" in site.pages:
-        found["gap"] = urls.under(boards.gap_view(publication)).to("gap")
+        paired = publication.runs.loc[[row for row, _ in paired_runs(publication.runs)]]
+        found["gap"] = urls.to("gap", method=default_method(paired))
     if "robustness" in site.pages:
-        found["robustness"] = urls.to("robustness", format=robustness.formats(publication)[0])
-    if costed := boards.costed_view(publication):
+        found["robustness"] = urls.to("robustness", format=site.robustness_formats[0])
+    if costed := _costed_view(site):
         found["cost"] = urls.under(costed).here(versus="cost")
     if site.with_text:
         found["questions"] = urls.to("questions")
     found["audit"] = urls.to("audit")
     site.tabs = {page: (PAGES[page].title if page in PAGES else "Cost", href) for page, href in found.items()}
+
+
+def _costed_view(site: Addresses) -> View | None:
+    """The first board on which there are costs to compare."""
+    publication = site.publication
+    formats = [name for name in ("open", "mcq") if name in set(publication.runs.format)]
+    for opening in (site.opening(), *(site.opening(format=name) for name in formats)):
+        for view in (opening, replace(opening, methods=publication.view.methods)):
+            scope = publication.board(view)
+            if "cost" in frontier.offered(scope, details_of(publication.db, scope.runs.model)):
+                return view
+    return None
 
 
 def _write_evidence(site: Addresses, questions_per_page: int, progress: Progress) -> None:
@@ -134,13 +134,13 @@ def _write_evidence(site: Addresses, questions_per_page: int, progress: Progress
         progress(doing, done, total)
 
 
-def _write_page(site: Addresses, place: Place, day: date) -> None:
-    if place.page == "questions":
-        site.sections(place)
+def _write_page(site: Addresses, target: Target, day: date) -> None:
+    if target.page == "questions":
+        site.sections(target)
         return
-    heading = place.state.get("model") or place.state.get("task", "")
-    document = frame.document(site, place, heading, day=day)
-    Press(site.files).write(document, [*_CONTENT[place.page](site, document.urls), frame.starter_note(site)])
+    heading = target.state.get("model") or target.state.get("task", "")
+    document = frame.document(site, target, heading, day=day)
+    Press(site.files).write(document, pages.described(SitePage(site, target)))
 
 
 def _summary(site: Addresses) -> dict[str, object]:

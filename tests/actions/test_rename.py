@@ -1,7 +1,6 @@
 """Renaming a model: what follows it, and the undo."""
 
 import pytest
-from browsing import Screen
 from made import run, store
 
 import leaderboard
@@ -31,15 +30,15 @@ def test_a_review_sample_goes_on_after_renames(db):
     assert (longer.name, longer.response_ids[:10]) == (first.name, first.response_ids)
 
 
-def test_the_form_reports_clears_itself_and_asks_before_a_merge(db, page, monkeypatch):
+def test_the_form_reports_clears_itself_and_asks_before_a_merge(db, dashboard, monkeypatch):
     def rename(screen, old, new):
         screen.app.get_by_key("rename-old").set_value(old)
         screen.app.get_by_key("rename-new").set_value(new)
-        return Screen(screen.app.run()).press("Rename")
+        return screen.after(screen.app).press("Rename")
 
     monkeypatch.setenv("LEADERBOARD_ALLOW_WRITES", "1")
     store(db, run("a", [1, 0]), run("b", [1, 1], "mcq"))
-    screen = rename(page("data"), "a", "c")
+    screen = rename(dashboard("data"), "a", "c")
     assert "a is now c." in screen.text
     screen = screen.press("Rename")
     assert "choose the model" in screen.text and "Published results" in screen.text

@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from browsing import Screen
 from made import run, store
 from streamlit import config
 
@@ -106,34 +105,34 @@ def test_read_only_and_allow_writes_are_not_given_together(arrive, cli):
     ("name", "query"),
     [("data", {}), ("audit", {}), ("judges", {"view": "review"}), ("questions", {"question": "q0"})],
 )
-def test_no_button_writes_for_a_visitor(db, page, arrive, monkeypatch, name, query):
+def test_no_button_writes_for_a_visitor(db, dashboard, arrive, monkeypatch, name, query):
     """Each is drawn for the owner and pressed by a visitor, so that only the server can refuse."""
     store(db, run("old", [1, 0], question="Which of the following is it?"), run("other", [1, 0]))
     leaderboard.rename("old", "m")
     monkeypatch.setattr("leaderboard.actions.fetch.fetch_and_report", lambda *_, **__: pytest.fail("fetched"))
     if name == "audit":
         offered = next(
-            href for text, href in page(name).links if "dismiss" in text.lower() and "finding=" in href
+            href for text, href in dashboard(name).links if "dismiss" in text.lower() and "finding=" in href
         )
         query = parse_qs(urlsplit(offered).query)
     revision, refused = db.revision(), 0
     arrive(DIRECT[0])
-    for place in range(len(page(name, **query).app.button)):
+    for place in range(len(dashboard(name, **query).app.button)):
         arrive(DIRECT[0])
-        app = page(name, **query).app
-        for field in app.text_input:
+        screen = dashboard(name, **query)
+        for field in screen.app.text_input:
             if not (field.key or "").startswith("url-"):
                 field.set_value("Ada")
         arrive(PROXIED)
-        refused += "read-only" in Screen(app.button[place].click().run()).text
+        refused += "read-only" in screen.after(screen.app.button[place].click()).text
         assert db.revision() == revision
     assert refused
 
 
-def test_nor_does_an_upload(db, page, arrive):
+def test_nor_does_an_upload(db, dashboard, arrive):
     store(db, run("m", [1]))
     arrive(DIRECT[0])
-    previewed = page("data").upload("mine.csv", b"model,question,correct\nnew,Why?,1\n")
+    previewed = dashboard("data").upload("mine.csv", b"model,question,correct\nnew,Why?,1\n")
     arrive(PROXIED)
     assert not previewed.press("Import").app.file_uploader
     assert list(leaderboard.rank().model) == ["m"]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from browsing import Screen, ready, serving, visit
+from browsing import ready, serving, visit
 from made import run, store
 
 import leaderboard
@@ -68,17 +68,17 @@ def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_b
         assert board(address) == published
 
 
-def test_a_dismissed_finding_flags_nothing_and_comes_back(db, page, tmp_path):
+def test_a_dismissed_finding_flags_nothing_and_comes_back(db, dashboard, tmp_path):
     leaderboard.import_results(QUIZ.with_stem("quiz5"))
     flagged = flags(db, "quiz5").questions
-    finding = page("audit", check="suspect_gold").follow("Correct or dismiss")
+    finding = dashboard("audit", check="suspect_gold").follow("Correct or dismiss")
     assert "Nothing was saved: say who" in (finding := finding.press("Dismiss the finding")).text
     assert "Dismissed" in signed(finding).press("Dismiss the finding").text
     assert len(flagged - flags(db, "quiz5").questions) == 1
     leaderboard.export(tmp_path / "all.csv")
     leaderboard.import_results(tmp_path / "all.csv", db=tmp_path / "copy.duckdb")
     assert "q4" not in set(leaderboard.audit(db=tmp_path / "copy.duckdb").question_id)
-    listed = page("audit", changes=1)
+    listed = dashboard("audit", changes=1)
     assert listed.tables["dismissals"][1][0] == "q4"
     listed.app.get_by_key("undo-what").select_index(0)
     assert "no longer dismissed" in signed(listed).press("Undo").text
@@ -89,19 +89,19 @@ def test_the_user_chooses_which_checks_remove_a_question(db, page):
     leaderboard.import_results(QUIZ.with_stem("quiz5"))
     flags(db, "quiz5")
     clean = page("leaderboard", unflagged=1, flagged_by="suspect_gold")
-    assert clean.app.get_by_key("url-unflagged").label == "Leave out the 1 flagged question"
-    assert "Leave out the 4 flagged" in clean.follow("leaks (3)").app.get_by_key("url-unflagged").label
+    assert "This board is without the 1 flagged question." in clean.text
+    assert "without the 4 flagged" in clean.follow("leaks (3)").text
     for checks, left in (("suspect_gold", 31), (("suspect_gold", "few_shot_leak"), 28)):
         assert set(rank(scope_of(db, View(unflagged=True, flagged_by=checks))).questions) == {left}
 
 
-def test_wrong_verdicts_remove_no_question_and_are_overruled_after_a_preview(db, page):
+def test_wrong_verdicts_remove_no_question_and_are_overruled_after_a_preview(db, dashboard):
     store(db, run("robbed", [0, 0, 1, 1], response="right"), run("other", [1, 1, 1, 0]))
     assert flags(db, "bench").questions == frozenset()
-    preview = page("audit").follow("Preview their correction")
+    preview = dashboard("audit").follow("Preview their correction")
     assert len(preview.tables["reversals"]) == 3 and leaderboard.rank().model[0] == "other"
     assert "Overruled 2 verdicts" in signed(preview).press("Overrule 2").text
-    board = page("leaderboard")
+    board = dashboard("leaderboard")
     assert "includes 2 corrections (2 overruled verdicts)" in board.text
     assert "robbed from 2 to 1; other from 1 to 2" in board.text
     published = board.follow("as published")
@@ -112,12 +112,12 @@ def test_wrong_verdicts_remove_no_question_and_are_overruled_after_a_preview(db,
     assert leaderboard.rank().accuracy.tolist() == [75, 50]
 
 
-def test_a_read_only_dashboard_refuses_a_correction(db, page, monkeypatch):
+def test_a_read_only_dashboard_refuses_a_correction(db, dashboard, monkeypatch):
     store(db, run("m", [0, 1]))
-    screen, revision = signed(page("questions", question="q0")), db.revision()
+    screen, revision = signed(dashboard("questions", question="q0")), db.revision()
     next(button for button in screen.app.button if "Leave the question out" in button.label).click()
     monkeypatch.setattr(access, "may_write", lambda: False)
-    assert "Nothing was saved: This dashboard is read-only" in Screen(screen.app.run()).text
+    assert "Nothing was saved: This dashboard is read-only" in screen.after(screen.app).text
     assert db.revision() == revision
 
 

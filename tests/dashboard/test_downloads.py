@@ -12,7 +12,7 @@ from browsing import visit
 from made import rated, run, store
 from test_links import _uneven, uneven, value  # noqa: F401
 
-from leaderboard.dashboard.page import Page
+from leaderboard.present.tables import Table
 from leaderboard.present.urls import PAGES
 from leaderboard.records import Verdict
 
@@ -31,20 +31,14 @@ VIEWS = [
 ]
 
 
-@pytest.fixture
-def files(monkeypatch):
-    """The CSV of each table that was last drawn, by the table's name."""
-    found, draw = {}, Page._table
-
-    def draw_and_download(page, table):
-        draw(page, table)
-        found[table.name] = pd.read_csv(io.BytesIO(table.csv(page.urls)))
-
-    monkeypatch.setattr(Page, "_table", draw_and_download)
-    return found
+def files_of(screen):
+    """The CSV of each table, by the table's name."""
+    tables = (block for block in screen.blocks if isinstance(block, Table))
+    return {table.name: pd.read_csv(io.BytesIO(table.csv(screen.page.urls))) for table in tables}
 
 
-def assert_holds_the_screen(screen, files):
+def assert_holds_the_screen(screen):
+    files = files_of(screen)
     assert files.keys() == screen.tables.keys()
     for name, file in files.items():
         assert not [column for column in file if INTERNAL.fullmatch(column)], name
@@ -60,16 +54,16 @@ def assert_holds_the_screen(screen, files):
 
 
 @pytest.mark.parametrize(("name", "query"), VIEWS)
-def test_every_figure_on_screen_is_in_the_file(uneven, page, files, name, query):  # noqa: F811
+def test_every_figure_on_screen_is_in_the_file(uneven, page, name, query):  # noqa: F811
     screen = page(name, benchmark="bench", **query)
-    assert files
-    assert_holds_the_screen(screen, files)
+    assert screen.tables
+    assert_holds_the_screen(screen)
 
 
 @pytest.mark.parametrize(
     ("name", "query"), [view for view in VIEWS if view[0] not in ("audit", "claims", "data")]
 )
-def test_and_so_is_every_rating_on_its_own_scale(db, page, files, name, query):
+def test_and_so_is_every_rating_on_its_own_scale(db, page, name, query):
     rng = random.Random(0)
     runs = [
         rated(
@@ -89,20 +83,19 @@ def test_and_so_is_every_rating_on_its_own_scale(db, page, files, name, query):
         response.tags = {"level": "easy" if response.question_id < "q4" else "hard"}
         response.verdicts.append(Verdict("second", rng.random() < 0.5))
     store(db, *runs)
-    assert_holds_the_screen(page(name, **query | ({"aspect": "method"} if query == TASK else {})), files)
+    assert_holds_the_screen(page(name, **query | ({"aspect": "method"} if query == TASK else {})))
 
 
-def test_it_has_every_page_of_rows_in_the_order_shown_and_an_address_that_shows_them_again(db, page, files):
+def test_it_has_every_page_of_rows_in_the_order_shown_and_an_address_that_shows_them_again(db, page):
     store(db, *(run(f"={size}", [1] * size + [0] * (60 - size)) for size in range(55)))
     screen = page("leaderboard", board_sort="_accuracy", board_page="2", unscored="1")
-    file = files["board"]
+    file = files_of(screen)["board"]
     assert list(file.model) == [f"'={size}" for size in range(55)]
     assert list(file.run) == [f"'={size}:open:zero-shot" for size in range(55)]
     assert [row[1].strip() for row in screen.tables["board"][1:]] == [f"={size}" for size in range(50, 55)]
     [view] = set(file.view)
     assert parse_qs(urlsplit(view).query)["unscored"] == ["1"]
-    visit(view)
-    assert files["board"].equals(file)
+    assert files_of(visit(view))["board"].equals(file)
 
 
 @pytest.mark.parametrize(
@@ -114,25 +107,24 @@ def test_it_has_every_page_of_rows_in_the_order_shown_and_an_address_that_shows_
         ("compare", {}, "methods", "model"),
     ],
 )
-def test_a_file_of_another_shape_keeps_the_order_too(uneven, page, files, name, query, table, key):  # noqa: F811
+def test_a_file_of_another_shape_keeps_the_order_too(uneven, page, name, query, table, key):  # noqa: F811
     for sign in "_-":
-        page(name, benchmark="bench", **query, **{f"{table}_sort": sign + key})
+        files = files_of(page(name, benchmark="bench", **query, **{f"{table}_sort": sign + key}))
         names = list(files[table][key])
         assert len(set(names)) > 1 and names == sorted(names, reverse=sign == "-")
 
 
-def test_a_long_list_of_questions_has_each_ones_own_answer(db, page, files):
+def test_a_long_list_of_questions_has_each_ones_own_answer(db, page):
     store(db, run("m", [number % 3 == 0 for number in range(1200)]))
-    page("questions", of="m:open:zero-shot", outcome="wrong")
-    file = files["questions"]
+    file = files_of(page("questions", of="m:open:zero-shot", outcome="wrong"))["questions"]
     assert sorted(file.question_id) == sorted(f"q{number}" for number in range(1200) if number % 3)
     assert set(file.answer) == {"wrong"} and file.question.str.startswith("What is item").all()
 
 
-def test_a_comparison_names_its_runs_and_gives_their_answers_and_differences(db, page, files):
+def test_a_comparison_names_its_runs_and_gives_their_answers_and_differences(db, page):
     marks = {"zero-shot": [1, 0, 0, 0], "cot": [1, 1, 1, 0]}
     store(db, *(run("m", marks[method], method=method, dataset=name) for method in marks for name in "xy"))
-    page("compare", a="m:open:zero-shot", b="m:open:cot")
+    files = files_of(page("compare", a="m:open:zero-shot", b="m:open:cot"))
     assert (
         files["datasets"][["run_a", "run_b", "difference"]].to_numpy().tolist()
         == [["m:open:zero-shot", "m:open:cot", -50]] * 2
@@ -146,7 +138,7 @@ def test_a_comparison_names_its_runs_and_gives_their_answers_and_differences(db,
     assert grid.to_numpy().tolist() == [[75, 50, "zero-shot", "open"]]
 
 
-def test_a_saved_board_says_what_its_scores_leave_out(db, page):
+def test_a_saved_board_says_what_its_scores_leave_out(db, dashboard):
     store(db, run("steady", [1, 0] * 10), run("flaky", [1, None] + [1, 0] * 9), run("half", [1] * 5))
-    drawn = "".join(element.proto.body for element in page("leaderboard").app.get("html"))
+    drawn = dashboard("leaderboard").html
     assert 'data-subtitle="unscored responses left out: flaky 1; 1 partial run not shown' in drawn

@@ -3,7 +3,6 @@
 import os
 
 import pytest
-from browsing import Screen
 from log_files import fixture
 from made import run, store
 from published_layouts import EVOUNA, OPEN_LLM, tarred
@@ -16,9 +15,9 @@ GOOD = b"model,id,correct\nm,1,1\n"
 
 
 @pytest.fixture
-def data(db, page):
+def data(db, dashboard):
     store(db, run("old", [1]))
-    return page("data")
+    return dashboard("data")
 
 
 @pytest.fixture
@@ -32,12 +31,12 @@ def publisher(monkeypatch):
 def upload(screen, files):
     for name, content in files.items():
         screen.app.file_uploader[0].upload(name, content)
-    return Screen(screen.app.run())
+    return screen.after(screen.app)
 
 
 def setting(screen, label, value):
     controls = (*screen.app.text_input, *screen.app.checkbox, *screen.app.selectbox)
-    return Screen(next(each for each in controls if each.label == label).set_value(value).run())
+    return screen.after(next(each for each in controls if each.label == label).set_value(value))
 
 
 def test_several_files_share_a_board_named_after_them_and_a_broken_one_is_refused(data, db):
@@ -84,7 +83,7 @@ def test_an_upload_that_deletes_a_review_waits_for_a_tick(data, db):
 
 
 def fetched(screen, name):
-    return Screen(screen.app.button(f"fetch-{name}").click().run())
+    return screen.after(screen.app.button(f"fetch-{name}").click())
 
 
 def test_fetching_from_github(data, publisher):

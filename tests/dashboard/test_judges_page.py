@@ -75,9 +75,9 @@ def test_an_odd_link_gets_a_helpful_page(db, page, parameters, words):
     assert words in page("judges", **parameters).text
 
 
-def test_the_queue_hides_the_verdict_until_the_reviewer_has_decided(db, page):
+def test_the_queue_hides_the_verdict_until_the_reviewer_has_decided(db, dashboard):
     made.store(db, made.run("secret-model", [1, 1, 1], verdicts=[Verdict("source", True, reason="Secret.")]))
-    view = page("judges", view="review")
+    view = dashboard("judges", view="review")
     assert "give your name" in view.press("Draw").text
     view = fill(view, name="Ada").press("Draw")
     assert "1 of 3" in view.text
@@ -91,18 +91,18 @@ def test_the_queue_hides_the_verdict_until_the_reviewer_has_decided(db, page):
     assert "wrong on 50.0% of the 2 responses reviewed" in view.text
 
 
-def test_a_reviewed_sample_shows_the_corrected_accuracy(db, page):
+def test_a_reviewed_sample_shows_the_corrected_accuracy(db, dashboard):
     made.store(db, made.run("m", [1] * 8 + [0] * 4))
     sample = queue.draw_sample(db, View(), seed=0, size=12)
     given = [(n, Verdict("review", n < 6, author="Ada", sample=sample.name)) for n in sample.response_ids]
     verdicts.add_verdicts(db, given)
-    [_, row] = page("judges", view="review").follow(sample.name).tables["corrected"]
+    [_, row] = dashboard("judges", view="review").follow(sample.name).tables["corrected"]
     assert [cell.split()[0] for cell in row[1:3]] == ["66.7", "50.0"]
 
 
-def test_a_verdict_is_overruled_and_restored_in_the_drill_down(db, page):
+def test_a_verdict_is_overruled_and_restored_in_the_drill_down(db, dashboard):
     made.store(db, made.run("m", [0, 0]))
-    view = fill(page("questions", **EVIDENCE), name="Ada").press("Mark correct")
+    view = fill(dashboard("questions", **EVIDENCE), name="Ada").press("Mark correct")
     assert "needs a note" in view.text
     view = fill(view, why=MARKUP).press("Mark correct")
     assert "✓ Correct by review" in view.text
@@ -115,12 +115,12 @@ def test_a_verdict_is_overruled_and_restored_in_the_drill_down(db, page):
     assert leaderboard.rank().accuracy[0] == 0
 
 
-def test_off_loopback_the_server_refuses_every_review(db, page, listen_on, monkeypatch):
+def test_off_loopback_the_server_refuses_every_review(db, dashboard, listen_on, monkeypatch):
     """Each button is drawn enabled, and pressed once the server is read-only: only the server can refuse."""
     made.store(db, made.run("m", [0, 0, 0]))
 
     def signed(name, **parameters):
-        return fill(page(name, **parameters), name="Ada")
+        return fill(dashboard(name, **parameters), name="Ada")
 
     signed("judges", view="review").press("Draw").press("Correct")
     fill(signed("questions", **EVIDENCE), why="Right.").press("Mark correct")

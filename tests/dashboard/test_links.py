@@ -12,9 +12,11 @@ from browsing import visit
 from uneven import store_uneven
 
 import leaderboard
+from leaderboard.analysis.robustness.aspects import SCORED
+from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.urls import PAGES
 from leaderboard.store.database import Database
-from leaderboard.view import PARAMETERS, View
+from leaderboard.view import FILTERS, View
 
 SEEDS = range(int(os.environ.get("LINK_SEEDS", 3)))
 NUMBER = r"[+−]?\d[\d,]*(?:\.\d+)?"
@@ -22,6 +24,14 @@ NUMBER = r"[+−]?\d[\d,]*(?:\.\d+)?"
 FIGURE = re.compile(
     rf"(?:▲ |[A-D] )?({NUMBER})%?(?: +/ .*| unscored| no answer| cut off)?|.* = ({NUMBER}); .*"
 )
+# Several figures can lead to one page. What they are called says which of its numbers each is.
+ROLES = {
+    "a": ("A", "Multiple choice"),
+    "b": ("B", "Open"),
+    "outcome": [title for title, _ in OUTCOMES.values()],
+    "aspect": [aspect.title for aspect in SCORED],
+    "agreement": ("Agreement",),
+}
 
 
 @pytest.fixture(scope="module")
@@ -53,14 +63,18 @@ def random_view(rng):
 
 
 def linked_figures(screen, rng):
-    """One of each kind, a kind being the page and the parameters that it leads to."""
+    """One of each kind, as its figure, its address and what the page calls it: its column's heading, or its tile's."""
     kinds = {}
-    for text, href in rng.sample(screen.links, len(screen.links)):
+    for (text, href), heading in rng.sample(
+        list(zip(screen.links, screen.headings, strict=True)), len(screen.links)
+    ):
         parameters = parse_qs(urlsplit(href).query).keys()
         if (found := FIGURE.fullmatch(text.strip())) and not any(
             name.endswith("_sort") for name in parameters
         ):
-            kinds[urlsplit(href).path, *sorted(parameters)] = (found[1] or found[2], href)
+            called = (heading or text.partition(" = ")[0].partition(":")[0]).strip()
+            role = next((role for role, names in ROLES.items() if called in names), None)
+            kinds[urlsplit(href).path, role, *sorted(parameters)] = (found[1] or found[2], href, role)
     return kinds.values()
 
 
@@ -68,15 +82,46 @@ def value(text):
     return float(text.replace("−", "-").replace(",", ""))
 
 
-def assert_lands(figure, href):
-    landed = visit(href)
-    said = " ".join(landed.bold) if href.startswith("./questions") else landed.opening
-    rounding = 0.051 if re.search(r"\.\d\d", figure) else 0  # Claims prints two decimals
-    assert any(abs(value(found) - value(figure)) <= rounding for found in re.findall(NUMBER, said)), (
-        figure,
-        href,
-        said,
-    )
+def sentence_of(figure, href, role, text):
+    """The words around the one number that this link promises, with `#` in its place."""
+    page, asked = urlsplit(href).path, parse_qs(urlsplit(href).query)
+    # A rating has two decimals on its own scale, and one from 0 to 100.
+    is_restated = "rom 0 to 100" in text and not re.search(r"\.\d\d", figure)
+    if page == "./compare":
+        return "leads .* by # points" if value(figure) else "score the same()"
+    if page == "./judges":
+        return "agrees with .* on #%" if role == "agreement" else "# disagreements?\\. Click"
+    if page == "./robustness":
+        return "robustness to this is #" if role == "aspect" else "has a gap of # points"
+    assert page == "./questions", href
+    if "status" in asked:
+        return "with # responses? marked"
+    if "picked" in asked:
+        return "an excess of # points"
+    if "against" not in asked:
+        return "From 0 to 100, that is #" if is_restated else "scores #"
+    pair = {"a": "scores # and", "b": r"\) #: a difference", "outcome": "has a share of #%"}
+    return pair.get(role, "a difference of # points")
+
+
+def assert_lands(figure, href, role):
+    text = visit(href).opening
+    found = re.search(sentence_of(figure, href, role, text).replace("#", f"({NUMBER})"), text)
+    assert found, (figure, href, role, text)
+    landed, clicked = value(found[1] or "0"), value(figure)
+    if href.startswith("./compare"):  # its sentence names the run that leads
+        clicked = abs(clicked)
+    rounding = (
+        0.051 if re.search(r"\.\d\d", figure) and not re.search(r"\.\d\d", found[1]) else 0
+    )  # on Claims
+    assert abs(landed - clicked) <= rounding, (figure, href, role, text)
+
+
+def test_a_link_does_not_land_on_another_number_of_its_page(uneven, page):
+    figures = {role: (figure, href) for figure, href, role in linked_figures(page("gap"), random.Random(0))}
+    assert_lands(*figures["a"], "a")
+    with pytest.raises(AssertionError):
+        assert_lands(*figures["a"], "b")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -96,8 +141,8 @@ def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
     screen = page(name, **query)
     figures = linked_figures(screen, rng)
     assert bool(figures) == (name not in ("questions", "audit", "data")), screen.text
-    for figure, href in figures:
-        assert_lands(figure, href)
+    for linked in figures:
+        assert_lands(*linked)
     for title in (entry.title for entry in PAGES.values()):
         carried = View.from_query(
             parse_qs(urlsplit(dict(screen.links[:11])[title]).query, keep_blank_values=True)
@@ -110,8 +155,8 @@ def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
 def test_so_is_a_number_of_a_joined_row(uneven, page, name, query):
     figures = linked_figures(page(name, benchmark="harness", **query), random.Random(f"{name} {query}"))
     assert figures
-    for figure, href in figures:
-        assert_lands(figure, href)
+    for linked in figures:
+        assert_lands(*linked)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -141,8 +186,8 @@ def test_so_is_a_corrected_number_and_one_as_published(_uneven, db, page, query)
     leaderboard.correct("q2", exclude=True, **where)
     screen = page("leaderboard", benchmark="bench", format="mcq", **query)
     assert "2 corrections" in screen.text
-    for figure, href in linked_figures(screen, random.Random(0)):
-        assert_lands(figure, href)
+    for linked in linked_figures(screen, random.Random(0)):
+        assert_lands(*linked)
 
 
 def test_every_field_of_a_view_survives_its_address():
@@ -150,7 +195,7 @@ def test_every_field_of_a_view_survives_its_address():
         "b", ("x", "y"), ("m",), (), "mcq", "l", "g", "micro", "wrong", True, True, True, ("a=b", "c=")
     )
     view = replace(view, as_published=True, flagged_by=("duplicate", "suspect_gold"))
-    assert set(view.query()) == set(PARAMETERS.values())
+    assert set(view.query()) == set(FILTERS)
     assert View.from_query(view.query()) == view
     assert View().query() == {}
 

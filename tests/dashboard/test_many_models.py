@@ -1,12 +1,11 @@
 """The pages with more models, longer names and longer replies than fit on a screen."""
 
-import json
-
 import pandas as pd
 from made import run, store
 
-from leaderboard.present.charts import PALETTE
+from leaderboard.present.charts import PALETTE, Chart
 from leaderboard.present.runs import palette_for
+from leaderboard.present.tables import Table
 from leaderboard.records import ModelDetails, Verdict
 
 CHECKPOINT = "team/llama-3.1-8b-instruct-sft-cosine-warmup-packed-bf16/checkpoint-{}"
@@ -18,14 +17,9 @@ def test_forty_checkpoints_are_ranked_on_one_page_above_the_chart(db, page):
     names = {row[1].strip() for row in screen.tables["board"][1:]}
     assert len(names) == 40
     assert max(map(len, names)) <= 48
-    [chart] = screen.app.get("plotly_chart")
-    assert set(json.loads(chart.proto.spec)["layout"]["yaxis"]["ticktext"]) == names
-    nodes = [
-        str(getattr(node, "proto", "")) for node in screen.app.main if node.type in ("html", "plotly_chart")
-    ]
-    assert ["data-table" in node for node in nodes].index(True) < [
-        "ticktext" in node for node in nodes
-    ].index(True)
+    [chart] = screen.charts
+    assert set(chart.draw().layout.yaxis.ticktext) == names
+    assert [type(block) for block in screen.blocks if isinstance(block, Table | Chart)] == [Table, Chart]
 
 
 def test_a_colour_belongs_to_one_organisation(db, page):
@@ -69,7 +63,6 @@ def test_a_long_reply_opens_at_its_deciding_words(db, page):
     verdict = Verdict("source", True, span=(len(reply) - 6, len(reply) - 1))
     store(db, run("a", [1], response=reply, verdicts=[verdict]))
     screen = page("questions", question="q0")
-    html = "".join(element.proto.body for element in screen.app.get("html"))
-    assert '</details><div class="literal">Step 3995.' in html
-    assert "So it is <mark>right</mark>." in html
+    assert '</details><div class="literal">Step 3995.' in screen.html
+    assert "So it is <mark>right</mark>." in screen.html
     assert reply in screen.follow("Show all").text

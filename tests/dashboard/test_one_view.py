@@ -98,7 +98,7 @@ def test_the_model_on_screen_stays_when_another_control_changes(db, page):
 def test_compare_has_no_filter_that_its_runs_could_contradict(db, page):
     store(db, run("a", [1]), run("a", [0], "mcq"), run("b", [1], "mcq"))
     screen = page("compare", format="open", a="a:mcq:zero-shot", b="b:mcq:zero-shot")
-    assert {"Format", "Prompting method"}.isdisjoint(screen.markdown())
+    assert {"format", "method"}.isdisjoint(screen.controls)
     assert "b leads a" in screen.text
 
 
@@ -107,7 +107,7 @@ def test_a_copied_address_does_not_drift_after_an_import(db, page):
     before = {name: page(name) for name in ("leaderboard", "compare", "model")}
     store(db, *(run(model, [1], method="cot") for model in "xyz"), run("new", [1], benchmark="later"))
     for name, screen in before.items():
-        again = page(name, **screen.app.query_params)
+        again = page(name, **screen.query)
         assert (
             again.bold[:2] == screen.bold[:2] and again.opening.split(".")[0] == screen.opening.split(".")[0]
         )

@@ -124,9 +124,9 @@ ANSWERS = {
 
 @pytest.mark.parametrize("name", PAGES)
 @pytest.mark.parametrize("data", ANSWERS)
-def test_every_page_survives_awkward_data(awkward, monkeypatch, page, data, name):
+def test_every_page_survives_awkward_data(awkward, monkeypatch, dashboard, data, name):
     monkeypatch.setenv("LEADERBOARD_DB", str(awkward[data].path))
-    view = page(name)
+    view = dashboard(name)
     assert len(view.text.partition(PAGES[name].question)[2].strip()) > 20
     assert ANSWERS[data][list(PAGES).index(name)] in view.text
     assert not re.search(r"\b(nan|NaN|None|inf)\b(?! of these)|<NA>", view.text)
@@ -148,8 +148,8 @@ def test_the_board_opens_on_the_open_format_and_the_commonest_method(board, page
     assert view.tables["partial"][1][:2] == ["partial", "skipper"]
 
 
-def test_filters_go_into_the_address_and_follow_to_other_pages(board, page):
-    view = page("leaderboard").choose("dataset", ["law"]).choose("format", "mcq")
+def test_filters_go_into_the_address_and_follow_to_other_pages(board, dashboard):
+    view = dashboard("leaderboard").choose("dataset", ["law"]).choose("format", "mcq")
     assert view.app.query_params == {
         "benchmark": "bench",
         "dataset": "law",
@@ -241,26 +241,26 @@ def test_a_huge_prompt_is_sent_only_on_request(db, page):
     assert "p" * 2_000_000 in shown.follow("Show all 2,000,000 characters").text
 
 
-def test_removal_asks_first(db, page):
+def test_removal_asks_first(db, dashboard):
     store(db, run("m", [1]))
-    asked = page("data").press("Remove…")
+    asked = dashboard("data").press("Remove…")
     assert len(reads.runs(db)) == 1
     assert "There are no results yet" in asked.press("Remove for good").text
 
 
-def test_an_upload_is_previewed_before_it_is_stored(db, page):
+def test_an_upload_is_previewed_before_it_is_stored(db, dashboard):
     store(db, run("m", [1]))
-    previewed = page("data").upload("mine.csv", b"model,question,gold,response\nnew,Why?,so,so\n")
+    previewed = dashboard("data").upload("mine.csv", b"model,question,gold,response\nnew,Why?,so,so\n")
     assert "Nothing has been stored" in previewed.text
     assert reads.benchmarks(db) == ["bench"]
     assert "new scores 100.0" in previewed.press("Import").follow("See mine").text
 
 
-def test_a_bad_upload_is_named_as_the_user_knows_it(db, page):
+def test_a_bad_upload_is_named_as_the_user_knows_it(db, dashboard):
     store(db, run("m", [1]))
     assert (
         "\nmine.csv, row 2"
-        in page("data").upload("mine.csv", b"model,question,correct\nm,Why?,perhaps\n").text
+        in dashboard("data").upload("mine.csv", b"model,question,correct\nm,Why?,perhaps\n").text
     )
 
 
@@ -269,9 +269,9 @@ def test_an_uploads_name_is_never_a_path(tmp_path):
     assert sorted(path.read_bytes() for path in folder.rglob("*") if path.is_file()) == [b"1", b"2", b"3"]
 
 
-def test_off_loopback_a_write_is_refused_by_the_server(db, page, monkeypatch):
+def test_off_loopback_a_write_is_refused_by_the_server(db, dashboard, monkeypatch):
     store(db, run("m", [1]))
-    asked = page("data").press("Remove…")
+    asked = dashboard("data").press("Remove…")
     real = config.get_option
     monkeypatch.setattr(
         "streamlit.get_option", lambda name: "0.0.0.0" if name == "server.address" else real(name)

@@ -33,8 +33,8 @@ def ratings(db):
 def test_a_linked_rating_is_the_same_where_it_lands(ratings, page, name):
     screen = page(name)
     assert name == "judges" or "from 1 to 10" in screen.text
-    for figure, href in linked_figures(screen, random.Random(0)):
-        assert_lands(figure, href)
+    for linked in linked_figures(screen, random.Random(0)):
+        assert_lands(*linked)
 
 
 def test_pages_give_the_mean_rating_and_say_what_becomes_of_partial_credit(ratings, page):
@@ -48,8 +48,8 @@ def test_pages_give_the_mean_rating_and_say_what_becomes_of_partial_credit(ratin
     assert "more than half marks" in page("judges").text
 
 
-def test_a_person_overrules_with_a_rating(ratings, page):
-    screen = page("questions", question="q0", run="a:open:zero-shot", **{"in": "art"})
+def test_a_person_overrules_with_a_rating(ratings, dashboard):
+    screen = dashboard("questions", question="q0", run="a:open:zero-shot", **{"in": "art"})
     name, why = (box for box in screen.app.text_input if box.label in ("Your name", "Why"))
     name.set_value("Ann")
     why.set_value("It misses a step.")
@@ -60,9 +60,9 @@ def test_a_person_overrules_with_a_rating(ratings, page):
     assert "3.5 of 10 by Ann" in screen.press("Give this rating").text
 
 
-def test_a_blind_review_takes_a_rating(db, page):
+def test_a_blind_review_takes_a_rating(db, dashboard):
     store(db, rated("m", [10, 10]))
-    screen = page("judges", view="review")
+    screen = dashboard("judges", view="review")
     screen.app.text_input(key="reviewer-name").set_value("Ann")
     screen = screen.press("Draw")
     assert "How good is this reply?" in screen.text

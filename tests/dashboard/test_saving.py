@@ -36,7 +36,7 @@ def test_a_dark_page_saves_its_chart_on_white_and_prints_whole(db, tab):
         written = {"".join(text.itertext()): text.attrib for text in texts}
         assert list(written)[:2] == [
             "Each run's accuracy",
-            f"{NAME}\ufffd · open · zero-shot · micro average",
+            f"{NAME}\ufffd · zero-shot · open · micro average",
         ]
         assert "fill: rgb(28, 33, 40)" in written[NAME]["style"]
         picture = Image.open(saved(tab, "PNG"))

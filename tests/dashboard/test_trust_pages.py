@@ -42,16 +42,16 @@ def test_a_favourite_label_is_named_only_beyond_noise(db, page):
 
 def test_robustness_opens_on_flipped_answers_and_the_model_page_leads_to_them(db, page):
     store(db, run("m", [(1, 0), (1, 1), (1, 0)], "mcq"))
-    assert page("robustness").app.query_params["aspect"] in ("trial", ["trial"])
+    assert page("robustness").query["aspect"] == ["trial"]
     model = page("model", model="m")
     [task] = [href for _, href in model.links if "robustness?" in href and "task=" in href]
     assert "model=m" in task
 
 
-def test_blind_review_shows_the_prompt_where_there_is_no_question(db, page, monkeypatch):
+def test_blind_review_shows_the_prompt_where_there_is_no_question(db, dashboard, monkeypatch):
     monkeypatch.setenv("LEADERBOARD_ALLOW_WRITES", "1")
     store(db, run("m", [1, 0], question=None, prompt="Name the item."))
-    screen = page("judges", view="review", sample=draw_sample(db, View(), seed=0, size=2).name)
+    screen = dashboard("judges", view="review", sample=draw_sample(db, View(), seed=0, size=2).name)
     screen.app.get_by_key("reviewer-name").set_value("Ada")
     assert "Name the item." in screen.press("Start reviewing").text
 
@@ -69,7 +69,7 @@ def test_a_change_of_benchmark_keeps_the_model_only_where_it_has_runs(db, page):
     store(db, run("other", [1], benchmark="else"))
     for benchmark, model in [("same", "m"), ("else", "other")]:
         shown = page("model", benchmark="bench", model="m").choose("benchmark", benchmark)
-        assert shown.app.query_params["model"] in (model, [model]) and "ignored" not in shown.text
+        assert shown.query["model"] == [model] and "ignored" not in shown.text
 
 
 def test_the_audit_says_that_it_counts_ratings_from_0_to_100(db, page):

@@ -1,4 +1,4 @@
-"""Read the dashboard: without a browser through AppTest, or as a real server."""
+"""Read a page: from its blocks, through Streamlit's AppTest, or from a real server."""
 
 import socket
 import subprocess
@@ -9,56 +9,35 @@ from contextlib import contextmanager
 from html.parser import HTMLParser
 from urllib.parse import parse_qs, urlsplit
 
-from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.testing.v1 import AppTest
-
 from leaderboard.paths import APP_DIR
+from leaderboard.present import pages
+from leaderboard.present.charts import Chart
+from leaderboard.present.layout import Bar, Beside, Form
+from leaderboard.present.markup import Markup, html, page_title
+from leaderboard.present.page import Page
+from leaderboard.present.tables import Table
+from leaderboard.present.urls import PAGES
+from leaderboard.store.database import Database
 
-# AppTest searches every installed package for components on each run, which takes longer than a page. We use none.
-BidiComponentManager.discover_and_register_components = lambda *arguments, **keywords: None
 
+class Html(HTMLParser):
+    """A page as `text`, `links` (text, address), `tables` (name: rows of cells) and `tags`.
 
-class Screen(HTMLParser):
-    """A page as `text`, `links` (text, address), `tables` (name: rows of cells), `tags`, and `app` for its widgets.
-
-    `opening` is its text down to the first table, and `bold` the strong parts of that.
+    `opening` is its text down to the first table, and `bold` the strong parts of that. `headings` has, for each
+    link, the heading of its column if it is in a table. `html` is all of it.
     """
 
-    def __init__(self, app):
+    def __init__(self, parts):
         super().__init__()
-        self.app = app
-        assert not app.exception, app.exception[0].message + "\n".join(app.exception[0].stack_trace)
         self.text, self.links, self.tables, self.tags = "", [], {}, set()
         self.opening, self.bold, self._strong = "", [], False
         self._link = self._rows = self._cell = None
-        for element in app.get("html"):
-            if element.proto.body.startswith('<div class="ms">'):
-                self.feed(element.proto.body)
+        self.headings, self.html = [], "".join(parts)
+        self.feed(self.html)
 
     def follow(self, text):
-        """The view behind the first link whose text has these words."""
-        return visit(next(href for words, href in self.links if text in words))
-
-    def choose(self, name, value):
-        """Set the control of a URL parameter."""
-        return Screen(self.app.get_by_key(f"url-{name}").set_value(value).run())
-
-    def press(self, label):
-        return Screen(next(button for button in self.app.button if label in button.label).click().run())
-
-    def upload(self, name, content):
-        return Screen(self.app.file_uploader[0].upload(name, content).run())
-
-    def markdown(self):
-        """All that Streamlit would read as Markdown."""
-        texts = []
-        for node in self.app.main:
-            proto = getattr(node, "proto", None)
-            fields = ("label", "help") if node.type in ("html", "code", "text") else ("label", "help", "body")
-            texts += [str(getattr(proto, field, "")) for field in fields]
-            if node.type in ("radio", "button_group"):
-                texts += map(str, proto.options)
-        return texts
+        """The page behind the first link whose text has these words."""
+        return visit(next(href for words, href in self.links if text in words), type(self))
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
@@ -74,6 +53,7 @@ class Screen(HTMLParser):
         elif tag == "a":
             self._link = ["", attributes["href"]]
             self.links.append(self._link)
+            self.headings.append(self._rows[0][len(self._cell) - 1] if self._cell else None)
         elif tag == "tr" and self._rows is not None:
             self._rows.append([])
         elif tag in ("td", "th") and self._rows:
@@ -104,15 +84,107 @@ class Screen(HTMLParser):
             self._cell[-1] += data
 
 
-def open_page(name, /, **parameters):
+class _Visit(Page):
+    def flags(self):
+        """As on the dashboard, a board does not wait for the audit unless it needs it."""
+        return super().flags() if self.view.unflagged else None
+
+
+class Screen(Html):
+    """A page as its description gives it, with its `blocks`, `controls` by name, and `query` once settled."""
+
+    def __init__(self, name, parameters):
+        query = {
+            key: [*map(str, value)] if isinstance(value, list | tuple) else [str(value)]
+            for key, value in parameters.items()
+        }
+        self.page = page = _Visit(name, Database(), query)
+        self.blocks, self.controls, parts = [], {}, []
+        for block in _flat(pages.described(page)):
+            self.blocks.append(block)
+            if isinstance(block, Bar):
+                self.controls |= {choice.name: choice for choice in (*block.row, *block.menu)}
+            elif isinstance(block, Table):
+                parts += [block.grid(page.urls), block.pager(page.urls)]
+            elif isinstance(block, Markup):
+                parts.append(block)
+        self.query = page.query | page.ignored
+        top = [pages.navigation(page), page_title(PAGES[name].title, PAGES[name].question)]
+        super().__init__(f"<div>{html(part)}</div>" for part in (*top, *parts))
+
+    @property
+    def charts(self):
+        return [block for block in self.blocks if isinstance(block, Chart)]
+
+    @property
+    def forms(self):
+        return [block.name for block in self.blocks if isinstance(block, Form)]
+
+    def choose(self, name, value):
+        """Set the control of an address's parameter."""
+        choice, page = self.controls[name], Page(self.page.name, self.page.db, self.page.query)
+        assert not choice.options or set(value if isinstance(value, list) else [value]) <= set(choice.options)
+        page.go(**choice.changes(value))
+        return Screen(page.name, page.query)
+
+
+def _flat(blocks):
+    for block in filter(None, blocks):
+        if isinstance(block, Beside):
+            for column in block.columns:
+                yield from _flat(column)
+        else:
+            yield block
+
+
+class Dashboard(Html):
+    """A page as Streamlit draws it, with its forms; `app` has its widgets. It fails on any traceback."""
+
+    def __init__(self, name, parameters, app=None):
+        self.name, self.app = name, (app := app or _run_script(name, parameters))
+        assert not app.exception, app.exception[0].message + "\n".join(app.exception[0].stack_trace)
+        bodies = (element.proto.body for element in app.get("html"))
+        super().__init__(body for body in bodies if body.startswith('<div class="ms">'))
+
+    def after(self, widget):
+        """The page once this widget, which has been set or clicked, has had its effect."""
+        return Dashboard(self.name, {}, widget.run())
+
+    def choose(self, name, value):
+        return self.after(self.app.get_by_key(f"url-{name}").set_value(value))
+
+    def press(self, label):
+        return self.after(next(button for button in self.app.button if label in button.label).click())
+
+    def upload(self, name, content):
+        return self.after(self.app.file_uploader[0].upload(name, content))
+
+    def markdown(self):
+        """All that Streamlit would read as Markdown."""
+        texts = []
+        for node in self.app.main:
+            proto = getattr(node, "proto", None)
+            fields = ("label", "help") if node.type in ("html", "code", "text") else ("label", "help", "body")
+            texts += [str(getattr(proto, field, "")) for field in fields]
+            if node.type in ("radio", "button_group"):
+                texts += map(str, proto.options)
+        return texts
+
+
+def _run_script(name, parameters):
+    from streamlit.components.v2.component_manager import BidiComponentManager
+    from streamlit.testing.v1 import AppTest
+
+    # AppTest searches every installed package for components on each run, which takes longer than a page.
+    BidiComponentManager.discover_and_register_components = lambda *arguments, **keywords: None
     app = AppTest.from_file(str(APP_DIR / "pages" / f"{name}.py"), default_timeout=300)
     app.query_params.update(parameters)
-    return Screen(app.run())
+    return app.run()
 
 
-def visit(href):
+def visit(href, kind=Screen):
     address = urlsplit(href)
-    return open_page(address.path[2:] or "leaderboard", **parse_qs(address.query, keep_blank_values=True))
+    return kind(address.path[2:] or "leaderboard", parse_qs(address.query, keep_blank_values=True))
 
 
 def ready(tab, address=None):

@@ -20,7 +20,7 @@ from leaderboard.models import asking, backend
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location, cache_dir
 from leaderboard.store.database import Database
-from leaderboard.view import Filters, View, view_of
+from leaderboard.view import ResponseFilters, View, view_of
 
 
 class Audit(NamedTuple):
@@ -38,7 +38,7 @@ def audit(
     ask: str | None = None,
     ask_options: Mapping[str, Any] | None = None,
     progress: Callable[[int, int], None] | None = None,
-    **filters: Unpack[Filters],
+    **filters: Unpack[ResponseFilters],
 ) -> pd.DataFrame:
     """One row a finding, the worst first, for a benchmark in the database or for a file of questions.
 
@@ -46,7 +46,9 @@ def audit(
     how the file was read, and the records `overlap`, `accuracy` and `attempts`. `ask` names a model that
     looks for unanswerable questions too, and `ask_options` says where it is, with `base_url` or `local`.
     """
-    findings, checks, tables, notes = audited(view_of(filters), file, db, columns, ask, ask_options, progress)
+    findings, checks, tables, notes = audited(
+        view_of(filters, ResponseFilters), file, db, columns, ask, ask_options, progress
+    )
     findings.attrs = {table.name: rows.to_dict("records") for table, rows in tables}
     findings.attrs |= {"checks": checks.to_dict("records"), "notes": list(map(spelled, notes))}
     return findings

@@ -9,20 +9,18 @@ from leaderboard.actions.claims import causes, leads, reproductions
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
-from leaderboard.view import Filters, view_of
+from leaderboard.view import ClaimFilters, view_of
 
 
 def claims(
-    a: str | None = None, b: str | None = None, *, db: Location | None = None, **filters: Unpack[Filters]
+    a: str | None = None, b: str | None = None, *, db: Location | None = None, **filters: Unpack[ClaimFilters]
 ) -> pd.DataFrame:
     """Each reported figure beside its reproductions; or, given two models, A's lead over B.
 
     Without `average`, runs are averaged as the figure's source did.
     """
     average = filters.get("average")
-    database, view = Database(db), view_of({**filters, "average": average or "macro"})
-    if view.tags:
-        raise LeaderboardError(f"a reported figure covers whole datasets; leave out {option('tag')}")
+    database, view = Database(db), view_of({**filters, "average": average or "macro"}, ClaimFilters)
     if a is not None and b is not None:
         return leads.leads(database, view, a, b, average)[report_keys.LEADS]
     if a is not None or b is not None:

@@ -8,8 +8,8 @@ from leaderboard.actions.claims import leads
 from leaderboard.actions.claims.finder import stated
 from leaderboard.analysis.claims import noise
 from leaderboard.present import caveats
-from leaderboard.present.phrases import FORMATS
 from leaderboard.text import count
+from leaderboard.view import FORMATS
 
 
 def headline(rows: pd.DataFrame) -> str:

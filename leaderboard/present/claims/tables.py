@@ -8,11 +8,11 @@ import pandas as pd
 from leaderboard.actions.claims.finder import LMENTRY, RUN_HERE
 from leaderboard.analysis.claims import noise
 from leaderboard.present.markup import Part, Tone, badge, join, source_link, strong, tag
-from leaderboard.present.phrases import FORMATS
 from leaderboard.present.runs import varying
 from leaderboard.present.tables import Column, Row
 from leaderboard.present.urls import Urls
 from leaderboard.text import count, preview
+from leaderboard.view import FORMATS
 
 _NOISE: dict[str, tuple[str, Tone]] = {
     noise.MATCHES: ("✓", "good"),
@@ -83,14 +83,14 @@ def lead_columns(rows: pd.DataFrame) -> list[Column]:
 
 
 def _model(rows: pd.DataFrame) -> Column:
-    marks = varying(rows, ("format", "metric"))
+    marks = varying(rows, ("benchmark", "format", "metric"))
 
     def under(row: Row) -> Part:
         metric = row.metric if "metric" in marks or row.metric != "accuracy" else None
         format = FORMATS.get(row.format) if "format" in marks else None
         if assumed := FORMATS.get(row.assumed_format):
             format = f"against its {assumed.lower()} run"
-        return join([row.dataset, format, metric], " · ")
+        return join([row.benchmark if "benchmark" in marks else None, row.dataset, format, metric], " · ")
 
     return Column("model", text=lambda row: strong(row.model), under=under)
 

@@ -5,12 +5,20 @@ from collections.abc import Callable
 from leaderboard.actions.compare import Comparison
 from leaderboard.analysis.gate import Failure, Gate
 from leaderboard.present import caveats
+from leaderboard.present.markup import Markup, bullets, caption, headline, join
 from leaderboard.present.phrases import p_text
 from leaderboard.present.units import Units
 from leaderboard.text import count
 
 Quote = Callable[[str], str]
 _MOST_REASONS = 10
+
+
+def decision(found: Comparison, gate: Gate) -> Markup:
+    """The verdict, its reasons and the scores."""
+    return join(
+        [headline(verdict(found, gate)), bullets(reasons(found, gate)), *map(caption, details(found, gate))]
+    )
 
 
 def verdict(found: Comparison, gate: Gate, quote: Quote = str) -> str:

@@ -9,8 +9,8 @@ from leaderboard.present import runs
 from leaderboard.present.charts import Chart, Dots, paired_dots
 from leaderboard.present.judges.sentences import error_rate
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import badge, caption, heading, headline
-from leaderboard.present.phrases import FORMATS, moment
+from leaderboard.present.markup import caption, heading, headline
+from leaderboard.present.phrases import moment
 from leaderboard.present.tables import Column, Table, interval_column
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
@@ -23,7 +23,7 @@ def samples(urls: Urls, queues: dict[str, Queue]) -> Blocks:
         (name, q.drawn_from, q.sample.seed, len(q.reviewed), len(q.order), q.sample.created)
         for name, q in queues.items()
     ]
-    columns = [
+    listed = [
         Column("sample", href=lambda row: urls.here(sample=row.sample)),
         Column("drawn_from", "Drawn from", css="wide"),
         Column("seed", text=lambda row: row.seed),
@@ -32,7 +32,7 @@ def samples(urls: Urls, queues: dict[str, Queue]) -> Blocks:
         Column("created", "Drawn on", text=lambda row: moment(row.created)),
     ]
     yield heading("Samples so far", "Open one to go on reviewing, or to see what it says.")
-    yield Table("samples", pd.DataFrame(rows, columns=[column.key for column in columns]), columns)
+    yield Table("samples", pd.DataFrame(rows, columns=[column.key for column in listed]), listed)
 
 
 def estimates(urls: Urls, view: View, progress: Queue, found: Mistakes, rows: pd.DataFrame) -> Blocks:
@@ -41,22 +41,23 @@ def estimates(urls: Urls, view: View, progress: Queue, found: Mistakes, rows: pd
     yield headline(error_rate(found, view.grader))
     if skipped := len(progress.reviewed) - len(progress.decided):
         yield caption(f"Left out: {count(skipped, 'response')} that could not be decided.")
-    table = Table("corrected", rows, _columns(urls.under(view), rows))
+    table = Table("corrected", rows, columns(urls.under(view), rows))
     if len(shown := table.shown(urls).dropna(subset="corrected")):
         units = Units.of(rows)
         shown = units.restated(shown, "accuracy", "corrected")
         dots = Dots("As graded", shown.accuracy), Dots("Corrected", shown.corrected, shown.low, shown.high)
-        made = paired_dots(runs.labels(shown, rows), runs.colours(urls, shown.model), *dots, units.axis)
-        yield Chart(made, "Accuracy as graded and corrected", view=view)
+        draw = partial(
+            paired_dots, runs.labels(shown, rows), runs.colours(urls, shown.model), *dots, units.axis
+        )
+        yield Chart(draw, "Accuracy as graded and corrected", view=view)
     yield table
 
 
-def _columns(urls: Urls, rows: pd.DataFrame) -> list[Column]:
+def columns(urls: Urls, rows: pd.DataFrame) -> list[Column]:
     units = Units.of(rows)
     score = partial(Column, units=lambda row: units)
-    both_formats = rows.format.nunique() > 1
     return [
-        runs.model_column(urls, rows, lambda row: badge(FORMATS[row.format]) if both_formats else None),
+        runs.model_column(urls, rows),
         score(
             "accuracy",
             "As graded",

@@ -1,6 +1,6 @@
 """The tables of the Judges page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from leaderboard.actions.judges.comparison import GraderComparison
 from leaderboard.analysis.judges.agreement import Breakdown, Graders
 from leaderboard.present import runs
 from leaderboard.present.judges import sentences
-from leaderboard.present.markup import Part, link
+from leaderboard.present.markup import Part, join, offer
 from leaderboard.present.phrases import interval
 from leaderboard.present.runs import model_name, verdict_badge
 from leaderboard.present.tables import Column, Row, Table
@@ -70,22 +70,25 @@ def confusion(urls: Urls, total: Any, pair: Graders) -> Table:
     )
 
 
-def breakdown(urls: Urls, frame: pd.DataFrame, by: Breakdown, pair: Graders) -> Table:
+def breakdown(urls: Urls, frame: pd.DataFrame, by: Sequence[Breakdown], pair: Graders) -> Table:
+    def within(row: Row) -> dict[str, Any]:
+        return {name: row[name] for name in by}
+
     def disputed(side: str, name: str) -> Column:
         key = f"only_{side}"
         return Column(
             key,
             f"Right only to {preview(name, 24)}",
             "Click a count for the responses.",
-            href=lambda row: disputes_link(urls, side, **{by: row[by]}) if row[key] else None,
+            href=lambda row: disputes_link(urls, side, **within(row)) if row[key] else None,
         )
 
     columns = [
-        runs.model_column(urls, frame[["model"]]) if by == "model" else Column("dataset"),
+        *(runs.model_column(urls, frame[["model"]]) if name == "model" else Column(name) for name in by),
         Column(
             "agreement",
             text=lambda row: f"{sentences.agreement_text(row)}%",
-            href=lambda row: disputes_link(urls, **{by: row[by]}) if row.agreement < 100 else None,
+            href=lambda row: disputes_link(urls, **within(row)) if row.agreement < 100 else None,
             css="number lead",
         ),
         Column("kappa", "Kappa", KAPPA_HELP, text=lambda row: sentences.kappa_text(row.kappa)),
@@ -95,7 +98,7 @@ def breakdown(urls: Urls, frame: pd.DataFrame, by: Breakdown, pair: Graders) -> 
         Column("both_wrong", "Wrong to both"),
         Column("responses", "Responses", "Those that both graders have scored."),
     ]
-    return Table(f"by_{by}", frame, columns)
+    return Table("_".join(["by", *by]), frame, columns)
 
 
 def ranking(urls: Urls, frame: pd.DataFrame, pair: Graders) -> Table:
@@ -119,8 +122,8 @@ def gaps(urls: Urls, frame: pd.DataFrame, pair: Graders) -> Table:
     def side(name: str, grader: str) -> Column:
         # The two formats can have different graders here, so no list of questions gives this gap.
         def under(row: Row) -> Part:
-            answers = link("open answers", urls.questions(Row(row, format="open"), grader=grader))
-            return [interval(row, f"{name}_"), " · ", answers]
+            answers = offer("open answers", urls.questions(Row(row, format="open"), grader=grader))
+            return join([interval(row, f"{name}_"), answers], " · ")
 
         about = "Multiple choice minus open, over its 95% interval."
         return Column(f"{name}_gap", preview(grader, 24), about, under=under)

@@ -5,10 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from markupsafe import Markup
-
 from leaderboard.actions.reviews import History
-from leaderboard.present.markup import Part, badge, join, literal, muted, offer, strong, tag
+from leaderboard.present.markup import Markup, Part, badge, join, literal, muted, offer, strong, tag
 from leaderboard.present.phrases import moment
 from leaderboard.present.runs import verdict_badge
 from leaderboard.present.urls import Urls

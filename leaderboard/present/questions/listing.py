@@ -3,7 +3,6 @@
 from typing import Any
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.actions.browsing.answers import Answer
 from leaderboard.actions.browsing.listing import Listing
@@ -13,7 +12,7 @@ from leaderboard.analysis.robustness.selection_bias import Bias
 from leaderboard.present import advice, caveats, runs
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, caption, headline, link, notice, say
+from leaderboard.present.markup import Markup, Part, caption, headline, link, notice, say
 from leaderboard.present.phrases import STATUSES, number, outcome, setting
 from leaderboard.present.spreadsheets import with_own_scale
 from leaderboard.present.tables import Column, Row, Table, rows_of

@@ -9,7 +9,7 @@ from leaderboard.actions.browsing.answers import WIDTH, Answer
 from leaderboard.actions.browsing.evidence import Evidence
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import Part, caption, heading, headline, join, link, say, tag
-from leaderboard.present.phrases import FORMATS, outcome
+from leaderboard.present.phrases import outcome
 from leaderboard.present.questions import cards
 from leaderboard.present.questions.listing import answer_link
 from leaderboard.present.runs import model_column, model_name, verdict_badge, verdict_sign
@@ -18,6 +18,7 @@ from leaderboard.present.urls import Urls
 from leaderboard.records import which_response
 from leaderboard.text import preview
 from leaderboard.text.options import option_label
+from leaderboard.view import FORMATS
 
 _MOST_SIBLINGS = 40
 

@@ -1,5 +1,7 @@
 """The charts of the Robustness page."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
@@ -80,11 +82,11 @@ def _equal_score(score: int) -> go.Scatter:
     return dots(x, 100 * score / x, [f"Score {score}"] * len(x), None, mode="lines", line=line)
 
 
-def _around(lows: "pd.Series[float]", highs: "pd.Series[float]") -> list[float]:
+def _around(lows: pd.Series[float], highs: pd.Series[float]) -> list[float]:
     return [max(-2, lows.min() - 6), min(102, highs.max() + 6)]
 
 
-def _sizes(parameters: "pd.Series[float]") -> dict[str, Any]:
+def _sizes(parameters: pd.Series[float]) -> dict[str, Any]:
     low, high = np.log10(parameters.min()) - 0.3, np.log10(parameters.max()) + 0.3
     steps = (1, 2, 5, 10, 20, 50, 100, 200, 500) if high - low < 2.2 else (1, 10, 100)
     ticks = {f"{step}{unit}": step * scale for unit, scale in _UNITS.items() for step in steps}

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import pandas as pd
-from markupsafe import Markup
 
 from leaderboard.actions.robustness.study import Study
 from leaderboard.analysis.robustness.aspects import SCORED, TEMPLATE, Aspect
@@ -12,7 +11,20 @@ from leaderboard.analysis.robustness.breakdown import best_cases
 from leaderboard.present import runs
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Block, Blocks
-from leaderboard.present.markup import caption, code, heading, headline, join, link, notice, strong, tag
+from leaderboard.present.markup import (
+    Markup,
+    caption,
+    code,
+    heading,
+    headline,
+    join,
+    link,
+    notice,
+    offer,
+    on_screen,
+    strong,
+    tag,
+)
 from leaderboard.present.phrases import number
 from leaderboard.present.robustness import figures, tables
 from leaderboard.present.tables import Row, rows_of
@@ -20,6 +32,10 @@ from leaderboard.present.urls import Urls
 from leaderboard.view import run_name
 
 SIZE_TITLES = {"accuracy": "Accuracy (%)", "robustness": "Robustness", "format gap": "Format gap (points)"}
+BIAS_HEADING = heading(
+    "Selection bias",
+    "Does a model favour a label, whatever stands beside it? Every order of the options counts.",
+)
 
 
 def scores(urls: Urls, rows: pd.DataFrame, gaps: pd.DataFrame) -> Blocks:
@@ -37,10 +53,11 @@ def scores(urls: Urls, rows: pd.DataFrame, gaps: pd.DataFrame) -> Blocks:
     )
     yield caption(
         "Robustness is 100 minus the largest accuracy gap between cases that should not matter. A model that is "
-        "always wrong is perfectly robust, which is why the score multiplies the two. Dotted curves join equal scores."
+        "always wrong is perfectly robust, which is why the score multiplies the two.",
+        on_screen(" Dotted curves join equal scores."),
     )
-    made = figures.scatter(runs.labels(measured, rows), measured, runs.colours(urls, measured.model))
-    yield from (Chart(made, "Accuracy against robustness"), tables.score_table(urls, rows, gaps))
+    draw = partial(figures.scatter, runs.labels(measured, rows), measured, runs.colours(urls, measured.model))
+    yield from (Chart(draw, "Accuracy against robustness"), tables.score_table(urls, rows, gaps))
 
 
 def largest_gap(gaps: pd.DataFrame, aspect: Aspect) -> Blocks:
@@ -58,7 +75,7 @@ def largest_gap(gaps: pd.DataFrame, aspect: Aspect) -> Blocks:
 
 def unmeasured(urls: Urls, scored: list[str]) -> Blocks:
     others = [
-        link(name, urls.to("robustness", benchmark=name)) for name in scored if name != urls.view.benchmark
+        offer(name, urls.to("robustness", benchmark=name)) for name in scored if name != urls.view.benchmark
     ]
     yield headline(
         "Robustness is ", strong("not measured"), " here: these runs ask each question in only one way."
@@ -66,7 +83,7 @@ def unmeasured(urls: Urls, scored: list[str]) -> Blocks:
     yield notice(
         "It takes templates, perturbations, option orders, several methods or several trials. ",
         [code("leaderboard run elementary --model MODEL"), " measures all four of the score's aspects. "],
-        ["These benchmarks have a score: ", join(others, ", "), "."] if others else None,
+        ["These benchmarks have a score: ", join(others, ", "), "."] if any(others) else None,
     )
 
 
@@ -91,6 +108,14 @@ def along(urls: Urls, study: Study, chosen: Aspect) -> Blocks:
     yield tables.heatmap(urls, gaps, rows.dropna(subset="robustness"), chosen)
 
 
+def every_aspect(urls: Urls, study: Study) -> Blocks:
+    """A table of the runs along each aspect, which names no case."""
+    for place, aspect in enumerate(study.available, 1):
+        if len(study.task_gaps([aspect])):
+            yield heading(aspect.title, aspect.about)
+            yield replace(tables.aspect_table(urls, study.scores([aspect]), aspect), name=f"along-{place}")
+
+
 def best_templates(urls: Urls, study: Study) -> Blocks:
     if len(best := best_cases(study.entries([TEMPLATE]))):
         yield heading("Each model's best template", "By mean accuracy over the tasks.")
@@ -103,9 +128,14 @@ def selection_bias(urls: Urls, biases: pd.DataFrame, chosen: Row) -> Blocks:
     chart = partial(Chart, subject=run_name(chosen), view=replace(urls.view, format=None, methods=None))
     picks: Block = notice("No grader has recorded which option it picked. ", cure)
     if rows.picked.notna().any():
-        picks = chart(figures.picked_and_right(rows, colour), "How often each label is picked and is right")
+        picks = chart(
+            partial(figures.picked_and_right, rows, colour), "How often each label is picked and is right"
+        )
     yield Beside(
-        [picks], [chart(figures.by_position(rows, colour), "Accuracy by the right answer's position")]
+        [
+            [picks],
+            [chart(partial(figures.by_position, rows, colour), "Accuracy by the right answer's position")],
+        ]
     )
     yield tables.bias_table(urls, biases, chosen)
 
@@ -118,7 +148,7 @@ def by_size(urls: Urls, sizes: pd.DataFrame, measure: str, robustness_along: str
     about = f"{aspect} on {rows.benchmark.iloc[0]} ({rows.setting.iloc[0]})"
     yield caption(strong(measure.capitalize()), about)
     colours, title = dict(zip(rows.model, runs.colours(urls, rows.model), strict=True)), SIZE_TITLES[measure]
-    made = figures.by_size(rows, colours, sorted(set(sizes.family)), title)
+    draw = partial(figures.by_size, rows, colours, sorted(set(sizes.family)), title)
     yield Chart(
-        made, f"{title} against model size", measure.capitalize() + about, urls.view.for_any_benchmark()
+        draw, f"{title} against model size", measure.capitalize() + about, urls.view.for_any_benchmark()
     )

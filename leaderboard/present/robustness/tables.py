@@ -108,7 +108,7 @@ def best_template_table(urls: Urls, best: pd.DataFrame) -> Table:
     return Table("templates", best, columns)
 
 
-def bias_table(urls: Urls, runs: pd.DataFrame, chosen: Row) -> Table:
+def bias_table(urls: Urls, runs: pd.DataFrame, chosen: Row | None = None) -> Table:
     def favourite(row: Row) -> Part:
         if pd.isna(row.favourite):
             return muted("picks not recorded") if pd.isna(row.excess) else "none"
@@ -136,7 +136,9 @@ def bias_table(urls: Urls, runs: pd.DataFrame, chosen: Row) -> Table:
         Column("rotated", "Rotated questions"),
     ]
     shown = runs.drop(columns="bias")
-    return Table("bias", shown, columns, highlight=lambda row: row.run_ids == chosen.run_ids)
+    return Table(
+        "bias", shown, columns, highlight=lambda row: chosen is not None and row.run_ids == chosen.run_ids
+    )
 
 
 def _model(urls: Urls, scores: pd.DataFrame) -> Column:

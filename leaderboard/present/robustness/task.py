@@ -1,10 +1,10 @@
 """One task along one aspect: the accuracy of each case, and the answers that flipped."""
 
-from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 
+from leaderboard.actions import Database
 from leaderboard.actions.browsing.evidence import responses
 from leaderboard.actions.robustness.study import Study
 from leaderboard.analysis.robustness import breakdown
@@ -14,7 +14,7 @@ from leaderboard.analysis.robustness.cases import in_order
 from leaderboard.analysis.robustness.score import Entry
 from leaderboard.present import runs
 from leaderboard.present.charts import Chart
-from leaderboard.present.layout import Blocks
+from leaderboard.present.layout import Blocks, Section
 from leaderboard.present.markup import Part, badge, caption, heading, headline, link, literal, muted, say, tag
 from leaderboard.present.phrases import number, transcript
 from leaderboard.present.robustness import figures
@@ -30,18 +30,31 @@ from leaderboard.view import run_name
 _SHOWN = 600  # characters of a prompt or reply; the rest is one click away
 _ENDS = ("right", "wrong")
 
-Read = Callable[[list[int]], dict[int | None, Response]]  # responses, by their ids
 
-
-def task(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row) -> Blocks:
+def of_run(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row) -> Blocks:
     """`gaps` has each run's gap on the task, and `run` is the chosen one of them."""
     entries, units = study.entries([aspect]), Units.within(study.scope.selecting(datasets=[run.task]))
-    yield from summary(entries, aspect, run, units)
-    yield from by_case(urls, entries, gaps, aspect, units, run)
-    yield from flipped(urls, study, aspect, run, partial(responses, study.db))
+    yield from _summary(entries, aspect, run, units)
+    yield from _by_case(urls, entries, gaps, aspect, units, run)
+    yield from _flipped(urls, study, aspect, run)
 
 
-def summary(entries: list[Entry], aspect: Aspect, run: Row, units: Units) -> Blocks:
+def of_every_run(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame) -> Blocks:
+    entries, units = (
+        study.entries([aspect]),
+        Units.within(study.scope.selecting(datasets=[gaps.task.iloc[0]])),
+    )
+    yield caption(f"{aspect.title}. {aspect.about}")
+    yield from _by_case(urls, entries, gaps, aspect, units)
+    for run, title in zip(rows_of(gaps), runs.labels(gaps, gaps), strict=True):
+        yield Section(
+            run_name(run),
+            title,
+            [*_summary(entries, aspect, run, units), *_flipped(urls, study, aspect, run)],
+        )
+
+
+def _summary(entries: list[Entry], aspect: Aspect, run: Row, units: Units) -> Blocks:
     said = say("On **{}**, **{}** has a gap of {} points", run.task, run.model, number(run.gap))
     said += " in 100" * bool(units.written)
     if run.gap:
@@ -55,7 +68,7 @@ def summary(entries: list[Entry], aspect: Aspect, run: Row, units: Units) -> Blo
     yield caption(f"{aspect.title}. {aspect.about} {overall}{number(100 * whole.value)}.")
 
 
-def flipped(urls: Urls, study: Study, aspect: Aspect, run: Row, read: Read) -> Blocks:
+def _flipped(urls: Urls, study: Study, aspect: Aspect, run: Row) -> Blocks:
     if not run.paired:
         yield caption("These cases are different questions, so there are no pairs whose answer could flip.")
         return
@@ -65,10 +78,10 @@ def flipped(urls: Urls, study: Study, aspect: Aspect, run: Row, read: Read) -> B
         f"On {len(found):,} of {count(run.questions, 'question')}, ",
         [run.model, " was right under one case and wrong under another. Nothing else changed."],
     )
-    yield _flips(urls, found, read) if len(found) else None
+    yield _flips(urls, study.db, found) if len(found) else None
 
 
-def by_case(
+def _by_case(
     urls: Urls,
     entries: list[Entry],
     gaps: pd.DataFrame,
@@ -80,8 +93,8 @@ def by_case(
     cases = cases[cases.task == name]
     names, cells = in_order(cases.case.unique()), {(row.run_ids, row.case): row for row in rows_of(cases)}
     groups = [group for _, group in cases.groupby("run_ids", sort=False)]
-    made = figures.cases(runs.labels(gaps, gaps), groups, names)
-    yield Chart(made, "The accuracy of each case", f"{aspect.title}, on {name}")
+    draw = partial(figures.cases, runs.labels(gaps, gaps), groups, names)
+    yield Chart(draw, "The accuracy of each case", f"{aspect.title}, on {name}")
 
     def column(name: str) -> Column:
         def cell(row: Row) -> Row | None:
@@ -127,9 +140,9 @@ def by_case(
     )
 
 
-def _flips(urls: Urls, found: pd.DataFrame, read: Read) -> Table:
+def _flips(urls: Urls, db: Database, found: pd.DataFrame) -> Table:
     def complete(rows: pd.DataFrame) -> pd.DataFrame:
-        stored = read([*rows.response_id_right, *rows.response_id_wrong])
+        stored = responses(db, [*rows.response_id_right, *rows.response_id_wrong])
         rows = rows[rows.response_id_right.isin(stored) & rows.response_id_wrong.isin(stored)]
         return rows.assign(**{end: rows[f"response_id_{end}"].map(stored) for end in _ENDS})
 

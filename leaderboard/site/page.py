@@ -1,59 +1,64 @@
-"""The audit's findings and the corrections, as far as they concern what is published."""
+"""A page of a site: it knows only the published runs and questions, and nobody's name."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
 
 import pandas as pd
 
 from leaderboard.actions.audit.acting import undismissed
-from leaderboard.actions.audit.background import current_report
-from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.contents import Contents
 from leaderboard.actions.correct.changes import Changes, changes
 from leaderboard.actions.publication import Publication
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import CHECKS, Report
-from leaderboard.present import audit_findings, corrections
-from leaderboard.present.audit import CONTAMINATION, in_words, varied
-from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import caption, heading, headline, notice, offer
+from leaderboard.present.page import Page
 from leaderboard.present.urls import Urls
-from leaderboard.site.addresses import Addresses
+from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.privacy import Privacy
 from leaderboard.view import View
 
-_ON_OVERVIEW = 8
 _OF_WHOLE = "Its figures are for the whole benchmark, and so are not published here."
 _OTHER_WITHHELD = "This finding pairs it with a question that is not published here."
-_WHOLE = "The checks looked at the whole benchmark. What they found only in its unpublished part is not counted here."
 
 
-def page(site: Addresses, urls: Urls) -> Blocks:
-    db, view = site.publication.db, site.publication.view
-    changed = published_changes(site.publication, site.files.privacy)
-    if urls.get("changes"):
-        yield from corrections.listed(urls, changed)
-        return
-    report, findings = _published_findings(site.publication, site.files.privacy)
-    checks, check = report.checks(findings), urls.get("check")
-    yield headline(in_words(checks))
-    listing = offer("List every correction, override and dismissal.", urls.here(changes=1, check=None))
-    yield caption(CONTAMINATION, " ", corrections.in_effect(changed), " ", listing)
-    yield None if site.publication.is_whole else caption(_WHOLE)
-    yield audit_findings.check_tiles(urls, checks)
-    if not site.with_text:
-        return
-    if check:
-        findings, about = findings[findings.check == check], checks.set_index("check").scope[check]
-        yield heading(CHECKS[check].title, CHECKS[check].finds, " ", about)
-        if not report.results[check].ran:
-            yield notice("This check could not run, which is not a pass.", tone="warn")
-        if not (view.datasets or view.tags):  # a run's figures are for the whole benchmark
-            yield from audit_findings.measures(urls, report, check, ())
-    elif len(findings) > _ON_OVERVIEW:
-        yield heading("The worst findings", "Open a check above for all of its findings.")
-    if len(shown := varied(findings).head(len(findings) if check else _ON_OVERVIEW)):
-        yield audit_findings.findings_table(urls, report, shown, partial(responses, db))
+class SitePage(Page):
+    def __init__(self, site: Addresses, target: Target) -> None:
+        # A target with no method has them all. Only a model's page opens on the usual one.
+        view = (
+            target.view if target.page == "model" else replace(target.view, methods=target.view.methods or ())
+        )
+        query = replace(view, models=(), label=None).query() | site.urls(target).state
+        super().__init__(target.page, site.publication.db, query)
+        self.site, self.limits, self.with_text = site, site.publication.view, site.with_text
+
+    @cached_property
+    def contents(self) -> Contents:
+        return self.site.contents
+
+    @cached_property
+    def colours(self) -> Mapping[str, str]:
+        return self.site.colours
+
+    @property
+    def urls(self) -> Urls:
+        return replace(super().urls, locate=self.site.locate, medium="site")
+
+    @property
+    def figures(self) -> pd.DataFrame:
+        return super().figures[:0]
+
+    @property
+    def published_boards(self) -> list[str]:
+        return []
+
+    def findings(self) -> tuple[Report, pd.DataFrame]:
+        report = undismissed(self.db, self.report())
+        return _published_findings(self.site.publication, self.site.files.privacy, report)
+
+    def changes(self) -> Changes:
+        return published_changes(self.site.publication, self.site.files.privacy)
 
 
 def published_changes(publication: Publication, privacy: Privacy) -> Changes:
@@ -76,10 +81,11 @@ def published_changes(publication: Publication, privacy: Privacy) -> Changes:
     return Changes(corrected, dismissed, reviews.drop(columns="sample"))
 
 
-def _published_findings(publication: Publication, privacy: Privacy) -> tuple[Report, pd.DataFrame]:
+def _published_findings(
+    publication: Publication, privacy: Privacy, report: Report
+) -> tuple[Report, pd.DataFrame]:
     """The audit looked at the whole benchmark, so a finding may quote a question or name a run that is left out."""
     db, view = publication.db, publication.view
-    report = undismissed(db, current_report(db, str(view.benchmark), view.grader))
     numbers, ids = set(publication.questions.question_no), set(publication.runs.run_id)
     hidden = [run.key for run in report.runs if run.id not in ids]
     hidden_models = {key.model for key in hidden} - set(publication.runs.model)

@@ -1,0 +1,110 @@
+"""A page's blocks as a terminal shows them: sentences and tables, with flags in place of links."""
+
+import shlex
+from collections.abc import Iterable
+from functools import partial
+
+from leaderboard.cli import output
+from leaderboard.errors import flag
+from leaderboard.present.charts import Chart
+from leaderboard.present.layout import Beside, Block
+from leaderboard.present.markup import Markup, Part
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.urls import Urls
+from leaderboard.text import count
+from leaderboard.view import FILTERS, Query, View
+
+_OWN_LINE = ("p", "div", "h2", "h3", "ul", "li")
+_MOST_VALUES = 4  # of one flag, in advice
+
+
+def urls_for(page: str, view: View) -> Urls:
+    """In a terminal, an address is the change of flags that leads there."""
+    return Urls(page, view, {}, {}, locate=partial(_flags, page, view), medium="terminal")
+
+
+def show(*sections: Iterable[Block]) -> None:
+    """Print the blocks, with an empty line between them."""
+    output.say("\n\n".join(text for blocks in sections for text in _rendered(blocks) if text))
+
+
+def words(part: Part, *, with_flags: bool = True) -> str:
+    """The part as plain text."""
+    return "\n".join(filter(None, map(str.strip, _words(part, with_flags).split("\n"))))
+
+
+def _rendered(blocks: Iterable[Block]) -> Iterable[str]:
+    for block in blocks:
+        match block:
+            case Markup():
+                yield words(block)
+            case Table():
+                yield _table(block)
+            case Beside():
+                for column in map(list, block.columns):
+                    yield from () if any(isinstance(each, Chart) for each in column) else _rendered(column)
+
+
+def _words(part: Part, with_flags: bool) -> str:
+    if isinstance(part, list):
+        return "".join(_words(each, with_flags) for each in part)
+    if not isinstance(part, Markup):
+        return "" if part is None else str(part).replace("\n", " ")
+    css = part.css.split()
+    if "on-screen" in css:
+        return ""
+    if "tile" in css:
+        title, value, detail = (_words(each, False) for each in part.parts)
+        return f"{title}: {value}" + f" ({detail})" * bool(detail) + "\n"
+    text = _words(list(part.parts), with_flags)
+    if part.name == "a" and with_flags and "data_page" in part.attributes:
+        return f"{text.removesuffix('.')} ({part.attributes['href']}){'.' * text.endswith('.')}"
+    if part.name == "code":
+        return f"`{text}`"
+    if "badge" in css:
+        return f"[{text}]"
+    return f"\n{'- ' * (part.name == 'li')}{text}\n" if part.name in _OWN_LINE else text
+
+
+def _table(table: Table) -> str:
+    """Every row, each on one line if there is room. The optional columns go first where there is not."""
+    frame = table.complete(table.frame)
+    rows = rows_of(frame)
+    cells = {column: _cells(column, rows, "number" in column.style(frame)) for column in table.columns}
+    optional = [column for column in cells if column.optional]
+    if not optional or output.fits([each for columns in cells.values() for each in columns]):
+        return output.grid([each for columns in cells.values() for each in columns])
+    kept = output.grid([each for column, columns in cells.items() if not column.optional for each in columns])
+    return f"{kept}\n\nA wider terminal, or a pipe, gets {count(len(optional), 'more column')}."
+
+
+def _cells(column: Column, rows: list[Row], is_number: bool) -> list[output.Cells]:
+    """The line under a cell's value becomes a column of its own, unless the cell holds sentences."""
+    lines = [
+        [words(line, with_flags=False).replace("\n", ", ") for line in column.lines(row)] for row in rows
+    ]
+    if "wide" in column.css:
+        return [output.Cells(column.heading, ["\n".join(filter(None, each)) for each in lines])]
+    values, under = ([each[side] for each in lines] for side in (0, 1))
+    beside = [output.Cells("" if column.interval is None else "95% interval", under)] if any(under) else []
+    return [output.Cells(column.heading, values, is_number), *beside]
+
+
+def _flags(here: str, view: View, page: str, query: Query) -> str:
+    """Empty where no change of filters leads from this command to that address."""
+    if page != here or not query.keys() <= FILTERS.keys():
+        return ""
+    now, then, said = view.query(), View.from_query(query).query(), []
+    for name, declared in FILTERS.items():
+        if (values := [value for value in then.get(name, ()) if value]) == list(
+            filter(None, now.get(name, ()))
+        ):
+            continue
+        if not values:
+            said.append(f"without {flag(name)}")
+        elif declared.kind == "switch":
+            said.append(flag(name) if declared.on is True else f"{flag(name)} {declared.on}")
+        else:
+            said += [f"{flag(name)} {shlex.quote(value)}" for value in values[:_MOST_VALUES]]
+            said += ["..."] * (len(values) > _MOST_VALUES)
+    return " ".join(said)

@@ -1,0 +1,105 @@
+"""Is anything wrong with the test itself?"""
+
+from functools import partial
+
+import pandas as pd
+
+from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.selection import resolve, whole_scope
+from leaderboard.actions.tags import untagged
+from leaderboard.auditing.findings import SEVERITIES
+from leaderboard.auditing.report import CHECKS, Report
+from leaderboard.present import advice, audit_findings, choices, corrections, filters
+from leaderboard.present.audit import CONTAMINATION, in_words, varied
+from leaderboard.present.choices import ALL
+from leaderboard.present.layout import Bar, Blocks, Form
+from leaderboard.present.markup import Markup, Part, caption, heading, headline, link, notice, offer
+from leaderboard.present.page import Page
+from leaderboard.present.units import scale_note
+from leaderboard.present.urls import HOME
+from leaderboard.text import count
+from leaderboard.view import ResponseFilters
+
+_ON_OVERVIEW = 8  # findings, where a table has no pages to turn
+_WHOLE = "The checks looked at the whole benchmark. What they found only in its unpublished part is not counted here."
+
+
+def blocks(page: Page) -> Blocks:
+    yield filters.bar(page, filters.benchmark(page), ResponseFilters.__annotations__, opens=False)
+    yield Form("outcome of correcting")
+    if page.get("changes"):
+        changes = page.changes()
+        yield caption(link("‹ Back to the findings", page.urls.here(changes=None)))
+        yield from corrections.listed(page.urls, changes)
+        yield Form("undo changes", changes)
+        return
+    report, findings = page.findings()
+    checks = report.checks(findings)
+    yield Form("finding", report) if page.get("finding") else None
+    yield headline(in_words(checks))
+    yield _hidden(page, len(report.listed) - len(findings))
+    log = offer(
+        "List every correction, override and dismissal.", page.urls.here(changes=1, check=None, finding=None)
+    )
+    yield caption(_flagged(page, report), CONTAMINATION, " ", corrections.in_effect(page.changes()), " ", log)
+    if note := scale_note(whole_scope(page.db, page.view), in_points=True):
+        yield caption(note)
+    yield Form("overrule in bulk", report, findings)
+    yield audit_findings.check_tiles(page.urls, checks)
+    yield from _findings(page, report, findings, checks) if page.with_text else ()
+    yield advice.starter_note(page.urls, page.contents.runs)
+
+
+def _hidden(page: Page, findings: int) -> Markup | None:
+    """What the filters hide. A site must not say how much that is."""
+    if not page.contents.is_whole(page.view.benchmark):
+        return caption(_WHOLE)
+    if not findings:
+        return None
+    everything = page.urls.here(
+        **dict.fromkeys(ResponseFilters.__annotations__.keys() - {"benchmark", "grader"})
+    )
+    return notice(
+        f"These filters hide {count(findings, 'more finding')}. ",
+        link("Show all.", everything, "stay"),
+        tone="warn",
+    )
+
+
+def _flagged(page: Page, report: Report) -> Part:
+    questions = report.questions(resolve(page.db, page.view), untagged(page.db, page.view))
+    flagged = len(report.flags.removed_by(page.address_view.flagged_by) & questions)
+    if not (
+        flagged and (cure := offer("See the scores and ranks without them.", page.urls.to(HOME, unflagged=1)))
+    ):
+        return None
+    return [f"High and medium findings flag {flagged:,} of {count(len(questions), 'question')}. ", cure, " "]
+
+
+def _findings(page: Page, report: Report, findings: pd.DataFrame, checks: pd.DataFrame) -> Blocks:
+    titles = {ALL: "All checks"} | {name: check.title for name, check in CHECKS.items()}
+    severities = {ALL: "All"} | {name: name.capitalize() for name in SEVERITIES}
+    severity = choices.buttons(page, "Severity", "severity", severities, "Low findings flag nothing.")
+    yield Bar([chosen := choices.select(page, "Check", "check", titles), severity])
+    # A run's figures are for the whole benchmark, so a site of some questions has none.
+    has_measures, check = not (page.limits.datasets or page.limits.tags), chosen.value
+    measures = audit_findings.measures(page.urls, report, check or None, untagged(page.db, page.view))
+    if check:
+        findings, scope = findings[findings.check == check], checks.set_index("check").scope[check]
+        if not report.results[check].ran:
+            yield heading(CHECKS[check].title, CHECKS[check].finds)
+            yield notice(f"This check could not run, which is not a pass. {scope}", tone="warn")
+            return
+        yield heading(
+            CHECKS[check].title, CHECKS[check].finds, f" It looked at {scope[0].lower()}{scope[1:]}"
+        )
+        yield from measures if has_measures else ()
+    findings = varied(findings[findings.severity == severity.value] if severity.value else findings)
+    if page.urls.on_site and not check and len(findings) > _ON_OVERVIEW:
+        yield heading("The worst findings", "Open a check above for all of its findings.")
+        findings = findings.head(_ON_OVERVIEW)
+    if findings.empty:
+        yield notice("No findings under these filters.")
+    else:
+        yield audit_findings.findings_table(page.urls, report, findings, partial(responses, page.db))
+    yield from measures if has_measures and not check else ()

@@ -1,0 +1,60 @@
+"""Is the difference between two runs more than noise?"""
+
+from leaderboard.actions.browsing.listing import Listing
+from leaderboard.analysis.board import rank
+from leaderboard.analysis.methods import default_method
+from leaderboard.analysis.question_list import QuestionFilter
+from leaderboard.analysis.scope import Scope, stored
+from leaderboard.present import choices, compare, filters, slices
+from leaderboard.present.layout import Bar, Blocks
+from leaderboard.present.markup import caption, heading, notice
+from leaderboard.present.page import Page
+from leaderboard.present.runs import titles_of
+from leaderboard.view import FORMATS, run_name
+
+
+def blocks(page: Page) -> Blocks:
+    usable = [name for name in page.contents.benchmarks if len(page.contents.runs_of(name)) > 1]
+    # The two runs name their own formats and methods. The view's only say which runs are offered first.
+    yield filters.bar(page, filters.benchmark(page, usable, "two runs"), opens=False).without(
+        "format", "method"
+    )
+    scope = filters.scope(page)
+    opening = filters.opening_view(scope.view, scope.scores.runs)
+    board, titles = (
+        scope.selecting(format=opening.format, methods=opening.methods),
+        titles_of(scope.scores.runs),
+    )
+    titles = {name: titles[name] for name in [*map(run_name, rank(board).itertuples()), *titles]}
+    a = choices.select(page, "Run A", "a", titles)
+    b = choices.select(page, "Run B", "b", titles, next(name for name in titles if name != a.value))
+    yield Bar([a, b])
+    if a.value == b.value:
+        yield notice("A and B are the same run. Choose two different ones.")
+    else:
+        first, second = scope.rows_named(a.value, b.value)
+        yield from compare.pair(page.urls, Listing(page.db, scope, QuestionFilter(), (first, second)))
+        if sliced := (yield from slices.chosen(page, scope, [first])):
+            yield from slices.of_pair(page.urls, scope, (first, second), *sliced)
+    yield from _methods(page, board)
+
+
+def _methods(page: Page, board: Scope) -> Blocks:
+    """What each method is worth. Runs that a row joins have no question in common, so they are not compared."""
+    every = board.scores.runs
+    runs = stored(every).drop([part for parts in every.parts for part in parts])
+    order = dict.fromkeys([board.view.format or "open", *FORMATS])
+    if not (
+        formats := {name: FORMATS[name] for name in order if runs.method[runs.format == name].nunique() > 1}
+    ):
+        yield caption("With several prompting methods, a grid here shows what each is worth.")
+        return
+    format = choices.select(page, "Format", "grid", formats, resets=["baseline"])
+    runs = runs[runs.format == format.value]
+    default = next(
+        (name for name in board.view.methods or () if name in set(runs.method)), default_method(runs)
+    )
+    baseline = choices.select(page, "Baseline method", "baseline", sorted(set(runs.method)), default)
+    yield heading("What each method is worth")
+    yield Bar([format, baseline])
+    yield from compare.methods(page.urls, board.apart.selecting(format=format.value), baseline.value)

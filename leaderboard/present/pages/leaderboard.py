@@ -1,0 +1,159 @@
+"""Which model is best, and how sure is that?"""
+
+from dataclasses import replace
+from functools import partial
+
+from leaderboard.actions import starter
+from leaderboard.actions.claims.finder import Finder
+from leaderboard.actions.contents import details_of
+from leaderboard.actions.correct.changes import effect_on
+from leaderboard.analysis.claims import boards
+from leaderboard.analysis.common_datasets import on_common_datasets
+from leaderboard.analysis.model_filter import ModelFilter
+from leaderboard.auditing.report import CHECKS, REMOVING, Flags
+from leaderboard.present import (
+    advice,
+    board,
+    choices,
+    composition,
+    corrections,
+    filters,
+    frontier,
+    published,
+    slices,
+)
+from leaderboard.present.audit_findings import flag_badges
+from leaderboard.present.choices import ALL
+from leaderboard.present.layout import Bar, Blocks, Form
+from leaderboard.present.markup import Part, caption, join, link, muted, offer, tag
+from leaderboard.present.page import Page
+from leaderboard.present.runs import colour_key
+from leaderboard.present.urls import HOME, Urls, address
+from leaderboard.text import count
+from leaderboard.view import FORMATS, View
+
+_SIZES = {ALL: "Any", **{f"{size}e9": f"Up to {size}B" for size in (0.5, 1, 3, 10, 30, 100)}}
+_PUBLISHED, _REAL_ANSWERS = "OSQ-bench", "CRAFT-MD"
+
+
+def blocks(page: Page) -> Blocks:
+    if page.get("reported") is not None:
+        yield from _published(page)
+        return
+    bar, models = _with_model_filters(page, filters.bar(page, filters.benchmark(page)))
+    yield from _first_boards(page, f"benchmark:{page.view.benchmark}")
+    yield bar
+    scope, flags = on_common_datasets(filters.scope(page).board), page.flags()
+    urls = replace(page.urls, view=replace(page.view, format=scope.view.format), pinned=scope.pinned)
+    details = details_of(page.db, scope.runs.model)
+
+    measures = frontier.offered(scope, details)
+    yield frontier.views(urls, measures)
+    if versus := choices.known(page, "this chart", "versus", measures):
+        yield from frontier.against(urls, scope, versus[-1], models, details)
+        yield from composition.common_datasets(urls, scope)
+    else:
+        yield from board.ranking(urls, scope, models, flag_badges(urls, scope, flags))
+    yield corrections.board_note(urls, effect_on(page.db, scope))
+    yield colour_key(urls, details.organisation)
+    yield from [Form("audit running")] if flags is None else _clean_board(urls, flags)
+    yield advice.hidden_runs(urls, scope)
+    yield advice.starter_note(urls, page.contents.runs)
+    if names := page.published_boards:
+        offered = (link(name, address(HOME, {"reported": [name]})) for name in names)
+        yield caption("Published boards: ", join(offered, ", "), ".")
+    if not versus and (
+        sliced := (yield from slices.chosen(page, scope, list(scope.runs.index), opens=False))
+    ):
+        yield from slices.on_board(urls, scope, *sliced, models)
+
+
+def _with_model_filters(page: Page, bar: Bar) -> tuple[Bar, list[str]]:
+    """Add a search, and a control for each detail that some model has. Also returns the models that they leave."""
+    known = details_of(page.db, page.contents.runs_of(page.view.benchmark).model)
+    search = choices.search(
+        page, "Find models", "models", "gpt, llama", "Ranks stay those of the whole board."
+    )
+    owners = choices.several(page, "Organisation", "organisation", sorted(set(known.organisation.dropna())))
+    weights = choices.buttons(page, "Weights", "weights", {ALL: "Any", "open": "Open", "closed": "Closed"})
+    size = choices.select(page, "Parameters", "parameters", _SIZES)
+    details = {"organisation": owners, "open_weights": weights, "parameters": size}
+    menu = [choice for detail, choice in details.items() if choice.value or known[detail].notna().any()]
+    wanted = ModelFilter(
+        search.value,
+        owners.values,
+        weights.value == "open" if weights.value else None,
+        float(size.value) if size.value else None,
+    )
+    return bar.adding(search, menu=menu), wanted.among(known)
+
+
+def _clean_board(urls: Urls, flags: Flags) -> Blocks:
+    """The offer to leave out flagged questions and, once that is done, the choice of the checks that count."""
+    if not (found := {name: len(numbers) for name, numbers in flags.spoiled.items() if numbers}):
+        return
+    chosen = [name for name in urls.view.flagged_by or () if name in REMOVING] or list(found)
+    flagged = count(len(flags.removed_by(chosen)), "flagged question")
+    why = link("See why the audit flags them.", urls.to("audit", format=None, method=None))
+
+    def pill(name: str) -> Part:
+        on = name in chosen
+        others = [each for each in found if (each in chosen) != (each == name)]
+        href = urls.here(flagged_by=others) if others else urls.here(flagged_by=None, unflagged=None)
+        text = f"{'✓ ' * on}{CHECKS[name].title} ({found[name]:,})"
+        return link(text, href, "pill stay" + " active" * on, "Keep these" if on else "Leave these out")
+
+    if urls.view.unflagged:
+        yield caption(f"This board is without the {flagged}. ", why)
+        yield tag("div", "pills", caption("Checks that count:"), *map(pill, found))
+    elif leave_out := offer(f"Leave out the {flagged}.", urls.here(unflagged=1), "stay"):
+        yield caption(leave_out, " ", why)
+
+
+def _first_boards(page: Page, shown: str) -> Blocks:
+    """While the starter results are here: the starter board, the published board, and GPT-4's answers."""
+    stored = page.contents.benchmarks
+    if starter.BENCHMARK not in stored:
+        return
+    offers = [("Starter board", "measured here", starter.BENCHMARK, "benchmark")]
+    if _PUBLISHED in page.published_boards:
+        offers.append(("Open-LLM-Leaderboard", "as published", _PUBLISHED, "reported"))
+    if _REAL_ANSWERS in stored:
+        offers.append(("GPT-4's real answers", _REAL_ANSWERS, _REAL_ANSWERS, "benchmark"))
+    pills = [
+        link(
+            [title, " ", muted(detail)],
+            page.urls.to(HOME, **{kind: name}),
+            "pill active" if shown == f"{kind}:{name}" else "pill",
+        )
+        for title, detail, name, kind in offers
+    ]
+    yield Form("first boards", tag("div", "pills", pills), None if _REAL_ANSWERS in stored else _REAL_ANSWERS)
+
+
+def _published(page: Page) -> Blocks:
+    """Its format and method are its own: the page's links lead to measured boards, which may have neither."""
+    page.own |= {"format", "method"}
+    figures, board_choice = (
+        page.figures,
+        choices.select(page, "Published board", "reported", page.published_boards),
+    )
+    name, bar = board_choice.value, Bar([replace(board_choice, outdates=lambda new: page.query)])
+    rows = whole = boards.board(figures, name)
+    if len(formats := {key: FORMATS[key] for key in ("open", "mcq") if key in set(rows.format)}) > 1:
+        bar = bar.adding(format := choices.buttons(page, "Format", "format", formats))
+        rows = rows[rows.format == format.value]
+    if len(methods := {method: method for method in rows.method}) > 1:
+        bar = bar.adding(
+            method := choices.select(page, "Prompting method", "method", methods | {ALL: "All methods"})
+        )
+        rows = rows[rows.method == method.value] if method.value else rows
+    yield from _first_boards(page, f"reported:{name}")
+    yield bar
+    stored = partial(Finder(page.db, View(), None).stored_run, name)
+    headline, *rest = published.board(
+        page.urls, rows, name if name in page.contents.benchmarks else None, stored
+    )
+    yield headline
+    yield from published.about_board(page.urls, name, rows, whole, name in boards.with_gaps(figures))
+    yield from rest

@@ -1,0 +1,227 @@
+"""What is known about one model?"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from leaderboard.actions.contents import details_of
+from leaderboard.actions.robustness.study import Study
+from leaderboard.actions.scope import boards_with
+from leaderboard.actions.trials import trial_rates
+from leaderboard.actions.weaknesses import weaknesses
+from leaderboard.analysis import gap
+from leaderboard.analysis.board import rank
+from leaderboard.analysis.robustness.aspects import METHOD
+from leaderboard.analysis.scope import Scope, stored
+from leaderboard.analysis.standings import main_run, standings, weakest_datasets
+from leaderboard.analysis.weak_slices import peers
+from leaderboard.auditing.report import Flags
+from leaderboard.names import shortened
+from leaderboard.present import advice, charts, choices, composition, filters, slices, trials, usage
+from leaderboard.present.audit_findings import findings_of
+from leaderboard.present.layout import Blocks, Form, rows_beside
+from leaderboard.present.markup import (
+    Markup,
+    Part,
+    bullets,
+    caption,
+    heading,
+    headline,
+    join,
+    link,
+    notice,
+    offer,
+    strong,
+    tile,
+    tiles,
+)
+from leaderboard.present.page import Page, Stop
+from leaderboard.present.phrases import ROW_FORMATS, near_chance, number, rank_range, setting
+from leaderboard.present.runs import RANK_HELP, chance_mark, colour, coverage_column, named, score_column
+from leaderboard.present.tables import Column, Row, Table, rows_of
+from leaderboard.present.units import Units, scale_note
+from leaderboard.present.urls import HOME, Urls
+from leaderboard.text import count, natural_order
+from leaderboard.view import run_name
+
+
+def blocks(page: Page) -> Blocks:
+    homes = page.contents.benchmarks_with([page.get("model")])
+    bar = filters.bar(page, filters.benchmark(page, prefer=homes))
+    scope, runs = filters.scope(page), filters.board_rows(page)
+    short = shortened(runs.model, 40)
+    leader = None if page.get("model") in short else next(iter(rank(scope).model), None)
+    chosen = choices.select(
+        page, "Model", "model", {name: short[name] for name in sorted(short, key=natural_order)}, leader
+    )
+    yield bar.adding(chosen)
+    name, urls = chosen.value, page.urls
+    boards = boards_with(page.db, scope, stored(runs[runs.model == name]))
+    if (found := standings(boards, name)).empty:
+        cure = offer("Show all datasets.", urls.here(dataset=None)) if scope.view.datasets else None
+        raise Stop(notice(strong(name), " has no ranked response here. ", cure))
+    main = main_run(found, scope.view)
+    if main.run_id not in set(scope.runs.run_id) and not urls.on_site:
+        yield notice(strong(name), f" has no run under these filters, so this is its {setting(main)} run.")
+    yield advice.ungraded(urls, scope, runs[runs.run_id == main.run_id], "this run")
+    yield from _main_run(page, boards, found, main)
+    yield from _all_runs(urls, boards, found)
+    own = scope.apart.selecting(models=[name], methods=page.limits.methods, format=page.limits.format)
+    yield from _robustness(urls, name, Study(page.db, own, lifts_method=False).profile())
+    yield heading("Audit flags", link("See the whole audit.", urls.to("audit", format=None, method=None)))
+    stored_runs = pd.concat([scope.stored_runs(run_id) for run_id in found.run_id])
+    yield Form("audit running") if (flags := page.flags()) is None else _audit_flags(urls, flags, stored_runs)
+    yield advice.starter_note(urls, page.contents.runs)
+
+
+def _main_run(page: Page, boards: Sequence[Scope], found: pd.DataFrame, main: pd.Series) -> Blocks:
+    """The run that the page is about, which is one of the model's rows in `found`."""
+    board = boards[main.board]
+    urls, row = page.urls.on(board), board.row_of(main.run_id)
+    others = [other for other in page.contents.benchmarks_with([main.model]) if other != board.benchmark]
+    yield _standing(urls, main)
+    yield from composition.common_datasets(page.urls, board)
+    yield _facts(page.urls, main.model, details_of(page.db, [main.model]).iloc[0], others)
+    yield _both_formats(urls, boards, found, main)
+    yield caption(note) if (note := scale_note(board, [row])) else None
+    if page.with_text:  # a slice is named by a tag's value, which may be any text of a question
+        yield from slices.weaknesses(
+            urls, main, weaknesses(page.db, board, row), bool(len(peers(board, row)))
+        )
+    yield from _datasets(urls, board, main)
+    if sliced := (yield from slices.chosen(page, board, [row])):
+        yield from slices.of_run(page.urls.on(board), board, main, *sliced)
+    yield from trials.pass_rates(board, trial_rates(page.db, board, [row]))
+
+
+def _standing(urls: Urls, run: pd.Series) -> Markup:
+    said: Part = "has no scored response"
+    units = Units.of(run)
+    if pd.notna(run.accuracy):
+        ranked = " in a partial run" if pd.isna(run.place) else f" and ranks {_place(run)}"
+        said = [
+            "scores ",
+            link(strong(units.number(run.accuracy)), urls.questions(run)),
+            units.out_of,
+            "," * (units.scale.span < 0),
+            ranked,
+        ]
+    chance = f" That is {near_chance(run)}, which is {number(run.chance)}." * bool(run.at_chance)
+    return headline(strong(run.model), " ", said, f" on {run.benchmark} ({setting(run)}).", chance)
+
+
+def _facts(urls: Urls, model: str, details: pd.Series, benchmarks: list[str]) -> Markup | None:
+    phrases: dict[str, Any] = {
+        "organisation": str,
+        "family": "{} family".format,
+        "parameters": lambda n: f"{usage.size(n)} parameters",
+        "tuning": str,
+        "open_weights": lambda is_open: "open weights" if is_open else "closed weights",
+    }
+    known = [phrase(details[name]) for name, phrase in phrases.items() if pd.notna(details[name])]
+    others = [link(name, urls.to("model", benchmark=name, model=model)) for name in benchmarks]
+    said = join([*known, ["also on ", join(others, ", ")] if others else None], " · ")
+    return caption(said) if said else None
+
+
+def _both_formats(urls: Urls, boards: Sequence[Scope], found: pd.DataFrame, main: pd.Series) -> Markup:
+    twins = rows_of(found[(found.method == main.method) & (found.label == main.label)])
+    made = []
+    for run in twins:
+        units, href = Units.of(run), urls.on(boards[run.board]).questions(run)
+        detail = f"{units.interval(run)} · rank {_place(run)}"
+        made.append(tile(ROW_FORMATS[run.format], units.number(run.accuracy), detail, href))
+    own = boards[main.board].apart.selecting(models=[main.model], methods=[main.method], label=main.label)
+    for row in rows_of(gap.gap(own)) if len(twins) > 1 else ():
+        units = Units.of(row).apart
+        detail = f"{units.interval(row)} · {count(row.pairs, 'pair')}"
+        return tiles(
+            *made, tile("Format gap", units.number(row.gap), detail, urls.questions(*reversed(twins)))
+        )
+    return tiles(*made, tile("Format gap", "–", "needs scored runs in both formats"))
+
+
+def _datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
+    def missed(row: Row) -> str:
+        return urls.questions(run, dataset=row.dataset, outcome="wrong")
+
+    if len(found := weakest_datasets(board, run)) < 2:
+        return
+    units = Units.of(found)
+    columns = [
+        Column("dataset"),
+        Column(
+            "accuracy",
+            "Score",
+            "Click one for the questions that it missed.",
+            href=missed,
+            units=lambda row: units,
+        ),
+        Column("others", help="The mean of the other runs on its board.", units=lambda row: units),
+        Column("lead", sign=True, units=lambda row: units.apart, shade=lambda row: row.lead / 40),
+        Column("questions"),
+    ]
+    rows = (table := Table("datasets", found, columns, about=named(run))).shown(urls)
+    draw = partial(
+        charts.intervals, list(rows.dataset), rows, "accuracy", colour(urls, run.model), units.axis, units
+    )
+    yield heading("Weakest datasets first", f"For the run above ({setting(run)}).")
+    yield rows_beside(draw, "Accuracy by dataset", table, urls)
+
+
+def _all_runs(urls: Urls, boards: Sequence[Scope], found: pd.DataFrame) -> Blocks:
+    def own(row: Row) -> Urls:
+        return urls.on(boards[row.board])
+
+    columns = [
+        Column("method", "Run", text=setting, under=chance_mark),
+        Column("place", "Rank", RANK_HELP, text=_place, href=lambda row: own(row).to(HOME), css="name"),
+        score_column(own, Units.of(found)),
+        coverage_column(own),
+        *usage.columns(found),
+        Column("questions"),
+        Column("grader"),
+    ]
+    yield heading("Runs", "A click on a rank opens the board that it is from.")
+    yield Table("runs", found, columns)
+
+
+def _robustness(urls: Urls, model: str, found: pd.DataFrame) -> Blocks:
+    if found.empty:
+        yield heading("Robustness", "Not measured: no scored run varies its wording, option order or trials.")
+        return
+
+    def breakdown(row: Row, **task: str) -> str:
+        method = "" if row.name == METHOD.name or urls.view.methods == () else row.method
+        return urls.to("robustness", model=model, format=row.format, method=method, aspect=row.name, **task)
+
+    def brittle(row: Row) -> str:
+        return breakdown(row, task=row.task, run=run_name(row))
+
+    columns = [
+        Column("title", "Aspect", href=breakdown),
+        Column("method", "Run", text=setting),
+        Column("robustness", css="number lead"),
+        Column("robustness_chance", "By chance", "What noise alone would give, with samples of this size."),
+        Column(
+            "task", "Most brittle on", href=brittle, under=lambda row: f"a gap of {number(row.gap)} points"
+        ),
+    ]
+    about = "100 minus the largest accuracy gap between cases that should not matter. "
+    yield heading("Robustness", about, "Click an aspect for its breakdown.")
+    yield Table("robustness", found, columns)
+
+
+def _audit_flags(urls: Urls, flags: Flags, stored_runs: pd.DataFrame) -> Markup:
+    lines = [
+        [setting(run).capitalize(), ": ", link("; ".join(phrases), findings_of(urls, run))]
+        for run in rows_of(stored_runs)
+        if (phrases := flags.runs.get(run.run_id))
+    ]
+    return bullets(lines) if lines else caption("No high or medium finding touches these runs.")
+
+
+def _place(run: Any) -> str:
+    return "partial" if pd.isna(run.place) else f"{rank_range(run)} of {run.rivals}"
