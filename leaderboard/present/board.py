@@ -251,7 +251,12 @@ def _why_unranked(urls: Urls, scope: Scope, board: pd.DataFrame) -> Markup:
         return notice("None of these runs has a ranked response in these datasets. ", cure)
     if scope.scores.whole and not board.responses.any():
         cure = offer("Count all questions.", urls.here(shared=None, unflagged=None, kept=None), "stay")
-        return notice("No question is left to rank on. ", cure, tone="warn")
+        why = (
+            "No question was scored by every run. "
+            if scope.view.shared
+            else "No question is left to rank on. "
+        )
+        return notice(why, cure, tone="warn")
     if not board.questions.any():
         return headline("No response of these runs is scored, so none is ranked.")
     offers = [link(name, urls.here(dataset=name), "stay") for name in boards.rankable_datasets(scope)[:12]]

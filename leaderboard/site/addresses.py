@@ -11,12 +11,14 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
+from leaderboard.actions.contents import details_of
 from leaderboard.actions.publication import Publication, PublishedContents
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.selection import groups_of
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import filter_runs
+from leaderboard.present import frontier
 from leaderboard.present.filters import opening_view
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.site.files import Files, digest
@@ -154,16 +156,27 @@ class Addresses:
             state = {}
         if page == "robustness" and within.format not in self.robustness_formats:
             return ""
-        if page == HOME and "versus" in state and within.datasets != own.datasets:
-            return ""
-        if page == HOME and not within.format:  # only a board that joins the formats has both
-            within = replace(within, format=self.publication.board(within).view.format)
-        if page == HOME and filter_runs(self.publication.runs, within).empty:  # that format lacks the method
-            within = replace(
-                within, methods=self.opening(format=within.format, methods=None).methods or own.methods
-            )
+        if page == HOME:
+            within = self._board(within)
+            if "versus" in state and state["versus"] not in self._measures(within):
+                return ""
         anchor = f"#{run_anchor(state.pop('run'))}" if "run" in state else ""
         return self._ask_for(Target(page, within, tuple(sorted(state.items())))) + anchor
+
+    def _board(self, view: View) -> View:
+        """Only a board that joins the formats has both. One whose format lacks the method has the usual one."""
+        view = replace(view, format=view.format or self.publication.board(view).view.format)
+        if filter_runs(self.publication.runs, view).empty:
+            usual = self.opening(format=view.format, methods=None).methods
+            return replace(view, methods=usual or self.publication.view.methods)
+        return view
+
+    def _measures(self, view: View) -> list[str]:
+        """What a board's scores can be set against. A board of one dataset has no such pages."""
+        if view.datasets != self.publication.view.datasets:
+            return []
+        scope = self.publication.board(view)
+        return frontier.offered(scope, details_of(self.publication.db, scope.runs.model))
 
     def _within(self, page: str, view: View) -> View | None:
         """The view of the page that shows these numbers, if it only narrows the site's."""

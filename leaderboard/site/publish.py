@@ -17,9 +17,9 @@ from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.methods import default_method
 from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.paths import Location
-from leaderboard.present import frontier, pages
+from leaderboard.present import pages
 from leaderboard.present.runs import palette_for
-from leaderboard.present.urls import HOME, PAGES
+from leaderboard.present.urls import HOME, PAGES, Urls
 from leaderboard.records import Progress
 from leaderboard.site import evidence, frame, front, limits, lists
 from leaderboard.site.addresses import Addresses, Target
@@ -105,24 +105,23 @@ def _add_tabs(site: Addresses) -> None:
         found["gap"] = urls.to("gap", method=default_method(paired))
     if "robustness" in site.pages:
         found["robustness"] = urls.to("robustness", format=site.robustness_formats[0])
-    if costed := _costed_view(site):
-        found["cost"] = urls.under(costed).here(versus="cost")
+    if costed := _cost_address(site, urls):
+        found["cost"] = costed
     if site.with_text:
         found["questions"] = urls.to("questions")
     found["audit"] = urls.to("audit")
     site.tabs = {page: (PAGES[page].title if page in PAGES else "Cost", href) for page, href in found.items()}
 
 
-def _costed_view(site: Addresses) -> View | None:
-    """The first board on which there are costs to compare."""
+def _cost_address(site: Addresses, urls: Urls) -> str:
+    """That of the first board on which there are costs to compare, if any."""
     publication = site.publication
     formats = [name for name in ("open", "mcq") if name in set(publication.runs.format)]
     for opening in (site.opening(), *(site.opening(format=name) for name in formats)):
         for view in (opening, replace(opening, methods=publication.view.methods)):
-            scope = publication.board(view)
-            if "cost" in frontier.offered(scope, details_of(publication.db, scope.runs.model)):
-                return view
-    return None
+            if found := urls.under(view).here(versus="cost"):
+                return found
+    return ""
 
 
 def _write_evidence(site: Addresses, questions_per_page: int, progress: Progress) -> None:

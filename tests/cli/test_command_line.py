@@ -15,11 +15,11 @@ RESULTS = "model,format,question_id,question,gold,response,correct\n" + "".join(
 def test_every_report_prints_without_json(cli, tmp_path):
     cli("import", write(tmp_path / "squares.csv", RESULTS))
     expected = {
-        "gap": "Mean gap: 50.0 points, a relative drop of 57.1%.",
+        "gap": "falls by 50.0 points, a relative drop of 57.1%.",
         "rank": "100.0",
         "compare a b --format open": "b leads a by 25.0 points",
         "explain 3": "What is 3 squared?",
-        "robustness": "A dash is not measured.",
+        "robustness": "Robustness is not measured here",
     }
     for command, text in expected.items():
         assert text in cli(*command.split()).out
@@ -27,7 +27,7 @@ def test_every_report_prints_without_json(cli, tmp_path):
 
 def test_a_gap_from_nothing_has_no_relative_drop(cli, tmp_path):
     cli("import", write(tmp_path / "r.csv", "model,format,id,correct\na,mcq,1,0\na,open,1,1\n"))
-    assert cli("gap").out.endswith("Mean gap: -100.0 points.\n")
+    assert "a rises by 100.0 points.\n" in cli("gap").out
 
 
 @pytest.mark.parametrize(

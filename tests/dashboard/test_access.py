@@ -138,28 +138,28 @@ def test_nor_does_an_upload(db, dashboard, arrive):
     assert list(leaderboard.rank().model) == ["m"]
 
 
-def test_a_visitor_sees_the_starter_results_and_creates_no_database(db, page, arrive, monkeypatch):
+def test_a_visitor_sees_the_starter_results_and_creates_no_database(db, dashboard, arrive, monkeypatch):
     monkeypatch.setattr(starter, "load", lambda db: store(db, run("small", [1], benchmark="starter")))
     arrive(PROXIED)
-    assert "small scores" in page("leaderboard").text
+    assert "small scores" in dashboard("leaderboard").text
     assert not list(db.path.parent.glob("results*"))
     store(db, run("mine", [1]))
-    assert "mine scores" in page("leaderboard").text
+    assert "mine scores" in dashboard("leaderboard").text
 
 
-def test_a_visitor_sees_an_older_database_and_leaves_it_as_it_is(db, page, arrive):
+def test_a_visitor_sees_an_older_database_and_leaves_it_as_it_is(db, dashboard, arrive):
     released = Path(__file__).parents[1] / "fixtures/released/format-1.duckdb.gz"
     db.path.write_bytes(before := gzip.decompress(released.read_bytes()))
     arrive(PROXIED)
-    assert "runs" in page("data").tables
+    assert "runs" in dashboard("data").tables
     assert db.path.read_bytes() == before
 
 
-def test_with_nowhere_to_put_the_starter_results_it_says_so(page, arrive, monkeypatch, tmp_path):
+def test_with_nowhere_to_put_the_starter_results_it_says_so(dashboard, arrive, monkeypatch, tmp_path):
     (tmp_path / "file").touch()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "file"))
     arrive(PROXIED)
-    assert "name another with TMPDIR" in page("leaderboard").text
+    assert "name another with TMPDIR" in dashboard("leaderboard").text
 
 
 def test_a_database_in_a_read_only_folder_needs_no_lock_files(db, monkeypatch):
@@ -171,7 +171,7 @@ def test_a_database_in_a_read_only_folder_needs_no_lock_files(db, monkeypatch):
     assert [path.name for path in db.path.parent.glob("results*")] == [db.path.name]
 
 
-def test_a_visitor_sees_no_key_and_no_local_path(db, page, arrive, monkeypatch):
+def test_a_visitor_sees_no_key_and_no_local_path(db, dashboard, arrive, monkeypatch):
     key = "sk-" + "CANARY12" * 4
     monkeypatch.setenv("SOME_TOKEN", "CANARY-of-the-server")
     responses = run("m", [1, 0, None], prompt="Type CANARY-of-the-server in /usr/local/bin/x.")
@@ -192,7 +192,9 @@ def test_a_visitor_sees_no_key_and_no_local_path(db, page, arrive, monkeypatch):
 
     def everything():
         files.clear()
-        screens = [page(name) for name in PAGES] + [page("questions", question=f"q{n}") for n in (0, 2)]
+        screens = [dashboard(name) for name in PAGES] + [
+            dashboard("questions", question=f"q{n}") for n in (0, 2)
+        ]
         return "".join(screen.text + json.dumps(screen.links) for screen in screens) + str(files)
 
     arrive(PROXIED)
@@ -201,11 +203,11 @@ def test_a_visitor_sees_no_key_and_no_local_path(db, page, arrive, monkeypatch):
     assert str(db.path.parent) not in seen
     assert all(text in seen for text in ("table: mine.csv", '"max_tokens": 77', "/usr/local/bin/x"))
     arrive(DIRECT[0])
-    assert "/home/CANARY/evals" in page("data").text
-    assert failure in page("questions", question="q2").text
+    assert "/home/CANARY/evals" in dashboard("data").text
+    assert failure in dashboard("questions", question="q2").text
 
 
-def test_nor_in_an_error(db, page, arrive):
+def test_nor_in_an_error(db, dashboard, arrive):
     db.path.write_text("not a database")
     arrive(PROXIED)
-    assert "[local folder]/results.duckdb: " in page("leaderboard").text
+    assert "[local folder]/results.duckdb: " in dashboard("leaderboard").text

@@ -69,10 +69,10 @@ def test_a_disagreement_is_one_click_away_and_its_evidence_one_more(db, page):
         ({"view": "review", "sample": "gone"}, "Review a random sample"),
     ],
 )
-def test_an_odd_link_gets_a_helpful_page(db, page, parameters, words):
+def test_an_odd_link_gets_a_helpful_page(db, dashboard, parameters, words):
     runs = [twice("agreed", [1], [1]), twice("apart", [1], [None]), twice("split", [1], [0])]
     made.store(db, *runs, made.run("once", [1]))
-    assert words in page("judges", **parameters).text
+    assert words in dashboard("judges", **parameters).text
 
 
 def test_the_queue_hides_the_verdict_until_the_reviewer_has_decided(db, dashboard):

@@ -68,8 +68,8 @@ def test_a_model_that_keeps_to_one_letter_is_not_averaged_into_the_gap(db, page,
     store(db, stuck, run("stuck", [1, 0] * 20), run("able", [1] * 40, "mcq"), run("able", [1, 0] * 20))
     leaderboard.grade(format="open")
     assert "50.0 points under source" in page("judges").text
-    for text, mean in ((page("gap").text, "able falls by 50.0"), (cli("gap").out, "Mean gap: 50.0")):
-        assert mean in text
+    for text in page("gap").text, cli("gap").out:
+        assert "able falls by 50.0" in text
         assert "stuck answers B to 100% of the questions" in text and "that of all 2 is 12.5 points" in text
 
 
@@ -195,4 +195,7 @@ def test_a_link_to_a_picked_label_opens_without_a_visit_to_robustness(db, page):
 def test_the_command_names_a_grader_that_has_not_graded_a_run(db, cli):
     store(db, run("a", [1], "mcq"), run("a", [1], verdicts=[Verdict("source", True), Verdict("judge", True)]))
     printed = cli("rank", "--format", "mcq", "--grader", "judge").out
-    assert "judge has not graded 1 run" in printed and "--shared" not in printed
+    assert (
+        "judge has not graded these runs. Use the verdict in effect (without --grader)." in printed
+        and "--shared" not in printed
+    )
