@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 
 from leaderboard.cli import output
 from leaderboard.errors import flag
@@ -67,15 +68,16 @@ def _words(part: Part, with_flags: bool) -> str:
 
 
 def _table(table: Table) -> str:
-    """Every row, each on one line if there is room. The optional columns go first where there is not."""
+    """Every row. Optional columns are left out, the last first, until each row fits on a line."""
     frame = table.complete(table.frame)
     rows = rows_of(frame)
     cells = {column: _cells(column, rows, "number" in column.style(frame)) for column in table.columns}
     optional = [column for column in cells if column.optional]
-    if not optional or output.fits([each for columns in cells.values() for each in columns]):
-        return output.grid([each for columns in cells.values() for each in columns])
-    kept = output.grid([each for column, columns in cells.items() if not column.optional for each in columns])
-    return f"{kept}\n\nA wider terminal, or a pipe, gets {count(len(optional), 'more column')}."
+    while optional and not output.fits(list(chain(*cells.values()))):
+        del cells[optional.pop()]
+    more = len(table.columns) - len(cells)
+    note = f"\n({count(more, 'more column')} in a wider terminal, or through a pipe)" * bool(more)
+    return output.grid(list(chain(*cells.values()))) + note
 
 
 def _cells(column: Column, rows: list[Row], is_number: bool) -> list[output.Cells]:

@@ -111,6 +111,7 @@ def columns(rows: pd.DataFrame) -> list[Column]:
             under=lambda row: partly_known(row, measure),
             hover=hover,
             css="number",
+            optional=measure != "cost",
         )
 
     return list(map(column, known(rows)))

@@ -167,7 +167,7 @@ def test_selection_bias(db, cli):
     figures = ["favourite", "excess", "every_order", "mean_order", "some_order", "rotated"]
     assert runs.loc["m", figures].tolist() == ["B", 37.5, 50, 62.5, 100, 2]
     assert runs.every_order.isna()["unrotated"]
-    assert "every_order" in cli("robustness", "--selection-bias").out
+    assert "Right in every order" in cli("robustness", "--selection-bias").out
 
 
 def test_a_perturbation_is_not_another_order_of_the_options(db):

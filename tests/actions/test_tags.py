@@ -48,7 +48,7 @@ def test_the_other_reports_take_a_tag(tagged):
     assert len(leaderboard.explain("q0", db=tagged, tag="subject=art")) == 2
     with pytest.raises(LeaderboardError, match="no question has the id"):
         leaderboard.explain("q0", db=tagged, tag="subject=law")
-    with pytest.raises(LeaderboardError, match="leave out --tag"):
+    with pytest.raises(TypeError, match="tag"):
         leaderboard.claims(db=tagged, tag="subject=art")
 
 

@@ -87,7 +87,7 @@ def test_a_mean_leaves_out_failed_calls_and_responses_of_unknown_usage(db, cli):
     responses[0].usage, responses[2].usage = {"seconds": 8}, {"seconds": 0.1, "error": "refused"}
     store(db, responses)
     assert leaderboard.rank().seconds[0] == 8
-    assert "8.00 s (known for 33%)" in cli("rank").out
+    assert "8.00 s  known for 33%" in cli("rank").out
 
 
 def test_usage_follows_the_view(db):

@@ -19,7 +19,7 @@ def test_every_report_prints_without_json(cli, tmp_path):
         "rank": "100.0",
         "compare a b --format open": "b leads a by 25.0 points",
         "explain 3": "What is 3 squared?",
-        "robustness": "Robustness is not measured here",
+        "robustness": "Not measured: no selected run has two cases to compare.",
     }
     for command, text in expected.items():
         assert text in cli(*command.split()).out
@@ -31,7 +31,7 @@ def test_a_gap_from_nothing_has_no_relative_drop(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("command", "cause"),
+    ("typed", "cause"),
     [
         ("rank --average median", "macro"),
         ("rank --bogus", "--bogus"),
@@ -39,8 +39,8 @@ def test_a_gap_from_nothing_has_no_relative_drop(cli, tmp_path):
         ("rnak", "rnak"),
     ],
 )
-def test_a_mistyped_command_is_one_line(cli, command, cause):
-    outcome = cli(*command.split())
+def test_a_mistyped_command_is_one_line(cli, typed, cause):
+    outcome = cli(*typed.split())
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
     assert cause in outcome.err and "--help" in outcome.err
 

@@ -38,6 +38,7 @@ def score_table(urls: Urls, scores: pd.DataFrame, gaps: pd.DataFrame) -> Table:
             aspect.title,
             f"{aspect.about} 100 minus the largest gap between its cases, averaged over the tasks.",
             missing=NOT_MEASURED,
+            optional=True,
             under=lambda row: "" if pd.isna(row[name]) else f"chance {number(row[name + '_chance'])}",
             href=lambda row: task_link(urls, aspect, worst[row.run_ids, name], row),
         )
