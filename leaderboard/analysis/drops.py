@@ -6,7 +6,6 @@ A z-test does not: on five ratings it claims p < 0.001 many times too often, and
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import betainc, ndtr
 
 from leaderboard.analysis.scope import Scope
@@ -73,6 +72,8 @@ def _chance_of_positive_sum(terms: Floats) -> float:
     if np.ptp(up) <= TIE * up[0] and np.ptp(down) <= TIE * down[0]:  # with equal sizes, McNemar's exact test
         return float(betainc(len(down), len(up), up[0] / (up[0] + down[0])))
     # The saddlepoint approximation, in Barndorff-Nielsen's form.
+    from scipy.optimize import brentq  # slow to import
+
     terms = terms / up.max()
     tilt = brentq(lambda t: (terms / (1 - t * terms)).sum(), 0, 1 - 1e-12)
     w = np.sqrt(2 * np.log1p(-tilt * terms).sum())

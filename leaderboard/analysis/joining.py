@@ -3,6 +3,7 @@
 A harness asks each task in its own way, such as ARC with 25 shots and GSM8K with 5, so it leaves several runs.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from types import SimpleNamespace
@@ -41,12 +42,16 @@ def with_joined_rows(scores: Scores) -> Scores:
 def _joinable(scores: Scores) -> Iterator[tuple[int, ...]]:
     """Runs of one model and label that have no dataset in common. Those that span both formats come first."""
     runs, asked = scores.runs, scores.totals["responses"] > 0
-    runs = runs.iloc[np.flatnonzero(asked.any(1))]
+    answering = np.flatnonzero(asked.any(1)).tolist()
+    models, labels, formats = runs.model.tolist(), runs.label.tolist(), runs.format.tolist()
     for spans in (True, False) if _formats_are_apart(scores) else (False,):
-        same = ["model", "label"] if spans else ["model", "label", "format"]
-        for _, group in runs[runs.duplicated(same, keep=False)].groupby(same):
-            if asked[group.index].sum(0).max() == 1 and (group.format.nunique() > 1) == spans:
-                yield tuple(group.index)
+        groups = defaultdict(list)
+        for row in answering:
+            groups[models[row], labels[row], "" if spans else formats[row]].append(row)
+        for _, rows in sorted(groups.items()):
+            has_both_formats = len({formats[row] for row in rows}) > 1
+            if len(rows) > 1 and has_both_formats == spans and asked[rows].sum(0).max() == 1:
+                yield tuple(rows)
 
 
 def _formats_are_apart(scores: Scores) -> bool:

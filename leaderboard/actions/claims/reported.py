@@ -1,24 +1,30 @@
 """The reported figures: those that ship with the product and those that were imported."""
 
 from dataclasses import astuple
+from functools import cache
 
 import pandas as pd
 
 from leaderboard.analysis.claims import boards
 from leaderboard.analysis.claims.figures import REPLICATION, Names, figure_table
 from leaderboard.formats.tables.facts import shipped_facts
-from leaderboard.records import Alias, Claim
+from leaderboard.records import Alias, Claim, Fact
 from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.text import normalise
 
 
+@cache
+def _shipped() -> list[Fact]:
+    return list(shipped_facts())
+
+
 @per_revision()
 def names(db: Database) -> Names:
     """A stored alias replaces the shipped one of the same name; a rename only adds a name."""
     stored, renamed = facts.aliases(db), facts.renames(db)
-    shipped = [(item.alias, item.model) for item in shipped_facts() if isinstance(item, Alias)]
+    shipped = [(item.alias, item.model) for item in _shipped() if isinstance(item, Alias)]
     return Names(
         [*(pair for pair in shipped if pair[0] not in stored or pair[0] in renamed), *stored.items()]
     )
@@ -28,7 +34,7 @@ def names(db: Database) -> Names:
 def figures(db: Database) -> pd.DataFrame:
     """Every `Claim`, with `who` (its key in `names`) and `version`. A stored one replaces a shipped one."""
     stored = facts.claims(db).itertuples(index=False, name=None)
-    rows = [*(astuple(item) for item in shipped_facts() if isinstance(item, Claim)), *stored]
+    rows = [*(astuple(item) for item in _shipped() if isinstance(item, Claim)), *stored]
     return figure_table(rows, names(db))
 
 
