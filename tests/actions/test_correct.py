@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from made import CHOICES, rated, run, store
+from made import CHOICES, rated, run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
@@ -74,7 +74,7 @@ def test_a_verdict_that_the_rules_cannot_renew_is_marked_and_a_later_one_counts(
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_an_export_keeps_corrections_and_an_old_one_revives_none(db, tmp_path, suffix):
-    store(db, run("m", [0, 0, 1, 1], "mcq"))
+    store_once(db, run("m", [0, 0, 1, 1], "mcq"))
     leaderboard.correct("q0", gold="wrong", **WHY)
     leaderboard.correct("q1", exclude=True, **WHY)
     leaderboard.export(path := tmp_path / f"all.{suffix}")
@@ -124,10 +124,11 @@ def correct_shown(db, gold, **where):
 @pytest.mark.parametrize("primary", ["source", "judge:j"])
 def test_a_reply_that_gives_the_old_gold_answer_is_no_longer_right(db, primary):
     said = {"old": "Sydney", "new": "Canberra", "vague": "The city with the opera house"}
-    for model, reply in said.items():
-        store(
-            db, run(model, [1], gold=["Sydney"], response=reply, verdicts=[Verdict(primary, model != "new")])
-        )
+    runs = (
+        run(model, [1], gold=["Sydney"], response=reply, verdicts=[Verdict(primary, model != "new")])
+        for model, reply in said.items()
+    )
+    store(db, *runs)
     found = leaderboard.correct("q0", gold="Canberra", **WHY)
     assert scores(db) == {"old": 0, "new": 100, "vague": 100}
     assert found.model[found.old_gold].tolist() == ["vague"]
@@ -210,21 +211,21 @@ def test_an_export_of_a_run_with_other_ids_keeps_the_corrections(db, tmp_path):
 
 
 def test_a_correction_says_that_reviews_outlast_it(db, cli):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     [response] = reads.iter_responses(db, reads.runs(db).run_id[0])
     add_verdicts(db, [(response.id, Verdict("review", True, author="Ada", reason="Fine."))])
     assert "A review still decides 1 response" in cli("correct", "q0", "--gold", "x", "--reason", "Why").out
 
 
 def test_an_undo_says_what_it_leaves_unscored(db, cli):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     leaderboard.correct("q0", gold="other", **WHY)
     leaderboard.grade(grader="exact", primary=True)
     assert "leaves 1 response unscored" in cli("correct", "q0", "--undo").out
 
 
 def test_removing_the_last_runs_warns_of_the_corrections(db, cli):
-    store(db, run("a", [1]), run("b", [1]))
+    store_once(db, run("a", [1]), run("b", [1]))
     leaderboard.correct("q0", gold="other", **WHY)
     assert "correction" not in cli("remove", "--model", "a").err
     assert "the benchmark's 1 correction" in cli("remove", "--benchmark", "bench").err
@@ -244,7 +245,7 @@ def test_removing_the_last_runs_warns_of_the_corrections(db, cli):
     ],
 )
 def test_a_bad_correction_names_its_cause_and_stores_nothing(db, question, asked, cause):
-    store(db, run("m", [0, 1], "mcq"))
+    store_once(db, run("m", [0, 1], "mcq"))
     revision = db.revision()
     with pytest.raises(LeaderboardError, match=cause):
         leaderboard.correct(question, **WHY | asked)

@@ -8,7 +8,7 @@ import sys
 from itertools import chain
 
 import pytest
-from made import rated, run, store
+from made import rated, run, store, store_once
 from markdown_it import MarkdownIt
 
 import leaderboard
@@ -32,7 +32,7 @@ def gated(**keywords):
 
 
 def test_a_seven_point_regression_fails(db, cli):
-    store(db, run("old", OLD), run("new", worse(16, 2)))
+    store_once(db, run("old", OLD), run("new", worse(16, 2)))
     outcome = cli(*GATE)
     assert outcome.status == 1
     assert outcome.out.startswith(
@@ -51,7 +51,7 @@ def test_a_seven_point_regression_fails(db, cli):
 
 
 def test_the_drop_must_be_significantly_beyond_the_margin(db):
-    store(db, run("old", OLD), run("new", worse(16, 2)))
+    store_once(db, run("old", OLD), run("new", worse(16, 2)))
     verdicts = [gated(margin=margin).verdict for margin in (1, 6, 8, 15)]
     assert verdicts == ["regression", "inconclusive", "inconclusive", "no regression"]
 
@@ -97,7 +97,7 @@ def test_datasets_are_corrected_for_their_number(db):
 
 @pytest.mark.parametrize("flags", [(), ("--margin", 50), ("--unscored", "wrong", "--margin", 50)])
 def test_failed_calls_fail_whatever_the_margin(db, cli, flags):
-    store(db, run("old", OLD), run("new", failed(80)))
+    store_once(db, run("old", OLD), run("new", failed(80)))
     outcome = cli(*GATE, *flags)
     assert outcome.status == 1 and outcome.out.startswith("Regression: new has lost coverage against old.")
     assert "fell by 40.0 points" in outcome.out and "new has 80 failed calls" in outcome.out
@@ -169,7 +169,7 @@ def test_twins_in_the_other_format_are_not_missing(db):
     ],
 )
 def test_a_gate_that_cannot_judge_is_an_error(db, cli, arguments, cause):
-    store(
+    store_once(
         db,
         run("old", [1] * 9),
         run("new", [1] * 9),

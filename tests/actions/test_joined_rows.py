@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from made import run, store
+from made import run, store, store_once
 
 import leaderboard
 from leaderboard.records import GROUP, GROUP_AVERAGE, Run, RunKey
@@ -67,7 +67,7 @@ def test_a_group_weighs_as_one_dataset_in_the_standard_error(db, average):
 
 
 def test_both_formats_make_one_row_where_they_share_no_dataset(db):
-    store(db, suite("a", MOST), suite("b"), suite("c", shots="zero-shot"))
+    store_once(db, suite("a", MOST), suite("b"), suite("c", shots="zero-shot"))
     found = leaderboard.rank(db=db.path)
     assert list(found.format) == ["mixed"] * 3
     assert list(found.accuracy) == pytest.approx([70, 50, 50])
@@ -113,7 +113,7 @@ def test_a_run_that_lacks_what_most_have_is_partial(db):
 
 
 def test_the_pages_agree_on_a_joined_row(db, page):
-    store(db, suite("a", MOST), suite("b"), suite("c", shots="zero-shot"))
+    store_once(db, suite("a", MOST), suite("b"), suite("c", shots="zero-shot"))
     board = page("leaderboard")
     assert "asked differently" in board.text
     listed = board.follow("70.0")

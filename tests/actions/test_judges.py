@@ -19,7 +19,7 @@ PAIR = ("rules", "source")
 
 @pytest.fixture
 def two_models(db):
-    made.store(
+    made.store_once(
         db,
         twice("terse", [1, 1, 1, 0, 0], [1, 1, 1, 1, 0], dataset="x"),
         twice("terse", [1, 0, 0, 0, None], [1, 1, 0, 0, 1], dataset="y"),
@@ -122,7 +122,7 @@ def test_every_report_prints(two_models, cli, show):
 
 
 def test_one_grader_is_an_empty_report(db, cli):
-    made.store(db, made.run("m", [1, 0]))
+    made.store_once(db, made.run("m", [1, 0]))
     assert cli("judges", "--json").json == []
     assert "leaderboard grade" in cli("judges").out
 

@@ -2,7 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from made import run, store
+from made import built_once, run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
@@ -98,7 +98,7 @@ def test_an_excluded_dataset_counts_only_when_chosen_alone(db):
 
 
 def test_the_latest_review_counts_else_the_primary_grader(db):
-    store(db, run("m", [0, 0]))
+    store_once(db, run("m", [0, 0]))
     first, second = (response.id for response in reads.iter_responses(db, 0))
     add_verdicts(db, [(first, Verdict("rules", True))])
     assert only(leaderboard.rank()).accuracy == 0
@@ -151,6 +151,12 @@ def test_the_method_grid_pairs_each_run_with_its_baseline(db):
     ]
 
 
+@built_once
+def store_mixed(db):
+    store(db, run("a", [1, 0, (1, 1, 0), None]), run("a", [0, 1, 1, 1], "mcq"), run("b", [1, 1, 1, 1]))
+    add_verdicts(db, [(0, Verdict("rules", False))])
+
+
 @pytest.mark.parametrize(
     ("wanted", "expected"),
     [
@@ -169,8 +175,7 @@ def test_the_method_grid_pairs_each_run_with_its_baseline(db):
     ],
 )
 def test_question_filters(db, wanted, expected):
-    store(db, run("a", [1, 0, (1, 1, 0), None]), run("a", [0, 1, 1, 1], "mcq"), run("b", [1, 1, 1, 1]))
-    add_verdicts(db, [(0, Verdict("rules", False))])
+    store_mixed(db)
     listing = Listing(db, scope_of(db, View(models="a", format="open")), wanted)
     assert listing.questions.question_id.tolist() == expected
 
@@ -193,7 +198,7 @@ def test_several_benchmarks_must_be_told_apart(db, cli):
 
 @pytest.mark.parametrize("flag", ["--benchmark", "--dataset", "--model", "--method", "--grader"])
 def test_a_misspelt_filter_is_an_error_not_an_empty_board(db, cli, flag):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     outcome = cli("rank", flag, "typo")
     assert outcome.status == 2
     assert "'typo'; choose from" in outcome.err
@@ -221,7 +226,7 @@ def test_names_reach_the_terminal_as_text(db, cli):
     ],
 )
 def test_sql_is_read_only(db, cli, tmp_path, query):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     assert cli("sql", query.format(file=tmp_path / "written")).status == 2
     assert not (tmp_path / "written").exists()
     assert cli("sql", "SELECT model, correct FROM results", "--json").json == [
@@ -230,7 +235,7 @@ def test_sql_is_read_only(db, cli, tmp_path, query):
 
 
 def test_remove_needs_a_filter_and_a_yes(db, cli):
-    store(db, run("a", [1]), run("b", [1]))
+    store_once(db, run("a", [1]), run("b", [1]))
     assert cli("remove", "--yes").status == cli("remove", "--model", "a").status == 2
     assert len(leaderboard.rank()) == 2
     assert cli("remove", "--model", "a", "--yes").status == 0

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from made import run, store
+from made import run, store, store_once
 from robustness_runs import rotations, tagged, variants
 
 import leaderboard
@@ -206,7 +206,7 @@ def test_a_models_profile_has_only_what_was_measured(db):
     ],
 )
 def test_a_mistake_is_one_line(db, cli, flags, complaint):
-    store(db, tagged(run("m", [1] * 300), "serial", map(str, range(300))))
+    store_once(db, tagged(run("m", [1] * 300), "serial", map(str, range(300))))
     outcome = cli("robustness", *flags)
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert complaint in outcome.err
@@ -216,5 +216,5 @@ def test_a_mistake_is_one_line(db, cli, flags, complaint):
     "flags", [[], ["--tasks"], ["--by", "trial"], ["--by", "method"], ["--selection-bias"]]
 )
 def test_every_report_says_when_nothing_is_measured(db, cli, flags):
-    store(db, run("m", [1, 0]))
+    store_once(db, run("m", [1, 0]))
     assert "not measured" in cli("robustness", *flags).out.lower()

@@ -82,7 +82,8 @@ def test_other_pairs_get_a_z_test():
     assert statistics.p_value(sums(differences), "micro", False) == pytest.approx(ztest(differences)[1])
 
 
-def test_holm_is_statsmodels_holm():
+def test_holm_is_statsmodels_holm(monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # statsmodels runs it on every call
     p = np.random.default_rng(2).random((25, 9)) ** 5
     assert statistics.holm(p).tolist() == [multipletests(row, method="holm")[0].tolist() for row in p]
 

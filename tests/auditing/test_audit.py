@@ -51,7 +51,7 @@ def wide_file(path, leak=False):
 
 
 def test_each_fault_of_the_mit_study_is_found(db, cli):
-    made.store(db, exam.faulty())
+    made.store_once(db, exam.faulty())
     rows = cli("audit", "--json").json
     assert kinds(rows) == MIT_FAULTS
     assert len(rows) == len(MIT_FAULTS)
@@ -70,7 +70,7 @@ def test_the_clean_twin_has_no_finding(db):
 
 
 def test_leaks_and_retries_come_with_their_figures(db):
-    made.store(db, exam.faulty())
+    made.store_once(db, exam.faulty())
     tables = leaderboard.audit().attrs
     [accuracy], [attempts] = tables["accuracy"], tables["attempts"]
     assert (accuracy["leaked"], accuracy["leaked_questions"]) == (100, 3)
@@ -167,7 +167,7 @@ def test_a_model_gives_a_second_opinion_once(tmp_path, cli):
 
 
 def test_flags_mark_runs_and_leave_questions_out(db):
-    made.store(db, exam.faulty())
+    made.store_once(db, exam.faulty())
     found = flags(db, "exam")
     [phrases] = found.runs.values()
     assert phrases == ["3 leaked questions", "retried until correct", "judged by itself", "1 faulty prompt"]
@@ -187,7 +187,7 @@ def test_flags_follow_the_grader(db):
 
 
 def test_a_new_check_brings_its_own_table(db, cli, page, monkeypatch):
-    made.store(db, made.run("m", [1, 0]))
+    made.store_once(db, made.run("m", [1, 0]))
     table = findings.Table("sizes", "Sizes of the runs", "", [findings.Field("size", "Size")])
 
     def check(evidence):
@@ -200,7 +200,7 @@ def test_a_new_check_brings_its_own_table(db, cli, page, monkeypatch):
 
 
 def test_flags_never_block_without_wait(db, monkeypatch):
-    made.store(db, made.run("m", [1, 0]))
+    made.store_once(db, made.run("m", [1, 0]))
     release = threading.Event()
 
     def slow(evidence):
@@ -215,7 +215,7 @@ def test_flags_never_block_without_wait(db, monkeypatch):
 
 
 def test_a_running_audit_stops_when_the_program_ends(db):
-    made.store(db, made.run("m", [1, 0]))
+    made.store_once(db, made.run("m", [1, 0]))
     program = """if True:
         import itertools, sys
         from leaderboard.actions import Database
@@ -240,7 +240,7 @@ def test_findings_beyond_the_limit_are_counted_and_flagged(db, monkeypatch):
 
 
 def test_the_page_leads_from_a_check_to_the_evidence(db, page):
-    made.store(db, exam.faulty())
+    made.store_once(db, exam.faulty())
     view = page("audit")
     assert "10 findings (8 high, 2 medium) from 8 checks; 1 could not run" in view.text
     assert "flag 8 of 11 questions" in view.text

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from itertools import pairwise
+from unittest.mock import patch
 
 import exam
 import made
@@ -44,11 +45,11 @@ def sitting(model, rng):
 
 @pytest.fixture
 def filled(db):
-    made.store(db, exam.faulty(), *(sitting(f"m{n}", random.Random(n)) for n in range(4)))
+    made.store_once(db, exam.faulty(), *(sitting(f"m{n}", random.Random(n)) for n in range(4)))
     return db
 
 
-@pytest.mark.parametrize("grader", [None, "source"])
+@pytest.mark.parametrize("grader", [None, pytest.param("source", marks=pytest.mark.slow)])
 def test_a_cached_audit_equals_a_fresh_one_after_random_writes(filled, grader):
     db, rng, view = filled, random.Random(str(grader)), View("exam", grader=grader)
 
@@ -122,7 +123,7 @@ def test_a_rename_reads_only_the_renamed_run_and_is_shown_in_the_findings(filled
 
 
 def test_another_database_at_the_same_path_is_audited_afresh(db):
-    made.store(db, exam.faulty())
+    made.store_once(db, exam.faulty())
     before = cached(db)
     db.path.unlink()
     made.store(db, [replace(row, prompt="{question}") for row in exam.faulty()])
@@ -153,8 +154,8 @@ def test_an_audit_needs_neither_a_sound_cache_nor_to_write_the_database(filled):
     assert filled.path.read_bytes() == stored
 
 
-@pytest.mark.parametrize(("limit", "value"), [("_SMALL_RUN", 0), ("_BATCH_ROWS", 20), ("_PAGE_BYTES", 100)])
-def test_reading_runs_together_changes_nothing(filled, monkeypatch, limit, value):
+def test_reading_runs_together_changes_nothing(filled):
     together = fresh(filled)
-    monkeypatch.setattr(run_texts, limit, value)
-    assert fresh(filled) == together
+    for limit, value in {"_SMALL_RUN": 0, "_BATCH_ROWS": 20, "_PAGE_BYTES": 100}.items():
+        with patch.object(run_texts, limit, value):
+            assert fresh(filled) == together, limit

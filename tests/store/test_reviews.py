@@ -37,7 +37,7 @@ def drawn_keys(db, sample):
 
 
 def test_overrides_count_and_undo_walks_back_through_them(db):
-    made.store(db, made.run("m", [0, 0]))
+    made.store_once(db, made.run("m", [0, 0]))
     reviews.override(db, 0, True, " Ada ", "A synonym.")
     assert leaderboard.rank().accuracy[0] == 50
     assert leaderboard.rank(grader="source").accuracy[0] == 0
@@ -58,7 +58,7 @@ def test_overrides_count_and_undo_walks_back_through_them(db):
 
 
 def test_any_mix_of_reviews_and_undos_leaves_the_right_one_in_effect(db):
-    made.store(db, made.run("m", [0]))
+    made.store_once(db, made.run("m", [0]))
     rng, stack = random.Random(3), []
     for step in range(14):
         if stack and rng.random() < 0.45:
@@ -72,7 +72,7 @@ def test_any_mix_of_reviews_and_undos_leaves_the_right_one_in_effect(db):
 
 
 def test_an_undo_does_not_take_back_a_review_that_its_author_has_not_seen(db):
-    made.store(db, made.run("m", [0]))
+    made.store_once(db, made.run("m", [0]))
     reviews.override(db, 0, True, "Ada", "Right.")
     [seen] = reviews.standing(stored_responses(db)[0].verdicts)
     reviews.override(db, 0, False, "Bo", "Wrong.")
@@ -86,7 +86,7 @@ def test_an_undo_does_not_take_back_a_review_that_its_author_has_not_seen(db):
     [(0, " ", "Why.", "name"), (0, "Ada", "\n", "note"), (99, "Ada", "Why.", "removed")],
 )
 def test_a_refused_override_stores_nothing(db, response_id, author, note, cause):
-    made.store(db, made.run("m", [0]))
+    made.store_once(db, made.run("m", [0]))
     with pytest.raises(LeaderboardError, match=cause):
         reviews.override(db, response_id, True, author, note)
     assert db.rows("SELECT grader FROM verdicts") == [("source",)]
@@ -139,7 +139,7 @@ def test_a_sample_holds_only_ranked_replies_under_its_filter(db):
 
 
 def test_only_the_reviewed_prefix_counts(db):
-    made.store(db, made.run("m", [1] * 30))
+    made.store_once(db, made.run("m", [1] * 30))
     sample = draw(db)
     first, second, third, fourth = sample.response_ids[:4]
     for response_id in (first, third):
@@ -156,7 +156,7 @@ def test_only_the_reviewed_prefix_counts(db):
 @pytest.fixture
 def reviewed(db):
     """The grader passes 30 of 40, and a reviewer finds every third of those wrong. 20 are reviewed."""
-    made.store(db, twice("m", [1] * 30 + [0] * 10, [0] * 40))
+    made.store_once(db, twice("m", [1] * 30 + [0] * 10, [0] * 40))
     sample = draw(db)
     given = [(n, Verdict("review", n < 30 and n % 3 > 0, sample=sample.name)) for n in sample.response_ids]
     verdicts.add_verdicts(db, given)
@@ -198,7 +198,7 @@ def test_a_run_that_has_grown_is_no_longer_corrected(db, reviewed):
 
 
 def test_too_few_reviews_give_no_interval(db):
-    made.store(db, made.run("m", [1] * 30))
+    made.store_once(db, made.run("m", [1] * 30))
     sample = draw(db)
     reviews.decide(db, sample.response_ids[0], True, "Ada", sample.name)
     found = leaderboard.judges(show="corrected")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from made import built_once, rated, run, store
+from made import built_once, rated, run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
@@ -47,20 +47,20 @@ def test_reading_creates_no_file(db, cli):
 
 
 def test_the_same_content_again_changes_nothing(db):
-    store(db, run("m", [1, 0]))
+    store_once(db, run("m", [1, 0]))
     revision = db.revision()
     store(db, run("m", [1, 0]))
     assert db.revision() == revision
 
 
 def test_new_questions_extend_a_run(db):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     store(db, run("m", [1, 0, 0, 0]))
     assert leaderboard.rank().accuracy.tolist() == [25]
 
 
 def test_different_responses_are_refused_and_nothing_is_stored(db):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     with pytest.raises(LeaderboardError, match=r"--replace.*--label"):
         store(db, run("other", [1]), run("m", [0, 1]))
     assert leaderboard.rank()[["model", "questions"]].to_numpy().tolist() == [["m", 1]]
@@ -115,7 +115,7 @@ def test_the_summary_says_which_ranks_moved(db, cli, tmp_path):
 
 
 def test_a_newer_database_is_refused_untouched(db):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     with duckdb.connect(db.path) as connection:
         connection.execute("UPDATE meta SET format_version = 99")
     before = db.path.read_bytes()
@@ -148,7 +148,7 @@ def test_someone_elses_file_is_refused_untouched(db, make):
 
 
 def test_a_database_held_by_another_program_says_so(db, cli):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     hold = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
     with subprocess.Popen(
         [sys.executable, "-c", hold, db.path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -161,7 +161,7 @@ def test_a_database_held_by_another_program_says_so(db, cli):
 
 @pytest.mark.parametrize("read_only", [False, True])
 def test_a_database_held_elsewhere_in_this_process_is_not_written(db, read_only):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     with duckdb.connect(db.path, read_only=read_only), pytest.raises(LeaderboardError, match="has it open"):
         store(db, run("n", [1]))
     assert len(leaderboard.rank()) == 1
@@ -179,7 +179,7 @@ def test_two_writes_within_one_tick_of_a_coarse_clock_are_both_seen(db, monkeypa
 
 
 def test_waiting_for_a_turn_ends_with_a_message(db, monkeypatch):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     monkeypatch.setattr(locking, "TIMEOUT_SECONDS", 0.05)
     with locking.turn(db.path, write=True), pytest.raises(LeaderboardError, match="kept it busy"):
         leaderboard.sql("FROM results")
@@ -238,17 +238,22 @@ def test_which_verdict_counts(db, counting, places):
 def test_runs_pair_alike_whether_they_come_together_or_apart(db, tmp_path):
     draw = random.Random(0)
     texts = [None, *(f"Is {word} a word?" for word in ("ash", "birch", "cedar", "dogwood", "elm", "fir"))]
-    for number in range(5):
-        runs = [
-            [replace(r, question=draw.choice(texts), gold=[draw.choice("xy")]) for r in run(model, [1] * 4)]
-            for model in "abcd"
+    runs = [
+        [
+            replace(response, question=draw.choice(texts), gold=[draw.choice("xy")])
+            for dataset in "12345678"  # each is paired by itself
+            for response in run(model, [1] * 4, dataset=dataset)
         ]
-        together, apart = Database(tmp_path / f"a{number}"), Database(tmp_path / f"b{number}")
-        store(together, *runs)
-        for each in runs:
-            store(apart, each)
-        query = "SELECT model, question_id, question_no FROM responses JOIN runs USING (run_id) ORDER BY ALL"
-        assert together.rows(query) == apart.rows(query)
+        for model in "abcd"
+    ]
+    apart = Database(tmp_path / "apart.duckdb")
+    store(db, *runs)
+    for each in runs:
+        store(apart, each)
+    query = (
+        "SELECT model, dataset, question_id, question_no FROM responses JOIN runs USING (run_id) ORDER BY ALL"
+    )
+    assert db.rows(query) == apart.rows(query)
 
 
 def test_the_summary_counts_a_review_that_comes_with_the_file(db):

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import pickle
 import shutil
 import tempfile
 import uuid
@@ -66,7 +67,7 @@ def built_once(fill):
     def copied(db, *arguments, **keywords):
         if db.exists():
             return fill(db, *arguments, **keywords)
-        key = repr((arguments, keywords))
+        key = pickle.dumps((arguments, keywords))
         if key in built:
             shutil.copy2(built[key][0], db.path)
         else:
@@ -81,3 +82,6 @@ def built_once(fill):
 @functools.cache
 def _copies():
     return tempfile.TemporaryDirectory(prefix="marksheet-tests-")
+
+
+store_once = built_once(store)  # for lists of records that several tests store
