@@ -76,7 +76,10 @@ sys.path.insert(0, sys.argv[1])
 from reading import read
 from leaderboard import LeaderboardError
 import leaderboard.formats.registry
-resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+import pyarrow
+pyarrow.allocate_buffer(1)  # Arrow reserves a gigabyte of addresses when it is first used
+held = next(int(line.split()[1]) << 10 for line in open("/proc/self/status") if line.startswith("VmData"))
+resource.setrlimit(resource.RLIMIT_DATA, (held + (750 << 20),) * 2)
 for path in sys.argv[2:]:
     try:
         read(path)
