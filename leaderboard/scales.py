@@ -63,7 +63,6 @@ class Scale(NamedTuple):
 
 
 SHARE = Scale(0, 1)
-ERROR_RATE = Scale(1, 0)
 PERCENT = Scale(0, 100)  # how a score is shown that has no scale of its own
 
 
