@@ -15,7 +15,6 @@ SOURCE = "source"
 RULES = "rules"
 RULES_VERSION = 2  # raise it with any change to the rules that can change a verdict
 REVIEW = "review"
-GROUP, GROUP_AVERAGE = "task_group", "task_group_average"  # in a run's settings for one dataset
 REGRADED = "rules:corrected"  # the rules in another grader's place, after a correction of the gold answer
 UNSPECIFIED = "unspecified"
 NO_REASON = "The source recorded no reason."
@@ -291,6 +290,23 @@ class Exclusion:
     reason: str
 
 
+DefinitionName = Literal["average", "unscored", "metric", "scale", "cluster", "group", "group_average"]
+
+
+@dataclass(slots=True, frozen=True)
+class Definition:
+    """One part of a benchmark's definition. An empty `dataset` or `format` stands for all.
+
+    A `cluster` names a tag. For a `group_average`, `dataset` is the group's name.
+    """
+
+    benchmark: str
+    name: DefinitionName
+    value: str
+    dataset: str = ""
+    format: str = ""
+
+
 @dataclass(slots=True, frozen=True)
 class Correction:
     """A change to one question, for every run. The latest one stands, unless it is an undo."""
@@ -346,7 +362,7 @@ class SamplePlace:
 
 
 # What is known beside the results.
-Fact = Claim | Alias | Rename | ModelDetails | Exclusion | Conversion | Correction | Dismissal
+Fact = Claim | Alias | Rename | ModelDetails | Exclusion | Conversion | Correction | Dismissal | Definition
 Item = Response | Run | SamplePlace | Fact
 
 

@@ -17,7 +17,18 @@ from leaderboard.errors import LeaderboardError, cannot_write, option
 from leaderboard.formats.writing.export_rows import Record, export_record, with_additions
 from leaderboard.formats.writing.writers import write_partitions, writer_for
 from leaderboard.paths import Location
-from leaderboard.records import Alias, Claim, Correction, Exclusion, Fact, ModelDetails, Rename, Run, RunKey
+from leaderboard.records import (
+    Alias,
+    Claim,
+    Correction,
+    Definition,
+    Exclusion,
+    Fact,
+    ModelDetails,
+    Rename,
+    Run,
+    RunKey,
+)
 from leaderboard.scratch import scratch_folder
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
@@ -105,6 +116,8 @@ def _additions(db: Database, view: View, runs: pd.DataFrame) -> list[Fact]:
             return fact.new in models
         if isinstance(fact, Alias | ModelDetails):
             return fact.model in models
+        if isinstance(fact, Definition):
+            return fact.benchmark in benchmarks
         if fact.benchmark not in benchmarks or (view.datasets and fact.dataset not in view.datasets):
             return False
         if isinstance(fact, Claim) and fact.with_run:

@@ -62,9 +62,7 @@ def check_across_benchmarks(view: View, runs: pd.DataFrame, datasets: Iterable[s
 
 @per_revision()
 def groups_of(db: Database, benchmark: str) -> Groups:
-    return groups_in(
-        reads.runs(db, benchmark).sort_values("run_id").settings, set(reads.datasets(db, benchmark))
-    )
+    return groups_in(facts.definitions(db, benchmark), reads.datasets(db, benchmark))
 
 
 def dataset_names(db: Database, benchmark: str) -> list[str]:
@@ -105,13 +103,16 @@ def _spending(db: Database, benchmark: str) -> Spending:
 @per_revision(size=3)
 def _scores(db: Database, benchmark: str, counting: Counting, unscored: Unscored) -> Scores:
     """Every run of a benchmark, on all its questions."""
-    tallies, graders = load_tallies(db, benchmark, counting), reads.runs(db).set_index("run_id").graders
+    tallies, stored = load_tallies(db, benchmark, counting), reads.runs(db).set_index("run_id")
     runs = tallies.runs.assign(
         name=[run_name(run) for run in tallies.runs.itertuples()],
         stored_ids=pd.Series([(int(run_id),) for run_id in tallies.runs.run_id]),
         parts=pd.Series([()] * len(tallies.runs)),
         grader=counting.grader or tallies.runs.primary_grader,
-        graders=[graders.get(run_id, []) for run_id in tallies.runs.run_id],
+        graders=[stored.graders.get(run_id, []) for run_id in tallies.runs.run_id],
+        settings=pd.Series(
+            [stored.settings.get(run_id, "{}") for run_id in tallies.runs.run_id], dtype=object
+        ),
     )
     counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}
     return Scores(runs, tallies.questions, counts, facts.exclusions(db, benchmark), groups_of(db, benchmark))

@@ -1,6 +1,5 @@
 """Groups of datasets, such as MMLU's subjects. A group is one column, and weighs as much as one dataset."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leaderboard.analysis.statistics import Strata
-from leaderboard.records import GROUP, GROUP_AVERAGE
+from leaderboard.definitions import Definitions
 from leaderboard.view import Average
 
 
@@ -20,19 +19,13 @@ class Group(NamedTuple):
 Groups = Mapping[str, Group]  # by dataset
 
 
-def groups_in(settings: Iterable[str], datasets: Collection[str]) -> Groups:
-    """From runs' settings, which a log reader keeps under each task's name."""
-    found = {
-        dataset: Group(own[GROUP], "macro" if own.get(GROUP_AVERAGE) == "macro" else "micro")
-        for text in settings
-        if f'"{GROUP}"' in text
-        for dataset, own in json.loads(text).items()
-        if dataset in datasets and isinstance(own, dict) and isinstance(own.get(GROUP), str)
-    }
-    sizes, latest = Counter(group.name for group in found.values()), {g.name: g for g in found.values()}
+def groups_in(definitions: Definitions, datasets: Collection[str]) -> Groups:
+    """The defined groups that have two or more of these datasets. One whose average is not known is pooled."""
+    found = {dataset: name for dataset in datasets if (name := definitions.get("group", dataset))}
+    sizes = Counter(found.values())
     return {
-        dataset: latest[name]
-        for dataset, (name, _) in found.items()
+        dataset: Group(name, "macro" if definitions.get("group_average", name) == "macro" else "micro")
+        for dataset, name in found.items()
         if sizes[name] > 1 and name not in datasets
     }
 

@@ -30,6 +30,12 @@ def remove_runs(db: Database, run_ids: Sequence[int]) -> None:
         forget_unused_questions(connection)
         for table in ("exclusions", "samples", "conversions", "corrections", "dismissals"):
             connection.execute(f"DELETE FROM {table} WHERE benchmark IN ?", [emptied])
+        connection.execute("""
+            DELETE FROM definitions d WHERE NOT EXISTS (
+                FROM questions q WHERE q.benchmark = d.benchmark
+                AND (d.dataset IN ('', q.dataset) OR name = 'group_average')
+            )
+        """)
 
 
 def add_settings(db: Database, run_id: int, settings: dict[str, Any]) -> None:

@@ -6,11 +6,13 @@ from dataclasses import astuple, fields
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from leaderboard.definitions import Definitions
 from leaderboard.records import (
     Alias,
     Claim,
     Conversion,
     Correction,
+    Definition,
     Dismissal,
     Exclusion,
     Fact,
@@ -34,6 +36,7 @@ _TABLES: dict[type[Fact], tuple[str, list[str]]] = {
     Exclusion: ("exclusions", ["benchmark", "dataset"]),
     Correction: ("corrections", ["benchmark", "dataset", "question_id", "stem_key", "time"]),
     Dismissal: ("dismissals", ["benchmark", "finding", "time"]),
+    Definition: ("definitions", ["benchmark", "name", "dataset", "format"]),
 }
 
 
@@ -93,6 +96,12 @@ def renames(db: Database) -> dict[str, str]:
 @per_revision()
 def model_details(db: Database) -> pd.DataFrame:
     return db.frame("FROM models ORDER BY model")
+
+
+@per_revision()
+def definitions(db: Database, benchmark: str) -> Definitions:
+    rows = db.rows("FROM definitions WHERE benchmark = ? ORDER BY ALL", [benchmark])
+    return Definitions(Definition(*row) for row in rows)
 
 
 @per_revision()

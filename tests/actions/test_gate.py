@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 import leaderboard
 from leaderboard.paths import APP_DIR
-from leaderboard.records import GROUP, Claim, Exclusion, Run, RunKey, Verdict
+from leaderboard.records import Claim, Definition, Exclusion, Verdict
 
 GATE = ("compare", "new", "old", "--fail-on", "regression")
 OLD = [1] * 160 + [0] * 40
@@ -67,10 +67,9 @@ def test_a_margin_is_on_the_scores_own_scale(db, cli, scale, new, old):
 
 def test_one_dataset_of_57_fails_though_the_overall_score_rose(db, cli):
     names = [f"d{number}" for number in range(57)]
-    settings = {name: {GROUP: "all"} for name in names}
     store(
         db,
-        [Run(RunKey("bench", "old", "open", "zero-shot"), settings=settings)],
+        [Definition("bench", "group", "all", name) for name in names],
         *(run("old", [1] * 15 + [0], dataset=name) for name in names),
         *(run("new", [int(name != "d7")] * 16, dataset=name) for name in names),
     )

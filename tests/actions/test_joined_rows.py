@@ -9,7 +9,7 @@ import pytest
 from made import run, store, store_once
 
 import leaderboard
-from leaderboard.records import GROUP, GROUP_AVERAGE, Run, RunKey
+from leaderboard.records import Definition
 
 FOLDER = Path(__file__).parents[1] / "fixtures/cases/logs/lm-eval-mixed-shots"
 HALF, MOST = [1, 0] * 5, [1] * 8 + [0] * 2
@@ -58,9 +58,9 @@ def test_a_group_survives_an_export(db, tmp_path):
 @pytest.mark.parametrize("average", ["micro", "macro"])
 def test_a_group_weighs_as_one_dataset_in_the_standard_error(db, average):
     marks = {"x": np.array(MOST), "y": np.array(HALF * 3), "z": np.array(MOST * 2)}
-    settings = {name: {GROUP: "g", GROUP_AVERAGE: average} for name in "xy"}
+    group = [Definition("bench", "group", "g", name) for name in "xy"]
     runs = [run("a", list(values), dataset=name) for name, values in marks.items()]
-    store(db, *runs, [Run(RunKey("bench", "a", "open", "zero-shot"), settings=settings)])
+    store(db, *runs, group, [Definition("bench", "group_average", average, "g")])
     x, y, z, xy = (v.var(ddof=1) / len(v) for v in (*marks.values(), np.r_[marks["x"], marks["y"]]))
     group = xy if average == "micro" else (x + y) / 4
     assert leaderboard.rank(db=db.path).se[0] == pytest.approx(100 * np.sqrt((group + z) / 4))

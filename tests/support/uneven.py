@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from made import CHOICES, built_once, store
 
-from leaderboard.records import GROUP, Claim, Exclusion, Response, Run, RunKey, Verdict
+from leaderboard.records import Claim, Definition, Exclusion, Response, RunKey, Verdict
 
 SIZES = {"art": 23, "law": 37, "odd": 11}
 
@@ -51,7 +51,7 @@ def harness(rng):
     for model in "abc":
         for format, method, dataset in ways:
             key = RunKey("harness", model, format, method)
-            yield Run(key, settings={name: {GROUP: "school"} for name in ("art", "law")})
+            yield from (Definition(key.benchmark, "group", "school", name) for name in ("art", "law"))
             yield from (each for each in responses(rng, key, 0.7) if each.dataset == dataset)
     extra = responses(rng, RunKey("harness", "a", "open", "cot"), 0.3)
     yield from (replace(each, dataset="extra") for each in extra if each.dataset == "odd")

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from leaderboard.actions.correct.regrading import apply_corrections
+from leaderboard.actions.import_results.definitions import new_definitions
 from leaderboard.actions.import_results.notes import condensed, run_notes, unpaired_note
 from leaderboard.columns import ResponseColumns
 from leaderboard.errors import LeaderboardError, listed, option
@@ -20,6 +21,7 @@ from leaderboard.formats.logs.assemble import check_metric
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.repeats import Trials, datasets_by_file
 from leaderboard.formats.tables import plain, plain_columns
+from leaderboard.formats.tables.export_cells import groups_in_settings
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.elementary import checking, generating, suite
 from leaderboard.grading.judge.replies import read_verdict
@@ -29,6 +31,7 @@ from leaderboard.records import (
     SOURCE,
     Alias,
     Claim,
+    Definition,
     Fact,
     Item,
     ModelDetails,
@@ -139,6 +142,7 @@ class Import:
         self.renames = renames(db)
         self.sources: dict[int, _SourceResult] = {}
         self.trials = Trials()
+        self.definitions: list[Definition] = []  # those that storing adds
         self.started = self.responses = 0
 
     def read_paths(self, paths: Sequence[Path], options: ReadOptions) -> None:
@@ -227,11 +231,14 @@ class Import:
         notes: list[Note] = []
         for source in self.sources.values():
             summary.read.append((source.name, source.format, source.responses))
-            summary.facts += [fact for fact in source.others if isinstance(fact, Fact)]
+            summary.facts += [
+                fact for fact in source.others if isinstance(fact, Fact) and not isinstance(fact, Definition)
+            ]
             notes += source.notes
             for first, amount in source.unjudged.items():
                 text = f"the rules left {count(amount, 'response')} unscored. First, question {first}"
                 notes.append(Note(text, source.name, warning=True))
+        self.definitions = new_definitions(self.db, self._declared())
         notes[:0] = [note for key, found in summary.runs.items() for note in run_notes(key, found)]
         summary.warnings = condensed(note for note in notes if note.warning)
         summary.notes = condensed(note for note in notes if not note.warning)
@@ -248,7 +255,7 @@ class Import:
     def store(self) -> None:
         # Facts first, so that no reader ever sees an excluded dataset counted.
         summary, unpaired = self.summary, []
-        save_facts(self.db, summary.facts)
+        save_facts(self.db, [*summary.facts, *self.definitions])
         waiting = [run for run in self._runs() if not summary.runs[run.key].changes_nothing]
         for batch in self._batches("Storing runs", waiting):
             lost = sum(summary.runs[run.key].reviews_lost for run in batch)
@@ -330,6 +337,14 @@ class Import:
                 )
                 run.settings |= said.settings
         return list(runs.values())
+
+    def _declared(self) -> list[Definition]:
+        """What the sources declare, in the order in which it takes precedence."""
+        items = [item for source in self.sources.values() for item in source.others]
+        exported = [
+            part for run in reversed(items) if isinstance(run, Run) for part in groups_in_settings(run)
+        ]
+        return [item for item in items if isinstance(item, Definition)] + exported
 
     def _renamed(self, item: Item | ResponseColumns) -> Item | ResponseColumns:
         """The item under its model's new name, if the model has been renamed."""

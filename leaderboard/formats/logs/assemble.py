@@ -16,7 +16,7 @@ from leaderboard.formats.logs.metadata import as_settings
 from leaderboard.formats.logs.metrics import Graders, Spread, counts_answers
 from leaderboard.formats.logs.placing import Fingerprint, Placement, Placer
 from leaderboard.formats.logs.samples import Log, Sample
-from leaderboard.records import SOURCE, Claim, Format, Item, Response, Run, RunKey
+from leaderboard.records import SOURCE, Claim, Definition, Format, Item, Response, Run, RunKey
 from leaderboard.scales import SHARE
 from leaderboard.text import count, storable
 from leaderboard.text.options import option_text
@@ -77,6 +77,7 @@ def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
             plans.append((place, graders))
             settings = _settings(log, graders)
             yield Run(place.run, SOURCE if graders.primary else None, settings=settings)
+            yield from _definitions(log, place)
             yield from _claims(source, log, seen, place, graders)
             _take_notes(source, log, seen, graders)
         spool.seek(0)
@@ -125,6 +126,12 @@ def _settings(log: Log, graders: Graders) -> dict[str, object]:
     """The log's settings under its task's name, since a run gathers many tasks."""
     settings = {"tool": log.tool, "model": log.model, "metric": graders.primary} | log.settings
     return {storable(log.task): as_settings(settings)}
+
+
+def _definitions(log: Log, place: Placement) -> Iterator[Definition]:
+    for name, value in log.definition.items():
+        about = log.definition["group"] if name == "group_average" else place.dataset
+        yield Definition(place.run.benchmark, name, storable(value), storable(about))
 
 
 def _claim(log: Log, run: RunKey, dataset: str, metric: str, value: float, questions: int | None) -> Claim:

@@ -24,7 +24,7 @@ from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.model_names import arguments, model_in
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, shots_method
-from leaderboard.records import GROUP, GROUP_AVERAGE, Item
+from leaderboard.records import DefinitionName, Item
 from leaderboard.scratch import scratch_folder
 
 TOOL = "lm-eval"
@@ -194,8 +194,8 @@ def _log(task: str, results: Json, file_name: str) -> Log:
         shots_method(shots),
         suite="+".join(sorted(top)) if len(top) <= 3 else TOOL,
         settings={"shots": shots, "task": config, **_part(results, "config")}
-        | {name: results.get(name) for name in _SETTINGS}
-        | group_settings(task, groups, _part(results, "results"), _part(results, "n-samples")),
+        | {name: results.get(name) for name in _SETTINGS},
+        definition=_group(task, groups, _part(results, "results"), _part(results, "n-samples")),
         metrics=list(reported),
         reported=figures(reported),
         lower_is_better={
@@ -283,16 +283,16 @@ def _sample(log: Log, row: Json, task: rows.Task, trial: int, marks: Marks) -> S
     return Sample(log, response, scores)
 
 
-def group_settings(task: str, subtasks: Json, results: Json, sizes: Json) -> dict[str, str]:
+def _group(task: str, subtasks: Json, results: Json, sizes: Json) -> dict[DefinitionName, str]:
     """The widest group around a task whose figure is a mean of its tasks'. A group without one is only a list."""
     members = {name: _tasks_of(name, subtasks, frozenset()) for name in subtasks}
     for name in sorted(members, key=lambda name: -len(members[name])):
-        if (
-            name != task
-            and task in members[name]
-            and (average := _average(name, members[name], results, sizes))
-        ):
-            return {GROUP: name, GROUP_AVERAGE: average}
+        if name != task and task in members[name]:
+            match _averages(name, members[name], results, sizes):
+                case [average]:
+                    return {"group": name, "group_average": average}
+                case [_, _]:
+                    return {"group": name}
     return {}
 
 
@@ -301,20 +301,24 @@ def _tasks_of(name: str, subtasks: Json, above: frozenset[str]) -> list[str]:
     return [task for each in inner for task in _tasks_of(each, subtasks, above | {name})] or [name]
 
 
-def _average(group: str, tasks: list[str], results: Json, sizes: Json) -> str | None:
-    """How a group's figure was averaged. Older logs do not record `weight_by_size`, so the figures decide."""
+def _averages(group: str, tasks: list[str], results: Json, sizes: Json) -> list[str]:
+    """The averages that give a group's reported figure, as most logs do not record `weight_by_size`.
+
+    Both do where the tasks' figures or sizes are equal, and the log then says nothing of the weights.
+    """
     own = [figures(results.get(task) or {}) for task in tasks]
     counts = [index((sizes.get(task) or {}).get("effective")) or 0 for task in tasks]
     for metric, figure in figures(results.get(group) or {}).items():
         if "," in metric and "_stderr" not in metric and all(metric in each for each in own):
             values = [each[metric] for each in own]
-            if all(counts) and isclose(fmean(values, counts), figure, abs_tol=1e-6):
-                return "micro"
-            if isclose(fmean(values), figure, abs_tol=1e-6):
-                return "macro"
-            if not all(counts):
-                return "micro"  # lm-eval's only other way
-    return None
+            is_macro = isclose(fmean(values), figure, abs_tol=1e-6)
+            if all(counts):
+                is_micro = isclose(fmean(values, counts), figure, abs_tol=1e-6)
+            else:  # pooling is lm-eval's only other way
+                is_micro = not is_macro or min(values) == max(values)
+            if is_macro or is_micro:
+                return ["macro"] * is_macro + ["micro"] * is_micro
+    return []
 
 
 READER = Reader("lm-evaluation-harness", lambda file: _is_samples(file) or _is_results(file), read)

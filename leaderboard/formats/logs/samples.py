@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.coerce import as_text, as_texts
-from leaderboard.records import UNSPECIFIED, Message, Response, RunKey, Step
+from leaderboard.records import UNSPECIFIED, DefinitionName, Message, Response, RunKey, Step
 from leaderboard.text.options import option_label
 
 _UNPLACED = RunKey("", "", "open")
@@ -27,6 +27,7 @@ class Log:
     identity: str = ""  # the tool's own id, which a copy or a retry shares and a rerun does not
     folder: str = ""  # names the model if the log does not; default: the folder that holds the file
     settings: dict[str, Any] = field(default_factory=dict)
+    definition: dict[DefinitionName, str] = field(default_factory=dict)  # what it declares of its task
     metrics: list[str] = field(default_factory=list)  # the order in which the tool lists them, where it does
     reported: dict[str, float] = field(default_factory=dict)  # the tool's mean of each metric
     accuracies: set[str] = field(default_factory=set)  # the metrics whose mean the tool calls accuracy

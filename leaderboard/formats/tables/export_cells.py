@@ -11,7 +11,17 @@ from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.json_io import parse_json
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import Layout
-from leaderboard.records import RULES, Fact, Response, ReviewSample, SamplePlace, Verdict, latest_verdicts
+from leaderboard.records import (
+    RULES,
+    Definition,
+    Fact,
+    Response,
+    ReviewSample,
+    Run,
+    SamplePlace,
+    Verdict,
+    latest_verdicts,
+)
 from leaderboard.scales import Scale
 
 _VERDICT_FIELDS = {field.name for field in dataclasses.fields(Verdict)}
@@ -127,6 +137,17 @@ def _is_place(fields: dict[str, Any]) -> bool:
     except LeaderboardError:
         return False
     return bool(abs(fields["seed"]) < 2**63 and 0 <= fields["position"] < fields["size"] < 2**24)
+
+
+def groups_in_settings(run: Run) -> list[Definition]:
+    """The groups of datasets, which an export of format 2 has in each run's settings."""
+    found = []
+    for dataset, own in run.settings.items():
+        if isinstance(own, dict) and isinstance(group := own.get("task_group"), str):
+            average = "macro" if own.get("task_group_average") == "macro" else "micro"
+            found.append(Definition(run.key.benchmark, "group", group, dataset))
+            found.append(Definition(run.key.benchmark, "group_average", average, group))
+    return found
 
 
 def addition_fields(fact: Fact) -> dict[str, Any]:
