@@ -9,7 +9,7 @@ import pandas as pd
 from leaderboard.actions import report_keys
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis import paired
-from leaderboard.analysis.gate import Gate, gate
+from leaderboard.analysis.gate import FailOn, Gate, gate
 from leaderboard.analysis.own_scale import with_mean_differences
 from leaderboard.analysis.power import Reach, reach
 from leaderboard.analysis.question_list import QuestionFilter
@@ -17,6 +17,7 @@ from leaderboard.analysis.scope import Scope, filter_runs
 from leaderboard.analysis.statistics import ALPHA
 from leaderboard.errors import LeaderboardError, listed, option, suggestion
 from leaderboard.scales import Scale, scale_of
+from leaderboard.store import reads
 from leaderboard.store.database import Database
 
 
@@ -51,16 +52,34 @@ class Comparison:
         first = lost.sort_values(["failed", "lead"], ascending=False, kind="stable").head(most)
         return len(lost), listing.with_answers(first) if len(first) else first
 
+    def failed_calls(self, db: Database, most: int) -> tuple[int, pd.DataFrame]:
+        """On how many questions a call of A failed, and the first of them, each with its `error`."""
+        listing = Listing(db, self.scope, QuestionFilter(status="error"), self.pair[:1])
+        if listing.questions.empty:
+            return 0, listing.questions
+        first = listing.with_answers(listing.questions.head(most))
+        calls = reads.responses_by_id(db, [answer.response_id for answer in first.answer])
+        errors = [(call.usage or {}).get("error") or call.counted.reason or "" for call in calls]
+        return len(listing.questions), first.assign(error=errors)
 
-def compared(scope: Scope, a: str, b: str, *, gated: bool = False, margin: float | None = None) -> Comparison:
-    """A `margin` implies the gate. It is in the points that the scores are shown in."""
+
+def compared(
+    scope: Scope,
+    a: str,
+    b: str,
+    *,
+    fail_on: FailOn | None = None,
+    gated: bool = False,
+    margin: float | None = None,
+) -> Comparison:
+    """Compare A with B, and gate it if any keyword is given. The margin is in the points that scores are shown in."""
     pair = (_find_run(scope, a).Index, _find_run(scope, b).Index)
     result, decided = paired.overall(scope, [pair]).iloc[0], None
     inconclusive = result.p_value > ALPHA
-    if gated or margin is not None:
+    if fail_on or gated or margin is not None:
         if pair[0] == pair[1]:
             raise LeaderboardError(f"{a} and {b} are the same run, so the gate could never fail; name two")
-        decided = gate(scope, pair, _points_of_100(margin or 0, scale_of(result.scale)))
+        decided = gate(scope, pair, _points_of_100(margin or 0, scale_of(result.scale)), fail_on)
         # Where every call of the new run failed, nothing is shared either, but that is a regression.
         if not result.pairs and not (result.unscored_a and decided.failures):
             raise LeaderboardError(

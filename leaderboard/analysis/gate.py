@@ -18,6 +18,7 @@ SCORE, DATASET_SCORES, COVERAGE, DATASET_COVERAGE = 0.025, 0.0125, 0.01, 0.0025
 NEGLIGIBLE = 0.01  # so little lost coverage can hide a point at most
 
 Kind = Literal["score", "coverage", "missing"]
+FailOn = Literal["regression", "unproven"]
 
 
 class Failure(NamedTuple):
@@ -33,6 +34,11 @@ class Gate:
     margin: float  # in points of 100
     failures: list[Failure]
     cleared: bool  # the overall score is shown to be no worse than the margin allows
+    needs_proof: bool = False  # it must be `cleared` to pass
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures and (self.cleared or not self.needs_proof)
 
     @property
     def verdict(self) -> str:
@@ -45,7 +51,7 @@ class _Part(NamedTuple):
     average: Weighting
 
 
-def gate(scope: Scope, pair: Pair, margin: float = 0) -> Gate:
+def gate(scope: Scope, pair: Pair, margin: float = 0, fail_on: FailOn | None = None) -> Gate:
     """Test a new run against an old one, in that order, on the datasets of the overall score."""
     values, step = drops.score_changes(scope, pair)
     parts = [_Part(None, scope.counted, scope.average), *_datasets(scope), *_groups(scope)]
@@ -55,8 +61,9 @@ def gate(scope: Scope, pair: Pair, margin: float = 0) -> Gate:
         p = changes.p_below(-margin / 100)
         if p <= (SCORE if name is None else DATASET_SCORES / (len(tested) - 1)):
             failures.append(Failure("score", name, len(changes.values), -100 * changes.mean, p))
-    failures.sort(key=lambda failure: (failure.dataset is not None, -failure.lost))
-    return Gate(margin, failures, None in tested and tested[None].p_above(-margin / 100) <= SCORE)
+    failures.sort(key=lambda failure: (failure.kind == "score", failure.dataset is not None, -failure.lost))
+    cleared = None in tested and tested[None].p_above(-margin / 100) <= SCORE
+    return Gate(margin, failures, cleared, fail_on == "unproven")
 
 
 def _missing(scope: Scope, pair: Pair) -> Iterator[Failure]:

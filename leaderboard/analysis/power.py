@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from leaderboard.analysis import drops, statistics
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.statistics import TIE, Floats, Sums, Z
+from leaderboard.analysis.statistics import TIE, Floats, Sums, Z, ratio
 
 POWER = 0.8
 _Z_POWER = float(ndtri(POWER))
@@ -37,22 +37,32 @@ def reach(scope: Scope, pair: Pair, margin: float = 0) -> Reach | None:
     se = float(
         statistics.difference(Sums(sums["n"], sums["a"] - sums["b"], sums["squares"]), scope.average).se
     )
+    new, old = (float(statistics.mean(sums["n"], sums[side], scope.average)) for side in "ab")
     margin, size = margin / 100, len(changes.values)
 
-    enough = (_growth(changes, se, margin, _DROPS) <= 1) & (margin + _DROPS <= 1)
+    def growth(excess: Floats) -> Floats:
+        return _growth(changes, se**2 * _widening(new, old, margin + excess), margin, excess)
+
+    enough = (growth(_DROPS) <= 1) & (margin + _DROPS <= 1)
     least = _DROPS[enough.argmax()] if enough.any() else np.nan
     if (target := abs(changes.mean + margin)) <= TIE:
         target = _SMALL / 10 if least <= _SMALL else _SMALL
-    needed = ceil(size * _growth(changes, se, margin, np.array([target]))[0])
+    needed = ceil(size * growth(np.array([target]))[0])
     return Reach(100 * float(margin + least), 100 * target, max(needed, size + 1))
 
 
-def _growth(changes: drops.Changes, se: float, margin: float, excess: Floats) -> Floats:
+def _widening(new: float, old: float, drop: Floats) -> Floats:
+    """How many times the variance seen a drop would bring. Scores vary more as they fall away from the ceiling."""
+    fallen, seen = np.maximum(old - drop, 0), new * (1 - new) + old * (1 - old)
+    return np.fmax(1, ratio(fallen * (1 - fallen) + old * (1 - old), seen))
+
+
+def _growth(changes: drops.Changes, variance: Floats, margin: float, excess: Floats) -> Floats:
     """How many times as many questions would detect each drop of this `excess` over the margin."""
     drop, spread = np.minimum(margin + excess, 1), changes.weights @ changes.weights
     # Runs that agree on nearly everything show little variance, but a drop brings its own: it comes in whole answers.
     grain = np.min(abs(changes.values), where=abs(changes.values) > TIE, initial=changes.step)
-    variance = np.clip(se**2, drop * (grain - drop) * spread, (1 - drop**2) * spread)
+    variance = np.clip(variance, drop * (grain - drop) * spread, (1 - drop**2) * spread)
     noise = Z * np.sqrt(variance + excess**2 * spread) + _Z_POWER * np.sqrt(variance)
     imagined = changes.weights.max() * (np.maximum(changes.step, drop) + margin)
     # With g times the questions, the test needs: excess = noise / sqrt(g) + imagined / g.

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+import traceback
 from importlib import import_module
 from typing import Annotated
 
@@ -81,12 +82,18 @@ def main() -> None:
     _set_encoding(sys.stderr)
     try:
         arguments = None if sys.argv[1:] else ["--help"]
-        sys.exit(build()(arguments, prog_name="leaderboard", standalone_mode=False) or 0)
+        status = build()(arguments, prog_name="leaderboard", standalone_mode=False)
     except typer.Abort:
-        sys.exit(1)
+        pass
+    except SystemExit as stop:  # Typer exits with 1 when a pipe closes
+        sys.exit(2 if stop.code == 1 else stop.code)
     except typer.TyperException as error:  # Typer itself would print four lines
         command = f"leaderboard {sys.argv[1]}" if sys.argv[1] in COMMANDS else "leaderboard"
         complain(f"{command}: {error.format_message().rstrip('.')}; see `{command} --help`")
     except LeaderboardError as error:
         complain(str(error), *notes_of(error))
+    except Exception:  # Python would exit with 1, which is kept for a gate or an audit that fails
+        traceback.print_exc()
+    else:
+        sys.exit(status or 0)
     sys.exit(2)

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 from leaderboard.cli import options, output
 
 if TYPE_CHECKING:
+    from leaderboard.actions import Database
     from leaderboard.actions.compare import Comparison
 
 _RUN = "a model, with :format, :method or :label where it has several runs."
@@ -19,9 +20,11 @@ def compare(
     b: Annotated[str, Argument(help=f"The old run: {_RUN}")],
     filters: options.Filters,
     fail_on: Annotated[
-        Literal["regression"] | None,
+        Literal["regression", "unproven"] | None,
         Option(
-            "--fail-on", help="Exit with status 1 if A is significantly worse than B, or has lost coverage."
+            "--fail-on",
+            help="Exit with status 1 if A is significantly worse than B, or has lost coverage. "
+            "With unproven, also unless a drop beyond the margin is ruled out.",
         ),
     ] = None,
     margin: Annotated[
@@ -38,26 +41,25 @@ def compare(
     from leaderboard.actions.scope import open_scope
     from leaderboard.present.comparing.compare import as_frame
 
-    found = compared(
-        open_scope(db, filters, joined=True), a, b, gated=bool(fail_on or markdown), margin=margin
-    )
+    scope = open_scope(db, filters, joined=True)
+    found = compared(scope, a, b, fail_on=fail_on, gated=markdown, margin=margin)
     if as_json:
         output.report(as_frame(Database(db), found, markdown), as_json)
     elif markdown:
         output.say(as_frame(Database(db), found, markdown).markdown[0])
     else:
-        _print(found)
-    if fail_on and found.gate and found.gate.failures:
+        _print(Database(db), found)
+    if fail_on and found.gate and not found.gate.passed:
         raise Exit(1)
 
 
-def _print(found: Comparison) -> None:
+def _print(db: Database, found: Comparison) -> None:
     from leaderboard.cli import terminal
     from leaderboard.present.compare import answer, figures
     from leaderboard.present.comparing.gate import decision
 
     urls = terminal.urls_for("compare", found.scope.view)
     if found.gate:
-        terminal.show([decision(found, found.gate)], figures(urls, found.scope, found.pair, found.result))
+        terminal.show(decision(db, found, found.gate), figures(urls, found.scope, found.pair, found.result))
     else:
         terminal.show(answer(urls, found.scope, found.pair))

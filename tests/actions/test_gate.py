@@ -1,11 +1,13 @@
 """`compare NEW OLD --fail-on regression`, and what every comparison says of coverage."""
 
+import errno
 import json
 import os
 import re
 import subprocess
 import sys
 from itertools import chain
+from unittest.mock import Mock
 
 import pytest
 from made import rated, run, store, store_once
@@ -36,10 +38,10 @@ def test_a_seven_point_regression_fails(db, cli):
     outcome = cli(*GATE)
     assert outcome.status == 1
     assert outcome.out.startswith(
-        "Regression: new is worse than old.\n- Overall, the score is worse by 7.0 points"
+        "Failed: new is worse than old.\n- Overall, the score is worse by 7.0 points"
     )
     assert cli("compare", "new", "old").status == cli("compare", "new", "old", "--markdown").status == 0
-    assert cli("compare", "old", "new", *GATE[3:]).out.startswith("No regression: overall, old is better")
+    assert cli("compare", "old", "new", *GATE[3:]).out.startswith("Passed: old is better than new overall.")
     as_json = cli(*GATE, "--json")
     [row] = json.loads(as_json.out)
     assert (as_json.status, row["regression"], row["lost_coverage"], row["detectable"]) == (
@@ -48,6 +50,63 @@ def test_a_seven_point_regression_fails(db, cli):
         False,
         None,
     )
+
+
+@pytest.mark.parametrize(
+    ("new", "opening"),
+    [
+        (OLD, "Passed: new scores the same as old on every shared question."),
+        (worse(2, 3), "Passed: new scores no worse than old."),
+        (worse(4, 1), "Passed: new scores 1.5 points worse than old, but is not shown to be truly worse."),
+        (failed(6), "Passed: new has 6 failed calls. It scores the same as old"),
+    ],
+)
+def test_a_pass_says_so_first(db, cli, new, opening):
+    store(db, run("old", OLD), run("new", new))
+    assert cli(*GATE).out.startswith(opening)
+    found = gated(markdown=True)
+    assert found.markdown.startswith("### Passed: ")
+    assert found[["passed", "regression", "verdict", "reasons"]].tolist() == [True, False, "inconclusive", ""]
+
+
+def test_a_large_drop_on_few_questions_is_unproven(db, cli):
+    store(db, run("old", [1] * 20), run("new", [0] * 5 + [1] * 15))
+    lenient, strict = cli(*GATE), cli(*GATE[:4], "unproven", "--margin", 5)
+    assert lenient.status == 0 and "use `--fail-on unproven`" in lenient.out
+    assert strict.status == 1
+    assert strict.out.startswith("Failed: new may be worse than old by more than the margin of 5 points.")
+    found = leaderboard.compare("new", "old", fail_on="unproven").iloc[0]
+    assert found[["passed", "regression", "verdict"]].tolist() == [False, False, "inconclusive"]
+    assert "With no `--margin`" in found.reasons
+
+
+@pytest.mark.parametrize(("new", "margin", "status"), [(OLD, 2, 0), (OLD, 1, 1), (failed(80), 50, 1)])
+def test_proof_needs_enough_questions_and_full_coverage(db, cli, new, margin, status):
+    store_once(db, run("old", OLD), run("new", new))
+    assert cli(*GATE[:4], "unproven", "--margin", margin).status == status
+
+
+def test_failed_calls_come_first_and_are_listed(db, cli):
+    new = run("new", [None] * 30 + OLD[30:])
+    new[0].usage = {"error": "HTTP 429 for sk-proj-" + "a1B2" * 10}
+    store(db, run("old", OLD), new)
+    said = cli(*GATE, "--unscored", "wrong").out
+    assert said.startswith("Failed: new has 30 failed calls. It has lost coverage against old, and is worse")
+    assert "Calls failed on 30 questions. Here are the first 10." in said
+    assert re.search(r"main +q0 +What is item 0 of main\? +HTTP 429 for \[key withheld\]", said)
+    summary = gated(markdown=True).markdown
+    assert "| `main` / `q24` | `What is item 24 of main?` |" in summary and "429" not in summary
+
+
+@pytest.mark.parametrize(
+    "error", [MemoryError(), KeyError("x"), EOFError(), BrokenPipeError(errno.EPIPE, "")]
+)
+def test_no_error_looks_like_a_regression(db, cli, monkeypatch, error):
+    store_once(db, run("old", OLD), run("new", OLD))
+    for stream in ("stdout", "stderr"):  # Typer replaces them when a pipe closes
+        monkeypatch.setattr(sys, stream, getattr(sys, stream))
+    monkeypatch.setattr("leaderboard.actions.compare.gate", Mock(side_effect=error))
+    assert cli(*GATE).status == 2
 
 
 def test_the_drop_must_be_significantly_beyond_the_margin(db):
@@ -98,8 +157,10 @@ def test_datasets_are_corrected_for_their_number(db):
 def test_failed_calls_fail_whatever_the_margin(db, cli, flags):
     store_once(db, run("old", OLD), run("new", failed(80)))
     outcome = cli(*GATE, *flags)
-    assert outcome.status == 1 and outcome.out.startswith("Regression: new has lost coverage against old.")
-    assert "fell by 40.0 points" in outcome.out and "new has 80 failed calls" in outcome.out
+    assert outcome.status == 1 and outcome.out.startswith(
+        "Failed: new has 80 failed calls. It has lost coverage against old."
+    )
+    assert "fell by 40.0 points" in outcome.out
 
 
 @pytest.mark.parametrize(
@@ -180,14 +241,14 @@ def test_a_gate_that_cannot_judge_is_an_error(db, cli, arguments, cause):
 
 
 def test_python_refuses_an_unknown_condition():
-    with pytest.raises(leaderboard.LeaderboardError, match="the only choice is regression"):
+    with pytest.raises(leaderboard.LeaderboardError, match="choose regression or unproven"):
         leaderboard.compare("new", "old", fail_on="regresion")
 
 
 def test_an_inconclusive_result_says_what_it_could_detect(db, cli):
     store(db, run("old", OLD), run("new", worse(22, 18)))
     found = gated()
-    assert found.detectable == pytest.approx(2.8 * found.se, rel=0.1)
+    assert found.detectable == pytest.approx(2.8 * found.se, rel=0.15)
     assert found.questions_needed == pytest.approx(200 * (2.8 * found.se / 2) ** 2, rel=0.05)
     for arguments in (GATE, GATE[:3], (*GATE, "--markdown")):
         outcome = cli(*arguments)
@@ -291,7 +352,7 @@ def test_the_recipe_in_the_manual(tmp_path):
 def test_the_first_line_says_when_only_a_dataset_got_worse(db, cli):
     store(db, run("old", OLD), run("new", worse(40)))
     store(db, run("old", worse(40), dataset="other"), run("new", OLD, dataset="other"))
-    assert cli(*GATE).out.startswith("Regression: new is worse than old on 1 dataset.")
+    assert cli(*GATE).out.startswith("Failed: new is worse than old on 1 dataset.")
 
 
 def test_the_summary_has_no_key_and_no_local_folder(db):

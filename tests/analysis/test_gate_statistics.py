@@ -1,5 +1,7 @@
 """The gate's test against exact values, and its error rates by seeded simulation. The benchmark has many more cases."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest
@@ -55,7 +57,8 @@ def test_a_true_drop_fails(case):
     assert failing(case, 20) >= 0.95
 
 
-def test_the_detectable_drop_is_detected_four_times_in_five():
+@pytest.mark.parametrize("case", [Case([300]), Case([200], accuracy=0.97)])
+def test_the_detectable_drop_is_detected_four_times_in_five(case):
     rng = np.random.default_rng(0)
-    drop = np.median([reach(Case([300]).draw(rng), (0, 1)).detectable for _ in range(20)])
-    assert 0.72 <= failing(Case([300], drop=drop), 300) <= 0.88
+    drop = np.median([reach(case.draw(rng), (0, 1)).detectable for _ in range(40)])
+    assert 0.74 <= failing(replace(case, drop=drop), 300) <= 0.88

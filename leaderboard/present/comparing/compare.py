@@ -1,12 +1,13 @@
 """`leaderboard.compare`. It stands above `actions/` because its result holds sentences and Markdown."""
 
-from typing import Literal, Unpack
+from typing import Unpack, get_args
 
 import pandas as pd
 
 from leaderboard.actions import Database
 from leaderboard.actions.compare import Comparison, compared
 from leaderboard.actions.scope import open_scope
+from leaderboard.analysis.gate import FailOn
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import Location
 from leaderboard.present.comparing import gate, pull_request
@@ -18,7 +19,7 @@ def compare(
     b: str,
     *,
     db: Location | None = None,
-    fail_on: Literal["regression"] | None = None,
+    fail_on: FailOn | None = None,
     margin: float | None = None,
     markdown: bool = False,
     **filters: Unpack[Filters],
@@ -28,13 +29,12 @@ def compare(
     `cost_a`, `seconds_b` and the like are means for one response, on the questions that both have scored.
 
     With `fail_on`, `margin` or `markdown`, A is gated as the new run against B. A failure raises nothing: read
-    `regression`, `verdict` and `reasons`. With `markdown`, the column of that name is the summary for a pull request.
+    `passed` and `reasons`. With `markdown`, the column of that name is the summary for a pull request.
     """
-    if fail_on not in (None, "regression"):
-        raise LeaderboardError(f"{option('fail_on')} {fail_on}: the only choice is regression")
-    found = compared(
-        open_scope(db, filters, joined=True), a, b, gated=bool(fail_on or markdown), margin=margin
-    )
+    if fail_on not in (None, *get_args(FailOn)):
+        raise LeaderboardError(f"{option('fail_on')} {fail_on}: choose regression or unproven")
+    scope = open_scope(db, filters, joined=True)
+    found = compared(scope, a, b, fail_on=fail_on, gated=markdown, margin=margin)
     return as_frame(Database(db), found, markdown)
 
 
@@ -43,6 +43,7 @@ def as_frame(db: Database, found: Comparison, markdown: bool) -> pd.DataFrame:
         return found.row
     failures = found.gate.failures
     row = found.row.assign(
+        passed=found.gate.passed,
         regression=bool(failures),
         verdict=found.gate.verdict,
         lost_coverage=any(failure.kind != "score" for failure in failures),

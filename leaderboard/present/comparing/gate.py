@@ -2,41 +2,90 @@
 
 from collections.abc import Callable
 
+from leaderboard.actions import Database
 from leaderboard.actions.compare import Comparison
 from leaderboard.analysis.gate import Failure, Gate
+from leaderboard.analysis.statistics import TIE
 from leaderboard.present import caveats
-from leaderboard.present.markup import Markup, bullets, caption, headline, join
+from leaderboard.present.layout import Blocks
+from leaderboard.present.markup import bullets, caption, heading, headline, join
 from leaderboard.present.phrases import p_text
+from leaderboard.present.tables import Column, Table
 from leaderboard.present.units import Units
-from leaderboard.text import count
+from leaderboard.present.withholding import Secrets
+from leaderboard.text import count, preview
 
 Quote = Callable[[str], str]
 _MOST_REASONS = 10
+_MOST_CALLS = 10
 
 
-def decision(found: Comparison, gate: Gate) -> Markup:
-    """The verdict, its reasons and the scores."""
-    return join(
-        [headline(verdict(found, gate)), bullets(reasons(found, gate)), *map(caption, details(found, gate))]
+def decision(db: Database, found: Comparison, gate: Gate) -> Blocks:
+    """The verdict and its reasons, the new run's failed calls, and the scores."""
+    yield join([headline(verdict(found, gate)), bullets(reasons(found, gate))])
+    failed, calls = found.failed_calls(db, _MOST_CALLS)
+    if failed:
+        secrets = Secrets(db.path)  # a job's log is often public
+        columns = [
+            Column("dataset"),
+            Column("question_id", "Id"),
+            Column("question", text=lambda row: preview(row.question, 60)),
+            Column("error", text=lambda row: preview(secrets.text(row.error), 100)),
+        ]
+        yield heading(calls_listed(failed, len(calls)))
+        yield Table("failed_calls", calls, columns)
+    yield join(map(caption, details(found, gate)))
+
+
+def calls_listed(failed: int, shown: int) -> str:
+    """The sentence before a list of the questions on which a call failed."""
+    return f"Calls failed on {count(failed, 'question')}." + f" Here are the first {shown}." * (
+        failed > shown
     )
 
 
 def verdict(found: Comparison, gate: Gate, quote: Quote = str) -> str:
+    """Its first word is Passed or Failed. Failed calls come next, as they can cause all the rest."""
     new, old = map(quote, found.names)
-    margin = f"{abs(Units.of(found.result).apart.value(gate.margin)):g}"
-    beyond = f" by more than the margin of {margin} point{'s' * (margin != '1')}" * bool(gate.margin)
+    word, finding = "Passed" if gate.passed else "Failed", _finding(found, gate, old)
+    if calls := int(found.result.failed_a):
+        return f"{word}: {new} has {count(calls, 'failed call')}. It {finding}."
+    return f"{word}: {new} {finding}."
+
+
+def _finding(found: Comparison, gate: Gate, old: str) -> str:
+    """What is known of the new run, as the rest of a sentence about it."""
+    result, beyond = found.result, f" by more than {_margin(found, gate)}" * bool(gate.margin)
     if kinds := {failure.kind for failure in gate.failures}:
         datasets = [failure.dataset for failure in gate.failures if failure.kind == "score"]
         where = "" if None in datasets else f" on {count(len(datasets), 'dataset')}"
-        faults = [f"is worse than {old}{where}{beyond}"] * ("score" in kinds)
-        faults += ["has lost coverage" + f" against {old}" * (not faults)] * (kinds != {"score"})
-        return f"Regression: {new} {', and '.join(faults)}."
+        faults = [f"has lost coverage against {old}"] * (kinds != {"score"})
+        faults += [f"is worse than {old}{where}{beyond}"] * ("score" in kinds)
+        return ", and ".join(faults)
     if gate.cleared:
-        return f"No regression: overall, {new} is {'not worse' if beyond else 'better'} than {old}{beyond}."
-    return f"Inconclusive: {new} is not shown to be worse than {old}{beyond}, but that is not ruled out."
+        return f"is {'not worse' if beyond else 'better'} than {old} overall{beyond}"
+    if gate.needs_proof:
+        return f"may be worse than {old}{beyond}"
+    if not result.wins and not result.losses:
+        return f"scores the same as {old} on every shared question"
+    if result.difference > -100 * TIE:
+        return f"scores no worse than {old}"
+    drop = Units.of(result).points(result.difference)
+    return f"scores {drop} points worse than {old}, but is not shown to be truly worse{beyond}"
+
+
+def _margin(found: Comparison, gate: Gate) -> str:
+    margin = f"{abs(Units.of(found.result).apart.value(gate.margin)):g}"
+    return f"the margin of {margin} point{'s' * (margin != '1')}"
 
 
 def reasons(found: Comparison, gate: Gate, quote: Quote = str) -> list[str]:
+    """Why the gate failed. There are none if it passed."""
+    if not gate.passed and not gate.failures:
+        questions = count(int(found.result.pairs), "shared question")
+        if gate.margin:
+            return [f"On {questions}, a drop beyond {_margin(found, gate)} is not ruled out."]
+        return [f"On {questions}, a drop is not ruled out. With no `--margin`, only a better run can pass."]
     said = [_reason(found, failure, quote) for failure in gate.failures[:_MOST_REASONS]]
     more = len(gate.failures) - len(said)
     return said + [f"{count(more, 'more check')} of single datasets failed."] * bool(more)
@@ -74,4 +123,6 @@ def details(found: Comparison, gate: Gate, quote: Quote = str) -> list[str]:
         said.append("The gate's test is more cautious than that interval.")
     if found.reach:
         said.append(caveats.too_few(result, found.reach, gate.margin))
+    if gate.passed and not gate.cleared and result.difference < -gate.margin - 100 * TIE:
+        said.append("To fail a run unless such a drop is ruled out, use `--fail-on unproven`.")
     return list(filter(None, said))

@@ -10,7 +10,7 @@ from leaderboard.actions.compare import Comparison
 from leaderboard.analysis import paired
 from leaderboard.analysis.gate import Gate
 from leaderboard.present import caveats, usage
-from leaderboard.present.comparing.gate import details, reasons, verdict
+from leaderboard.present.comparing.gate import calls_listed, details, reasons, verdict
 from leaderboard.present.markdown import COMMENT_BYTES, code, table
 from leaderboard.present.questions.listing import tally
 from leaderboard.present.tables import Row, rows_of
@@ -19,24 +19,35 @@ from leaderboard.present.withholding import Secrets, public_names
 from leaderboard.text import count
 
 _MOST_ROWS = 25
-_MARKS = {"regression": "❌", "no regression": "✅", "inconclusive": "❔"}
 _RIGHT_OR_WRONG = {"1 of 1": "✓", "0 of 1": "✗"}
 
 
 def summary(db: Database, found: Comparison, gate: Gate) -> str:
     opening = [
-        f"### {_MARKS[gate.verdict]} {verdict(found, gate, code)}",
+        f"### {verdict(found, gate, code)}",
         "\n".join(f"- {reason}" for reason in reasons(found, gate, code)),
-        " ".join(details(found, gate, code)),
-        _price(found),
     ]
+    scores = [" ".join(details(found, gate, code)), _price(found)]
+    failed, calls = found.failed_calls(db, _MOST_ROWS)
     datasets, (lost, questions) = _dataset_rows(found, gate), found.broken(db, _MOST_ROWS)
     secrets = Secrets(db.path, renamed=public_names(found.scope.scores.runs))
     for most in range(_MOST_ROWS, -1, -1):
-        blocks = [*opening, *_datasets(datasets, most), *_broken(found, lost, questions.head(most))]
+        blocks = [*opening, *_failed_calls(failed, calls.head(most)), *scores]
+        blocks += [*_datasets(datasets, most), *_broken(found, lost, questions.head(most))]
         if len((text := secrets.text("\n\n".join(filter(None, blocks)))).encode()) <= COMMENT_BYTES:
             break
     return text
+
+
+def _failed_calls(failed: int, calls: pd.DataFrame) -> Iterator[str]:
+    """A server's messages are left out, as they can name an account."""
+    if failed:
+        yield calls_listed(failed, len(calls))
+        yield table(["Id", "Question"], [[_id(row), code(row.question, 160)] for row in rows_of(calls)])
+
+
+def _id(question: Row) -> str:
+    return f"{code(question.dataset)} / {code(question.question_id, 40)}"
 
 
 def _price(found: Comparison) -> str:
@@ -81,7 +92,7 @@ def _broken(found: Comparison, lost: int, questions: pd.DataFrame) -> Iterator[s
         new, old = (Units.within(found.scope, [row]) for row in found.pair)
         rows = [
             [
-                f"{code(row.dataset)} / {code(row.question_id, 40)}",
+                _id(row),
                 code(row.question, 160),
                 code(row.gold),
                 _answer(row.other, tally(row, "other_", new)),
