@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from leaderboard.records import Response, Verdict, latest_verdicts
+from leaderboard.actions.correct.changes import correction_of
+from leaderboard.records import REVIEW, Counting, Response, Verdict, latest_verdicts
 from leaderboard.scales import SHARE, Scale
-from leaderboard.store import reads, reviews
+from leaderboard.store import corrections, facts, reads, reviews
 from leaderboard.store.database import Database
 from leaderboard.store.reviews import decide, override, undo
 
-__all__ = ["History", "decide", "history", "override", "rating_scale", "undo"]
+__all__ = ["History", "decide", "history", "override", "rating_scale", "undo", "why_uncounted"]
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,6 @@ class History:
         tuple[Verdict, str]
     ]  # the latest first: each is "in effect", "superseded", "undone" or "undo"
     last: Verdict | None  # what an undo would take back
-
-    @property
-    def overrules(self) -> bool:
-        return any(state == "in effect" for _, state in self.entries)
 
 
 def rating_scale(db: Database, response: Response) -> Scale | None:
@@ -36,6 +33,22 @@ def rating_scale(db: Database, response: Response) -> Scale | None:
                 return Scale.parse(graded.scale)
             if (run.run_id, run.primary_grader) in reads.with_partial_credit(db):
                 return SHARE
+    return None
+
+
+def why_uncounted(db: Database, response: Response, counting: Counting) -> str | None:
+    """Why a review of this response leaves the board's overall score as it is, if it does."""
+    benchmark = response.run.benchmark
+    if not response.ranked:
+        return "this response is not part of the score"
+    if correction_of(db, response.id or 0)[0] in corrections.left_out(db, benchmark):
+        return "this question has been left out"
+    if response.dataset in facts.exclusions(db, benchmark):
+        return f"{response.dataset} is not in the overall score"
+    if counting.as_published:
+        return "the filter “As published” leaves out every review"
+    if counting.grader not in (None, REVIEW):
+        return f"the grader filter counts {counting.grader} alone"
     return None
 
 

@@ -1,6 +1,6 @@
 """The questions behind a number."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,41 +40,51 @@ class QuestionFilter:
         return not (has_status and fits), verdict.score is None
 
 
-def matching(
+def matching_cells(
     scope: Scope, rows: Places, wanted: QuestionFilter, among: Collection[int] | None = None
-) -> pd.DataFrame:
-    """The questions that some of these runs match, `among` some numbers if given. No text is read.
+) -> Mask:
+    """Rows x questions: where these runs meet the filter, `among` some numbers if given. No text is read.
 
-    `row` is the first run that matches. `right`, `scored` and `with_status` count the runs' responses.
-    Partial credit adds its share to `right`, and is both right and wrong, as a question with mixed trials is.
+    Partial credit is both right and wrong, as a question with mixed trials is.
     """
     scores = scope.scores
-
-    def counts(name: str) -> Counts:
-        return scores.counts[name][rows]
-
-    right, scored, cells = scores.earned[rows], counts("counted"), counts("responses") > 0
+    right, scored = scores.earned[rows], scores.counts["counted"][rows]
+    cells: Mask = (scores.counts["responses"][rows] > 0) & np.isin(scores.dataset_of, scope.shown)
     if wanted.outcome in _ACROSS_FORMATS:
         cells &= _across_formats(scope, rows, *_ACROSS_FORMATS[wanted.outcome])
     elif wanted.outcome:
         cells &= ((right > 0) | (wanted.outcome == "wrong")) & (
             (right < scored) | (wanted.outcome == "right")
         )
-    with_status = None
-    if wanted.status in ("unscored", "unjudged"):
-        with_status = counts("responses") - counts("scored") - counts("error") * (wanted.status == "unjudged")
-    elif wanted.status:
-        with_status = counts(wanted.status)
-    if with_status is not None:
-        cells &= with_status > 0
-    if wanted.disagree:
-        cells &= counts("disputed") > 0 if wanted.disagree == "graders" else _models_disagree(scope, rows)
-    keep = cells.any(0) & np.isin(scores.dataset_of, scope.shown)
+    if wanted.status:
+        cells &= with_status(scores.counts, wanted.status, rows) > 0
+    if wanted.disagree == "graders":
+        cells &= scores.counts["disputed"][rows] > 0
+    elif wanted.disagree:
+        cells &= _models_disagree(scope, rows)
     if among is not None:
-        keep &= np.isin(scores.questions.question_no, list(among))
-    totals = {"right": right, "scored": scored} | (
-        {} if with_status is None else {"with_status": with_status}
-    )
+        cells &= np.isin(scores.questions.question_no, list(among))
+    return cells
+
+
+def with_status(counts: Mapping[str, Counts], status: str, rows: Places) -> Counts:
+    """How many responses have this status, in some rows of a `Scores`' counts or totals."""
+    if status not in ("unscored", "unjudged"):
+        return counts[status][rows]
+    unscored: Counts = counts["responses"][rows] - counts["scored"][rows]
+    return unscored - counts["error"][rows] if status == "unjudged" else unscored
+
+
+def questions_of(scope: Scope, rows: Places, cells: Mask, status: StatusFilter | None) -> pd.DataFrame:
+    """The questions that have one of the `matching_cells`.
+
+    `row` is the first run that matches. `right`, `scored` and `with_status` count all the runs' responses,
+    and partial credit adds its share to `right`.
+    """
+    scores, keep = scope.scores, cells.any(0)
+    totals = {"right": scores.earned[rows], "scored": scores.counts["counted"][rows]}
+    if status:
+        totals["with_status"] = with_status(scores.counts, status, rows)
     found = scores.questions.assign(**{name: _summed(values) for name, values in totals.items()})[keep]
     first = rows[cells[:, keep].argmax(0)] if keep.any() else rows[:0]
     return found.assign(share=100 * ratio(found.right, found.scored), row=first)

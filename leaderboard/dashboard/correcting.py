@@ -14,7 +14,7 @@ from leaderboard.actions.correct.golds import options_of
 from leaderboard.auditing.dismissing import key_of
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import CHECKS, Report
-from leaderboard.dashboard import access, controls, forms
+from leaderboard.dashboard import controls, forms
 from leaderboard.dashboard.page import LivePage
 from leaderboard.errors import LeaderboardError
 from leaderboard.present import corrections
@@ -29,10 +29,12 @@ _SCOPE = "This applies to every run and to later imports. The original is kept, 
 
 
 def question_form(page: LivePage, response: Response) -> None:
-    with st.container(border=True):
-        page.show(tag("h3", "", "Correct this question"))
-        forms.say_outcome(page, _PLACE)
-        page.show(caption(_SCOPE if access.may_write() else access.READ_ONLY))
+    forms.say_outcome(page, _PLACE)
+    if not page.may_write:
+        return
+    is_corrected = correction_of(page.db, response.id or 0)[1] is not None
+    with st.expander("Correct this question's gold answer, or leave it out", expanded=is_corrected):
+        page.show(caption(_SCOPE))
         with st.form(f"correct-{response.id}", border=False, enter_to_submit=False):
             _question_controls(page, response, f"correct-{response.id}", lambda: None)
 
@@ -43,6 +45,8 @@ def say_outcome(page: LivePage) -> None:
 
 def finding_form(page: LivePage, report: Report) -> None:
     """For the finding that the address names."""
+    if not page.may_write:
+        return
     wanted = page.get("finding") or ""
     check = wanted.partition("-")[0]
     found = report.results[check].findings if check in report.results else []
@@ -63,7 +67,7 @@ def finding_form(page: LivePage, report: Report) -> None:
         page.show(tag("h3", "", CHECKS[check].title, about))
         page.show(tag("div", "prose question", preview(asked.text, 600)) if asked else None)
         page.show(tag("p", "", finding.detail, " ", link("Close.", page.urls.here(finding=None), "stay")))
-        page.show(caption(_SCOPE if access.may_write() else access.READ_ONLY))
+        page.show(caption(_SCOPE))
         with st.form(f"finding-{wanted}", border=False, enter_to_submit=False):
             if response := _response_of(page, finding):
                 _question_controls(page, response, wanted, lambda: page.go(finding=None), dismiss)
@@ -74,7 +78,7 @@ def finding_form(page: LivePage, report: Report) -> None:
 
 def bulk_form(page: LivePage, report: Report, findings: pd.DataFrame) -> None:
     """Offer to reverse the plainly wrong verdicts among these findings, after a preview."""
-    if not (wrong := acting.wrong_verdicts(report, findings)):
+    if not (page.may_write and (wrong := acting.wrong_verdicts(report, findings))):
         return
     if not page.get("overrule"):
         offer = link("Preview their correction.", page.urls.here(overrule=1), "stay")
@@ -113,7 +117,7 @@ def undo_form(page: LivePage, found: Changes) -> None:
     for each in found.dismissals:
         title = f"The dismissal of {each.question_id or 'a run'}: {preview(each.detail, 80)}"
         undoable[f"{len(undoable) + 1}. {title}"] = partial(_restore, page, benchmark, each.finding)
-    if not undoable:
+    if not (undoable and page.may_write):
         return
 
     def undo() -> str:
@@ -152,7 +156,7 @@ def _question_controls(
     dismiss: Callable[[forms.Signer], str] | None = None,
 ) -> None:
     number, standing = correction_of(page.db, response.id or 0)
-    key, locked = f"{form}-gold", not access.may_write()
+    key = f"{form}-gold"
 
     def change(*, exclude: bool = False, undo: bool = False) -> str:
         gold = None if exclude or undo else st.session_state[key] or ""
@@ -167,11 +171,9 @@ def _question_controls(
             titles = {
                 option_label(n): f"{option_label(n)}. {preview(text, 80)}" for n, text in enumerate(options)
             }
-            st.selectbox(
-                "Right answer", list(titles), None, titles.__getitem__, key, width=260, disabled=locked
-            )
+            st.selectbox("Right answer", list(titles), None, titles.__getitem__, key, width=260)
         else:
-            st.text_input("Right answer", key=key, max_chars=forms.LONGEST_NOTE, width=260, disabled=locked)
+            st.text_input("Right answer", key=key, max_chars=forms.LONGEST_NOTE, width=260)
         signature: forms.Signer = forms.signature(form)
     with controls.bar():
         forms.button("Correct the gold answer", change, _PLACE, primary=True)

@@ -60,11 +60,10 @@ def say_outcome(page: LivePage, place: str = "") -> None:
 
 def signature(form: str, *, why: bool = True) -> Signer:
     """Draw the fields for a name and a reason. Returns what reads them in a callback."""
-    locked = not access.may_write()
     st.session_state.setdefault(f"{form}-author", reviewer())
-    st.text_input("Author", key=f"{form}-author", max_chars=LONGEST_NAME, width=180, disabled=locked)
+    st.text_input("Author", key=f"{form}-author", max_chars=LONGEST_NAME, width=180)
     if why:
-        st.text_input("Reason", key=f"{form}-reason", max_chars=LONGEST_NOTE, disabled=locked)
+        st.text_input("Reason", key=f"{form}-reason", max_chars=LONGEST_NOTE)
 
     def read() -> tuple[str, str]:
         st.session_state["reviewer"] = st.session_state[f"{form}-author"].strip()
@@ -76,9 +75,5 @@ def signature(form: str, *, why: bool = True) -> Signer:
 def button(label: str, action: Callable[[], object], place: str, *, primary: bool = False) -> None:
     """A form's button that writes."""
     st.form_submit_button(
-        label,
-        on_click=write,
-        args=(action, place),
-        disabled=not access.may_write(),
-        type="primary" if primary else "secondary",
+        label, on_click=write, args=(action, place), type="primary" if primary else "secondary"
     )

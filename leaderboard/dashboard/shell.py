@@ -7,7 +7,7 @@ import streamlit as st
 
 from leaderboard.actions import starter, visiting
 from leaderboard.actions.audit.background import job_for
-from leaderboard.dashboard import access, correcting, fetching, forms, managing, review, review_queue
+from leaderboard.dashboard import access, correcting, fetching, forms, managing, reviewing
 from leaderboard.dashboard.page import LivePage, show_html
 from leaderboard.present import look, pages, saving
 from leaderboard.present.layout import Form
@@ -77,8 +77,10 @@ _FORMS: dict[str, Callable[..., None]] = {
     "catalogue": fetching.show_catalogue,
     "upload": managing.show_upload,
     "manage runs": managing.show_controls,
-    "override": review.override_form,
-    "blind review": review_queue.show_review,
+    "review response": reviewing.review_response,
+    "review list": reviewing.review_list,
+    "review sample": reviewing.review_sample,
+    "draw sample": reviewing.draw_form,
     "correct question": correcting.question_form,
     "outcome of correcting": correcting.say_outcome,
     "finding": correcting.finding_form,

@@ -157,7 +157,7 @@ def _finding(urls: Urls, row: Row) -> Part:
         places.append(link(row.run, urls.questions(finding.runs[0].key)))
     elif finding.runs:
         places.append(tag("abbr", "", row.run, title=", ".join(str(run.key) for run in finding.runs[:40])))
-    act = urls.here(finding=key_of(row.check, finding), overrule=None)
+    act = urls.to_form(finding=key_of(row.check, finding), overrule=None)
     places.append(offer("Correct or dismiss…" if finding.question else "Dismiss…", act))
     evidence = [
         tag("div", "", tag("div", "role", each.title), literal(each.text, each.spans))

@@ -161,10 +161,8 @@ def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Bloc
         title.format(side), f"{count(len(won), 'question')} where {name} did better, the clearest first."
     )
     answers = {side: "answer", other: "other"}
-    columns = [question_column(urls, with_gold=True)]
-    columns += [
-        answer_column(urls, answers[each], f"{each}'s answer", "wide quarter") for each in sorted(answers)
-    ]
+    columns = [question_column(urls)]
+    columns += [answer_column(urls, answers[each], f"{each}'s answer") for each in sorted(answers)]
     if (won.lead < 100).any():
         tallies = {
             side: Column("right", side, text=partial(tally, units=ours)),

@@ -135,11 +135,13 @@ def in_effect(found: Changes) -> str:
 
 
 def listed(urls: Urls, found: Changes) -> Blocks:
+    has_forms = urls.may_write and not urls.on_site
+
     def titled(title: str, how_to_undo: str) -> Markup:
-        return heading(title) if urls.on_site else heading(title, how_to_undo)
+        return heading(title, how_to_undo) if has_forms else heading(title)
 
     yield headline(in_effect(found))
-    if not (urls.on_site or found.corrections or found.dismissals or len(found.overrides)):
+    if has_forms and not (found.corrections or found.dismissals or len(found.overrides)):
         yield notice("A finding of the audit, and the page of any question, has the forms for these.")
     if found.corrections:
         yield titled("Corrections of questions", "Open a question to undo its correction.")

@@ -23,7 +23,7 @@ def notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
         yield notice(older[0], cure, tone="warn")
     if unsure := unsure_sentence(doubts(scope, board)):
         cure = [" To have a judge grade them, run ", code(_ASK_A_JUDGE)]
-        listing = offer(" See them.", urls.to("questions", status="unsure"))
+        listing = offer(" See them.", urls.questions(status="unsure"))
         yield caption(unsure, listing, None if urls.on_site else cure)
 
 

@@ -72,7 +72,7 @@ class Page:
         state = {
             name: values for name, values in self.query.items() if name in self.own or name not in FILTERS
         }
-        return Urls(self.name, self.address_view, state, self.colours)
+        return Urls(self.name, self.address_view, state, self.colours, may_write=self.may_write)
 
     @cached_property
     def colours(self) -> Mapping[str, str]:
@@ -86,6 +86,16 @@ class Page:
     @property
     def published_boards(self) -> list[str]:
         return reported.published_boards(self.db)
+
+    @property
+    def may_write(self) -> bool:
+        """Whether to offer what leads to a form."""
+        return self.secrets is None
+
+    @property
+    def is_reviewing(self) -> bool:
+        """Whether the review of the page's list of responses stands in place of the list."""
+        return self.may_write and self.get("review") == "1"
 
     def get(self, name: str) -> str | None:
         return self.query[name][-1] if name in self.query else None

@@ -30,8 +30,10 @@ PAGES = {
 }
 HOME = "leaderboard"
 # What names one response on the Questions page, and how it is shown.
-_RESPONSE = ("question", "in", "no", "run", "variant", "trial", "attempt")
-_EVIDENCE = (*_RESPONSE, "whole", "answers_page", "answers_sort")
+_WHICH = ("variant", "trial", "attempt")
+_RESPONSE = ("question", "in", "no", "run", *_WHICH)
+_BESIDE = ("beside", *(f"beside_{name}" for name in _WHICH))
+_EVIDENCE = (*_RESPONSE, *_BESIDE, "whole", "answers_page", "answers_sort")
 
 
 def changed(query: Query, changes: Mapping[str, Any]) -> Query:
@@ -59,6 +61,7 @@ class Urls:
     # The address of a page with these parameters. It is empty where a site or a terminal has no such page.
     locate: Callable[[str, Query], str] = address
     medium: Literal["dashboard", "site", "terminal"] = "dashboard"
+    may_write: bool = True
 
     @property
     def on_site(self) -> bool:
@@ -82,6 +85,10 @@ class Urls:
     def here(self, **changes: Any) -> str:
         return self.locate(self.page, changed(self.view.query() | self.state, changes))
 
+    def to_form(self, **changes: Any) -> str:
+        """The address of a form on this page. It is empty for a read-only visitor, so `offer` leaves it out."""
+        return self.here(**changes) if self.may_write else ""
+
     def to(self, page: str, /, **changes: Any) -> str:
         """A choice of models belongs to the page that offers it. The rest of the view follows the user."""
         view = replace(self.view, models=(), label=None)
@@ -89,9 +96,11 @@ class Urls:
             view = view.for_any_benchmark()
         return self.locate(page, changed(view.query(), changes))
 
-    def questions(self, run: Any, against: Any = None, /, **changes: Any) -> str:
-        """The questions behind a run's score; or behind its paired comparison with another."""
-        focus = {"of": run_name(run), "against": None if against is None else run_name(against)}
+    def questions(self, run: Any = None, against: Any = None, /, **changes: Any) -> str:
+        """The questions behind a whole board, a run's score, or its paired comparison with another."""
+        focus = {
+            name: run_name(each) for name, each in (("of", run), ("against", against)) if each is not None
+        }
         return self.locate("questions", changed(self.view.query(), self._datasets | focus | changes))
 
     def compare(self, a: Any, b: Any) -> str:
@@ -106,15 +115,17 @@ class Urls:
         place = {"question": found.question_id, "in": found.dataset}
         if run is not None:
             place["run"] = run_name(run)
-            place |= {name: getattr(found, name) or None for name in ("variant", "trial", "attempt")}
+            place |= {name: getattr(found, name) or None for name in _WHICH}
         if self.on_site:  # where a response has one page, whatever the view
             return self.locate("questions", changed({}, place | changes))
         if self.page == "questions" and back:
             return self.here(**dict.fromkeys(_EVIDENCE) | place | changes)
         return self.to("questions", **place, back=self.here() if back else None, **changes)
 
-    def response(self, found: Any, /, *, back: bool = True) -> str:
-        return self.question(found, found.run, back=back)
+    def response(self, found: Any, /, *, back: bool = True, beside: Any = None) -> str:
+        """The evidence on a response, alone or `beside` another run's response to the same question."""
+        other = [run_name(beside.run), *(getattr(beside, name) or None for name in _WHICH)] if beside else []
+        return self.question(found, found.run, back=back, **dict(zip(_BESIDE, other, strict=False)))
 
     def back(self) -> tuple[str, str]:
         """The page that led to a response, and its address. It is rebuilt, so a link can lead nowhere else."""

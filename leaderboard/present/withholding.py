@@ -88,11 +88,11 @@ class Secrets:
             usage=usage,
             tags={name: pathless(value) for name, value in response.tags.items()},
             verdicts=[
-                self._verdict(each, keeps_span=reply == response.response) for each in response.verdicts
+                self.verdict(each, keeps_span=reply == response.response) for each in response.verdicts
             ],
         )
 
-    def _verdict(self, verdict: Verdict, keeps_span: bool) -> Verdict:
+    def verdict(self, verdict: Verdict, keeps_span: bool = False) -> Verdict:
         """A failure's message can hold anything that a server or a traceback knew, so all of it is withheld."""
         failed = verdict.score is None and verdict.reply is None and not verdict.author
         reason = verdict.reason and (NO_MESSAGE if failed else pathless(verdict.reason))

@@ -36,7 +36,10 @@ def write(site: Addresses, target: Target) -> dict[str, str]:
         table, complete=pd.DataFrame.copy, download=_without_texts, about=table.about if focus else {}
     )
 
-    first, *rest = filter(None, (lists.figure(counted), lists.matches(counted)))
+    sentences = [lists.figure(counted), lists.matches(counted)]
+    first, *rest = filter(
+        None, sentences[::-1] if "status" in state else sentences
+    )  # the number clicked leads
     kind = _TITLES.get(state.get("outcome") or state.get("status") or "")
     document = frame.document(
         site,

@@ -41,16 +41,18 @@ def counting(reviews: list[Verdict]) -> Verdict | None:
     return next((review for review in reversed(reviews) if review.score is not None), None)
 
 
-def override(db: Database, response_id: int, score: float, author: str, note: str) -> None:
+def override(db: Database, response_id: int, score: float, author: str, note: str = "") -> None:
     """Overrule the graders on one response, with a score from 0 to 1. No estimate from a sample changes."""
-    if not note.strip():
-        raise LeaderboardError("an override needs a note that says why")
-    _record(db, response_id, author, lambda _: Verdict.scoring(REVIEW, score, reason=storable(note.strip())))
+    reason = storable(note.strip()) or None
+    _record(db, response_id, author, lambda _: Verdict.scoring(REVIEW, score, reason=reason))
 
 
-def decide(db: Database, response_id: int, score: float | None, author: str, sample: str) -> None:
+def decide(
+    db: Database, response_id: int, score: float | None, author: str, sample: str, note: str = ""
+) -> None:
     """A blind verdict on a response of a random sample. None is "can't tell"."""
     reason = f"{'Could not be decided' if score is None else 'Reviewed blind'} in the random sample {sample}."
+    reason = f"{reason} {storable(note.strip())}".rstrip()
     _record(db, response_id, author, lambda _: Verdict.scoring(REVIEW, score, reason=reason, sample=sample))
 
 

@@ -103,7 +103,13 @@ def test_read_only_and_allow_writes_are_not_given_together(arrive, cli):
 
 @pytest.mark.parametrize(
     ("name", "query"),
-    [("data", {}), ("audit", {}), ("judges", {"view": "review"}), ("questions", {"question": "q0"})],
+    [
+        ("data", {}),
+        ("audit", {}),
+        ("judges", {"view": "review"}),
+        ("questions", {"question": "q0"}),
+        ("questions", {"review": "1"}),
+    ],
 )
 def test_no_button_writes_for_a_visitor(db, dashboard, arrive, monkeypatch, name, query):
     """Each is drawn for the owner and pressed by a visitor, so that only the server can refuse."""
@@ -127,6 +133,28 @@ def test_no_button_writes_for_a_visitor(db, dashboard, arrive, monkeypatch, name
         refused += "read-only" in screen.after(screen.app.button[place].click()).text
         assert db.revision() == revision
     assert refused
+
+
+def test_a_visitor_is_shown_no_form_and_nothing_that_leads_to_one(db, dashboard, arrive):
+    store(db, run("m", [0, 0, 1], question="Which of the following is it?", response="right"))
+    arrive(DIRECT[0])
+    finding = next(href for _, href in dashboard("audit").links if "finding=" in href)
+    offers = ["finding=", "overrule=", "view=review"]
+    places = [
+        ("audit", {}),
+        ("audit", parse_qs(urlsplit(finding).query) | {"overrule": "1"}),
+        ("judges", {}),
+        ("questions", {"outcome": "wrong", "review": "1"}),
+        ("questions", {"question": "q0"}),
+    ]
+    arrive(PROXIED)
+    for name, query in places:
+        screen = dashboard(name, **query)
+        assert not screen.app.button, name
+        assert not [href for _, href in screen.links for each in offers if each in href and not query], name
+        assert name != "judges" or "Blind review" not in screen.markdown()
+    assert "questions" in dashboard("questions", review="1").tables
+    assert not dashboard("judges", view="review").app.button
 
 
 def test_nor_does_an_upload(db, dashboard, arrive):
@@ -195,6 +223,7 @@ def test_a_visitor_sees_no_key_and_no_local_path(db, dashboard, arrive, monkeypa
         screens = [dashboard(name) for name in PAGES] + [
             dashboard("questions", question=f"q{n}") for n in (0, 2)
         ]
+        screens.append(dashboard("questions", status="error"))
         return "".join(screen.text + json.dumps(screen.links) for screen in screens) + str(files)
 
     arrive(PROXIED)

@@ -94,8 +94,11 @@ def test_overrule_a_verdict_and_send_the_link(db, tab):
         for link in ("td.lead a", "[data-table=questions] td a"):
             ready(tab, tab.locator(link).first.evaluate("link => link.href"))
         tab.get_by_label("Your name").fill("Ada")
-        tab.get_by_label("Why", exact=True).fill("It names another item.")
-        tab.get_by_role("button", name="Mark wrong").click()
+        tab.keyboard.press("Enter")
+        # The note holds the letters of the keys, which decide nothing until its box is left.
+        tab.get_by_label("Note", exact=True).press_sequentially("It names another item.")
+        tab.keyboard.press("Tab")
+        tab.keyboard.press("n")
         tab.locator(".headline", has_text="✗ Wrong").wait_for()
         colleague = tab.context.new_page()
         ready(colleague, tab.url)

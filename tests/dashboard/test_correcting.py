@@ -125,7 +125,7 @@ def test_a_list_of_questions_has_the_gold_answer_that_counts(db, page):
     store(db, run("a", [1, 0], "mcq"))
     leaderboard.correct("q1", gold="B", reason="It was mistyped.")
     golds = [
-        [row[1] for row in page("questions", **view).tables["questions"][1:]]
+        [row[0].split()[-1] for row in page("questions", **view).tables["questions"][1:]]
         for view in ({}, {"as_published": "1"})
     ]
     assert golds == [["right", "wrong"], ["right", "right"]]

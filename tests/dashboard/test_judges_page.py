@@ -1,4 +1,4 @@
-"""The Judges page, the blind review and the override form."""
+"""The Judges page, the blind review and the review of one response."""
 
 import made
 import pytest
@@ -9,7 +9,7 @@ from streamlit import config
 import leaderboard
 from leaderboard.actions.judges import queue
 from leaderboard.records import Verdict
-from leaderboard.store import verdicts
+from leaderboard.store import reviews, verdicts
 from leaderboard.view import View
 
 EVIDENCE = {"question": "q0", "in": "main", "run": "m:open:zero-shot"}
@@ -100,11 +100,22 @@ def test_a_reviewed_sample_shows_the_corrected_accuracy(db, dashboard):
     assert [cell.split()[0] for cell in row[1:3]] == ["66.7", "50.0"]
 
 
+def test_only_a_review_that_was_not_blind_brings_the_warning_about_chosen_ones(db, page):
+    made.store(db, made.run("m", [1, 1]), made.run("other", [1, 1]))
+    sample = queue.draw_sample(db, View(), seed=0, size=4)
+    for number in sample.response_ids:
+        reviews.decide(db, number, True, "Ada", sample.name)
+    assert "agrees with review" in page("judges").text and "chose to make" not in page("judges").text
+    reviews.override(db, 0, False, "Ada")
+    assert "chose to make" in page("judges").text
+    assert "chose to make" not in page("judges", model="other").text
+
+
 def test_a_verdict_is_overruled_and_restored_in_the_drill_down(db, dashboard):
     made.store(db, made.run("m", [0, 0]))
-    view = fill(dashboard("questions", **EVIDENCE), name="Ada").press("Mark correct")
-    assert "needs a note" in view.text
-    view = fill(view, why=MARKUP).press("Mark correct")
+    view = fill(dashboard("questions", **EVIDENCE), name="Ada").press("Start")
+    view = fill(view, note=MARKUP).press("Correct")
+    assert "counts on the board" in view.text
     assert "✓ Correct by review" in view.text
     assert MARKUP in view.text
     assert "img" not in view.tags
@@ -123,14 +134,15 @@ def test_off_loopback_the_server_refuses_every_review(db, dashboard, listen_on, 
         return fill(dashboard(name, **parameters), name="Ada")
 
     signed("judges", view="review").press("Draw").press("Correct")
-    fill(signed("questions", **EVIDENCE), why="Right.").press("Mark correct")
+    signed("questions", **EVIDENCE).press("Start").press("Correct")
     [(sample,)] = db.rows("SELECT sample FROM samples")
     presses = [
         (signed("judges", view="review"), "Draw"),
         (signed("judges", view="review", sample=sample).press("Start"), "Wrong"),
         (signed("judges", view="review", sample=sample).press("Start"), "Undo"),
-        (fill(signed("questions", **EVIDENCE), why="No."), "Mark wrong"),
-        (signed("questions", **EVIDENCE), "Undo"),
+        (signed("questions", **EVIDENCE).press("Start"), "Wrong"),
+        (signed("questions", **EVIDENCE).press("Start"), "Undo"),
+        (signed("questions", review=1).press("Start"), "Wrong"),
     ]
     listen_on("0.0.0.0")
     revision = db.revision()
@@ -138,7 +150,7 @@ def test_off_loopback_the_server_refuses_every_review(db, dashboard, listen_on, 
         assert "Nothing was saved: This dashboard is read-only" in view.press(button).text
     assert db.revision() == revision
     monkeypatch.setenv("LEADERBOARD_ALLOW_WRITES", "1")
-    fill(signed("questions", **EVIDENCE), why="No.").press("Mark wrong")
+    signed("questions", **EVIDENCE).press("Start").press("Wrong")
     assert reviews_in(db)[-1] == (False, "Ada")
 
 

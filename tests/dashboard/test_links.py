@@ -95,7 +95,7 @@ def sentence_of(figure, href, role, text):
         return "robustness to this is #" if role == "aspect" else "has a gap of # points"
     assert page == "./questions", href
     if "status" in asked:
-        return "with # responses? marked"
+        return "# responses? match"
     if "picked" in asked:
         return "an excess of # points"
     if "against" not in asked:

@@ -78,7 +78,7 @@ def test_with_trials_a_win_is_not_called_the_only_right_answer(db, page):
     screen = page("compare", a="a:open:zero-shot", b="b:open:zero-shot")
     assert "Only A" not in screen.text and screen.tables["only_a"][1][-2:] == ["2 of 3", "1 of 3"]
     opened = screen.follow("What is item 0")
-    assert "✓ Correct a on main / q0" in opened.text
+    assert "✓ Correct a and ✗ Wrong b on main / q0" in opened.text
     assert opened.follow("Back to Compare").tables == screen.tables
 
 

@@ -80,7 +80,12 @@ ANSWERS = {
     "empty": [*[EMPTY] * 8, "The reproduction differs by more than noise", EMPTY],
     "one question": [
         *("m scores 100.0 (20.7 to 100.0) on 1 question", "needs a model that has answered in both formats"),
-        *("no task has two cases", "needs two runs", "1 question matches", "m scores 100.0 and ranks 1 of 1"),
+        *(
+            "no task has two cases",
+            "needs two runs",
+            "The list has 1 question",
+            "m scores 100.0 and ranks 1 of 1",
+        ),
         *("No findings from", ONE_GRADER, "The reproduction differs", "1 response in 1 run"),
     ],
     "nothing scored": [
@@ -156,7 +161,7 @@ def test_filters_go_into_the_address_and_follow_to_other_pages(board, dashboard)
         "format": "mcq",
         "method": "zero-shot",
     }
-    assert "20 questions match" in view.follow("Questions").text
+    assert "The list has 20 questions" in view.follow("Questions").text
 
 
 @pytest.mark.parametrize("narrowed", [{"models": "WEA"}, {"organisation": "Acme"}, {"parameters": "1e9"}])

@@ -50,9 +50,8 @@ def test_pages_give_the_mean_rating_and_say_what_becomes_of_partial_credit(ratin
 
 def test_a_person_overrules_with_a_rating(ratings, dashboard):
     screen = dashboard("questions", question="q0", run="a:open:zero-shot", **{"in": "art"})
-    name, why = (box for box in screen.app.text_input if box.label in ("Your name", "Why"))
-    name.set_value("Ann")
-    why.set_value("It misses a step.")
+    screen.app.text_input(key="reviewer-name").set_value("Ann")
+    screen = screen.press("Start")
     screen.app.number_input[0].set_value(11)
     screen = screen.press("Give this rating")
     assert "give a rating from 1 to 10" in screen.text

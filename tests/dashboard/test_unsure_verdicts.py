@@ -23,7 +23,7 @@ def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
     assert all(sentence in " ".join(text.split()) for text in (said, cli("rank").out, screen.text))
     assert [row["unsure"] for row in cli("rank", "--json").json] == [0, 2]
     listed = screen.follow("2 unsure")
-    assert "2 questions match, with 2 responses marked “Unsure”" in listed.text
+    assert "2 responses match “Unsure”, on 2 questions" in listed.text
     evidence = listed.follow("Capital 1?").text
     assert "Wrong (unsure)" in evidence and "Unsure: it may give the answer in other words." in evidence
 

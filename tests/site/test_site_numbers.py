@@ -102,11 +102,11 @@ def test_a_score_is_two_clicks_from_that_runs_reply(built):
         for cells in page.rows("board"):
             questions, _ = site.follow(page, cells[2].first("a"))
             row = questions.rows("questions")[0]
-            _, response = site.follow(questions, row[2].first("a"))
+            _, response = site.follow(questions, row[1].first("a"))
             reply = response.first("div", "literal").text
             assert reply.startswith(f"{cells[1].first('a').text} (")
             assert (
-                row[2].first("span", "badge").text
+                row[1].first("span", "badge").text
                 == response.first("div", "verdict").first("span", "badge").text
             )
 

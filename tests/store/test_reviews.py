@@ -83,7 +83,7 @@ def test_an_undo_does_not_take_back_a_review_that_its_author_has_not_seen(db):
 
 @pytest.mark.parametrize(
     ("response_id", "author", "note", "cause"),
-    [(0, " ", "Why.", "name"), (0, "Ada", "\n", "note"), (99, "Ada", "Why.", "removed")],
+    [(0, " ", "Why.", "name"), (99, "Ada", "Why.", "removed")],
 )
 def test_a_refused_override_stores_nothing(db, response_id, author, note, cause):
     made.store_once(db, made.run("m", [0]))

@@ -10,6 +10,7 @@ from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
 from leaderboard.text import preview
 from leaderboard.text.answers import answer_text
+from leaderboard.text.options import option_text
 
 WIDTH = 160
 _COPIED = ("response_id", "run_id", "question_no", "dataset", "question_id", "variant", "trial", "attempt")
@@ -30,6 +31,7 @@ class Answer:
     attempt: int
     choices: list[str]
     text: str
+    gist: str  # the same without an option's label, which depends on the order of the options
     verdict: Verdict
 
 
@@ -38,15 +40,18 @@ def answers(db: Database, keys: pd.DataFrame, counting: Counting) -> list[Answer
     rows, found = keys.merge(stored.briefs(db, keys, counting), on="response_id"), []
     for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
         choices, read = [] if row["choices"] is None else list(row["choices"]), row["extracted"] or ""
+        reply = row["response"] or ""
         found.append(
             Answer(
                 run=RunKey(*(row[name] for name in reads.KEY_COLUMNS)),
                 choices=choices,
-                text=preview(answer_text(read, row["format"], choices) or row["response"] or "", WIDTH),
+                text=preview(answer_text(read, row["format"], choices) or reply, WIDTH),
+                gist=preview(option_text(read, choices if row["format"] == "mcq" else None) or reply, WIDTH),
                 verdict=Verdict(
-                    counting.grader or "",
+                    row["graded_by"] or "",
                     row["correct"],
                     row["status"],
+                    reason=row["reason"],
                     score=row["score"],
                     sure=row["sure"],
                     scale=row["scale"],

@@ -1,47 +1,52 @@
 """One response in full, among all the responses to its question."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
 from leaderboard.actions.browsing.answers import Answer, answers
 from leaderboard.analysis.scope import Scope, filter_runs
-from leaderboard.records import IN_EFFECT, Counting, Response, Verdict
+from leaderboard.records import IN_EFFECT, Counting, Response
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
+from leaderboard.view import run_name
+
+
+class Named(NamedTuple):
+    """What a link says of one of a question's responses."""
+
+    run: str  # empty where the link names none
+    which: tuple[str, int, int]  # variant, trial and attempt
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """What a link says of a response. One id can stand for unrelated questions: the run, else the number, decides."""
+    """What a link says of a question. One id can stand for unrelated ones: the run, else the number, decides."""
 
     question_id: str
-    dataset: str | None = None
-    number: int = -1
-    run: str = ""
-    which: tuple[str, int, int] | None = None  # variant, trial and attempt
+    dataset: str | None
+    number: int
+    response: Named
+    beside: Named
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     db: Database
     counting: Counting
-    response: Response
-    counted: Verdict
+    shown: list[Response]  # the one that is wanted, and any that is to stand beside it
     keys: pd.DataFrame  # every response to the question, with its run
-    as_wanted: bool  # False where the link names a response that is gone
+    gone: list[str]  # the runs whose response the link names in vain
 
     @property
-    def siblings(self) -> pd.DataFrame:
-        """The keys of the same run's responses."""
-        return self.keys[self.keys.run_id.isin(self.keys.run_id[self.keys.response_id == self.response.id])]
+    def response(self) -> Response:
+        return self.shown[0]
 
-    def showing(self, altered: Response) -> "Evidence":
-        """With a copy of the response whose texts differ, and whose verdicts are in the same order."""
-        pairs = zip(self.response.verdicts, altered.verdicts, strict=True)
-        counted = next((new for old, new in pairs if old is self.counted), self.counted)
-        return replace(self, response=altered, counted=counted)
+    def siblings(self, response: Response) -> pd.DataFrame:
+        """The keys of the same run's responses."""
+        return self.keys[self.keys.name == run_name(response.run)]
 
     def answers(self, keys: pd.DataFrame) -> list[Answer]:
         return answers(self.db, keys, self.counting)
@@ -51,17 +56,23 @@ def evidence(db: Database, scope: Scope, wanted: Wanted) -> Evidence | None:
     """The response that is wanted; else the first of a selected run, open before multiple choice."""
     if (keys := _responses(db, scope, wanted)).empty:
         return None
-    own = keys[keys.name == wanted.run]
-    exact = own[(own[["variant", "trial", "attempt"]] == list(wanted.which or ("", 0, 0))).all(axis=1)]
-    others = (
+    (own, is_own_gone), (other, is_other_gone) = _chosen(keys, wanted.response), _chosen(keys, wanted.beside)
+    fallbacks = (
         runs.sort_values("format", ascending=False, kind="stable")
         for runs in (filter_runs(keys, scope.view), keys)
     )
-    chosen = next(rows for rows in (exact, own, *others) if len(rows)).iloc[0]
-    as_wanted = not wanted.run or bool(len(exact if wanted.which else own))
-    for response in reads.responses_by_id(db, [chosen.response_id], scope.view.counting):
-        return Evidence(db, scope.view.counting, response, response.counted, keys, as_wanted)
-    return None
+    first = next(rows for rows in (own, *fallbacks) if len(rows))
+    ids = dict.fromkeys([first.response_id.iloc[0], *other.response_id[:1]])
+    gone = [wanted.response.run] * is_own_gone + [wanted.beside.run] * is_other_gone
+    shown = reads.responses_by_id(db, list(ids), scope.view.counting)
+    return Evidence(db, scope.view.counting, shown, keys, gone) if shown else None
+
+
+def _chosen(keys: pd.DataFrame, wanted: Named) -> tuple[pd.DataFrame, bool]:
+    """The key of that response, or else those of its run; and whether the link names one that is gone."""
+    own = keys[keys.name == wanted.run]
+    exact = own[(own[["variant", "trial", "attempt"]] == list(wanted.which)).all(axis=1)]
+    return exact if len(exact) else own, bool(wanted.run) and (exact if any(wanted.which) else own).empty
 
 
 def responses(db: Database, ids: list[int]) -> dict[int | None, Response]:
@@ -84,7 +95,8 @@ def _responses(db: Database, scope: Scope, wanted: Wanted) -> pd.DataFrame:
     candidates = [keys(no) for no in sorted(numbers, key=lambda no: no != wanted.number)] or [keys(-1)]
     for frame in candidates if len(candidates) > 1 else ():
         if (
-            stored.briefs(db, frame[frame.name == wanted.run], IN_EFFECT).question_id == wanted.question_id
+            stored.briefs(db, frame[frame.name == wanted.response.run], IN_EFFECT).question_id
+            == wanted.question_id
         ).any():
             return frame
     return candidates[0]

@@ -1,4 +1,4 @@
-"""A list of questions, each with the response that put it there."""
+"""A list of questions, each with the response that put it there; or of the responses themselves."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,9 +14,7 @@ from leaderboard.analysis import board, question_list
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.robustness.aspects import POSITION, Aspect, comparisons
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.scores import Places
-from leaderboard.records import latest_verdicts
-from leaderboard.store import reads
+from leaderboard.analysis.scores import Mask, Places
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
 from leaderboard.text import preview
@@ -30,24 +28,62 @@ class Listing:
     scope: Scope
     wanted: QuestionFilter
     focus: tuple[int, ...] = ()  # rows of the scores
-    responses: frozenset[int] | None = None  # the ids of the responses that count, if not the ranked ones
-    every_dataset: bool = False  # one run's list is otherwise of those in its overall score
+    subset: frozenset[int] | None = None  # the ids of the responses that count, if not the ranked ones
+    every_dataset: bool = False  # a list behind a board's figure is otherwise of those in the overall score
 
     @property
     def rows(self) -> Places:
         return np.array(self.focus[:1] or self.scope.runs.index, int)
 
+    @property
+    def is_of_responses(self) -> bool:
+        """Whether the filter picks out responses, so that each has a row, and not each question."""
+        wanted = self.wanted
+        by_outcome = wanted.outcome in ("right", "wrong") and len(self.rows) > 1
+        return not self.focus[1:] and bool(wanted.status or wanted.disagree == "graders" or by_outcome)
+
     @cached_property
-    def questions(self) -> pd.DataFrame:
+    def _cells(self) -> Mask:
         among = None
         if text := self.wanted.search.strip():
             # Replies are searched only for chosen runs: reading every run's would take seconds.
             chosen = self.focus or (self.rows if self.scope.view.models else ())
             run_ids = tuple(run_id for row in chosen for run_id in self.scope.scores.run_ids(row))
             among = stored.search(self.db, self.scope.benchmark, text, run_ids)
-        scope = self.scope.overall if len(self.rows) == 1 and not self.every_dataset else self.scope
-        found = question_list.matching(scope, self.rows, self.wanted, among)
-        return question_list.beside(scope, (self.focus[0], self.focus[1]), found) if self.focus[1:] else found
+        is_on_board = (len(self.rows) == 1 or self.wanted.status) and not self.every_dataset
+        scope = self.scope.overall if is_on_board else self.scope
+        return question_list.matching_cells(scope, self.rows, self.wanted, among)
+
+    @cached_property
+    def questions(self) -> pd.DataFrame:
+        scope, focus = self.scope, self.focus
+        found = question_list.questions_of(scope, self.rows, self._cells, self.wanted.status)
+        return question_list.beside(scope, (focus[0], focus[1]), found) if focus[1:] else found
+
+    @cached_property
+    def responses(self) -> pd.DataFrame:
+        """The response_id, run_id and question_no of the responses that are listed, in the questions' order.
+
+        Of a pair, these are both runs' responses to the listed questions.
+        """
+        scores, wanted = self.scope.scores, self.wanted
+        numbers = pd.Index(scores.questions.question_no)
+        if self.focus[1:]:
+            rows, conditions = np.array(self.focus), []
+            cells = np.array([numbers.isin(self.questions[name]) for name in ("question_no", "other_no")])
+        else:
+            rows, cells = self.rows, self._cells
+            wrong = "wrong or unscored" if self.scope.view.unscored == "wrong" else "wrong"
+            outcome = {"right": "right", "wrong": wrong}.get(wanted.outcome or "")
+            conditions = [outcome, wanted.status, "graders" if wanted.disagree == "graders" else None]
+        places = {run_id: at for at in np.flatnonzero(cells.any(1)) for run_id in scores.run_ids(rows[at])}
+        found = stored.responses_that(
+            self.db, tuple(filter(None, conditions)), tuple(places), self.scope.view.counting
+        )
+        found = self._counted(found)
+        found = found.assign(place=found.run_id.map(places), column=numbers.get_indexer(found.question_no))
+        found = found[(found.column >= 0) & cells[found.place.to_numpy(int), found.column]]
+        return found.sort_values(["column", "place", "response_id"])[["response_id", "run_id", "question_no"]]
 
     @property
     def standing(self) -> pd.Series | None:
@@ -98,19 +134,23 @@ class Listing:
             found["other"] = self._answers(((self.focus[1], number) for number in found.other_no), other)
         return found
 
+    def with_replies(self, responses: pd.DataFrame) -> pd.DataFrame:
+        """For a page of `responses`: their questions' texts, and each one's `answer`."""
+        keys = stored.response_keys(self.db, tuple(responses.question_no), tuple(responses.run_id.unique()))
+        keys = keys[keys.response_id.isin(responses.response_id)].merge(self.scope.scores.runs)
+        found = {answer.response_id: answer for answer in answers(self.db, keys, self.scope.view.counting)}
+        return self.with_texts(responses).assign(answer=responses.response_id.map(found).to_numpy())
+
+    def _counted(self, keys: pd.DataFrame) -> pd.DataFrame:
+        return keys[keys.ranked if self.subset is None else keys.response_id.isin(self.subset)]
+
     def _answers(self, cells: Iterable[tuple[int, int]], wanted: QuestionFilter) -> pd.Series:
         runs = self.scope.scores.runs
         run_ids = cache(self.scope.scores.run_ids)
         places = [[(run_id, number) for run_id in run_ids(row)] for row, number in cells]
         asked = pd.DataFrame([place for each in places for place in each], columns=["run_id", "question_no"])
         keys = stored.response_keys(self.db, tuple(asked.question_no), tuple(asked.run_id.unique()))
-        keys = keys[keys.ranked if self.responses is None else keys.response_id.isin(self.responses)]
-        found = answers(self.db, keys.merge(asked).merge(runs), self.scope.view.counting)
-        agreed = set()
-        if wanted.disagree == "graders":
-            for response in reads.responses_by_id(self.db, [answer.response_id for answer in found]):
-                if len({verdict.correct for verdict in latest_verdicts(response).values()} - {None}) < 2:
-                    agreed.add(response.id)
-        found.sort(key=lambda a: (a.response_id in agreed, wanted.order(a.run.format, a.verdict)))
+        found = answers(self.db, self._counted(keys).merge(asked).merge(runs), self.scope.view.counting)
+        found.sort(key=lambda answer: wanted.order(answer.run.format, answer.verdict))
         first = {(answer.run_id, answer.question_no): answer for answer in reversed(found)}
         return pd.Series([next(filter(None, map(first.get, each)), None) for each in places], dtype=object)

@@ -12,12 +12,13 @@ from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.judges import agreement, shifts
 from leaderboard.analysis.judges.agreement import Breakdown, Graders
 from leaderboard.analysis.scope import Scope, graded_by
-from leaderboard.records import latest_verdicts
-from leaderboard.store import reads
+from leaderboard.records import REVIEW, latest_verdicts
+from leaderboard.store import corrections, reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import grader_marks
 from leaderboard.text.answers import gold_text
 
+_AT_ONCE = 2000  # whole responses, which bounds the memory
 _RUN = ["model", "format", "method", "label"]
 _RESPONSE = ["dataset", "question_id", "variant", "trial", "attempt", "question", "response"]
 _VERDICTS = [side + part for side in shifts.SIDES for part in ("", "_correct", "_reason")]
@@ -50,6 +51,15 @@ class GraderComparison:
         given = {(run_id, grader) for run_id in self.scope.runs.run_id for grader in self.pair}
         return not given.isdisjoint(reads.with_partial_credit(self.db))
 
+    @property
+    def has_overrides(self) -> bool:
+        """Whether one of the two is the reviews, and some of those compared were not given blind."""
+        if REVIEW not in self.pair:
+            return False
+        given = corrections.overrides(self.db, self.scope.benchmark)
+        chosen = given[given["sample"].isna()].merge(self.counts[["run_id", "dataset"]])
+        return any(row.question_no not in self.scope.left_out[str(row.format)] for row in chosen.itertuples())
+
     def agreement(self, by: Sequence[Breakdown] = ()) -> pd.DataFrame:
         return agreement.agreement([self.counts], by)
 
@@ -67,16 +77,14 @@ class GraderComparison:
         in_mean = pd.MultiIndex.from_frame(rows[same]).isin(telling)
         return rows.assign(in_mean=in_mean | (not in_mean.any()))
 
-    def disagreements(
-        self, *, accepted: bool | None = None, start: int = 0, limit: int | None = None
-    ) -> pd.DataFrame:
-        """The responses on which they differ. `accepted` keeps those that the first marked right, or wrong."""
+    def disputed(self, accepted: bool | None = None, start: int = 0, limit: int | None = None) -> list[int]:
+        """The ids of the responses on which they differ. `accepted` keeps those that the first passed, or failed."""
         cells = [
             name for name, by in (("only_grader", True), ("only_reference", False)) if accepted in (None, by)
         ]
         sizes = self.counts.groupby("run_id")[cells].sum().sum(axis=1)
         end = int(sizes.sum()) if limit is None else start + limit
-        rows = []
+        ids = []
         # The counts say which runs a page lies in, so only those are read.
         for run_id, size, before in zip(sizes.index, sizes, np.cumsum(sizes) - sizes, strict=True):
             if not size or before + size <= start or before >= end:
@@ -85,8 +93,16 @@ class GraderComparison:
             left_out = self.scope.left_out[self.scope.scores.runs.format[self.scope.row_of(run_id)]]
             found = found[found.dataset.isin(self.counts.dataset) & ~found.question_no.isin(left_out)]
             found = found if accepted is None else found[found.by_grader == accepted]
-            found = found.iloc[max(start - before, 0) : end - before]
-            for response in reads.responses_by_id(self.db, found.response_id.tolist()):
+            ids += found.response_id.iloc[max(start - before, 0) : end - before].tolist()
+        return ids
+
+    def disagreements(
+        self, *, accepted: bool | None = None, start: int = 0, limit: int | None = None
+    ) -> pd.DataFrame:
+        """The `disputed` responses, with their texts and both verdicts."""
+        ids, rows = self.disputed(accepted, start, limit), []
+        for first in range(0, len(ids), _AT_ONCE):
+            for response in reads.responses_by_id(self.db, ids[first : first + _AT_ONCE]):
                 verdicts = [latest_verdicts(response)[grader] for grader in self.pair]
                 texts = [*(getattr(response, name) for name in _RESPONSE), gold_text(response)]
                 said = [part for v in verdicts for part in (v.grader, v.passes, v.reason)]

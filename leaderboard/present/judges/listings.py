@@ -39,7 +39,7 @@ def _pair(urls: Urls, both: GraderComparison, request: JudgesOptions, rows: pd.D
     if request.show == "agreement":
         total = next(both.agreement().itertuples())
         yield from sections.answer(both, total)
-        yield from sections.hand_picked(urls, both.pair)
+        yield from sections.hand_picked(urls, both)
         yield from (
             sections.breakdown(urls, both, request.by)
             if request.by

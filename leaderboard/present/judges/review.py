@@ -4,18 +4,41 @@ from functools import partial
 
 import pandas as pd
 
+from leaderboard.actions.judges.correction import FEWEST
 from leaderboard.actions.judges.queue import Mistakes, Queue
 from leaderboard.present import runs
 from leaderboard.present.charts import Chart, Dots, paired_dots
 from leaderboard.present.judges.sentences import error_rate
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import caption, heading, headline
+from leaderboard.present.markup import Markup, caption, heading, headline, link
 from leaderboard.present.phrases import moment
 from leaderboard.present.tables import Column, Table, interval_column
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
 from leaderboard.view import View
+
+
+def invitation() -> Markup:
+    return headline("Review a random sample, and learn how often the grader is wrong.") + caption(
+        "The sample is drawn from the runs and datasets that the filters above select. You see each reply "
+        "without its model or its verdict, and decide with one key. Stop at any point: the reviews so far "
+        f"are a random sample too. A run's accuracy is corrected from {FEWEST} reviews on."
+    )
+
+
+def about(urls: Urls, progress: Queue) -> Markup:
+    sample, done = progress.sample, f"{len(progress.reviewed):,} of {len(progress.order):,} are reviewed"
+    state = done if progress.order else "Its runs have been removed"
+    said = f"Sample {sample.name}: seed {sample.seed}, drawn from {progress.drawn_from}. {state}. "
+    return caption(
+        said,
+        link(
+            "Draw another, or lengthen this one." if urls.may_write else "All samples",
+            urls.here(sample=None),
+            "stay",
+        ),
+    )
 
 
 def samples(urls: Urls, queues: dict[str, Queue]) -> Blocks:
@@ -31,7 +54,9 @@ def samples(urls: Urls, queues: dict[str, Queue]) -> Blocks:
         Column("size"),
         Column("created", "Drawn on", text=lambda row: moment(row.created)),
     ]
-    yield heading("Samples so far", "Open one to go on reviewing, or to see what it says.")
+    yield heading(
+        "Samples so far", "Open one to see what it says", ", or to go on reviewing" * urls.may_write, "."
+    )
     yield Table("samples", pd.DataFrame(rows, columns=[column.key for column in listed]), listed)
 
 

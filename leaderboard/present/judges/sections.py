@@ -27,7 +27,7 @@ def answer(both: GraderComparison, total: Any) -> Blocks:
 
 def agreement(urls: Urls, both: GraderComparison, total: Any) -> Blocks:
     """Where they agree, and what the choice between them changes."""
-    yield from hand_picked(urls, both.pair)
+    yield from hand_picked(urls, both)
     figures = tiles(
         tile("Agreement", f"{sentences.agreement_text(total)}%", "of the responses that both scored"),
         tile(term("Kappa", tables.KAPPA_HELP), sentences.kappa_text(total.kappa), "agreement beyond chance"),
@@ -46,9 +46,9 @@ def agreement(urls: Urls, both: GraderComparison, total: Any) -> Blocks:
     yield from breakdown(urls, both, ["dataset"]) if both.counts.dataset.nunique() > 1 else ()
 
 
-def hand_picked(urls: Urls, pair: Graders) -> Blocks:
-    if REVIEW in pair:
-        cure = offer("The blind review gives one.", urls.here(view="review"), "stay")
+def hand_picked(urls: Urls, both: GraderComparison) -> Blocks:
+    if both.has_overrides:
+        cure = offer("The blind review gives one.", urls.to_form(view="review"), "stay")
         yield notice(sentences.HAND_PICKED, " ", cure, tone="warn")
 
 

@@ -1,25 +1,33 @@
 """Can the grader be trusted?"""
 
+from dataclasses import replace
 from typing import Any
 
+from leaderboard.actions.judges import correction, queue
 from leaderboard.actions.judges.comparison import GraderComparison
+from leaderboard.actions.judges.queue import Queue
+from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.judges.agreement import Graders, grader_pairs
 from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.present import advice, choices, filters
 from leaderboard.present.choices import ALL
-from leaderboard.present.judges import sections, tables
+from leaderboard.present.judges import review, sections, tables
 from leaderboard.present.layout import Bar, Blocks, Choice, Form
 from leaderboard.present.markup import Markup, bullets, caption, code, link, notice
 from leaderboard.present.page import Page, Stop
 from leaderboard.records import REVIEW
 from leaderboard.text import count
-from leaderboard.view import FILTERS, FORMATS, Selection
+from leaderboard.view import FILTERS, FORMATS, Selection, View
 
 _VIEWS = {"agreement": "Agreement", "disagreements": "Disagreements", "review": "Blind review"}
+_ACCEPTED = {"grader": True, "reference": False}  # by `side`: whether the grader to check marked them right
 
 
 def blocks(page: Page) -> Blocks:
-    benchmark, shown = filters.benchmark(page), choices.buttons(page, "View", "view", _VIEWS)
+    benchmark = filters.benchmark(page)
+    has_review = page.may_write or page.get("view") == "review" or queue.queues(page.db, benchmark.value)
+    views = {name: title for name, title in _VIEWS.items() if has_review or name != "review"}
+    shown = replace(choices.buttons(page, "View", "view", views), outdates=lambda new: ["review"])
     if shown.value == "review":
         yield from _review(page, benchmark, shown)
         return
@@ -31,6 +39,9 @@ def blocks(page: Page) -> Blocks:
     grader, reference = _pair(page, pairs)
     yield Bar([shown, grader, reference])
     both = GraderComparison(page.db, scope, (grader.value, reference.value))
+    if shown.value == "disagreements" and page.is_reviewing:
+        yield _review_of(page, both)
+        return
     if (totals := both.agreement()).empty:
         raise Stop(
             notice("Under these filters, {} and {} have scored no response in common.".format(*both.pair))
@@ -52,7 +63,28 @@ def _review(page: Page, benchmark: Choice, shown: Choice) -> Blocks:
     graders = {name: name for name in graders_of(page.contents.runs_of(benchmark.value)) if name != REVIEW}
     titles = {ALL: "Each run's primary grader", **graders}
     yield Bar([shown, grader := choices.select(page, "Grader to check", "judge", titles, page.view.grader)])
-    yield Form("blind review", grader.value or None)
+    stored = queue.queues(page.db, benchmark.value)
+    if names := choices.known(page, "Sample", "sample", stored):
+        yield from _sample(page, stored[names[-1]], grader.value or None)
+        return
+    yield review.invitation() if page.may_write else None
+    yield Form("draw sample")
+    if stored:
+        yield from review.samples(page.urls, stored)
+    elif not page.may_write:
+        yield notice("No random sample has been reviewed.")
+
+
+def _sample(page: Page, progress: Queue, grader: str | None) -> Blocks:
+    """A sample has its own runs and questions, so of the view only the average applies."""
+    yield Form("review sample", progress)
+    yield review.about(page.urls, progress)
+    if found := queue.mistakes(page.db, progress, grader):
+        view = View(page.view.benchmark, progress.sample.datasets, grader=grader, average=page.view.average)
+        rows = correction.by_review(page.db, scope_of(page.db, view), progress)
+        yield from review.estimates(page.urls, view, progress, found, rows)
+    elif progress.decided:
+        yield caption(grader or "The primary grader", " has scored none of those reviewed so far.")
 
 
 def _pair(page: Page, pairs: list[Graders]) -> tuple[Choice, Choice]:
@@ -74,16 +106,14 @@ def _one_grader(page: Page, scope: Scope) -> Markup:
         )
         for benchmark, format, method in twice.to_numpy()
     ]
-    ways = [
-        [
-            link("Review a random sample", page.urls.here(view="review"), "stay"),
-            " yourself, one key press a verdict.",
-        ],
+    sample = link("Review a random sample", page.urls.here(view="review"), "stay")
+    cures = [
+        [sample, " yourself, one key press a verdict."],
         ["Grade again by rules or with a judge: ", code("leaderboard grade --grader rules")],
-        *(["See ", each] for each in elsewhere[:6]),
     ]
+    ways = [*(cures if page.may_write else ()), *(["See ", each] for each in elsewhere[:6])]
     said = "No run matches these filters." if scope.runs.empty else "Only one grader has marked these runs."
-    return notice(said, bullets(ways))
+    return notice(said, bullets(ways) if ways else None)
 
 
 def _disagreements(page: Page, both: GraderComparison, total: Any) -> Blocks:
@@ -99,7 +129,10 @@ def _disagreements(page: Page, both: GraderComparison, total: Any) -> Blocks:
     }
     yield Bar([side := choices.select(page, "Marked right by", "side", titles)])
     if size := sizes[side.value]:
-        yield caption(
-            f"{count(size, 'disagreement')}. Click a reply for its evidence, and to overrule its verdict."
-        )
-        yield tables.disagreements(page.urls, both, side.value == "grader" if side.value else None, size)
+        yield caption(f"{count(size, 'disagreement')}. Click a reply for its evidence.")
+        yield _review_of(page, both, size)
+        yield tables.disagreements(page.urls, both, _ACCEPTED.get(side.value), size)
+
+
+def _review_of(page: Page, both: GraderComparison, size: int | None = None) -> Form:
+    return Form("review list", lambda: both.disputed(_ACCEPTED.get(page.urls.get("side"))), size)

@@ -3,27 +3,29 @@
 from dataclasses import replace
 from typing import Any
 
-from leaderboard.actions.browsing.evidence import Wanted, evidence
+import numpy as np
+
+from leaderboard.actions import reviews
+from leaderboard.actions.browsing.evidence import Named, Wanted, evidence
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.actions.correct.changes import correction_of
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
+from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.gap import paired_runs
-from leaderboard.analysis.question_list import QuestionFilter
+from leaderboard.analysis.question_list import QuestionFilter, with_status
 from leaderboard.present import advice, choices, corrections, filters
 from leaderboard.present.choices import ALL
 from leaderboard.present.gap_figures import OUTCOMES
-from leaderboard.present.layout import Bar, Blocks, Choice, Form
-from leaderboard.present.markup import caption, link, notice, strong
+from leaderboard.present.layout import Blocks, Choice, Form
+from leaderboard.present.markup import Part, caption, link, notice, strong
 from leaderboard.present.page import Page, Stop
-from leaderboard.present.questions import listing, response
+from leaderboard.present.questions import answers, cards, listing, response
 from leaderboard.present.runs import titles_of
-from leaderboard.present.urls import PAGES
+from leaderboard.present.urls import PAGES, Urls
 from leaderboard.text import preview
-from leaderboard.view import FILTERS
+from leaderboard.view import FILTERS, View
 
-_PLAIN_OUTCOMES = {"right": "Right", "wrong": "Wrong", "mixed": "Mixed over trials"}
-_DISAGREEMENTS = {"graders": "Graders disagree", "models": "Models disagree"}
 _SUBSET = ("aspect", "task", "case", "picked")  # part of a run's responses, as Robustness names it
 
 
@@ -40,13 +42,25 @@ def _questions(page: Page) -> Blocks:
         bar = bar.without("format", "method", "model", "label").adding(*chosen)
     focus = [choice.value for choice in chosen if choice.value]
     narrowing = _question_filters(page, bool(paired_runs(rows[rows.name.isin(focus)] if focus[1:] else runs)))
-    yield bar
-    yield Bar(narrowing)
+    replies = "With a model or a run chosen, its replies too."
+    search = choices.search(page, "Search", "search", "Question, gold or id", replies)
+    models = [choice for choice in bar.row if choice.name == "model"]
+    yield bar.without("model").adding(search, menu=[*narrowing, *models])
     scope = filters.scope(page)
-    wanted: dict[str, Any] = {choice.name: choice.value for choice in narrowing if choice.value}
-    found = Listing(page.db, scope, QuestionFilter(**wanted), scope.rows_named(*focus))
-    is_subset = len(focus) == 1 and (page.get("case") or page.get("picked"))
-    yield from _subset(page, found) if is_subset else listing.questions(page.urls, found)
+    wanted: dict[str, Any] = {choice.name: choice.value for choice in (*narrowing, search) if choice.value}
+    found, said = Listing(page.db, scope, QuestionFilter(**wanted), scope.rows_named(*focus)), None
+    if len(focus) == 1 and (page.get("case") or page.get("picked")):
+        yield caption(
+            link("Show all of this run's questions.", page.urls.here(**dict.fromkeys(_SUBSET)), "stay")
+        )
+        found, said = _subset(page, found)
+    size = len(found.responses) if found.is_of_responses else None
+    review = Form("review list", lambda: found.responses.response_id, size)
+    if page.is_reviewing:
+        yield review
+    else:
+        public = page.secrets.verdict if page.secrets else lambda verdict: verdict
+        yield from listing.questions(page.urls, found, said, review, public)
 
 
 def _runs(page: Page, titles: dict[str, str]) -> list[Choice]:
@@ -59,30 +73,41 @@ def _runs(page: Page, titles: dict[str, str]) -> list[Choice]:
 
 
 def _question_filters(page: Page, has_pairs: bool) -> list[Choice]:
-    outcomes = _PLAIN_OUTCOMES | {key: title for key, (title, _) in OUTCOMES.items() if has_pairs}
+    """Each offers only what some response of the benchmark could match, and what the address asks for."""
+    scores = whole_scope(page.db, View(page.view.benchmark, grader=page.view.grader)).scores
+    rows, across = scores.runs.index.to_numpy(), {key: title for key, (title, _) in OUTCOMES.items()}
+    possible = {
+        **dict.fromkeys(across, has_pairs),
+        **{status: with_status(scores.totals, status, rows).any() for status in listing.STATUS_FILTERS},
+        "mixed": not scores.is_binary(rows, np.arange(len(scores.datasets))).all(),
+        "graders": scores.totals["disputed"].any(),
+        "models": scores.runs.model.nunique() > 1,
+    }
+
+    def choice(label: str, name: str, titles: dict[str, str], help: str | None = None) -> Choice:
+        offered = {key: titles[key] for key in titles if possible.get(key, True) or page.get(name) == key}
+        return choices.select(page, label, name, {ALL: "Any"} | offered, help=help)
+
     deciding = "For any selected run. Across formats, most trials decide."
-    replies = "With a model or a run chosen, its replies too."
-    return [
-        choices.select(page, "Outcome", "outcome", {ALL: "Any"} | outcomes, help=deciding),
-        choices.select(page, "Status", "status", {ALL: "Any"} | listing.STATUS_FILTERS),
-        choices.select(page, "Disagreement", "disagree", {ALL: "Any"} | _DISAGREEMENTS),
-        choices.search(page, "Search", "search", "Question, gold answer or id", replies),
+    made = [
+        choice("Outcome", "outcome", listing.PLAIN_OUTCOMES | across, deciding),
+        choice("Status", "status", listing.STATUS_FILTERS),
+        choice("Disagreement", "disagree", listing.DISAGREEMENTS),
     ]
+    return [each for each in made if len(each.options) > 1]
 
 
-def _subset(page: Page, whole: Listing) -> Blocks:
-    """The responses that a link from the Robustness page counts."""
-    urls, study = page.urls, Study(page.db, whole.scope.apart)
-    aspect, task, case, label = map(urls.get, _SUBSET)
-    yield caption(link("Show all of this run's questions.", urls.here(**dict.fromkeys(_SUBSET)), "stay"))
+def _subset(page: Page, whole: Listing) -> tuple[Listing, Part]:
+    """The responses that a link from the Robustness page counts, and the sentence that says what they are."""
+    study = Study(page.db, whole.scope.apart)
+    aspect, task, case, label = map(page.urls.get, _SUBSET)
     if not (found := whole.of_pick(label) if label else whole.of_case(study.named(aspect), task, case)):
-        yield notice(
-            f"Under these filters, this run has no response for “{preview(label or case)}”.", tone="warn"
-        )
-        return
+        none = f"Under these filters, this run has no response for “{preview(label or case)}”."
+        raise Stop(notice(none, tone="warn"))
     bias = study.bias(whole.scope.scores.runs.run_id[whole.focus[0]]) if label else None
-    said = listing.pick_sentence(found, label, bias) if bias else listing.case_sentence(found, task, case)
-    yield from listing.questions(urls, found, said)
+    return found, listing.pick_sentence(found, label, bias) if bias else listing.case_sentence(
+        found, task, case
+    )
 
 
 def _response(page: Page) -> Blocks:
@@ -99,14 +124,8 @@ def _response(page: Page) -> Blocks:
     origin, back = urls.back()
     yield caption(link(f"‹ Back to {'the questions' if origin == page.name else PAGES[origin].title}", back))
     yield filters.chips(urls, [choice for choice in menu if choice.name in ("grader", "as_published")])
-    which = urls.get("variant"), urls.whole_number("trial"), urls.whole_number("attempt")
-    wanted = Wanted(
-        urls.get("question"),
-        page.get("in"),
-        urls.whole_number("no", -1),
-        urls.get("run"),
-        which if any(which) else None,
-    )
+    named = _named(urls, "run", ""), _named(urls, "beside", "beside_")
+    wanted = Wanted(urls.get("question"), page.get("in"), urls.whole_number("no", -1), *named)
     scope = scope_of(page.db, replace(page.view, shared=False, unflagged=False, kept=False, tags=()))
     if (found := evidence(page.db, scope, wanted)) is None:
         gone = f", which is not in {benchmark}. It may have been removed."
@@ -114,13 +133,22 @@ def _response(page: Page) -> Blocks:
             notice("The link names the question ", strong(preview(wanted.question_id)), gone, tone="warn")
         )
     if page.secrets:
-        found = found.showing(page.secrets.response(found.response))
-    if not found.as_wanted:
-        gone = " that is not here. Another is shown."
-        yield notice("The link names a response of ", strong(preview(wanted.run)), gone, tone="warn")
+        found = replace(found, shown=list(map(page.secrets.response, found.shown)))
+    for run in found.gone:
+        gone = " that is not here." + " Another is shown." * (run == wanted.response.run)
+        yield notice("The link names a response of ", strong(preview(run)), gone, tone="warn")
     if correction := correction_of(page.db, found.response.id or 0)[1]:
         yield corrections.standing(correction)
+    yield from response.opening(urls, found)
+    yield Form("review response", found.response, bool(found.shown[1:]))
     yield from response.in_full(urls, found)
-    yield Form("override", found.response, found.counted)
+    if (history := reviews.history(found.response)).entries:
+        yield cards.review_history(history)
+    yield from answers.every_answer(urls, found)
     yield Form("correct question", found.response)
-    yield from response.side_by_side(urls, found)
+
+
+def _named(urls: Urls, run: str, prefix: str) -> Named:
+    """The response that the address names with this parameter for its run, and this prefix for the rest."""
+    numbers = urls.whole_number(f"{prefix}trial"), urls.whole_number(f"{prefix}attempt")
+    return Named(urls.get(run), (urls.get(f"{prefix}variant"), *numbers))

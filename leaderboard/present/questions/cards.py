@@ -1,12 +1,13 @@
 """One response in full: the question, the prompt, the reply, and every verdict."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Literal
+from itertools import repeat
+from typing import Any, Literal
 
 from leaderboard.actions.reviews import History
-from leaderboard.present.markup import Markup, Part, badge, join, literal, muted, offer, strong, tag
+from leaderboard.present.markup import Markup, Part, badge, caption, join, literal, muted, offer, strong, tag
 from leaderboard.present.phrases import moment
 from leaderboard.present.runs import verdict_badge
 from leaderboard.present.urls import Urls
@@ -14,6 +15,7 @@ from leaderboard.prices import dollars
 from leaderboard.records import NO_REASON, REVIEW, SOURCE, Message, Response, Step, Verdict
 from leaderboard.text import count
 from leaderboard.text.answers import answer_text, gold_text
+from leaderboard.text.differences import Spans, differences
 from leaderboard.text.options import label_set, option_index, option_label, required_options
 
 _EXAMPLE: tuple[Literal["question", "answer"], ...] = ("question", "answer")
@@ -63,15 +65,12 @@ def exchange_card(
     urls: Urls, response: Response, counted: Verdict, shared: Callable[[Part], Part] = lambda part: part
 ) -> Markup:
     """What the model was sent, and what it replied. What other responses may have too passes through `shared`."""
-    failure = (response.usage or {}).get("error")
     prompt = muted("Not recorded.") if response.prompt is None else shared(_turns(urls, response.prompt))
     examples = shared(
         [_titled(urls, part, each[part]) for each in response.examples or [] for part in _EXAMPLE]
     )
     parts = [
-        _section(
-            "Reply", _reply(urls, response, counted.span), tag("p", "wrong", failure) if failure else None
-        ),
+        _section("Reply", _reply(urls, response, counted.span), _failure(response)),
         _section("Prompt", prompt),
         _folded(count(len(response.examples), "few-shot example"), examples) if response.examples else None,
         _section("Steps", _steps(urls, response.steps)) if response.steps else None,
@@ -80,16 +79,55 @@ def exchange_card(
     return tag("div", "card", parts)
 
 
+def side_card(urls: Urls, response: Response, title: Part) -> Markup:
+    """One of two responses that stand side by side: its reply and its verdicts."""
+    reply = _section("Reply", _reply(urls, response, response.counted.span), _failure(response))
+    steps = _folded("Its steps", _steps(urls, response.steps)) if response.steps else None
+    usage = tag("div", "role", _usage(response)) if response.usage else None
+    return tag(
+        "div", "card", title, reply, steps, _verdicts(urls, response, response.counted, folded=True), usage
+    )
+
+
+def prompt_cards(urls: Urls, pair: Sequence[Response], titles: Sequence[Part]) -> Markup | None:
+    """Two responses' prompts, with the words that only one of them has marked. Equal prompts are shown once."""
+    first, second = prompts = [response.prompt for response in pair]
+    if first == second:
+        return tag("div", "card", _section("Both had this prompt", _turns(urls, first))) if first else None
+    marks = differences(_texts(first), _texts(second)) if first and second else ([], [])
+    halves = []
+    for title, prompt, marked in zip(titles, prompts, marks, strict=True):
+        shown = _turns(urls, prompt, marked) if prompt else muted("Not recorded.")
+        halves.append(tag("div", "card differing", _section("Prompt", tag("p", "muted", title), shown)))
+    is_marked = any(map(any, marks))
+    said = caption("The prompts differ. What only one of them has is marked.") if is_marked else None
+    return join([said, tag("div", "halves level", halves)])
+
+
 def reply_card(urls: Urls, response: Response) -> Markup:
     """The reply alone, with no sign of how it was graded."""
     return tag("div", "card", _section("Reply", _reply(urls, response)))
 
 
 def verdicts_card(urls: Urls, response: Response, counted: Verdict) -> Markup:
+    return tag("div", "card", _verdicts(urls, response, counted))
+
+
+def _verdicts(urls: Urls, response: Response, counted: Verdict, *, folded: bool = False) -> Part:
     """The verdict that counts, then the other graders', the latest first. Reviews have their own history."""
     others = [v for v in reversed(response.verdicts) if v is not counted and v.grader != REVIEW]
-    first, *rest = (_verdict(urls, response, verdict) for verdict in (counted, *others))
-    return tag("div", "card", _section("Verdict", first), _section("Other verdicts", rest) if rest else None)
+    first, *rest = (_verdict(urls, response, verdict, folded) for verdict in (counted, *others))
+    return [_section("Verdict", first), _section("Other verdicts", rest) if rest else None]
+
+
+def place_of(question: Any) -> str:
+    """A question's dataset and id. The id alone, where it begins with the dataset's name."""
+    is_named = question.question_id.startswith(question.dataset)
+    return str(question.question_id) if is_named else f"{question.dataset} / {question.question_id}"
+
+
+def no_reason(verdict: Verdict) -> Markup:
+    return muted(NO_REASON if verdict.grader.startswith(SOURCE) else "No reason was given.")
 
 
 def review_badge(review: Verdict) -> Markup:
@@ -103,11 +141,12 @@ def review_history(history: History) -> Markup:
         when = moment(entry.time)
         facts = muted(join([when, None if state == "undo" else state], " · "))
         by = tag("p", "", what, " by ", strong(entry.author or "an unnamed author"), " ", facts)
-        entries.append(tag("div", "verdict", by, tag("div", "prose", entry.reason)))
-    return join([tag("h3", "", "History, the latest first"), entries])
+        entries.append(tag("div", "verdict", by, entry.reason and tag("div", "prose", entry.reason)))
+    return tag("div", "card", _section("Reviews, the latest first", entries))
 
 
-def _verdict(urls: Urls, response: Response, verdict: Verdict) -> Markup:
+def _verdict(urls: Urls, response: Response, verdict: Verdict, folded: bool) -> Markup:
+    """With `folded`, a judge's prompt and raw reply open on a click."""
     withdrawn = verdict.grader == REVIEW and verdict.score is None
     judge = verdict.judge_model if verdict.judge_model and verdict.judge_model not in verdict.grader else None
     who = join([judge and f"judged by {judge}", verdict.author, moment(verdict.time)], " · ")
@@ -116,9 +155,7 @@ def _verdict(urls: Urls, response: Response, verdict: Verdict) -> Markup:
     outdated = [" ", badge("Given against the old gold answer", "warn")] if is_old else None
     parts: list[Part] = [
         tag("p", "", mark, " by ", strong(verdict.grader), " ", muted(who), outdated),
-        _cut(urls, verdict.reason, "prose")
-        if verdict.reason
-        else muted(NO_REASON if verdict.grader.startswith(SOURCE) else "No reason was given."),
+        _cut(urls, verdict.reason, "prose") if verdict.reason else no_reason(verdict),
     ]
     if verdict.grader != REVIEW and (verdict.extracted is not None or not verdict.reason):
         read = (
@@ -131,11 +168,17 @@ def _verdict(urls: Urls, response: Response, verdict: Verdict) -> Markup:
         parts.append(
             tag("dl", "", [[tag("dt", "", term), tag("dd", "", text)] for term, text in terms.items()])
         )
+    judged: list[Part] = []
     if verdict.reply is not None:
-        parts.append(_titled(urls, "The judge's raw reply", verdict.reply))
+        judged.append(_titled(urls, "The judge's raw reply", verdict.reply))
     if verdict.prompt is not None:
-        parts += [tag("div", "role", "The judge's prompt"), _turns(urls, verdict.prompt)]
-    return tag("div", "verdict", parts)
+        judged += [tag("div", "role", "The judge's prompt"), _turns(urls, verdict.prompt)]
+    return tag(
+        "div",
+        "verdict",
+        parts,
+        _folded("What the judge was asked, and said", judged) if folded and judged else judged,
+    )
 
 
 def _steps(urls: Urls, steps: list[Step]) -> Part:
@@ -151,25 +194,44 @@ def _steps(urls: Urls, steps: list[Step]) -> Part:
     return shown
 
 
-def _turns(urls: Urls, prompt: str | list[Message]) -> Part:
+def _turns(urls: Urls, prompt: str | list[Message], marks: Sequence[Spans] = ()) -> Part:
+    """`marks` has the ranges to highlight in each turn."""
     if isinstance(prompt, str):
-        return _cut(urls, prompt)
-    return [_titled(urls, turn.get("role"), turn.get("content")) for turn in prompt]
+        return _marked(urls, prompt, marks[0] if marks else ())
+    return [
+        _titled(urls, turn.get("role"), turn.get("content"), spans)
+        for turn, spans in zip(prompt, marks or repeat(()), strict=False)
+    ]
 
 
-def _titled(urls: Urls, title: Part, content: object) -> Part:
-    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-    return [tag("div", "role", title), _cut(urls, text)]
+def _titled(urls: Urls, title: Part, content: object, spans: Spans = ()) -> Part:
+    return [tag("div", "role", title), _marked(urls, _text(content), spans)]
+
+
+def _texts(prompt: str | list[Message]) -> list[str]:
+    return [prompt] if isinstance(prompt, str) else [_text(turn.get("content")) for turn in prompt]
+
+
+def _text(content: object) -> str:
+    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
 
 
 def _reply(urls: Urls, response: Response, span: tuple[int, int] | None = None) -> Markup:
-    """A long one opens at the words that decided its verdict, with what came before them folded."""
     if not (text := response.response):
         return muted("The reply was empty." if text == "" else "No reply was recorded.")
-    if not span or urls.get("whole") == "1" or not (start := _opening(text, span[0])):
-        return _cut(urls, text, span=span)
+    return _marked(urls, text, [span] if span else ())
+
+
+def _failure(response: Response) -> Markup | None:
+    return tag("p", "wrong", failure) if (failure := (response.usage or {}).get("error")) else None
+
+
+def _marked(urls: Urls, text: str, spans: Spans) -> Markup:
+    """A text with some ranges highlighted. A long one opens at the first, with what came before it folded."""
+    if not spans or urls.get("whole") == "1" or not (start := _opening(text, spans[0][0])):
+        return _cut(urls, text, spans=spans)
     earlier = _folded(f"The first {start:,} characters", _cut(urls, text[:start]))
-    return earlier + _cut(urls, text[start:], span=(span[0] - start, span[1] - start))
+    return earlier + _cut(urls, text[start:], spans=[(low - start, high - start) for low, high in spans])
 
 
 def _opening(text: str, deciding: int) -> int:
@@ -194,10 +256,12 @@ def _gold(response: Response) -> Markup:
     return muted("not recorded") if gold is None else tag("span", "prose", gold[:LONG_TEXT])
 
 
-def _cut(urls: Urls, text: str, css: str = "", span: tuple[int, int] | None = None) -> Markup:
+def _cut(urls: Urls, text: str, css: str = "", spans: Spans = ()) -> Markup:
     whole = len(text) <= LONG_TEXT or urls.get("whole") == "1"
     shown = text if whole else text[:LONG_TEXT]
-    block = tag("div", css, shown) if css else literal(shown, [span] if span and span[0] < len(shown) else [])
+    block = (
+        tag("div", css, shown) if css else literal(shown, [span for span in spans if span[0] < len(shown)])
+    )
     if whole:
         return block
     rest = offer(f"Show all {len(text):,} characters", urls.here(whole=1), "stay")

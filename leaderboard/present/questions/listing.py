@@ -1,44 +1,68 @@
-"""A list of questions. It opens with the number that was clicked to reach it."""
+"""A list of questions, or of responses. It opens with the number that was clicked to reach it."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from leaderboard.actions.browsing.answers import Answer
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis import paired
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.robustness.selection_bias import Bias
 from leaderboard.present import advice, caveats, runs
 from leaderboard.present.gap_figures import OUTCOMES
-from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Markup, Part, caption, headline, link, notice, say
-from leaderboard.present.phrases import STATUSES, number, outcome, setting
+from leaderboard.present.layout import Block, Blocks
+from leaderboard.present.markup import Markup, Part, caption, headline, join, link, notice, say
+from leaderboard.present.phrases import ROW_FORMATS, STATUSES, number, outcome, setting
+from leaderboard.present.questions.answers import answer_link
+from leaderboard.present.questions.cards import no_reason, place_of
 from leaderboard.present.spreadsheets import with_own_scale
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
+from leaderboard.records import Verdict, which_response
 from leaderboard.text import count, preview
 from leaderboard.view import View, run_name
 
 STATUS_FILTERS = STATUSES | {"unscored": "Failed or unjudged", "unsure": "Unsure"}
+PLAIN_OUTCOMES = {"right": "Right", "wrong": "Wrong", "mixed": "Right in some trials only"}
+DISAGREEMENTS = {"graders": "Graders disagree", "models": "Models disagree"}
 _ANSWERS = ("answer", "other")
+_OPPOSITE = {"answer": "other", "other": "answer"}
+_PARTIAL = " Partial credit is listed under both right and wrong."
+_PLACE = ("dataset", "question_id", "variant", "trial", "attempt")
 _FILTERS = ("outcome", "status", "disagree", "search", "questions_page")
 
 
-def questions(urls: Urls, listing: Listing, described: Part = None) -> Blocks:
-    """`described` says what the responses are, where they are not the ranked ones."""
-    scope, described = listing.scope, described or figure(listing)
+def questions(
+    urls: Urls, listing: Listing, described: Part, review: Block, public: Callable[[Verdict], Verdict]
+) -> Blocks:
+    """The list, under the number that was clicked and the place where its `review` is offered.
+
+    `described` says what the responses are, where they are not the ranked ones. `public` gives a verdict as
+    this visitor may see it.
+    """
+    scope, score = listing.scope, described or figure(listing)
     yield advice.ungraded(urls, scope, _runs(listing))
-    yield headline(described) if described else None
-    yield unshared(listing)
-    if listing.questions.empty:
+    if (listing.responses if listing.is_of_responses else listing.questions).empty:
         cleared = urls.here(**dict.fromkeys(_FILTERS))
         cleared = cleared if cleared != urls.here() else urls.under(View(scope.benchmark)).to(urls.page)
+        yield headline(score) if score else None
+        yield unshared(listing)
         yield notice("No question matches all of these filters. ", link("Clear them.", cleared))
         return
-    yield (caption if described else headline)(matches(listing))
-    yield table(urls, listing, listing.questions)
+    sentences = [_responses(listing), score] if listing.is_of_responses else [score, matches(listing)]
+    first, *rest = filter(None, sentences)
+    yield headline(first)
+    yield unshared(listing)
+    yield caption(rest) if rest else None
+    yield review
+    yield (
+        _response_table(urls, listing, public)
+        if listing.is_of_responses
+        else table(urls, listing, listing.questions)
+    )
 
 
 def figure(listing: Listing) -> Part:
@@ -63,14 +87,56 @@ def unshared(listing: Listing) -> Markup | None:
 
 
 def table(urls: Urls, listing: Listing, rows: pd.DataFrame) -> Table:
+    """A row for each question: with the answer of one run or of a pair, or with how many runs were right."""
     scope, chosen, is_pair = listing.scope, _runs(listing), len(listing.focus) == 2
-    gold = Column("gold", text=lambda row: preview(row.gold, 80), css="wide")
+    chosen = chosen.assign(format=chosen.format.map(ROW_FORMATS).str.lower())
     titles = runs.labels(chosen, chosen) if is_pair else ["Answer"]
-    answer, right = _answer_columns(urls, "answer", titles[0], "", Units.within(scope, listing.rows))
-    columns = [question_column(urls), gold, *([answer, right] if len(listing.rows) == 1 else [right])]
-    if is_pair:
-        columns += _answer_columns(urls, "other", titles[1], "other_", Units.within(scope, listing.focus[1:]))
+    columns = [question_column(urls)]
+    for key, prefix, title, row in zip(
+        _ANSWERS, ("", "other_"), titles, listing.focus or [None], strict=False
+    ):
+        units = Units.within(scope, listing.rows if row is None else [row])
+        if len(listing.rows) == 1:
+            columns.append(answer_column(urls, key, title))
+        # The answer's own verdict says it all, where a question has just one response.
+        if len(listing.rows) > 1 or (rows[f"{prefix}scored"] > 1).any():
+            columns.append(_tally_column(urls, key, prefix, units))
     return question_table("questions", listing, rows, columns)
+
+
+def _response_table(urls: Urls, listing: Listing, public: Callable[[Verdict], Verdict]) -> Table:
+    """A row for each response, with its model, its answer and the reason for its verdict."""
+    stored = listing.scope.scores.runs.set_index("run_id")[["model", "format", "method", "label"]]
+    frame = listing.responses.join(stored, on="run_id")
+
+    def which(row: Row) -> str:
+        return which_response(row.answer.variant, row.answer.trial, row.answer.attempt)
+
+    def reason(row: Row) -> Part:
+        verdict = public(row.answer.verdict)
+        return preview(verdict.reason, 200) if verdict.reason else no_reason(verdict)
+
+    def complete(rows: pd.DataFrame) -> pd.DataFrame:
+        rows = listing.with_replies(rows)
+        return rows.assign(**{name: [getattr(each, name) for each in rows.answer] for name in _PLACE})
+
+    def download(rows: pd.DataFrame) -> pd.DataFrame:
+        rows = complete(rows)
+        verdicts = [public(each.verdict) for each in rows.answer]
+        return rows.assign(
+            answer=[each.text for each in rows.answer],
+            answer_outcome=list(map(outcome, verdicts)),
+            reason=[each.reason or "" for each in verdicts],
+        )
+
+    columns = [question_column(urls)]
+    if len(listing.rows) > 1:
+        columns.append(runs.model_column(urls, stored.loc[frame.run_id.unique()]))
+    columns.append(replace(answer_column(urls, "answer", "Answer"), under=which))
+    made = Table("questions", frame, columns, complete=complete, download=download)
+    if any(each.verdict.reason for each in complete(made.shown(urls)).answer):
+        return replace(made, columns=[*columns, Column("reason", text=reason, css="wide quarter")])
+    return made
 
 
 def case_sentence(listing: Listing, task: str, case: str) -> Part:
@@ -113,17 +179,16 @@ def question_table(
     )
 
 
-def question_column(urls: Urls, with_gold: bool = False) -> Column:
-    def under(row: Row) -> str:
-        gold = preview(row.gold, 60) if with_gold else ""
-        return f"{row.dataset} " + (f"· gold: {gold}" if gold else f"/ {row.question_id}")
+def question_column(urls: Urls) -> Column:
+    def under(row: Row) -> Part:
+        return join([place_of(row), row.gold and f"gold: {preview(row.gold, 80)}"], " · ")
 
     return Column(
         "question",
         text=lambda row: preview(row.question, 160) or row.question_id,
         under=under,
-        href=lambda row: row.answer and urls.response(row.answer),
-        css="wide" if with_gold else "wide half",
+        href=lambda row: row.answer and urls.response(row.answer, beside=row.get("other")),
+        css="wide",
     )
 
 
@@ -144,15 +209,17 @@ def _runs(listing: Listing) -> pd.DataFrame:
 
 
 def how_many(found: pd.DataFrame, wanted: QuestionFilter) -> Markup:
-    said = say("**{}** {}", count(len(found), "question"), "matches" if len(found) == 1 else "match")
+    """The number of questions, and what they were chosen by. With a status, the number of responses leads."""
+    asked, conditions = count(len(found), "question"), _conditions(wanted)
     if wanted.status:
-        responses = count(int(found.with_status.sum()), "response")
-        said += say(", with **{}** marked “{}”", responses, STATUS_FILTERS[wanted.status])
-    return said
+        return _matching(int(found.with_status.sum()), "response", conditions) + f", on {asked}"
+    return _matching(len(found), "question", conditions) if conditions else say("The list has **{}**", asked)
 
 
 def matches(listing: Listing) -> Part:
     found, said = listing.questions, how_many(listing.questions, listing.wanted)
+    if listing.wanted.status:
+        return said + "."
     who = _name(_runs(listing).iloc[0]) if len(listing.rows) == 1 else count(len(listing.rows), "run")
     counted = "response" if listing.scope.view.unscored == "wrong" else "scored response"
     right, scored = f"{found.right.sum():,.0f}", count(int(found.scored.sum()), counted)
@@ -161,30 +228,51 @@ def matches(listing: Listing) -> Part:
         said += say(". On these, the mean over {} of {} is **{}**{}.", scored, who, mean, units.out_of)
         if len(listing.rows) == 1 and found.scored[found.scored > 0].nunique() > 1:
             said += " A question with more scored responses weighs more in this mean than on the board."
-        return said + " Partial credit is listed under both right and wrong." * bool(listing.wanted.outcome)
+        return said + _PARTIAL * bool(listing.wanted.outcome)
     return said + say(". On these, {} got **{}** of {} right.", who, right, scored)
 
 
-def _answer_columns(urls: Urls, key: str, title: str, prefix: str, units: Units) -> list[Column]:
+def _responses(listing: Listing) -> Part:
+    found, units = listing.responses, Units.within(listing.scope, listing.rows)
+    said = _matching(len(found), "response", _conditions(listing.wanted))
+    said += f", on {count(found.question_no.nunique(), 'question')}"
+    said += f" from {count(found.run_id.nunique(), 'run')}." if len(listing.rows) > 1 else "."
+    return said + _PARTIAL * bool(units.graded and listing.wanted.outcome)
+
+
+def _matching(size: int, noun: str, conditions: list[str]) -> Markup:
+    verb = "matches" if size == 1 else "match"
+    return say("**{}** {} {}", count(size, noun), verb, " and ".join(f"“{each}”" for each in conditions))
+
+
+def _conditions(wanted: QuestionFilter) -> list[str]:
+    """The list's own filters, as their controls name them."""
+    titles = (
+        PLAIN_OUTCOMES | {key: title for key, (title, _) in OUTCOMES.items()} | STATUS_FILTERS | DISAGREEMENTS
+    )
+    chosen = [titles[key] for key in (wanted.outcome, wanted.status, wanted.disagree) if key]
+    return [*chosen, preview(wanted.search, 60)] if wanted.search.strip() else chosen
+
+
+def _tally_column(urls: Urls, key: str, prefix: str, units: Units) -> Column:
     graded = units.graded or units.written
-    right = Column(
+    return Column(
         f"{prefix}right" if prefix else "share",
         "Score" if graded else "Right",
         f"{units.axis}." if graded else "Responses marked correct, of those scored.",
         text=lambda row: tally(row, prefix, units),
-        href=lambda row: row[key] and urls.response(row[key]),
+        href=lambda row: row[key] and urls.response(row[key], beside=row.get(_OPPOSITE[key])),
         shade=lambda row: row[f"{prefix}right"] / max(row[f"{prefix}scored"], 1),
     )
-    return [answer_column(urls, key, title), right]
 
 
-def answer_column(urls: Urls, key: str, title: str, css: str = "wide") -> Column:
-    return Column(key, title, text=lambda row: row[key] and answer_link(urls, row[key]), css=css)
-
-
-def answer_link(urls: Urls, answer: Answer, width: int = 100) -> Part:
-    return link(
-        [runs.verdict_badge(answer.verdict), " ", preview(answer.text, width)], urls.response(answer), "quiet"
+def answer_column(urls: Urls, key: str, title: str) -> Column:
+    """A row's `answer`, or a pair's `other`. Each of a pair opens beside the other."""
+    return Column(
+        key,
+        title,
+        text=lambda row: row[key] and answer_link(urls, row[key], beside=row.get(_OPPOSITE[key])),
+        css="wide quarter",
     )
 
 

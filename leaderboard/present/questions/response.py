@@ -1,101 +1,108 @@
-"""One question: a response's evidence, and every model's answers side by side."""
+"""One question: a response's evidence, or two responses' side by side."""
 
-from collections import defaultdict
-from typing import Any
-
-import pandas as pd
+from collections.abc import Callable
+from functools import partial
 
 from leaderboard.actions.browsing.answers import WIDTH, Answer
 from leaderboard.actions.browsing.evidence import Evidence
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, caption, heading, headline, join, link, say, tag
-from leaderboard.present.phrases import outcome
+from leaderboard.present.markup import Markup, Part, caption, headline, join, link, muted, say, tag
 from leaderboard.present.questions import cards
-from leaderboard.present.questions.listing import answer_link
-from leaderboard.present.runs import model_column, model_name, verdict_badge, verdict_sign
-from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.questions.answers import MOST_SIBLINGS, which
+from leaderboard.present.runs import model_name, verdict_badge, verdict_sign
 from leaderboard.present.urls import Urls
-from leaderboard.records import which_response
+from leaderboard.records import UNSPECIFIED, Response, which_response
 from leaderboard.text import preview
 from leaderboard.text.options import option_label
-from leaderboard.view import FORMATS
+from leaderboard.view import FORMATS, run_name
 
-_MOST_SIBLINGS = 40
+
+def opening(urls: Urls, found: Evidence) -> Blocks:
+    """Who was marked how, and on which question."""
+    response, *others = found.shown
+    marked = [
+        say("{} {}", verdict_badge(each.counted), name)
+        for each, name in zip(found.shown, _names(urls, found), strict=True)
+    ]
+    yield headline(say("{} on {}", join(marked, " and "), cards.place_of(response)))
+    permalink = urls.response(response, back=False, beside=others[0] if others else None)
+    links = [link("Link to this page", permalink, "stay"), None if others else _other_format(urls, found)]
+    yield caption(join([None if others else _setting(found, response), *links], " · "))
 
 
 def in_full(urls: Urls, found: Evidence) -> Blocks:
-    response, counted, siblings, key = found.response, found.counted, found.siblings, found.response.run
-    has_trials, name = bool(siblings.trial.any()), model_name(urls, key.model)
-    which = which_response(response.variant, response.trial, response.attempt, trials=has_trials)
-    yield headline(
-        say("{} {} on {} / {}", verdict_badge(counted), name, response.dataset, response.question_id)
-    )
-    unranked = None if response.ranked else "not part of the score"
-    permalink = link("Link to this response", urls.response(response, back=False), "stay")
-    yield caption(join([FORMATS[key.format], key.method, key.label, which, unranked, permalink], " · "))
+    yield from (_pair if found.shown[1:] else _alone)(urls, found)
+
+
+def _alone(urls: Urls, found: Evidence) -> Blocks:
+    response, counted = found.response, found.response.counted
     yield cards.question_card(urls, response, counted.extracted)
-    if key.format == "open" and len(twin := found.keys[found.keys.format == "mcq"].head(1)):
+    if response.run.format == "open" and len(twin := found.keys[found.keys.format == "mcq"].head(1)):
         choices = [preview(choice, WIDTH) for answer in found.answers(twin) for choice in answer.choices]
         listed = join((f"{option_label(index)}. {choice}" for index, choice in enumerate(choices)), " · ")
         yield caption("Its choices, which this model was not shown: ", listed) if choices else None
-
-    def pill(answer: Answer) -> Part:
-        css = "pill stay" + " active" * (answer.response_id == response.id)
-        return link(
-            [verdict_sign(answer.verdict), " ", _which(answer) or "first"], urls.response(answer), css
-        )
-
-    if len(siblings) > 1:
-        yield tag("div", "pills", *map(pill, found.answers(siblings.head(_MOST_SIBLINGS))))
+    yield _siblings(found, response, urls.response)
     halves = [card(urls, response, counted) for card in (cards.exchange_card, cards.verdicts_card)]
     yield tag("div", "halves", halves)
 
 
-def side_by_side(urls: Urls, found: Evidence) -> Blocks:
-    keys, own = found.keys, found.response.run
-    grid = keys.groupby(["model", "method", "label", "format"]).run_id.first().unstack()
-    grid = grid.reset_index().sort_values("method", key=lambda methods: methods != own.method, kind="stable")
-    formats = [format for format in ("open", "mcq") if format in grid]
-
-    def with_answers(rows: pd.DataFrame) -> pd.DataFrame:
-        by_run: defaultdict[Any, list[Answer]] = defaultdict(list)
-        wanted = keys[keys.run_id.isin(rows[formats].to_numpy().ravel())]
-        for answer in found.answers(wanted.groupby("run_id").head(_MOST_SIBLINGS)):
-            by_run[answer.run_id].append(answer)
-        return rows.assign(**{f"answers-{format}": rows[format].map(by_run) for format in formats})
-
-    def column(format: str) -> Column:
-        def first(row: Row) -> Part:
-            return [answer_link(urls, answer, WIDTH) for answer in row[key][:1]] or "–"
-
-        key = f"answers-{format}"
-        return Column(
-            key, FORMATS[format], text=first, under=lambda row: _signs(urls, row[key]), css="wide half"
-        )
-
-    def download(rows: pd.DataFrame) -> pd.DataFrame:
-        places = {run_id: place for place, row in enumerate(rows[formats].to_numpy()) for run_id in row}
-        return pd.DataFrame(
-            {**a.run._asdict(), "response": _which(a), "answer": a.text, "outcome": outcome(a.verdict)}
-            for a in sorted(found.answers(keys), key=lambda a: places[a.run_id])
-        )
-
-    def is_shown(row: Row) -> bool:
-        return (row.model, row.method, row.label) == (own.model, own.method, own.label)
-
-    about = "Click one for its evidence. A row of signs stands for trials or other forms of the question."
-    columns = [model_column(urls, grid), *map(column, formats)]
-    yield heading("Every model's answer", about)
-    yield Table(
-        "answers", grid, columns, size=10, complete=with_answers, download=download, highlight=is_shown
+def _pair(urls: Urls, found: Evidence) -> Blocks:
+    first, second = found.shown
+    if (first.question, first.choices, first.gold) == (second.question, second.choices, second.gold):
+        yield cards.question_card(urls, first)
+    else:
+        asked = [cards.question_card(urls, each, each.counted.extracted) for each in found.shown]
+        yield tag("div", "halves level", asked)
+    addresses: list[Callable[[Answer], str]] = [
+        partial(urls.response, beside=second),
+        lambda answer: urls.response(first, beside=answer),
+    ]
+    sides = []
+    for each, address in zip(found.shown, addresses, strict=True):
+        about = muted(_setting(found, each), " · ", link("Open it alone", urls.response(each)))
+        title = [tag("p", "", model_name(urls, each.run.model), " ", about), _siblings(found, each, address)]
+        sides.append(cards.side_card(urls, each, title))
+    yield tag("div", "halves level", sides)
+    yield cards.prompt_cards(
+        urls, found.shown, [join([each.run.model, _setting(found, each)], " · ") for each in found.shown]
     )
 
 
-def _signs(urls: Urls, found: list[Answer]) -> Part:
-    signs = (link(verdict_sign(a.verdict), urls.response(a), title=f"{_which(a)}: {a.text}") for a in found)
-    return join(signs, " ") if len(found) > 1 else None
+def _names(urls: Urls, found: Evidence) -> list[Part]:
+    """Each response's model, with what tells two runs of one model apart."""
+    settings = [(FORMATS[each.run.format].lower(), each.run.method, each.run.label) for each in found.shown]
+    names: list[Part] = []
+    for each, own in zip(found.shown, settings, strict=True):
+        apart = ", ".join(
+            word for word, *every in zip(own, *settings, strict=True) if word and len(set(every)) > 1
+        )
+        names.append([model_name(urls, each.run.model), f" ({apart})" if apart else None])
+    return names
 
 
-def _which(answer: Answer) -> str:
-    only_trial = not (answer.variant or answer.attempt)
-    return which_response(answer.variant, answer.trial, answer.attempt, trials=only_trial)
+def _setting(found: Evidence, response: Response) -> Markup:
+    run, has_trials = response.run, bool(found.siblings(response).trial.any())
+    method = None if run.method == UNSPECIFIED else run.method
+    one = which_response(response.variant, response.trial, response.attempt, trials=has_trials)
+    unranked = None if response.ranked else "not part of the score"
+    return join([FORMATS[run.format], method, run.label, one, unranked], " · ")
+
+
+def _other_format(urls: Urls, found: Evidence) -> Markup | None:
+    """A link that sets the same model's response in the other format beside this one."""
+    run = found.response.run
+    twin = run._replace(format="open" if run.format == "mcq" else "mcq")
+    for answer in found.answers(found.keys[found.keys.name == run_name(twin)].head(1)):
+        return link("Show both formats side by side", urls.response(found.response, beside=answer), "stay")
+    return None
+
+
+def _siblings(found: Evidence, response: Response, address: Callable[[Answer], str]) -> Markup | None:
+    """A link for each trial and form of the question that the response's run has."""
+
+    def pill(answer: Answer) -> Part:
+        css = "pill stay" + " active" * (answer.response_id == response.id)
+        return link([verdict_sign(answer.verdict), " ", which(answer) or "first"], address(answer), css)
+
+    keys = found.siblings(response).head(MOST_SIBLINGS)
+    return tag("div", "pills", *map(pill, found.answers(keys))) if len(keys) > 1 else None

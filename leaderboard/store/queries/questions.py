@@ -8,9 +8,22 @@ from leaderboard.records import Counting
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database, among, numbers_in
 from leaderboard.store.queries.outcomes import TAGS
-from leaderboard.store.verdicts import graded
+from leaderboard.store.verdicts import graded, latest
 
 PREVIEW_LENGTH = 300
+# What a list can ask of a response's verdict. These agree with the counts in the tallies.
+_CONDITIONS = {
+    "right": "score > 0",
+    "wrong": "score < 1",
+    "wrong or unscored": "coalesce(score, 0) < 1",
+    "unsure": "NOT sure",
+    "unscored": "score IS NULL",
+    "unjudged": "score IS NULL AND status IS DISTINCT FROM 'error'",
+    **{status: f"status = '{status}'" for status in ("no_answer", "truncated", "error")},
+    "graders": """response_id IN (
+        SELECT response_id FROM {latest} GROUP BY response_id HAVING bool_or(correct) <> bool_and(correct)
+    )""",
+}
 
 
 def previews(db: Database, numbers: Sequence[int]) -> pd.DataFrame:
@@ -63,6 +76,18 @@ def response_keys(db: Database, numbers: tuple[int, ...], run_ids: tuple[int, ..
     """)
 
 
+@per_revision(size=2)
+def responses_that(
+    db: Database, conditions: tuple[str, ...], run_ids: tuple[int, ...], counting: Counting
+) -> pd.DataFrame:
+    """The response_id, run_id, question_no and `ranked` of these runs' responses that meet all the named conditions."""
+    these = among("run_id", run_ids)
+    met = " AND ".join(_CONDITIONS[name].format(latest=latest(these)) for name in conditions) or "true"
+    return db.frame(
+        f"SELECT response_id, run_id, question_no, ranked FROM {graded(these, counting)} WHERE {met}"
+    )
+
+
 def briefs(db: Database, keys: pd.DataFrame, counting: Counting) -> pd.DataFrame:
     """The start of each response in `keys`, with the verdict that counts.
 
@@ -73,6 +98,7 @@ def briefs(db: Database, keys: pd.DataFrame, counting: Counting) -> pd.DataFrame
         f"""
         SELECT response_id, dataset, question_id, left(response, $length) AS response, choices,
             left(coalesce(extracted, response[span_start + 1 : span_end], other), $length) AS extracted,
+            grader AS graded_by, left(reason, $length) AS reason,
             correct, score, sure, scale, coalesce(status, 'unjudged') AS status
         FROM {graded(wanted, counting)} LEFT JOIN (
             SELECT response_id, arg_max(extracted, verdict_id) AS other FROM verdict_log
