@@ -23,6 +23,7 @@ def test_from_the_score_to_a_flip_and_its_evidence(db, page):
     assert "On 10 of 12 questions" in task.text
     right, wrong = task.tables["flips"][1]
     assert "Worded as 1" in right and "Worded as 2" in wrong
+    assert "Worded as<mark> 1</mark>" in task.html
     assert "Worded as 1" in task.follow("evidence").text
 
 

@@ -13,7 +13,7 @@ from leaderboard.analysis.robustness.selection_bias import Bias
 from leaderboard.present import advice, caveats, runs
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.layout import Block, Blocks
-from leaderboard.present.markup import Markup, Part, caption, headline, join, link, notice, say
+from leaderboard.present.markup import Markup, Part, caption, headline, join, link, muted, notice, say
 from leaderboard.present.phrases import ROW_FORMATS, STATUSES, number, outcome, setting
 from leaderboard.present.questions.answers import answer_link
 from leaderboard.present.questions.cards import no_reason, place_of
@@ -118,10 +118,11 @@ def _response_table(urls: Urls, listing: Listing, public: Callable[[Verdict], Ve
 
     def complete(rows: pd.DataFrame) -> pd.DataFrame:
         rows = listing.with_replies(rows)
+        rows["is_repeat"] = rows.question_no == rows.question_no.shift()
         return rows.assign(**{name: [getattr(each, name) for each in rows.answer] for name in _PLACE})
 
     def download(rows: pd.DataFrame) -> pd.DataFrame:
-        rows = complete(rows)
+        rows = complete(rows).drop(columns="is_repeat")
         verdicts = [public(each.verdict) for each in rows.answer]
         return rows.assign(
             answer=[each.text for each in rows.answer],
@@ -183,10 +184,17 @@ def question_column(urls: Urls) -> Column:
     def under(row: Row) -> Part:
         return join([place_of(row), row.gold and f"gold: {preview(row.gold, 80)}"], " · ")
 
+    def text(row: Row) -> Part:
+        return (
+            muted("The same question")
+            if row.get("is_repeat")
+            else preview(row.question, 160) or row.question_id
+        )
+
     return Column(
         "question",
-        text=lambda row: preview(row.question, 160) or row.question_id,
-        under=under,
+        text=text,
+        under=lambda row: None if row.get("is_repeat") else under(row),
         href=lambda row: row.answer and urls.response(row.answer, beside=row.get("other")),
         css="wide",
     )

@@ -44,7 +44,8 @@ def keys(scale: Scale | None) -> list[Key]:
 
 def reply_to_decide(urls: Urls, response: Response, *, blind: bool) -> Markup:
     """The question beside the reply. Unless the review is blind, with its model and its verdicts."""
-    question = cards.question_card(urls, response, with_tags=not blind, with_prompt=True)
+    picked = None if blind else response.counted.extracted
+    question = cards.question_card(urls, response, picked, with_tags=not blind, with_prompt=True)
     if blind:
         return tag("div", "halves", question, cards.reply_card(urls, response))
     about = join([setting(response.run), link("Open it", urls.response(response))], " · ")

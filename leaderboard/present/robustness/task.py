@@ -25,6 +25,7 @@ from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Response
 from leaderboard.text import count
+from leaderboard.text.differences import differences
 from leaderboard.view import run_name
 
 _SHOWN = 600  # characters of a prompt or reply; the rest is one click away
@@ -158,22 +159,30 @@ def _flips(urls: Urls, db: Database, found: pd.DataFrame) -> Table:
         return pd.DataFrame(texts).assign(run=[run_name(response.run) for response in rows.right])
 
     def side(row: Row, end: str) -> Part:
-        prompt, reply = _prompt(row[end]), row[end].response
+        endings = [_ending(_prompt(row[each])) for each in _ENDS]
+        [marks] = differences(endings[:1], endings[1:])[_ENDS.index(end)]
+        prompt, reply = endings[_ENDS.index(end)], row[end].response
         mark = badge("✓ Correct", "good") if end == "right" else badge("✗ Wrong", "bad")
-        ending = "…" * (len(prompt) > _SHOWN) + prompt[-_SHOWN:]  # where a few-shot prompt has its question
         return [
             tag(
                 "p",
                 "",
                 say("{} **{}** · {}", mark, row[f"case_{end}"], link("evidence", urls.response(row[end]))),
             ),
-            literal(ending) if prompt else tag("p", "", muted("The prompt was not recorded.")),
+            tag("div", "differing", literal(prompt, marks))
+            if prompt
+            else tag("p", "", muted("The prompt was not recorded.")),
             tag("div", "role", "Reply"),
             literal(reply[:_SHOWN] + "…" * (len(reply) > _SHOWN)) if reply else muted("None was recorded."),
         ]
 
     columns = [Column(end, text=partial(side, end=end), css="wide flip") for end in _ENDS]
     return Table("flips", found, columns, size=5, complete=complete, download=download)
+
+
+def _ending(prompt: str) -> str:
+    """A few-shot prompt has its question at the end."""
+    return "…" * (len(prompt) > _SHOWN) + prompt[-_SHOWN:]
 
 
 def _prompt(response: Response) -> str:
