@@ -32,7 +32,7 @@ def pivoted(rows: pd.DataFrame, format: str, datasets: list[str]) -> list[Floats
 
 def sums_of(parts: list[Floats]) -> Sums:
     terms = [((~np.isnan(x)).sum(0), np.nansum(x, 0), np.nansum(x * x, 0)) for x in parts]
-    return Sums(*(np.stack(column, -1) for column in zip(*terms, strict=True)))
+    return Sums.of(np.stack(column, -1) for column in zip(*terms, strict=True))
 
 
 def pandas_board(rows: pd.DataFrame, datasets: list[str]) -> Floats:
@@ -48,7 +48,7 @@ def pandas_board(rows: pd.DataFrame, datasets: list[str]) -> Floats:
         grams.append(
             [m[upper] for m in (present.T @ present, total - total.T, squares + squares.T - 2 * x.T @ x)]
         )
-    differences = Sums(*(np.stack(column, -1) for column in zip(*grams, strict=True)))
+    differences = Sums.of(np.stack(column, -1) for column in zip(*grams, strict=True))
     lead, p = np.zeros((2, len(found.value), len(found.value)))
     lead[upper] = statistics.mean(differences.n, differences.total, "macro")
     p[upper] = statistics.p_value(differences, "macro", True)

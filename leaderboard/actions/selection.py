@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 
+from leaderboard.actions.clusters import with_clusters
 from leaderboard.analysis.groups import Groups, groups_in, members
 from leaderboard.analysis.joining import with_joined_rows
 from leaderboard.analysis.scope import Scope, filter_runs, graders_of
@@ -114,5 +115,6 @@ def _scores(db: Database, benchmark: str, counting: Counting, unscored: Unscored
             [stored.settings.get(run_id, "{}") for run_id in tallies.runs.run_id], dtype=object
         ),
     )
+    questions = with_clusters(db, benchmark, tallies.questions)
     counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}
-    return Scores(runs, tallies.questions, counts, facts.exclusions(db, benchmark), groups_of(db, benchmark))
+    return Scores(runs, questions, counts, facts.exclusions(db, benchmark), groups_of(db, benchmark))

@@ -8,7 +8,7 @@ import pandas as pd
 from leaderboard.analysis import paired, statistics
 from leaderboard.analysis.scope import Columns, Scope
 from leaderboard.analysis.scores import Mask, Places
-from leaderboard.analysis.statistics import TIE, Estimate, Sums, ratio
+from leaderboard.analysis.statistics import TIE, Estimate, ratio
 
 COMPLETE = 0.9
 DATASET = "dataset:"
@@ -60,7 +60,7 @@ def single_dataset_scores(scope: Scope) -> pd.DataFrame:
 def _column_scores(scope: Scope, columns: Columns) -> pd.DataFrame:
     scores, rows = scope.scores, scope.runs.index.to_numpy(int)
     graded = scores.is_graded(rows, np.arange(len(scores.datasets)))[:, columns.datasets].any(-1)
-    sums = Sums(*(values[rows][:, columns.datasets] for values in scores.sums))
+    sums = scores.sums.map(lambda values: values[rows][:, columns.datasets])
     found = Estimate(*map(np.ravel, statistics.accuracy(sums, columns.average, graded)))
     return pd.DataFrame(
         {
@@ -103,7 +103,7 @@ def shared_questions(scope: Scope) -> int:
 def estimate(scope: Scope, rows: Places) -> Estimate:
     """The overall scores of some rows."""
     cells, graded = np.ix_(rows, scope.counted), scope.scores.is_graded(rows, scope.counted).any(1)
-    return statistics.accuracy(Sums(*(values[cells] for values in scope.scores.sums)), scope.average, graded)
+    return statistics.accuracy(scope.scores.sums.map(lambda values: values[cells]), scope.average, graded)
 
 
 def complete(scope: Scope, rows: Places) -> Mask:
@@ -165,8 +165,10 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
 
 
 def _decide_pairs(scope: Scope, rows: Places) -> Mask:
+    if len(rows) == 1:
+        return np.zeros((1, 1), bool)
     upper, average = np.triu_indices(len(rows), 1), scope.average
-    sums = Sums(*(values[upper] for values in scope.scores.differences(rows, scope.counted)))
+    sums = scope.scores.differences(rows[upper[0]], rows[upper[1]], scope.counted)
     binary = scope.scores.is_binary(rows, scope.counted)
     lead, p = np.zeros((2, len(rows), len(rows)))
     lead[upper] = statistics.mean(sums.n, sums.total, average)

@@ -8,9 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc, ndtr
 
+from leaderboard.analysis.clusters import Clusters
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Places
-from leaderboard.analysis.statistics import TIE, Floats, Weighting, question_weights
+from leaderboard.analysis.statistics import (
+    TIE,
+    ClusterError,
+    Floats,
+    Weighting,
+    cluster_error,
+    question_weights,
+)
 
 
 class Changes(NamedTuple):
@@ -19,46 +27,58 @@ class Changes(NamedTuple):
     values: Floats
     weights: Floats  # each question's share of the mean
     step: float  # the largest change that a further question might bring
+    clusters: Clusters | None = None  # these two are None where the questions are independent
+    error: ClusterError | None = None
 
     @property
     def mean(self) -> float:
         return float(self.weights @ self.values)
 
+    def by_cluster(self, values: Floats) -> Floats:
+        return self.clusters.totals(values) if self.clusters else values
+
     def p_below(self, bound: float) -> float:
-        """The p-value for a true mean below the bound."""
-        return self._p_negative(self.values - bound, bound)
+        """The p-value for a true mean below the bound. With clusters, a t-test on them must agree."""
+        p = self._p_negative(self.weights * (self.values - bound), self.weights, bound)
+        return max(p, float(self.error.p_below(self.mean - bound))) if self.error else p
 
     def p_above(self, bound: float) -> float:
-        return self._p_negative(bound - self.values, bound)
+        """The p-value for a true mean above the bound. It allows that a further cluster is lost whole."""
+        terms = self.by_cluster(self.weights * (bound - self.values))
+        return self._p_negative(terms, self.by_cluster(self.weights), bound)
 
-    def _p_negative(self, values: Floats, bound: float) -> float:
-        """Gaffke's test. Imagine one more question that goes the other way, and reweigh them all at random."""
-        imagined = self.weights.max() * (self.step + abs(bound))
-        return _chance_of_positive_sum(np.append((self.weights * values)[abs(values) > TIE], imagined))
+    def _p_negative(self, terms: Floats, weights: Floats, bound: float) -> float:
+        """Gaffke's test. Imagine one more term that goes the other way, and reweigh them all at random."""
+        imagined = weights.max() * (self.step + abs(bound))
+        return _chance_of_positive_sum(np.append(terms[abs(terms) > TIE * weights], imagined))
 
 
-def score_changes(scope: Scope, pair: tuple[int, int]) -> tuple[Floats, float]:
-    """A minus B for every question, NaN where either has no score; and the `step`.
+def score_changes(scope: Scope, pair: tuple[int, int], datasets: Places) -> tuple[Floats, float]:
+    """A minus B for every question, NaN where either has no score; and the `step` of these datasets.
 
     A right-or-wrong answer can always flip. Ratings seldom cross their whole scale, so theirs is the largest seen.
     """
     values = np.subtract(*scope.scores.aligned(*pair))
-    largest = np.nanmax(abs(values), where=np.isin(scope.scores.dataset_of, scope.counted), initial=0)
-    is_graded = scope.scores.is_graded(np.array(pair), scope.counted).any()
+    largest = np.nanmax(abs(values), where=np.isin(scope.scores.dataset_of, datasets), initial=0)
+    is_graded = scope.scores.is_graded(np.array(pair), datasets).any()
     return values, float(largest) if is_graded and largest > TIE else 1.0
 
 
 def within(scope: Scope, values: Floats, step: float, datasets: Places, average: Weighting) -> Changes | None:
     """The known ones of a value for every question, in some datasets."""
-    each = [values[scope.scores.span(place)] for place in datasets]
-    each = [own[~np.isnan(own)] for own in each]
+    scores = scope.scores
+    each = [span.start + np.flatnonzero(~np.isnan(values[span])) for span in map(scores.span, datasets)]
     if not (size := sum(sizes := list(map(len, each)))):
         return None
-    if len(each) == 1:
-        return Changes(each[0], np.full(size, 1 / size), step)
-    return Changes(
-        np.concatenate(each), np.repeat(question_weights(np.array(sizes, float), average), sizes), step
-    )
+    shares = [1 / size] if len(each) == 1 else question_weights(np.array(sizes, float), average)
+    columns = np.concatenate(each)
+    found = Changes(values[columns], np.repeat(shares, sizes), step)
+    if scores.clusters.keys().isdisjoint(datasets):
+        return found
+    if (clusters := Clusters(scores.questions.cluster.to_numpy()[columns])).count == size:
+        return found
+    sums = scores.sums_of(values).map(lambda sums: sums[datasets])
+    return found._replace(clusters=clusters, error=cluster_error(sums, average))
 
 
 def _chance_of_positive_sum(terms: Floats) -> float:

@@ -53,7 +53,7 @@ class _Part(NamedTuple):
 
 def gate(scope: Scope, pair: Pair, margin: float = 0, fail_on: FailOn | None = None) -> Gate:
     """Test a new run against an old one, in that order, on the datasets of the overall score."""
-    values, step = drops.score_changes(scope, pair)
+    values, step = drops.score_changes(scope, pair, scope.counted)
     parts = [_Part(None, scope.counted, scope.average), *_datasets(scope), *_groups(scope)]
     tested = _changes(scope, values, step, parts)
     failures = [*_missing(scope, pair), *_lost_coverage(scope, pair)]
@@ -90,7 +90,8 @@ def _lost_coverage(scope: Scope, pair: Pair) -> Iterator[Failure]:
     for name, changes in tested.items():
         if changes.mean >= -NEGLIGIBLE - TIE:
             continue
-        p, size = changes.p_below(0), len(changes.values)
+        # By cluster, a run on a few passages could pass though hundreds of its calls failed.
+        p, size = changes._replace(error=None).p_below(0), len(changes.values)
         if name is not None and (changes.values == -1).all():
             # A small dataset that is lost whole cannot fail the test above, however rare failures are elsewhere.
             rate = 1 - np.mean([new, old], where=~np.isnan(old))

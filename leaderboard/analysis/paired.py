@@ -8,7 +8,7 @@ import pandas as pd
 from leaderboard.analysis import statistics
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import LEFT_OUT, PAIR_SUMS
-from leaderboard.analysis.statistics import TIE, Floats, Sums, Weighting
+from leaderboard.analysis.statistics import TIE, ClusterSums, Floats, Sums, Weighting
 
 Pair = tuple[int, int]  # two rows of the scores
 
@@ -40,12 +40,14 @@ def _sums(scope: Scope, pairs: Sequence[Pair]) -> dict[str, Floats]:
     """Each of `Scores.paired`'s sums, as pairs x datasets."""
     found = [scope.scores.paired(int(a), int(b)) for a, b in pairs]
     shape = (len(pairs), len(scope.scores.datasets))
-    return {name: np.array([sums[name] for sums in found]).reshape(shape) for name in PAIR_SUMS + LEFT_OUT}
+    names = PAIR_SUMS + LEFT_OUT + (ClusterSums._fields if scope.scores.clusters else ())
+    return {name: np.array([sums[name] for sums in found]).reshape(shape) for name in names}
 
 
 def _measure(sums: dict[str, Floats], average: Weighting) -> dict[str, Floats]:
     n = sums["n"]
-    differences = Sums(n, sums["a"] - sums["b"], sums["squares"])
+    clusters = ClusterSums(*(sums[name] for name in ClusterSums._fields)) if "products" in sums else None
+    differences = Sums(n, sums["a"] - sums["b"], sums["squares"], clusters)
     found = statistics.difference(differences, average)
     a, b, both = (100 * statistics.mean(n, sums[name], average) for name in ("a", "b", "both"))
     return {

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from leaderboard.analysis import drops, statistics
+from leaderboard.analysis import drops, paired
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.statistics import TIE, Floats, Sums, Z, ratio
+from leaderboard.analysis.statistics import TIE, Floats, Z, ratio
 
 POWER = 0.8
 _Z_POWER = float(ndtri(POWER))
@@ -30,14 +30,14 @@ def reach(scope: Scope, pair: Pair, margin: float = 0) -> Reach | None:
 
     None if no question is shared.
     """
-    changes = drops.within(scope, *drops.score_changes(scope, pair), scope.counted, scope.average)
+    changes = drops.within(
+        scope, *drops.score_changes(scope, pair, scope.counted), scope.counted, scope.average
+    )
     if changes is None:
         return None
-    sums = {name: values[scope.counted] for name, values in scope.scores.paired(*pair).items()}
-    se = float(
-        statistics.difference(Sums(sums["n"], sums["a"] - sums["b"], sums["squares"]), scope.average).se
-    )
-    new, old = (float(statistics.mean(sums["n"], sums[side], scope.average)) for side in "ab")
+    result = paired.overall(scope, [pair]).iloc[0]
+    new, old, se = (result[name] / 100 for name in ("accuracy_a", "accuracy_b", "se"))
+    se = max(se, changes.error.half_width / Z) if changes.error else se
     margin, size = margin / 100, len(changes.values)
 
     def growth(excess: Floats) -> Floats:
@@ -62,7 +62,8 @@ def _growth(changes: drops.Changes, variance: Floats, margin: float, excess: Flo
     drop, spread = np.minimum(margin + excess, 1), changes.weights @ changes.weights
     # Runs that agree on nearly everything show little variance, but a drop brings its own: it comes in whole answers.
     grain = np.min(abs(changes.values), where=abs(changes.values) > TIE, initial=changes.step)
-    variance = np.clip(variance, drop * (grain - drop) * spread, (1 - drop**2) * spread)
+    most = (1 - drop**2) * (changes.by_cluster(changes.weights) ** 2).sum()
+    variance = np.clip(variance, drop * (grain - drop) * spread, most)
     noise = Z * np.sqrt(variance + excess**2 * spread) + _Z_POWER * np.sqrt(variance)
     imagined = changes.weights.max() * (np.maximum(changes.step, drop) + margin)
     # With g times the questions, the test needs: excess = noise / sqrt(g) + imagined / g.

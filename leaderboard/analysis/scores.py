@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from leaderboard.analysis.clusters import Clusters
 from leaderboard.analysis.groups import Groups
-from leaderboard.analysis.statistics import TIE, Floats, Sums
+from leaderboard.analysis.statistics import TIE, ClusterSums, Floats, Sums
 from leaderboard.scales import common_scale
 
 Places = NDArray[np.intp]
@@ -32,7 +33,9 @@ class Scores:
     """
 
     runs: pd.DataFrame  # its index is the row; a joined row has the rows of its stored runs in `parts`
-    questions: pd.DataFrame  # its index is the column; sorted by dataset
+    questions: (
+        pd.DataFrame
+    )  # its index is the column; sorted by dataset; `cluster`, if some are not independent
     counts: dict[str, Counts]
     excluded: dict[str, str]  # datasets outside the overall score, with the reason
     groups: Groups
@@ -96,20 +99,45 @@ class Scores:
         return sums
 
     @cached_property
+    def clusters(self) -> dict[int, Clusters]:
+        """The clusters of each dataset in which some questions share one."""
+        if "cluster" not in self.questions:
+            return {}
+        labels = self.questions.cluster.to_numpy()
+        every = {at: Clusters(labels[self.span(at)]) for at in range(len(self.datasets))}
+        return {at: found for at, found in every.items() if found.count < len(found.of)}
+
+    def sums_of(self, values: Floats) -> Sums:
+        """Per-dataset sums of a value for each question, or NaN. All intervals and tests start from these."""
+        scored = ~np.isnan(values)
+        known = np.where(scored, values, 0)
+        sums = Sums.of(map(self.by_dataset, (scored, known, known**2)))
+        if not self.clusters:
+            return sums
+        parts = np.array(sums.by_cluster)
+        for at, clusters in self.clusters.items():
+            parts[..., at] = clusters.sums(scored[..., self.span(at)], known[..., self.span(at)])
+        return sums._replace(clusters=ClusterSums(*parts))
+
+    @cached_property
     def sums(self) -> Sums:
         """Runs x datasets."""
-        shape = (len(self.runs), len(self.datasets))
-        total, squares = np.empty(shape), np.empty(shape)
         step = 1 + _CELLS_AT_ONCE // (len(self.questions) + 1)
-        for rows in (slice(start, start + step) for start in range(0, len(self.runs), step)):
-            known = np.where(self.scored[rows], self.values[rows], 0)
-            total[rows], squares[rows] = self.by_dataset(known), self.by_dataset(known**2)
-        return Sums(self.by_dataset(self.scored), total, squares)
+        starts = range(0, max(1, len(self.runs)), step)
+        return Sums.joined([self.sums_of(self.values[start : start + step]) for start in starts])
 
     @cached_property
     def totals(self) -> dict[str, Floats]:
         """Each count of responses, as runs x datasets."""
-        return {name: self.by_dataset(counts) for name, counts in self.counts.items()}
+        none = np.zeros((len(self.runs), len(self.datasets)))
+        return {
+            name: self.by_dataset(self.counts[name]) if name in self._used else none for name in self.counts
+        }
+
+    @cached_property
+    def _used(self) -> set[str]:
+        """The counts that are not all zero. Most are, and a filter is quicker for passing them over."""
+        return {name for name, counts in self.counts.items() if counts.any()}
 
     @cached_property
     def guesses(self) -> tuple[Floats, Floats]:
@@ -142,10 +170,14 @@ class Scores:
         Unlike `keeping`, it drops the other columns, so a small slice is quick.
         """
         columns = np.flatnonzero(keep)
+        none = np.zeros((len(self.runs), len(columns)), np.uint8)
         return replace(
             self,
             questions=self.questions.iloc[columns].reset_index(drop=True),
-            counts={name: values.take(columns, 1) for name, values in self.counts.items()},
+            counts={
+                name: values.take(columns, 1) if name in self._used else none
+                for name, values in self.counts.items()
+            },
             whole=self.whole and self.whole.among(keep),
         )
 
@@ -187,16 +219,16 @@ class Scores:
         cells = np.ix_(rows, datasets)
         return np.asarray((self.sums.total[cells] - self.sums.squares[cells] < TIE).all(-1))
 
-    def differences(self, rows: Places, datasets: Places) -> Sums:
-        """Rows x rows x datasets: row minus column, on the questions that both have scored."""
-        peers = np.flatnonzero(self.runs.format.isin(self.runs.format.iloc[rows]))
-        cells = np.ix_(*[np.searchsorted(peers, rows)] * 2)
-        grams = [self._gram(peers, dataset) for dataset in datasets]
-        return Sums(
-            *(np.moveaxis(np.stack([gram[part][cells] for gram in grams]), 0, -1) for part in range(3))
-        )
+    def differences(self, first: Places, second: Places, datasets: Places) -> Sums:
+        """Pairs x datasets: each row of `first` minus that of `second`, on the questions that both have scored."""
+        formats = self.runs.format.to_numpy()
+        peers = np.flatnonzero(np.isin(formats, list({*formats[first], *formats[second]})))
+        cells = np.searchsorted(peers, first) * len(peers) + np.searchsorted(peers, second)
+        grams = Sums.joined([self._gram(peers, dataset) for dataset in datasets])
+        return grams.map(lambda values: values.take(cells, 1).T)
 
     def _gram(self, peers: Places, dataset: int) -> Sums:
+        """The differences of all pairs of some runs in one dataset, in a single row."""
         key = ("gram", peers.tobytes(), int(dataset))
         if key not in self._remembered:
             span = self.span(dataset)
@@ -204,8 +236,11 @@ class Scores:
             x, present = np.where(scored, self.values[peers, span], 0), scored.astype(float)
             total, squares = x @ present.T, (x * x) @ present.T
             self._remembered[key] = Sums(
-                present @ present.T, total - total.T, squares + squares.T - 2 * (x @ x.T)
-            )
+                present @ present.T,
+                total - total.T,
+                squares + squares.T - 2 * (x @ x.T),
+                self.clusters[dataset].differences(scored, x) if dataset in self.clusters else None,
+            ).map(lambda values: values.reshape(1, -1))
         found: Sums = self._remembered[key]
         return found
 
@@ -249,7 +284,7 @@ class Scores:
         key = ("paired", a, b)
         if key not in self._remembered:
             x, y = self.aligned(a, b)
-            both = ~np.isnan(x - y)
+            both, clusters = ~np.isnan(x - y), self.sums_of(x - y).clusters if self.clusters else None
             x, y, options = np.where(both, x, 0), np.where(both, y, 0), self.counts["options"][a]
             has_options = both & (options > 0)
             terms = {
@@ -267,6 +302,7 @@ class Scores:
             terms |= self._left_out(a, b)
             sums = self.by_dataset(np.array(list(terms.values())))
             self._remembered[key] = dict(zip(terms, sums, strict=True))
+            self._remembered[key] |= clusters._asdict() if clusters else {}
         found: dict[str, Floats] = self._remembered[key]
         return found
 

@@ -8,7 +8,7 @@ from scipy.special import comb
 
 from leaderboard.analysis import statistics
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.statistics import Floats, Sums
+from leaderboard.analysis.statistics import Floats
 
 _ROUND_SIZES = (1, 2, 3, 4, 5, 8, 10, 16, 32, 64, 100)
 
@@ -60,13 +60,7 @@ def _counted(scope: Scope, row: int, counts: pd.DataFrame) -> pd.DataFrame:
 
 def _estimate(scope: Scope, columns: pd.Series, values: Floats) -> Sequence[float]:
     """A question's variants are averaged first, and questions weigh as they do on the board."""
-    means = pd.Series(values).groupby(columns.to_numpy()).mean()
-    datasets = scope.scores.dataset_of[means.index]
-    sums = Sums(
-        *(
-            np.bincount(datasets, means**power, len(scope.scores.datasets))[scope.counted].astype(float)
-            for power in (0, 1, 2)
-        )
-    )
+    means = pd.Series(values).groupby(columns.to_numpy()).mean().reindex(range(len(scope.scores.questions)))
+    sums = scope.scores.sums_of(np.asarray(means, float)).map(lambda each: each[scope.counted])
     found = statistics.accuracy(sums, scope.average)
     return [100 * float(figure) for figure in (found.value, found.low, found.high)]

@@ -13,12 +13,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, gammainc, gammaincc, logit, ndtr
 
+from leaderboard.analysis.clusters import Clusters
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Places
 from leaderboard.analysis.slices import UNTAGGED, Slicing
 from leaderboard.analysis.statistics import Floats, holm, ratio
 
-FEWEST = 5  # questions in a slice that is tested
+FEWEST = 5  # questions, or clusters of them, in a slice that is tested
 _LEVELS, _PER_LEVEL = 20, 50  # levels of difficulty, with more where each would hold this many questions
 _SMALL_BOARD = 5  # other runs
 _MARGIN = 0.05  # keeps the log-odds of no marks and of full marks finite
@@ -31,9 +32,11 @@ def weak_slices(scope: Scope, row: int, slicings: Mapping[str, Slicing]) -> pd.D
     scores = scope.scores
     used = scores.scored[row] & np.isin(scores.dataset_of, scope.counted)
     own, others = scores.values[row, used], scores.values[peers(scope, row)][:, used]
-    frames = []
+    frames, clusters = [], scores.questions.cluster.to_numpy()[used] if scores.clusters else None
     for tag, slicing in slicings.items() if len(own) else ():
-        found = against_others(own, others, slicing.places(row, scores.questions)[used], slicing.values)
+        found = against_others(
+            own, others, slicing.places(row, scores.questions)[used], slicing.values, clusters
+        )
         frames.append(found.assign(tag=tag))
     every = pd.concat(frames) if frames else pd.DataFrame(columns=_COLUMNS)
     every = every[every.value != UNTAGGED].sort_values("p_value", ignore_index=True)
@@ -46,33 +49,43 @@ def peers(scope: Scope, row: int) -> Places:
     return rows.compress(models[rows] != models[row])
 
 
-def against_others(own: Floats, others: Floats, slices: Places, names: Sequence[str]) -> pd.DataFrame:
+def against_others(
+    own: Floats, others: Floats, slices: Places, names: Sequence[str], clusters: Places | None = None
+) -> pd.DataFrame:
     """On a small board, a finding must hold without each other run in turn.
 
     One run's deep weakness makes its slice look hard, and the rest then look weak elsewhere.
     """
-    found = _against(own, others, slices, names)
+    found = _against(own, others, slices, names, clusters)
     for left_out in range(len(others)) if 1 < len(others) <= _SMALL_BOARD else ():
-        without = _against(own, np.delete(others, left_out, 0), slices, names)
+        without = _against(own, np.delete(others, left_out, 0), slices, names, clusters)
         found["p_value"] = np.maximum(found.p_value, without.p_value.reindex(found.index, fill_value=1))
     return found
 
 
-def _against(own: Floats, others: Floats, slices: Places, names: Sequence[str]) -> pd.DataFrame:
+def _against(
+    own: Floats, others: Floats, slices: Places, names: Sequence[str], clusters: Places | None
+) -> pd.DataFrame:
     shared = ~np.isnan(others).all(0)
     if np.mean(shared & (own > 0) & (own < 1)) <= 0.5:
-        return tested(own, difficulty_levels(own, others), slices, names)
-    return _by_lead(own[shared], np.nanmean(others[:, shared], 0), slices[shared], names)
+        return tested(own, difficulty_levels(own, others), slices, names, clusters)
+    clusters = None if clusters is None else clusters[shared]
+    return _by_lead(own[shared], np.nanmean(others[:, shared], 0), slices[shared], names, clusters)
 
 
-def _by_lead(own: Floats, theirs: Floats, slices: Places, names: Sequence[str]) -> pd.DataFrame:
+def _by_lead(
+    own: Floats, theirs: Floats, slices: Places, names: Sequence[str], clusters: Places | None
+) -> pd.DataFrame:
     """The score must be low, and so must the lead, both in points and in log-odds.
 
     Near the ends of a scale, a hard slice changes one of the two leads though the run has no weakness.
     """
     own_odds, their_odds = (logit(_MARGIN + (1 - 2 * _MARGIN) * each) for each in (own, theirs))
     one_level = np.zeros_like(slices)
-    tests = [tested(each, one_level, slices, names) for each in (own, own - theirs, own_odds - their_odds)]
+    tests = [
+        tested(each, one_level, slices, names, clusters)
+        for each in (own, own - theirs, own_odds - their_odds)
+    ]
     usual = (expit(their_odds + np.mean(own_odds - their_odds)) - _MARGIN) / (1 - 2 * _MARGIN)
     totals = pd.Series(np.bincount(slices, usual.clip(0, 1), len(names)))
     found = tests[0]
@@ -90,7 +103,9 @@ def difficulty_levels(own: Floats, others: Floats) -> Places:
     return pd.factorize(np.where(runs > 1, steps, -1))[0]
 
 
-def tested(own: Floats, levels: Places, slices: Places, names: Sequence[str]) -> pd.DataFrame:
+def tested(
+    own: Floats, levels: Places, slices: Places, names: Sequence[str], clusters: Places | None = None
+) -> pd.DataFrame:
     """Each slice's total against that of as many questions drawn at random from the same levels."""
     size = np.bincount(levels).astype(float)
     means = np.bincount(levels, own) / size
@@ -100,7 +115,14 @@ def tested(own: Floats, levels: Places, slices: Places, names: Sequence[str]) ->
     spread = n * (size - n) / np.maximum(size - 1, 1)
     variance, skew = spread @ second, (spread * (size - 2 * n) / np.maximum(size - 2, 1)) @ third
     questions, total, expected = n.sum(1), np.bincount(slices, own, len(names)), n @ means
-    kept = (questions >= FEWEST) & (variance > 1e-9)
+    units = questions
+    if clusters is not None:
+        deviations = np.sqrt(second)[levels]
+        effects, units = Clusters(clusters).design_effects(
+            own - means[levels], deviations, slices, len(names)
+        )
+        variance, skew = variance * effects, skew * effects**2
+    kept = (units >= FEWEST) & (variance > 1e-9)
     # Half a question is the continuity correction.
     z = (total + 0.5 - expected)[kept] / np.sqrt(variance[kept])
     columns = {"value": names, "questions": questions}

@@ -17,9 +17,9 @@ _NUMBER = re.compile(r"(?<![\w.-])\d[\d,]*(?![\w-]|\.\d)")
 
 def run_notes(key: RunKey, run: Preview) -> Iterator[Note]:
     said = {
-        f"its {run.ids:,} questions are only {run.texts:,} different ones, so intervals and tests will claim too "
-        f"much certainty. If they are repeats, pass {option('repeats')} trials; if it is stored, "
-        f"add {option('replace')}.": 3 * run.texts <= 2 * run.ids,
+        f"its {run.ids:,} questions are only {run.texts:,} different ones. To average the repeats of each as its "
+        f"trials, pass {option('repeats')} trials; if it is stored, add {option('replace')}.": 3 * run.texts
+        <= 2 * run.ids,
         f"{count(run.reviews_to_check, 'review')} kept, but the question or the gold answer has changed; "
         "the reason now starts with “Look again”.": run.reviews_to_check,
         f"the verdicts of {run.grader} still count, as the stored run's primary grader. Those of {run.passed_over} "

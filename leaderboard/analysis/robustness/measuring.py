@@ -68,7 +68,7 @@ def _task_gap(found: Comparison) -> TaskGap:
     return TaskGap(
         found.task,
         found.cases,
-        statistics.accuracy(statistics.Sums(*(values[:, None].astype(float) for values in sums)), "micro"),
+        statistics.accuracy(statistics.Sums.of(values[:, None].astype(float) for values in sums), "micro"),
         len(found.questions),
         found.paired,
         found.gap,

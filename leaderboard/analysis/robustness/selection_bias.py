@@ -89,7 +89,7 @@ def _labels(rows: pd.DataFrame) -> pd.DataFrame:
     )
     scores = rows.groupby(["gold", "question_no"]).correct.mean()
     sums = ((scores**power).groupby("gold").sum().reindex(labels, fill_value=0) for power in range(3))
-    found = statistics.accuracy(statistics.Sums(*(s.to_numpy(float)[:, None] for s in sums)), "micro")
+    found = statistics.accuracy(statistics.Sums.of(s.to_numpy(float)[:, None] for s in sums), "micro")
     shares = (ratio(picked, len(known)), ratio(right, len(known)), found.value, found.low, found.high)
     columns = (labels, *(100 * share for share in shares), found.n.astype(int))
     return pd.DataFrame(dict(zip(BY_LABEL, columns, strict=True)))

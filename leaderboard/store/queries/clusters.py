@@ -1,0 +1,57 @@
+"""What ties questions together: a passage that they share, or being the same question."""
+
+from typing import Any
+
+from leaderboard.store.database import Database
+
+SHORTEST_PASSAGE = 200  # characters
+
+
+def datasets(db: Database, benchmark: str) -> dict[int, str]:
+    """Each question's dataset, by its number."""
+    return dict(db.rows("SELECT question_no, dataset FROM questions WHERE benchmark = ?", [benchmark]))
+
+
+def repeats(db: Database, benchmark: str) -> list[list[int]]:
+    """The numbers of each set of questions that have one dataset, text, choices and gold answer.
+
+    A text that comes with several gold answers asks about something else, such as a picture.
+    """
+    found = db.rows(
+        """
+        SELECT list(question_no) FROM questions JOIN (
+            SELECT question_no, min(stem_key) AS stem, min(nullif(choices_key, 0)) AS choices,
+                min(nullif(gold_key, 0)) AS gold
+            FROM question_keys WHERE stem_key <> 0 GROUP BY question_no
+        ) USING (question_no) WHERE benchmark = ?
+        GROUP BY dataset, stem, hash(question), choices HAVING count(*) > 1 AND min(gold) IS NOT DISTINCT FROM max(gold)
+        """,
+        [benchmark],
+    )
+    return [numbers for (numbers,) in found]
+
+
+def long_questions(db: Database, benchmark: str) -> list[tuple[Any, ...]]:
+    """The number and the text of each question that is long enough to hold a passage."""
+    query = "SELECT question_no, question FROM questions WHERE benchmark = ? AND length(question) > ?"
+    return db.rows(query, [benchmark, SHORTEST_PASSAGE])
+
+
+def tagged_passages(db: Database, benchmark: str) -> list[tuple[Any, ...]]:
+    """The number of each question whose tags name or hold a passage, and a hash of that passage."""
+    return db.rows(
+        """
+        SELECT question_no, hash(min(passage)) FROM (
+            SELECT question_no, coalesce(
+                tags ->> 'passage_id', tags ->> 'passage', list_filter(
+                    [tags ->> 'context', tags ->> 'article'], lambda text: length(text) >= $2
+                )[1]
+            ) AS passage FROM (
+                SELECT DISTINCT question_no, tags FROM responses
+                WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = $1)
+                AND regexp_matches(tags, '"(passage_id|passage|context|article)"')
+            )
+        ) WHERE passage <> '' GROUP BY question_no
+        """,
+        [benchmark, SHORTEST_PASSAGE],
+    )

@@ -1,0 +1,102 @@
+"""Questions that are not independent: how they are found, and that every figure then follows."""
+
+from pathlib import Path
+
+import pytest
+from made import run, store
+
+import leaderboard
+from leaderboard.actions.scope import open_scope
+from leaderboard.actions.trials import trial_rates
+from leaderboard.records import Definition
+
+CASES = Path(__file__).parents[1] / "fixtures/cases/boards"
+INSTRUCTION = "Read the text with care, and then answer the question below in as few words as you can. " * 3
+
+
+def passage(number):
+    return f"Story {number} is about a ferry. " + "It crossed the river at dawn and came back at dusk. " * 5
+
+
+def test_a_log_that_declares_clusters_keeps_its_standard_error(db):
+    leaderboard.import_results(CASES / "clusters")
+    board = leaderboard.rank()
+    assert board.se.tolist() == pytest.approx([21.08, 21.08], abs=0.01)
+    assert board.rank_worst.tolist() == [2, 2]
+    found = leaderboard.compare("acme/lark", "acme/wren", fail_on="regression").iloc[0]
+    assert found.verdict == "inconclusive" and found.p_value > 0.1
+
+
+def test_repeats_of_a_question_make_no_winner(db):
+    leaderboard.import_results(CASES / "repeats.csv")
+    assert leaderboard.rank().rank_best.tolist() == [1, 1]
+    assert leaderboard.compare("north", "south").p_value[0] > 0.2
+
+
+def asked(fields, size=60):
+    responses = run("m", [1, 0] * (size // 2))
+    for number, response in enumerate(responses):
+        for name, value in fields(number).items():
+            setattr(response, name, value)
+    return responses
+
+
+@pytest.mark.parametrize(
+    ("fields", "clusters"),
+    [
+        (lambda n: {"question": f"{passage(n % 6)}\n\nWho is person {n}? Name them."}, 6),
+        (lambda n: {"question": f"{passage(n % 6)}Who is person {n}?"}, 6),
+        (lambda n: {"question": f"{INSTRUCTION}\nWho is person {n}?\n{passage(n % 6)}\nAnswer:"}, 6),
+        (lambda n: {"question": passage(n % 6).replace(". ", ".\n") + f"Who is person {n}?"}, 6),
+        (lambda n: {"tags": {"passage_id": str(n % 6)}}, 6),
+        (lambda n: {"tags": {"context": passage(n % 6)}}, 6),
+        (lambda n: {"question": f"What is {n % 6}?"}, 6),
+        (lambda n: {"question": f"{INSTRUCTION}\nWho is person {n}?"}, 60),
+        (lambda n: {"question": f"{INSTRUCTION}{n % 2}\nWho is person {n}?"}, 60),
+        (lambda n: {"tags": {"context": "abc"[n % 3], "topic": str(n % 6)}}, 60),
+        (lambda n: {"question": "What does the picture show?"}, 60),
+        (lambda n: {"question": f"How many {n % 6}s are in the picture?", "gold": [str(n % 5)]}, 60),
+        (lambda n: {"question": f"Which is true of {n % 6}?", "choices": ["right", str(n)]}, 60),
+    ],
+)
+def test_what_makes_a_cluster_with_no_flag(db, fields, clusters):
+    store(db, asked(fields))
+    found = open_scope(db.path, {}).scores.clusters
+    assert (found[0].count if found else 60) == clusters
+
+
+@pytest.mark.parametrize(("tag", "clusters"), [("topic", 3), ("absent", 6), ("", 60)])
+def test_a_definition_comes_first(db, tag, clusters):
+    responses = asked(lambda n: {"tags": {"passage": str(n % 6), "topic": str(n % 3)}})
+    store(db, responses, [Definition("bench", "cluster", tag, "main")])
+    found = open_scope(db.path, {}).scores.clusters
+    assert (found[0].count if found else 60) == clusters
+
+
+@pytest.fixture
+def reading(db):
+    """`new` misreads two of eight passages. There are ten questions to a passage, and two trials of each."""
+    for model, marks in (("new", [(0, 0)] * 20 + [(1, 1)] * 60), ("old", [(1, 1)] * 80)):
+        responses = run(model, marks, dataset="reading")
+        for number, response in enumerate(responses):
+            response.tags = {"passage": str(number // 20), "topic": "ab"[number // 80]}
+        store(db, responses, run(model, [1, 1, 0] * 10, dataset="sums"))
+    return db
+
+
+def test_every_figure_follows_the_clusters(reading):
+    board, pair = leaderboard.rank(), leaderboard.compare("new", "old", fail_on="regression").iloc[0]
+    assert board.rank_worst.tolist() == [2, 2] and pair.passed and pair.p_value > 0.1
+    sliced = leaderboard.rank(by="topic").query("value == 'a' and model == 'new'").iloc[0]
+    assert sliced.se == pytest.approx(100 * (1 / 3 / 4) ** 0.5)  # two passages of four
+    assert sliced.se == pytest.approx(leaderboard.rank(tag="topic=a", model="new").se[0])
+    alone = leaderboard.rank(dataset="reading", model="new").iloc[0]
+    rates = trial_rates(reading, open_scope(reading.path, {"dataset": "reading"}), (0,))
+    assert alone.low < 45 and rates.any_low.tolist() == pytest.approx([alone.low] * 2)
+
+
+def test_a_dataset_without_clusters_keeps_its_figures(reading):
+    before = leaderboard.rank(dataset="sums")[["low", "high", "se"]]
+    store(reading, [Definition("bench", "cluster", "", "reading")])
+    assert leaderboard.rank(dataset="sums")[["low", "high", "se"]].values == pytest.approx(before.values)
+    assert leaderboard.compare("new", "old").p_value[0] < 0.001
