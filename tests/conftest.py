@@ -120,10 +120,11 @@ def page():
 
 
 @pytest.fixture
-def dashboard():
+def dashboard(monkeypatch):
     """As `page`, but drawn by Streamlit, with its forms. That takes several times as long."""
     from browsing import Dashboard
 
+    monkeypatch.setattr("leaderboard.dashboard.importing._QUICK", None)  # a press waits for its import
     return lambda name, /, **parameters: Dashboard(name, parameters)
 
 

@@ -1,6 +1,7 @@
 """`leaderboard serve`."""
 
 import os
+import shlex
 import socket
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from typer import Argument, Exit, Option
 
 from leaderboard.cli import options, output
 from leaderboard.cli.importing import asking, print_report
-from leaderboard.errors import LeaderboardError, option
+from leaderboard.errors import LeaderboardError, option, spelled
 from leaderboard.paths import APP_DIR, database_path, is_loopback, is_read_only
 
 
@@ -72,6 +73,10 @@ def _import(paths: list[Path], db: Path | None) -> str | None:
             Database(db), paths, ReadOptions(), yes=asking(progress), progress=progress
         )
     print_report(report)
-    if not report.summary.read:
+    summary = report.summary
+    if any(spelled(said) != said for said in (*summary.failed, *summary.warnings, *summary.notes)):
+        command = shlex.join(["leaderboard", "import", *map(str, paths), *(["--db", str(db)] if db else [])])
+        output.complain(f"the options above are those of import, not of serve; add them to: {command}")
+    if not summary.read:
         raise Exit(2)
-    return next((key.benchmark for key in report.summary.runs), None)
+    return next((key.benchmark for key in summary.runs), None)

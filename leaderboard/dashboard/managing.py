@@ -7,12 +7,12 @@ import streamlit as st
 
 from leaderboard.actions.remove import changes_lost, remove_runs
 from leaderboard.actions.rename import latest_renaming, renamed
-from leaderboard.dashboard import access, controls, forms, uploading
+from leaderboard.dashboard import access, controls, forms, importing, uploading
 from leaderboard.dashboard.page import LivePage
 from leaderboard.errors import LeaderboardError
 from leaderboard.present.corrections import lost_with_runs, renaming
 from leaderboard.present.imports import on_page
-from leaderboard.present.markup import bullets, caption, heading, notice, say
+from leaderboard.present.markup import bullets, caption, notice, say
 from leaderboard.records import RunKey
 from leaderboard.text import count
 
@@ -21,17 +21,15 @@ _MOST_LISTED = 8
 
 def show_upload(page: LivePage) -> None:
     forms.say_outcome(page, "data")
-    uploading.show_last_import(page)
-    if not access.may_write():
-        page.show(notice(access.READ_ONLY, tone="plain"))
-        return
-    page.show(heading("Upload results"))
-    uploading.show_upload(page)
+    if access.may_write():
+        uploading.show_upload(page)
+        importing.show_reports(page)
 
 
 def show_controls(page: LivePage, runs: pd.DataFrame) -> None:
     """For the runs that are listed."""
     if not access.may_write():
+        page.show(caption(access.READ_ONLY))
         return
     names = _names(runs)
     if shipped := list(page.contents.runs.query("shipped").run_id):

@@ -7,7 +7,7 @@ import streamlit as st
 
 from leaderboard.actions import starter, visiting
 from leaderboard.actions.audit.background import job_for
-from leaderboard.dashboard import access, correcting, fetching, forms, managing, reviewing
+from leaderboard.dashboard import access, correcting, fetching, forms, importing, managing, reviewing
 from leaderboard.dashboard.page import LivePage, show_html
 from leaderboard.present import look, pages, saving
 from leaderboard.present.layout import Form
@@ -34,6 +34,7 @@ def run_page(name: str) -> None:
     top = st.empty()
     show_navigation()
     show_html(html(page_title(entry.title, entry.question)))
+    importing.show_panel(page)
     # Keyed by page, so that nothing of the last page lingers while this one loads.
     with st.container(key=f"page-{name}"), forms.contained(page):
         if access.may_write():
@@ -51,21 +52,21 @@ def run_page(name: str) -> None:
 
 
 def _await_audit(page: LivePage) -> None:
-    """Say why there are no flags yet, and draw the page again when there are."""
-    audited = (page.db, str(page.view.benchmark), page.view.grader)
-    if job_for(*audited).failed:
-        page.show(
-            caption(
-                "The audit did not finish, so no row is marked. ", link("See why.", page.urls.to("audit"))
-            )
-        )
-        return
+    """Say why there are no flags yet, and offer them when there are."""
+    job, urls = job_for(page.db, str(page.view.benchmark), page.view.grader), page.urls
 
-    @st.fragment(run_every=2)
+    # It redraws only itself: a rerun of the page from here could overtake a click, and undo it.
+    @st.fragment(run_every=None if job.done else 2)
     def watch() -> None:
-        if job_for(*audited).done:
-            st.rerun()
-        page.show(caption("The audit is running; its flags will appear here."))
+        if not job.done:
+            page.show(caption("The audit is running."))
+        elif job.failed:
+            why = link("See why.", urls.to("audit"))
+            page.show(caption("The audit did not finish, so no row is marked. ", why))
+        elif (flags := job.report().flags).runs or flags.questions:
+            page.show(caption("The audit has finished. ", link("Show its flags.", urls.here(), "stay")))
+        else:
+            page.show(caption("The audit has finished, and flags nothing here."))
 
     watch()
 

@@ -98,6 +98,8 @@ class _Walk:
 
     def _visit(self, path: Path, name: str, named: bool) -> None:
         file = InputFile(path, name, encoding=self.options["encoding"])
+        if loose := self.options["loose"] and not self.unpackers:
+            self.given = real_name(path)  # the user gave each file, and not the folder that they were put in
         if path.is_file():
             is_packed = is_archive(file)
             if file.fault and (
@@ -108,7 +110,6 @@ class _Walk:
                 return self._archive(file)
         elif not path.is_dir():
             raise LeaderboardError(f"{name}: not an ordinary file; save it to a file first")
-        loose = self.options["loose"] and not self.unpackers
         reader = next((reader for reader in READERS if reader.matches(file)), None)
         if reader is None and path.is_dir():
             for child in children(path):

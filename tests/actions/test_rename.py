@@ -41,7 +41,7 @@ def test_the_form_reports_clears_itself_and_asks_before_a_merge(db, dashboard, m
     screen = rename(dashboard("data"), "a", "c")
     assert "a is now c." in screen.text
     screen = screen.press("Rename")
-    assert "choose the model" in screen.text and "Published results" in screen.text
+    assert "choose the model" in screen.text and "Fetch published results" in screen.text
     screen = rename(screen, "b", "c")
     assert "Merge the runs of b" in screen.text and set(leaderboard.rank().model) == {"b", "c"}
     screen = screen.press("Merge them")

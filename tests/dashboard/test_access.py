@@ -166,6 +166,19 @@ def test_nor_does_an_upload(db, dashboard, arrive):
     assert list(leaderboard.rank().model) == ["m"]
 
 
+def test_a_visitor_sees_nothing_of_an_import_and_no_form(db, dashboard, arrive):
+    store(db, run("m", [1]))
+    arrive(DIRECT[0])
+    assert (
+        "Imported secret.csv"
+        in dashboard("data").upload("secret.csv", b"model,id,correct\nm,1,1\n").press("Import").text
+    )
+    leaderboard.remove(benchmark="secret")
+    arrive(PROXIED)
+    seen = dashboard("data")
+    assert "secret" not in seen.text and not seen.app.button and not seen.app.file_uploader
+
+
 def test_a_visitor_sees_the_starter_results_and_creates_no_database(db, dashboard, arrive, monkeypatch):
     monkeypatch.setattr(starter, "load", lambda db: store(db, run("small", [1], benchmark="starter")))
     arrive(PROXIED)

@@ -9,6 +9,7 @@ from published_layouts import EVOUNA, OPEN_LLM, tarred
 from publishers import archive_path, point_at, publish_data_set, publishing
 
 import leaderboard
+from leaderboard.actions.import_results.background import start_import
 from leaderboard.store import reads, reviews
 
 GOOD = b"model,id,correct\nm,1,1\n"
@@ -39,12 +40,52 @@ def setting(screen, label, value):
     return screen.after(next(each for each in controls if each.label == label).set_value(value))
 
 
-def test_several_files_share_a_board_named_after_them_and_a_broken_one_is_refused(data, db):
-    files = {"exam_a.csv": GOOD, "exam_ab.csv": GOOD.replace(b"\nm", b"\nn"), "exam_c.json": b'[{"x": '}
+def test_several_files_wait_for_a_boards_name_and_each_run_names_its_own(data, db):
+    files = {
+        "a.csv": GOOD,
+        "b.csv": GOOD.replace(b"\nm", b"\nn"),
+        "b2.csv": b"model,id,correct\nn,2,1\n",
+        "c.json": b'[{"x": ',
+    }
     shown = upload(data, files)
-    assert "\nexam_c.json, line 1: not valid JSON" in shown.text and "Skipped" not in shown.text
+    assert "\nc.json, line 1: not valid JSON" in shown.text and "Skipped" not in shown.text
+    assert "Type a name" in shown.text and "Import" not in [each.label for each in shown.app.button]
+    done = setting(shown, "Benchmark", "exam").press("Import")
+    assert "Imported a.csv, b.csv and 2 more in part. Left out: c.json" in done.text
+    assert reads.runs(db, "exam").origin.tolist() == [
+        "plain records: a.csv",
+        "plain records: b.csv; plain records: b2.csv",
+    ]
+
+
+def test_files_that_name_their_boards_need_no_name(data, db):
+    files = {f"{name}.csv": f"benchmark,model,id,correct\n{name}s,m,1,1\n".encode() for name in "xy"}
+    upload(data, files).press("Import")
+    assert reads.benchmarks(db) == ["bench", "xs", "ys"]
+
+
+def test_an_option_that_arrives_with_the_press_counts(data, db):
+    shown = upload(data, {"a.csv": GOOD})
+    shown.app.text_input("option-benchmark").set_value("typed")
     shown.press("Import")
-    assert reads.benchmarks(db) == ["bench", "exam"]
+    assert reads.benchmarks(db) == ["bench", "typed"]
+
+
+def test_an_old_workbook_is_told_to_be_saved_as_xlsx(cli, tmp_path):
+    (path := tmp_path / "old.xls").write_bytes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600))
+    assert "old.xls: it is an old Excel workbook (.xls), or has a password; save it as .xlsx" in (
+        cli("import", path).err
+    )
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_an_import_that_crashes_says_so_once_on_any_page(db, dashboard):
+    store(db, run("old", [1]))
+    start_import(db, "mine.csv", lambda progress: 1 / 0).join()
+    shown = dashboard("questions")
+    assert "The import of mine.csv failed. It stopped with a ZeroDivisionError" in shown.text
+    assert "mine.csv" not in shown.after(shown.app).text
+    assert "ZeroDivisionError" not in dashboard("data").press("Dismiss").text
 
 
 def test_a_lone_samples_file_asks_for_its_model(data, db):
@@ -125,4 +166,5 @@ def test_serve_imports_and_opens_on_that_board(db, cli, page, tmp_path, monkeypa
     path.write_bytes(b"id,correct\n1,1\n")
     refused = cli("serve", path)
     assert (refused.status, len(started)) == (2, 1)
-    assert refused.err.endswith(f"leaderboard import {path} --model '{{file}}'\n")
+    assert "--model" in refused.err
+    assert refused.err.endswith(f"those of import, not of serve; add them to: leaderboard import {path}\n")

@@ -258,7 +258,7 @@ def test_an_upload_is_previewed_before_it_is_stored(db, dashboard):
     previewed = dashboard("data").upload("mine.csv", b"model,question,gold,response\nnew,Why?,so,so\n")
     assert "Nothing has been stored" in previewed.text
     assert reads.benchmarks(db) == ["bench"]
-    assert "new scores 100.0" in previewed.press("Import").follow("See mine").text
+    assert "new scores 100.0" in previewed.press("Import").follow("See the board “mine”").text
 
 
 def test_a_bad_upload_is_named_as_the_user_knows_it(db, dashboard):

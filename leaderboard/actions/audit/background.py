@@ -36,7 +36,7 @@ class Job(threading.Thread):
     def run(self) -> None:
         try:
             with _working, cached_evidence(*self._source) as evidence:
-                evidence.tick = _give_way
+                evidence.tick = give_way
                 report = run_checks(evidence, self._starting)
             self._outcome = report
         except Exception as error:
@@ -77,7 +77,7 @@ def current_report(db: Database, benchmark: str, grader: str | None = None) -> R
     return job.report()
 
 
-def _give_way() -> None:
+def give_way() -> None:
     """Let the pages' threads run, and stop when the program ends.
 
     Python waits for that, as the job is no daemon: one that is inside DuckDB at exit takes the process down.

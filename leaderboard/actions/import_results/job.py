@@ -51,6 +51,7 @@ from leaderboard.store.loading.staging import Stage
 from leaderboard.store.samples import restore_samples
 from leaderboard.text import count
 
+_MOST_ORIGINS = 10  # an export repeats them in every row
 GRADING = Grading(
     grade_by_rules,
     lambda reply: read_verdict(reply).correct,
@@ -320,16 +321,23 @@ class Import:
         return f"{what} would differ from {self.sources[conflict.other_source].name}; import it alone, with {cure}"
 
     def _runs(self) -> list[Run]:
-        """The first source to state a run's primary grader, its origin or a setting decides it."""
+        """The first source to state a run's primary grader, its origin or a setting decides it.
+
+        Where none states an origin, that names the run's sources.
+        """
         runs: dict[RunKey, Run] = {}
+        origins: defaultdict[RunKey, dict[str, None]] = defaultdict(dict)
         stated: defaultdict[RunKey, list[Run]] = defaultdict(list)
         for source in self.sources.values():
             for key, grader in source.first_graders.items():
-                runs.setdefault(key, Run(key, grader, source.origin))
+                runs.setdefault(key, Run(key, grader))
+                origins[key][source.origin] = None
             for item in source.others:
                 if isinstance(item, Run):
                     stated[item.key].append(item)
         for run in runs.values():
+            named, more = list(origins[run.key])[:_MOST_ORIGINS], len(origins[run.key]) - _MOST_ORIGINS
+            run.origin = "; ".join(named) + f"; and {more:,} more" * (more > 0)
             for said in reversed(stated[run.key]):
                 run.primary_grader, run.origin = (
                     said.primary_grader or run.primary_grader,

@@ -33,7 +33,7 @@ from leaderboard.formats.tables.columns import (
 )
 from leaderboard.formats.tables.nested import with_paths
 
-Kind = Literal["delimited", "json", "parquet", "xlsx"]
+Kind = Literal["delimited", "json", "parquet", "xlsx", "xls"]
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".psv"), "delimited"),
@@ -84,6 +84,8 @@ def table_kind(file: InputFile) -> Kind | None:
         return "parquet"
     if file.start.startswith(b"PK\x03\x04"):
         return "xlsx"
+    if file.start.startswith(b"\xd0\xcf\x11\xe0"):  # Excel also puts a workbook with a password in this form
+        return "xls"
     text = file.head[:4096].lstrip()
     if text.startswith("{") or (text.startswith("[") and text[1:].lstrip().startswith("{")):
         return "json"
@@ -112,6 +114,10 @@ def read_rows(
     elif kind == "xlsx":
         with open_seekable(path, name) as contents:
             yield from workbook_rows(contents, name, known, note, headless)
+    elif kind == "xls":
+        raise LeaderboardError(
+            f"{name}: it is an old Excel workbook (.xls), or has a password; save it as .xlsx, without a password"
+        )
     else:
         raise LeaderboardError(f"{name}: not a table; save it as CSV, TSV, JSON, JSON Lines, Parquet or xlsx")
 
