@@ -55,11 +55,10 @@ def show_panel(page: LivePage) -> None:
 
 def show_reports(page: LivePage) -> None:
     """The whole report of each import that has ended, until it is dismissed or another begins."""
-    with st.container():  # always there, so that what follows keeps its place
-        for place, job in enumerate(imports_of(page.db)):
-            if job.outcome is not None:
-                with st.container(border=True):
-                    page.show(heading(f"Import of {job.subject}"))
-                    page.show(imports.report_blocks(job.outcome, f"imported{place or ''}"))
-                    dismiss = (partial(forget_import, page.db, job), PLACE)
-                    st.button("Dismiss", f"dismiss-{id(job)}", on_click=forms.write, args=dismiss)
+    for place, job in enumerate(imports_of(page.db)):
+        if job.outcome is not None:
+            with st.container(border=True):
+                page.show(heading(f"Import of {job.subject}"))
+                page.show(imports.report_blocks(job.outcome, f"imported{place or ''}"))
+                dismiss = (partial(forget_import, page.db, job), PLACE)
+                st.button("Dismiss", f"dismiss-{id(job)}", on_click=forms.write, args=dismiss)

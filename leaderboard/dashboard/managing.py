@@ -22,8 +22,9 @@ _MOST_LISTED = 8
 def show_upload(page: LivePage) -> None:
     forms.say_outcome(page, "data")
     if access.may_write():
-        uploading.show_upload(page)
-        importing.show_reports(page)
+        with st.container():  # one element, so that what follows keeps its place
+            uploading.show_upload(page)
+            importing.show_reports(page)
 
 
 def show_controls(page: LivePage, runs: pd.DataFrame) -> None:

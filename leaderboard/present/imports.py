@@ -18,6 +18,7 @@ from leaderboard.present.units import Units
 from leaderboard.present.urls import HOME, address
 from leaderboard.records import UNSPECIFIED, Alias, Claim, Conversion, ModelDetails
 from leaderboard.text import count, preview
+from leaderboard.view import FORMATS
 
 _MOST_LINES = 30  # of each list on a page
 _NOTES = "Notes"
@@ -25,6 +26,7 @@ _COLUMNS = {
     "accuracy (micro)": Column(
         "accuracy (micro)", "Score", "Over all the responses that were read: micro accuracy.", unit="%"
     ),
+    "format": Column("format", text=lambda row: FORMATS[row.format]),
     "grader": Column("grader", "Graded by"),
     "unsure": Column("unsure", "Unsure verdicts"),
     "new": Column("new", "New responses"),
