@@ -16,6 +16,7 @@ __all__ = [
     "compare",
     "convert",
     "correct",
+    "define",
     "explain",
     "export",
     "fetch",
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from leaderboard.actions.claims import claims
     from leaderboard.actions.convert import convert
     from leaderboard.actions.correct import correct
+    from leaderboard.actions.define import define
     from leaderboard.actions.explain import explain
     from leaderboard.actions.export import export
     from leaderboard.actions.fetch import fetch

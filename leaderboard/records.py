@@ -290,14 +290,17 @@ class Exclusion:
     reason: str
 
 
-DefinitionName = Literal["average", "unscored", "metric", "scale", "cluster", "group", "group_average"]
+DefinitionName = Literal[
+    "average", "unscored", "metric", "tool", "scale", "cluster", "group", "group_average"
+]
 
 
 @dataclass(slots=True, frozen=True)
 class Definition:
     """One part of a benchmark's definition. An empty `dataset` or `format` stands for all.
 
-    A `cluster` names a tag. For a `group_average`, `dataset` is the group's name.
+    The `tool` is the one whose name for the metric is used. A `cluster` names a tag.
+    For a `group_average`, `dataset` is the group's name.
     """
 
     benchmark: str

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 from leaderboard.errors import LeaderboardError, option
 
 FAILED = -1  # what judging scripts write for a failed call
+NO_SCALE = (
+    ", and its scale is not known."  # ends the reason of a verdict, after the value that it could not score
+)
 
 
 class Scale(NamedTuple):

@@ -33,13 +33,17 @@ class Filter:
         default_factory=dict
     )  # with their titles, if the data does not give them
     on: Any = True  # the value that a switch's `NAME=1` stands for
+    off: Any = None  # and `NAME=0`, for a switch that the benchmark's definition can turn on
     main: bool = False  # its control is in the page's row, and not in the menu
     lasting: bool = False  # it means the same in every benchmark, so it stays when that changes
 
 
 @dataclass(frozen=True)
 class View:
-    """None, or an empty sequence, means all. Only for `methods` do they differ: None lets a page choose one."""
+    """None, or an empty sequence, means all. Only for `methods` do they differ: None lets a page choose one.
+
+    For `average` and `unscored`, None is what the benchmark defines: `Scope.averaging` and `Scores.unscored` say what.
+    """
 
     benchmark: Annotated[
         str | None,
@@ -78,28 +82,30 @@ class View:
         ),
     ] = None
     average: Annotated[
-        Average,
+        Average | None,
         Filter(
             "average",
             "Average",
-            "Macro gives every dataset the same weight. Micro gives every question the same weight.",
+            "Macro gives every dataset the same weight. Micro gives every question the same weight. "
+            "Default: as the benchmark defines.",
             "{} average",
             choices={"macro": "Macro", "micro": "Micro"},
             lasting=True,
         ),
-    ] = "macro"
+    ] = None
     unscored: Annotated[
-        Unscored,
+        Unscored | None,
         Filter(
             "unscored",
-            "Count unscored as wrong",
-            "Failed calls and unjudged responses are skipped, or count as wrong.",
+            "Unscored responses",
+            "Failed calls and unjudged responses are skipped, or count as wrong. Default: as the benchmark defines.",
             "unscored as wrong",
             "switch",
             on="wrong",
+            off="skip",
             lasting=True,
         ),
-    ] = "skip"
+    ] = None
     shared: Annotated[
         bool,
         Filter(
@@ -165,8 +171,8 @@ class View:
                 if isinstance(value, Mapping):
                     raise TypeError(f"{declared.name} takes a text or a list of texts")
                 object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value or ()))
-        check_names("average", [self.average], get_args(Average))
-        check_names("unscored", [self.unscored], get_args(Unscored))
+        check_names("average", filter(None, [self.average]), get_args(Average))
+        check_names("unscored", filter(None, [self.unscored]), get_args(Unscored))
 
     @property
     def counting(self) -> Counting:
@@ -182,7 +188,8 @@ class View:
             if declared.kind == "several":
                 found[name] = tuple(dict.fromkeys(filter(None, values)))
             elif declared.kind == "switch":
-                found |= {name: declared.on} if values[-1] == "1" else {}
+                value = {"1": declared.on, "0": declared.off}.get(values[-1])
+                found |= {} if value is None else {name: value}
             elif values[-1] and values[-1] in (declared.choices or values):
                 found[name] = values[-1]
         return cls(**found)
@@ -196,7 +203,9 @@ class View:
             if declared.kind == "several":
                 found[declared.name] = list(value or [""])
             else:
-                found[declared.name] = ["1" if declared.kind == "switch" else value]
+                found[declared.name] = [
+                    str(int(value == declared.on)) if declared.kind == "switch" else value
+                ]
         return found
 
     def words(self) -> list[str]:
@@ -204,6 +213,9 @@ class View:
         found = []
         for name, values in self.query().items():
             declared = FILTERS[name]
+            if declared.kind == "switch" and values == ["0"]:
+                found.append("unscored left out")
+                continue
             titles = [declared.choices[each].lower() if each in declared.choices else each for each in values]
             found += [declared.words.format(", ".join(titles))] if any(titles) else []
         return found
@@ -240,8 +252,8 @@ class _Questions(TypedDict, total=False):
 
 class _Scoring(TypedDict, total=False):
     grader: str | None
-    average: Average
-    unscored: Unscored
+    average: Average | None
+    unscored: Unscored | None
 
 
 class RunFilters(_Runs, total=False):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from leaderboard.actions import report_keys
 from leaderboard.actions.browsing.listing import Listing
+from leaderboard.actions.differences import Differences, differences_between
 from leaderboard.analysis import paired
 from leaderboard.analysis.gate import FailOn, Gate, gate
 from leaderboard.analysis.own_scale import with_mean_differences
@@ -30,6 +31,7 @@ class Comparison:
     used: pd.DataFrame
     gate: Gate | None
     reach: Reach | None  # where the result is inconclusive
+    differences: Differences
 
     @property
     def row(self) -> pd.DataFrame:
@@ -64,6 +66,7 @@ class Comparison:
 
 
 def compared(
+    db: Database,
     scope: Scope,
     a: str,
     b: str,
@@ -74,11 +77,17 @@ def compared(
 ) -> Comparison:
     """Compare A with B, and gate it if any keyword is given. The margin is in the points that scores are shown in."""
     pair = (_find_run(scope, a).Index, _find_run(scope, b).Index)
+    differing = differences_between(db, scope, pair)
     result, decided = paired.overall(scope, [pair]).iloc[0], None
     inconclusive = result.p_value > ALPHA
     if fail_on or gated or margin is not None:
         if pair[0] == pair[1]:
             raise LeaderboardError(f"{a} and {b} are the same run, so the gate could never fail; name two")
+        for metric in differing.metrics:
+            raise LeaderboardError(
+                f"{a} is scored by {metric.a} and {b} by {metric.b}, so the gate cannot compare them; "
+                f"choose a metric that both have with `leaderboard define --metric`, or name a {option('grader')}"
+            )
         decided = gate(scope, pair, _points_of_100(margin or 0, scale_of(result.scale)), fail_on)
         # Where every call of the new run failed, nothing is shared either, but that is a regression.
         if not result.pairs and not (result.unscored_a and decided.failures):
@@ -87,7 +96,7 @@ def compared(
             )
         inconclusive = decided.verdict == "inconclusive"
     found = reach(scope, pair, decided.margin if decided else 0) if inconclusive else None
-    return Comparison(scope, pair, (a, b), result, paired.usage(scope, pair), decided, found)
+    return Comparison(scope, pair, (a, b), result, paired.usage(scope, pair), decided, found, differing)
 
 
 def _points_of_100(margin: float, scale: Scale) -> float:

@@ -10,6 +10,7 @@ from leaderboard.actions.tags import slicing_by
 from leaderboard.analysis import board, common_datasets, slices
 from leaderboard.analysis.joining import asked_differently
 from leaderboard.analysis.own_scale import with_means
+from leaderboard.analysis.protocols import in_brief, unusual
 from leaderboard.analysis.scope import Scope
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
@@ -26,6 +27,7 @@ def rank(
 
     With `shared`, only the questions that all the runs of a format have scored count. `datasets_left_out` names
     those that too few runs have, and `asked_differently` those on which a row's method is not the usual one.
+    `differences` says where its metric, judge, task version, shots or limit are not the other rows'.
 
     `input_tokens`, `output_tokens`, `seconds` and `cost` (in US dollars) are means for one response, and missing
     where unknown. `cost_estimated` says whether the cost comes from a list price.
@@ -41,9 +43,11 @@ def rank(
 
 def _board(scope: Scope) -> pd.DataFrame:
     rows, differences = board.with_usage(scope, board.rank(scope)), asked_differently(scope)
-    left_out = ", ".join(scope.rare)
+    left_out, odd = ", ".join(scope.rare), unusual(scope)
     return rows.assign(
-        asked_differently=[differences.get(run_id, "") for run_id in rows.run_id], datasets_left_out=left_out
+        differences=[in_brief(odd, run_id) for run_id in rows.run_id],
+        asked_differently=[differences.get(run_id, "") for run_id in rows.run_id],
+        datasets_left_out=left_out,
     )
 
 

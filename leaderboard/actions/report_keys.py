@@ -12,7 +12,7 @@ _BOARD = [
     *("rank_best", "rank_worst", "questions", "responses", "unscored", "no_answer", "truncated"),
     *("coverage", "unsure", "scale", *_USAGE),
 ]
-RANK = [*_BOARD, "asked_differently", "datasets_left_out", "mean", *_MEAN_INTERVAL]
+RANK = [*_BOARD, "asked_differently", "datasets_left_out", "mean", *_MEAN_INTERVAL, "differences"]
 RANK_BY = [*_BOARD, "tag", "value", "mean", *_MEAN_INTERVAL]
 
 GAP = [
@@ -21,12 +21,17 @@ GAP = [
     *("scale", "relative_drop"),
 ]
 
-# A gate adds its own keys, which hold sentences, in `present`.
+# `differences` and a gate's own keys hold sentences, and so are added in `present`.
 COMPARE = [
     *("a", "b", "accuracy_a", "accuracy_b", "difference", *_INTERVAL, "p_value", "wins", "losses", "pairs"),
     *("scale", "mean_a", "mean_b", "mean_difference", *_MEAN_INTERVAL),
     *(f"{measure}_{side}" for measure in _USAGE for side in "ab"),
     *(*_LEFT_OUT, "detectable", "target", "questions_needed"),
+]
+
+DEFINE = [
+    *("benchmark", "average", "unscored", "dataset", "format", "metric", "scale", "lower_is_better"),
+    *("group", "group_average", "cluster"),
 ]
 
 EXPLAIN = [

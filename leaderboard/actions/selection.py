@@ -9,9 +9,11 @@ import pandas as pd
 from leaderboard.actions.clusters import with_clusters
 from leaderboard.analysis.groups import Groups, groups_in, members
 from leaderboard.analysis.joining import with_joined_rows
+from leaderboard.analysis.protocols import by_defined_metrics
 from leaderboard.analysis.scope import Scope, filter_runs, graders_of
 from leaderboard.analysis.scores import Scores
 from leaderboard.analysis.usage import Spending
+from leaderboard.definitions import Definitions
 from leaderboard.errors import LeaderboardError, check_names, listed, option
 from leaderboard.records import Counting
 from leaderboard.store import facts, reads
@@ -82,7 +84,12 @@ def select_runs(db: Database, view: View) -> pd.DataFrame:
 def whole_scope(db: Database, view: View, *, joined: bool = False) -> Scope:
     """With no question left out. `actions.scope.scope_of` then applies the switches that do."""
     view = resolve(db, view)
-    scores = _scores(db, str(view.benchmark), view.counting, view.unscored)
+    scores = _scores(
+        db,
+        str(view.benchmark),
+        view.counting,
+        view.unscored or facts.definitions(db, str(view.benchmark)).unscored,
+    )
     return Scope(
         view,
         _joined(db, scores) if joined else scores,
@@ -117,4 +124,14 @@ def _scores(db: Database, benchmark: str, counting: Counting, unscored: Unscored
     )
     questions = with_clusters(db, benchmark, tallies.questions)
     counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}
-    return Scores(runs, questions, counts, facts.exclusions(db, benchmark), groups_of(db, benchmark))
+    definitions, groups = facts.definitions(db, benchmark), groups_of(db, benchmark)
+    scores = Scores(
+        runs,
+        questions,
+        counts,
+        facts.exclusions(db, benchmark),
+        groups,
+        definitions.average,
+        unscored,
+    )
+    return by_defined_metrics(scores, Definitions() if counting.grader else definitions)

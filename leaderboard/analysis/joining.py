@@ -74,6 +74,7 @@ def _row(parts: pd.DataFrame, run_id: int) -> dict[Any, Any]:
         "grader": ", ".join(sorted(set(parts.grader))),
         "graders": sorted({grader for graders in parts.graders for grader in graders}),
         "scales": {dataset: scale for scales in parts.scales for dataset, scale in scales.items()},
+        "lacks": {dataset: metric for lacks in parts.lacks for dataset, metric in lacks.items()},
     }
     return row | {"name": run_name(SimpleNamespace(**row))}
 

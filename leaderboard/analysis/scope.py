@@ -93,12 +93,17 @@ class Scope:
         included = [at for at in self.shown if self.scores.datasets[at] not in outside]
         return np.array(included) if included else self.shown
 
+    @property
+    def averaging(self) -> Average:
+        """The view's average, or else the benchmark's."""
+        return self.view.average or self.scores.average
+
     @cached_property
     def average(self) -> Weighting:
         """How the counted datasets make the overall score."""
         names = [self.scores.datasets[place] for place in self.counted]
-        if self.view.average == "micro" or self.scores.groups.keys().isdisjoint(names):
-            return self.view.average
+        if self.averaging == "micro" or self.scores.groups.keys().isdisjoint(names):
+            return self.averaging
         return groups.strata(self.scores.groups, names)
 
     @cached_property

@@ -14,6 +14,7 @@ from leaderboard.analysis.clusters import Clusters
 from leaderboard.analysis.groups import Groups
 from leaderboard.analysis.statistics import TIE, ClusterSums, Floats, Sums
 from leaderboard.scales import common_scale
+from leaderboard.view import Average, Unscored
 
 Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -39,6 +40,8 @@ class Scores:
     counts: dict[str, Counts]
     excluded: dict[str, str]  # datasets outside the overall score, with the reason
     groups: Groups
+    average: Average = "macro"  # as the benchmark defines it
+    unscored: Unscored = "skip"  # as they are counted here
     whole: "Scores | None" = None  # before any question was left out
     _remembered: dict[Any, Any] = field(default_factory=dict, init=False)
 

@@ -103,7 +103,7 @@ def scores_by(scope: Scope, slicing: Slicing, rows: Sequence[int]) -> pd.DataFra
 
 def pair_by(scope: Scope, slicing: Slicing, pair: paired.Pair) -> pd.DataFrame:
     """`paired.overall` on each of the first run's slices."""
-    both = replace(scope.overall, scores=scope.scores.alone(*pair))
+    both = replace(pooled(scope).overall, scores=scope.scores.alone(*pair))
     places = slicing.places(pair[0], scope.scores.questions)
     found = [
         paired.overall(replace(both, scores=both.scores.among(places == place)), [(0, 1)]).assign(
@@ -114,6 +114,14 @@ def pair_by(scope: Scope, slicing: Slicing, pair: paired.Pair) -> pd.DataFrame:
     return pd.concat(found, ignore_index=True).query("pairs > 0") if found else pd.DataFrame()
 
 
+def pooled(scope: Scope) -> Scope:
+    """A slice's score is that of its questions, unless the view names an average.
+
+    A mean of datasets would give a dataset with two questions in the slice the weight of one with hundreds.
+    """
+    return scope.selecting(average=scope.view.average or "micro")
+
+
 def _sliced_alike(slicing: Slicing, rows: Sequence[int]) -> list[list[int]]:
     return [list(rows)] if len(rows) and len(slicing.slices) == 1 else [[row] for row in rows]
 
@@ -121,6 +129,6 @@ def _sliced_alike(slicing: Slicing, rows: Sequence[int]) -> list[list[int]]:
 def parts(scope: Scope, slicing: Slicing, rows: Sequence[int]) -> Iterator[tuple[str, Scope]]:
     """Each value with its scope, for rows that are sliced alike. A single row becomes row 0."""
     places = slicing.places(rows[0], scope.scores.questions)
-    scope = scope.alone(*rows) if len(rows) == 1 else scope
+    scope = pooled(scope.alone(*rows) if len(rows) == 1 else scope)
     for place in np.unique(places):
         yield slicing.values[place], replace(scope, scores=scope.scores.among(places == place))

@@ -53,7 +53,7 @@ def _counted(scope: Scope, row: int, counts: pd.DataFrame) -> pd.DataFrame:
     scores = scope.scores
     columns = pd.Index(scores.questions.question_no).get_indexer(pd.Index(counts.question_no))
     wanted = scores.scored[row] & np.isin(scores.dataset_of, scope.counted)
-    n = counts.trials if scope.view.unscored == "wrong" else counts.scored
+    n = counts.trials if scope.scores.unscored == "wrong" else counts.scored
     kept: pd.DataFrame = counts.assign(column=columns, n=n)[(columns >= 0) & wanted[columns] & (n > 0)]
     return kept
 

@@ -20,6 +20,7 @@ from leaderboard.analysis.slices import UNTAGGED, Slicing
 from leaderboard.analysis.statistics import Floats, holm, ratio
 
 FEWEST = 5  # questions, or clusters of them, in a slice that is tested
+MOST_SHARE = 0.75  # of a run's questions. A larger slice is its overall level, and no weakness
 _LEVELS, _PER_LEVEL = 20, 50  # levels of difficulty, with more where each would hold this many questions
 _SMALL_BOARD = 5  # other runs
 _MARGIN = 0.05  # keeps the log-odds of no marks and of full marks finite
@@ -39,7 +40,9 @@ def weak_slices(scope: Scope, row: int, slicings: Mapping[str, Slicing]) -> pd.D
         )
         frames.append(found.assign(tag=tag))
     every = pd.concat(frames) if frames else pd.DataFrame(columns=_COLUMNS)
-    every = every[every.value != UNTAGGED].sort_values("p_value", ignore_index=True)
+    every = every[(every.value != UNTAGGED) & (every.questions <= MOST_SHARE * len(own))].sort_values(
+        "p_value", ignore_index=True
+    )
     return every[_COLUMNS].assign(weak=holm(every.p_value.to_numpy(float)))
 
 

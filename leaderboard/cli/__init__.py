@@ -34,6 +34,7 @@ COMMANDS: dict[str, str] = {
     "publish": "publish:publish",
     "audit": "audit:audit",
     "correct": "correct:correct",
+    "define": "define:define",
     "sql": "reports:sql",
     "remove": "editing:remove",
     "rename": "editing:rename",

@@ -1,6 +1,6 @@
 """`leaderboard claims`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -12,10 +12,6 @@ from leaderboard.view import ClaimFilters, view_of
 class _Filters(Flags):
     declared = options.filter_flags(ClaimFilters)
     benchmark: Annotated[str | None, Option(help="Only this benchmark, with all its figures listed.")] = None
-    average: Annotated[
-        Literal["macro", "micro"] | None,
-        Option(help="How runs are averaged. Default: as the figure's source did."),
-    ] = None
 
 
 def claims(
@@ -34,16 +30,12 @@ def claims(
     from leaderboard.cli import terminal
     from leaderboard.present.claims import sections
 
-    if as_json:
+    if as_json or (a is not None and b is None):  # which refuses one model alone
         return output.report(claims(a, b, db=db, **filters), as_json)
-    if a is not None:
-        return terminal.show(sections.leads(claims(a, b, db=db, **filters), f"{a} and {b}"))
-    database, view, average = (
-        Database(db),
-        view_of({**filters, "average": "macro"}, ClaimFilters),
-        filters["average"],
-    )
-    rows = causes.with_causes(database, reproductions.claims(database, view, average))
-    doubtful = leads.doubtful_leads(database, view, average)
+    database, view = Database(db), view_of(filters, ClaimFilters)
+    if a is not None and b is not None:
+        return terminal.show(sections.leads(leads.leads(database, view, a, b), f"{a} and {b}"))
+    rows = causes.with_causes(database, reproductions.claims(database, view))
+    doubtful = leads.doubtful_leads(database, view)
     listed = bool(view.benchmark or view.models)
     return terminal.show(sections.every_benchmark(terminal.urls_for("claims", view), rows, doubtful, listed))

@@ -42,7 +42,7 @@ def compare(
     from leaderboard.present.comparing.compare import as_frame
 
     scope = open_scope(db, filters, joined=True)
-    found = compared(scope, a, b, fail_on=fail_on, gated=markdown, margin=margin)
+    found = compared(Database(db), scope, a, b, fail_on=fail_on, gated=markdown, margin=margin)
     if as_json:
         output.report(as_frame(Database(db), found, markdown), as_json)
     elif markdown:
@@ -62,4 +62,4 @@ def _print(db: Database, found: Comparison) -> None:
     if found.gate:
         terminal.show(decision(db, found, found.gate), figures(urls, found.scope, found.pair, found.result))
     else:
-        terminal.show(answer(urls, found.scope, found.pair))
+        terminal.show(answer(urls, found.scope, found.pair, found.differences))

@@ -33,7 +33,7 @@ def _flag(declared: view.Filter) -> Parameter:
     if declared.kind == "several":
         accepted, default = list[str] | None, None
     elif declared.kind == "switch":
-        accepted = bool if declared.on is True else Literal[default, declared.on]
+        accepted = bool if declared.on is True else Literal[declared.off, declared.on] | None
     text = declared.help + " Repeatable." * (declared.kind == "several")
     annotation = Annotated[accepted, Option(flag(declared.name), help=text)]
     return Parameter(declared.name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)

@@ -7,7 +7,16 @@ import streamlit as st
 
 from leaderboard.actions import starter, visiting
 from leaderboard.actions.audit.background import job_for
-from leaderboard.dashboard import access, correcting, fetching, forms, importing, managing, reviewing
+from leaderboard.dashboard import (
+    access,
+    correcting,
+    defining,
+    fetching,
+    forms,
+    importing,
+    managing,
+    reviewing,
+)
 from leaderboard.dashboard.page import LivePage, show_html
 from leaderboard.present import look, pages, saving
 from leaderboard.present.layout import Form
@@ -78,6 +87,7 @@ _FORMS: dict[str, Callable[..., None]] = {
     "catalogue": fetching.show_catalogue,
     "upload": managing.show_upload,
     "manage runs": managing.show_controls,
+    "define": defining.show_form,
     "review response": reviewing.review_response,
     "review list": reviewing.review_list,
     "review sample": reviewing.review_sample,

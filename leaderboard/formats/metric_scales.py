@@ -11,11 +11,21 @@ GRADED = "graded"  # ends the name of the grader that keeps the values which a t
 _LOWER = re.compile(
     r"toxic|perplexity|bits_per|error_rate|(?<![a-z])([wcmt]er|loss|brier|distance|mae|r?mse|ece|ppl)(?![a-z])"
 )
+_HIGHER = re.compile(
+    r"acc|match|pass|correct|score|bleu|rouge|meteor|chrf|rating|quality|reward|success|resolved|precision|recall"
+    r"|similar|equiv|maj|(?<![a-z])(q?em|f1|mc[12c])(?![a-z])"
+)
 _INVERTED = re.compile(r"^(non|not|no|inverse|neg|1|one_minus)_|nontoxic|detox")
 
 
 def lower_is_better(metric: str) -> bool:
     return bool(_LOWER.search(fold(metric)) and not _INVERTED.search(fold(metric)))
+
+
+def higher_is_better(metric: str) -> bool:
+    return bool(_HIGHER.search(fold(metric)) or _INVERTED.search(fold(metric))) and not lower_is_better(
+        metric
+    )
 
 
 def facing(scale: Scale, lower: bool) -> Scale:

@@ -12,10 +12,11 @@ from leaderboard.formats.published import (
 )
 from leaderboard.formats.tables import facts, plain
 
+LOG_READERS = [module.READER for module in (helm, inspect, lm_eval, lighteval, promptfoo, every_eval_ever)]
 # The first that matches wins, so readers of a layout come before those of a file, and plain records last.
 READERS = [
     *(module.READER for module in (craft_md, big_bench_hard, medagents, lmentry)),
-    *(module.READER for module in (helm, inspect, lm_eval, lighteval, promptfoo, every_eval_ever)),
+    *LOG_READERS,
     *(module.READER for module in (mmlu_pro, evouna, open_llm)),
     *facts.READERS,
     plain.READER,

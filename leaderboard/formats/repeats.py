@@ -4,12 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.names import stem
 from leaderboard.records import Item, Response
 from leaderboard.text import normalise
+
+_RECORD_IDS = ("id", "uuid", "trial_id", "trial_name")
 
 
 class Trials:
@@ -50,6 +53,24 @@ class Trials:
         key = hash((scope, r.question_id, r.attempt))
         r.trial = self._trials[key]
         self._trials[key] += 1
+
+
+def is_copy(source: Source, cells: Mapping[str, Any], response: Response) -> bool:
+    """Whether a record is no further trial, but one that the import has read in a folder above or below.
+
+    Some harnesses write each trial to a folder of its own, and all of them again to a summary. The two are the same
+    in every cell, and have an id that is neither the question's nor a row's number.
+    """
+    own = [cell for name, cell in cells.items() if name in _RECORD_IDS and isinstance(cell, str)]
+    if not any(cell and not cell.isdigit() and cell != response.question_id for cell in own):
+        return False
+    folders: dict[int, list[Path]] = source.shared.setdefault("record folders", {})
+    here = source.path.absolute().parent
+    others = folders.setdefault(hash((response.run, response.dataset, repr(sorted(cells.items())))), [])
+    if any(other in here.parents or here in other.parents for other in others):
+        return True
+    others.append(here)
+    return False
 
 
 def datasets_by_file(

@@ -17,7 +17,17 @@ from leaderboard.analysis.slices import REPLY_LENGTH
 from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.errors import listed
 from leaderboard.names import fits
-from leaderboard.present import advice, caveats, charts, composition, grading, runs, usage
+from leaderboard.present import (
+    advice,
+    caveats,
+    charts,
+    composition,
+    definitions,
+    grading,
+    protocols,
+    runs,
+    usage,
+)
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import (
     Markup,
@@ -70,7 +80,10 @@ def ranking(
     board = boards.with_usage(scope, boards.with_datasets(scope, boards.rank(scope)))
     ranked, found = board[board.place.notna()], board[board.model.isin(models)]
     yield headline(_verdict(urls, scope, ranked)) if len(ranked) else _why_unranked(urls, scope, board)
+    yield from protocols.notes(scope, board)
+    yield from definitions.notes(urls, scope, ranked)
     yield from composition.common_datasets(urls, scope)
+    odd = protocols.flagged(scope)
     excluded, differences = composition.outside(scope), asked_differently(scope)
     units = Units.of(board)
     datasets = runs.dataset_columns(
@@ -84,7 +97,15 @@ def ranking(
         runs.model_column(
             urls,
             board,
-            lambda row: join([composition.mark(differences, row), runs.chance_mark(row), flags(row)], " "),
+            lambda row: join(
+                [
+                    composition.mark(differences, row),
+                    protocols.mark(odd, row.run_id),
+                    runs.chance_mark(row),
+                    flags(row),
+                ],
+                " ",
+            ),
         ),
         runs.score_column(lambda row: urls, units),
         runs.coverage_column(lambda row: urls),
@@ -183,7 +204,7 @@ def _verdict(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:
         else None
     )
     labels = dict(zip(ranked.run_id, runs.labels(ranked, ranked), strict=True))
-    note = caveats.left_out(lead.pair, labels[first.run_id], labels[lead.rival.run_id], scope.view.unscored)
+    note = caveats.left_out(lead.pair, labels[first.run_id], labels[lead.rival.run_id], scope.scores.unscored)
     return [opening, _paired(urls, lead, names, units, f" {note}" * bool(note)), doubt]
 
 
@@ -227,7 +248,7 @@ def _cause(ahead: pd.Series, behind: pd.Series, shared: int) -> str:
 
 def _left_out(rows: pd.DataFrame, board: pd.DataFrame, unranked: int, scope: Scope) -> str:
     """A saved chart has no table beside it, and a run whose calls failed can look the best."""
-    lacking = rows[(rows.unscored > 0) & (scope.view.unscored == "skip")]
+    lacking = rows[(rows.unscored > 0) & (scope.scores.unscored == "skip")]
     amounts = [
         f"{name} {amount:,}"
         for name, amount in zip(runs.labels(lacking, board), lacking.unscored, strict=True)

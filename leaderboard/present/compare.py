@@ -7,6 +7,7 @@ from functools import partial
 import pandas as pd
 
 from leaderboard.actions.browsing.listing import Listing
+from leaderboard.actions.differences import Differences, differences_between
 from leaderboard.actions.trials import trial_rates
 from leaderboard.analysis import paired
 from leaderboard.analysis.methods import method_grid
@@ -16,7 +17,7 @@ from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.analysis.statistics import ALPHA
-from leaderboard.present import advice, caveats, charts, runs, trials, usage
+from leaderboard.present import advice, caveats, charts, protocols, runs, trials, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
 from leaderboard.present.layout import Beside, Block, Blocks, rows_beside
 from leaderboard.present.markup import (
@@ -56,7 +57,11 @@ _LEAST_SCALE = 15  # points: the smallest difference that gets the deepest shade
 def pair(urls: Urls, listing: Listing) -> Blocks:
     """Two runs compared, and the questions on which each did better."""
     scope, (first, second) = listing.scope, listing.focus
-    if not (yield from answer(urls, scope, (first, second))):
+    if not (
+        yield from answer(
+            urls, scope, (first, second), differences_between(listing.db, scope, (first, second))
+        )
+    ):
         return
     yield from trials.pass_rates(scope, trial_rates(listing.db, scope, listing.focus))
     both = scope.scores.runs.loc[[first, second]]
@@ -65,18 +70,21 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
     yield from _won(urls, replace(by_a, focus=(second, first)), names[1], "B", "A")
 
 
-def answer(urls: Urls, scope: Scope, pair: Pair) -> Generator[Block, None, bool]:
-    """Whether their difference is noise, and its figures. Returns whether they could be compared."""
+def answer(
+    urls: Urls, scope: Scope, pair: Pair, differing: Differences, *, with_text: bool = True
+) -> Generator[Block, None, bool]:
+    """How they were asked, whether their difference is noise, and its figures. Returns whether they compare."""
     both = scope.scores.runs.loc[list(pair)]
     names = runs.labels(both, both)
     for row, name in zip(pair, names, strict=True):
         if unseen := advice.ungraded(urls, scope, both.loc[[row]], name):
             yield unseen
             return False
+    yield protocols.between(differing, names, with_text=with_text)
     result = paired.overall(scope, [pair]).iloc[0]
     price = usage.price_of_lead(paired.usage(scope, pair), result.difference)
     yield headline(comparison(result, names[0], names[1], price))
-    yield _left_out(urls, result, both, names)
+    yield _left_out(urls, result, both, names, scope.scores.unscored)
     if result.pairs and result.p_value > ALPHA and (within_reach := reach(scope, pair)):
         yield caption(caveats.too_few(result, within_reach))
     yield from figures(urls, scope, pair, result)
@@ -103,8 +111,10 @@ def figures(urls: Urls, scope: Scope, pair: Pair, result: pd.Series) -> Blocks:
         yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)
 
 
-def _left_out(urls: Urls, result: pd.Series, both: pd.DataFrame, names: list[str]) -> Markup | None:
-    if not (said := caveats.left_out(result, names[0], names[1], urls.view.unscored)):
+def _left_out(
+    urls: Urls, result: pd.Series, both: pd.DataFrame, names: list[str], unscored: str
+) -> Markup | None:
+    if not (said := caveats.left_out(result, names[0], names[1], unscored)):
         return None
     links = [
         offer(f" See {side.upper()}'s unscored responses.", urls.questions(run, status="unscored"))

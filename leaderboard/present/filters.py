@@ -22,6 +22,7 @@ from leaderboard.text import natural_order, preview
 from leaderboard.view import FILTERS, FORMATS, MIXED, Filter, View
 
 BOARD = FILTERS.keys() - CHOOSING_MODELS  # the filters of a page that shows every model
+_DEFINED = "As defined"
 _JOINING = ("leaderboard", "model", "compare", "questions")  # the pages that show joined rows
 
 
@@ -89,12 +90,14 @@ def bar(page: Page, chosen: Choice, names: Collection[str] = BOARD, *, opens: bo
 def control(page: Page, declared: Filter, options: Collection[str] = ()) -> Choice:
     """A filter's control. `options` are the values that the data has for it."""
     name, title, help = declared.name, declared.title, declared.help
+    if declared.off:
+        return choices.buttons(page, title, name, {ALL: _DEFINED, "0": "Left out", "1": "Wrong"}, help)
     if declared.kind == "switch":
         return choices.switch(page, title, name, help)
     if declared.kind == "several":
         return choices.several(page, title, name, declared.choices or options, help)
     if declared.choices:
-        return choices.buttons(page, title, name, declared.choices, help)
+        return choices.buttons(page, title, name, {ALL: _DEFINED, **declared.choices}, help)
     unset = "Verdict in effect" if name == "grader" else "Any"
     return choices.select(
         page, title, name, {ALL: unset} | {each: each for each in options if each}, help=help

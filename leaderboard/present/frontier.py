@@ -59,7 +59,7 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
     if found.pair is not None and found.run is not None:
         names = dict(zip(board.run_id, runs.labels(board, board), strict=True))
         note = caveats.left_out(
-            found.pair, names[found.best.run_id], names[found.run.run_id], scope.view.unscored
+            found.pair, names[found.best.run_id], names[found.run.run_id], scope.scores.unscored
         )
         yield notice(note, tone="warn") if note else None
     marked = [run.run_id for run in (found.run, found.best) if run is not None]

@@ -38,7 +38,7 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
         return
     yield headline(_summary(gaps))
     yield notice(_habits(gaps), tone="warn") if gaps.habits else None
-    yield caption(note) if (note := _unscored(gaps, scope.view.unscored)) else None
+    yield caption(note) if (note := _unscored(gaps, scope.scores.unscored)) else None
     yield caption(
         "A gap is expected: choices let a model guess, and rule answers out. Part of it can be the grader's, as an "
         "open answer is harder to mark than a letter. ",

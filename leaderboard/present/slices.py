@@ -63,7 +63,7 @@ def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, models: list[
         return Column(
             _SCORE + value,
             _title(value),
-            href=lambda row: urls.questions(row, tag=_narrowed(urls, cells[row.run_id, value].tag, value)),
+            href=lambda row: urls.questions(row, **_slice(urls, cells[row.run_id, value].tag, value)),
             shade=lambda row: (row[_SCORE + value] - low) / (high - low) if high > low else 0.3,
             hover=about,
             under=lambda row: f"n = {cell.questions:,}" if (cell := cells.get((row.run_id, value))) else None,
@@ -99,7 +99,7 @@ def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing)
         Column(
             "accuracy",
             "Score",
-            href=lambda row: urls.questions(run, tag=_narrowed(urls, row.tag, row.value)),
+            href=lambda row: urls.questions(run, **_slice(urls, row.tag, row.value)),
             units=lambda row: units,
         ),
         interval_column(units),
@@ -127,7 +127,7 @@ def of_pair(urls: Urls, scope: Scope, pair: Pair, tag: str, slicing: Slicing) ->
         "slice",
         found if tag in LENGTHS else found.sort_values("difference", ascending=False),
         (a, b),
-        lambda row: urls.questions(a, b, tag=_narrowed(urls, slicing.tags[pair[0]], row.value)),
+        lambda row: urls.questions(a, b, **_slice(urls, slicing.tags[pair[0]], row.value)),
     )
 
 
@@ -182,6 +182,11 @@ def weaknesses(urls: Urls, run: pd.Series, tested: pd.DataFrame, has_peers: bool
     ]
     yield heading("Weak slices", said)
     yield Table("weak", weak, columns, about=runs.named(run)) if len(weak) else None
+
+
+def _slice(urls: Urls, tag: str, value: str) -> dict[str, object]:
+    """What a link changes to open a slice's questions, under the average of `slices.pooled`."""
+    return {"tag": _narrowed(urls, tag, value), "average": urls.view.average or "micro"}
 
 
 def _narrowed(urls: Urls, tag: str, value: str) -> list[str]:

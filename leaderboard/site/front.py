@@ -30,6 +30,14 @@ from leaderboard.text import count
 from leaderboard.view import FORMATS, View
 
 _ON_FRONT = 10
+_UNSCORED = {
+    "wrong": "A failed call or an unjudged response counts as wrong.",
+    "skip": "A failed call or an unjudged response is unscored: it leaves the denominator, and lowers the coverage.",
+}
+_AVERAGES = {
+    "micro": "The overall score pools all questions.",
+    "macro": "The overall score is the mean of the datasets' scores.",
+}
 _METHOD = {
     "What is counted": (
         "The unit is the question: a run's responses to it are averaged first. A reply with no readable answer, "
@@ -103,16 +111,22 @@ def index(sites: list[Addresses]) -> Blocks:
 
 
 def method(sites: list[Addresses], view: View, day: date) -> Blocks:
+    scopes = [site.publication.scope() for site in sites]
+
+    def said(sentences: dict[str, str], values: list[str]) -> str:
+        """One sentence for all the benchmarks, or one for each where they are defined differently."""
+        if len(set(values)) == 1:
+            return sentences[values[0]]
+        return " ".join(
+            f"{scope.benchmark}: {sentences[value]}" for scope, value in zip(scopes, values, strict=True)
+        )
+
     choices = {
-        "unscored": "A failed call or an unjudged response counts as wrong."
-        if view.unscored == "wrong"
-        else "A failed call or an unjudged response is unscored: it leaves the denominator, and lowers the coverage.",
+        "unscored": said(_UNSCORED, [scope.scores.unscored for scope in scopes]),
         "verdicts": f"Only the verdicts of “{view.grader}” count."
         if view.grader
         else "The verdict that counts is the latest review, or else that of the run's primary grader.",
-        "average": "The overall score pools all questions."
-        if view.average == "micro"
-        else "The overall score is the mean of the datasets' scores.",
+        "average": said(_AVERAGES, [scope.averaging for scope in scopes]),
         "withheld": "" if sites[0].with_text else f"{frame.WITHHELD} ",
     }
     yield heading("The results", f"As they stood on {frame.written(day)}.")

@@ -61,6 +61,22 @@ def with_partial_credit(db: Database) -> set[tuple[int, str]]:
     return set(db.rows("SELECT run_id, grader FROM tallies WHERE partial > 0"))
 
 
+@per_revision()
+def source_metrics(db: Database, benchmark: str) -> dict[tuple[str, str], set[str]]:
+    """For each dataset and format, the metrics that logs gave scores by, where they gave several."""
+    found = db.rows(
+        """
+        SELECT dataset, format, list(DISTINCT grader[8:]) FROM (
+            SELECT format, grader, unnest(question_no) AS question_no, unnest(scored) AS scored
+            FROM tallies JOIN runs USING (run_id)
+            WHERE benchmark = ? AND grader ^@ 'source:' AND NOT suffix(grader, ':graded')
+        ) JOIN questions USING (question_no) WHERE scored > 0 GROUP BY ALL
+        """,
+        [benchmark],
+    )
+    return {(dataset, format): set(names) for dataset, format, names in found}
+
+
 def iter_responses(db: Database, run_id: int) -> Iterator[Response]:
     """A run's responses in the order stored, with all their verdicts. No lock is held while the caller works."""
     pages = db.rows(

@@ -105,7 +105,7 @@ def test_another_version_or_a_smaller_sample_is_not_like_for_like(db):
     assert figures.version_in("Paper (gpt-4o, gpt-4.1)", "GPT-4") == ""
 
 
-def test_a_run_is_averaged_as_the_source_did(db):
+def test_a_run_is_averaged_as_its_benchmark_defines(db):
     for model in ("mean", "pooled"):
         store(db, made.run(model, [1], dataset="x"), made.run(model, [1, 0, 0, 0], dataset="y"))
     parts = [claim("mean", 100, dataset="X"), claim("mean", 25, dataset="y")]
@@ -113,12 +113,14 @@ def test_a_run_is_averaged_as_the_source_did(db):
     found = rows("model", "dataset", "reproduced", "average")
     assert found[:4] == [
         ["mean", "", 62.5, "macro"],
-        ["pooled", "", 40, "micro"],
-        ["mean", "X", 100, "micro"],
-        ["mean", "y", 25, "micro"],
+        ["pooled", "", 62.5, "macro"],
+        ["mean", "X", 100, "macro"],
+        ["mean", "y", 25, "macro"],
     ]
     assert leaderboard.claims(benchmark="bench", dataset="z").reproduced.isna().all()
-    assert rows("reproduced", model="pooled", average="macro")[0] == [62.5]
+    assert rows("reproduced", model="pooled", average="micro")[0] == [40]
+    leaderboard.define(average="micro")
+    assert rows("reproduced", "noise", model="pooled")[0] == [40, "matches"]
 
 
 def test_a_logs_own_figure_meets_only_its_run_under_its_metric(db):

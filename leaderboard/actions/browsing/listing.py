@@ -73,7 +73,7 @@ class Listing:
             cells = np.array([numbers.isin(self.questions[name]) for name in ("question_no", "other_no")])
         else:
             rows, cells = self.rows, self._cells
-            wrong = "wrong or unscored" if self.scope.view.unscored == "wrong" else "wrong"
+            wrong = "wrong or unscored" if self.scope.scores.unscored == "wrong" else "wrong"
             outcome = {"right": "right", "wrong": wrong}.get(wanted.outcome or "")
             conditions = [outcome, wanted.status, "graders" if wanted.disagree == "graders" else None]
         places = {run_id: at for at in np.flatnonzero(cells.any(1)) for run_id in scores.run_ids(rows[at])}

@@ -17,13 +17,12 @@ def claims(
 ) -> pd.DataFrame:
     """Each reported figure beside its reproductions; or, given two models, A's lead over B.
 
-    Without `average`, runs are averaged as the figure's source did.
+    Runs are counted as their benchmark defines, unless `average` or `unscored` is given.
     """
-    average = filters.get("average")
-    database, view = Database(db), view_of({**filters, "average": average or "macro"}, ClaimFilters)
+    database, view = Database(db), view_of(filters, ClaimFilters)
     if a is not None and b is not None:
-        return leads.leads(database, view, a, b, average)[report_keys.LEADS]
+        return leads.leads(database, view, a, b)[report_keys.LEADS]
     if a is not None or b is not None:
         raise LeaderboardError(f"{a or b}: name a second model to compare it with, or use {option('model')}")
-    rows = causes.with_causes(database, reproductions.claims(database, view, average))
+    rows = causes.with_causes(database, reproductions.claims(database, view))
     return rows[report_keys.CLAIMS]

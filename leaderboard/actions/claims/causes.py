@@ -53,16 +53,16 @@ def with_causes(db: Database, rows: pd.DataFrame) -> pd.DataFrame:
 def _causes(db: Database, row: Any) -> tuple[int, list[Cause]]:
     """The run's unreadable replies, and the alternatives to its grading."""
     view: View = row.view
-    stored = reads.runs(db).set_index("run_id").graders[row.run_id]
+    scope = scope_of(db, view, joined=row.run_id < 0)
+    scores, place, counted = scope.scores, scope.row_of(row.run_id), scope.counted
+    stored = scores.runs.graders[place]
     found = []
     for other in [name for name in stored if name not in (row.grader, REVIEW)]:
-        board = rank(scope_of(db, replace(view, grader=other))).set_index("run_id")
+        board = rank(scope_of(db, replace(view, grader=other), joined=row.run_id < 0)).set_index("run_id")
         if row.run_id in board.index and board.questions[row.run_id] >= COMPLETE * row.reproduced_questions:
             points = board.accuracy[row.run_id] - row.reproduced
             if abs(points) > 1e-9 or not are_twins(other, row.grader):
                 found.append(Cause(f"graded by {other}", points, other))
-    scope = scope_of(db, view)
-    scores, place, counted = scope.scores, scope.row_of(row.run_id), scope.counted
     counts = {name: values[place] for name, values in scores.counts.items()}
 
     def gain(more_right: Floats) -> float:
@@ -72,7 +72,7 @@ def _causes(db: Database, row: Any) -> tuple[int, list[Cause]]:
 
     if not (missing := int(scores.totals["no_answer"][place, counted].sum())):
         return 0, found
-    rescued = None if RULES in stored else _right_by_rules(db, int(row.run_id), view.grader)
+    rescued = None if RULES in stored else _right_by_rules(db, tuple(scores.run_ids(place)), view.grader)
     if rescued is not None:
         more_right: Floats = np.array([rescued[number] for number in scores.questions.question_no], float)
         found.append(Cause(f"with those replies read by {RULES}", gain(more_right), RULES))
@@ -83,9 +83,13 @@ def _causes(db: Database, row: Any) -> tuple[int, list[Cause]]:
 
 
 @per_revision(size=64)
-def _right_by_rules(db: Database, run_id: int, grader: str | None) -> Counter[int] | None:
+def _right_by_rules(db: Database, run_ids: tuple[int, ...], grader: str | None) -> Counter[int] | None:
     """For each question, the unreadable replies that `rules` finds right. Nothing is stored."""
-    questions = unreadable(db, run_id, Counting(grader))
+    questions = {
+        response: question
+        for run_id in run_ids
+        for response, question in unreadable(db, run_id, Counting(grader)).items()
+    }
     ids = list(questions)
     pages = (reads.responses_by_id(db, ids[start : start + _PAGE]) for start in range(0, len(ids), _PAGE))
     right = (
@@ -94,17 +98,26 @@ def _right_by_rules(db: Database, run_id: int, grader: str | None) -> Counter[in
     return Counter(right) if ids else None
 
 
+def _extent(difference: float, change: float) -> str:
+    """How much nearer to the reported figure a change brings the score. One that passes it may bring it no nearer."""
+    left = difference + change
+    share = 1 - abs(left / difference)
+    if share > 0.995:
+        return "explains all of the difference"
+    if left * difference < 0:
+        return f"passes the reported figure by {abs(left):.2f} points, and so does not explain it"
+    return f"explains {f'{share:.0%}' if share >= 0.005 else 'none'} of the difference"
+
+
 def _explain(row: Any, missing: int, found: list[Cause]) -> dict[str, Any]:
     replies = count(missing, "reply", "replies")
     sentences = (
         [f"The grader, {row.grader}, read no answer in {replies}, counted as wrong."] if missing else []
     )
     for cause in found:
-        share = -cause.points / row.difference
-        extent = "none of" if share < 0.005 else "all of" if share > 0.995 else f"{share:.0%} of"
         sentences.append(
             f"{cause.name[0].upper()}{cause.name[1:]}, the run scores {row.reproduced + cause.points:.2f} "
-            f"({cause.points:+.2f}), which explains {extent} the difference."
+            f"({cause.points:+.2f}), which {_extent(row.difference, cause.points)}."
         )
     graders = [cause for cause in found if cause.grader]
     regraded = min(graders, key=lambda cause: cause.grader != RULES, default=None)

@@ -15,14 +15,18 @@ from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.board import COMPLETE, rank
 from leaderboard.analysis.claims.figures import REPLICATION
-from leaderboard.analysis.claims.noise import Figure
+from leaderboard.analysis.claims.noise import Figure, rounding
+from leaderboard.analysis.other_counts import other_average
+from leaderboard.analysis.protocols import protocols_of
+from leaderboard.analysis.scope import Scope
+from leaderboard.protocols import NO_LIMIT
 from leaderboard.records import SOURCE, UNSPECIFIED
 from leaderboard.scales import PERCENT, Scale, scale_of
 from leaderboard.store import corrections, reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.outcomes import model_versions
 from leaderboard.text import count, normalise
-from leaderboard.view import Average, View
+from leaderboard.view import MIXED, Average, View
 
 RUN_HERE = "run here"
 ACCURACY, LMENTRY = "accuracy", "lmentry_score"
@@ -40,10 +44,12 @@ class Reproduction:
     origin: str
     source: str
     url: str = ""
-    run: Any = None  # for a run here: its row of `reads.runs`,
+    run: Any = None  # for a run here: its row of the scores, with its `origin`,
     view: View | None = None  # and the board that gives the figure
     warnings: tuple[str, ...] = ()
     assumed_format: str = ""  # the run's, where the figure states none and could be of either
+    notes: tuple[str, ...] = ()  # unlike `warnings`, they leave it like for like
+    average: Average | None = None
     scale: Scale = PERCENT  # of `figure`, and so of the reported one
 
 
@@ -75,18 +81,28 @@ def _scale_of(claim: Any, row: Any) -> Scale:
     return scale if scale.span > 0 and scale.holds(claim.value) else PERCENT
 
 
-class Finder:
-    """Ranks each board only once. With no `average`, runs are averaged as the figure's source did."""
+def _matches(claim: Any, value: float) -> bool:
+    return bool(abs(value - claim.value) <= rounding(claim.value))
 
-    def __init__(self, db: Database, view: View, average: Average | None) -> None:
-        self.db, self._view, self._average = db, view, average
-        self._board = cache(self._ranked)
+
+def _limits(scope: Scope, row: int) -> list[str]:
+    limits = {each.limit for each in protocols_of(scope, row).values()} - {None, NO_LIMIT}
+    return [f"The run was made with a limit of {', '.join(sorted(map(str, limits)))}."] if limits else []
+
+
+class Finder:
+    """Finds reproductions, and ranks each board only once."""
+
+    def __init__(self, db: Database, view: View) -> None:
+        self.db, self._view = db, view
+        self._board, self._joined = cache(self._ranked), cache(self._joined_rows)
         self._figures: dict[tuple[str, str], list[Any]] = defaultdict(list)
         self._runs: dict[tuple[str, str], list[Any]] = defaultdict(list)
         who = names(db)
         for figure in figures(db).itertuples():
             self._figures[normalise(str(figure.benchmark)), str(figure.who)].append(figure)
-        for run in reads.runs(db).itertuples():
+        stored = reads.runs(db)
+        for run in stored.assign(stored_ids=stored.run_id.map(lambda run_id: (run_id,))).itertuples():
             self._runs[normalise(str(run.benchmark)), who(str(run.model))].append(run)
 
     def closest(self, claim: Any) -> Iterator[Reproduction]:
@@ -120,9 +136,26 @@ class Finder:
         ]
 
     def runs(self, claim: Any) -> list[Reproduction]:
+        """A joined row stands in for its runs where the figure covers datasets of several of them."""
+        stored = self._runs[normalise(claim.benchmark), claim.who]
+        models = dict.fromkeys((run.benchmark, run.model) for run in stored if len(stored) > 1)
+        joined = [row for benchmark, model in models for row in self._joined(benchmark) if row.model == model]
+        found = self._measured(
+            claim, [] if claim.dataset or claim.with_run or claim.metric == LMENTRY else joined
+        )
+        parts = {run_id for each in found for run_id in each.run.stored_ids}
+        return found + self._measured(claim, [run for run in stored if run.run_id not in parts])
+
+    def _joined_rows(self, benchmark: str) -> list[Any]:
+        rows = scope_of(self.db, View(benchmark), joined=True).scores.runs.query("run_id < 0")
+        origins = reads.runs(self.db, benchmark).set_index("run_id").origin
+        named = ["; ".join(origins[list(run_ids)].unique()) for run_ids in rows.stored_ids]
+        return list(rows.assign(origin=named).itertuples())
+
+    def _measured(self, claim: Any, runs: list[Any]) -> list[Reproduction]:
         return [
             found
-            for run in self._runs[normalise(claim.benchmark), claim.who]
+            for run in runs
             if claim.format in ("", run.format)
             and self._view.format in (None, run.format)
             and self._view.label in (None, run.label)
@@ -141,13 +174,13 @@ class Finder:
         view = View(
             run.benchmark,
             datasets,
-            format=run.format,
+            format=None if run.format == MIXED else run.format,
             grader=grader,
-            average=self._average or ("macro" if len(parts) > 1 or claim.metric == LMENTRY else "micro"),
+            average=self._view.average or ("macro" if claim.metric == LMENTRY else None),
             unscored=self._view.unscored,
             as_published=self._view.as_published,
         )
-        row = self._board(view, claim.metric == LMENTRY).get(run.run_id)
+        row = self._row(view, claim, run.run_id)
         if row is None or pd.isna(row.accuracy):
             return None
         warnings = []
@@ -158,7 +191,7 @@ class Finder:
         elif row.partial:
             warnings.append("The run is partial.")
         formats = {each.format for each in self._runs[normalise(claim.benchmark), claim.who]}
-        assumed = run.format if not claim.format and len(formats) > 1 else ""
+        assumed = run.format if not claim.format and len(formats) > 1 and run.format != MIXED else ""
         if assumed:
             kind = "multiple-choice" if assumed == "mcq" else "open"
             warnings.append(f"The figure states no format, so it may not be of this {kind} run.")
@@ -172,29 +205,62 @@ class Finder:
                 f"Corrections or reviews made here change the run's score; as published it is "
                 f"{scale.value(published / 100):.2f}."
             )
-        version = ", ".join(model_versions(self.db, int(run.run_id)))
+        scope = scope_of(self.db, view, joined=run.run_id < 0)
+        if not claim.with_run:
+            warnings += _limits(scope, scope.row_of(run.run_id))
+        version = ", ".join(
+            dict.fromkeys(name for each in run.stored_ids for name in model_versions(self.db, each))
+        )
         provenance = (run.method, row.questions, version, RUN_HERE, run.origin, "")
         figure = Figure(row.accuracy, row.low, row.high).on(scale)
-        return Reproduction(figure, *provenance, run, view, tuple(warnings), assumed, scale)
+        notes = (
+            () if _matches(claim, figure.value) else tuple(self._matching_counts(claim, scope, row, scale))
+        )
+        return Reproduction(
+            figure, *provenance, run, view, tuple(warnings), assumed, notes, scope.averaging, scale
+        )
+
+    def _matching_counts(self, claim: Any, scope: Scope, row: Any, scale: Scale) -> Iterator[str]:
+        """Say if the other average, counting the unscored as wrong, or both, would give the reported figure."""
+        average = other_average(scope)
+        ways: dict[str, dict[str, Any]] = {}
+        if len(scope.counted) > 1 and claim.metric != LMENTRY:
+            ways[f"With the {average} average"] = {"average": average}
+        if scope.scores.unscored == "skip" and claim.metric != LMENTRY and row.unscored:
+            ways |= {
+                f"{said} and unscored responses as wrong": way | {"unscored": "wrong"}
+                for said, way in ways.items()
+            }
+            ways["With unscored responses as wrong"] = {"unscored": "wrong"}
+        for said, way in sorted(ways.items(), key=lambda each: len(each[1])):
+            other = self._row(replace(scope.view, **way), claim, row.run_id)
+            if other and _matches(claim, value := scale.value(other.accuracy / 100)):
+                yield f"{said}, the run scores {value:.2f}, which matches."
+                return
+
+    def _row(self, view: View, claim: Any, run_id: int) -> Any:
+        return self._board(view, claim.metric == LMENTRY, run_id < 0).get(run_id)
 
     def _as_published(self, view: View, claim: Any, row: Any) -> float | None:
         """The run's score without the changes made here, if that is another."""
         benchmark = str(view.benchmark)
         if not corrections.standing(self.db, benchmark) and corrections.overrides(self.db, benchmark).empty:
             return None
-        found = self._board(replace(view, as_published=True), claim.metric == LMENTRY).get(row.run_id)
+        found = self._row(replace(view, as_published=True), claim, row.run_id)
         return (
             float(found.accuracy) if found is not None and abs(found.accuracy - row.accuracy) > 1e-6 else None
         )
 
-    def _ranked(self, view: View, lmentry: bool) -> dict[Any, Any]:
+    def _ranked(self, view: View, lmentry: bool, joined: bool) -> dict[Any, Any]:
         if lmentry:
             board = Study(self.db, scope_of(self.db, view)).scores().explode("run_ids")
             board = board.assign(
                 run_id=board.run_ids, accuracy=board.score, low=board.score_low, high=board.score_high
             )
         else:
-            board = rank(scope_of(self.db, view)).assign(partial=lambda rows: rows.place.isna())
+            board = rank(scope_of(self.db, view, joined=joined)).assign(
+                partial=lambda rows: rows.place.isna()
+            )
         return {row.run_id: row for row in board.itertuples()}
 
     def _parts(self, claim: Any) -> list[str]:

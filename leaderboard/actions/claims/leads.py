@@ -18,6 +18,7 @@ from leaderboard.actions.claims.finder import (
 )
 from leaderboard.actions.claims.reported import names
 from leaderboard.actions.claims.reproductions import selected
+from leaderboard.actions.differences import differences_between
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis import paired
 from leaderboard.analysis.claims import noise
@@ -26,22 +27,22 @@ from leaderboard.analysis.claims.noise import Figure
 from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.errors import LeaderboardError
 from leaderboard.store.database import Database
-from leaderboard.view import Average, View
+from leaderboard.view import View
 
 BEST, SHARED, REPRODUCED = "best reported", "reported", "reproduced"
 
 _BOARD = ["benchmark", "dataset", "format", "metric"]
 COLUMNS = [*_BOARD, "a", "b", "basis", "method_a", "method_b", "score_a", "score_b", "lead", "low", "high"]
-COLUMNS += ["like_for_like", "source", *LEFT_OUT]
+COLUMNS += ["like_for_like", "source", *LEFT_OUT, "differences"]
 
 
-def leads(db: Database, view: View, a: str, b: str, average: Average | None = None) -> pd.DataFrame:
+def leads(db: Database, view: View, a: str, b: str) -> pd.DataFrame:
     """A minus B, on each board where both have a figure: the overall ones, unless datasets are selected."""
     who = names(db)
     if who(a) == who(b):
         raise LeaderboardError(f"{a} and {b} are one model; name two")
     found = _reported(db, replace(view, models=(a, b)))
-    finder = Finder(db, view, average)
+    finder = Finder(db, view)
     rows: list[dict[str, Any]] = []
     for _, board in found.groupby(_BOARD, sort=False):
         ours, theirs = (list(board[board.who == who(name)].itertuples()) for name in (a, b))
@@ -50,10 +51,10 @@ def leads(db: Database, view: View, a: str, b: str, average: Average | None = No
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def doubtful_leads(db: Database, view: View, average: Average | None = None) -> list[pd.DataFrame]:
+def doubtful_leads(db: Database, view: View) -> list[pd.DataFrame]:
     """`leads` of the neighbours in a reported order whose lead does not hold up, the largest first."""
     found = _reported(db, view)
-    finder, doubtful = Finder(db, view, average), []
+    finder, doubtful = Finder(db, view), []
     for _, board in found[~found.with_run].groupby(_BOARD, sort=False):
         ordered = board.sort_values("value", ascending=False, kind="stable").groupby("who", sort=False)
         for ours, theirs in pairwise(list(model.itertuples()) for _, model in ordered):
@@ -101,8 +102,9 @@ def _board_leads(finder: Finder, ours: list[Any], theirs: list[Any]) -> Iterator
     for x, y in product(finder.runs(a), finder.runs(b)):
         if x.view and (x.view, x.method, x.scale) == (y.view, y.method, y.scale):
             scores = (x.figure.value, y.figure.value, _apart(x.figure, y.figure))
-            scope = scope_of(finder.db, x.view)
-            pair = paired.overall(scope, [(scope.row_of(x.run.run_id), scope.row_of(y.run.run_id))]).iloc[0]
+            scope = scope_of(finder.db, x.view, joined=x.run.run_id < 0 or y.run.run_id < 0)
+            rows = scope.row_of(x.run.run_id), scope.row_of(y.run.run_id)
+            pair = paired.overall(scope, [rows]).iloc[0]
             if is_share(a.metric):  # then the runs pair, on the questions that both have scored
                 first, second = (
                     Figure(pair[name]).on(x.scale).value for name in ("accuracy_a", "accuracy_b")
@@ -111,7 +113,14 @@ def _board_leads(finder: Finder, ours: list[Any], theirs: list[Any]) -> Iterator
                 scores = (first, second, lead)
             if pd.notna(scores[0]):
                 left_out = {name: pair[name] for name in LEFT_OUT}
-                yield board | _row(REPRODUCED, x, y, *scores) | {"source": RUN_HERE} | left_out
+                differing = differences_between(finder.db, scope, rows)
+                row = _row(REPRODUCED, x, y, *scores) | {"source": RUN_HERE, "differences": differing}
+                yield (
+                    board
+                    | row
+                    | left_out
+                    | {"like_for_like": row["like_for_like"] and not differing.are_known}
+                )
 
 
 def _study(replication: Reproduction) -> str:

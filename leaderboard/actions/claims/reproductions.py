@@ -22,14 +22,14 @@ from leaderboard.scales import PERCENT
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.text import normalise
-from leaderboard.view import Average, View
+from leaderboard.view import View
 
 _CLAIM = ["benchmark", "dataset", "model", "format", "metric"]
 COLUMNS = [
     *(*_CLAIM, "reported", "reproduced", "difference", "low", "high", "noise", "like_for_like", "warning"),
     *(f"{side}_{name}" for side in ("reported", "reproduced") for name in PROVENANCE),
     *("reproduced_low", "reproduced_high", "run_model", "label", "grader", "average", "run_id", "view"),
-    *("assumed_format", "scale"),
+    *("assumed_format", "scale", "run_format"),
 ]
 
 
@@ -58,13 +58,10 @@ def selected(db: Database, view: View) -> pd.DataFrame:
     return found[found.format.isin(["", view.format])] if view.format else found
 
 
-def claims(db: Database, view: View, average: Average | None = None) -> pd.DataFrame:
-    """One row for each figure and reproduction; one with no `reproduced` where there is none.
-
-    With no `average`, runs are averaged as the figure's source did.
-    """
+def claims(db: Database, view: View) -> pd.DataFrame:
+    """One row for each figure and reproduction; one with no `reproduced` where there is none."""
     found = selected(db, view)
-    finder = Finder(db, view, average)
+    finder = Finder(db, view)
     rows = []
     found = found[found.origin != REPLICATION].sort_values(
         "dataset", key=lambda names: names != "", kind="stable"
@@ -83,7 +80,7 @@ def claims(db: Database, view: View, average: Average | None = None) -> pd.DataF
 def _beside(claim: Any, other: Reproduction) -> dict[str, Any]:
     reported = figure_of(claim, other.scale)
     verdict, unlike = noise.verdict(other.figure, reported), [*_unlike(claim, other), *other.warnings]
-    notes = []
+    notes = list(other.notes)
     if claim.with_run and other.run and verdict != noise.MATCHES:
         notes.append("The log reports this figure of these very responses, so they should give it exactly.")
     if other.scale != PERCENT:
@@ -100,10 +97,16 @@ def _beside(claim: Any, other: Reproduction) -> dict[str, Any]:
     }
     if other.view:
         run, grader = other.run, other.view.grader or other.run.primary_grader
-        row |= {"run_id": run.run_id, "run_model": run.model, "label": run.label, "grader": grader}
+        row |= {
+            "run_id": run.run_id,
+            "run_model": run.model,
+            "run_format": run.format,
+            "label": run.label,
+            "grader": grader,
+        }
         row |= {
             "view": other.view,
-            "average": other.view.average,
+            "average": other.average,
             "assumed_format": other.assumed_format or None,
             "scale": None if other.scale == PERCENT else str(other.scale),
         }

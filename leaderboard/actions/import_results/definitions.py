@@ -1,19 +1,36 @@
 """What an import adds to the definitions of its benchmarks."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from leaderboard.formats.logs.survey import Stored
 from leaderboard.records import Definition
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
 
 
-def new_definitions(db: Database, declared: Iterable[Definition]) -> list[Definition]:
-    """The first declaration of each part that is not yet defined, unless it could change a stored score."""
+def stored_benchmark(db: Database, benchmark: str) -> Stored:
+    """What the log readers must know of a benchmark. A renamed model's runs are under its old names too."""
+    runs, renames = reads.runs(db, benchmark).sort_values("run_id"), facts.renames(db)
+    settings = {reads.run_key(run): json.loads(str(run.settings)) for run in runs.itertuples()}
+    for old, new in renames.items():
+        settings |= {key._replace(model=old): own for key, own in settings.items() if key.model == new}
+    return Stored(facts.definitions(db, benchmark), settings)
+
+
+def new_definitions(
+    db: Database, declared: Iterable[Definition], redefined: Collection[str]
+) -> list[Definition]:
+    """The first declaration of each part that is not yet defined, unless it could change a stored score.
+
+    The `redefined` parts are taken in any case. A new metric brings its own scale.
+    """
     first: dict[Definition, Definition] = {}
     for part in declared:
         first.setdefault(replace(part, value=""), part)
-    return [part for part in first.values() if _is_open(db, part)]
+    forced = {*redefined, *(("tool", "scale") if "metric" in redefined else ())}
+    return [part for part in first.values() if part.name in forced or _is_open(db, part)]
 
 
 def _is_open(db: Database, part: Definition) -> bool:

@@ -6,19 +6,23 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from leaderboard.actions.correct.regrading import apply_corrections
-from leaderboard.actions.import_results.definitions import new_definitions
+from leaderboard.actions.define import follow_definitions
+from leaderboard.actions.import_results.definitions import new_definitions, stored_benchmark
 from leaderboard.actions.import_results.notes import condensed, run_notes, unpaired_note
 from leaderboard.columns import ResponseColumns
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.formats.base import Grading, Note, Reader, Source
 from leaderboard.formats.files.arrow_tables import UnusualError
-from leaderboard.formats.logs.assemble import check_metric
+from leaderboard.formats.logs.assemble import check_metric, forget_logs
+from leaderboard.formats.logs.survey import Survey
 from leaderboard.formats.options import ReadOptions
+from leaderboard.formats.registry import LOG_READERS
 from leaderboard.formats.repeats import Trials, datasets_by_file
 from leaderboard.formats.tables import plain, plain_columns
 from leaderboard.formats.tables.export_cells import groups_in_settings
@@ -144,6 +148,8 @@ class Import:
         self.sources: dict[int, _SourceResult] = {}
         self.trials = Trials()
         self.definitions: list[Definition] = []  # those that storing adds
+        self.redefined: list[str] = []  # the parts that the user names for what is replaced
+        self.has_threshold = False
         self.started = self.responses = 0
 
     def read_paths(self, paths: Sequence[Path], options: ReadOptions) -> None:
@@ -151,10 +157,27 @@ class Import:
         found = find_sources(paths, options, self.stage.folder, GRADING)
         self.summary.skipped += found.skipped
         self.summary.failed += found.failed
+        survey = Survey(cache(partial(stored_benchmark, self.db)), self.replace)
+        for _, source in found.sources[:1]:
+            source.shared["log survey"] = survey
         read = {self._read_source(*each): each for each in found.sources}
+        if not survey.complete():
+            self._read_logs_again(read)
+        if self.replace:
+            self.redefined = [name for name in ("metric", "scale") if options.get(name)]
+        self.has_threshold = options.get("threshold") is not None
         self._split_by_file({number: each for number, each in read.items() if each[1].without_dataset})
         for _, source in found.sources[-1:]:
             check_metric(source)
+
+    def _read_logs_again(self, read: dict[int, tuple[Reader, Source]]) -> None:
+        """Later logs have changed the metric or the label that an earlier one was read with."""
+        logs = {at: each for at, each in read.items() if each[0] in LOG_READERS and at in self.sources}
+        for number, (_, source) in logs.items():
+            self._drop(number)
+            forget_logs(source)
+        for reader, source in logs.values():
+            self._read_source(reader, changed(source, notes={}))
 
     def _read_source(self, reader: Reader, source: Source) -> int:
         source = changed(source)  # so that what its `file` keeps in memory is let go after the reading
@@ -239,7 +262,7 @@ class Import:
             for first, amount in source.unjudged.items():
                 text = f"the rules left {count(amount, 'response')} unscored. First, question {first}"
                 notes.append(Note(text, source.name, warning=True))
-        self.definitions = new_definitions(self.db, self._declared())
+        self.definitions = new_definitions(self.db, self._declared(), self.redefined)
         notes[:0] = [note for key, found in summary.runs.items() for note in run_notes(key, found)]
         summary.warnings = condensed(note for note in notes if note.warning)
         summary.notes = condensed(note for note in notes if not note.warning)
@@ -262,6 +285,8 @@ class Import:
             lost = sum(summary.runs[run.key].reviews_lost for run in batch)
             unpaired += commit(self.db, self.stage, batch, replace=self.replace, reviews_lost=lost)
         summary.warnings += condensed(map(unpaired_note, unpaired))
+        if not self.has_threshold:  # its verdicts are right or wrong, on no scale
+            follow_definitions(self.db, list(summary.runs), self.definitions if self.redefined else [])
         if corrected := apply_corrections(self.db):
             summary.notes.append(
                 f"Corrections of gold answers were then applied to {count(corrected, 'response')}."

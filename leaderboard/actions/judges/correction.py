@@ -8,6 +8,7 @@ import pandas as pd
 
 from leaderboard.actions.judges.queue import Queue, check_size
 from leaderboard.actions.selection import whole_scope
+from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.judges.agreement import Graders
 from leaderboard.analysis.judges.ppi import Integers, Judged, Share, clustered_share
 from leaderboard.analysis.scope import Scope, graded_by
@@ -35,7 +36,8 @@ def by_review(db: Database, scope: Scope, progress: Queue) -> pd.DataFrame:
     _refuse_review(view.grader)
     if outside := sorted(set(view.datasets or ()) - set(sample.datasets)):
         raise LeaderboardError(f"the sample {sample.name} holds nothing of {outside[0]}; draw one that does")
-    scope = scope.selecting(datasets=view.datasets or sample.datasets)
+    is_whole = not view.datasets and set(sample.datasets) >= set(scope.scores.datasets)
+    scope = scope if is_whole else scope.selecting(datasets=view.datasets or sample.datasets)
     runs = scope.runs[scope.runs.run_id.isin(set(progress.order.values()))]
     decided = progress.decided
     sizes = Counter(progress.order[response_id] for response_id in decided)
@@ -47,9 +49,10 @@ def by_review(db: Database, scope: Scope, progress: Queue) -> pd.DataFrame:
         row: dict[Any, Any] = run | {"grader": grader, "reference": REVIEW, "sampled": sizes[run_id]}
         row["scale"] = _scale(db, scope, run_id, grader)
         if run_id in unchanged:
-            marks = _marks(db, scope, run_id, (grader, grader))
+            board = _board_of(scope, run)
+            marks = _marks(db, board, run_id, (grader, grader))
             truth = np.array([decided.get(number, np.nan) for number in marks.response_id], float)
-            row |= _estimate(marks, np.flatnonzero(~np.isnan(truth)), truth, scope)
+            row |= _estimate(marks, np.flatnonzero(~np.isnan(truth)), truth, board)
         else:
             row["note"] = _TOO_FEW if sizes[run_id] < FEWEST else "The run has changed since the draw."
         rows.append(row)
@@ -64,12 +67,20 @@ def by_reference(db: Database, scope: Scope, pair: Graders, *, size: int, seed: 
     rows = []
     for run in graded_by(scope.runs, *pair).to_dict("records"):
         # What the reference skipped could not have been drawn, so the estimate leaves it out too.
-        marks = _marks(db, scope, run["run_id"], pair).dropna(subset="by_reference")
+        board = _board_of(scope, run)
+        marks = _marks(db, board, run["run_id"], pair).dropna(subset="by_reference")
         sampled = np.random.default_rng(seed).permutation(len(marks))[:size]
-        estimate = _estimate(marks, sampled, marks.by_reference.to_numpy(), scope)
+        estimate = _estimate(marks, sampled, marks.by_reference.to_numpy(), board)
         scale = _scale(db, scope, run["run_id"], pair[1])
         rows.append(run | {"grader": pair[0], "reference": pair[1], "scale": scale} | estimate)
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _board_of(scope: Scope, run: dict[Any, Any]) -> Scope:
+    """The board that the run is ranked on, which decides the datasets of its score."""
+    return on_common_datasets(
+        scope.selecting(models=(), label=None, format=run["format"], methods=[run["method"]])
+    )
 
 
 def _refuse_review(grader: str | None) -> None:
@@ -85,7 +96,13 @@ def _scale(db: Database, scope: Scope, run_id: int, grader: str) -> str:
 
 
 def _marks(db: Database, scope: Scope, run_id: int, pair: Graders) -> pd.DataFrame:
+    """The responses that the run's score counts. Where unscored ones count as wrong, they score 0."""
     marks = grader_marks.marks(db, run_id, *pair)
+    marks = (
+        marks.fillna({"by_grader": 0})
+        if scope.scores.unscored == "wrong"
+        else marks.dropna(subset="by_grader")
+    )
     left_out = scope.left_out[scope.scores.runs.format[scope.row_of(run_id)]]
     return marks[marks.dataset.isin(scope.overall.view.datasets or ()) & ~marks.question_no.isin(left_out)]
 

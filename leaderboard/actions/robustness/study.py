@@ -160,6 +160,7 @@ class Study:
 
     def _counted(self, run_ids: tuple[int, ...]) -> _Counted:
         view = replace(self.scope.overall.view, models=(), methods=(), format=None, label=None)
+        view = replace(view, average=self.scope.averaging, unscored=self.scope.scores.unscored)
         format = self.scope.scores.runs.format[self.scope.row_of(run_ids[0])]
         return _Counted(tuple(map(int, run_ids)), view, self.scope.left_out[format])
 
@@ -205,7 +206,7 @@ def _measure(db: Database, counted: _Counted, aspect: Aspect) -> measuring.Measu
 
 @per_revision(size=500)
 def _accuracy_draws(db: Database, counted: _Counted) -> Floats:
-    return measuring.resampled_accuracy(_responses(db, counted), counted.view.average)
+    return measuring.resampled_accuracy(_responses(db, counted), counted.view.average or "macro")
 
 
 @per_revision(size=500)

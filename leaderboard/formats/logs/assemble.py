@@ -5,17 +5,21 @@ then the samples wait in a temporary file.
 """
 
 import pickle
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from tempfile import SpooledTemporaryFile
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.base import Source
 from leaderboard.formats.logs.metadata import as_settings
-from leaderboard.formats.logs.metrics import Graders, Spread, counts_answers
+from leaderboard.formats.logs.metrics import Graders, Spread, counts_answers, is_named, preferred_metrics
 from leaderboard.formats.logs.placing import Fingerprint, Placement, Placer
 from leaderboard.formats.logs.samples import Log, Sample
+from leaderboard.formats.logs.survey import Decision, Entry, Survey
+from leaderboard.protocols import Protocol
 from leaderboard.records import SOURCE, Claim, Definition, Format, Item, Response, Run, RunKey
 from leaderboard.scales import SHARE
 from leaderboard.text import count, storable
@@ -33,6 +37,7 @@ class _Seen:
     fingerprint: Fingerprint
     spreads: defaultdict[str, Spread] = field(default_factory=lambda: defaultdict(Spread))
     ranked: set[str] = field(default_factory=set)
+    judges: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by metric
     responses: int = 0
     with_choices: int = 0
     with_gold: int = 0
@@ -49,6 +54,8 @@ class _Seen:
             self.ranked.add(response.question_id)
         for name, score in sample.scores.items():
             self.spreads[name].add(score.value)
+            if score.judge_model:
+                self.judges[name].add(score.judge_model)
 
 
 def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
@@ -69,17 +76,23 @@ def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
             )
         plans = []
         for log, seen in logs.items():
-            format: Format = "mcq" if 2 * seen.with_choices > seen.responses else "open"
-            place = _placer(source).place(source, log, format, seen.fingerprint)
-            graders = Graders(log, seen.spreads, source.options, all_failed=seen.failed == seen.responses)
+            entry = _entry(source, log, seen)
+            decided = _survey(source).add(entry)
+            run = entry.run._replace(label=storable(decided.label))
+            place = _placer(source).place(source, log, run, entry.dataset, seen.fingerprint)
+            all_failed = seen.failed == seen.responses
+            graders = Graders(log, seen.spreads, source.options, decided, all_failed=all_failed)
             if refusal := graders.refusal():
                 raise LeaderboardError(f"{source.name}: {refusal}")
             plans.append((place, graders))
-            settings = _settings(log, graders)
+            settings = dict.fromkeys(
+                (storable(log.task), place.dataset), _settings(log, seen, graders.primary)
+            )
             yield Run(place.run, SOURCE if graders.primary else None, settings=settings)
-            yield from _definitions(log, place)
+            yield from _definitions(log, place, graders, decided)
             yield from _claims(source, log, seen, place, graders)
             _take_notes(source, log, seen, graders)
+            _note_decision(source, entry, graders, decided)
         spool.seek(0)
         for _ in range(sum(seen.responses for seen in logs.values())):
             number, response, scores = pickle.load(spool)
@@ -109,6 +122,32 @@ def check_metric(source: Source) -> None:
         )
 
 
+def forget_logs(source: Source) -> None:
+    """Let the import read its logs again, as if for the first time. The survey stays."""
+    for name in ("log placer", "log figures", "log notes", "log metrics", "logs visited"):
+        source.shared.pop(name, None)
+
+
+def _survey(source: Source) -> Survey:
+    survey: Survey = source.shared.setdefault("log survey", Survey())
+    return survey
+
+
+def _entry(source: Source, log: Log, seen: _Seen) -> Entry:
+    format: Format = "mcq" if 2 * seen.with_choices > seen.responses else "open"
+    wanted = source.options["metric"]
+    metric = next(iter(preferred_metrics(log, seen.spreads, wanted)), None)
+    return Entry(
+        _placer(source).run_key(source, log, format),
+        source.options["dataset"] or storable(log.task),
+        Protocol.read({"": _settings(log, seen, metric)}, ""),
+        tuple(seen.spreads),
+        bool(wanted and metric and is_named(metric, wanted)),
+        log.lower_is_better,
+        seen.fingerprint,
+    )
+
+
 def _placer(source: Source) -> Placer:
     placer: Placer = source.shared.setdefault("log placer", Placer())
     return placer
@@ -122,13 +161,23 @@ def _placed(response: Response, place: Placement) -> Response:
     return response
 
 
-def _settings(log: Log, graders: Graders) -> dict[str, object]:
-    """The log's settings under its task's name, since a run gathers many tasks."""
-    settings = {"tool": log.tool, "model": log.model, "metric": graders.primary} | log.settings
-    return {storable(log.task): as_settings(settings)}
+def _settings(log: Log, seen: _Seen, metric: str | None) -> dict[str, object]:
+    """What a run keeps of a log. It stands under the task's and the dataset's name, since a run gathers many."""
+    judges = {name: ", ".join(sorted(models)) for name, models in seen.judges.items()} | log.judges
+    kept = as_settings(
+        {"tool": log.tool, "model": log.model, "metric": metric, "judges": judges} | log.settings
+    )
+    # An empty `generation` says that all was left at its default, which is more than not knowing.
+    return dict({"generation": {}} | kept if log.settings.get("generation") is not None else kept)
 
 
-def _definitions(log: Log, place: Placement) -> Iterator[Definition]:
+def _definitions(log: Log, place: Placement, graders: Graders, decided: Decision) -> Iterator[Definition]:
+    if decided.defines and graders.primary and graders.primary == decided.metric:
+        part = partial(Definition, place.run.benchmark, dataset=place.dataset, format=place.run.format)
+        yield part("metric", storable(graders.primary))
+        yield part("tool", log.tool)
+        if scale := graders.scales.get(graders.primary):
+            yield part("scale", str(scale))
     for name, value in log.definition.items():
         about = log.definition["group"] if name == "group_average" else place.dataset
         yield Definition(place.run.benchmark, name, storable(value), storable(about))
@@ -172,6 +221,29 @@ def _claims(source: Source, log: Log, seen: _Seen, place: Placement, graders: Gr
             )
 
 
+def _note_decision(source: Source, entry: Entry, graders: Graders, decided: Decision) -> None:
+    """Say where the other logs or the definition have overruled this log, and ask what none of them tells."""
+    dataset, metric = entry.dataset, graders.primary
+    if decided.label != entry.run.label:
+        source.note(f"{entry.run.model} has logs with other settings, so this is labelled “{decided.label}”.")
+    if decided.defines and metric and metric != decided.metric:
+        source.warn(
+            f"it lacks {decided.metric}, the metric of {dataset}, so it is listed apart; "
+            "`leaderboard define --metric` chooses another."
+        )
+    elif entry.is_asked_for and not graders.was_asked_for:
+        source.warn(
+            f"its metric stays {metric}, as defined; `leaderboard define --metric` changes that for all runs.",
+            dataset,
+        )
+    elif graders.assumes_direction:
+        source.warn(
+            f"is a higher {metric} better? Neither the log nor the name says, so that is assumed. If lower is better, "
+            f"run `leaderboard define --scale 1:0 --dataset {shlex.quote(dataset)}`.",
+            dataset,
+        )
+
+
 def _take_notes(source: Source, log: Log, seen: _Seen, graders: Graders) -> None:
     """Pass the log's notes on to the summary.
 
@@ -182,8 +254,8 @@ def _take_notes(source: Source, log: Log, seen: _Seen, graders: Graders) -> None
         source.note(text)
     if wanted := source.options["metric"]:
         offered: dict[str, bool] = source.shared.setdefault("log metrics", {})
-        offered |= {name: offered.get(name, False) or graders.was_asked_for for name in graders.names}
-        if graders.names and not graders.was_asked_for:
+        offered |= {name: is_named(name, wanted) for name in graders.names}
+        if graders.names and not any(offered[name] for name in graders.names):
             about_task.insert(0, f"it has no metric named {wanted}.")
     if seen.failed:
         source.warn(

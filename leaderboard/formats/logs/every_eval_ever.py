@@ -92,12 +92,18 @@ def _log(model: str, task: str, aggregate: Json, metrics: list[str] | None) -> L
         config = result.get("metric_config") or {}
         scale = 100 if config.get("max_score") == 100 and metrics is not None else 1
         log.metrics += [_stated_name(str(metric)), str(metric)]
-        log.lower_is_better |= {str(metric)} if config.get("lower_is_better") is True else set()
+        if isinstance(config.get("lower_is_better"), bool):
+            log.lower_is_better[str(metric)] = config["lower_is_better"]
         log.reported |= {
             name: value / scale
             for name, value in figures({str(metric): result["score_details"]["score"]}).items()
         }
-        log.settings |= {"generation": result.get("generation_config"), "data": result.get("source_data")}
+        generation = result.get("generation_config") or {}
+        log.settings |= {
+            "generation": generation.get("generation_args"),
+            "generation_config": generation,
+            "data": result.get("source_data"),
+        }
     return log
 
 

@@ -18,11 +18,18 @@ from leaderboard.formats.logs.inspect_samples import sample_of
 from leaderboard.formats.logs.log_files import keys_of
 from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.samples import Log, Sample, expecting, shots_method
+from leaderboard.formats.logs.survey import TASK_ARGUMENT
+from leaderboard.protocols import NO_LIMIT
 from leaderboard.records import UNSPECIFIED, Item
 from leaderboard.text import preview
 
 TOOL = "Inspect"
 _SHOTS = re.compile(r"(num_|n_)?(few_?shots?|shots?)")
+# Settings of a call that cannot change its reply.
+_TRANSPORT = (
+    *("max_connections", "adaptive_connections", "max_retries", "timeout", "attempt_timeout"),
+    *("cache", "cache_prompt", "batch"),
+)
 _UNFINISHED = {"error": "ended in an error", "cancelled": "was cancelled", "started": "had not finished"}
 Json = dict[str, Any]
 Rows = Iterator[tuple[str, Json]]
@@ -138,7 +145,10 @@ def _log(header: Json, scorers: dict[str, str | None]) -> Log:
         model,
         _method(spec.get("task_args") or {}, plan.get("steps") or []),
         identity=str(spec.get("task_id") or ""),
-        settings={name: spec.get(name) for name in names} | {"plan": plan, "status": header.get("status")},
+        settings={name: spec.get(name) for name in names}
+        | {"plan": plan, "status": header.get("status")}
+        | _protocol(spec, plan),
+        judges={name: judge for name, judge in scorers.items() if judge and "graded" in name},
     )
     if headline := (header.get("results") or {}).get("headline") or spec.get("headline_metric"):
         scorer, score = headline.get("scorer"), headline.get("score")
@@ -157,6 +167,20 @@ def _log(header: Json, scorers: dict[str, str | None]) -> Log:
     return log
 
 
+def _protocol(spec: Json, plan: Json) -> Json:
+    generation = (plan.get("config") or {}) | (spec.get("model_generate_config") or {})
+    arguments = {TASK_ARGUMENT + name: value for name, value in (spec.get("task_args") or {}).items()}
+    limit = (spec.get("config") or {}).get("limit")
+    return {
+        "generation": {name: value for name, value in generation.items() if name not in _TRANSPORT}
+        | arguments,
+        "scaffold": "+".join(str(step.get("solver")).rpartition("/")[2] for step in plan.get("steps") or ()),
+        "limit": None if isinstance(limit, list) else limit or NO_LIMIT,  # a range is one part of a run
+        "available": (spec.get("dataset") or {}).get("samples"),
+        "date": spec.get("created"),
+    }
+
+
 def _report(log: Log, result: Json) -> None:
     """Put the scorers' reported figures into the log.
 
@@ -173,9 +197,9 @@ def _report(log: Log, result: Json) -> None:
     log.metrics.append(name)
     if (mean := values.get("accuracy", values.get("mean"))) is None:
         return
+    log.accuracies |= {name} if "accuracy" in values else set()
     if (reducer := result.get("reducer")) in (None, "mean"):
         log.reported[name] = mean
-        log.accuracies |= {name} if "accuracy" in values else set()
     else:
         log.other_figures[f"{name} ({reducer})"] = mean
         log.notes.append(

@@ -47,6 +47,8 @@ def sample_of(log: Log, given: Json, scorers: dict[str, str | None]) -> Sample:
                 or score.get("reason") == "invalid_response_format"
                 or (score.get("answer") == "" and evidence.judge_reply is None)
             )
+            if isinstance(value, str) and value in _GRADES:
+                log.accuracies.add(name)
             scores[name] = evidence._replace(value=_number(value), answered=not unread)
     if invalidation := given.get("invalidation"):
         why = f"The sample was invalidated: {invalidation.get('reason') or 'no reason was given'}."

@@ -127,10 +127,17 @@ def _log(key: str, results: Json) -> Log:
         as_text(general.get("model_name")),
         shots_method(shots),
         suite="+".join(names) if len(names) <= 3 else TOOL,
-        settings={"shots": shots, "task": config}
+        settings={"shots": shots, "task": config, "task_version": config.get("version")}
         | {name: general[name] for name in general if "time" not in name},
         metrics=[*as_texts([name for each in listed for name in as_texts(each)]), *reported],
         reported=figures(reported),
+        lower_is_better={
+            str(each["metric_name"]): not each["higher_is_better"]
+            for each in config.get("metrics") or config.get("metric") or ()
+            if isinstance(each, dict)
+            and "metric_name" in each
+            and isinstance(each.get("higher_is_better"), bool)
+        },
     )
 
 

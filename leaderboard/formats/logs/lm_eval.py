@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from math import isclose
 from pathlib import Path
 from statistics import fmean
@@ -24,6 +25,7 @@ from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.model_names import arguments, model_in
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, shots_method
+from leaderboard.protocols import NO_LIMIT
 from leaderboard.records import DefinitionName, Item
 from leaderboard.scratch import scratch_folder
 
@@ -194,20 +196,35 @@ def _log(task: str, results: Json, file_name: str) -> Log:
         shots_method(shots),
         suite="+".join(sorted(top)) if len(top) <= 3 else TOOL,
         settings={"shots": shots, "task": config, **_part(results, "config")}
-        | {name: results.get(name) for name in _SETTINGS},
+        | {name: results.get(name) for name in _SETTINGS}
+        | (_protocol(task, results) if results else {}),
         definition=_group(task, groups, _part(results, "results"), _part(results, "n-samples")),
         metrics=list(reported),
         reported=figures(reported),
         lower_is_better={
-            name
+            name: not higher
             for name in reported
-            if _part(results, "higher_is_better", task).get(name.split(",")[0]) is False
+            if isinstance(higher := _part(results, "higher_is_better", task).get(name.split(",")[0]), bool)
         },
         questions=index(_part(results, "n-samples", task).get("effective")) or None,
         task_notes=[]
         if results
         else ["a log without its results file has no shot count and no reported figure."],
     )
+
+
+def _protocol(task: str, results: Json) -> Json:
+    config, options = _part(results, "configs", task), _part(results, "config")
+    generation = _part(config, "generation_kwargs") | arguments(options.get("gen_kwargs"))
+    generation |= {name: results.get(name) or None for name in ("system_instruction", "fewshot_as_multiturn")}
+    found = {
+        "task_version": _part(results, "versions").get(task, _part(config, "metadata").get("version")),
+        "generation": generation | {"chat_template": bool(results.get("chat_template")) or None},
+        "available": _part(results, "n-samples", task).get("original"),
+    }
+    if isinstance(started := results.get("date"), int | float):
+        found["date"] = datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds")
+    return found | ({"limit": options["limit"] or NO_LIMIT} if "limit" in options else {})
 
 
 class _Filters:
@@ -265,7 +282,13 @@ def _marks(row: Json, filter: str) -> Marks:
         left = as_text(only((row.get("filtered_resps") or [None])[0]))
     metrics = [metric for metric in row.get("metrics", row) if metric not in _NOT_METRICS]
     ending, left = "" if filter == "none" else f",{filter}", left and left[:400]
-    return tuple((intern(name), intern(name + ending), as_score(row[name]), left) for name in metrics)
+    return tuple((intern(name), intern(name + ending), _mark(row[name]), left) for name in metrics)
+
+
+def _mark(value: Any) -> float | None:
+    """A list of truths, such as IFEval's for a prompt's instructions, scores the share that hold."""
+    is_list = isinstance(value, list) and value and all(isinstance(each, bool) for each in value)
+    return fmean(value) if is_list else as_score(value)
 
 
 def _sample(log: Log, row: Json, task: rows.Task, trial: int, marks: Marks) -> Sample:

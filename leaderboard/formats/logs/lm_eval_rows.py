@@ -147,10 +147,27 @@ def _read_likelihoods(
         response.prompt, response.gold = None, []
         for step, context, ending in zip(response.steps, contexts, endings, strict=True):
             step["prompt"] = context + ending
-    response.gold = _gold_labels(response.gold, [option.strip() for option in scored], task) or _implied_gold(
-        row, chosen["acc"], len(scores)
+    options = [option.strip() for option in scored]
+    response.gold = (
+        _marked_true(fields, options)
+        or _gold_labels(response.gold, options, task)
+        or _implied_gold(row, chosen["acc"], len(scores))
     )
     return chosen
+
+
+def _marked_true(fields: Json, options: list[str]) -> list[str]:
+    """The options that a task marks as true, one by one, as TruthfulQA does. Its target is then only a stand-in."""
+    for each in fields.values():
+        if isinstance(each, dict) and [text.strip() for text in as_texts(each.get("choices"))] == options:
+            marks = each.get("labels")
+            if (
+                isinstance(marks, list)
+                and len(marks) == len(options)
+                and all(mark in (0, 1) for mark in marks)
+            ):
+                return [option_label(number) for number, mark in enumerate(marks) if mark]
+    return []
 
 
 def by_likelihood(response: Response, chosen: str) -> Verdict:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from leaderboard.errors import option
 from leaderboard.formats.logs.samples import Log, Score
-from leaderboard.formats.metric_scales import GRADED, facing, lower_is_better, scale_cure
+from leaderboard.formats.logs.survey import Decision
+from leaderboard.formats.metric_scales import GRADED, facing, higher_is_better, lower_is_better, scale_cure
 from leaderboard.formats.options import ReadOptions
 from leaderboard.records import SOURCE, Response, Status, Verdict
-from leaderboard.scales import FAILED, SHARE, Scale
+from leaderboard.scales import FAILED, NO_SCALE, SHARE, Scale
 from leaderboard.text import preview
 
 # Continuous metrics, which are not right or wrong even in a log where each value happens to be 0 or 1.
@@ -66,6 +67,25 @@ def is_named(metric: str, wanted: str) -> bool:
     return wanted in (metric.casefold(), *re.split("[,/]", metric.casefold()))
 
 
+def preferred_metrics(log: Log, spreads: dict[str, Spread], wanted: str | None) -> list[str]:
+    """A log's metrics, the one that it would be ranked by first. No score decides that.
+
+    The user's choice leads, then what the tool or the name calls an accuracy, and then the tool's own order.
+    """
+
+    def rank(name: str) -> tuple[bool, ...]:
+        is_accuracy = name in log.accuracies or (counts_answers(name, 1) and not lower_is_better(name))
+        return (
+            name != wanted,
+            not (wanted and is_named(name, wanted)),
+            not spreads[name].ends,
+            not is_accuracy,
+            is_a_degree(name) or lower_is_better(name),
+        )
+
+    return sorted((name for name in dict.fromkeys([*log.metrics, *spreads]) if name in spreads), key=rank)
+
+
 class _Use(NamedTuple):
     """What a grader makes of a metric."""
 
@@ -82,21 +102,22 @@ class Graders:
     """
 
     def __init__(
-        self, log: Log, spreads: dict[str, Spread], options: ReadOptions, *, all_failed: bool
+        self,
+        log: Log,
+        spreads: dict[str, Spread],
+        options: ReadOptions,
+        decided: Decision,
+        *,
+        all_failed: bool,
     ) -> None:
         self._log, self._spreads, self._threshold = log, spreads, options["threshold"]
         self._given = None if options["scale"] is None else Scale.parse(options["scale"])
         self.names = [name for name in dict.fromkeys([*log.metrics, *spreads]) if name in spreads]
         self.right_or_wrong = [name for name in self.names if self._is_right_or_wrong(name)]
-        wanted = options["metric"]
-        asked = sorted(
-            (name for name in self.names if wanted and is_named(name, wanted)),
-            key=lambda name: name != wanted,
-        )
-        self.was_asked_for = bool(asked)
-        accuracies = [name for name in self.names if name in self.right_or_wrong or self._is_averaged(name)]
-        numeric = [name for name in self.names if not spreads[name].not_numbers]
-        self.primary = next(iter(asked or accuracies or numeric or self.names), None)
+        wanted, self._decided = options["metric"], decided
+        preferred = preferred_metrics(log, spreads, wanted)
+        self.primary = decided.metric if decided.metric in spreads else next(iter(preferred), None)
+        self.was_asked_for = bool(wanted and self.primary and is_named(self.primary, wanted))
         # The metrics whose values are scores, each with its scale.
         self.scales = {name: scale for name in self.names if (scale := self._scale(name))}
         self._judged = [name for name in self.names if name in self.scales or self._is_cut(name)]
@@ -132,6 +153,15 @@ class Graders:
                     return f"{name} has the value {value:g}, outside the scale {self._given.words}; {cure}"
         return None
 
+    @property
+    def assumes_direction(self) -> bool:
+        """Whether nothing says which way the primary metric runs, so that higher is taken as better."""
+        name = self.primary or ""
+        is_told = (
+            self._decided.scale or self._takes_given_scale(name) or self._stated_direction(name) is not None
+        )
+        return name in self._judged and not is_told
+
     def notes(self) -> Iterator[str]:
         primary = str(self.primary)
         if self.primary in self._judged:
@@ -166,16 +196,18 @@ class Graders:
             not (is_a_degree(name) or spread.beyond) and spread.whole >= spread.partial + spread.not_numbers
         )
 
-    def _is_averaged(self, name: str) -> bool:
-        """An accuracy over repeats, which must be primary for every model, however many fractions each has."""
-        spread = self._spreads[name]
-        return (
-            self._threshold is None and bool(spread.partial) and not spread.beyond and counts_answers(name, 1)
-        )
+    def _stated_direction(self, name: str) -> bool | None:
+        """Whether lower is better, as a log of this dataset says, or else the metric's name. None if neither does."""
+        if name == self._decided.metric and self._decided.lower_is_better is not None:
+            return self._decided.lower_is_better
+        if name in self._log.lower_is_better:
+            return self._log.lower_is_better[name]
+        if name in self._log.accuracies or higher_is_better(name):
+            return False
+        return lower_is_better(name) or None
 
     def _is_lower(self, name: str) -> bool:
-        by_name = lower_is_better(name) and name not in self.right_or_wrong
-        return by_name or name in self._log.lower_is_better
+        return bool(self._stated_direction(name))
 
     def _takes_given_scale(self, name: str) -> bool:
         """Whether the user's scale applies to this metric.
@@ -197,6 +229,9 @@ class Graders:
         spread = self._spreads[name]
         if self._given and self._takes_given_scale(name):
             return facing(self._given, self._is_lower(name))
+        if name == self._decided.metric and self._decided.scale:
+            defined = Scale.parse(self._decided.scale)
+            return defined if all(map(defined.holds, spread.ends)) else None
         # A metric that is only ever 1 or -1 may well mean right and wrong.
         is_share = (
             spread.ends
@@ -258,7 +293,7 @@ class Graders:
             correct = direction.reaches(value, self._threshold)
             return float(correct), "scored", f"{metric} is {value:g}; {bound} counts as correct."
         if scale is None:
-            return None, "unjudged", f"{metric} is {value:g}, and its scale is not known."
+            return None, "unjudged", f"{metric} is {value:g}{NO_SCALE}"
         if value in (0, 1) and name in self.right_or_wrong and scale == SHARE:
             return value, "scored", f"{metric} marked it {'right' if value else 'wrong'}."
         return scale.score(value), "scored", f"{metric} is {value:g}."

@@ -74,12 +74,13 @@ class Placer:
         run = source.run_key(storable(model), format, log.method, benchmark=storable(benchmark))
         return run._replace(label=storable(label))
 
-    def place(self, source: Source, log: Log, format: Format, fingerprint: Fingerprint) -> Placement:
-        """Decide a log's run and dataset.
+    def place(
+        self, source: Source, log: Log, first: RunKey, dataset: str, fingerprint: Fingerprint
+    ) -> Placement:
+        """Decide a log's run, which is `first` unless it repeats an earlier log.
 
         A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there.
         """
-        first, dataset = self.run_key(source, log, format), source.options["dataset"] or storable(log.task)
         self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
         for number in count(1):
             run = first._replace(label=f"{first.label} run {number}".strip()) if number > 1 else first

@@ -66,6 +66,7 @@ class _File:
             self.columns: list[Json] = (
                 summary.get("prompts") or summary.get("table", {}).get("head", {}).get("prompts") or []
             )
+            self.date = as_text(summary.get("timestamp"))
             self.config: Json = top.get("config") or {}
             described = (as_text(self.config.get("description")) or "").strip()
         self.task = described if 0 < len(described) <= _SHORT_NAME else stem(source.path)
@@ -96,11 +97,14 @@ class _File:
         declared = self.config.get("providers")
         declared = [each for each in declared if isinstance(each, dict)] if isinstance(declared, list) else []
         configs = [each.get("config") for each in declared if model == (each.get("label") or each.get("id"))]
+        if len(configs) > 1 and len(self.columns) == len(declared) * len(self.templates):
+            # One provider under several settings. The columns go through the prompts for each provider in turn.
+            configs = [each.get("config") for each in declared][
+                index(row.get("promptIdx")) // len(self.templates) :
+            ][:1]
+        generation = configs[0] or {} if len(configs) == 1 else None
         log = Log(
-            TOOL,
-            self.task,
-            model,
-            settings={"prompt": template, "config": configs[0] if len(configs) == 1 else None},
+            TOOL, self.task, model, settings={"prompt": template, "generation": generation, "date": self.date}
         )
         if len(self.templates) > 1:
             number = sorted(self.templates, key=self.templates.__getitem__).index(template) + 1
@@ -141,7 +145,7 @@ class _File:
         identity = json.dumps([variables, test.get("description"), test.get("assert")], sort_keys=True)
         response = new_response(
             hashlib.blake2b(identity.encode(), digest_size=6).hexdigest(),
-            question=self._question(variables, prompt_text(prompt), test),
+            question=_question(variables, prompt_text(prompt), test),
             gold=_expected(assertions, variables),
             tags=as_tags(test.get("metadata")),
             prompt=prompt,
@@ -176,30 +180,24 @@ class _File:
             scores | {name: Score(as_score(value)) for name, value in named.items() if name != "pass"},
         )
 
-    def _question(self, variables: Json, prompt: str, test: Json) -> str | None:
-        """A test's question. With several prompts it must not depend on the prompt, or their runs would not pair."""
-        if named := question_in(
-            {
-                name: value
-                for name, value in variables.items()
-                if re.fullmatch("(?i)question|query|input|problem", name)
-            },
-            prompt,
-        ):
-            return question_in(variables, prompt) or named
-        if len(self.templates) == 1:
-            return prompt or None
-        used = {
-            name: as_text(value)
-            for name, value in variables.items()
-            if any(re.search(rf"\b{re.escape(name)}\b", t) for t in self.templates)
-        }
-        shown = used or {name: as_text(value) for name, value in variables.items()}
-        if len(shown) == 1:
-            return next(iter(shown.values()))
-        return "\n".join(f"{name}: {value}" for name, value in shown.items()) or as_text(
-            test.get("description")
-        )
+
+def _question(variables: Json, prompt: str, test: Json) -> str | None:
+    """A test's question: its variables, but for a gold answer. So the test still pairs when its prompt changes."""
+    if any(re.fullmatch("(?i)question|query|input|problem", name) for name in variables) and (
+        named := question_in(variables, prompt)
+    ):
+        return named
+    stated = [
+        each.get("value")
+        for each in test.get("assert") or ()
+        if _STATES_THE_ANSWER.fullmatch(str(each.get("type")))
+    ]
+    answers = {found[1] for value in stated if (found := _PLACEHOLDER.fullmatch(str(value)))}
+    shown = {name: as_text(value) for name, value in variables.items() if name not in answers}
+    if len(shown) == 1:
+        return next(iter(shown.values()))
+    listed = "\n".join(f"{name}: {value}" for name, value in shown.items())
+    return listed or as_text(test.get("description")) or prompt or None
 
 
 def _provider(row: Json) -> str | None:

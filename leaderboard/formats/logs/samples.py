@@ -26,12 +26,15 @@ class Log:
     suite: str = ""  # names the benchmark of a file that is imported alone; default: the task
     identity: str = ""  # the tool's own id, which a copy or a retry shares and a rerun does not
     folder: str = ""  # names the model if the log does not; default: the folder that holds the file
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)  # `Protocol` names those that it reads
     definition: dict[DefinitionName, str] = field(default_factory=dict)  # what it declares of its task
     metrics: list[str] = field(default_factory=list)  # the order in which the tool lists them, where it does
     reported: dict[str, float] = field(default_factory=dict)  # the tool's mean of each metric
     accuracies: set[str] = field(default_factory=set)  # the metrics whose mean the tool calls accuracy
-    lower_is_better: set[str] = field(default_factory=set)  # the metrics of which the tool says so
+    lower_is_better: dict[str, bool] = field(
+        default_factory=dict
+    )  # for the metrics of which the tool says it
+    judges: dict[str, str] = field(default_factory=dict)  # the model that the tool names for a metric
     other_figures: dict[str, float] = field(default_factory=dict)  # figures that are no mean of the rows
     questions: int | None = None  # how many the reported figures cover
     notes: list[str] = field(default_factory=list)  # about this file

@@ -15,7 +15,7 @@ from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.files.opening import InputFile, children
 from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.tables.table_files import read_rows
-from leaderboard.records import SOURCE, Format, Item, Message, Response, Run, RunKey, Verdict
+from leaderboard.records import SOURCE, Definition, Format, Item, Message, Response, Run, RunKey, Verdict
 from leaderboard.text.options import option_index, option_label
 
 BENCHMARK = "CRAFT-MD"
@@ -81,6 +81,7 @@ def read(source: Source) -> Iterator[Item]:
         if setting in _RECORDED_PROMPTS:
             settings["prompt"] = _RECORDED_PROMPTS[setting]
         yield Run(key, SOURCE, settings=settings)
+        yield Definition(key.benchmark, "average", "micro")  # the paper pools the cases
     source.note(f"the open answers were judged by {JUDGE}; multiple choice follows {_RULE}")
 
 

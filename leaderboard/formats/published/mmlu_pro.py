@@ -16,7 +16,7 @@ from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
 from leaderboard.formats.tables import question_cells
-from leaderboard.records import UNSPECIFIED, Item, Response, RunKey
+from leaderboard.records import UNSPECIFIED, Definition, Item, Response, RunKey
 from leaderboard.text import count
 
 BENCHMARK = "MMLU-Pro"
@@ -37,6 +37,7 @@ def matches(file: InputFile) -> bool:
 
 def read(source: Source) -> Iterator[Item]:
     run, strays = _run(source), []
+    yield Definition(run.benchmark, "average", "micro")  # its leaderboard pools the questions
     trials: Counter[tuple[str, str]] = Counter()
     for number, (place, entry) in enumerate(json_items(source.file), 1):
         if not isinstance(entry, dict):

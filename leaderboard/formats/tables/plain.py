@@ -16,6 +16,7 @@ from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.options import ReadOptions
+from leaderboard.formats.repeats import is_copy
 from leaderboard.formats.tables.columns import NO_COLUMN, RECORD_KEY, RECORD_VALUE, RECORDS
 from leaderboard.formats.tables.nested import steps_of
 from leaderboard.formats.tables.plain_rows import IDENTITY, PlainTable, grader_column
@@ -116,13 +117,21 @@ def read(source: Source) -> Iterator[Item]:
     table, hashes = PlainTable(source), array("q")
     graders: Counter[tuple[RunKey, tuple[str, ...]]] = Counter()
     ranked: set[RunKey] = set()
-    for _, response in joined_responses(table):
+    copies = 0
+    for row, response in joined_responses(table):
+        if source.options["repeats"] and is_copy(source, row.cells, response):
+            copies += 1
+            continue
         hashes.append(hash(response_key(response)))
         graders[response.run, tuple(verdict.grader for verdict in response.verdicts) or (RULES,)] += 1
         if response.ranked:
             ranked.add(response.run)
         yield response
-    if not hashes:
+    if copies:
+        source.note(
+            f"{count(copies, 'record')} that another file also holds, under the same id, counted once"
+        )
+    elif not hashes:
         raise LeaderboardError(
             f"{source.name}: it has no rows of results; give a header and a row a response"
         )

@@ -41,7 +41,7 @@ def answer(benchmark: str, rows: pd.DataFrame, doubtful: list[pd.DataFrame]) -> 
 
 def reproductions(urls: Urls, checked: pd.DataFrame) -> Table:
     columns = tables.comparison_columns(urls, checked)
-    return Table("claims", checked, columns, download=lambda rows: rows.drop(columns="view"))
+    return Table("claims", checked, columns, download=lambda rows: rows.drop(columns=["view", "run_format"]))
 
 
 def chart(urls: Urls, table: Table) -> Chart:
@@ -83,7 +83,9 @@ def leads(rows: pd.DataFrame, who: str) -> Blocks:
         yield heading(join(place, ", ")) if len(places) > 1 else None
         for _, board in (boards := found.groupby(["format", "metric"], sort=False)):
             yield tag("p", "", (sentences.lead_warning if len(boards) > 1 else sentences.lead_story)(board))
-        yield Table("leads", found, tables.lead_columns(found))
+        yield Table(
+            "leads", found, tables.lead_columns(found), download=lambda rows: rows.drop(columns="differences")
+        )
 
 
 def every_benchmark(urls: Urls, rows: pd.DataFrame, doubtful: list[pd.DataFrame], listed: bool) -> Blocks:

@@ -6,8 +6,9 @@ import pandas as pd
 
 from leaderboard.actions.claims import leads
 from leaderboard.actions.claims.finder import stated
+from leaderboard.actions.differences import Differences
 from leaderboard.analysis.claims import noise
-from leaderboard.present import caveats
+from leaderboard.present import caveats, protocols
 from leaderboard.text import count
 from leaderboard.view import FORMATS
 
@@ -20,16 +21,23 @@ def headline(rows: pd.DataFrame) -> str:
     if checked.empty:
         return f"Nothing here reproduces the {count(len(rows), 'reported figure')}."
     beyond, unlike = int((checked.noise == noise.BEYOND).sum()), int((~checked.like_for_like).sum())
-    compared = count(len(checked), "comparison")
+    compared, unknown = count(len(checked), "comparison"), checked[checked.noise == noise.UNKNOWN]
     if (checked.noise == noise.MATCHES).all():
         text = f"The reported figure is matched in {'all ' * (len(checked) > 1)}{compared}"
+    elif len(unknown) == len(checked):
+        text = f"The reproduction is {_off(unknown)} in {compared}, with noise unknown"
     else:
         text = f"The reproduction differs by more than noise in {beyond or 'none'} of {compared}"
+        text += f"; in {len(unknown):,} it is {_off(unknown)}, with noise unknown" if len(unknown) else ""
     if not unlike:
         return f"{text}."
     if unlike == len(checked):
         return f"{text}, and {'none is' if unlike > 1 else 'it is not'} like for like."
     return f"{text}; {unlike:,} {'is' if unlike == 1 else 'are'} not like for like."
+
+
+def _off(rows: pd.DataFrame) -> str:
+    return f"{'up to ' * (len(rows) > 1)}{rows.difference.abs().max():.1f} points off"
 
 
 def comparison(row: Any) -> str:
@@ -58,6 +66,11 @@ def lead_story(rows: pd.DataFrame) -> str:
         if row.basis == leads.SHARED:
             sentences.append(f"At {row.method_a}, {_stands(row)}.")
         else:
+            if isinstance(row.differences, Differences) and row.differences.are_known:
+                sentences += [
+                    protocols.title(row.differences),
+                    *protocols.sentences(row.differences, (row.a, row.b)),
+                ]
             sentences.append(f"Reproduced at {_stated(row.method_a)}, {_stands(row)}{_sureness(row)}.")
         if pd.notna(row.unscored_a):
             sentences.append(caveats.left_out(row, row.a, row.b, unscored=None))

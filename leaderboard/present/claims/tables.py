@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from leaderboard.actions.claims.finder import LMENTRY, RUN_HERE
+from leaderboard.actions.claims.finder import LMENTRY, RUN_HERE, same_method
 from leaderboard.analysis.claims import noise
 from leaderboard.present.markup import Part, Tone, badge, join, source_link, strong, tag
 from leaderboard.present.runs import varying
@@ -37,7 +37,7 @@ def questions(urls: Urls, row: Row, **changes: Any) -> str | None:
         return None
     if row.metric == LMENTRY:
         return urls.under(row.view).to("robustness", method=row.reproduced_method)
-    run = Row(model=row.run_model, format=row.view.format, method=row.reproduced_method, label=row.label)
+    run = Row(model=row.run_model, format=row.run_format, method=row.reproduced_method, label=row.label)
     return urls.under(row.view).questions(run, **changes)
 
 
@@ -70,8 +70,9 @@ def lead_columns(rows: pd.DataFrame) -> list[Column]:
         return Column(f"score_{side}", title, digits=2, under=lambda row: row[f"method_{side}"])
 
     def marks(row: Row) -> Part:
+        unlike = "protocols" if same_method(row.method_a, row.method_b) else "methods"
         format = badge(FORMATS.get(row.format, "any format")) if rows.format.nunique() > 1 else None
-        return join([format, None if row.like_for_like else badge("⚠ methods differ", "warn")], " ")
+        return join([format, None if row.like_for_like else badge(f"⚠ {unlike} differ", "warn")], " ")
 
     return [
         Column("basis", "Figures", text=lambda row: row.basis.capitalize(), under=marks),

@@ -10,6 +10,7 @@ from leaderboard.actions.scope import open_scope
 from leaderboard.analysis.gate import FailOn
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.paths import Location
+from leaderboard.present import protocols
 from leaderboard.present.comparing import gate, pull_request
 from leaderboard.view import Filters
 
@@ -34,15 +35,16 @@ def compare(
     if fail_on not in (None, *get_args(FailOn)):
         raise LeaderboardError(f"{option('fail_on')} {fail_on}: choose regression or unproven")
     scope = open_scope(db, filters, joined=True)
-    found = compared(scope, a, b, fail_on=fail_on, gated=markdown, margin=margin)
+    found = compared(Database(db), scope, a, b, fail_on=fail_on, gated=markdown, margin=margin)
     return as_frame(Database(db), found, markdown)
 
 
 def as_frame(db: Database, found: Comparison, markdown: bool) -> pd.DataFrame:
+    row = found.row.assign(differences=" ".join(protocols.sentences(found.differences, found.names)))
     if found.gate is None:
-        return found.row
+        return row
     failures = found.gate.failures
-    row = found.row.assign(
+    row = row.assign(
         passed=found.gate.passed,
         regression=bool(failures),
         verdict=found.gate.verdict,

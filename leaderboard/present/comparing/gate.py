@@ -6,7 +6,7 @@ from leaderboard.actions import Database
 from leaderboard.actions.compare import Comparison
 from leaderboard.analysis.gate import Failure, Gate
 from leaderboard.analysis.statistics import TIE
-from leaderboard.present import caveats
+from leaderboard.present import caveats, protocols
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import bullets, caption, heading, headline, join
 from leaderboard.present.phrases import p_text
@@ -23,6 +23,7 @@ _MOST_CALLS = 10
 def decision(db: Database, found: Comparison, gate: Gate) -> Blocks:
     """The verdict and its reasons, the new run's failed calls, and the scores."""
     yield join([headline(verdict(found, gate)), bullets(reasons(found, gate))])
+    yield protocols.between(found.differences, found.names)
     failed, calls = found.failed_calls(db, _MOST_CALLS)
     if failed:
         secrets = Secrets(db.path)  # a job's log is often public
@@ -48,6 +49,7 @@ def verdict(found: Comparison, gate: Gate, quote: Quote = str) -> str:
     """Its first word is Passed or Failed. Failed calls come next, as they can cause all the rest."""
     new, old = map(quote, found.names)
     word, finding = "Passed" if gate.passed else "Failed", _finding(found, gate, old)
+    finding += ", but the two were not asked and scored alike" * found.differences.are_known
     if calls := int(found.result.failed_a):
         return f"{word}: {new} has {count(calls, 'failed call')}. It {finding}."
     return f"{word}: {new} {finding}."
@@ -118,7 +120,7 @@ def details(found: Comparison, gate: Gate, quote: Quote = str) -> list[str]:
             f"{units.apart.number(result.difference, sign=True)} points "
             f"(95% interval {units.apart.interval(result, sign=True)})."
         )
-    said = [scores, caveats.left_out(result, new, old, found.scope.view.unscored)]
+    said = [scores, caveats.left_out(result, new, old, found.scope.scores.unscored)]
     if found.reach and (result.low > -gate.margin or result.high < -gate.margin):
         said.append("The gate's test is more cautious than that interval.")
     if found.reach:

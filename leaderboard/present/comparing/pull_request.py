@@ -9,7 +9,7 @@ from leaderboard.actions.browsing.answers import Answer
 from leaderboard.actions.compare import Comparison
 from leaderboard.analysis import paired
 from leaderboard.analysis.gate import Gate
-from leaderboard.present import caveats, usage
+from leaderboard.present import caveats, protocols, usage
 from leaderboard.present.comparing.gate import calls_listed, details, reasons, verdict
 from leaderboard.present.markdown import COMMENT_BYTES, code, table
 from leaderboard.present.questions.listing import tally
@@ -27,6 +27,8 @@ def summary(db: Database, found: Comparison, gate: Gate) -> str:
         f"### {verdict(found, gate, code)}",
         "\n".join(f"- {reason}" for reason in reasons(found, gate, code)),
     ]
+    if differing := protocols.sentences(found.differences, found.names, code):
+        opening += [protocols.title(found.differences), "\n".join(f"- {each}" for each in differing)]
     scores = [" ".join(details(found, gate, code)), _price(found)]
     failed, calls = found.failed_calls(db, _MOST_ROWS)
     datasets, (lost, questions) = _dataset_rows(found, gate), found.broken(db, _MOST_ROWS)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from leaderboard.present import advice, choices, filters
+from leaderboard.actions.define import definition
+from leaderboard.present import advice, choices, definitions, filters
 from leaderboard.present.choices import ALL
 from leaderboard.present.layout import Bar, Blocks, Form
 from leaderboard.present.markup import (
@@ -78,6 +79,9 @@ def _runs(page: Page) -> Blocks:
     newest_first = runs.sort_values("imported", ascending=False, kind="stable").drop(columns="shipped")
     yield Table("runs", newest_first, _columns(page.urls, runs), size=_PAGE_OF_RUNS)
     yield Form("manage runs", runs)
+    defined = definition(page.db, benchmark.value or page.contents.latest(page.contents.benchmarks))
+    yield from definitions.described(defined)
+    yield Form("define", defined)
 
 
 def _columns(urls: Urls, runs: pd.DataFrame) -> list[Column]:

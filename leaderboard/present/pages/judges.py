@@ -80,7 +80,8 @@ def _sample(page: Page, progress: Queue, grader: str | None) -> Blocks:
     yield Form("review sample", progress)
     yield review.about(page.urls, progress)
     if found := queue.mistakes(page.db, progress, grader):
-        view = View(page.view.benchmark, progress.sample.datasets, grader=grader, average=page.view.average)
+        datasets = progress.sample.datasets if progress.sample.filter.get("datasets") else ()
+        view = View(page.view.benchmark, datasets, grader=grader, average=page.view.average)
         rows = correction.by_review(page.db, scope_of(page.db, view), progress)
         yield from review.estimates(page.urls, view, progress, found, rows)
     elif progress.decided:

@@ -150,7 +150,7 @@ def _published(page: Page) -> Blocks:
         rows = rows[rows.method == method.value] if method.value else rows
     yield from _first_boards(page, f"reported:{name}")
     yield bar
-    stored = partial(Finder(page.db, View(), None).stored_run, name)
+    stored = partial(Finder(page.db, View()).stored_run, name)
     headline, *rest = published.board(
         page.urls, rows, name if name in page.contents.benchmarks else None, stored
     )

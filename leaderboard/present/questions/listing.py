@@ -82,7 +82,7 @@ def unshared(listing: Listing) -> Markup | None:
         _runs(listing),
     )
     a, b = runs.labels(chosen, chosen)
-    note = caveats.left_out(pair, a, b, listing.scope.view.unscored)
+    note = caveats.left_out(pair, a, b, listing.scope.scores.unscored)
     return notice(note, tone="warn") if note else None
 
 
@@ -229,7 +229,7 @@ def matches(listing: Listing) -> Part:
     if listing.wanted.status:
         return said + "."
     who = _name(_runs(listing).iloc[0]) if len(listing.rows) == 1 else count(len(listing.rows), "run")
-    counted = "response" if listing.scope.view.unscored == "wrong" else "scored response"
+    counted = "response" if listing.scope.scores.unscored == "wrong" else "scored response"
     right, scored = f"{found.right.sum():,.0f}", count(int(found.scored.sum()), counted)
     if (units := Units.within(listing.scope, listing.rows)).graded or units.written:
         mean = tally(Row(found[["right", "scored"]].sum()), units=units)
@@ -325,5 +325,5 @@ def _pair(listing: Listing, a: Part, b: Part) -> Part:
 
 def _averaged(listing: Listing) -> str:
     """A mean of datasets differs from the share of responses that the next sentence counts."""
-    several = len(listing.scope.counted) > 1 and listing.scope.view.average == "macro"
+    several = len(listing.scope.counted) > 1 and listing.scope.averaging == "macro"
     return ", with each dataset weighing the same" * several

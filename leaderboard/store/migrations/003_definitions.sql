@@ -8,7 +8,7 @@ CREATE TABLE definitions (
 INSERT INTO definitions
 WITH logged AS (
     SELECT benchmark, run_id, format, key AS dataset, own ->> 'task_group' AS task_group,
-        own ->> 'task_group_average' AS average, own ->> 'metric' AS metric
+        own ->> 'task_group_average' AS average, own ->> 'metric' AS metric, own ->> 'tool' AS tool
     FROM (SELECT benchmark, run_id, format, key, value AS own FROM runs, json_each(runs.settings) WHERE type = 'OBJECT')
 )
 SELECT benchmark, 'group', arg_max(task_group, run_id), dataset, '' FROM logged
@@ -18,5 +18,7 @@ SELECT benchmark, 'group_average', if(arg_max_null(average, run_id) = 'macro', '
 FROM logged WHERE task_group IS NOT NULL GROUP BY benchmark, task_group
 UNION ALL
 -- A dataset whose runs differ in their metric gets none, and so keeps its figures.
-SELECT benchmark, 'metric', min(metric), dataset, format FROM logged
-WHERE metric IS NOT NULL GROUP BY benchmark, dataset, format HAVING min(metric) = max(metric);
+SELECT benchmark, unnest(['metric', 'tool']), unnest([metric, tool]), dataset, format FROM (
+    SELECT benchmark, dataset, format, min(metric) AS metric, coalesce(arg_min(tool, run_id), '') AS tool FROM logged
+    WHERE metric IS NOT NULL GROUP BY benchmark, dataset, format HAVING min(metric) = max(metric)
+);

@@ -73,11 +73,13 @@ def disputed(db: Database, run_id: int, grader: str, reference: str) -> pd.DataF
 
 
 def marks(db: Database, run_id: int, grader: str, reference: str) -> pd.DataFrame:
-    """A run's ranked responses that the grader has scored. Scores are NaN where there is none."""
+    """A run's ranked responses. Scores are NaN where there is none."""
     return db.frame(
         f"""
         SELECT response_id, question_no, dataset, by_grader, by_reference
-        FROM ({_marked([run_id])}) WHERE ranked AND by_grader IS NOT NULL ORDER BY response_id
+        FROM (SELECT response_id, question_no, dataset FROM responses WHERE run_id = {int(run_id)} AND ranked)
+        LEFT JOIN (SELECT response_id, by_grader, by_reference FROM ({_marked([run_id])})) USING (response_id)
+        ORDER BY response_id
         """,
         {"grader": grader, "reference": reference},
     )

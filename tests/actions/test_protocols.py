@@ -1,0 +1,184 @@
+"""A run's protocol: the rows that a setting makes, the board's flags, and what a comparison lists."""
+
+import shutil
+
+import pytest
+from boards import BOARDS, case, inspect_log, scores
+from log_files import read
+from made import run, store
+
+import leaderboard
+from leaderboard.protocols import Difference, Protocol, differences
+from leaderboard.records import Claim, Run
+
+EFFORTS = {"reasoning_effort=high": 90, "reasoning_effort=low": 30}
+
+
+def test_what_is_not_recorded_is_unknown_and_never_the_same():
+    full = Protocol.read({"step": 5, "temperature": 0.0, "sums": {"judge": "j", "task_version": 1.0}}, "sums")
+    assert differences(full, Protocol.read({"task_version": 1, "judge": "j", "temperature": 0}, "sums")) == []
+    assert differences(full, Protocol(task_version="1")) == [
+        Difference("judge", "j", None),
+        Difference("temperature", "0", None),
+    ]
+    assert differences(Protocol(generation={}), Protocol(generation={"seed": "1"})) == [
+        Difference("seed", "not set", "1")
+    ]
+
+
+def test_runs_that_differ_in_a_setting_are_rows_named_for_it(db):
+    case(db, "settings-mixed")
+    assert scores("label") == EFFORTS
+    assert not leaderboard.import_results(BOARDS / "settings-mixed").added.any()
+
+
+def test_the_rows_do_not_depend_on_the_order_on_disk(db, tmp_path):
+    logs = sorted((BOARDS / "settings-mixed").iterdir())
+    (tmp_path / "logs").mkdir()
+    for name, log in zip("dacb", logs, strict=True):
+        shutil.copy(log, tmp_path / "logs" / f"{name}.json")
+    leaderboard.import_results(tmp_path / "logs")
+    assert scores("label") == EFFORTS
+
+
+def test_a_later_log_joins_the_stored_run_that_has_its_settings(db):
+    logs = sorted((BOARDS / "settings-mixed").iterdir())
+    for number in (0, 3, 2, 1):
+        leaderboard.import_results(logs[number], benchmark="b")
+    board = leaderboard.rank()
+    assert (board.accuracy.round().tolist(), board.questions.tolist()) == ([90, 30], [40, 40])
+    assert sorted(label[:17] for label in board.label) == ["", "reasoning_effort="]
+
+
+def test_a_setting_of_one_task_splits_nothing_and_a_prompt_is_no_label(db, tmp_path):
+    for name, task, config in (
+        ("a", "x", {"max_tokens": 10, "max_connections": 1}),
+        ("b", "y", {"max_tokens": 99}),
+    ):
+        inspect_log(
+            tmp_path / "one" / f"{name}.json", "m", {"match": [1]}, task, model_generate_config=config
+        )
+    assert leaderboard.import_results(tmp_path / "one").label.tolist() == [""]
+    for name in ("secret", "private"):
+        config = {"system_message": f"Be {name}."}
+        inspect_log(tmp_path / "two" / f"{name}.json", "m", {"match": [1]}, model_generate_config=config)
+    labels = leaderboard.import_results(tmp_path / "two").label
+    assert labels.nunique() == 2 and labels.str.fullmatch(r"system_message=\w{6}").all()
+
+
+def test_replacing_a_run_with_a_changed_setting_keeps_its_name(db, tmp_path):
+    for name, value, replace in ("a", 0, False), ("b", 1, True):
+        log = inspect_log(
+            tmp_path / f"{name}.json", "m", {"match": [value]}, model_generate_config={"seed": value}
+        )
+        leaderboard.import_results(log, replace=replace)
+    assert scores("label") == {"": 100}
+
+
+@pytest.mark.parametrize(
+    ("name", "pair", "on_board", "in_gate"),
+    [
+        (
+            "judge-changed",
+            ("acme/new", "acme/old"),
+            "differ in their judge on sums: acme/judge-kind for acme/new, acme/judge-strict for acme/old",
+            "Judge: acme/judge-kind for acme/new, and acme/judge-strict for acme/old.",
+        ),
+        (
+            "task-version",
+            ("acme/lark", "acme/wren"),
+            "differ in their task version on sums: 1 for acme/wren, 3 for acme/lark",
+            "Task version: 3 for acme/lark, and 1 for acme/wren.",
+        ),
+    ],
+    ids=["judge", "task version"],
+)
+def test_the_board_compare_and_the_gate_name_what_differs(db, cli, page, name, pair, on_board, in_gate):
+    case(db, name)
+    board = page("leaderboard")
+    assert on_board in board.text and all("other " in row[1] for row in board.tables["board"][1:])
+    assert on_board in " ".join(cli("rank").out.split()) and leaderboard.rank().differences.all()
+    gated = " ".join(cli("compare", *pair, "--fail-on", "regression").out.split())
+    assert gated.startswith(("Passed", "Failed")) and gated.index(in_gate) < gated.index("shared questions")
+    assert in_gate in cli("compare", *pair, "--json").json[0]["differences"]
+    assert in_gate in cli("compare", *pair, "--markdown").out.replace("`", "")
+    assert "not asked and scored alike" in page("compare").opening
+
+
+def test_only_the_row_that_differs_from_most_is_flagged(db):
+    runs = [run(model, [1, 0]) for model in "abcd"]
+    limits = [
+        Run(each[0].run, settings={"limit": limit})
+        for each, limit in zip(runs, [2, None, None], strict=False)
+    ]
+    store(db, *runs, limits)
+    assert leaderboard.rank().set_index("model").differences.to_dict() == {
+        "a": "limit: 2 (main)",
+        "b": "",
+        "c": "",
+        "d": "",
+    }
+    assert leaderboard.compare("b", "d").differences[0] == "Limit: none for b, and not recorded for d."
+    assert leaderboard.compare("b", "c").differences[0] == ""
+
+
+def test_a_limit_is_said(db, cli):
+    case(db, "limited")
+    assert "5 of 400 questions were asked" in " ".join(cli("rank").out.split())
+
+
+def test_changed_prompts_are_counted_and_one_is_shown(db, cli):
+    case(db, "hint-added", label="{file}")
+    said = " ".join(cli("compare", "m:new", "m:old").out.split())
+    assert said.startswith(
+        "These runs were not asked and scored alike: - All 20 prompts differ. On question 1,"
+    )
+    assert (
+        "“The answer is always even. Reply in French.\\nWhat is 1 times 2?”" in said
+        and "“Q: What is 1" in said
+    )
+
+
+def test_a_test_whose_prompt_changed_still_pairs(db):
+    for name in ("old", "new"):
+        leaderboard.import_results(BOARDS / "prompt-changed" / f"{name}.json", label=name)
+    found = leaderboard.compare("acme:wren:new", "acme:wren:old").iloc[0]
+    assert (found.pairs, found.accuracy_b, found.accuracy_a) == (10, 100, pytest.approx(20))
+    assert "All 10 prompts differ" in found.differences
+
+
+def test_a_reproduced_lead_lists_what_differs_first(db, cli):
+    case(db, "judge-changed")
+    store(db, [Claim("judge-changed", "acme/new", 90), Claim("judge-changed", "acme/old", 30)])
+    said = " ".join(cli("claims", "acme/new", "acme/old").out.split())
+    assert said.index("acme/judge-kind for acme/new") < said.index("Reproduced at")
+
+
+def test_a_record_in_a_summary_and_in_its_own_file_counts_once(db):
+    columns = {"question_id": "task_id", "correct": "is_resolved"}
+    assert "counted once" in case(db, "trials-twice", model="m", columns=columns, repeats="trials")
+    assert leaderboard.rank().responses.tolist() == [4]
+
+
+def test_equal_records_in_files_side_by_side_are_trials(db, tmp_path):
+    for name in "12":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "r.csv").write_text("id,task_id,correct\nu1,a,1\n")
+    found = leaderboard.import_results(
+        tmp_path / "1",
+        tmp_path / "2",
+        benchmark="b",
+        model="m",
+        columns={"question_id": "task_id"},
+        repeats="trials",
+    )
+    assert found.added.tolist() == [2]
+
+
+def test_every_true_option_is_a_gold_answer():
+    assert [response.gold for response in read(BOARDS / "several-true").responses] == [["A", "B"], ["A", "B"]]
+
+
+def test_a_list_of_truths_scores_the_share_that_hold(db):
+    case(db, "list-metric", metric="inst_level_strict_acc")
+    assert scores() == {"wren": 70}
