@@ -32,6 +32,7 @@ class Comparison:
     gate: Gate | None
     reach: Reach | None  # where the result is inconclusive
     differences: Differences
+    with_text: bool  # whether a report of it may show questions, prompts and answers
 
     @property
     def row(self) -> pd.DataFrame:
@@ -74,6 +75,7 @@ def compared(
     fail_on: FailOn | None = None,
     gated: bool = False,
     margin: float | None = None,
+    with_text: bool = True,
 ) -> Comparison:
     """Compare A with B, and gate it if any keyword is given. The margin is in the points that scores are shown in."""
     pair = (_find_run(scope, a).Index, _find_run(scope, b).Index)
@@ -96,7 +98,9 @@ def compared(
             )
         inconclusive = decided.verdict == "inconclusive"
     found = reach(scope, pair, decided.margin if decided else 0) if inconclusive else None
-    return Comparison(scope, pair, (a, b), result, paired.usage(scope, pair), decided, found, differing)
+    return Comparison(
+        scope, pair, (a, b), result, paired.usage(scope, pair), decided, found, differing, with_text
+    )
 
 
 def _points_of_100(margin: float, scale: Scale) -> float:

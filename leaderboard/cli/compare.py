@@ -32,6 +32,9 @@ def compare(
         Option(metavar="POINTS", help="A drop to tolerate: out of 100, or on the scores' own scale."),
     ] = None,
     markdown: Annotated[bool, Option("--markdown", help="Print a summary for a pull request.")] = False,
+    no_text: Annotated[
+        bool, Option("--no-text", help="Show no question, gold answer, prompt or reply.")
+    ] = False,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
@@ -42,7 +45,9 @@ def compare(
     from leaderboard.present.comparing.compare import as_frame
 
     scope = open_scope(db, filters, joined=True)
-    found = compared(Database(db), scope, a, b, fail_on=fail_on, gated=markdown, margin=margin)
+    found = compared(
+        Database(db), scope, a, b, fail_on=fail_on, gated=markdown, margin=margin, with_text=not no_text
+    )
     if as_json:
         output.report(as_frame(Database(db), found, markdown), as_json)
     elif markdown:
@@ -62,4 +67,4 @@ def _print(db: Database, found: Comparison) -> None:
     if found.gate:
         terminal.show(decision(db, found, found.gate), figures(urls, found.scope, found.pair, found.result))
     else:
-        terminal.show(answer(urls, found.scope, found.pair, found.differences))
+        terminal.show(answer(urls, found.scope, found.pair, found.differences, with_text=found.with_text))

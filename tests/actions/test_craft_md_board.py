@@ -10,7 +10,7 @@ def test_all_40_published_figures_are_reproduced(craft_md, cli, published):
     figures = pd.read_csv(published("published-figures.csv")).query("benchmark == 'CRAFT-MD'")
     who = names(craft_md)
     expected = {(who(row.model), row.method, row.format): row.value for row in figures.itertuples()}
-    flags = ("--average", "micro", "--json", "--db", craft_md.path)
+    flags = ("--json", "--db", craft_md.path)
     ranked = {
         (who(row["model"]), row["method"], row["format"]): row["accuracy"] for row in cli("rank", *flags).json
     }
@@ -26,6 +26,6 @@ def test_all_40_published_figures_are_reproduced(craft_md, cli, published):
 
 def test_gpt4s_paired_gap(craft_md, cli):
     flags = ("--model", "gpt4_1106", "--method", "vignette", "--json", "--db", craft_md.path)
-    [row] = cli("gap", "--average", "micro", *flags).json
+    [row] = cli("gap", *flags).json
     assert (row["gap"], row["se"], row["pairs"]) == pytest.approx((33.59, 1.05, 2002), abs=0.005)
     assert cli("rank", "--format", "open", *flags).json[0]["accuracy"] == pytest.approx(47.23, abs=0.005)

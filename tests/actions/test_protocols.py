@@ -122,6 +122,13 @@ def test_only_the_row_that_differs_from_most_is_flagged(db):
     assert leaderboard.compare("b", "c").differences[0] == ""
 
 
+def test_the_gate_refuses_tables_that_were_scored_by_different_columns(db, cli, tmp_path):
+    (table := tmp_path / "t.csv").write_text("question_id,strict,loose\nq1,0,1\nq2,1,1\n")
+    for metric in ("strict", "loose"):
+        leaderboard.import_results(table, model=metric[0], metric=metric)
+    assert "l is scored by loose and s by strict" in cli("compare", "l", "s", "--fail-on", "regression").err
+
+
 def test_a_limit_is_said(db, cli):
     case(db, "limited")
     assert "5 of 400 questions were asked" in " ".join(cli("rank").out.split())
@@ -137,6 +144,14 @@ def test_changed_prompts_are_counted_and_one_is_shown(db, cli):
         "“The answer is always even. Reply in French.\\nWhat is 1 times 2?”" in said
         and "“Q: What is 1" in said
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--markdown"], ["--json"], ["--fail-on", "regression"]])
+def test_without_text_a_comparison_shows_no_prompt_or_question(db, cli, flags):
+    case(db, "hint-added", label="{file}")
+    assert "What is" in cli("compare", "m:old", "m:new", *flags).out
+    said = cli("compare", "m:old", "m:new", "--no-text", *flags).out
+    assert "All 20 prompts differ." in said and "What is" not in said and "French" not in said
 
 
 def test_a_test_whose_prompt_changed_still_pairs(db):

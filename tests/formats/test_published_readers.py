@@ -134,7 +134,7 @@ def test_the_evaluations_layout_ranks_without_hellaswag(tmp_path):
         records = [dict(list(each.items())[:4]) for each in OPEN_LLM if each["dataset"] == record["dataset"]]
         write(tmp_path / "evaluations" / "my-model" / f"{record['dataset']}.json", records)
     leaderboard.import_results(tmp_path / "evaluations")
-    [row] = leaderboard.rank(unscored="wrong").itertuples()
+    [row] = leaderboard.rank().itertuples()
     assert (row.model, row.format, row.accuracy) == ("my-model", "open", 25)
 
 

@@ -20,7 +20,7 @@ from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables import question_cells
 from leaderboard.formats.tables.columns import Vocabulary
 from leaderboard.formats.tables.table_files import named_rows, table_columns
-from leaderboard.records import SOURCE, Exclusion, Format, Item, Response, Status, Verdict
+from leaderboard.records import SOURCE, Definition, Exclusion, Format, Item, Response, Status, Verdict
 from leaderboard.text import count
 
 BENCHMARK = "OSQ-bench"
@@ -73,6 +73,8 @@ def read(source: Source) -> Iterator[Item]:
     if unjudged:
         source.note(f"{count(unjudged, 'response')} with a failed or unreadable verdict left unscored")
     yield from exclusions
+    # The publisher divides by all the questions that were asked.
+    yield Definition(source.options["benchmark"] or BENCHMARK, "unscored", "wrong")
 
 
 def _question_ids(source: Source) -> QuestionIds:

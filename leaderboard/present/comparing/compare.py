@@ -23,6 +23,7 @@ def compare(
     fail_on: FailOn | None = None,
     margin: float | None = None,
     markdown: bool = False,
+    no_text: bool = False,
     **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """A minus B. Each is a model's name, with `:format`, `:method` or `:label` where it has several runs.
@@ -35,12 +36,16 @@ def compare(
     if fail_on not in (None, *get_args(FailOn)):
         raise LeaderboardError(f"{option('fail_on')} {fail_on}: choose regression or unproven")
     scope = open_scope(db, filters, joined=True)
-    found = compared(Database(db), scope, a, b, fail_on=fail_on, gated=markdown, margin=margin)
+    found = compared(
+        Database(db), scope, a, b, fail_on=fail_on, gated=markdown, margin=margin, with_text=not no_text
+    )
     return as_frame(Database(db), found, markdown)
 
 
 def as_frame(db: Database, found: Comparison, markdown: bool) -> pd.DataFrame:
-    row = found.row.assign(differences=" ".join(protocols.sentences(found.differences, found.names)))
+    row = found.row.assign(
+        differences=" ".join(protocols.sentences(found.differences, found.names, with_text=found.with_text))
+    )
     if found.gate is None:
         return row
     failures = found.gate.failures

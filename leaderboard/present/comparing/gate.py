@@ -23,7 +23,7 @@ _MOST_CALLS = 10
 def decision(db: Database, found: Comparison, gate: Gate) -> Blocks:
     """The verdict and its reasons, the new run's failed calls, and the scores."""
     yield join([headline(verdict(found, gate)), bullets(reasons(found, gate))])
-    yield protocols.between(found.differences, found.names)
+    yield protocols.between(found.differences, found.names, with_text=found.with_text)
     failed, calls = found.failed_calls(db, _MOST_CALLS)
     if failed:
         secrets = Secrets(db.path)  # a job's log is often public
@@ -34,7 +34,7 @@ def decision(db: Database, found: Comparison, gate: Gate) -> Blocks:
             Column("error", text=lambda row: preview(secrets.text(row.error), 100)),
         ]
         yield heading(calls_listed(failed, len(calls)))
-        yield Table("failed_calls", calls, columns)
+        yield Table("failed_calls", calls, columns if found.with_text else columns[:2])
     yield join(map(caption, details(found, gate)))
 
 

@@ -27,25 +27,33 @@ def summary(db: Database, found: Comparison, gate: Gate) -> str:
         f"### {verdict(found, gate, code)}",
         "\n".join(f"- {reason}" for reason in reasons(found, gate, code)),
     ]
-    if differing := protocols.sentences(found.differences, found.names, code):
+    if differing := protocols.sentences(found.differences, found.names, code, with_text=found.with_text):
         opening += [protocols.title(found.differences), "\n".join(f"- {each}" for each in differing)]
     scores = [" ".join(details(found, gate, code)), _price(found)]
     failed, calls = found.failed_calls(db, _MOST_ROWS)
     datasets, (lost, questions) = _dataset_rows(found, gate), found.broken(db, _MOST_ROWS)
     secrets = Secrets(db.path, renamed=public_names(found.scope.scores.runs))
     for most in range(_MOST_ROWS, -1, -1):
-        blocks = [*opening, *_failed_calls(failed, calls.head(most)), *scores]
+        blocks = [*opening, *_failed_calls(found, failed, calls.head(most)), *scores]
         blocks += [*_datasets(datasets, most), *_broken(found, lost, questions.head(most))]
         if len((text := secrets.text("\n\n".join(filter(None, blocks)))).encode()) <= COMMENT_BYTES:
             break
     return text
 
 
-def _failed_calls(failed: int, calls: pd.DataFrame) -> Iterator[str]:
+def _failed_calls(found: Comparison, failed: int, calls: pd.DataFrame) -> Iterator[str]:
     """A server's messages are left out, as they can name an account."""
     if failed:
         yield calls_listed(failed, len(calls))
-        yield table(["Id", "Question"], [[_id(row), code(row.question, 160)] for row in rows_of(calls)])
+        yield _questions(
+            found, ["Id", "Question"], [[_id(row), code(row.question, 160)] for row in rows_of(calls)]
+        )
+
+
+def _questions(found: Comparison, titles: list[str], rows: list[list[str]]) -> str:
+    """A table of questions. Without text, only its first column is left, which has their ids."""
+    width = len(titles) if found.with_text else 1
+    return table(titles[:width], [row[:width] for row in rows])
 
 
 def _id(question: Row) -> str:
@@ -102,7 +110,7 @@ def _broken(found: Comparison, lost: int, questions: pd.DataFrame) -> Iterator[s
             ]
             for row in rows_of(questions)
         ]
-        yield table(["Id", "Question", "Gold", "New answer", "Old answer"], rows)
+        yield _questions(found, ["Id", "Question", "Gold", "New answer", "Old answer"], rows)
 
 
 def _answer(answer: Answer | None, score: str) -> str:
