@@ -45,7 +45,7 @@ def define(
 ) -> pd.DataFrame:
     """Store the parts that are given, and return the definition: a row for each dataset and format.
 
-    `metric`, `scale` and `cluster` are of the named datasets, or of all. An empty `cluster` removes it.
+    `metric`, `scale` and `cluster` are of the named datasets, or of all. An empty `cluster` means no clusters.
     """
     database, asked = Database(db), View(benchmark, dataset, average=average, unscored=unscored)
     view = resolve(database, asked)
@@ -89,6 +89,7 @@ def definition(db: Database, benchmark: str, datasets: Sequence[str] = ()) -> pd
                     "group": group and group.name,
                     "group_average": group and group.average,
                     "cluster": defined.cluster(name),
+                    "clustered_by": ", ".join(scores.clustered_by([place])) or None,
                     "metrics": sorted({*offered.get((name, str(format)), ()), *filter(None, [metric])}),
                 }
             )

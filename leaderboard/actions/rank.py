@@ -1,10 +1,10 @@
 """`leaderboard.rank`."""
 
-from typing import Unpack
+from typing import Unpack, get_args
 
 import pandas as pd
 
-from leaderboard.actions import report_keys
+from leaderboard.actions import report_keys, trend
 from leaderboard.actions.scope import open_scope
 from leaderboard.actions.tags import slicing_by
 from leaderboard.analysis import board, common_datasets, slices
@@ -12,6 +12,8 @@ from leaderboard.analysis.joining import asked_differently
 from leaderboard.analysis.own_scale import with_means
 from leaderboard.analysis.protocols import in_brief, unusual
 from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.trend import Axis
+from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.paths import Location
 from leaderboard.store.database import Database
 from leaderboard.view import RankFilters
@@ -21,6 +23,7 @@ def rank(
     *,
     db: Location | None = None,
     by: str | None = None,
+    over: Axis | None = None,
     **filters: Unpack[RankFilters],
 ) -> pd.DataFrame:
     """One row a run; a model's runs on different datasets make one.
@@ -34,11 +37,27 @@ def rank(
 
     With `by`, one row for each run and `value` of that `tag`, ranked among the rows of its value. It may also be
     `question_length` or `reply_length`.
+
+    With `over`, which is "step" or "date", one row for each run and `dataset`, the earliest first. A run has
+    `fallen` if it is significantly below an earlier one, and `first_fall` marks the first that has.
     """
+    check_breakdown(by, over)
     scope = open_scope(db, filters, RankFilters, joined=True)
+    if over:
+        return with_means(trend.report(Database(db), common_datasets.boards(scope), over))[
+            report_keys.rank_over(over)
+        ]
     return with_means(ranked(Database(db), scope, by))[
         report_keys.RANK if by is None else report_keys.RANK_BY
     ]
+
+
+def check_breakdown(by: str | None, over: str | None) -> None:
+    check_names("axis", [over] if over else [], get_args(Axis))
+    if by and over:
+        raise LeaderboardError(
+            f"choose one of {option('by')} and {option('over')}; {option('tag')} selects a slice"
+        )
 
 
 def _board(scope: Scope) -> pd.DataFrame:

@@ -31,7 +31,7 @@ COMPARE = [
 
 DEFINE = [
     *("benchmark", "average", "unscored", "dataset", "format", "metric", "scale", "lower_is_better"),
-    *("group", "group_average", "cluster"),
+    *("group", "group_average", "cluster", "clustered_by"),
 ]
 
 EXPLAIN = [
@@ -65,6 +65,24 @@ SELECTION_BIAS = [
     *(*_RUN, "option", "picked", "right", "accuracy", "low", "high", "questions"),
     *("every_order", "some_order", "mean_order", "rotated"),
 ]
+
+
+def rank_over(axis: str) -> list[str]:
+    """The keys of the runs in order of step or date."""
+    return [
+        *("benchmark", *_RUN, "grader", axis, "dataset", "accuracy", *_INTERVAL, "questions", "scale"),
+        *(
+            "mean",
+            *_MEAN_INTERVAL,
+            "fallen",
+            "first_fall",
+            "fallen_from",
+            "drop",
+            "p_value",
+            "protocol_change",
+        ),
+        *("overall", "overall_fallen"),
+    ]
 
 
 def robustness(aspects: list[str]) -> list[str]:

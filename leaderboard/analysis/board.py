@@ -69,6 +69,7 @@ def _column_scores(scope: Scope, columns: Columns) -> pd.DataFrame:
             "accuracy": 100 * found.value,
             "low": 100 * found.low,
             "high": 100 * found.high,
+            "se": 100 * found.se,
             "questions": found.n.astype(int),
             "scale": [scores.scale([row], places) for row in rows for places in columns.datasets],
             "graded": graded.ravel(),

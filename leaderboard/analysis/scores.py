@@ -110,6 +110,11 @@ class Scores:
         every = {at: Clusters(labels[self.span(at)]) for at in range(len(self.datasets))}
         return {at: found for at, found in every.items() if found.count < len(found.of)}
 
+    def clustered_by(self, datasets: Iterable[int]) -> list[str]:
+        """What ties the questions of these datasets together, such as "passage"."""
+        own = (self.questions.clustered_by.iloc[self.span(at)] for at in datasets if at in self.clusters)
+        return sorted({why for each in own for why in each.dropna().unique()})
+
     def sums_of(self, values: Floats) -> Sums:
         """Per-dataset sums of a value for each question, or NaN. All intervals and tests start from these."""
         scored = ~np.isnan(values)

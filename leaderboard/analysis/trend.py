@@ -17,6 +17,7 @@ from leaderboard.analysis.statistics import ALPHA, Weighting, ratio
 
 Axis = Literal["step", "date"]
 OVERALL = ""  # in place of a dataset's name
+_BEFORE_ONSET = 4  # runs
 
 
 class Series(NamedTuple):
@@ -71,12 +72,12 @@ def _time(scope: Scope, row: int, over: Axis) -> Any:
 
 
 def _label_apart_from(label: str, time: Any) -> str:
-    own = (
-        r"\d{4}-\d\d-\d\d[\dT:.+Z-]*"
-        if isinstance(time, pd.Timestamp)
-        else rf"(step\W?)?(?<![\d.])0*{time:.15g}\b"
-    )
-    return re.sub(own, "", label).strip(" ,-_")
+    """The label without the run's own date or step. A bare number is the step only if none is named so."""
+    if isinstance(time, pd.Timestamp):
+        own = r"(date=)?\d{4}-\d\d-\d\d[\dT:.+Z-]*"
+    else:
+        own = (r"step\W?" if "step" in label else r"(?<![\d.])") + rf"0*{time:.15g}\b"
+    return re.sub(own, "", label, count=1).strip(" ,-_")
 
 
 def falls(scope: Scope, every: Sequence[Series]) -> list[Fall]:
@@ -119,6 +120,12 @@ def _suspects(
                 yield int(row), int(earlier[pair]), part
 
 
+def onset(scores: Sequence[float], peak: int, first_fall: int) -> int:
+    """Where a decline starts: the first place after the peak from which all scores are below the few before it."""
+    places = range(peak + 1, first_fall)
+    return next((at for at in places if max(scores[at:]) < min(scores[:at][-_BEFORE_ONSET:])), first_fall)
+
+
 def history(scope: Scope, every: Sequence[Series]) -> pd.DataFrame:
     """A line for each run and dataset, in order, and one for its `OVERALL` score if there are several datasets.
 
@@ -151,6 +158,7 @@ def _overall(scope: Scope, every: Sequence[Series]) -> pd.DataFrame:
             "accuracy": 100 * found.value,
             "low": 100 * found.low,
             "high": 100 * found.high,
+            "se": 100 * found.se,
             "questions": found.n.astype(int),
             "scale": [scope.scores.scale([row], scope.counted) for row in rows],
             "graded": scope.scores.is_graded(rows, scope.counted).any(1),

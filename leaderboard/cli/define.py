@@ -29,7 +29,8 @@ def define(
     cluster: Annotated[
         str | None,
         Option(
-            metavar="TAG", help='Questions that share this tag\'s value are sampled as one. "" clears it.'
+            metavar="TAG",
+            help='Questions that share this tag\'s value are sampled as one. "" makes all independent.',
         ),
     ] = None,
     as_json: options.Json = False,

@@ -55,6 +55,6 @@ def show_form(page: LivePage, rows: pd.DataFrame) -> None:
                 choose("Metric", "metric", {name: name for name in metrics})
             st.text_input("Scale", key=key("scale"), placeholder="Worst:best, as in 1:10", width=200)
             if names := list(tags.descriptive(page.db, now.benchmark)):
-                choose("Cluster by tag", "cluster", {"": "No tag"} | {name: name for name in names})
+                choose("Cluster by tag", "cluster", {"": "No clusters"} | {name: name for name in names})
         forms.button("Save the definition", save, "define", primary=True)
     forms.say_outcome(page, "define")

@@ -1,9 +1,12 @@
 """What a paired comparison leaves out, and what it was too small to see."""
 
+from collections.abc import Callable
 from typing import Any
 
 from leaderboard.analysis.power import POWER, Reach
+from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import TIE
+from leaderboard.errors import listed
 from leaderboard.present.units import Units
 from leaderboard.text import count
 
@@ -42,6 +45,19 @@ def _unscored(pair: Any, side: str) -> str:
     failed, unscored = (int(getattr(pair, f"{name}_{side}")) for name in ("failed", "unscored"))
     kinds = {"failed call": failed, "unjudged response": unscored - failed}
     return " and ".join(count(amount, kind) for kind, amount in kinds.items() if amount)
+
+
+def clusters(scope: Scope, quote: Callable[[str], str] = str) -> str:
+    """Which questions are not independent, and why. Empty if all are."""
+    scores = scope.scores
+    if not (found := {at: scores.clusters[at] for at in scope.counted if at in scores.clusters}):
+        return ""
+    questions = count(sum(len(each.of) for each in found.values()), "question")
+    where = listed([quote(scores.datasets[at]) for at in found], 3)
+    return (
+        f"The {questions} of {where} form {count(sum(each.count for each in found.values()), 'cluster')}, by "
+        f"{listed(list(map(quote, scores.clustered_by(found))))}. Intervals and tests take the cluster as their unit."
+    )
 
 
 def too_few(pair: Any, reach: Reach, margin: float = 0) -> str:

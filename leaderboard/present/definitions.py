@@ -33,7 +33,7 @@ def described(rows: pd.DataFrame) -> Blocks:
         Column("metric", help="A run that was scored by another metric is listed apart."),
         Column("scale", text=lambda row: Scale.parse(row.scale).words),
         Column("group", text=_group),
-        Column("cluster", help="Questions that share this tag's value are sampled as one."),
+        Column("clustered_by", "Clusters by", "Questions that share this are sampled as one."),
     ]
     shown = [column for column in columns if rows[column.key].notna().any()]
     yield Table("definition", rows.drop(columns="metrics", errors="ignore"), shown, size=10)

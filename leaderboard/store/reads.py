@@ -50,6 +50,15 @@ def run_key(row: Any) -> RunKey:
     return RunKey(*(getattr(row, name) for name in KEY_COLUMNS))
 
 
+def asked(db: Database, run: RunKey) -> set[tuple[str, str, int]]:
+    """The dataset, question id and trial of each of a stored run's responses."""
+    query = f"""
+        SELECT dataset, question_id, trial FROM responses
+        WHERE run_id IN (SELECT run_id FROM runs WHERE ({RUN_KEY}) = (?, ?, ?, ?, ?))
+    """
+    return set(db.rows(query, list(run)))
+
+
 @per_revision()
 def response_counts(db: Database) -> dict[int, int]:
     return dict(db.rows("SELECT run_id, count(*) FROM responses GROUP BY run_id"))

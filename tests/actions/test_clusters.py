@@ -31,6 +31,9 @@ def test_repeats_of_a_question_make_no_winner(db):
     leaderboard.import_results(CASES / "repeats.csv")
     assert leaderboard.rank().rank_best.tolist() == [1, 1]
     assert leaderboard.compare("north", "south").p_value[0] > 0.2
+    assert leaderboard.define().clustered_by.tolist() == ["repeated question"]
+    summary = leaderboard.compare("north", "south", markdown=True).markdown[0]
+    assert "The 300 questions of `repeats` form 30 clusters, by `repeated question`." in summary
 
 
 def asked(fields, size=60):

@@ -26,6 +26,8 @@ from leaderboard.formats.registry import LOG_READERS
 from leaderboard.formats.repeats import Trials, datasets_by_file
 from leaderboard.formats.tables import plain, plain_columns
 from leaderboard.formats.tables.export_cells import groups_in_settings
+from leaderboard.formats.tables.plain_rows import times_in
+from leaderboard.formats.tables.timeline import Timeline
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.elementary import checking, generating, suite
 from leaderboard.grading.judge.replies import read_verdict
@@ -47,6 +49,7 @@ from leaderboard.records import (
     Verdict,
 )
 from leaderboard.scratch import scratch_folder
+from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.facts import renames, save_facts
 from leaderboard.store.loading.commit import batches, commit, preview, sources_that_reuse_ids
@@ -158,8 +161,15 @@ class Import:
         self.summary.skipped += found.skipped
         self.summary.failed += found.failed
         survey = Survey(cache(partial(stored_benchmark, self.db)), self.replace)
+        timeline = Timeline(
+            times_in(source for reader, source in found.sources if reader is plain.READER),
+            lambda benchmark: survey.stored(benchmark).settings,
+            lambda run: reads.asked(self.db, self._renamed_run(run)),
+            self.replace,
+            bool(options.get("repeats")),
+        )
         for _, source in found.sources[:1]:
-            source.shared["log survey"] = survey
+            source.shared.update({"log survey": survey, "timeline": timeline})
         read = {self._read_source(*each): each for each in found.sources}
         if not survey.complete():
             self._read_logs_again(read)

@@ -201,6 +201,8 @@ RECORDS = Vocabulary(
         "format": "answer_format question_format",
         "method": "prompting_method prompt_method prompting",
         "label": "run_label",
+        "step": "global_step | training_step",
+        "date": "run_date",
         "variant": "template",
         "tags": "",
         "trial": "repeat repetition trial_index",

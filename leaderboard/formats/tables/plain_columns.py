@@ -27,6 +27,7 @@ from leaderboard.formats.tables.plain_rows import PLACE, PlainTable, is_export
 from leaderboard.formats.tables.question_cells import position, row_options
 from leaderboard.formats.tables.replies import is_plural
 from leaderboard.formats.tables.table_files import table_kind
+from leaderboard.formats.tables.timeline import TIMES
 from leaderboard.formats.tables.usage_cells import NUMERIC, TWO_READINGS, USAGE, row_usage
 from leaderboard.records import Item, Response, RunKey, Usage, Verdict
 from leaderboard.text import text_id
@@ -42,6 +43,7 @@ _OUTCOME = ("correct", "status", "grader")
 _TEXTS = ("question", "prompt", "response", "extracted", "reason")
 _SUPPORTED = {
     *PLACE,
+    *TIMES,
     *_DETAILS,
     *_USAGE,
     *_OUTCOME,
@@ -126,7 +128,7 @@ class _ColumnReader:
         offered = self._each("offered", options, lambda row: bool(row_options(row, layout)[0]))
         places = self._converted(
             self._places,
-            self._named(*PLACE, *_OF_RUNS),
+            self._named(*table.naming(layout), *_OF_RUNS),
             lambda row, has_choices: table.place(row, layout, has_choices),
             offered.spread(pa.array),
         )

@@ -1,11 +1,12 @@
 """Rows of plain records as responses, with what they say of their runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
-from leaderboard.errors import option
+from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import QuestionIds, Source
 from leaderboard.formats.files.rows import TableRow
@@ -25,6 +26,7 @@ from leaderboard.formats.tables.question_cells import (
 )
 from leaderboard.formats.tables.replies import batch_rows, has_samples, is_batch, parts_as_text, trial_rows
 from leaderboard.formats.tables.table_files import read_rows, table_columns
+from leaderboard.formats.tables.timeline import TIMES, Asked, Time, Timeline
 from leaderboard.formats.tables.usage_cells import DecimalMark, row_usage
 from leaderboard.formats.tables.verdict_cells import Outcomes
 from leaderboard.formats.tables.wide import lengthened
@@ -39,12 +41,14 @@ from leaderboard.records import (
     RunKey,
     SamplePlace,
 )
-from leaderboard.text import normalise
+from leaderboard.text import normalise, text_id
 from leaderboard.text.options import option_text
 
 IDENTITY = ("question_id", "question", "prompt")
 _OUTCOME = ("correct", "response", "extracted", "status", "verdicts", "error")
 PLACE = (*RunKey._fields, "dataset")
+_WRITTEN = {"step": "number", "date": "date such as 2026-01-31"}
+_SIBLINGS = ("variant", "attempt", "grader")  # with the trial, they tell apart the rows of one question
 
 
 def grader_column(layout: Layout) -> str | None:
@@ -187,17 +191,44 @@ class PlainTable:
     def responses(self) -> Iterator[tuple[TableRow, Response]]:
         return ((row, self._response(row, layout)) for row, layout in self.rows())
 
-    def _response(self, row: TableRow, layout: Layout) -> Response:
-        columns, offered = layout.columns, row_options(row, layout)
+    def naming(self, layout: Layout) -> tuple[str, ...]:
+        """Those of our columns that decide a row's run and dataset."""
+        timeline = self._timeline(layout)
+        return (*PLACE, *TIMES) if timeline and timeline.axes else PLACE
+
+    def _timeline(self, layout: Layout) -> Timeline | None:
+        return None if layout.columns.keys().isdisjoint(TIMES) else self.source.shared.get("timeline")
+
+    def times(self) -> Iterator[tuple[RunKey, Asked, Time]]:
+        """Each row's run, question and time, if the table has times."""
+        for row, layout in self.rows():
+            if layout.columns.keys().isdisjoint(TIMES):
+                return
+            run, dataset = self._placed(row, layout, row_options(row, layout))
+            cells = {ours: row.cells.get(layout.columns.get(ours, "")) for ours in (*IDENTITY, *_SIBLINGS)}
+            given, text = self.given_id(row, layout), str(cells["question"] or "")
+            question_id = given or text_id(text or str(cells["prompt"]))
+            trial = row.read(layout.columns.get("trial"), coerce.index)
+            rest = (text, *(repr(cells[ours]) for ours in _SIBLINGS))
+            yield run, Asked(dataset, question_id, trial, rest), Time.in_row(row, layout)
+
+    def _placed(self, row: TableRow, layout: Layout, offered: Options) -> tuple[RunKey, str]:
+        columns = layout.columns
         # Keyed by text, as 1 and True would be one key and a list none.
         named = (
             is_export(layout),
             not offered[0],
-            *[repr(row.cells.get(columns.get(ours, ""))) for ours in PLACE],
+            *[repr(row.cells.get(columns.get(ours, ""))) for ours in self.naming(layout)],
         )
         if (place := self.places.get(named)) is None:
             place = self.places[named] = self.place(row, layout, bool(offered[0]) or _counts_options(layout))
-        response = Response(*place, "", response=row.text(columns.get("response")))
+        return place
+
+    def _response(self, row: TableRow, layout: Layout) -> Response:
+        columns, offered = layout.columns, row_options(row, layout)
+        response = Response(
+            *self._placed(row, layout, offered), "", response=row.text(columns.get("response"))
+        )
         self.read_details(row, layout, response)
         self._read_question(row, layout, response)
         if not row.typed:
@@ -314,8 +345,6 @@ class PlainTable:
             given["label"] or stated["label"],
         )
         dataset = stated["dataset"] or given["dataset"] or key.benchmark
-        if not (stated["dataset"] or given["dataset"]):
-            self.source.without_dataset.add(key)
         for ours, taken in zip(PLACE, (*key, dataset), strict=True):
             if (other := self.spellings.setdefault((ours, normalise(taken).rstrip(".")), taken)) != taken:
                 self.note(f"{ours} {other!r} and {taken!r} were kept apart; spell them alike to join them")
@@ -324,10 +353,19 @@ class PlainTable:
                 self.note(f"{option(ours)} was not applied to rows that name their own {ours}")
             elif not (flag or stated[ours]) and taken:
                 self.note(f"where no {ours} is given, it is {taken!r}; {option(ours)} sets it")
+        timed: dict[str, Any] = {}
+        if timeline := self._timeline(layout):
+            key, timed = timeline.place(key, Time.in_row(row, layout))
+            for ours in layout.columns.keys() & set(TIMES) - timed.keys():
+                self.note(
+                    f"{layout.columns[ours]!r} was not kept, as it gives a run no single {_WRITTEN[ours]}"
+                )
+        if not (stated["dataset"] or given["dataset"]):
+            self.source.without_dataset.add(key)
         if key not in self.runs:
             primary, origin = (_name(row, layout, at) for at in ("primary_grader", "origin"))
             settings = row.read(column("settings"), _settings)
-            self.runs[key] = Run(key, primary or None, origin or None, settings)
+            self.runs[key] = Run(key, primary or None, origin or None, settings | timed)
         if reason := row.text(column("excluded")):
             self.facts[Exclusion(key.benchmark, dataset, reason)] = None
         return key, dataset
@@ -353,6 +391,13 @@ class PlainTable:
         if "#" in question_id and not self.options["repeats"]:
             self.note(f"a question repeated within a run counts anew; {option('repeats')} trials joins them")
         return question_id
+
+
+def times_in(tables: Iterable[Source]) -> Iterator[tuple[RunKey, Asked, Time]]:
+    """Survey some tables for a `Timeline`. Their notes and faults are left to the reading that follows."""
+    for source in tables:
+        with suppress(LeaderboardError):
+            yield from PlainTable(replace(source, shared={}, notes={}, without_dataset=set())).times()
 
 
 def _add_image(row: TableRow, layout: Layout, response: Response) -> None:

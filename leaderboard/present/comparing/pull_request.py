@@ -29,7 +29,7 @@ def summary(db: Database, found: Comparison, gate: Gate) -> str:
     ]
     if differing := protocols.sentences(found.differences, found.names, code, with_text=found.with_text):
         opening += [protocols.title(found.differences), "\n".join(f"- {each}" for each in differing)]
-    scores = [" ".join(details(found, gate, code)), _price(found)]
+    scores = [" ".join(details(found, gate, code)), caveats.clusters(found.scope, code), _price(found)]
     failed, calls = found.failed_calls(db, _MOST_ROWS)
     datasets, (lost, questions) = _dataset_rows(found, gate), found.broken(db, _MOST_ROWS)
     secrets = Secrets(db.path, renamed=public_names(found.scope.scores.runs))
