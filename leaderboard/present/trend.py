@@ -138,8 +138,8 @@ def _fall(urls: Urls, own: list[Row], axis: Axis) -> Part:
     if onset < first:
         since = "It has been lower since {}, and significantly so since {}."
     times = [_at(own[place], axis) for place in sorted({onset, first})]
-    said = say("{} has fallen {} by {}, from {} to {}. ", strong(last["name"]), where, size, *ends)
-    return [said, say(since, *map(strong, times))]
+    fall = say("{} has fallen {} by {}, from {} to {}. ", strong(last["name"]), where, size, *ends)
+    return [fall, say(since, *map(strong, times))]
 
 
 def _dataset(line: Row) -> dict[str, str]:

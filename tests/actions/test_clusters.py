@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from made import run, store
+from made import built_once, run, store
 
 import leaderboard
 from leaderboard.actions.scope import open_scope
@@ -36,70 +36,93 @@ def test_repeats_of_a_question_make_no_winner(db):
     assert "The 300 questions of `repeats` form 30 clusters, by `repeated question`." in summary
 
 
-def asked(fields, size=60):
-    responses = run("m", [1, 0] * (size // 2))
+def asked(dataset, fields):
+    responses = run("m", [1, 0] * 30, dataset=dataset)
     for number, response in enumerate(responses):
         for name, value in fields(number).items():
             setattr(response, name, value)
     return responses
 
 
-@pytest.mark.parametrize(
-    ("fields", "clusters"),
-    [
-        (lambda n: {"question": f"{passage(n % 6)}\n\nWho is person {n}? Name them."}, 6),
-        (lambda n: {"question": f"{passage(n % 6)}Who is person {n}?"}, 6),
-        (lambda n: {"question": f"{INSTRUCTION}\nWho is person {n}?\n{passage(n % 6)}\nAnswer:"}, 6),
-        (lambda n: {"question": passage(n % 6).replace(". ", ".\n") + f"Who is person {n}?"}, 6),
-        (lambda n: {"tags": {"passage_id": str(n % 6)}}, 6),
-        (lambda n: {"tags": {"context": passage(n % 6)}}, 6),
-        (lambda n: {"question": f"What is {n % 6}?"}, 6),
-        (lambda n: {"question": f"{INSTRUCTION}\nWho is person {n}?"}, 60),
-        (lambda n: {"question": f"{INSTRUCTION}{n % 2}\nWho is person {n}?"}, 60),
-        (lambda n: {"tags": {"context": "abc"[n % 3], "topic": str(n % 6)}}, 60),
-        (lambda n: {"question": "What does the picture show?"}, 60),
-        (lambda n: {"question": f"How many {n % 6}s are in the picture?", "gold": [str(n % 5)]}, 60),
-        (lambda n: {"question": f"Which is true of {n % 6}?", "choices": ["right", str(n)]}, 60),
-    ],
-)
-def test_what_makes_a_cluster_with_no_flag(db, fields, clusters):
-    store(db, asked(fields))
-    found = open_scope(db.path, {}).scores.clusters
-    assert (found[0].count if found else 60) == clusters
+TIES = {
+    "a passage, then a question": (
+        lambda n: {"question": f"{passage(n % 6)}\n\nWho is person {n}? Name them."},
+        6,
+    ),
+    "both on one line": (lambda n: {"question": f"{passage(n % 6)}Who is person {n}?"}, 6),
+    "an instruction, a question and a passage": (
+        lambda n: {"question": f"{INSTRUCTION}\nWho is person {n}?\n{passage(n % 6)}\nAnswer:"},
+        6,
+    ),
+    "a passage of short lines": (
+        lambda n: {"question": passage(n % 6).replace(". ", ".\n") + f"Who is person {n}?"},
+        6,
+    ),
+    "a passage's id": (lambda n: {"tags": {"passage_id": str(n % 6)}}, 6),
+    "a passage in a tag": (lambda n: {"tags": {"context": passage(n % 6)}}, 6),
+    "repeats": (lambda n: {"question": f"What is {n % 6}?"}, 6),
+    "one instruction": (lambda n: {"question": f"{INSTRUCTION}\nWho is person {n}?"}, 60),
+    "two instructions": (lambda n: {"question": f"{INSTRUCTION}{n % 2}\nWho is person {n}?"}, 60),
+    "other tags": (lambda n: {"tags": {"context": "abc"[n % 3], "topic": str(n % 6)}}, 60),
+    "one text for all": (lambda n: {"question": "What does the picture show?"}, 60),
+    "one text with several answers": (
+        lambda n: {"question": f"How many {n % 6}s are in the picture?", "gold": [str(n % 5)]},
+        60,
+    ),
+    "one text with other choices": (
+        lambda n: {"question": f"Which is true of {n % 6}?", "choices": ["right", str(n)]},
+        60,
+    ),
+}
 
 
-@pytest.mark.parametrize(("tag", "clusters"), [("topic", 3), ("absent", 6), ("", 60)])
-def test_a_definition_comes_first(db, tag, clusters):
-    responses = asked(lambda n: {"tags": {"passage": str(n % 6), "topic": str(n % 3)}})
-    store(db, responses, [Definition("bench", "cluster", tag, "main")])
-    found = open_scope(db.path, {}).scores.clusters
-    assert (found[0].count if found else 60) == clusters
+def clusters_by_dataset(db):
+    scores = open_scope(db.path, {}).scores
+    return dict.fromkeys(scores.datasets, 60) | {
+        scores.datasets[at]: own.count for at, own in scores.clusters.items()
+    }
 
 
-@pytest.fixture
-def reading(db):
+def test_what_makes_a_cluster_with_no_flag(db):
+    store(db, *(asked(name, fields) for name, (fields, _) in TIES.items()))
+    assert clusters_by_dataset(db) == {name: clusters for name, (_, clusters) in TIES.items()}
+
+
+def test_a_definition_comes_first(db):
+    tags = {"by topic": "topic", "by a tag that is absent": "absent", "by nothing": ""}
+    store(
+        db,
+        *(asked(name, lambda n: {"tags": {"passage": str(n % 6), "topic": str(n % 3)}}) for name in tags),
+        [Definition("bench", "cluster", tag, name) for name, tag in tags.items()],
+    )
+    assert clusters_by_dataset(db) == dict(zip(tags, (3, 6, 60), strict=True))
+
+
+@built_once
+def misread(db):
     """`new` misreads two of eight passages. There are ten questions to a passage, and two trials of each."""
     for model, marks in (("new", [(0, 0)] * 20 + [(1, 1)] * 60), ("old", [(1, 1)] * 80)):
         responses = run(model, marks, dataset="reading")
         for number, response in enumerate(responses):
             response.tags = {"passage": str(number // 20), "topic": "ab"[number // 80]}
         store(db, responses, run(model, [1, 1, 0] * 10, dataset="sums"))
-    return db
 
 
-def test_every_figure_follows_the_clusters(reading):
+def test_every_figure_follows_the_clusters(db):
+    misread(db)
     board, pair = leaderboard.rank(), leaderboard.compare("new", "old", fail_on="regression").iloc[0]
     assert board.rank_worst.tolist() == [2, 2] and pair.passed and pair.p_value > 0.1
     sliced = leaderboard.rank(by="topic").query("value == 'a' and model == 'new'").iloc[0]
     assert sliced.se == pytest.approx(100 * (1 / 3 / 4) ** 0.5)  # two passages of four
     assert sliced.se == pytest.approx(leaderboard.rank(tag="topic=a", model="new").se[0])
     alone = leaderboard.rank(dataset="reading", model="new").iloc[0]
-    rates = trial_rates(reading, open_scope(reading.path, {"dataset": "reading"}), (0,))
+    rates = trial_rates(db, open_scope(db.path, {"dataset": "reading"}), (0,))
     assert alone.low < 45 and rates.any_low.tolist() == pytest.approx([alone.low] * 2)
 
 
-def test_a_dataset_without_clusters_keeps_its_figures(reading):
+def test_a_dataset_without_clusters_keeps_its_figures(db):
+    misread(db)
     before = leaderboard.rank(dataset="sums")[["low", "high", "se"]]
-    store(reading, [Definition("bench", "cluster", "", "reading")])
+    store(db, [Definition("bench", "cluster", "", "reading")])
     assert leaderboard.rank(dataset="sums")[["low", "high", "se"]].values == pytest.approx(before.values)
     assert leaderboard.compare("new", "old").p_value[0] < 0.001

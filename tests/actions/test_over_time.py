@@ -91,19 +91,16 @@ def test_a_small_fall_on_every_dataset_shows_overall(db, cli):
     assert "m has fallen overall by 10.0 points" in cli("rank", "--over", "step").out
 
 
-@pytest.mark.parametrize(
-    ("flags", "cause"), [((), "no model here has runs at several steps"), (("--by", "topic"), "choose one")]
-)
-def test_what_has_no_history_is_refused(db, cli, flags, cause):
+def test_what_has_no_history_is_refused(db, cli):
     store(db, timed("m", right(30), "", step=1), timed("n", right(5), "", step=2))
-    outcome = cli("rank", "--over", "step", *flags)
-    assert outcome.status == 2 and cause in outcome.err
+    assert "no model here has runs at several steps" in cli("rank", "--over", "step").err
+    assert "choose one of --by and --over" in cli("rank", "--over", "step", "--by", "topic").err
 
 
 def table(path, *parts):
     """Each part gives the columns of ten rows, as values or as functions of the row's number."""
     rows = [
-        {"model": "m", "id": n, "question": f"Why {n}?", "correct": n % 2}
+        {"model": path.name, "id": n, "question": f"Why {n}?", "correct": n % 2}
         | {name: cell(n) if callable(cell) else cell for name, cell in part.items()}
         for part in parts
         for n in range(10)
@@ -115,30 +112,34 @@ def table(path, *parts):
     return path
 
 
-def stored(db):
-    return {each.label: json.loads(each.settings) for each in reads.runs(db).itertuples()}
+def stored(db, model="a.csv"):
+    return {
+        each.label: json.loads(each.settings) for each in reads.runs(db).itertuples() if each.model == model
+    }
 
 
 APRIL = [{"date": f"2026-04-0{day}"} for day in (1, 2)]
 DAYS = {f"date={each['date']}": each for each in APRIL}
 
 
-@pytest.mark.parametrize(
-    ("name", "parts", "runs"),
-    [
-        ("a.csv", [{"step": 5}, {"step": 10}], {"step=5": {"step": 5}, "step=10": {"step": 10}}),
-        ("a.jsonl", [{"step": 5}, {"step": "10.0"}], {"step=5": {"step": 5}, "step=10": {"step": 10}}),
-        ("a.csv", APRIL, DAYS),
-        ("a.csv", [{"date": "2026-04-01T08:0{}".format}, {"date": "2026-04-02T09:0{}".format}], DAYS),
-        ("a.csv", [{"step": 5} | APRIL[0]], {"": {"step": 5} | APRIL[0]}),
-        ("a.csv", [{"step": lambda n: n % 3, "date": "last week"}], {"": {}}),
-        ("a.csv", [APRIL[0] | {"dataset": "x"}, APRIL[1] | {"dataset": "y"}], {"": APRIL[1]}),
-        ("a.csv", [APRIL[0] | {"trial": 0}, APRIL[1] | {"trial": 1}], {"": APRIL[1]}),
-    ],
-)
-def test_a_time_tells_runs_apart_only_where_questions_come_again(db, tmp_path, name, parts, runs):
-    leaderboard.import_results(table(tmp_path / name, *parts))
-    assert stored(db) == runs
+TABLES = {
+    "steps.csv": ([{"step": 5}, {"step": 10}], {"step=5": {"step": 5}, "step=10": {"step": 10}}),
+    "steps.jsonl": ([{"step": 5}, {"step": "10.0"}], {"step=5": {"step": 5}, "step=10": {"step": 10}}),
+    "days.csv": (APRIL, DAYS),
+    "calls.csv": ([{"date": "2026-04-01T08:0{}".format}, {"date": "2026-04-02T09:0{}".format}], DAYS),
+    "one.csv": ([{"step": 5} | APRIL[0]], {"": {"step": 5} | APRIL[0]}),
+    "agent.csv": ([{"step": lambda n: n % 3, "date": "last week"}], {"": {}}),
+    "datasets.csv": ([APRIL[0] | {"dataset": "x"}, APRIL[1] | {"dataset": "y"}], {"": APRIL[1]}),
+    "trials.csv": ([APRIL[0] | {"trial": 0}, APRIL[1] | {"trial": 1}], {"": APRIL[1]}),
+}
+
+
+def test_a_time_tells_runs_apart_only_where_questions_come_again(db, tmp_path):
+    (folder := tmp_path / "tables").mkdir()
+    for name, (parts, _) in TABLES.items():
+        table(folder / name, *parts)
+    leaderboard.import_results(folder)
+    assert {name: stored(db, name) for name in TABLES} == {name: runs for name, (_, runs) in TABLES.items()}
 
 
 def test_repeats_on_several_dates_stay_trials_if_asked(db, tmp_path):

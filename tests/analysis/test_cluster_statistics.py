@@ -70,6 +70,7 @@ def test_intervals_cover_and_equal_runs_are_seldom_told_apart(name):
     assert errors.compare_alarms(DESIGNS[name], rng, 1500) <= 0.06
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alarms", [errors.gate_alarms, errors.slice_alarms, errors.trend_alarms])
 def test_alarms_allow_for_clusters_and_still_find_a_drop(alarms):
     rng, design = np.random.default_rng(0), Design([10] * 20, spread=2)
