@@ -1,5 +1,7 @@
 """The Leaderboard's view over time: each dataset by step or date, and what has fallen."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from functools import partial
 from typing import Any, get_args
