@@ -1,24 +1,28 @@
 """The protocols of a board's rows, and where they differ."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
+from operator import attrgetter
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.scores import Scores
+from leaderboard.analysis.scores import Places, Scores
 from leaderboard.definitions import Definitions
 from leaderboard.errors import listed
 from leaderboard.protocols import Protocol, differences
 from leaderboard.records import SOURCE
 
-_FLAGGED = ("metric", "judge", "task_version", "shots", "limit")
+_SHOWN = ("metric", "judge", "task_version", "shots", "limit", "available")  # on a board
+# Kept for as long as the scores are, so that a change of filter reads no settings.
+_coded: WeakKeyDictionary[Scores, tuple[list[Protocol], Places]] = WeakKeyDictionary()
 
 
 def protocols_of(scope: Scope, row: int) -> dict[str, Protocol]:
@@ -44,24 +48,18 @@ class Unusual(NamedTuple):
 def unusual(scope: Scope) -> list[Unusual]:
     """Where the rows of a board are known to differ in their metric, judge, task version, shots or limit."""
     found: defaultdict[tuple[str, str, str | None, tuple[int, ...]], list[str]] = defaultdict(list)
-    for dataset, protocols in _by_dataset(scope).items():
-        holders: defaultdict[Protocol, list[int]] = defaultdict(list)
-        for run_id, protocol in protocols.items():
-            holders[Protocol(**{name: getattr(protocol, name) for name in _FLAGGED})].append(run_id)
-        pairs = combinations(holders, 2)
-        for setting in sorted(
-            {each.setting for a, b in pairs for each in differences(a, b) if each.is_known}
-        ):
-            having = {
-                run_id: each.settings[setting]
-                for run_id, each in protocols.items()
-                if setting in each.settings
-            }
-            sizes = Counter(having.values())
-            usual = next((value for value, size in sizes.items() if 2 * size > len(having)), None)
-            for value in sorted(sizes.keys() - {usual}):
-                run_ids = tuple(run_id for run_id, own in having.items() if own == value)
-                found[setting, str(value), usual, run_ids].append(dataset)
+    for dataset, holders in _by_dataset(scope).items():
+        differing = (each for a, b in combinations(holders, 2) for each in differences(a, b) if each.is_known)
+        for setting in sorted({each.setting for each in differing}):
+            having: defaultdict[str, list[int]] = defaultdict(list)
+            for protocol, run_ids in holders.items():
+                if setting in protocol.settings:
+                    having[protocol.settings[setting]] += run_ids
+            known = sum(map(len, having.values()))
+            usual = next((value for value, run_ids in having.items() if 2 * len(run_ids) > known), None)
+            for value in sorted(having):
+                if value != usual:
+                    found[setting, value, usual, tuple(sorted(having[value]))].append(dataset)
     return [Unusual(*key, datasets) for key, datasets in found.items()]
 
 
@@ -74,23 +72,38 @@ def in_brief(found: Sequence[Unusual], run_id: int) -> str:
 def limited(scope: Scope) -> dict[tuple[int, int], dict[str, list[int]]]:
     """The run ids that a limit let ask only part of a dataset: by questions asked and available, then by dataset."""
     found: dict[tuple[int, int], dict[str, list[int]]] = {}
-    for dataset, protocols in _by_dataset(scope).items():
-        for run_id, protocol in protocols.items():
+    for dataset, holders in _by_dataset(scope).items():
+        for protocol, run_ids in holders.items():
             if (asked := protocol.questions_allowed) and protocol.available and asked < protocol.available:
-                found.setdefault((asked, protocol.available), {}).setdefault(dataset, []).append(run_id)
+                found.setdefault((asked, protocol.available), {}).setdefault(dataset, []).extend(run_ids)
     return found
 
 
-def _by_dataset(scope: Scope) -> dict[str, dict[int, Protocol]]:
-    """The protocols of a board's rows, by dataset and run id. Empty where none has recorded anything."""
-    runs = scope.scores.runs
-    found: defaultdict[str, dict[int, Protocol]] = defaultdict(dict)
-    if "settings" in runs and (runs.grader.nunique() > 1 or (runs.settings != "{}").any()):
-        for row in scope.rows():
-            run_id = int(runs.run_id.iat[row])
-            for dataset, protocol in protocols_of(scope, row).items():
-                found[dataset][run_id] = protocol
-    return found
+def _by_dataset(scope: Scope) -> dict[str, dict[Protocol, list[int]]]:
+    """For each selected dataset, the run ids of the board's rows under each protocol, as far as a board shows it."""
+    if scope.scores not in _coded:
+        _coded[scope.scores] = _code(scope)
+    (protocols, codes), rows = _coded[scope.scores], scope.rows()
+    run_ids = scope.scores.runs.run_id.to_numpy()[rows]
+    return {
+        scope.scores.datasets[place]: {
+            protocols[code]: run_ids[codes[rows, place] == code].tolist()
+            for code in np.unique(codes[rows, place])
+            if code >= 0
+        }
+        for place in scope.shown
+    }
+
+
+def _code(scope: Scope) -> tuple[list[Protocol], Places]:
+    """The different protocols, and for rows x datasets the place of each among them; -1 where it was not asked."""
+    every, places = scope.selecting(datasets=()), {name: at for at, name in enumerate(scope.scores.datasets)}
+    codes = np.full((len(scope.scores.runs), len(places)), -1)
+    found: dict[tuple[Any, ...], int] = {}
+    for row in range(len(codes)):
+        for dataset, protocol in protocols_of(every, row).items():
+            codes[row, places[dataset]] = found.setdefault(attrgetter(*_SHOWN)(protocol), len(found))
+    return [Protocol(**dict(zip(_SHOWN, values, strict=True))) for values in found], codes
 
 
 def by_defined_metrics(scores: Scores, definitions: Definitions) -> Scores:

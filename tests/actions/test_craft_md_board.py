@@ -28,4 +28,7 @@ def test_gpt4s_paired_gap(craft_md, cli):
     flags = ("--model", "gpt4_1106", "--method", "vignette", "--json", "--db", craft_md.path)
     [row] = cli("gap", *flags).json
     assert (row["gap"], row["se"], row["pairs"]) == pytest.approx((33.59, 1.05, 2002), abs=0.005)
-    assert cli("rank", "--format", "open", *flags).json[0]["accuracy"] == pytest.approx(47.23, abs=0.005)
+    for average, score in ([], 48.59), (["--average", "macro"], 47.23):
+        assert cli("rank", "--format", "open", *average, *flags).json[0]["accuracy"] == pytest.approx(
+            score, abs=0.005
+        )

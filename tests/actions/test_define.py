@@ -44,6 +44,13 @@ def test_define_switches_the_metric_of_all_runs_and_of_their_logs_figures(db, tm
     assert scores() == {"wren": 65, "lark": 30}
 
 
+def test_a_correction_outlasts_a_change_of_metric(db, tmp_path):
+    leaderboard.import_results(inspect_log(tmp_path / "a.json", "a", {"x": [0, 0], "y": [0, 1]}))
+    leaderboard.correct("0", gold="Reply 0 in a.json", author="Ann", reason="The key was wrong.")
+    leaderboard.define(metric="y")
+    assert (scores(), scores(as_published=True)) == ({"a": 100}, {"a": 50})
+
+
 def test_a_run_that_lacks_the_metric_is_listed_apart_and_the_gate_refuses_it(db, cli, tmp_path):
     inspect_log(tmp_path / "logs" / "a.json", "narrow", {"cites": [1, 1, 1, 1]})
     inspect_log(tmp_path / "logs" / "b.json", "wide", {"judged": [1, 0, 0, 0], "cites": [1, 1, 0, 0]})
