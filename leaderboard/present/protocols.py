@@ -74,7 +74,7 @@ def mark(found: Sequence[Unusual], run_id: int) -> Part:
     if not (own := [each for each in found if run_id in each.run_ids]):
         return None
     settings = ", ".join(dict.fromkeys(_title(each.setting).lower() for each in own))
-    return badge(f"other {settings}", "warn", in_brief(own, run_id))
+    return badge(f"other {settings}", "warn", public_settings(in_brief(own, run_id)))
 
 
 def notes(scope: Scope, board: pd.DataFrame) -> Blocks:

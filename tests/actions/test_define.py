@@ -123,7 +123,7 @@ def test_a_group_has_one_weighting_which_a_log_that_fits_both_does_not_set(db):
     assert scores() == {"lark": 40, "wren": 50, "zebra": 0}
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
 def test_neither_the_order_of_imports_nor_an_added_run_changes_another_runs_score(tmp_path, seed):
     chance, sources = (
         random.Random(seed),
@@ -304,6 +304,14 @@ def test_a_grader_that_overshoots_does_not_explain_a_claim(db):
         "passes the reported figure by 27.00 points, and so does not explain it"
         in leaderboard.claims().explanation.dropna().item()
     )
+
+
+@pytest.mark.slow
+def test_on_the_starter_results_another_grader_does_not_explain_a_smaller_difference(db):
+    leaderboard.fetch("starter")
+    leaderboard.import_results(BOARDS / "claims.csv")
+    found = leaderboard.claims(benchmark="starter", model="flan-t5-base").iloc[0]
+    assert "passes the reported figure" in found.explanation and "explains all" not in found.explanation
 
 
 def test_a_slices_score_is_that_of_its_questions(db, page):
