@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, Literal, TypedDict, get_args
 
 from leaderboard.errors import check_keywords, check_names
-from leaderboard.records import Counting, Format
+from leaderboard.records import UNSPECIFIED, Counting, Format
 
 Average = Literal["macro", "micro"]
 Unscored = Literal["skip", "wrong"]
@@ -55,7 +55,7 @@ class View:
     ] = ()
     models: Annotated[
         Sequence[str] | None,
-        Filter("model", "Model", "Only this model.", "models: {}", "several", main=True),
+        Filter("model", "Model", "Only this model.", "models: {}", "several"),
     ] = ()
     methods: Annotated[
         Sequence[str] | None,
@@ -77,7 +77,8 @@ class View:
         Filter(
             "grader",
             "Grader",
-            "Count this grader's verdicts alone. By default a review counts, or else the run's primary grader.",
+            "Count this grader's verdicts alone. The default is the verdict in effect: "
+            "a review, or else the primary grader's.",
             "graded by {}",
         ),
     ] = None
@@ -86,10 +87,10 @@ class View:
         Filter(
             "average",
             "Average",
-            "Macro gives every dataset the same weight. Micro gives every question the same weight. "
+            "The macro average weighs every dataset the same, and the micro average every question. "
             "Default: as the benchmark defines.",
-            "{} average",
-            choices={"macro": "Macro", "micro": "Micro"},
+            "the mean {}",
+            choices={"macro": "Of datasets", "micro": "Of questions"},
             lasting=True,
         ),
     ] = None
@@ -217,7 +218,7 @@ class View:
                 found.append("unscored left out")
                 continue
             titles = [declared.choices[each].lower() if each in declared.choices else each for each in values]
-            found += [declared.words.format(", ".join(titles))] if any(titles) else []
+            found += [declared.words.format(", ".join(titles))] if set(titles) - {"", UNSPECIFIED} else []
         return found
 
     def for_any_benchmark(self) -> "View":

@@ -3,10 +3,11 @@
 import pandas as pd
 
 from leaderboard.analysis import paired
-from leaderboard.analysis.board import DATASET
+from leaderboard.analysis.board import DATASET, rank
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import places, ratio
+from leaderboard.view import FORMATS
 
 _SAME = ["model", "method", "label"]
 _NAMES = {"accuracy_a": "mcq", "accuracy_b": "open", "difference": "gap"}
@@ -36,6 +37,22 @@ def with_datasets(scope: Scope, gaps: pd.DataFrame) -> pd.DataFrame:
     pairs = [(scope.row_of(a), scope.row_of(b)) for a, b in zip(gaps.mcq_run, gaps.open_run, strict=True)]
     wide = paired.by_dataset(scope, pairs).pivot(columns="dataset", values="difference")
     return gaps[_SAME].join(wide.add_prefix(DATASET))
+
+
+def with_other_format(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
+    """Add each run's `gap` and its twin's score, `other_accuracy`, to a board of one format that has any.
+
+    `guesses` marks a run that is no better than chance with the choices, whose gap says little.
+    """
+    if (format := scope.view.format) is None or (gaps := gap(scope)).empty:
+        return board
+    [other] = FORMATS.keys() - {format}
+    twins = rank(scope.selecting(format=other))
+    runs = pd.concat([board, twins]).set_index("run_id")
+    added = gaps.assign(
+        other_accuracy=gaps[f"{other}_run"].map(runs.accuracy), guesses=gaps.mcq_run.map(runs.at_chance)
+    )
+    return board.join(added.set_index(f"{format}_run")[["other_accuracy", "gap", "guesses"]], on="run_id")
 
 
 def paired_runs(runs: pd.DataFrame) -> list[Pair]:

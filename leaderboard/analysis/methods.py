@@ -1,12 +1,13 @@
 """What each prompting method is worth."""
 
+import numpy as np
 import pandas as pd
 
 from leaderboard.analysis import paired
-from leaderboard.analysis.board import rank
+from leaderboard.analysis.board import estimate, rank
 from leaderboard.analysis.scope import Scope, stored
 from leaderboard.analysis.scores import LEFT_OUT
-from leaderboard.analysis.statistics import ALPHA
+from leaderboard.analysis.statistics import ALPHA, TIE
 
 _PLAIN_METHODS = ("zero-shot", "zero_shot", "direct")
 
@@ -19,6 +20,16 @@ def method_grid(scope: Scope, baseline: str) -> pd.DataFrame:
     found = paired.overall(scope, [(scope.row_of(a), scope.row_of(b)) for a, b in runs.to_numpy()])
     grid = board.merge(runs.join(found[["difference", "p_value", *LEFT_OUT]]), on="run_id", how="left")
     return grid.assign(baseline=baseline, significant=grid.p_value <= ALPHA)
+
+
+def is_outscored(scope: Scope) -> bool:
+    """Whether some run under a method that the view hides scores higher than every run that it shows."""
+    shown = scope.rows()
+    hidden = np.setdiff1d(scope.selecting(methods=()).rows(), shown)
+    if not (len(shown) and len(hidden)):
+        return False
+    best = [np.nan_to_num(estimate(scope, rows).value).max() for rows in (shown, hidden)]
+    return bool(best[1] > best[0] + TIE)
 
 
 def opening_method(runs: pd.DataFrame, format: str | None) -> str:

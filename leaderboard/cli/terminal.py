@@ -8,7 +8,7 @@ from itertools import chain
 from leaderboard.cli import output
 from leaderboard.errors import flag
 from leaderboard.present.charts import Chart
-from leaderboard.present.layout import Beside, Block
+from leaderboard.present.layout import Beside, Block, Note
 from leaderboard.present.markup import Markup, Part
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import Urls
@@ -39,6 +39,8 @@ def _rendered(blocks: Iterable[Block]) -> Iterable[str]:
         match block:
             case Markup():
                 yield words(block)
+            case Note():
+                yield words(block.text)
             case Table():
                 yield _table(block)
             case Beside():

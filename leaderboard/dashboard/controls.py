@@ -3,14 +3,16 @@
 Streamlit's own binding to the address stores labels, and drops an unknown value silently, so it is not used.
 """
 
+from contextlib import nullcontext
 from typing import Any
 
 import streamlit as st
 
 from leaderboard.present.layout import Bar, Choice
 from leaderboard.present.page import Page
+from leaderboard.text import count
 
-_NARROWEST, _WIDEST, _LETTER, _PADDING = 160, 440, 7, 65  # in pixels
+_NARROWEST, _WIDEST, _LETTER, _PADDING = 120, 380, 7, 65  # in pixels
 
 
 def bar() -> Any:
@@ -21,7 +23,9 @@ def bar() -> Any:
 def show_bar(page: Page, choices: Bar) -> None:
     with bar():
         for choice in choices.row:
-            _show(page, choice)
+            # In a row, chosen values would be clipped. The chips under it name them.
+            with st.popover(_tally(choice)) if choice.kind == "several" else nullcontext():
+                _show(page, choice)
         if choices.menu:
             with st.popover("Filters", icon=":material/tune:"):
                 for choice in choices.menu:
@@ -35,6 +39,7 @@ def _show(page: Page, choice: Choice) -> None:
     bound: dict[str, Any] = {
         "key": key,
         "help": choice.help,
+        "label_visibility": "visible" if choice.labelled else "collapsed",
         "on_change": lambda: page.go(**choice.changes(st.session_state[key])),
     }
     titled: dict[str, Any] = bound | {"format_func": choice.options.__getitem__}
@@ -42,7 +47,7 @@ def _show(page: Page, choice: Choice) -> None:
         case "list":
             st.selectbox(label, options, width=_width(choice), **titled)
         case "several":
-            st.multiselect(label, options, placeholder=choice.placeholder, width=_width(choice), **titled)
+            st.multiselect(label, options, placeholder=choice.placeholder, width=_WIDEST, **titled)
         case "buttons":
             st.segmented_control(label, options, required=True, size="large", **titled)
         case "switch":
@@ -53,7 +58,11 @@ def _show(page: Page, choice: Choice) -> None:
             )
 
 
+def _tally(choice: Choice) -> str:
+    return count(len(choice.values), choice.label.lower()) if choice.values else choice.placeholder
+
+
 def _width(choice: Choice) -> int:
     """Room for its longest option."""
-    letters = max(map(len, [choice.label, choice.placeholder, *choice.options.values()]))
+    letters = max(map(len, [choice.label * choice.labelled, choice.placeholder, *choice.options.values()]))
     return min(max(_PADDING + _LETTER * letters, _NARROWEST), _WIDEST)

@@ -97,10 +97,8 @@ class LivePage(Page):
 
     def _chart(self, chart: Chart) -> None:
         with st.container(gap=None):
-            st.plotly_chart(
-                chart.draw(), config=saving.CONFIG, key=f"chart-{chart.description}", alt=chart.description
-            )
-            self.show(saving.buttons(chart, self.view))
+            _plot(chart)
+            self.show(saving.buttons(chart, self.view, self.narrowed))
 
     def _table(self, table: Table) -> None:
         look: dict[str, Any] = {"on_click": "ignore", "type": "tertiary", "icon": ":material/download:"}
@@ -111,11 +109,23 @@ class LivePage(Page):
 
         with st.container(gap="xxsmall"):
             self.show(table.grid(urls))
+            if table.picture:
+                with st.container(key=f"picture-{table.name}"):
+                    _plot(table.picture)
             with st.container(horizontal=True, vertical_alignment="center"):
                 self.show(table.pager(urls))
+                if table.picture:
+                    with st.container(width="content"):
+                        self.show(saving.buttons(table.picture, self.view, self.narrowed))
                 st.download_button(
                     "CSV", csv, f"{table.name}.csv", "text/csv", f"download-{table.name}", **look
                 )
+
+
+def _plot(chart: Chart) -> None:
+    st.plotly_chart(
+        chart.draw(), config=saving.CONFIG, key=f"chart-{chart.description}", alt=chart.description
+    )
 
 
 def show_html(written: str) -> None:

@@ -7,22 +7,20 @@ import pandas as pd
 from leaderboard.analysis.board import shared_questions
 from leaderboard.analysis.scope import Scope, graded_by, stored
 from leaderboard.names import closest
+from leaderboard.present.layout import Note
 from leaderboard.present.markup import Markup, Part, bullets, caption, code, join, link, notice, offer, strong
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count, preview
 from leaderboard.view import FORMATS
 
-_STARTER = (
-    "The starter results are real, but small: small open models on small samples of model-written or "
-    "generated questions. They show how Marksheet works, and say little about large models."
-)
+_STARTER = "These are small open models, on model-written or generated questions. They say little about large models."
 
 
-def starter_note(urls: Urls, runs: pd.DataFrame) -> Markup | None:
+def starter_note(urls: Urls, runs: pd.DataFrame) -> Note | None:
     """Say what the starter results are, where the benchmark has some among these rows of `Contents.runs`."""
     if not runs.shipped[runs.benchmark == urls.view.benchmark].any():
         return None
-    return caption(_STARTER, " ", offer("Add your own, or remove them.", urls.to("data")))
+    return Note(_STARTER, offer("Add your own.", urls.to("data")), matters=True)
 
 
 def shared(scope: Scope) -> Markup:
@@ -73,12 +71,12 @@ def ungraded(urls: Urls, scope: Scope, runs: pd.DataFrame, what: str = "these ru
         for format, method in graded.to_numpy()
         if (href := urls.to(HOME, format=format, method=method))
     ]
-    cure = offer("Use the verdict in effect.", urls.here(grader=None), "stay")
+    cure = offer("Use the board's own verdicts.", urls.here(grader=None), "stay")
     elsewhere = [" It has graded runs on these boards: ", join(boards, "; "), "."] if boards else None
     return notice(strong(grader), f" has not graded {what}. ", cure, elsewhere, tone="warn")
 
 
-def hidden_runs(urls: Urls, scope: Scope) -> Markup | None:
+def hidden_runs(urls: Urls, scope: Scope, matters: bool = False) -> Note | None:
     """How many runs the method and format filters hide."""
     if urls.on_site:  # which must not tell of the runs that it leaves out
         return None
@@ -91,4 +89,4 @@ def hidden_runs(urls: Urls, scope: Scope) -> Markup | None:
         other = "mcq" if view.format == "open" else "open"
         text = f"{count(len(runs) - len(same_format), 'run')} in the {FORMATS[other].lower()} format"
         parts.append(link(text, urls.here(format=other), "stay"))
-    return caption("These filters hide ", join(parts, " and "), ".") if parts else None
+    return Note(["These filters hide ", join(parts, " and "), "."], matters=matters) if parts else None

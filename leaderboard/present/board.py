@@ -10,46 +10,41 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from leaderboard.analysis import board as boards
-from leaderboard.analysis.board import Lead
-from leaderboard.analysis.joining import asked_differently
+from leaderboard.analysis import gap
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.slices import REPLY_LENGTH
-from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.errors import listed
 from leaderboard.names import fits
 from leaderboard.present import (
     advice,
-    caveats,
+    board_columns,
     charts,
     composition,
     definitions,
     grading,
+    leader,
     protocols,
     runs,
     usage,
 )
-from leaderboard.present.layout import Blocks
+from leaderboard.present.layout import Blocks, Note
 from leaderboard.present.markup import (
     Markup,
     Part,
-    caption,
     heading,
     headline,
     join,
     link,
     notice,
     offer,
-    say,
-    strong,
 )
-from leaderboard.present.phrases import number, p_text
+from leaderboard.present.phrases import number
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
 from leaderboard.view import MIXED
 
-_MOST_NAMED = 3
 _ROWS = 50
 
 
@@ -71,55 +66,44 @@ def title(scope: Scope) -> Markup:
 
 
 def ranking(
-    urls: Urls, scope: Scope, models: Collection[str], flags: Callable[[Row], Part] = lambda row: None
+    urls: Urls,
+    scope: Scope,
+    models: Collection[str],
+    flags: Callable[[Row], Part] = lambda row: None,
+    *,
+    both_formats: bool = False,
 ) -> Blocks:
     """Who leads, and the board. `models` narrows the rows, which keep their ranks on the whole board."""
     if unseen := advice.ungraded(urls, scope, scope.runs):
         yield unseen
         return
     board = boards.with_usage(scope, boards.with_datasets(scope, boards.rank(scope)))
+    board = gap.with_other_format(scope, board) if both_formats else board
     ranked, found = board[board.place.notna()], board[board.model.isin(models)]
-    yield headline(_verdict(urls, scope, ranked)) if len(ranked) else _why_unranked(urls, scope, board)
-    yield from protocols.notes(scope, board)
-    yield from definitions.notes(urls, scope, ranked)
-    yield from composition.common_datasets(urls, scope)
-    odd = protocols.flagged(scope)
-    excluded, differences = composition.outside(scope), asked_differently(scope)
-    units = Units.of(board)
-    datasets = runs.dataset_columns(
-        board,
-        lambda row, name: urls.questions(row, dataset=name),
-        excluded,
-        units=lambda name: Units.within(scope.selecting(datasets=[name]), scope.runs.index),
-    )
-    columns = [
-        runs.RANK_COLUMN,
-        runs.model_column(
-            urls,
-            board,
-            lambda row: join(
-                [
-                    composition.mark(differences, row),
-                    protocols.mark(odd, row.run_id),
-                    runs.chance_mark(row),
-                    flags(row),
-                ],
-                " ",
-            ),
-        ),
-        runs.score_column(lambda row: urls, units),
-        runs.coverage_column(lambda row: urls),
-        *usage.columns(board),
-        *(datasets if len(datasets) > 1 else []),
-    ]
-    table = Table("board", found[found.place.notna()], columns, size=_ROWS)
-    unranked = found[found.place.isna()]
-    if len(rows := table.shown(urls)):
-        draw = partial(_figure, urls, rows, board)
-        chart = charts.Chart(draw, "Each run's accuracy", _left_out(rows, board, len(unranked), scope))
-        yield from (table, *composition.notes(urls, scope), chart)
-        if scope.view.format == "mcq":
-            yield _chance(ranked)
+    shown, unranked = found[found.place.notna()], found[found.place.isna()]
+    if found.empty and len(board):
+        yield none_found(urls, board)
+        return
+    if ranked.empty:
+        yield _why_unranked(urls, scope, board)
+    else:
+        yield headline(
+            leader.of_board(urls, scope, ranked)
+            if len(shown) == len(ranked)
+            else leader.of_some(urls, shown, ranked)
+        )
+    yield from _notes(urls, scope, board)
+    columns = board_columns.columns(urls, scope, board, flags)
+    if len(shown):
+        table = Table("board", shown, columns, size=_ROWS)
+        rows = table.shown(urls)
+        subject = "; ".join(
+            [*_left_out(rows, board, len(unranked), scope), *filter(None, [table.part(urls)])]
+        )
+        yield replace(
+            table, picture=charts.Chart(partial(_figure, urls, rows, board), "Each run's accuracy", subject)
+        )
+        yield board_columns.key(rows)
     if len(unranked):
         can_share = not scope.view.shared and boards.shared_questions(scope)
         cure = offer("Rank every run on the shared questions only.", urls.here(shared=1), "stay")
@@ -129,13 +113,20 @@ def ranking(
             urls, scope, scope.runs[scope.runs.run_id.isin(unranked.run_id)], "these partial runs"
         )
         yield Table("partial", unranked, columns)
-    yield caption(note) if (note := usage.estimates(board)) else None
-    yield caption(note) if (note := scale_note(scope)) else None
+
+
+def _notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
+    ranked = board[board.place.notna()]
+    yield from protocols.notes(scope, board)
+    yield from definitions.notes(urls, scope, ranked)
+    yield from composition.common_datasets(urls, scope)
+    yield from composition.notes(urls, scope)
     yield from grading.notes(urls, scope, board)
-    if found.empty and len(board):
-        yield none_found(urls, board)
+    yield _chance(ranked) if scope.view.format == "mcq" and len(ranked) else None
+    yield Note(note) if (note := usage.estimates(board)) else None
+    yield Note(note) if (note := scale_note(scope)) else None
     for dataset, reason in scope.scores.excluded.items():
-        yield caption(f"† {dataset} is left out of the overall score, unless chosen alone: {reason}")
+        yield Note(f"† {dataset} is left out of the overall score, unless chosen alone: {reason}")
 
 
 def by_slice(urls: Urls, rows: pd.DataFrame, tag: str) -> Table:
@@ -166,103 +157,23 @@ def none_found(urls: Urls, board: pd.DataFrame) -> Markup:
     return notice("No model here fits that search.", meant, " ", link("Show all models.", everyone, "stay"))
 
 
-def _verdict(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:
-    names = dict(zip(ranked.run_id, map(strong, runs.labels(ranked, ranked)), strict=True))
-    first, leader = ranked.iloc[0], names[ranked.run_id.iloc[0]]
-    units = Units.of(ranked)
-    score = [link(strong(units.number(first.accuracy)), urls.questions(first)), units.out_of]
-    if len(ranked) == 1:
-        asked = count(int(first.questions), "question")
-        return say(
-            "{} scores {} ({}) on {}. No other run is ranked here.",
-            leader,
-            score,
-            units.interval(first),
-            asked,
-        )
-    lead = boards.lead(scope, ranked)
-    if len(tied := [names[run_id] for run_id in lead.tied.run_id]) > 1:
-        who = (
-            say("{} and {}", join(tied[:-1], ", "), tied[-1])
-            if len(tied) <= _MOST_NAMED
-            else f"{len(tied)} runs"
-        )
-        opening = say("{} tie for first with {}. ", who, score)
-    else:
-        verb = (
-            "leads with"
-            if lead.pair.difference > TIE
-            else "scores best,"
-            if units.scale.span < 0
-            else "scores highest,"
-        )
-        opening = say("{} {} {} ({}). ", leader, verb, score, units.interval(first))
-    contenders = int((ranked.rank_best == 1).sum())
-    doubt = (
-        f" Allowing for noise, any of {contenders} runs could be first."
-        if contenders > max(2, len(tied))
-        else None
-    )
-    labels = dict(zip(ranked.run_id, runs.labels(ranked, ranked), strict=True))
-    note = caveats.left_out(lead.pair, labels[first.run_id], labels[lead.rival.run_id], scope.scores.unscored)
-    return [opening, _paired(urls, lead, names, units, f" {note}" * bool(note)), doubt]
-
-
-def _paired(urls: Urls, lead: Lead, names: dict[int, Markup], units: Units, left_out: str) -> Part:
-    """Its verdict follows the rank ranges, which allow for the number of runs where a lone test does not."""
-    pair = lead.pair
-    ahead, behind = (lead.rival, lead.first) if pair.difference < -TIE else (lead.first, lead.rival)
-    winner, loser, points = names[ahead.run_id], names[behind.run_id], units.points(pair.difference)
-    if not pair.pairs:
-        return say("{} shares no question with {}.", winner, loser)
-    verdict = "is more than noise" if lead.decided else "cannot be told from noise"
-    evidence = p_text(pair.p_value)
-    if pair.p_value <= ALPHA and not lead.decided:
-        evidence += f" alone, but not enough among {len(names)} runs"
-    noise = say("{} ({})", link(verdict, urls.compare(ahead, behind)), evidence)
-    if pair.pairs == ahead.questions == behind.questions:
-        said = say("Its paired lead of {} points over {} {}.", points, loser, noise)
-        return [said if len(lead.tied) < 2 else None, left_out]
-    common = f"On the {count(int(pair.pairs), 'question')} that both have scored"
-    if abs(pair.difference) < TIE:
-        return say("{}, {} and {} are level.{}", common, winner, loser, left_out)
-    said = say("{}, {} is {} points ahead of {}, which {}.", common, winner, points, loser, noise)
-    if behind.accuracy > ahead.accuracy + TIE:
-        higher = say("{} has the higher score, {},", loser, units.number(behind.accuracy))
-        higher = say("{} scores higher", loser) if behind is lead.first else higher
-        return said + say(" {} only because {}.", higher, _cause(ahead, behind, int(pair.pairs)))
-    return [said, left_out]
-
-
-def _cause(ahead: pd.Series, behind: pd.Series, shared: int) -> str:
-    """What each run's score leaves out of the other's questions."""
-    causes = []
-    for run, other, whose in ((behind, ahead, "its"), (ahead, behind, "the other's")):
-        if lacking := other.questions - shared:
-            kinds = {"failed call": run.failed, "unjudged response": run.unscored - run.failed}
-            kinds["unasked question"] = max(0, lacking - run.unscored)
-            missing = " and ".join(count(int(amount), kind) for kind, amount in kinds.items() if amount)
-            causes.append(f"{whose} score leaves out {missing}")
-    return ", and ".join(causes)
-
-
-def _left_out(rows: pd.DataFrame, board: pd.DataFrame, unranked: int, scope: Scope) -> str:
-    """A saved chart has no table beside it, and a run whose calls failed can look the best."""
+def _left_out(rows: pd.DataFrame, board: pd.DataFrame, unranked: int, scope: Scope) -> list[str]:
+    """What a saved chart lacks. It has no table beside it, and a run whose calls failed can look the best."""
     lacking = rows[(rows.unscored > 0) & (scope.scores.unscored == "skip")]
     amounts = [
         f"{name} {amount:,}"
         for name, amount in zip(runs.labels(lacking, board), lacking.unscored, strict=True)
     ]
     said = [f"unscored responses left out: {listed(amounts, 6)}"] * bool(amounts)
-    return "; ".join(said + [f"{count(unranked, 'partial run')} not shown"] * bool(unranked))
+    return said + [f"{count(unranked, 'partial run')} not shown"] * bool(unranked)
 
 
-def _chance(ranked: pd.DataFrame) -> Markup:
+def _chance(ranked: pd.DataFrame) -> Note:
     if ranked.chance.isna().all():
-        return caption("The chance level is not known, as the choices were not recorded.")
+        return Note("The chance level is not known, as the choices were not recorded.")
     levels = " to ".join(dict.fromkeys(map(number, (ranked.chance.min(), ranked.chance.max()))))
-    marked = " A marked run's interval reaches down to that."
-    return caption(f"Guessing at random would score {levels}.", marked if ranked.at_chance.any() else None)
+    marked = " A marked run's interval reaches down to that." * bool(ranked.at_chance.any())
+    return Note(f"Guessing at random would score {levels}%.{marked}")
 
 
 def _why_unranked(urls: Urls, scope: Scope, board: pd.DataFrame) -> Markup:

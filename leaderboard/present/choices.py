@@ -49,7 +49,9 @@ def buttons(page: Page, label: str, name: str, titles: Mapping[str, str], help: 
 def several(page: Page, label: str, name: str, options: Options, help: str | None = None) -> Choice:
     """Any number of options. None means all."""
     titles = _titles(options)
-    return Choice("several", label, name, known(page, label, name, titles), titles, help, "All")
+    return Choice(
+        "several", label, name, known(page, label, name, titles), titles, help, f"All {label.lower()}s"
+    )
 
 
 def switch(page: Page, label: str, name: str, help: str | None = None) -> Choice:
@@ -57,7 +59,9 @@ def switch(page: Page, label: str, name: str, help: str | None = None) -> Choice
 
 
 def search(page: Page, label: str, name: str, placeholder: str = "", help: str | None = None) -> Choice:
-    return Choice("search", label, name, [page.get(name) or ""], help=help, placeholder=placeholder)
+    return Choice(
+        "search", label, name, [page.get(name) or ""], help=help, placeholder=placeholder, labelled=False
+    )
 
 
 def _titles(options: Options) -> Mapping[str, str]:

@@ -19,16 +19,14 @@ from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.analysis.statistics import ALPHA
 from leaderboard.present import advice, caveats, charts, protocols, runs, trials, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
-from leaderboard.present.layout import Beside, Block, Blocks, rows_beside
+from leaderboard.present.layout import Beside, Block, Blocks, Note, rows_beside
 from leaderboard.present.markup import (
-    Markup,
     Part,
     caption,
     heading,
     headline,
     join,
     link,
-    notice,
     offer,
     on_screen,
     tag,
@@ -86,7 +84,7 @@ def answer(
     yield headline(comparison(result, names[0], names[1], price))
     yield _left_out(urls, result, both, names, scope.scores.unscored)
     if result.pairs and result.p_value > ALPHA and (within_reach := reach(scope, pair)):
-        yield caption(caveats.too_few(result, within_reach))
+        yield Note(caveats.too_few(result, within_reach), matters=True)
     yield from figures(urls, scope, pair, result)
     return bool(result.pairs)
 
@@ -99,21 +97,28 @@ def figures(urls: Urls, scope: Scope, pair: Pair, result: pd.Series) -> Blocks:
     (a, b), names = rows_of(both), runs.labels(both, both)
     href, units = urls.questions(a, b), Units.of(result)
     difference = units.apart.number(result.difference, sign=True)
-    wins, losses = (f"better on {count(int(n), 'question')}" for n in (result.wins, result.losses))
+    wins, losses = (
+        f"better on {count(int(n), 'question') if n else 'none'}" for n in (result.wins, result.losses)
+    )
     yield tiles(
-        tile(f"A: {names[0]}", units.number(result.accuracy_a), wins, href),
-        tile(f"B: {names[1]}", units.number(result.accuracy_b), losses, href),
-        tile("A minus B", difference, f"95% interval {units.apart.interval(result, sign=True)}", href),
+        tile(f"A: {names[0]}", units.score(result.accuracy_a), wins, href),
+        tile(f"B: {names[1]}", units.score(result.accuracy_b), losses, href),
+        tile(
+            "A minus B, in points",
+            difference,
+            f"95% interval {units.apart.interval(result, sign=True)}",
+            href,
+        ),
     )
     yield usage.pair_caption(paired.usage(scope, pair))
-    yield caption(note) if (note := scale_note(scope, pair)) else None
+    yield Note(note) if (note := scale_note(scope, pair)) else None
     if len(found := paired.by_dataset(scope, [pair])) > 1:
         yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)
 
 
 def _left_out(
     urls: Urls, result: pd.Series, both: pd.DataFrame, names: list[str], unscored: str
-) -> Markup | None:
+) -> Note | None:
     if not (said := caveats.left_out(result, names[0], names[1], unscored)):
         return None
     links = [
@@ -121,7 +126,7 @@ def _left_out(
         for side, run in zip("ab", rows_of(both), strict=True)
         if result[f"unscored_{side}"]
     ]
-    return notice(said, links, tone="warn")
+    return Note([said, links], matters=True)
 
 
 def _by_dataset(urls: Urls, found: pd.DataFrame, a: Row, b: Row) -> Blocks:
@@ -143,6 +148,7 @@ def differences(
         interval_column(units.apart),
         Column(
             "pairs",
+            "Questions",
             help="Questions that both have scored.",
             under=partial(caveats.left_out_in_brief, a="A", b="B"),
         ),
@@ -164,6 +170,8 @@ def differences(
 def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Blocks:
     """With trials, a run can do better on a question that the other also got right at times."""
     won = listing.questions.query("lead > 0").sort_values("lead", ascending=False, kind="stable")
+    if won.empty:
+        return
     title = "{} was right more often on these" if won.other_right.any() else "Only {} got these right"
     ours, theirs = (Units.within(listing.scope, [row]) for row in listing.focus)
     title = "{} scored better on these" if ours.graded or theirs.graded else title
@@ -179,7 +187,7 @@ def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Bloc
             other: Column("other_right", other, text=partial(tally, prefix="other_", units=theirs)),
         }
         columns += [tallies[each] for each in sorted(tallies)]
-    yield question_table(f"only_{side.lower()}", listing, won, columns, size=6) if len(won) else None
+    yield question_table(f"only_{side.lower()}", listing, won, columns, size=6)
 
 
 def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
@@ -189,7 +197,7 @@ def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
     units = Units.of(grid)
     measure = "scores" if units.written or units.graded else "accuracy"
     yield caption(
-        f"{FORMATS[str(scope.view.format)]} {measure}, and under it the paired difference from the same model's "
+        f"{FORMATS[str(scope.view.format)]} {measure}, and under it the difference from the same model's "
         f"{baseline} run. Shaded differences are more than noise; click one to compare the two runs.",
     )
     scale = max(_LEAST_SCALE, grid.difference.abs().max())

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from leaderboard.analysis.joining import methods_by_dataset
 from leaderboard.analysis.scope import Scope
 from leaderboard.errors import listed
-from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, badge, caption, offer
+from leaderboard.present.layout import Blocks, Note
+from leaderboard.present.markup import Part, badge, offer
 from leaderboard.present.tables import Row
 from leaderboard.present.urls import Urls
 from leaderboard.text import count, natural_order
@@ -16,15 +16,15 @@ _MOST_NAMED = 6
 
 def notes(urls: Urls, scope: Scope) -> Blocks:
     if said := _joined(scope):
-        yield caption(said)
+        yield Note(said, matters=bool(methods_by_dataset(scope).unusual.any()))
     for name, said in _groups(scope):
-        yield caption(said, " ", offer(f"Open {name}.", urls.here(dataset=name), "stay"))
+        yield Note(said, offer(f"Open {name}.", urls.here(dataset=name), "stay"))
 
 
 def common_datasets(urls: Urls, scope: Scope) -> Blocks:
     if said := _rare(scope):
         every = sorted(name for columns in scope.columns for name in columns.names)
-        yield caption(said, " ", offer("Count every dataset.", urls.here(dataset=every), "stay"))
+        yield Note(said, offer("Count every dataset.", urls.here(dataset=every), "stay"), matters=True)
 
 
 def outside(scope: Scope) -> dict[str, str]:

@@ -9,8 +9,8 @@ from leaderboard.actions.correct import Corrected
 from leaderboard.actions.correct.changes import Changes, Effect
 from leaderboard.actions.correct.golds import spelled_out
 from leaderboard.actions.rename import Renaming
-from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Markup, caption, heading, headline, notice, offer, say
+from leaderboard.present.layout import Blocks, Note
+from leaderboard.present.markup import Markup, heading, headline, join, notice, offer, say
 from leaderboard.present.phrases import moment
 from leaderboard.present.runs import labels
 from leaderboard.present.tables import Column, Row, Table
@@ -94,14 +94,18 @@ def included(effect: Effect, as_published: bool) -> str:
     return f"{opening} {total} ({kinds}). Places moved by correcting: {'; '.join(moves) or 'none'}."
 
 
-def board_note(urls: Urls, effect: Effect | None) -> Markup | None:
+def board_note(urls: Urls, effect: Effect | None) -> Note | None:
     if effect is None:
         return None
     published = urls.view.as_published
     other = "Show the corrected figures." if published else "Show the figures as published."
     switch = offer(other, urls.here(as_published=None if published else 1), "stay")
     listing = offer("List the changes.", urls.to("audit", changes=1))
-    return caption(say("{} {} {}", included(effect, published), switch, listing))
+    return Note(
+        included(effect, published),
+        join([switch, listing], " "),
+        matters=published or bool(len(effect.moves)),
+    )
 
 
 def reversals_table(urls: Urls, previewed: Sequence[tuple[Response, bool]]) -> Table:

@@ -15,7 +15,7 @@ from leaderboard.auditing.report import CHECKS, REMOVING
 from leaderboard.present import advice, choices
 from leaderboard.present.choices import ALL
 from leaderboard.present.layout import Bar, Choice
-from leaderboard.present.markup import Markup, caption, code, join, link, notice, offer, strong, tag
+from leaderboard.present.markup import Markup, caption, code, join, link, notice, strong, tag
 from leaderboard.present.page import CHOOSING_MODELS, Page, Stop
 from leaderboard.present.urls import Urls
 from leaderboard.text import natural_order, preview
@@ -23,6 +23,7 @@ from leaderboard.view import FILTERS, FORMATS, MIXED, Filter, View
 
 BOARD = FILTERS.keys() - CHOOSING_MODELS  # the filters of a page that shows every model
 _DEFINED = "As defined"
+COUNTED = "As on the board"  # the grader that stands for each response's verdict in effect
 _JOINING = ("leaderboard", "model", "compare", "questions")  # the pages that show joined rows
 
 
@@ -84,7 +85,8 @@ def bar(page: Page, chosen: Choice, names: Collection[str] = BOARD, *, opens: bo
         if name in names and name not in made and _is_offered(page, declared, options):
             made[name] = control(page, declared, options.get(name, ()))
     ordered = [made[name] for name in FILTERS if name in made]
-    return Bar(*([each for each in ordered if FILTERS[each.name].main is main] for main in (True, False)))
+    row = [replace(each, labelled=False) for each in ordered if FILTERS[each.name].main]
+    return Bar(row, [each for each in ordered if not FILTERS[each.name].main])
 
 
 def control(page: Page, declared: Filter, options: Collection[str] = ()) -> Choice:
@@ -98,26 +100,52 @@ def control(page: Page, declared: Filter, options: Collection[str] = ()) -> Choi
         return choices.several(page, title, name, declared.choices or options, help)
     if declared.choices:
         return choices.buttons(page, title, name, {ALL: _DEFINED, **declared.choices}, help)
-    unset = "Verdict in effect" if name == "grader" else "Any"
+    unset = COUNTED if name == "grader" else "Any"
     return choices.select(
         page, title, name, {ALL: unset} | {each: each for each in options if each}, help=help
     )
 
 
-def chips(urls: Urls, menu: Sequence[Choice]) -> Markup | None:
-    """A link that turns it off, for each control in a menu that is in effect."""
-    made = []
-    for choice in menu:
-        unset = ALL if choice.kind not in ("list", "buttons") else next(iter(choice.options))
-        for value in (value for value in choice.values if value != unset):
-            words = (
-                choice.label
-                if choice.kind == "switch"
-                else f"{choice.label}: {preview(choice.options[value], 60)}"
-            )
-            without = urls.here(**{choice.name: [other for other in choice.values if other != value]})
-            made.append(offer([words, " ✕"], without, "pill active stay"))
-    return tag("div", "pills", made) if any(made) else None
+def chips(urls: Urls, bar: Bar) -> Markup | None:
+    """A link that removes it, for each value in effect that the row of controls does not show in full."""
+    if urls.on_site:
+        return None
+    made = [
+        link(
+            [said, " ✕"],
+            urls.here(**{choice.name: [each for each in choice.values if each != value]}),
+            "chip stay",
+        )
+        for choice in (*(each for each in bar.row if each.kind in ("several", "search")), *bar.menu)
+        for value, said in _in_effect(choice).items()
+    ]
+    return tag("div", "pills", made) if made else None
+
+
+def words(bar: Bar) -> list[str]:
+    """A phrase for each of the bar's filters that is in effect."""
+    of_view = {choice.name: list(choice.values) for choice in (*bar.row, *bar.menu) if choice.name in FILTERS}
+    own = [
+        choice
+        for choice in (*(each for each in bar.row if each.kind == "search"), *bar.menu)
+        if choice.name not in FILTERS
+    ]
+    return [
+        *View.from_query(of_view).words(),
+        *(said for choice in own for said in _in_effect(choice).values()),
+    ]
+
+
+def _in_effect(choice: Choice) -> dict[str, str]:
+    """Its values that narrow or change something, each in words."""
+    unset = next(iter(choice.options)) if choice.kind in ("list", "buttons") else ALL
+    return {
+        value: choice.label
+        if choice.kind == "switch"
+        else f"{choice.label}: {preview(choice.options.get(value, value), 60)}"
+        for value in choice.values
+        if value != unset
+    }
 
 
 def scope(page: Page) -> Scope:

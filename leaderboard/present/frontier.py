@@ -13,8 +13,20 @@ from leaderboard.present import caveats, runs, usage
 from leaderboard.present.board import none_found
 from leaderboard.present.charts import Chart
 from leaderboard.present.frontier_figure import scatter
-from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Markup, Part, badge, caption, headline, link, notice, say, strong, tag
+from leaderboard.present.layout import Blocks, Note
+from leaderboard.present.markup import (
+    Markup,
+    Part,
+    badge,
+    caption,
+    headline,
+    link,
+    notice,
+    say,
+    strong,
+    tag,
+    term,
+)
 from leaderboard.present.phrases import p_text
 from leaderboard.present.tables import Table
 from leaderboard.present.units import Units
@@ -34,11 +46,11 @@ def views(urls: Urls, measures: list[str]) -> Markup | None:
     """Links between the ranking and the views against a measure."""
     titles = {None: "Ranking"} | {name: f"Against {MEASURES[name].noun}" for name in measures}
     chosen = urls.get("versus") if urls.get("versus") in measures else None
-    pills = [
-        link(title, urls.here(versus=name), "pill stay" + " active" * (name == chosen))
+    tabs = [
+        link(title, urls.here(versus=name), "stay" + " active" * (name == chosen))
         for name, title in titles.items()
     ]
-    return tag("div", "pills", pills) if measures else None
+    return tag("div", "tabs", tabs) if measures else None
 
 
 def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], details: pd.DataFrame) -> Blocks:
@@ -55,18 +67,22 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
         yield notice(f"No ranked run here has its {noun} recorded for nearly all its responses. ", back)
         return
     found = frontier.bargain(scope, board, measure)
-    yield headline(_sentence(urls, found, measure, board, rows))
+    yield headline(_sentence(urls, found, measure, board, rows, _among(scope, board, whole)))
     if found.pair is not None and found.run is not None:
         names = dict(zip(board.run_id, runs.labels(board, board), strict=True))
         note = caveats.left_out(
             found.pair, names[found.best.run_id], names[found.run.run_id], scope.scores.unscored
         )
-        yield notice(note, tone="warn") if note else None
+        yield Note(note, matters=True) if note else None
     marked = [run.run_id for run in (found.run, found.best) if run is not None]
     yield Chart(partial(scatter, urls, rows, measure, marked), f"Score against {noun}")
     unplaced = len(board) - len(rows)
     yield caption(
-        "The line is the Pareto frontier: the runs whose score nothing to their left matches. ",
+        [
+            "The line is the ",
+            term("frontier", "The Pareto frontier"),
+            ": the runs whose score nothing to their left matches. ",
+        ],
         "Bars are 95% intervals. ",
         f"Left out: {count(unplaced, 'run')} with no rank, or whose {noun} is unknown or only partly known. "
         if unplaced
@@ -83,31 +99,45 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
     yield Table("frontier", rows, columns, highlight=lambda row: row.run_id == marked[0])
 
 
-def _sentence(urls: Urls, found: Bargain, measure: str, board: pd.DataFrame, rows: pd.DataFrame) -> Part:
+def _among(scope: Scope, board: pd.DataFrame, whole: pd.DataFrame) -> str:
+    """Which runs were looked at, where the filters hide some that might be better or take less."""
+    has_others = len(scope.selecting(methods=()).rows()) > len(scope.rows())
+    methods = f"{' and '.join(scope.view.methods or ())} " * has_others
+    return f"the {methods}runs shown" if len(board) < len(whole) else f"{methods}runs" * has_others
+
+
+def _sentence(
+    urls: Urls, found: Bargain, measure: str, board: pd.DataFrame, rows: pd.DataFrame, among: str
+) -> Part:
     names = dict(zip(board.run_id, map(strong, runs.labels(board, board)), strict=True))
     best, run, pair, words, units = found.best, found.run, found.pair, MEASURES[measure], Units.of(board)
 
     def scoring(row: pd.Series) -> Part:
-        score = link(strong(units.number(row.accuracy)), urls.questions(row))
+        score = link(strong(units.score(row.accuracy)), urls.questions(row))
         is_known = row.run_id in set(rows.run_id)
         return [score, f" {words.phrase.format(usage.amount(row, measure))}" if is_known else None]
 
     if run is None:
         said = "{} is the best, with {}, but its {} is not known. Every run below is behind it by more than noise."
-        return say(said, names[best.run_id], scoring(best), words.noun)
+        return say(said, [f"Among {among}, " * bool(among), names[best.run_id]], scoring(best), words.noun)
     # A ranked run that lacks the measure might take less.
-    unknown = board.place.notna().sum() > len(rows)
-    among = f"Among runs of known {words.noun}, " * bool(unknown)
-    opening = ([among, names[run.run_id]], words.least, scoring(run))
+    if board.place.notna().sum() > len(rows):
+        among = f"{among or 'runs'} of known {words.noun}"
+    opening = ([f"Among {among}, " * bool(among), names[run.run_id]], words.least, scoring(run))
     if pair is None and rows[measure].iloc[0] == run[measure]:
         return say("{} is both the best and the {}: it scores {}.", *opening)
     if pair is None:
         said = "{} is the best, and the {} run at that level: it scores {}. Every {} run is behind by more than noise."
         return say(said, *opening, words.least.removesuffix("st") + "r")
-    test = link(f"paired difference is {units.points(pair.difference)}", urls.compare(best, run))
+    test = link(f"difference is {units.points(pair.difference)} points", urls.compare(best, run))
     return [
         say("{} is the {} run that cannot be told from the best. It scores {}, ", *opening),
         say("against {} for {}", scoring(best), names[best.run_id]),
         ". " if best.run_id in set(rows.run_id) else f", of unknown {words.noun}. ",
-        say("The {} ({}), and could be as much as {}.", test, p_text(pair.p_value), units.points(pair.high)),
+        say(
+            "On the same questions the {} ({}), and could be as much as {}.",
+            test,
+            p_text(pair.p_value),
+            units.points(pair.high),
+        ),
     ]

@@ -122,7 +122,7 @@ def _ticks(ends: list[float], is_log: bool, measure: str) -> dict[str, Any]:
 def _labels(
     rows: pd.DataFrame, measure: str, marked: Sequence[int], across: Floats, ranges: Sequence[Sequence[float]]
 ) -> Iterator[dict[str, Any]]:
-    """Names for as many dots as have room: the marked ones, the frontier, and then the others if they are few."""
+    """Names for the marked dots and all of the frontier; and, where the dots are few, for the others that have room."""
     (left, right), (bottom, top) = ranges
     xs = WIDTH * (across - left) / (right - left)
     ys, lows, highs = (
@@ -136,13 +136,13 @@ def _labels(
         zip(xs, ys, strict=True), lines, [(xs[at], xs[at], *sorted((lows[at], highs[at]))) for at in front]
     )
     is_few, short = len(rows) <= _MOST_LABELS, shortened(rows["name"], 40)
-    for at in np.lexsort((~rows.on_frontier, ~is_marked))[:_MOST_LABELS]:
+    for at in np.lexsort((~rows.on_frontier, ~is_marked)):
         row = rows.iloc[at]
         if not ((matters := row.on_frontier or is_marked[at]) or is_few):
             return
         name = short[row["name"]] if matters else preview(row.brief or short[row["name"]], 40)
         texts = [f"{name}, {usage.amount(row, measure)}", name][not is_few :]
-        if found := room.place(xs[at], ys[at], texts, on_top=matters, is_ringed=row.run_id == marked[0]):
+        if found := room.place(xs[at], ys[at], texts, is_needed=matters, is_ringed=row.run_id == marked[0]):
             text, position = found
             text = f"<b>{plain(text)}</b>" if is_marked[at] else plain(text)
             colour = {} if matters else {"color": row.colour}
@@ -150,6 +150,5 @@ def _labels(
                 "x": across[at],
                 "y": row["mean"],
                 "text": text,
-                "showarrow": False,
                 "font": colour,
             } | position

@@ -10,12 +10,11 @@ from leaderboard.analysis import gap
 from leaderboard.analysis.scope import Scope
 from leaderboard.present import advice, caveats, gap_figures, runs
 from leaderboard.present.charts import Chart
-from leaderboard.present.layout import Beside, Blocks
+from leaderboard.present.layout import Beside, Blocks, Note
 from leaderboard.present.markup import (
     Markup,
     Part,
     badge,
-    caption,
     heading,
     headline,
     join,
@@ -37,18 +36,18 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
         yield _why_none(urls, scope)
         return
     yield headline(_summary(gaps))
-    yield notice(_habits(gaps), tone="warn") if gaps.habits else None
-    yield caption(note) if (note := _unscored(gaps, scope.scores.unscored)) else None
-    yield caption(
+    yield Note(_habits(gaps), matters=True) if gaps.habits else None
+    yield Note(note, matters=True) if (note := _unscored(gaps, scope.scores.unscored)) else None
+    yield Note(
         "A gap is expected: choices let a model guess, and rule answers out. Part of it can be the grader's, as an "
-        "open answer is harder to mark than a letter. ",
+        "open answer is harder to mark than a letter.",
         offer("See how it moves with the grader.", urls.to("judges", format="open")),
     )
     table = Table("gap", found, _columns(urls, gaps))
     rows = table.shown(urls)
     labels, colours = runs.labels(rows, found), runs.colours(urls, rows.model)
-    yield caption(note) if (note := scale_note(scope.selecting(format=None))) else None
-    chart = partial(Chart, view=replace(urls.view, format=None))
+    yield Note(note) if (note := scale_note(scope.selecting(format=None))) else None
+    chart = partial(Chart, subject=table.part(urls), view=replace(urls.view, format=None))
     yield chart(
         partial(gap_figures.dumbbell, labels, rows, colours, Units.of(found)),
         "Each model's score in both formats",
@@ -149,12 +148,18 @@ def _columns(urls: Urls, gaps: Gaps) -> list[Column]:
     return [
         runs.model_column(urls, gaps.rows, habit),
         *(
-            Column(*format, href=partial(_questions, urls, outcome=None), units=lambda row: units)
-            for format in FORMATS.items()
+            Column(
+                name,
+                units.heading(title),
+                href=partial(_questions, urls, outcome=None),
+                units=lambda row: units,
+            )
+            for name, title in FORMATS.items()
         ),
         Column(
             "gap",
-            help=paired,
+            units.apart.heading("Gap"),
+            paired,
             interval="",
             href=partial(_questions, urls),
             css="number lead",
@@ -163,9 +168,9 @@ def _columns(urls: Urls, gaps: Gaps) -> list[Column]:
         Column(
             "relative_drop", "Relative drop", "The gap as a share of the multiple-choice score.", unit="%"
         ),
-        Column("guessing", help=guessing, units=lambda row: units.apart),
+        Column("guessing", "Owed to guessing", guessing, units=lambda row: units.apart),
         *(outcome(key, title) for key, (title, _) in gap_figures.OUTCOMES.items()),
-        Column("pairs", help="Questions scored in both formats."),
+        Column("pairs", "Questions", "Those that are scored in both formats: the pairs."),
     ]
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.unsure import Doubts, doubts
 from leaderboard.errors import listed
-from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import caption, code, notice, offer
+from leaderboard.present.layout import Blocks, Note
+from leaderboard.present.markup import code, offer
 from leaderboard.present.urls import Urls
 from leaderboard.records import RULES, RULES_VERSION
 from leaderboard.text import count
@@ -20,11 +20,11 @@ _ASK_A_JUDGE = "leaderboard grade --judge MODEL --only-unsure"
 def notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
     if older := _older_rules(scope, board):
         cure = None if urls.on_site else [" To grade them again, run ", code(older[1])]
-        yield notice(older[0], cure, tone="warn")
+        yield Note([older[0], cure], matters=True)
     if unsure := unsure_sentence(doubts(scope, board)):
         cure = [" To have a judge grade them, run ", code(_ASK_A_JUDGE)]
         listing = offer(" See them.", urls.questions(status="unsure"))
-        yield caption(unsure, listing, None if urls.on_site else cure)
+        yield Note([unsure, listing, None if urls.on_site else cure])
 
 
 def unsure_sentence(found: Doubts) -> str | None:

@@ -1,7 +1,10 @@
 """Find room for the labels of a scatter chart. Plotly lets them overlap."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
+
+from leaderboard.present.charts import FAINT
 
 WIDTH, HEIGHT = 1200, 430  # about the plot's size, in pixels as all else here
 _LETTER, _LINE, _DOT = 6.6, 15, 6
@@ -18,21 +21,35 @@ class Room:
         self._faint = faint
 
     def place(
-        self, x: float, y: float, texts: Sequence[str], *, on_top: bool, is_ringed: bool
+        self, x: float, y: float, texts: Sequence[str], *, is_needed: bool, is_ringed: bool
     ) -> tuple[str, dict[str, Any]] | None:
-        """The first of the texts that fits beside a dot, and its position as an annotation."""
+        """The first of the texts that fits beside a dot, and its position as an annotation.
+
+        A label that is needed moves further off until it fits, with a line to its dot.
+        """
         gap = _DOT + (9 if is_ringed else 3)
-        for avoided in (self._taken + self._faint, self._taken):
-            for text in texts:
-                for right, up in ((-1, 1), *_SIDES) if on_top else _SIDES:
-                    across, above = right * gap, up * (gap + (3 if right else _LINE / 2))
-                    width = sum(1.45 if letter.isupper() else 1 for letter in text) * _LETTER
-                    left = x + across + (right - 1) * width / 2
-                    box = (left, left + width, y + above - _LINE / 2, y + above + _LINE / 2)
-                    if 0 <= left <= WIDTH - width and not any(_overlap(box, other) for other in avoided):
-                        self._taken.append(box)
-                        anchor = ("right", "center", "left")[right + 1]
-                        return text, {"xanchor": anchor, "xshift": across, "yshift": above}
+        for further in range(0, HEIGHT if is_needed else 1, _LINE):
+            for avoided, text, (right, up) in product(
+                (self._taken + self._faint, self._taken), texts, ((-1, 1), *_SIDES) if is_needed else _SIDES
+            ):
+                across, above = right * (gap + further), up * (gap + further + (3 if right else _LINE / 2))
+                width = sum(1.45 if letter.isupper() else 1 for letter in text) * _LETTER
+                left = x + across + (right - 1) * width / 2
+                box = (left, left + width, y + above - _LINE / 2, y + above + _LINE / 2)
+                is_inside = 0 <= left <= WIDTH - width and (not further or 0 <= y + above <= HEIGHT)
+                if is_inside and not any(_overlap(box, other) for other in avoided):
+                    self._taken.append(box)
+                    line = {
+                        "showarrow": True,
+                        "ax": across,
+                        "ay": -above,
+                        "arrowcolor": FAINT,
+                        "arrowwidth": 1,
+                    }
+                    beside = {"showarrow": False, "xshift": across, "yshift": above}
+                    return text, {"xanchor": ("right", "center", "left")[right + 1]} | (
+                        line if further else beside
+                    )
         return None
 
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeGuard
 
 import plotly.graph_objects as go
 
 from leaderboard.present.charts import Chart
-from leaderboard.present.markup import Markup
+from leaderboard.present.markup import Markup, Part, join, tag
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls
+from leaderboard.text import count
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,18 @@ class Choice:
     values: Sequence[str]  # those in effect
     options: Mapping[str, str] = field(default_factory=dict)  # each value's title
     help: str | None = None
-    placeholder: str = ""
+    placeholder: str = ""  # what it says while it is empty
+    labelled: bool = True  # whether its label is shown; it is not where the values speak for themselves
     outdates: Callable[[Any], Iterable[str]] = lambda new: ()  # the parameters that a new value clears
 
     @property
     def value(self) -> str:
         return self.values[-1] if self.values else ""
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether there is nothing to choose, so that it is not shown."""
+        return self.kind in ("list", "buttons") and len(self.options) < 2
 
     def changes(self, new: Any) -> dict[str, Any]:
         """What choosing this value does to the address."""
@@ -51,6 +58,19 @@ class Bar(NamedTuple):
 
     def without(self, *names: str) -> Bar:
         return Bar(*([choice for choice in part if choice.name not in names] for part in self))
+
+
+@dataclass(frozen=True)
+class Note:
+    """A remark on the page's answer. Wherever a page gives it, it is shown in the strip under the headline."""
+
+    sentence: Part
+    link: Part = None
+    matters: bool = False  # it could change the answer, so it is not folded away
+
+    @property
+    def text(self) -> Markup:
+        return join([self.sentence, self.link], " ")
 
 
 class Form:
@@ -75,13 +95,42 @@ class Section(NamedTuple):
     blocks: Iterable[Block]
 
 
-Block = Markup | Table | Chart | Bar | Form | Beside | Section | None
+Block = Markup | Note | Table | Chart | Bar | Form | Beside | Section | None
 Blocks = Iterator[Block]
+
+
+def is_headline(block: Block) -> TypeGuard[Markup]:
+    return isinstance(block, Markup) and block.css == "headline"
+
+
+def with_notes(blocks: Blocks) -> Blocks:
+    """Gather the notes into one strip, under the first headline or else at the end."""
+    notes = []
+    for block in blocks:
+        if isinstance(block, Note):
+            notes.append(block)
+            continue
+        yield block
+        if is_headline(block):
+            break
+    rest = list(blocks)
+    yield _strip(notes + [block for block in rest if isinstance(block, Note)])
+    yield from (block for block in rest if not isinstance(block, Note))
+
+
+def _strip(notes: list[Note]) -> Markup | None:
+    shown, folded = (
+        [tag("div", "note", each.text) for each in notes if bool(each.matters) == is_shown]
+        for is_shown in (True, False)
+    )
+    title = count(len(folded), "more note" if shown else "note")
+    more = tag("details", "", tag("summary", "", title), folded) if folded else None
+    return tag("div", "notes", shown, more, role="note") if notes else None
 
 
 def rows_beside(draw: Callable[[], go.Figure], description: str, table: Table, urls: Urls) -> Beside:
     """A table, beside a chart with a row for each of its rows. The table is `about` some runs."""
     height = 60 + 35 * min(len(table.frame), table.size)
-    subject = " against ".join(table.about.values())
+    subject = "; ".join(filter(None, (" against ".join(table.about.values()), table.part(urls))))
     view = replace(urls.view, format=None, methods=None)  # the runs' names say these
     return Beside([[Chart(lambda: draw().update_layout(height=height), description, subject, view)], [table]])

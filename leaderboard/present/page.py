@@ -47,6 +47,7 @@ class Page:
         self.filters: Collection[str] = FILTERS  # those that act on this page
         self.own = set(CHOOSING_MODELS)  # parameters with a filter's name, which mean something else here
         self.notices: list[Markup] = []  # about the address; they stand under the controls
+        self.narrowed: list[str] = []  # what its own controls leave out, in words for a saved chart
 
     @cached_property
     def contents(self) -> Contents:

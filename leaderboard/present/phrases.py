@@ -1,12 +1,13 @@
 """Numbers and phrases that the command line and the pages share."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
 from leaderboard.analysis.statistics import ALPHA, TIE
-from leaderboard.records import Message, Verdict
+from leaderboard.records import UNSPECIFIED, Message, Verdict
 from leaderboard.scales import SHARE, scale_of
 from leaderboard.text import count
 from leaderboard.view import FORMATS, MIXED
@@ -15,11 +16,15 @@ ROW_FORMATS = FORMATS | {MIXED: "Both formats"}
 STATUSES = {"no_answer": "No answer", "truncated": "Cut off", "error": "Failed call", "unjudged": "Unjudged"}
 
 
-def number(value: Any, sign: bool = False, digits: int = 1) -> str:
+def number(value: Any, sign: bool = False, digits: int = 1, ends: Sequence[float] = (0, 100)) -> str:
+    """A figure as it is shown. Without a `sign`, one that is short of either of its `ends` is never rounded to it."""
     if pd.isna(value):
         return "–"
     # NumPy and Python round 6.85 differently, and so would two sums of it taken in another order.
     rounded = round(round(float(value), 9), digits) + 0
+    if not sign and rounded in ends and min(ends) + TIE < value < max(ends) - TIE:
+        bound, step = (">", -1) if rounded == max(ends) else ("<", 1)
+        return bound + number(rounded + step / 10**digits, digits=digits)
     return f"{rounded:{'+' if sign else ''},.{digits}f}".replace("-", "−")
 
 
@@ -44,7 +49,8 @@ def p_text(p: float) -> str:
 
 def setting(run: Any) -> str:
     """How a run asked its model: "open, zero-shot"."""
-    return ", ".join(filter(None, (ROW_FORMATS[run.format].lower(), run.method, run.label)))
+    method = None if run.method == UNSPECIFIED else run.method
+    return ", ".join(filter(None, (ROW_FORMATS[run.format].lower(), method, run.label)))
 
 
 def comparison(result: Any, a: str, b: str, price: str = "") -> str:

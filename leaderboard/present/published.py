@@ -14,10 +14,10 @@ from leaderboard.errors import listed
 from leaderboard.present import charts, markup
 from leaderboard.present.charts import GREY, Chart
 from leaderboard.present.gap_figures import dumbbell
-from leaderboard.present.layout import Beside, Blocks
+from leaderboard.present.layout import Beside, Blocks, Note
 from leaderboard.present.markup import Part, badge, caption, heading, headline, join, link, say
 from leaderboard.present.phrases import number
-from leaderboard.present.runs import dataset_columns, varying
+from leaderboard.present.runs import dataset_columns, labels, varying
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import HOME, Urls, address
 from leaderboard.text import count
@@ -32,7 +32,7 @@ def board(urls: Urls, rows: pd.DataFrame, measured: str | None, stored: StoredRu
     """`measured` is the benchmark here that has its records, if there is one."""
     if pd.notna((best := rows.iloc[0]).overall):
         yield headline(
-            say("{} **{}** has the highest published score, **{}**.", _MARK, best.model, f"{best.overall:g}")
+            say("{} **{}** has the highest published score, **{}**.", _MARK, best.model, f"{best.overall:g}%")
         )
     said = say("These figures are as published by {}, and were not measured here. ", _sources(rows))
     said += "They have no intervals, and are not comparable with other boards. "
@@ -41,7 +41,7 @@ def board(urls: Urls, rows: pd.DataFrame, measured: str | None, stored: StoredRu
         said += say("A linked score leads to that run's imported records. {}", cure)
     else:
         said += say("To see the questions behind them, {}.", link("import their records", urls.to("data")))
-    yield markup.notice(said, tone="warn")
+    yield Note(said, matters=True)
 
     def questions(row: Row, dataset: str = "") -> str | None:
         found = stored(row, dataset)
@@ -63,7 +63,7 @@ def about_board(urls: Urls, name: str, shown: pd.DataFrame, whole: pd.DataFrame,
         parts.append([link("See its published format gap.", address("gap", {"gap_of": [name]})), " "])
     if hidden := sorted(set(whole.model) - set(shown.model)):
         parts.append(f"These filters hide {count(len(hidden), 'model')}: {listed(hidden, 5)}.")
-    yield caption(*parts) if parts else None
+    yield Note(parts, matters=bool(hidden)) if parts else None
 
 
 def board_title(benchmark: str) -> str:
@@ -89,11 +89,19 @@ def drops(figures: pd.DataFrame) -> Blocks:
 def gaps(urls: Urls, pairs: pd.DataFrame) -> Blocks:
     mean = f"; their mean gap is {number(pairs.gap.mean())} points."
     yield caption(f"{count(len(pairs), 'model')} as published by ", _sources(pairs), mean)
-    titles = {"model": "Model", "mcq": "Choices", "open": "Open", "gap": "Gap"}
+    titles = {"model": "Model", "mcq": "Multiple choice (%)", "open": "Open (%)", "gap": "Gap (points)"}
     shown = (table := Table("published", pairs, [Column(*named) for named in titles.items()])).shown(urls)
     draw = partial(dumbbell, list(shown.model), shown, [GREY] * len(shown))
     yield Beside(
-        [[_chart(draw, "Published scores in both formats", shown, pairs.benchmark.iloc[0])], [table]], (3, 2)
+        [
+            [
+                _chart(
+                    draw, "Published scores in both formats", shown, pairs.benchmark.iloc[0], table.part(urls)
+                )
+            ],
+            [table],
+        ],
+        (3, 2),
     )
 
 
@@ -119,13 +127,18 @@ def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., s
     columns = [
         Column("place", "Place", "By the published overall figure. Nothing says how sure it is.", css="name"),
         Column("model", under=lambda row: " · ".join(filter(None, (row[mark] for mark in marks)))),
-        Column("overall", digits=2, href=questions, css="number lead"),
+        Column("overall", "Overall (%)", digits=2, href=questions, css="number lead"),
         *dataset_columns(rows.dropna(axis="columns", how="all"), questions, {}),
     ]
     if len(shown := (table := Table(name, rows, columns)).shown(urls).dropna(subset="overall")):
-        draw = partial(charts.intervals, list(shown.model), shown, "overall", GREY, "Reported accuracy (%)")
+        names = labels(shown, rows, ("method", "label"))
+        draw = partial(charts.intervals, names, shown, "overall", GREY, "Reported accuracy (%)")
         yield _chart(
-            draw, ": ".join(filter(None, ("Reported scores", _size(shown)))), shown, urls.get("reported")
+            draw,
+            ": ".join(filter(None, ("Reported scores", _size(shown)))),
+            shown,
+            urls.get("reported"),
+            table.part(urls),
         )
     yield table
 
@@ -134,12 +147,17 @@ def _size(rows: pd.DataFrame) -> str:
     return f"{size} models" if (size := rows["size"].iloc[0]) else ""
 
 
-def _chart(draw: Callable[[], go.Figure], title: str, rows: pd.DataFrame, benchmark: str) -> Chart:
+def _chart(draw: Callable[[], go.Figure], title: str, rows: pd.DataFrame, benchmark: str, part: str) -> Chart:
     """The page's view has no bearing on published figures."""
     formats = set(rows.get("format", ()))
     methods = [method for method in rows.method.unique() if method]
     view = View(benchmark, methods=methods, format=formats.pop() if len(formats) == 1 else None)
-    return Chart(draw, title, f"As published by {'; '.join(rows.source.unique())}", view)
+    return Chart(
+        draw,
+        title,
+        "; ".join(filter(None, (f"As published by {'; '.join(rows.source.unique())}", part))),
+        view,
+    )
 
 
 def _sources(rows: pd.DataFrame) -> Part:

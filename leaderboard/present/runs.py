@@ -22,15 +22,15 @@ from leaderboard.present.phrases import (
     setting,
     shortfalls,
 )
-from leaderboard.present.tables import Column, Row
+from leaderboard.present.tables import Column, Row, rows_of
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Verdict
 from leaderboard.view import run_name
 
 RANK_HELP = (
-    "The best and worst rank that the evidence allows: "
-    "paired tests against every other row, with Holm's correction."
+    "2–4 means anywhere from second to fourth, allowing for noise. "
+    "It comes from paired tests against every other row, with Holm's correction."
 )
 RANK_COLUMN = Column("place", "Rank", RANK_HELP, text=rank_range, css="name")
 _SETTING = ("format", "method", "label")
@@ -128,13 +128,13 @@ def chance_mark(row: Row) -> Part:
     return badge(near_chance(row), "warn", about) if row.at_chance else None
 
 
-def score_column(urls: Callable[[Row], Urls], units: Units) -> Column:
-    """`urls` gives the view that a row was scored under."""
+def score_column(urls: Callable[[Row], Urls], units: Units, title: str = "Overall") -> Column:
+    """The score over its interval. `urls` gives the view that a row was scored under."""
     measure = units.axis if units.written or units.graded else "The percentage right"
     return Column(
         "accuracy",
-        "Overall",
-        f"{measure}, over its 95% interval. Click a score for the questions behind it.",
+        units.heading(title),
+        f"{measure}, with its 95% interval. Click a score for the questions behind it.",
         units=lambda row: units,
         interval="",
         href=lambda row: urls(row).questions(row),
@@ -142,22 +142,22 @@ def score_column(urls: Callable[[Row], Urls], units: Units) -> Column:
     )
 
 
-def coverage_column(urls: Callable[[Row], Urls]) -> Column:
-    return Column(
-        "coverage",
-        "Coverage",
-        "The share of the questions that this run has scored. Failed calls and unjudged responses are unscored, "
-        "and leave the denominator. Replies with no readable answer, and cut-off ones, count as wrong. "
-        "An unsure verdict counts as the rules gave it.",
-        text=lambda row: (
-            "100%" if row.coverage == 100 else number(min(row.coverage, 99.9)) + "%" * pd.notna(row.coverage)
-        ),
-        under=lambda row: [
-            tag("div", "", link(text, urls(row).questions(row, status=status)))
-            for status, text in shortfalls(row).items()
-        ],
-        css="number notes",
+def shortfall_columns(urls: Callable[[Row], Urls], rows: pd.DataFrame) -> list[Column]:
+    """The coverage, and the responses that were not plain right or wrong, where some row has any to tell of."""
+
+    def counts(row: Row) -> Part:
+        return join(
+            (link(text, urls(row).questions(row, status=name)) for name, text in shortfalls(row).items()),
+            ", ",
+        )
+
+    coverage = Column("coverage", help="The share of the questions that this run has scored.", unit="%")
+    about = (
+        "Failed calls and unjudged responses are unscored, and leave the denominator. Replies with no readable "
+        "answer, and cut-off ones, count as wrong. An unsure verdict counts as the rules gave it."
     )
+    responses = Column("shortfalls", "Of its responses", about, text=counts, css="name quiet")
+    return [coverage] * bool((rows.coverage != 100).any()) + [responses] * any(map(shortfalls, rows_of(rows)))
 
 
 def dataset_columns(

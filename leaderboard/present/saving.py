@@ -1,6 +1,7 @@
 """Saving and printing charts. A front end runs `SCRIPT` once, and draws each chart with its `buttons`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from leaderboard.present.charts import Chart
@@ -12,9 +13,9 @@ PRINT_SCRIPT, PRINT_STYLE = SCRIPT.with_name("printing.js"), SCRIPT.with_name("p
 CONFIG = {"displayModeBar": False}  # plotly's own button would save the page's colours, and no title
 
 
-def buttons(chart: Chart, view: View) -> Markup:
-    """They save the plotly.js div that shares their parent, or else the nearest ancestor that holds one."""
-    parts = [chart.subject, *(chart.view or view).words()]
+def buttons(chart: Chart, view: View, narrowed: Sequence[str] = ()) -> Markup:
+    """Buttons that save the nearest plotly.js chart, under a title that has the view and how the page narrows it."""
+    parts = [chart.subject, *(chart.view or view).words(), *narrowed]
     name = re.sub(r"\W+", "-", chart.description.replace("'", "")).strip("-").lower()
     made = [
         tag("button", "", kind.upper(), type="button", data_save=kind, title=f"Save as {kind.upper()}")

@@ -13,7 +13,7 @@ from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.slices import QUESTION_LENGTH, REPLY_LENGTH, Slicing
 from leaderboard.analysis.weak_slices import FEWEST
 from leaderboard.present import charts, choices, compare, runs
-from leaderboard.present.layout import Bar, Block, Blocks, rows_beside
+from leaderboard.present.layout import Bar, Block, Blocks, Note, rows_beside
 from leaderboard.present.markup import Markup, caption, heading, link, say, strong
 from leaderboard.present.page import Page
 from leaderboard.present.phrases import p_text
@@ -38,9 +38,10 @@ def chosen(
         return None
     titles = {tag: tag for tag in tags.offered(page.db, scope.benchmark)}
     default = next(iter(titles), "") if opens else ""
-    titles = {"": "Nothing"} | titles | {name: LENGTHS[name] for name in tags.free_lengths(scope.view)}
-    yield heading("Slices")
-    yield Bar([by := choices.select(page, "Break down by", "by", titles, default, resets=["slices_sort"])])
+    titles = {"": "No breakdown"} | titles | {name: LENGTHS[name] for name in tags.free_lengths(scope.view)}
+    by = choices.select(page, "Break down by", "by", titles, default, resets=["slices_sort"])
+    yield heading("Slices") if by.value else None
+    yield Bar([by])
     return (by.value, tags.slicing_by(page.db, scope, by.value, rows)) if by.value else None
 
 
@@ -134,8 +135,8 @@ def of_pair(urls: Urls, scope: Scope, pair: Pair, tag: str, slicing: Slicing) ->
 def weaknesses(urls: Urls, run: pd.Series, tested: pd.DataFrame, has_peers: bool) -> Blocks:
     """`tested` comes from `weak_slices`, where a row without a tag is a dataset."""
     if tested.empty:
-        yield heading(
-            "Weak slices", f"Not checked: that takes a slice of {FEWEST} questions on which scores vary."
+        yield Note(
+            f"Weak slices are not checked: that takes a slice of {FEWEST} questions on which scores vary."
         )
         return
     units, weak = Units.of(run), tested[tested.weak]

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from leaderboard.present.charts import Chart
 from leaderboard.present.markup import Markup, Part, join, link, pager, tag, term
 from leaderboard.present.phrases import number
 from leaderboard.present.spreadsheets import as_csv, self_contained, with_own_scale
@@ -86,6 +87,7 @@ class Table:
     download: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     about: Mapping[str, str] = field(default_factory=dict)  # for the CSV: what the page says of every row
     highlight: Callable[[Row], bool] | None = None
+    picture: Chart | None = None  # what it is saved as, where its rows draw their own chart
 
     def ordered(self, urls: Urls) -> pd.DataFrame:
         frame, order = self.frame, urls.get(f"{self.name}_sort")
@@ -96,6 +98,11 @@ class Table:
     def shown(self, urls: Urls) -> pd.DataFrame:
         """The page of rows that the address asks for."""
         return self.ordered(urls).iloc[self._first(urls) :].head(self.size)
+
+    def part(self, urls: Urls) -> str:
+        """Which rows are shown, if not all: "rows 26–50 of 120"."""
+        first, total = self._first(urls), len(self.frame)
+        return f"rows {first + 1:,}–{min(first + self.size, total):,} of {total:,}" * (total > self.size)
 
     def grid(self, urls: Urls) -> Markup:
         """The page of rows that the address asks for, as an HTML table."""
@@ -113,7 +120,7 @@ class Table:
         if (total := len(self.frame)) <= self.size:
             return join([])
         first, last = self._first(urls), (total - 1) // self.size + 1
-        rows = f"{first + 1:,}–{min(first + self.size, total):,} of {total:,}"
+        rows = self.part(urls).capitalize()
         return pager(
             rows, first // self.size + 1, last, lambda to: urls.here(**{f"{self.name}_page": to}), "stay"
         )

@@ -57,7 +57,18 @@ class Units:
         return percent * (self.scale.span / 100) + self.scale.worst * (not self.is_difference)
 
     def number(self, percent: Any, sign: bool = False) -> str:
-        return number(percent if pd.isna(percent) else self.value(percent), sign, self.scale.digits)
+        ends = self.value(0), self.value(100)
+        return number(percent if pd.isna(percent) else self.value(percent), sign, self.scale.digits, ends)
+
+    def score(self, percent: Any) -> str:
+        """A score with its unit, for a sentence: "64.7%", or "7.79" before `out_of`."""
+        return self.number(percent) + "%" * (not self.written and not pd.isna(percent))
+
+    def heading(self, title: str) -> str:
+        """A column's title, with the unit of its figures."""
+        if self.is_difference:
+            return f"{title} (points)"
+        return f"{title} ({min(self.scale):g}–{max(self.scale):g})" if self.written else f"{title} (%)"
 
     def points(self, difference: float) -> str:
         """The size of a difference."""

@@ -10,23 +10,23 @@ from leaderboard.view import Query, View, run_name
 
 
 class Entry(NamedTuple):
-    group: str
     title: str
     question: str
+    menu: str = ""  # the tab that holds it, if it is not one itself
 
 
 # Each is the file pages/NAME.py, at the URL /NAME.
 PAGES = {
-    "leaderboard": Entry("Results", "Leaderboard", "Which model is best, and how sure is that?"),
-    "gap": Entry("Results", "Format gap", "How much of a score is owed to the choices?"),
-    "robustness": Entry("Results", "Robustness", "Does a score survive changes that should not matter?"),
-    "compare": Entry("Results", "Compare", "Is the difference between two runs more than noise?"),
-    "questions": Entry("Results", "Questions", "Why was this answer marked as it was?"),
-    "model": Entry("Results", "Model", "What is known about one model?"),
-    "audit": Entry("Trust", "Audit", "Is anything wrong with the test itself?"),
-    "judges": Entry("Trust", "Judges", "Can the grader be trusted?"),
-    "claims": Entry("Trust", "Claims", "Do reported figures reproduce?"),
-    "data": Entry("Data", "Data", "Where do these results come from?"),
+    "leaderboard": Entry("Leaderboard", "Which model is best, and how sure is that?"),
+    "gap": Entry("Format gap", "How much of a score is owed to the choices?"),
+    "robustness": Entry("Robustness", "Does a score survive changes that should not matter?"),
+    "compare": Entry("Compare", "Is the difference between two runs more than noise?"),
+    "questions": Entry("Questions", "Why was this answer marked as it was?"),
+    "model": Entry("Model", "What is known about one model?"),
+    "audit": Entry("Audit", "Is anything wrong with the test itself?", "Checks"),
+    "judges": Entry("Judges", "Can the grader be trusted?", "Checks"),
+    "claims": Entry("Claims", "Do reported figures reproduce?", "Checks"),
+    "data": Entry("Data", "Where do these results come from?"),
 }
 HOME = "leaderboard"
 # What names one response on the Questions page, and how it is shown.

@@ -105,7 +105,10 @@ class Press:
                     yield Piece(self._chart(document, block))
                 case Table():
                     yield from slabs(urls, block)
-                    yield Piece(self.download(document, block))
+                    picture = (
+                        tag("div", "picture", self._chart(document, block.picture)) if block.picture else None
+                    )
+                    yield Piece(tag("div", "under-table", picture, self.download(document, block)))
                 case Bar():
                     offered = [choice for choice in block.row if choice.name in _CHOICES.get(urls.page, ())]
                     yield Piece(join(_pills(urls, choice) for choice in offered), leads_on=True)
@@ -150,7 +153,7 @@ def _first_rows(urls: Urls, table: Table) -> Part:
 
 def _pills(urls: Urls, choice: Choice) -> Markup | None:
     """Links that stand in for a control."""
-    titles = {"": f"All {choice.label.lower()}s"} if choice.kind == "several" else {}
+    titles = {"": choice.placeholder} if choice.kind == "several" else {}
     titles |= choice.options
     hrefs = {value: urls.here(**{choice.name: value}, aspect=None) for value in titles}
     if len(set(filter(None, hrefs.values()))) < 2:

@@ -3,7 +3,18 @@
 from dataclasses import replace
 from datetime import date
 
-from leaderboard.present.markup import Markup, Part, brand, caption, join, link, notice, page_title, tag
+from leaderboard.present.markup import (
+    Markup,
+    Part,
+    brand,
+    caption,
+    join,
+    link,
+    muted,
+    notice,
+    page_title,
+    tag,
+)
 from leaderboard.present.urls import HOME, PAGES
 from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.documents import Document
@@ -13,8 +24,8 @@ _BY_VIEW = (HOME, "gap", "robustness")  # each has many files, so its title says
 
 
 def bar(up: str, group: str, tabs: list[Markup]) -> Markup:
-    named = tag("div", "group", tag("span", "group-name", group), tabs, link("Method", f"{up}method.html"))
-    return tag("nav", "", brand(f"{up}index.html"), named, aria_label="Pages")
+    method = link("Method", f"{up}method.html")
+    return tag("nav", "", brand(f"{up}index.html"), muted(group), tabs, method, aria_label="Pages")
 
 
 def footer(up: str, day: date | None) -> Part:

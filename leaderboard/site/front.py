@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
+from itertools import chain
 
 from leaderboard.actions.correct.changes import effect_on
 from leaderboard.analysis.board import COMPLETE
 from leaderboard.present import advice, board, corrections
 from leaderboard.present.audit import CONTAMINATION
-from leaderboard.present.layout import Blocks
+from leaderboard.present.layout import Blocks, with_notes
 from leaderboard.present.markup import (
     Part,
     bullets,
@@ -98,7 +99,12 @@ def index(sites: list[Addresses]) -> Blocks:
         )
         yield heading(scope.benchmark, _size(site), " Shown here: ", join(which, ", "), ".")
         yield tag("div", "pills", pages)
-        for block in board.ranking(urls, scope, list(scope.runs.model)):
+        notes = [
+            corrections.board_note(urls, effect_on(publication.db, scope)),
+            advice.starter_note(urls, site.contents.runs),
+        ]
+        ranking = board.ranking(urls, scope, list(scope.runs.model), both_formats=not publication.view.format)
+        for block in with_notes(chain(notes, ranking)):
             if isinstance(block, Table):
                 yield replace(block, size=_ON_FRONT).grid(urls)
                 runs, shown = len(scope.rows()), min(len(block.frame), _ON_FRONT)
@@ -106,8 +112,6 @@ def index(sites: list[Addresses]) -> Blocks:
                 yield caption(whole) if runs > shown else None
                 break
             yield block
-        yield corrections.board_note(urls, effect_on(publication.db, scope))
-        yield advice.starter_note(urls, site.contents.runs)
 
 
 def method(sites: list[Addresses], view: View, day: date) -> Blocks:

@@ -114,7 +114,8 @@ class Screen(Html):
 
     @property
     def charts(self):
-        return [block for block in self.blocks if isinstance(block, Chart)]
+        pictures = (block.picture if isinstance(block, Table) else block for block in self.blocks)
+        return [block for block in pictures if isinstance(block, Chart)]
 
     @property
     def forms(self):

@@ -7,7 +7,7 @@ import pandas as pd
 from leaderboard.analysis.claims.noise import MATCHES
 from leaderboard.present.charts import Chart, Dots, paired_dots
 from leaderboard.present.claims import sentences, tables
-from leaderboard.present.layout import Blocks
+from leaderboard.present.layout import Blocks, Note
 from leaderboard.present.markup import (
     bullets,
     caption,
@@ -34,8 +34,8 @@ def answer(benchmark: str, rows: pd.DataFrame, doubtful: list[pd.DataFrame]) -> 
     yield headline(strong(benchmark), ". ", sentences.headline(rows))
     if doubtful and rows.reproduced.notna().any():
         stories = bullets(map(sentences.lead_warning, doubtful[:_LEADS_TOLD]))
-        yield notice(
-            strong("Reported leads that turn on the method, or do not reproduce"), stories, tone="warn"
+        yield Note(
+            [strong("Reported leads that turn on the method, or do not reproduce"), stories], matters=True
         )
 
 
@@ -58,7 +58,10 @@ def chart(urls: Urls, table: Table) -> Chart:
         "Score" if shown.scale.notna().any() else "Score (%)",
     )
     return Chart(
-        draw, "Reported figures and their reproductions", ", ".join(shown.benchmark.unique()), View()
+        draw,
+        "Reported figures and their reproductions",
+        "; ".join(filter(None, (", ".join(shown.benchmark.unique()), table.part(urls)))),
+        View(),
     )
 
 

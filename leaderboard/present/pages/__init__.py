@@ -4,32 +4,59 @@ from collections import defaultdict
 from importlib import import_module
 
 from leaderboard.present import filters
-from leaderboard.present.layout import Bar, Blocks
-from leaderboard.present.markup import Markup, brand, link, tag
+from leaderboard.present.layout import Bar, Blocks, is_headline, with_notes
+from leaderboard.present.markup import Markup, brand, headline, join, link, tag
 from leaderboard.present.page import Page, contained
 from leaderboard.present.urls import HOME, PAGES, Urls, address
+from leaderboard.view import FILTERS
 
 
 def described(page: Page) -> Blocks:
-    """The page's blocks. Its chips, and what it says of its address, stand under its controls."""
-    for block in contained(import_module(f"{__name__}.{page.name}").blocks(page)):
-        if not isinstance(block, Bar):
-            yield from _notices(page)
-        elif chips := filters.chips(page.urls, block.menu):
-            page.notices.insert(0, chips)
-        yield block
-    yield from _notices(page)
+    """The page's blocks, with what every page has around them: chips, the headline's subject and the notes."""
+    return with_notes(_completed(page, contained(import_module(f"{__name__}.{page.name}").blocks(page))))
 
 
 def navigation(page: Page) -> Markup:
-    """Links to every page, which carry the view. Streamlit's own would drop it."""
+    """Links to the pages, which carry the view. Streamlit's own would drop it."""
     urls, tabs = Urls(page.name, page.address_view, {}, {}), defaultdict(list)
     for name, entry in PAGES.items():
-        tabs[entry.group].append(
-            link(entry.title, urls.to(name), "active" * (name == page.name), entry.question)
-        )
-    groups = [tag("div", "group", tag("span", "group-name", group), links) for group, links in tabs.items()]
-    return tag("nav", "", brand(address(HOME, {})), groups, aria_label="Pages")
+        tab = link(entry.title, urls.to(name), "active" * (name == page.name), entry.question)
+        tabs[entry.menu or name].append(tab)
+    here = PAGES[page.name]
+    shown = [
+        links if name in PAGES else _menu(here.title if name == here.menu else name, links, name == here.menu)
+        for name, links in tabs.items()
+    ]
+    return tag("nav", "", brand(address(HOME, {})), shown, aria_label="Pages")
+
+
+def _menu(title: str, links: list[Markup], is_active: bool) -> Markup:
+    return tag("details", "menu", tag("summary", "active" * is_active, title), tag("div", "", links))
+
+
+def _completed(page: Page, blocks: Blocks) -> Blocks:
+    """Give each control in effect a chip, and words in the headline, so that no filter acts unseen."""
+    subject: list[str] | None = None if page.urls.on_site else []  # a site's title has these words
+    for block in blocks:
+        if isinstance(block, Bar):
+            if subject is not None:
+                subject += filters.words(block)
+                page.narrowed += filters.words(block.without(*FILTERS))
+            if chips := filters.chips(page.urls, block):
+                page.notices.insert(0, chips)
+            offered = Bar(*([choice for choice in part if not choice.is_idle] for part in block))
+            yield offered if any(offered) else None
+            continue
+        yield from _notices(page)
+        if subject is not None and is_headline(block):
+            block = (
+                headline(tag("span", "subject", join(subject, " · ")), " ", *block.parts)
+                if subject
+                else block
+            )
+            subject = None
+        yield block
+    yield from _notices(page)
 
 
 def _notices(page: Page) -> Blocks:

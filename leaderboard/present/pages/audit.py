@@ -12,8 +12,8 @@ from leaderboard.auditing.report import CHECKS, Report
 from leaderboard.present import advice, audit_findings, choices, corrections, filters
 from leaderboard.present.audit import CONTAMINATION, in_words, varied
 from leaderboard.present.choices import ALL
-from leaderboard.present.layout import Bar, Blocks, Form
-from leaderboard.present.markup import Markup, Part, caption, heading, headline, link, notice, offer
+from leaderboard.present.layout import Bar, Blocks, Form, Note
+from leaderboard.present.markup import caption, heading, headline, link, notice, offer
 from leaderboard.present.page import Page
 from leaderboard.present.units import scale_note
 from leaderboard.present.urls import HOME
@@ -38,42 +38,48 @@ def blocks(page: Page) -> Blocks:
     yield Form("finding", report) if page.get("finding") else None
     yield headline(in_words(checks))
     yield _hidden(page, len(report.listed) - len(findings))
-    log = offer(
-        "List every correction, override and dismissal.", page.urls.here(changes=1, check=None, finding=None)
+    yield _flagged(page, report)
+    log = page.urls.here(changes=1, check=None, finding=None)
+    yield Note(
+        corrections.in_effect(page.changes()), offer("List every correction, override and dismissal.", log)
     )
-    yield caption(_flagged(page, report), CONTAMINATION, " ", corrections.in_effect(page.changes()), " ", log)
+    yield Note(CONTAMINATION)
     if note := scale_note(whole_scope(page.db, page.view), in_points=True):
-        yield caption(note)
+        yield Note(note)
     yield Form("overrule in bulk", report, findings)
     yield audit_findings.check_tiles(page.urls, checks)
     yield from _findings(page, report, findings, checks) if page.with_text else ()
     yield advice.starter_note(page.urls, page.contents.runs)
 
 
-def _hidden(page: Page, findings: int) -> Markup | None:
+def _hidden(page: Page, findings: int) -> Note | None:
     """What the filters hide. A site must not say how much that is."""
     if not page.contents.is_whole(page.view.benchmark):
-        return caption(_WHOLE)
+        return Note(_WHOLE, matters=True)
     if not findings:
         return None
     everything = page.urls.here(
         **dict.fromkeys(ResponseFilters.__annotations__.keys() - {"benchmark", "grader"})
     )
-    return notice(
-        f"These filters hide {count(findings, 'more finding')}. ",
+    return Note(
+        f"These filters hide {count(findings, 'more finding')}.",
         link("Show all.", everything, "stay"),
-        tone="warn",
+        matters=True,
     )
 
 
-def _flagged(page: Page, report: Report) -> Part:
+def _flagged(page: Page, report: Report) -> Note | None:
     questions = report.questions(resolve(page.db, page.view), untagged(page.db, page.view))
     flagged = len(report.flags.removed_by(page.address_view.flagged_by) & questions)
     if not (
         flagged and (cure := offer("See the scores and ranks without them.", page.urls.to(HOME, unflagged=1)))
     ):
         return None
-    return [f"High and medium findings flag {flagged:,} of {count(len(questions), 'question')}. ", cure, " "]
+    return Note(
+        f"High and medium findings flag {flagged:,} of {count(len(questions), 'question')}.",
+        cure,
+        matters=True,
+    )
 
 
 def _findings(page: Page, report: Report, findings: pd.DataFrame, checks: pd.DataFrame) -> Blocks:

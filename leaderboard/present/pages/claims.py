@@ -53,8 +53,8 @@ def _controls(page: Page) -> tuple[Bar, View]:
         bar = bar.adding(choices.buttons(page, "Format", "format", {ALL: "Both", **formats}))
         view = replace(view, format=page.view.format)
     if len(graders := graders_of(page.contents.runs_of(benchmark.value))) > 1:
-        titles = {ALL: "Verdict in effect"} | {name: name for name in graders}
-        bar = bar.adding(grader := choices.select(page, "Grader", "judge", titles, page.view.grader))
+        titles = {ALL: filters.COUNTED} | {name: name for name in graders}
+        bar = bar.adding(menu=[grader := choices.select(page, "Grader", "judge", titles, page.view.grader)])
         view = replace(view, grader=grader.value or None)
     return bar, view
 

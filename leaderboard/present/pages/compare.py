@@ -7,7 +7,7 @@ from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope, stored
 from leaderboard.present import choices, compare, filters, slices
 from leaderboard.present.layout import Bar, Blocks
-from leaderboard.present.markup import caption, heading, notice
+from leaderboard.present.markup import heading, notice
 from leaderboard.present.page import Page
 from leaderboard.present.runs import titles_of
 from leaderboard.view import FORMATS, run_name
@@ -16,9 +16,7 @@ from leaderboard.view import FORMATS, run_name
 def blocks(page: Page) -> Blocks:
     usable = [name for name in page.contents.benchmarks if len(page.contents.runs_of(name)) > 1]
     # The two runs name their own formats and methods. The view's only say which runs are offered first.
-    yield filters.bar(page, filters.benchmark(page, usable, "two runs"), opens=False).without(
-        "format", "method"
-    )
+    bar = filters.bar(page, filters.benchmark(page, usable, "two runs"), opens=False)
     scope = filters.scope(page)
     opening = filters.opening_view(scope.view, scope.scores.runs)
     board, titles = (
@@ -28,7 +26,7 @@ def blocks(page: Page) -> Blocks:
     titles = {name: titles[name] for name in [*map(run_name, rank(board).itertuples()), *titles]}
     a = choices.select(page, "Run A", "a", titles)
     b = choices.select(page, "Run B", "b", titles, next(name for name in titles if name != a.value))
-    yield Bar([a, b])
+    yield bar.without("format", "method").adding(a, b)
     if a.value == b.value:
         yield notice("A and B are the same run. Choose two different ones.")
     else:
@@ -47,7 +45,6 @@ def _methods(page: Page, board: Scope) -> Blocks:
     if not (
         formats := {name: FORMATS[name] for name in order if runs.method[runs.format == name].nunique() > 1}
     ):
-        yield caption("With several prompting methods, a grid here shows what each is worth.")
         return
     format = choices.select(page, "Format", "grid", formats, resets=["baseline"])
     runs = runs[runs.format == format.value]

@@ -17,12 +17,21 @@ def blocks(page: Page) -> Blocks:
         yield caption(link("‹ The measured gaps", page.urls.here(gap_of=None, published=None)))
     else:
         yield from contained(_measured(page))
+        if _is_users_own(page):
+            benchmark = page.view.benchmark
+            drops, pairs = drops[drops.benchmark == benchmark], pairs[pairs.benchmark == benchmark]
     if len(drops) or len(pairs):
         yield from published.drops(drops)
     if len(pairs):
         groups = pairs.benchmark + ", " + pairs.method
         yield Bar([chosen := choices.select(page, "Published figures", "published", groups.unique())])
         yield from published.gaps(page.urls, pairs[groups == chosen.value])
+
+
+def _is_users_own(page: Page) -> bool:
+    """Under the user's own gaps, only the published ones of the same benchmark belong."""
+    runs = page.contents.runs_of(page.view.benchmark)
+    return bool(paired_runs(runs)) and not runs.shipped.any()
 
 
 def _measured(page: Page) -> Blocks:

@@ -9,6 +9,7 @@ from leaderboard.actions.contents import details_of
 from leaderboard.actions.correct.changes import effect_on
 from leaderboard.analysis.claims import boards
 from leaderboard.analysis.common_datasets import on_common_datasets
+from leaderboard.analysis.methods import is_outscored
 from leaderboard.analysis.model_filter import ModelFilter
 from leaderboard.auditing.report import CHECKS, REMOVING, Flags
 from leaderboard.present import (
@@ -24,8 +25,8 @@ from leaderboard.present import (
 )
 from leaderboard.present.audit_findings import flag_badges
 from leaderboard.present.choices import ALL
-from leaderboard.present.layout import Bar, Blocks, Form
-from leaderboard.present.markup import Part, caption, join, link, muted, offer, tag
+from leaderboard.present.layout import Bar, Blocks, Form, Note
+from leaderboard.present.markup import Part, caption, link, muted, offer, tag
 from leaderboard.present.page import Page
 from leaderboard.present.runs import colour_key
 from leaderboard.present.urls import HOME, Urls, address
@@ -34,6 +35,7 @@ from leaderboard.view import FORMATS, View
 
 _SIZES = {ALL: "Any", **{f"{size}e9": f"Up to {size}B" for size in (0.5, 1, 3, 10, 30, 100)}}
 _PUBLISHED, _REAL_ANSWERS = "OSQ-bench", "CRAFT-MD"
+_FIRST = (starter.BENCHMARK, _REAL_ANSWERS)  # the boards on which a newcomer is offered the others
 
 
 def blocks(page: Page) -> Blocks:
@@ -41,39 +43,45 @@ def blocks(page: Page) -> Blocks:
         yield from _published(page)
         return
     bar, models = _with_model_filters(page, filters.bar(page, filters.benchmark(page)))
-    yield from _first_boards(page, f"benchmark:{page.view.benchmark}")
     yield bar
     scope, flags = on_common_datasets(filters.scope(page).board), page.flags()
     urls = replace(page.urls, view=replace(page.view, format=scope.view.format), pinned=scope.pinned)
     details = details_of(page.db, scope.runs.model)
 
     measures = frontier.offered(scope, details)
-    yield frontier.views(urls, measures)
     if versus := choices.known(page, "this chart", "versus", measures):
-        yield from frontier.against(urls, scope, versus[-1], models, details)
-        yield from composition.common_datasets(urls, scope)
+        answer = frontier.against(urls, scope, versus[-1], models, details)
     else:
-        yield from board.ranking(urls, scope, models, flag_badges(urls, scope, flags))
+        marks = flag_badges(urls, scope, flags)
+        answer = board.ranking(urls, scope, models, marks, both_formats=not page.limits.format)
+    yield next(answer)  # the headline
+    yield advice.starter_note(urls, page.contents.runs)
+    yield frontier.views(urls, measures)
+    yield from answer
+    yield from composition.common_datasets(urls, scope) if versus else ()
     yield corrections.board_note(urls, effect_on(page.db, scope))
     yield colour_key(urls, details.organisation)
     yield from [Form("audit running")] if flags is None else _clean_board(urls, flags)
-    yield advice.hidden_runs(urls, scope)
-    yield advice.starter_note(urls, page.contents.runs)
-    if names := page.published_boards:
-        offered = (link(name, address(HOME, {"reported": [name]})) for name in names)
-        yield caption("Published boards: ", join(offered, ", "), ".")
+    yield advice.hidden_runs(urls, scope, matters=is_outscored(scope))
+    yield _published_twin(page, scope.benchmark)
+    yield from _first_boards(page, f"benchmark:{scope.benchmark}") if scope.benchmark in _FIRST else ()
     if not versus and (
         sliced := (yield from slices.chosen(page, scope, list(scope.runs.index), opens=False))
     ):
         yield from slices.on_board(urls, scope, *sliced, models)
 
 
+def _published_twin(page: Page, benchmark: str) -> Note | None:
+    if benchmark not in page.published_boards:
+        return None
+    see = link("See them.", address(HOME, {"reported": [benchmark]}))
+    return Note(f"{published.board_title(benchmark)} also has published scores.", see)
+
+
 def _with_model_filters(page: Page, bar: Bar) -> tuple[Bar, list[str]]:
     """Add a search, and a control for each detail that some model has. Also returns the models that they leave."""
     known = details_of(page.db, page.contents.runs_of(page.view.benchmark).model)
-    search = choices.search(
-        page, "Find models", "models", "gpt, llama", "Ranks stay those of the whole board."
-    )
+    search = choices.search(page, "Find models", "models", "Find models")
     owners = choices.several(page, "Organisation", "organisation", sorted(set(known.organisation.dropna())))
     weights = choices.buttons(page, "Weights", "weights", {ALL: "Any", "open": "Open", "closed": "Closed"})
     size = choices.select(page, "Parameters", "parameters", _SIZES)
@@ -104,10 +112,10 @@ def _clean_board(urls: Urls, flags: Flags) -> Blocks:
         return link(text, href, "pill stay" + " active" * on, "Keep these" if on else "Leave these out")
 
     if urls.view.unflagged:
-        yield caption(f"This board is without the {flagged}. ", why)
+        yield Note(f"This board is without the {flagged}.", why, matters=True)
         yield tag("div", "pills", caption("Checks that count:"), *map(pill, found))
     elif leave_out := offer(f"Leave out the {flagged}.", urls.here(unflagged=1), "stay"):
-        yield caption(leave_out, " ", why)
+        yield Note(leave_out, why)
 
 
 def _first_boards(page: Page, shown: str) -> Blocks:
@@ -117,7 +125,7 @@ def _first_boards(page: Page, shown: str) -> Blocks:
         return
     offers = [("Starter board", "measured here", starter.BENCHMARK, "benchmark")]
     if _PUBLISHED in page.published_boards:
-        offers.append(("Open-LLM-Leaderboard", "as published", _PUBLISHED, "reported"))
+        offers.append((published.board_title(_PUBLISHED), "as published", _PUBLISHED, "reported"))
     if _REAL_ANSWERS in stored:
         offers.append(("GPT-4's real answers", _REAL_ANSWERS, _REAL_ANSWERS, "benchmark"))
     pills = [
@@ -136,7 +144,12 @@ def _published(page: Page) -> Blocks:
     page.own |= {"format", "method"}
     figures, board_choice = (
         page.figures,
-        choices.select(page, "Published board", "reported", page.published_boards),
+        choices.select(
+            page,
+            "Published board",
+            "reported",
+            {name: published.board_title(name) for name in page.published_boards},
+        ),
     )
     name, bar = board_choice.value, Bar([replace(board_choice, outdates=lambda new: page.query)])
     rows = whole = boards.board(figures, name)
@@ -148,7 +161,6 @@ def _published(page: Page) -> Blocks:
             method := choices.select(page, "Prompting method", "method", methods | {ALL: "All methods"})
         )
         rows = rows[rows.method == method.value] if method.value else rows
-    yield from _first_boards(page, f"reported:{name}")
     yield bar
     stored = partial(Finder(page.db, View()).stored_run, name)
     headline, *rest = published.board(
@@ -157,3 +169,4 @@ def _published(page: Page) -> Blocks:
     yield headline
     yield from published.about_board(page.urls, name, rows, whole, name in boards.with_gaps(figures))
     yield from rest
+    yield from _first_boards(page, f"reported:{name}") if name == _PUBLISHED else ()

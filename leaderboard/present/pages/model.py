@@ -1,6 +1,7 @@
 """What is known about one model?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,7 +22,7 @@ from leaderboard.auditing.report import Flags
 from leaderboard.names import shortened
 from leaderboard.present import advice, charts, choices, composition, filters, slices, trials, usage
 from leaderboard.present.audit_findings import findings_of
-from leaderboard.present.layout import Blocks, Form, rows_beside
+from leaderboard.present.layout import Blocks, Form, Note, rows_beside
 from leaderboard.present.markup import (
     Markup,
     Part,
@@ -39,7 +40,7 @@ from leaderboard.present.markup import (
 )
 from leaderboard.present.page import Page, Stop
 from leaderboard.present.phrases import ROW_FORMATS, near_chance, number, rank_range, setting
-from leaderboard.present.runs import RANK_HELP, chance_mark, colour, coverage_column, named, score_column
+from leaderboard.present.runs import RANK_HELP, chance_mark, colour, named, score_column, shortfall_columns
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import HOME, Urls
@@ -56,7 +57,7 @@ def blocks(page: Page) -> Blocks:
     chosen = choices.select(
         page, "Model", "model", {name: short[name] for name in sorted(short, key=natural_order)}, leader
     )
-    yield bar.adding(chosen)
+    yield bar.adding(replace(chosen, labelled=False))
     name, urls = chosen.value, page.urls
     boards = boards_with(page.db, scope, stored(runs[runs.model == name]))
     if (found := standings(boards, name)).empty:
@@ -64,7 +65,9 @@ def blocks(page: Page) -> Blocks:
         raise Stop(notice(strong(name), " has no ranked response here. ", cure))
     main = main_run(found, scope.view)
     if main.run_id not in set(scope.runs.run_id) and not urls.on_site:
-        yield notice(strong(name), f" has no run under these filters, so this is its {setting(main)} run.")
+        yield Note(
+            f"{name} has no run under these filters, so this is its {setting(main)} run.", matters=True
+        )
     yield advice.ungraded(urls, scope, runs[runs.run_id == main.run_id], "this run")
     yield from _main_run(page, boards, found, main)
     yield from _all_runs(urls, boards, found)
@@ -85,7 +88,7 @@ def _main_run(page: Page, boards: Sequence[Scope], found: pd.DataFrame, main: pd
     yield from composition.common_datasets(page.urls, board)
     yield _facts(page.urls, main.model, details_of(page.db, [main.model]).iloc[0], others)
     yield _both_formats(urls, boards, found, main)
-    yield caption(note) if (note := scale_note(board, [row])) else None
+    yield Note(note) if (note := scale_note(board, [row])) else None
     if page.with_text:  # a slice is named by a tag's value, which may be any text of a question
         yield from slices.weaknesses(
             urls, main, weaknesses(page.db, board, row), bool(len(peers(board, row)))
@@ -103,13 +106,13 @@ def _standing(urls: Urls, run: pd.Series) -> Markup:
         ranked = " in a partial run" if pd.isna(run.place) else f" and ranks {_place(run)}"
         said = [
             "scores ",
-            link(strong(units.number(run.accuracy)), urls.questions(run)),
+            link(strong(units.score(run.accuracy)), urls.questions(run)),
             units.out_of,
             "," * (units.scale.span < 0),
             ranked,
         ]
-    chance = f" That is {near_chance(run)}, which is {number(run.chance)}." * bool(run.at_chance)
-    return headline(strong(run.model), " ", said, f" on {run.benchmark} ({setting(run)}).", chance)
+    chance = f" That is {near_chance(run)}, which is {number(run.chance)}%." * bool(run.at_chance)
+    return headline(strong(run.model), " ", said, f" ({setting(run)}).", chance)
 
 
 def _facts(urls: Urls, model: str, details: pd.Series, benchmarks: list[str]) -> Markup | None:
@@ -131,16 +134,17 @@ def _both_formats(urls: Urls, boards: Sequence[Scope], found: pd.DataFrame, main
     made = []
     for run in twins:
         units, href = Units.of(run), urls.on(boards[run.board]).questions(run)
-        detail = f"{units.interval(run)} · rank {_place(run)}"
-        made.append(tile(ROW_FORMATS[run.format], units.number(run.accuracy), detail, href))
+        detail = f"95% interval {units.interval(run)} · rank {_place(run)}"
+        made.append(tile(ROW_FORMATS[run.format], units.score(run.accuracy), detail, href))
     own = boards[main.board].apart.selecting(models=[main.model], methods=[main.method], label=main.label)
     for row in rows_of(gap.gap(own)) if len(twins) > 1 else ():
         units = Units.of(row).apart
-        detail = f"{units.interval(row)} · {count(row.pairs, 'pair')}"
+        detail = f"95% interval {units.interval(row)}, on {count(row.pairs, 'question')}"
         return tiles(
-            *made, tile("Format gap", units.number(row.gap), detail, urls.questions(*reversed(twins)))
+            *made,
+            tile("Format gap, in points", units.number(row.gap), detail, urls.questions(*reversed(twins))),
         )
-    return tiles(*made, tile("Format gap", "–", "needs scored runs in both formats"))
+    return tiles(*made)
 
 
 def _datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
@@ -154,7 +158,7 @@ def _datasets(urls: Urls, board: Scope, run: pd.Series) -> Blocks:
         Column("dataset"),
         Column(
             "accuracy",
-            "Score",
+            units.heading("Score"),
             "Click one for the questions that it missed.",
             href=missed,
             units=lambda row: units,
@@ -179,7 +183,7 @@ def _all_runs(urls: Urls, boards: Sequence[Scope], found: pd.DataFrame) -> Block
         Column("method", "Run", text=setting, under=chance_mark),
         Column("place", "Rank", RANK_HELP, text=_place, href=lambda row: own(row).to(HOME), css="name"),
         score_column(own, Units.of(found)),
-        coverage_column(own),
+        *shortfall_columns(own, found),
         *usage.columns(found),
         Column("questions"),
         Column("grader"),
@@ -190,7 +194,7 @@ def _all_runs(urls: Urls, boards: Sequence[Scope], found: pd.DataFrame) -> Block
 
 def _robustness(urls: Urls, model: str, found: pd.DataFrame) -> Blocks:
     if found.empty:
-        yield heading("Robustness", "Not measured: no scored run varies its wording, option order or trials.")
+        yield Note("Robustness is not measured: no scored run varies its wording, option order or trials.")
         return
 
     def breakdown(row: Row, **task: str) -> str:

@@ -123,7 +123,9 @@ def _response(page: Page) -> Blocks:
     urls = page.urls
     origin, back = urls.back()
     yield caption(link(f"‹ Back to {'the questions' if origin == page.name else PAGES[origin].title}", back))
-    yield filters.chips(urls, [choice for choice in menu if choice.name in ("grader", "as_published")])
+    yield filters.chips(
+        urls, Bar([], [choice for choice in menu if choice.name in ("grader", "as_published")])
+    )
     named = _named(urls, "run", ""), _named(urls, "beside", "beside_")
     wanted = Wanted(urls.get("question"), page.get("in"), urls.whole_number("no", -1), *named)
     scope = scope_of(page.db, replace(page.view, shared=False, unflagged=False, kept=False, tags=()))

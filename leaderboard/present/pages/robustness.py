@@ -8,7 +8,7 @@ from leaderboard.analysis.claims import boards
 from leaderboard.analysis.robustness.aspects import METHOD
 from leaderboard.grading.elementary.suite import TASKS
 from leaderboard.present import advice, choices, filters, published
-from leaderboard.present.layout import Bar, Beside, Blocks, Choice
+from leaderboard.present.layout import Bar, Beside, Blocks, Choice, Note
 from leaderboard.present.markup import caption, heading, join, link, notice, offer
 from leaderboard.present.page import Page, Stop, contained
 from leaderboard.present.robustness import overview, tables, task
@@ -50,15 +50,17 @@ def _measured(page: Page) -> Blocks:
         not (page.view.models or page.urls.on_site)
         and len(ranked := rank(study.scope).model.unique()) > MOST_MODELS
     ):
-        yield caption(
-            f"These are the {MOST_MODELS} most accurate of {len(ranked)} models. Choose others above."
+        said = (
+            f"These are the {MOST_MODELS} most accurate of {len(ranked)} models. Choose others under Filters."
         )
+        page.narrowed.append(f"the {MOST_MODELS} most accurate of {len(ranked)} models")
+        yield Note(said, matters=True)
         named = study.scope.runs.model[
             study.scope.runs.name == page.get("run")
         ]  # a link's model is always shown
         study = study.selecting(models=[*ranked[:MOST_MODELS], *named])
     if note := scale_note(study.scope, in_points=True):
-        yield caption(note, " An answer flips when it crosses half marks.")
+        yield Note(f"{note} An answer flips when it crosses half marks.")
     yield from _task(page, study) if study.available and page.get("task") else _overview(page, study)
 
 
@@ -116,15 +118,13 @@ def _selection_bias(page: Page, study: Study) -> Blocks:
     if any(
         offers := [offer(name, page.urls.to("robustness", benchmark=name, format="mcq")) for name in others]
     ):
-        yield heading(
-            "Selection bias", "It needs multiple-choice runs. These have some: ", join(offers, ", "), "."
-        )
+        yield Note(["Selection bias needs multiple-choice runs. These have some: ", join(offers, ", "), "."])
 
 
 def _sizes(page: Page, sizes: pd.DataFrame, along: str) -> Blocks:
     if sizes.empty:
         cure = link("Import their details.", page.urls.to("data"))
-        yield heading("Against model size", "No size is known for these models. ", cure)
+        yield Note("No size is known for these models, so there are no charts against it.", cure)
         return
     yield heading("Against model size", "One line a family, with 95% intervals. Each model keeps its colour.")
     yield Beside([overview.by_size(page.urls, sizes, measure, along) for measure in overview.SIZE_TITLES])

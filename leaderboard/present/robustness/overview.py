@@ -10,7 +10,7 @@ from leaderboard.analysis.robustness.aspects import SCORED, TEMPLATE, Aspect
 from leaderboard.analysis.robustness.breakdown import best_cases
 from leaderboard.present import runs
 from leaderboard.present.charts import Chart
-from leaderboard.present.layout import Beside, Block, Blocks
+from leaderboard.present.layout import Beside, Block, Blocks, Note
 from leaderboard.present.markup import (
     Markup,
     caption,
@@ -51,10 +51,12 @@ def scores(urls: Urls, rows: pd.DataFrame, gaps: pd.DataFrame) -> Blocks:
         f"Sampling noise alone would leave its robustness at {number(best.robustness_chance)}.",
         f" Only {best.aspects} of the four aspects could be measured." * (best.aspects < len(SCORED)),
     )
-    yield caption(
-        "Robustness is 100 minus the largest accuracy gap between cases that should not matter. A model that is "
-        "always wrong is perfectly robust, which is why the score multiplies the two.",
-        on_screen(" Dotted curves join equal scores."),
+    yield Note(
+        [
+            "Robustness is 100 minus the largest accuracy gap between cases that should not matter. A model that is "
+            "always wrong is perfectly robust, which is why the score multiplies the two.",
+            on_screen(" Dotted curves join equal scores."),
+        ],
     )
     draw = partial(figures.scatter, runs.labels(measured, rows), measured, runs.colours(urls, measured.model))
     yield from (Chart(draw, "Accuracy against robustness"), tables.score_table(urls, rows, gaps))
