@@ -122,7 +122,7 @@ def _sentence(
         return say(said, [f"Among {among}, " * bool(among), names[best.run_id]], scoring(best), words.noun)
     # A ranked run that lacks the measure might take less.
     if board.place.notna().sum() > len(rows):
-        among = f"{among or 'runs'} of known {words.noun}"
+        among = f"{among or 'runs'} that have a known {words.noun}"
     opening = ([f"Among {among}, " * bool(among), names[run.run_id]], words.least, scoring(run))
     if pair is None and rows[measure].iloc[0] == run[measure]:
         return say("{} is both the best and the {}: it scores {}.", *opening)

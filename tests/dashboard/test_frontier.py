@@ -34,7 +34,9 @@ def test_the_cheapest_run_that_cannot_be_told_from_the_best(priced, page):
     assert "Against time" not in ranking.text
     screen = ranking.follow("Against cost")
     assert "close is the cheapest run that cannot be told from the best" in screen.text
-    assert "It scores 78.0 at $0.00556 a response, against 80.0 at $0.110 a response for best" in screen.text
+    assert (
+        "It scores 78.0% at $0.00556 a response, against 80.0% at $0.110 a response for best" in screen.text
+    )
     assert "Left out: 1 run" in screen.text
     assert [row[1].split()[0] for row in screen.tables["frontier"] if "frontier" in row[1]] == [
         "cheap",
@@ -50,7 +52,7 @@ def test_the_frontier_is_among_the_models_that_were_searched_for(priced, page):
 
     assert "Every cheaper run is behind by more than noise" in said("best, cheap")
     assert "close is both the best and the cheapest" in said("close, wasteful")
-    assert "unknown is the best, with 50.0, but its cost is not known" in said("unknown, cheap")
+    assert "unknown is the best, with 50.0%, but its cost is not known" in said("unknown, cheap")
     assert "No ranked run here has its cost recorded" in said("unknown")
 
 
@@ -71,7 +73,7 @@ def test_size_needs_no_usage(db, page):
     )
     said = page("leaderboard", versus="parameters").text
     assert (
-        "a is the smallest run that cannot be told from the best. It scores 50.0 with 1B parameters" in said
+        "a is the smallest run that cannot be told from the best. It scores 50.0% with 1B parameters" in said
     )
     assert "“cost” is not among the choices" in page("leaderboard", versus="cost").text
 
@@ -89,7 +91,9 @@ def test_no_run_is_called_the_cheapest_of_all_beside_an_unknown_cost(priced, pag
     def said(models):
         return page("leaderboard", versus="cost", models=models).text
 
-    assert "Among runs of known cost, close is both the best and the cheapest" in said("close, unknown")
+    assert "Among the runs shown that have a known cost, close is both the best and the cheapest" in said(
+        "close, unknown"
+    )
     assert "Among runs" not in said("close, wasteful")
 
 

@@ -72,7 +72,7 @@ def linked_figures(screen, rng):
         if (found := FIGURE.fullmatch(text.strip())) and not any(
             name.endswith("_sort") for name in parameters
         ):
-            called = (heading or text.partition(" = ")[0].partition(":")[0]).strip()
+            called = re.sub(r" \(.*\)", "", heading or text.partition(" = ")[0].partition(":")[0]).strip()
             role = next((role for role, names in ROLES.items() if called in names), None)
             kinds[urlsplit(href).path, role, *sorted(parameters)] = (found[1] or found[2], href, role)
     return kinds.values()

@@ -3,15 +3,14 @@
 import pandas as pd
 from made import run, store
 
-from leaderboard.present.charts import PALETTE, Chart
+from leaderboard.present.charts import PALETTE
 from leaderboard.present.runs import palette_for
-from leaderboard.present.tables import Table
 from leaderboard.records import ModelDetails, Verdict
 
 CHECKPOINT = "team/llama-3.1-8b-instruct-sft-cosine-warmup-packed-bf16/checkpoint-{}"
 
 
-def test_forty_checkpoints_are_ranked_on_one_page_above_the_chart(db, page):
+def test_forty_checkpoints_are_ranked_on_one_page_and_saved_as_one_chart(db, page):
     store(db, *(run(CHECKPOINT.format(step), [1, step % 2]) for step in range(40)))
     screen = page("leaderboard")
     names = {row[1].strip() for row in screen.tables["board"][1:]}
@@ -19,7 +18,6 @@ def test_forty_checkpoints_are_ranked_on_one_page_above_the_chart(db, page):
     assert max(map(len, names)) <= 48
     [chart] = screen.charts
     assert set(chart.draw().layout.yaxis.ticktext) == names
-    assert [type(block) for block in screen.blocks if isinstance(block, Table | Chart)] == [Table, Chart]
 
 
 def test_a_colour_belongs_to_one_organisation(db, page):

@@ -19,7 +19,7 @@ def test_failed_calls_do_not_buy_first_place(page):
     assert [row[:2] for row in screen.tables["board"][1:3]] == [["1", "steady"], ["2", "flaky"]]
     assert "steady is 6.6 points ahead of flaky, which is more than noise" in screen.text
     assert (
-        "flaky has the higher score, 87.9, only because its score leaves out 18 failed calls" in screen.text
+        "flaky has the higher score, 87.9%, only because its score leaves out 18 failed calls" in screen.text
     )
     assert leaderboard.rank().model[:2].tolist() == ["steady", "flaky"]
 
@@ -32,10 +32,10 @@ def test_a_tie_reads_as_a_tie(page):
 
 def test_the_headline_tests_the_shared_questions_when_the_table_does(db, page):
     store(db, run("a", [1] * 30 + [1] * 10), run("b", [1] * 15 + [0] * 25), run("c", [0] * 30))
-    assert "Its paired lead of 62.5 points" in page("leaderboard").text
+    assert "62.5 points ahead of b" in page("leaderboard").text
     screen = page("leaderboard", shared=1)
     assert [row[2].split()[0] for row in screen.tables["board"][1:3]] == ["100.0", "50.0"]
-    assert "Its paired lead of 50.0 points" in screen.text
+    assert "50.0 points ahead of b" in screen.text
     assert "a leads b by 50.0 points" in screen.follow("more than noise").text
 
 
@@ -91,7 +91,7 @@ def test_a_link_leads_back_only_to_a_page_of_the_dashboard(db, page):
 def test_the_model_on_screen_stays_when_another_control_changes(db, page):
     marks = {"a": ([1] * 9, [0] * 3), "b": ([1] * 5 + [0] * 4, [1, 0, 0]), "c": ([0] * 9, [1, 1, 0])}
     store(db, *(run(m, each, dataset=name) for m in marks for each, name in zip(marks[m], "xy", strict=True)))
-    assert "a scores 0.0 and ranks" in page("model").choose("dataset", ["y"]).text
+    assert "a scores 0.0% and ranks" in page("model").choose("dataset", ["y"]).text
     assert "b leads a by 33.3 points" in page("compare").choose("dataset", ["y"]).text
 
 
@@ -121,7 +121,7 @@ def test_a_grader_that_has_not_graded_a_format_is_named_as_the_cause(db, page):
         screen = page(name, format="mcq", grader="judge")
         assert "judge has not graded" in screen.text, name
         assert "Try zero-shot" not in screen.text and "Choose" not in screen.text
-        assert "has not graded" not in screen.follow("Use the verdict in effect").text
+        assert "has not graded" not in screen.follow("Use the board's own verdicts").text
 
 
 def test_shared_questions_are_offered_only_where_there_are_some(db, page):
@@ -196,6 +196,6 @@ def test_the_command_names_a_grader_that_has_not_graded_a_run(db, cli):
     store(db, run("a", [1], "mcq"), run("a", [1], verdicts=[Verdict("source", True), Verdict("judge", True)]))
     printed = cli("rank", "--format", "mcq", "--grader", "judge").out
     assert (
-        "judge has not graded these runs. Use the verdict in effect (without --grader)." in printed
+        "judge has not graded these runs. Use the board's own verdicts (without --grader)." in printed
         and "--shared" not in printed
     )

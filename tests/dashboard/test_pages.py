@@ -79,12 +79,15 @@ UNMEASURED, ONE_GRADER = "Robustness is not measured", "Only one grader has mark
 ANSWERS = {
     "empty": [*[EMPTY] * 8, "The reproduction differs by more than noise", EMPTY],
     "one question": [
-        *("m scores 100.0 (20.7 to 100.0) on 1 question", "needs a model that has answered in both formats"),
+        *(
+            "m scores 100.0% (95% interval 20.7 to 100.0) on 1 question",
+            "needs a model that has answered in both formats",
+        ),
         *(
             "no task has two cases",
             "needs two runs",
             "The list has 1 question",
-            "m scores 100.0 and ranks 1 of 1",
+            "m scores 100.0% and ranks 1 of 1",
         ),
         *("No findings from", ONE_GRADER, "The reproduction differs", "1 response in 1 run"),
     ],
@@ -118,7 +121,7 @@ ANSWERS = {
         *(f"{MARKUP} and plain tie for first with 50.0", "the mean of 2 models falls by 0.0 points"),
         *(f"for plain on {MARKUP}", f"{MARKUP} and plain score the same", "8 runs got 8 of 16"),
         *(
-            f"{MARKUP} scores 50.0 and ranks 1–2 of 2",
+            f"{MARKUP} scores 50.0% and ranks 1–2 of 2",
             "1 finding (1 ",
             f"{MARKUP} agrees with source on 50.0%",
         ),
@@ -196,7 +199,8 @@ def test_the_gap_page_gives_the_mean_in_points_and_relative(board, page):
     view = page("gap")
     assert "falls by 45.0 points, a relative drop of 45.0%" in view.text
     assert view.tables["gap_by_dataset"][2] == ["weak", "80.0", "80.0"]
-    assert "about 25%" in view.text
+    assert "about 25%" not in view.text  # that is another benchmark's published gap
+    assert "about 25%" in page("gap", gap_of="OSQ-bench").text
 
 
 def test_a_page_offers_the_benchmarks_that_it_can_use(db, page):
@@ -212,7 +216,7 @@ def test_compare_says_whether_a_lead_is_noise(board, page):
 
 def test_the_model_page_gathers_its_runs(board, page):
     view = page("model", model="weak")
-    assert "weak scores 20.0 and ranks 2 of 2" in view.text
+    assert "weak scores 20.0% and ranks 2 of 2" in view.text
     assert "Acme · 100M parameters · open weights" in view.text
     assert len(view.tables["runs"]) == 4
 

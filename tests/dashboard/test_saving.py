@@ -36,7 +36,7 @@ def test_a_dark_page_saves_its_chart_on_white_and_prints_whole(db, tab):
         written = {"".join(text.itertext()): text.attrib for text in texts}
         assert list(written)[:2] == [
             "Each run's accuracy",
-            f"{NAME}\ufffd · zero-shot · open · micro average",
+            f"{NAME}\ufffd · zero-shot · open · the mean of questions",
         ]
         assert "fill: rgb(28, 33, 40)" in written[NAME]["style"]
         picture = Image.open(saved(tab, "PNG"))
@@ -49,6 +49,6 @@ def test_a_dark_page_saves_its_chart_on_white_and_prints_whole(db, tab):
         printed, cut = tab.evaluate(PRINTED)
         assert cut == []
         assert [text for text in printed if text in DATASETS] == DATASETS
-        assert {NAME, "Accuracy (%), with its 95% interval"} <= set(printed)
+        assert {NAME, "95% interval"} <= set(printed)
         tab.evaluate("dispatchEvent(new Event('afterprint'))")
         assert not tab.locator(".printed, .unprinted").count()

@@ -17,7 +17,7 @@ from leaderboard.analysis.question_list import QuestionFilter, with_status
 from leaderboard.present import advice, choices, corrections, filters
 from leaderboard.present.choices import ALL
 from leaderboard.present.gap_figures import OUTCOMES
-from leaderboard.present.layout import Blocks, Choice, Form
+from leaderboard.present.layout import Bar, Blocks, Choice, Form
 from leaderboard.present.markup import Part, caption, link, notice, strong
 from leaderboard.present.page import Page, Stop
 from leaderboard.present.questions import answers, cards, listing, response
