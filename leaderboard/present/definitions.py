@@ -5,8 +5,8 @@ import pandas as pd
 from leaderboard.analysis.other_counts import first_by_other_average, first_with_unscored_wrong, other_average
 from leaderboard.analysis.scope import Scope
 from leaderboard.present import runs
-from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import caption, heading, notice, offer
+from leaderboard.present.layout import Blocks, Note
+from leaderboard.present.markup import caption, heading, offer
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.urls import Urls
 from leaderboard.scales import Scale
@@ -43,9 +43,9 @@ def notes(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Blocks:
     """Where the benchmark is not counted in the usual way, and where another way would change first place."""
     scores, view = scope.scores, scope.view
     if scores.average == "micro" and not view.average and len(scope.counted) > 1:
-        yield caption(f"As this benchmark defines, the overall score {AVERAGES['micro']}.")
+        yield Note(f"As this benchmark defines, the overall score {AVERAGES['micro']}.")
     if scores.unscored == "wrong" and not view.unscored:
-        yield caption(f"As this benchmark defines, failed calls and unjudged responses {UNSCORED['wrong']}.")
+        yield Note(f"As this benchmark defines, failed calls and unjudged responses {UNSCORED['wrong']}.")
     if len(ranked) < 2:
         return
     average, names = other_average(scope), dict(zip(ranked.run_id, runs.labels(ranked, ranked), strict=True))
@@ -55,7 +55,7 @@ def notes(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Blocks:
     ):
         if first is not None:
             way = None if urls.on_site else offer("Count it that way.", urls.here(**change), "stay")
-            yield notice(f"{said}, {names[first]} would be first.", " ", way, tone="warn")
+            yield Note(f"{said}, {names[first]} would be first.", way, matters=True)
 
 
 def _group(row: Row) -> str:

@@ -11,7 +11,7 @@ from leaderboard.analysis.protocols import Unusual, in_brief, limited, unusual
 from leaderboard.analysis.scope import Scope
 from leaderboard.errors import listed
 from leaderboard.present import runs
-from leaderboard.present.layout import Blocks
+from leaderboard.present.layout import Blocks, Note
 from leaderboard.present.markup import Markup, Part, badge, bullets, notice, strong
 from leaderboard.present.withholding import public_settings
 from leaderboard.text import count, preview
@@ -81,16 +81,16 @@ def notes(scope: Scope, board: pd.DataFrame) -> Blocks:
     """Where the board's runs were not asked and scored alike, or were asked only part of a dataset."""
     names = dict(zip(board.run_id, runs.labels(board, board), strict=True))
     yield from (
-        notice(said, tone="warn") for said in (*_lacking(scope, names), *_unlike(flagged(scope), names))
+        Note(said, matters=True) for said in (*_lacking(scope, names), *_unlike(flagged(scope), names))
     )
     for (asked, available), by_dataset in limited(scope).items():
         who = listed(
             list(dict.fromkeys(names[run_id] for ids in by_dataset.values() for run_id in ids)), _MOST_NAMED
         )
         where = listed(list(by_dataset), _MOST_NAMED)
-        yield notice(
+        yield Note(
             f"A limit was set for {who}: {asked:,} of {available:,} questions were asked in {where}.",
-            tone="warn",
+            matters=True,
         )
 
 
