@@ -21,7 +21,7 @@ from leaderboard.view import ResponseFilters, View, view_of
 def explain(
     question_id: str, *, db: Location | None = None, **filters: Unpack[ResponseFilters]
 ) -> pd.DataFrame:
-    """One row for each response to a question, with the verdict that counts."""
+    """List the responses to a question, each with the verdict that counts."""
     rows = [
         asdict(response) | asdict(verdict) | response.run._asdict() | {"gold": gold_text(response)}
         for response, verdict in explained(Database(db), view_of(filters, ResponseFilters), question_id)

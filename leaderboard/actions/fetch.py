@@ -29,7 +29,7 @@ def fetch(
     yes: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Without a name, the catalogue. With one, import it, from `source` if given; returns a row a run."""
+    """Import published results, from `source` if given, and return a row a run. Without a name, list them."""
     if name is None:
         if source is not None:
             raise LeaderboardError(f"say what {source} is a copy of: {', '.join(CATALOGUE)}")

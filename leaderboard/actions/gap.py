@@ -35,7 +35,7 @@ class Gaps:
 
 
 def gap(*, db: Location | None = None, **filters: Unpack[GapFilters]) -> pd.DataFrame:
-    """Multiple choice against open, paired. With `kept`, only the questions that `convert` kept count."""
+    """Compare multiple choice with open on the same questions. With `kept`, only those that `convert` kept count."""
     return gaps.gap(open_scope(db, filters, GapFilters))[report_keys.GAP]
 
 

@@ -16,7 +16,7 @@ from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.errors import LeaderboardError, check_names
-from leaderboard.records import Response, Verdict
+from leaderboard.records import Response
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import question_responses
@@ -46,7 +46,7 @@ class Publication:
     def is_whole(self) -> bool:
         """Whether the filters leave out no run and no question."""
         has_every_run = len(self.runs) == len(reads.runs(self.db, self.view.benchmark))
-        return has_every_run and not (self.view.datasets or self.view.tags)
+        return has_every_run and not (self.view.datasets or self.left_out)
 
     @cached_property
     def datasets(self) -> list[str]:
@@ -59,9 +59,12 @@ class Publication:
         found = question_responses.sizes(self.db, self.runs.run_id.tolist())
         if self.view.datasets:
             found = found[found.dataset.isin(self.view.datasets)]
-        if self.view.tags:
-            found = found[found.question_no.isin(self.scope().scores.questions.question_no)]
-        return found
+        return found[~found.question_no.isin(self.left_out)]
+
+    @cached_property
+    def left_out(self) -> frozenset[int]:
+        """The numbers of the questions that the filters leave out. One that a correction excludes stays in."""
+        return frozenset.intersection(*self.scope(as_published=True).left_out.values())
 
     def responses(self) -> Iterator[tuple[Any, list[Response]]]:
         """Each row of `questions`, with its responses."""
@@ -72,9 +75,6 @@ class Publication:
             ):
                 found[number].append(response)
             yield from ((row, found[row.question_no]) for row in rows.itertuples())
-
-    def counted(self, response: Response) -> Verdict:
-        return response.counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ def rank(
     over: Axis | None = None,
     **filters: Unpack[RankFilters],
 ) -> pd.DataFrame:
-    """One row a run; a model's runs on different datasets make one.
+    """Rank the runs, a row each. A model's runs on different datasets make one row.
 
     With `shared`, only the questions that all the runs of a format have scored count. `datasets_left_out` names
     those that too few runs have, and `asked_differently` those on which a row's method is not the usual one.

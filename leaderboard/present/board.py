@@ -98,7 +98,7 @@ def ranking(
         table = Table("board", shown, columns, size=_ROWS)
         rows = table.shown(urls)
         subject = "; ".join(
-            [*_left_out(rows, board, len(unranked), scope), *filter(None, [table.part(urls)])]
+            [*_left_out(urls, rows, board, len(unranked), scope), *filter(None, [table.part(urls)])]
         )
         yield replace(
             table, picture=charts.Chart(partial(_figure, urls, rows, board), "Each run's accuracy", subject)
@@ -157,7 +157,7 @@ def none_found(urls: Urls, board: pd.DataFrame) -> Markup:
     return notice("No model here fits that search.", meant, " ", link("Show all models.", everyone, "stay"))
 
 
-def _left_out(rows: pd.DataFrame, board: pd.DataFrame, unranked: int, scope: Scope) -> list[str]:
+def _left_out(urls: Urls, rows: pd.DataFrame, board: pd.DataFrame, unranked: int, scope: Scope) -> list[str]:
     """What a saved chart lacks. It has no table beside it, and a run whose calls failed can look the best."""
     lacking = rows[(rows.unscored > 0) & (scope.scores.unscored == "skip")]
     amounts = [
@@ -165,7 +165,9 @@ def _left_out(rows: pd.DataFrame, board: pd.DataFrame, unranked: int, scope: Sco
         for name, amount in zip(runs.labels(lacking, board), lacking.unscored, strict=True)
     ]
     said = [f"unscored responses left out: {listed(amounts, 6)}"] * bool(amounts)
-    return said + [f"{count(unranked, 'partial run')} not shown"] * bool(unranked)
+    said += [f"{count(unranked, 'partial run')} not shown"] * bool(unranked)
+    hidden = 0 if urls.on_site else len(scope.selecting(methods=()).rows()) - len(scope.rows())
+    return said + [f"{count(hidden, 'run')} with other methods not shown"] * (hidden > 0)
 
 
 def _chance(ranked: pd.DataFrame) -> Note:

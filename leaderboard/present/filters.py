@@ -203,7 +203,10 @@ def _format_and_method(page: Page, formats: Collection[str], opens: bool) -> dic
         if chosen and len(chosen) > 1:
             made["method"] = choices.several(page, title, "method", dict.fromkeys([*titles, *chosen]).keys())
         else:
-            titles |= {ALL: "All methods"} if len(methods) > 1 or not chosen else {}
+            if len(methods) > 1:
+                titles[ALL] = "All methods"
+            elif not chosen:
+                titles = {ALL: "All methods"}
             made["method"] = choices.select(page, title, "method", titles, ALL)
     return made
 

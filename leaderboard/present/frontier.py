@@ -101,7 +101,7 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
 
 def _among(scope: Scope, board: pd.DataFrame, whole: pd.DataFrame) -> str:
     """Which runs were looked at, where the filters hide some that might be better or take less."""
-    has_others = len(scope.selecting(methods=()).rows()) > len(scope.rows())
+    has_others = bool(scope.view.methods) and len(scope.selecting(methods=()).rows()) > len(scope.rows())
     methods = f"{' and '.join(scope.view.methods or ())} " * has_others
     return f"the {methods}runs shown" if len(board) < len(whole) else f"{methods}runs" * has_others
 

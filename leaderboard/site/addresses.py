@@ -164,9 +164,10 @@ class Addresses:
         return self._ask_for(Target(page, within, tuple(sorted(state.items())))) + anchor
 
     def _board(self, view: View) -> View:
-        """Only a board that joins the formats has both. One whose format lacks the method has the usual one."""
+        """Only a board that joins the formats has both. One with no choice of method has the usual one."""
         view = replace(view, format=view.format or self.publication.board(view).view.format)
-        if filter_runs(self.publication.runs, view).empty:
+        runs = filter_runs(self.publication.runs, View(format=view.format))
+        if runs.method.nunique() == 1 or filter_runs(runs, view).empty:
             usual = self.opening(format=view.format, methods=None).methods
             return replace(view, methods=usual or self.publication.view.methods)
         return view

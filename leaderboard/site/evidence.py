@@ -86,14 +86,13 @@ def _question(
     anchors: dict[Any, str],
 ) -> Iterator[Piece]:
     """One piece; or several, where the replies are too long for one file. Fills in `anchors`."""
-    counted = {id(response): site.publication.counted(response) for response in responses}
     opening = [
         headline(strong(question.dataset), " / ", preview(question.question_id, 200)),
-        caption(_tally(len({response.run for response in responses}), counted.values())),
+        caption(_tally(len({response.run for response in responses}), (each.counted for each in responses))),
         correction and corrections.standing(correction),
     ]
     for number, part in enumerate(_parts(responses)):
-        sheet = _Sheet(urls, counted, f"q{digest(_key(part[0]))}")
+        sheet = _Sheet(urls, f"q{digest(_key(part[0]))}")
         formats = [sheet.format(list(same)) for _, same in groupby(part, key=lambda each: each.run.format)]
         if not number:
             anchors[question.question_no] = anchors[question.dataset, question.question_id] = sheet.anchor
@@ -124,10 +123,10 @@ def _size(response: Response) -> int:
 class _Sheet:
     """Responses to one question. A long text that several of them share is written once."""
 
-    def __init__(self, urls: Urls, counted: dict[int, Verdict], anchor: str) -> None:
+    def __init__(self, urls: Urls, anchor: str) -> None:
         self.anchor, self.anchors = anchor, dict[Any, str]()
         self._cut, self._whole = urls, replace(urls, state={"whole": ["1"]})
-        self._counted, self._written = counted, dict[str, str]()
+        self._written = dict[str, str]()
 
     def format(self, responses: list[Response]) -> Markup:
         first = responses[0]
@@ -136,8 +135,8 @@ class _Sheet:
         return tag("div", "format stack", tag("div", "opening", opening), runs)
 
     def _run(self, responses: list[Response], shown: Response) -> Markup:
-        run, first = responses[0].run, self._counted[id(responses[0])]
-        signs = [verdict_sign(self._counted[id(each)]) for each in responses[:_MOST_SIGNS]]
+        run, first = responses[0].run, responses[0].counted
+        signs = [verdict_sign(each.counted) for each in responses[:_MOST_SIGNS]]
         more = len(responses) - len(signs)
         answer = (
             answer_text(first.extracted or "", run.format, responses[0].choices or [])
@@ -155,7 +154,7 @@ class _Sheet:
 
     def _response(self, alike: Alike, shown: Response, has_trials: bool) -> Markup:
         response, urls = alike[0], self._urls(alike[0])
-        counted, anchor = self._counted[id(response)], f"r{digest(_key(response))}"
+        counted, anchor = response.counted, f"r{digest(_key(response))}"
         self.anchors |= dict.fromkeys(map(_key, alike), anchor)
         which = which_response(response.variant, response.trial, response.attempt, trials=has_trials)
         if others := [str(each.trial) for each in alike[1:]]:

@@ -66,7 +66,7 @@ def test_markup_is_shown_character_for_character(db, tab):
             ready(tab, f"{address}/{name}")
             assert not tab.locator(".katex, [data-testid=stMain] img, a[href='/z']").count(), name
         ready(tab, address)
-        assert NAME in tab.locator(".ytick").all_text_contents()
+        assert NAME in tab.locator(".ytick").all_text_contents()  # in the picture that is saved
         tab.locator("td.lead a").first.click()
         tab.locator("[data-table=questions] td a").first.click()
         tab.locator(".halves").wait_for()

@@ -40,7 +40,7 @@ def audit(
     progress: Callable[[int, int], None] | None = None,
     **filters: Unpack[ResponseFilters],
 ) -> pd.DataFrame:
-    """One row a finding, the worst first, for a benchmark in the database or for a file of questions.
+    """Audit a stored benchmark or a file of questions. Returns a row for each finding, the worst first.
 
     No finding is not a pass: `attrs["checks"]` says which checks could run. `attrs` also has `notes` on
     how the file was read, and the records `overlap`, `accuracy` and `attempts`. `ask` names a model that

@@ -15,7 +15,7 @@ from leaderboard.view import ClaimFilters, view_of
 def claims(
     a: str | None = None, b: str | None = None, *, db: Location | None = None, **filters: Unpack[ClaimFilters]
 ) -> pd.DataFrame:
-    """Each reported figure beside its reproductions; or, given two models, A's lead over B.
+    """Set each reported figure beside its reproductions; or, given two models, check A's lead over B.
 
     Runs are counted as their benchmark defines, unless `average` or `unscored` is given.
     """

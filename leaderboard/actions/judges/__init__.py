@@ -70,7 +70,7 @@ def judges(
     seed: int = 0,
     **filters: Unpack[Filters],
 ) -> pd.DataFrame:
-    """Graders against each other: every pair, or those that `grader` and `reference` leave.
+    """Compare graders: every pair, or those that `grader` and `reference` leave.
 
     `show="corrected"` uses the stored review `sample` (default: the newest); or, given a `size`, that many
     random verdicts of the reference on each run.

@@ -22,7 +22,7 @@ def robustness(
     selection_bias: bool = False,
     **filters: Unpack[Filters],
 ) -> pd.DataFrame:
-    """One row a run: the score, its four aspects, and what chance alone would give. NaN is not measured.
+    """Measure each run's robustness score and its four aspects, beside chance. NaN means not measured.
 
     `by` puts one aspect or tag in place of the four. `tasks` lists each task's gap instead, and
     `selection_bias` each option label of the multiple-choice runs. `attrs["aspects"]` names what `by` can be.

@@ -26,7 +26,7 @@ def compare(
     no_text: bool = False,
     **filters: Unpack[Filters],
 ) -> pd.DataFrame:
-    """A minus B. Each is a model's name, with `:format`, `:method` or `:label` where it has several runs.
+    """Compare A with B. Each is a model's name, with `:format`, `:method` or `:label` if it has several runs.
 
     `cost_a`, `seconds_b` and the like are means for one response, on the questions that both have scored.
 
