@@ -13,8 +13,9 @@ STATUS = " · "  # in what is being done, this comes before details that change 
 
 SOURCE = "source"
 RULES = "rules"
-RULES_VERSION = 2  # raise it with any change to the rules that can change a verdict
+RULES_VERSION = 3  # raise it with any change to the rules that can change a verdict
 REVIEW = "review"
+OWN_LABELS = "option_labels"  # a tag with the labels that a file gives its options, such as "F G H J"
 REGRADED = "rules:corrected"  # the rules in another grader's place, after a correction of the gold answer
 UNSPECIFIED = "unspecified"
 NO_REASON = "The source recorded no reason."

@@ -10,10 +10,12 @@ import pandas as pd
 
 from leaderboard.auditing.differences import content, same_answer, skeleton
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
+from leaderboard.grading.rules.grader import answer_given
+from leaderboard.records import Response
 from leaderboard.text import normalise
 from leaderboard.text.options import option_text
 
-_SHORT = 160  # characters up to which a whole response can stand for its answer
+_SHORT = 160  # characters up to which an answer can be a claim
 _SENTENCE = re.compile(r"[^\W\d]{2,} [^\W\d]{2,}")
 _NO_CLAIM = re.compile(r"n['’]t\b|\b(?:not?|never|cannot|unable|unknown|sorry|or)\b")
 _FRAMING = frozenset(("it's", "that's", "answer", "final", "correct", "i", "think", "believe"))
@@ -78,11 +80,15 @@ def _votes(run: AuditedRun, wrong: list[int], trials: dict[int, int]) -> list[tu
     given = defaultdict(list)
     rows = list(run.stored.rows(wrong, "question_no", "extracted", "choices"))
     bare = [row["response_id"] for row in rows if not row["extracted"]]
-    texts = {row["response_id"]: row["response"] or "" for row in run.stored.rows(bare, "response")}
+    replies = run.stored.rows(bare, "question", "choices", "response")
+    read = {
+        row["response_id"]: answer_given(
+            Response(run.key, "", "", row["question"], row["choices"], response=row["response"])
+        )
+        for row in replies
+    }
     for row in rows:
-        if said := row["extracted"] or (
-            len(text := texts.get(row["response_id"], "")) <= _SHORT and text.strip()
-        ):
+        if said := row["extracted"] or read.get(row["response_id"]):
             answer = option_text(said, row["choices"])
             vote = Vote(run.key.model, answer, skeleton(answer), row["response_id"])
             given[row["question_no"], vote.form].append(vote)

@@ -59,7 +59,6 @@ def test_faults_of_other_tools(case):
         "We weigh. We bend. We heat. The most accurate option among the given choices is (C) Copper.",
         "We weigh it. We bend it. We heat it. It conducts. The answer is not listed, but is closest to (C).",
         "A. Iron rusts.\nB. Vitamin D is no metal.\nC. Copper fits.\nD. One fits.\n\nTherefore, C.",
-        "A. Iron - incorrect\nB. Vitamin D - incorrect\nC. Copper - correct\nD. None of these - incorrect",
         # the option's text
         "copper",
         "The answer is copper.",

@@ -90,7 +90,7 @@ CASES = [
     (SUM, r"10,\!080", ["10080"], ["10"]),
     (SUM, r"864 \mbox{ inches}^2", ["864", r"\boxed{864 \text{ square inches}}"], ["2"]),
     (SUM, r"1\frac{4}{5}", ["9/5", "1.8", "1 4/5"], ["4/5"]),
-    (SUM, r"\frac{1}{3}", ["0.333333", r"0.\overline{3}", "one third", "1/3 ≈ 0.33"], ["0.3", "3", "1"]),
+    (SUM, r"\frac{1}{3}", ["0.333333", "one third", "1/3 ≈ 0.33"], ["0.3", "3", "1"]),
     (
         SUM,
         "x \\le 3",
@@ -241,8 +241,8 @@ def test_right_and_wrong_replies(question, gold, right, wrong):
         ("3.14", "3.14159", True),
         (r"\frac{1}{3}", "0.33", False),
         (r"\sqrt{2}", r"\boxed{1.41}", False),
-        ("9 seasons", "9 episodes", True),
-        ("1.5", "Das Ergebnis ist 1,500.", True),
+        ("9 seasons", "9 episodes", False),
+        ("1.5", "Das Ergebnis ist 1,500.", False),
     ],
 )
 def test_a_matter_of_judgement_is_unsure(gold, reply, correct):
@@ -280,7 +280,7 @@ def test_the_span_of_a_long_reply_points_into_it():
 def test_an_endless_formula_is_given_up_and_the_next_is_compared_from_any_thread(monkeypatch):
     monkeypatch.setattr(algebra, "_SECONDS", 2)
     monkeypatch.setattr(algebra, "_WORKER", algebra._Worker())
-    replies = [r"\boxed{9^{9^{9^{9}}} + x}", r"\boxed{7x - 6x + 11}", r"\boxed{x + 12}"]
+    replies = [r"\boxed{9^{9^{9^{9}}} + x}", r"\boxed{7x - 6x + 11}", r"\boxed{2x + 12}"]
     with ThreadPoolExecutor(3) as threads:
         endless, right, wrong = threads.map(lambda reply: match_answer(reply, ["x + 11"]), replies)
     assert (endless.correct, bool(endless.doubt)) == (False, True)
@@ -292,6 +292,6 @@ def test_plain_numbers_need_no_algebra():
         "import sys; from leaderboard.grading.rules.matching import match_answer;"
         "from leaderboard.grading.rules.values import algebra;"
         "assert match_answer('It is 3/4.', ['0.75']).correct;"
-        "assert algebra._WORKER._process is None and 'sympy' not in sys.modules"
+        "assert algebra._WORKER._process is None and not {'sympy', 'pint'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.grading.judge.grader import Judge
+from leaderboard.grading.rules.classes import ClassLabels
 from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.models.asking import NOT_ASKED, Asker
 from leaderboard.models.backend import Backend, Progress
@@ -21,15 +23,15 @@ class Rules:
     """A grader that needs no model: the rules, `exact`, or the user's function."""
 
     name: str = RULES
-    verdict: Callable[[Response], Verdict] = grade_by_rules
+    verdict: Callable[[Response], Verdict] | None = None  # default: the rules
     batch_size: ClassVar[int] = 20_000  # responses between two writes to the database
 
     def grade(self, responses: Sequence[Response], progress: Progress) -> list[Verdict]:
-        verdicts = []
+        verdicts, verdict = [], self.verdict or partial(grade_by_rules, classes=ClassLabels(responses))
         for done, response in enumerate(responses):
             if not done % 200:
                 progress(done, len(responses))
-            verdicts.append(self.verdict(response))
+            verdicts.append(verdict(response))
         return verdicts
 
 
@@ -55,8 +57,8 @@ class AskedJudge:
     batch_size: ClassVar[int] = 1000
 
     def grade(self, responses: Sequence[Response], progress: Progress) -> list[Verdict | None]:
-        judge = self.judge
-        verdicts = [judge.without_asking(response) for response in responses]
+        judge, classes = self.judge, ClassLabels(responses)
+        verdicts = [judge.without_asking(response, classes) for response in responses]
         prompts = {i: judge.prompt(responses[i]) for i, verdict in enumerate(verdicts) if verdict is None}
         replies = self.asker.ask_unless_known(
             list(prompts.values()),

@@ -31,6 +31,7 @@ from leaderboard.formats.tables.timeline import Timeline
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.elementary import checking, generating, suite
 from leaderboard.grading.judge.replies import read_verdict
+from leaderboard.grading.rules.classes import ClassLabels
 from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.records import (
     REVIEW,
@@ -244,9 +245,10 @@ class Import:
         number, self.started = self.started, self.started + 1
         self.sources[number] = source
         try:
-            for item in map(self._renamed, items) if self.renames else items:
+            classes = ClassLabels()
+            for item in classes.reading_ahead(map(self._renamed, items) if self.renames else items):
                 if isinstance(item, Response):
-                    self._stage(item, number, source)
+                    self._stage(item, number, source, classes)
                 elif isinstance(item, ResponseColumns):
                     self._stage_columns(item, number, source)
                 else:
@@ -304,9 +306,9 @@ class Import:
         items = (item for source in self.sources.values() for item in source.others)
         summary.notes += restore_samples(self.db, (item for item in items if isinstance(item, SamplePlace)))
 
-    def _stage(self, response: Response, number: int, source: _SourceResult) -> None:
+    def _stage(self, response: Response, number: int, source: _SourceResult, classes: ClassLabels) -> None:
         if implied := not response.verdicts:
-            response = changed(response, verdicts=[verdict := grade_by_rules(response)])
+            response = changed(response, verdicts=[verdict := grade_by_rules(response, classes)])
             if verdict.status == "unjudged":
                 source.unjudged[next(iter(source.unjudged), f"{response.question_id}: {verdict.reason}")] += 1
         if response.run not in source.first_graders:

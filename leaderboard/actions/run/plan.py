@@ -4,11 +4,13 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.grading.rules.choices import extract_choice
+from leaderboard.grading.rules.classes import ClassLabels
 from leaderboard.grading.rules.grader import grade_by_rules
 from leaderboard.grading.rules.matching import match_answer
 from leaderboard.grading.rules.values.notation import plain
@@ -60,6 +62,10 @@ class Plan:
         [conversation] = self.conversations(self.items[:1])
         return next(conversation)[0].messages[-1]["content"]
 
+    @cached_property
+    def _classes(self) -> ClassLabels:
+        return ClassLabels(item.question for item in self.items)
+
     def graded(self, item: Item, answer: Answer) -> Response:
         question, usage = item.question, answer.reply.usage.copy()
         if answer.cut_off:
@@ -83,7 +89,7 @@ class Plan:
             steps=answer.steps or None,
             usage=usage,
         )
-        response.verdicts.append(grade_by_rules(response))
+        response.verdicts.append(grade_by_rules(response, self._classes))
         return response
 
     def has_answer(self, item: Item, reply: Reply) -> bool:

@@ -24,7 +24,7 @@ from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.distinct import Distinct
 from leaderboard.formats.tables.export_cells import listed_verdicts
 from leaderboard.formats.tables.plain_rows import PLACE, PlainTable, is_export
-from leaderboard.formats.tables.question_cells import position, row_options
+from leaderboard.formats.tables.question_cells import own_labels, position, row_options
 from leaderboard.formats.tables.replies import is_plural
 from leaderboard.formats.tables.table_files import table_kind
 from leaderboard.formats.tables.timeline import TIMES
@@ -258,6 +258,8 @@ class _ColumnReader:
             )
         ):
             raise UnusualError  # what such a number means depends on its dataset
+        if own_labels(offered):
+            raise UnusualError  # they are kept as a tag
         self._table.read_answers(row, self._layout, response, offered)
         return tuple(response.choices or ()), tuple(response.gold)
 

@@ -20,6 +20,8 @@ from leaderboard.formats.tables.question_cells import (
     GoldDoubts,
     Golds,
     Options,
+    hides_options,
+    own_labels,
     row_examples,
     row_options,
     row_tags,
@@ -31,6 +33,7 @@ from leaderboard.formats.tables.usage_cells import DecimalMark, row_usage
 from leaderboard.formats.tables.verdict_cells import Outcomes
 from leaderboard.formats.tables.wide import lengthened
 from leaderboard.records import (
+    OWN_LABELS,
     UNSPECIFIED,
     Claim,
     Exclusion,
@@ -221,7 +224,7 @@ class PlainTable:
             *[repr(row.cells.get(columns.get(ours, ""))) for ours in self.naming(layout)],
         )
         if (place := self.places.get(named)) is None:
-            place = self.places[named] = self.place(row, layout, bool(offered[0]) or _counts_options(layout))
+            place = self.places[named] = self.place(row, layout, self._shows_choices(row, layout, offered))
         return place
 
     def _response(self, row: TableRow, layout: Layout) -> Response:
@@ -247,6 +250,18 @@ class PlainTable:
             self._keep_places(row, column, response)
         self.read_additions(row, layout)
         return response
+
+    def _shows_choices(self, row: TableRow, layout: Layout, offered: Options) -> bool:
+        """Whether a run's first row is multiple choice. With verdicts, it may have been scored by likelihood."""
+        is_ours_to_say = not (
+            self.options["format"] or layout.columns.keys() & {"format", "correct", "verdicts"}
+        )
+        if offered[0] and is_ours_to_say and hides_options(row, layout, offered[0]):
+            self.note(
+                f"read as open, since the prompts show no options; if wrongly, pass {option('format')} mcq"
+            )
+            return False
+        return bool(offered[0]) or _counts_options(layout)
 
     def read_additions(self, row: TableRow, layout: Layout) -> None:
         if (column := layout.columns.get("additions")) and row.cells[column]:
@@ -277,6 +292,8 @@ class PlainTable:
             response.gold = [option_text(gold, response.choices) for gold in response.gold]
             response.choices = None
             self.note("options on open rows served only to spell out the gold answer")
+        elif labels := own_labels(offered):
+            response.tags[OWN_LABELS] = labels
         return first
 
     def _read_question(self, row: TableRow, layout: Layout, response: Response) -> None:

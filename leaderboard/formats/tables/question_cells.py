@@ -16,7 +16,8 @@ from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.records import Example, Response
 from leaderboard.text import normalise
-from leaderboard.text.options import as_label, option_label
+from leaderboard.text.options import are_labels, as_label, option_label
+from leaderboard.text.phrases import find_phrase
 
 # Columns that give the gold answer as an option's position, and the position of the first option.
 POSITIONS = {"gold_index": 0, "gold_number": 1}
@@ -24,6 +25,7 @@ _UNRECORDED = [""] * 26  # options that the table does not give
 _SURVEY_ROWS = 20_000
 _WORKED = re.compile(r"\n#### (\S+)\s*\Z")  # GSM8K: the working, then the answer
 _LABELLED = re.compile(r"\s*\(?([A-Za-z])[.):]\s+(.*)", re.DOTALL)
+_OWN_LABEL = re.compile(r"[A-Za-z]|\d\d?|(?i:[ivx]{2,4})")
 
 Options = tuple[list[str] | None, list[str] | None]  # the texts, and the file's own labels
 _MOST_ROWS = 200
@@ -78,6 +80,23 @@ def row_options(row: TableRow, layout: Layout) -> Options:
     while texts and not texts[-1].strip():
         texts.pop()
     return texts or None, None
+
+
+def own_labels(offered: Options) -> str:
+    """The options' labels with spaces between, where the file has others than A, B, C."""
+    labels = offered[1] or []
+    are_usable = len(set(labels)) == len(labels) and all(_OWN_LABEL.fullmatch(label) for label in labels)
+    return " ".join(labels) if are_usable and not are_labels(labels) else ""
+
+
+def hides_options(row: TableRow, layout: Layout, options: list[str]) -> bool:
+    """Whether the row's recorded prompt asks its question without its options."""
+    prompt = layout.optional(row, "prompt", coerce.prompt)
+    shown = " ".join(turn["content"] for turn in prompt) if isinstance(prompt, list) else prompt or ""
+    question = row.cells.get(layout.columns.get("question", ""))
+    if not isinstance(question, str) or not find_phrase(shown, question):
+        return False
+    return 2 * sum(bool(find_phrase(shown, text)) for text in without_labels(options)) < len(options)
 
 
 def row_tags(row: TableRow, layout: Layout) -> dict[str, str]:

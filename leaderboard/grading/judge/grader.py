@@ -8,8 +8,14 @@ from leaderboard.grading.assessment import was_cut_off
 from leaderboard.grading.judge.prompts import BUILT_IN, Template
 from leaderboard.grading.judge.ratings import read_rating
 from leaderboard.grading.judge.replies import is_echo, read_verdict
-from leaderboard.grading.rules.choices import extract_choice
-from leaderboard.grading.rules.grader import accepted_answers, grade_by_rules, ungradable, without_reply
+from leaderboard.grading.rules.classes import ClassLabels
+from leaderboard.grading.rules.grader import (
+    accepted_answers,
+    answer_given,
+    grade_by_rules,
+    ungradable,
+    without_reply,
+)
 from leaderboard.models.backend import Reply
 from leaderboard.records import Response, Verdict
 from leaderboard.text import preview, storable
@@ -32,14 +38,14 @@ class Judge:
     def _scale(self) -> str | None:
         return self.template.scale and str(self.template.scale)
 
-    def without_asking(self, response: Response) -> Verdict | None:
+    def without_asking(self, response: Response, classes: ClassLabels | None = None) -> Verdict | None:
         """The verdict where there is nothing to judge."""
-        verdict = self._evident(response)
+        verdict = self._evident(response, classes)
         return verdict and replace(verdict, scale=self._scale)
 
-    def _evident(self, response: Response) -> Verdict | None:
+    def _evident(self, response: Response, classes: ClassLabels | None) -> Verdict | None:
         if self.only_unsure:
-            by_rules = grade_by_rules(response)
+            by_rules = grade_by_rules(response, classes)
             if by_rules.sure or ungradable(response, self.grader):
                 return replace(by_rules, grader=self.grader, reason=f"By the rules: {by_rules.reason}")
         if verdict := (ungradable if self.template.needs_gold else without_reply)(response, self.grader):
@@ -60,7 +66,7 @@ class Judge:
         chosen = None
         if response.run.format == "mcq" and response.choices and not required_options(response):
             # Which option it was is not the judge's business, but reports on options need it.
-            chosen = extract_choice(response.response or "", response.choices, response.question).label
+            chosen = answer_given(response)
         return Verdict.scoring(
             self.grader,
             score,

@@ -30,10 +30,18 @@ _BRACKET = re.compile(r"\\.|[{}\[\]()]")
 _LONGEST = 5000
 
 
+# How the answer is set apart. In `prose` and `working` it is not, and is somewhere within the text.
+Place = Literal["field", "tags", "box", "statement", "prose", "working"]
+
+
 class Final(NamedTuple):
     text: str  # with JSON's escapes undone, and several boxes joined by commas
     span: Span
-    place: Literal["field", "tags", "box", "statement"]
+    place: Place
+
+    @property
+    def is_marked(self) -> bool:
+        return self.place in ("field", "tags", "box")
 
 
 def marked_answer(text: str) -> Final | None:

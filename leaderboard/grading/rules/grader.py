@@ -4,10 +4,11 @@ import re
 
 from leaderboard.grading import elementary
 from leaderboard.grading.assessment import Assessment, was_cut_off
-from leaderboard.grading.rules.choices import extract_choice
+from leaderboard.grading.rules.choices import Extraction, extract_choice
+from leaderboard.grading.rules.classes import ClassLabels
 from leaderboard.grading.rules.matching import match_answer
 from leaderboard.grading.rules.several import match_options
-from leaderboard.records import RULES, RULES_VERSION, Response, Verdict
+from leaderboard.records import OWN_LABELS, RULES, RULES_VERSION, Response, Verdict
 from leaderboard.text import normalise, preview
 from leaderboard.text.options import option_index, option_label, option_text, required_options
 
@@ -15,27 +16,50 @@ _LETTERS = [chr(0) * (index + 1) for index in range(26)]  # stand-ins for option
 _LIKELY_OPTIONS = 10  # without recorded options, the gold answer "AC" is a set of labels, and "DNA" is not
 
 
-def grade_by_rules(response: Response) -> Verdict:
-    verdict = _grade(response)
+def grade_by_rules(response: Response, classes: ClassLabels | None = None) -> Verdict:
+    """Grade a response. With the `classes` of the responses around it, another class label is surely wrong."""
+    verdict = _grade(response, classes.of(response.dataset) if classes else [])
     verdict.rules_version = RULES_VERSION  # also where there was nothing to read
     return verdict
 
 
-def _grade(response: Response) -> Verdict:
+def _grade(response: Response, classes: list[str]) -> Verdict:
     if "checker" in response.tags:
         return without_reply(response, RULES) or elementary.check(response)
     if verdict := ungradable(response, RULES):
         return verdict
     reply = response.response or ""
     if response.run.format != "mcq":
-        return _open(response, reply)
+        return _open(response, reply, classes)
     choices = response.choices or _LETTERS[:_LIKELY_OPTIONS]
     if required := required_options(response, choices):
         assessment = match_options(reply, choices, required, response.question)
+        if OWN_LABELS in response.tags:
+            assessment = assessment._replace(doubt="It may use the options' own labels.")
         # Where just one option is right, only a reply that clearly picks several is read as a set.
         if len(required) > 1 or ("," in (assessment.extracted or "") and not assessment.doubt):
             return assessment.verdict(was_cut_off(response))
     return _choice(response, reply)
+
+
+def chosen_option(response: Response) -> Extraction:
+    """The option that a reply chose, as A, B, C, whichever labels the reply itself uses."""
+    reply, choices = response.response or "", response.choices or _LETTERS
+    own = response.tags.get(OWN_LABELS, "").upper().split()
+    if len(own) == len(choices) and (found := extract_choice(reply, choices, response.question, own)).label:
+        label = option_label(own.index(found.label))
+        return found._replace(
+            label=label, reason=f"{found.reason} Option {found.label} is shown here as {label}."
+        )
+    return extract_choice(reply, choices, response.question)
+
+
+def answer_given(response: Response) -> str | None:
+    """What a reply answered, whatever the gold answer is: an option's label, or the text of its final answer."""
+    if response.run.format == "mcq":
+        return chosen_option(response).label
+    cut_off = was_cut_off(response)
+    return match_answer(response.response or "", [], response.question, cut_off=cut_off).extracted
 
 
 def ungradable(response: Response, grader: str) -> Verdict | None:
@@ -92,8 +116,8 @@ def _choice(response: Response, reply: str) -> Verdict:
     right = [index for index in indexes if index is not None]
     right = right or [i for g in response.gold if (i := option_index(g.strip("(). "), choices)) is not None]
     if not right and not response.choices:
-        return _open(response, reply)
-    label, reason, span, doubt = extract_choice(reply, choices, response.question)
+        return _open(response, reply, [])
+    label, reason, span, doubt = chosen_option(response)
     if not right:
         reason = f"The gold answer “{preview(response.gold[0], 60)}” is none of the options."
         return Verdict(RULES, None, "unjudged", label, reason, span)
@@ -112,6 +136,6 @@ def _choice(response: Response, reply: str) -> Verdict:
     )
 
 
-def _open(response: Response, reply: str) -> Verdict:
+def _open(response: Response, reply: str, classes: list[str]) -> Verdict:
     accepted, cut_off = accepted_answers(response), was_cut_off(response)
-    return match_answer(reply, accepted, response.question, cut_off=cut_off).verdict(cut_off)
+    return match_answer(reply, accepted, response.question, cut_off=cut_off, classes=classes).verdict(cut_off)

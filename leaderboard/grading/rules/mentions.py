@@ -5,15 +5,20 @@ from collections.abc import Callable, Iterator
 
 from leaderboard.grading.rules.passages import Passage, Wanted
 from leaderboard.grading.rules.people import same_person
-from leaderboard.grading.rules.vocabulary import ARTICLES, FUNCTION_WORDS, KINDS, ROMAN, word_set
+from leaderboard.grading.rules.vocabulary import (
+    ARTICLES,
+    ASKS_FOR_ORDER,
+    FUNCTION_WORDS,
+    KINDS,
+    ROMAN,
+    word_set,
+)
 from leaderboard.grading.rules.words import Word
 from leaderboard.text.reasoning import Span
 
 _NUMERALS = {roman: str(value) for roman, value in ROMAN.items()}
 _NUMERALS |= {value: roman for roman, value in _NUMERALS.items()}
-_PLACES = word_set("in on at to from under over above below behind beside near before after outside")
 _NEW_PLACES = word_set("north south east west new")
-_PERIODS = word_set("second minute hour day week fortnight month year decade century")
 _NEGATIONS = word_set("not no non without never")
 
 
@@ -49,14 +54,6 @@ def same_year(reply: Passage, wanted: Wanted) -> Iterator[Span]:
             yield from (reply.span(index, index) for index in reply.places.get(str(date.year), ()))
 
 
-def same_decade(reply: Passage, wanted: Wanted) -> Iterator[Span]:
-    """ "The '90s" for "the 1990s", and the other way round."""
-    decade = re.fullmatch(r"(19)?(\d0s)", " ".join(word.key for word in wanted.content))
-    if decade:
-        other = decade[2] if decade[1] else f"19{decade[2]}"
-        yield from (reply.span(index, index) for index in reply.places.get(other, ()))
-
-
 def run_together(reply: Passage, wanted: Wanted) -> Iterator[Span]:
     """Text copied from a web page loses spaces and gains footnote digits: "byAda Lovelacein 18431."."""
     answer = " ".join(wanted.passage.text.split())
@@ -90,33 +87,21 @@ def without_the_given(reply: Passage, wanted: Wanted) -> Iterator[Span]:
         return
     if len(fresh) < len(wanted.content) and all(word.key in wanted.question.places for word in fresh):
         return
-    has_of = any(word.plain == "of" for word in wanted.words)
+    has_of = "of" in wanted.passage.places
     for first, last in _in_sequence(reply, fresh):
         # Nothing else may stand where the missing words would: "skin biopsy" is not "muscle biopsy".
-        if (fresh[0] is not wanted.content[0] or has_of) and _qualified(reply, first, -1):
-            continue
-        if fresh[-1] is not wanted.content[-1] and _qualified(reply, last, 1):
-            continue
-        if not _elsewhere(reply, first, wanted):
+        before = reply.neighbour(first, -1) if fresh[0] is not wanted.content[0] or has_of else None
+        after = reply.neighbour(last, 1) if fresh[-1] is not wanted.content[-1] else None
+        if all(word is None or word.plain in FUNCTION_WORDS - {"of"} for word in (before, after)):
             yield reply.span(first, last)
-
-
-def without_the_unit(reply: Passage, wanted: Wanted) -> Iterator[Span]:
-    """ "144" for "144 degrees", where no other unit follows."""
-    words = wanted.words
-    if not 2 <= len(words) <= 3 or not words[0].number or words[0].ordinal or wanted.passage.dates:
-        return
-    if not any(word.number or wanted.is_capitalised(word) for word in words[1:]):
-        for index in reply.places.get(words[0].key, ()):
-            if reply.neighbour(index, 1) is None and not reply.words[index].ordinal:
-                yield reply.span(index, index)
 
 
 def reworded(reply: Passage, wanted: Wanted) -> Iterator[Span]:
     """Every key word of the answer, close together."""
     content = wanted.content
     is_sequence = len(content) == len(wanted.words) > 7  # such as a sorted list, where nothing may intrude
-    if not 2 <= len(content) <= 30 or is_sequence or wanted.passage.dates:
+    is_a_formula = re.search(r"\w[*(]|\)\w", wanted.passage.text)
+    if not 2 <= len(content) <= 30 or is_sequence or is_a_formula or wanted.passage.dates:
         return
     places = [reply.find(word) for word in content]
     if not all(places):
@@ -156,28 +141,26 @@ def first_part(reply: Passage, wanted: Wanted) -> Iterator[Span]:
     words = [word for word in wanted.words if word.end <= len(head)]
     if not rest or not words or any(word.number or word.plain == "and" for word in wanted.words):
         return
-    if all(map(wanted.is_capitalised, wanted.content)) and any(
-        w.key not in wanted.question.places for w in words
-    ):
-        yield from (reply.span(*place) for place in _in_sequence(reply, words))
+    is_a_place = len(wanted.passage.text.split(",")) <= 2 and all(map(wanted.is_capitalised, wanted.content))
+    if is_a_place and any(word.key not in wanted.question.places for word in words):
+        for first, last in _in_sequence(reply, words):
+            if not re.fullmatch(r", [A-Z]\w+", reply.text[reply.words[last].end :]):  # "Portland, Maine"
+                yield reply.span(first, last)
 
 
 # Each way, with the words that a verdict's reason uses for it.
 WAYS: list[tuple[Callable[[Passage, Wanted], Iterator[Span]], str]] = [
     (verbatim, "matches"),
     (same_date, "gives the date of"),
-    (same_decade, "gives the decade of"),
     (respaced, "matches, spacing aside,"),
     (same_person, "is a form of the name in"),
     (without_the_given, "is the telling part of"),
-    (without_the_unit, "is the number in"),
     (first_part, "is the main part of"),
     (described_name, "is the name in"),
     (reworded, "has every key word of"),
     (run_together, "matches, spacing and footnote marks aside,"),
     (same_year, "is the year of"),
 ]
-LOOSE_WAYS = (reworded, same_year)  # people overturn one in ten of their matches, or more
 
 
 def _in_sequence(reply: Passage, words: list[Word]) -> Iterator[tuple[int, int]]:
@@ -202,70 +185,29 @@ def _stands_alone(reply: Passage, first: int, last: int, words: list[Word]) -> b
     """Not the "2" of "CO2", the "C" of "C++", the "Virginia" of "West Virginia" or an article."""
     head, tail = reply.words[first], reply.words[last]
     before, after = reply.neighbour(first, -1), reply.neighbour(last, 1)
-    if (
-        before
-        and head.number
-        and before.end == head.start
-        and before.plain.isascii()
-        and before.plain.isalpha()
-    ):
+    if head.number and re.search(r"[A-Za-z]$", reply.text[max(0, head.start - 1) : head.start]):
         return False
-    is_symbol = tail.plain.isascii() and not tail.number and len(tail.plain) <= 3
     if (
-        is_symbol
-        and after
-        and after.start == tail.end
-        and (after.plain in "+#♯♭" or after.plain[0].isdigit())
+        len(tail.plain) <= 3
+        and not tail.number
+        and re.match(r"[+#♯♭\d]", reply.text[tail.end : tail.end + 1])
     ):
         return False
     if before and before.plain in _NEW_PLACES and reply.capitalised(first - 1) and reply.capitalised(first):
         return False
-    if len(words) == 1 and words[0].plain in _PERIODS and before and before.number:
-        return head.plain == words[0].plain  # "741 weeks" is not "a week"
-    if len(words) == 1 and head.number and head.ordinal and not words[0].ordinal:
-        return len(reply.words) <= 3
     if len(words) == 1 and head.plain in ("a", "i"):
         return after is None or (before is not None and reply.text[head.start] == "A")
     return True
 
 
-def _qualified(reply: Passage, index: int, step: int) -> bool:
-    """Whether a word that could change its meaning stands next to this one."""
-    word = reply.neighbour(index, step)
-    if word and word.plain == "of" and step > 0:
-        return True
-    return word is not None and word.plain not in FUNCTION_WORDS
-
-
-def _elsewhere(reply: Passage, first: int, wanted: Wanted) -> bool:
-    """ "under the box" is not "in the box"."""
-    before = [word.plain for word in reply.words[max(0, first - 2) : first] if word.plain not in ARTICLES][
-        -1:
-    ]
-    given = wanted.words[0].plain
-    return (
-        given in _PLACES
-        and bool(before)
-        and before[0] in _PLACES - {given}
-        and {given, *before} != {"in", "at"}
-    )
-
-
 def _keeps_sense(reply: Passage, wanted: Wanted, chosen: list[int]) -> bool:
     """Order carries meaning ("dog bites man"), except in a list, a pair of words, or around "of"."""
-    between = [reply.words[i].plain for i in range(min(chosen), max(chosen)) if i not in chosen]
-    if _NEGATIONS & set(between) or ("or" in between and "or" not in wanted.passage.places):
-        return False
-    is_split = any(plain not in FUNCTION_WORDS and plain != "between" for plain in between)
-    if is_split and any(word.number for word in wanted.content):  # a number belongs to its neighbour
-        return False
-    if _elsewhere(reply, min(chosen), wanted):
+    between = {reply.words[i].plain for i in range(min(chosen), max(chosen)) if i not in chosen}
+    if _NEGATIONS & between or ("or" in between and "or" not in wanted.passage.places):
         return False
     if chosen == sorted(chosen):
         return True
-    if len({word.key for word in wanted.content}) < len(chosen) or sum(w.number for w in wanted.content) > 1:
-        return False
-    links = {word.plain for word in wanted.words} & FUNCTION_WORDS
-    is_list = bool(links & {"and", "&"}) and len(chosen) <= wanted.passage.text.count(",") + 2
-    is_names = bool(links & {"and", "&"}) and all(map(wanted.is_capitalised, wanted.content))
-    return is_list or is_names or (links <= {"of"} and (len(chosen) == 2 or bool(links) != ("of" in between)))
+    is_a_pair = len(chosen) == 2 and re.search(r"[a-z]{2} \w\w|[a-z]{2} \d", wanted.passage.text)
+    may_move = is_a_pair or re.search(r",|&|\b(?:and|of)\b", wanted.passage.text)
+    repeats = len({word.key for word in wanted.content}) < len(chosen)
+    return bool(may_move) and not repeats and not ASKS_FOR_ORDER.search(wanted.question.text)

@@ -3,18 +3,31 @@
 from collections import defaultdict
 from functools import cached_property
 
+from rapidfuzz.distance import OSA
+
 from leaderboard.grading.rules.dates import Date, find_dates
-from leaderboard.grading.rules.spelling import derived, misspelt
 from leaderboard.grading.rules.vocabulary import APPROXIMATELY, ARTICLES, FUNCTION_WORDS
 from leaderboard.grading.rules.words import Word, read_words
 from leaderboard.text.reasoning import Span
 
 
+def is_variant(word: str, other: str) -> bool:
+    """Whether a long word is the other misspelt, or its adjective. Ireland is not Iceland, nor nitrite nitrate."""
+    short, long = sorted((word, other), key=len)
+    if len(short) < 6 or short[0] != long[0] or not (short + long).isalpha():
+        return False
+    keeps_its_ends = len(short) < len(long) or (short[:2] == long[:2] and short[-3] == long[-3])
+    return (keeps_its_ends and OSA.distance(short, long, score_cutoff=1) == 1) or long in (
+        f"{short}al",
+        f"{short}ic",
+    )
+
+
 class Passage:
     """A text, indexed by word."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, question: str = "") -> None:
+        self.text, self._question = text, question
         self.words = read_words(text)
         self.places: defaultdict[str, list[int]] = defaultdict(list)
         for index, word in enumerate(self.words):
@@ -23,22 +36,13 @@ class Passage:
 
     @cached_property
     def dates(self) -> list[Date]:
-        return list(find_dates(self.text, self.words))
-
-    @cached_property
-    def _spellings(self) -> dict[str, set[tuple[str, str]]]:
-        by_initial = defaultdict(set)
-        for word in self.words:
-            if len(word.plain) >= 5:
-                by_initial[word.plain[0]].add((word.plain, word.key))
-        return by_initial
+        return list(find_dates(self.text, self.words, self._question))
 
     def forms(self, word: Word) -> set[str]:
-        """The keys that count as `word` here: its own, and its misspellings."""
+        """The keys that count as `word` here: its own, and its variants."""
         if word.plain not in self._forms:
-            near = self._spellings.get(word.plain[0], ()) if len(word.plain) >= 5 else ()
-            akin = {key for plain, key in near if misspelt(plain, word.plain) or derived(plain, word.plain)}
-            self._forms[word.plain] = {word.key} | akin
+            near = self.words if len(word.plain) >= 6 else ()
+            self._forms[word.plain] = {word.key} | {w.key for w in near if is_variant(w.plain, word.plain)}
         return self._forms[word.plain]
 
     def find(self, word: Word) -> list[int]:
@@ -63,7 +67,7 @@ class Wanted:
     """An accepted answer, in the light of its question."""
 
     def __init__(self, text: str, question: Passage) -> None:
-        self.passage = Passage(text)
+        self.passage = Passage(text, question.text)
         self.question = question
         words = self.passage.words
         self.words = [

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from leaderboard.grading.rules.passages import Passage, Wanted
-from leaderboard.grading.rules.spelling import misspelt
+from leaderboard.grading.rules.passages import Passage, Wanted, is_variant
 from leaderboard.grading.rules.vocabulary import ARTICLES, ROMAN, TITLES, word_set
 from leaderboard.grading.rules.words import Word
 from leaderboard.text.reasoning import Span
@@ -71,4 +70,4 @@ def _same_name(word: Word, name: Word) -> bool:
     if any({word.plain, name.plain} <= group for group in _NICKNAMES):
         return True
     short, long = sorted((word.plain, name.plain), key=len)
-    return short == long or (len(short) >= 3 and long.startswith(short)) or misspelt(short, long)
+    return short == long or (len(short) >= 3 and long.startswith(short)) or is_variant(short, long)

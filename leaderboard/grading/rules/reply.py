@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from leaderboard.grading.rules.refusals import refusals
 from leaderboard.grading.rules.statements import last_statement
 from leaderboard.text.reasoning import Span, blank, without_reasoning
 
@@ -15,29 +14,41 @@ _NEXT_QUESTION = re.compile(
     r"|(?<=[.)] )Question:|<\|(?:im_end|im_start|endoftext|eot_id|end_of_text)\|>",
     re.MULTILINE,
 )
-_SENTENCE_END = re.compile(r"(?<![\s.(][A-Z])(?<!^[A-Z])[.!?](?=[\s*\"”]|$)|[\n。！？]")
-_TURN_WORDS = (
-    "Q",
-    "Next q",
-    "New q",
-    "Problem",
-    "Exercise",
-    "User:",
-    "USER:",
-    "Human:",
-    "The following are",
-    "<|",
+_SENTENCE_END = re.compile(
+    r"(?<![\s.(][A-Z])(?<!^[A-Z])(?<!\b(?:Dr|Mr|Ms|St|Jr|vs))(?<!\bMrs)[.!?](?=[\s*\"”]|$)|[\n。！？]"
 )
+_TURN_WORDS = "Q,Next q,New q,Problem,Exercise,User:,USER:,Human:,The following are,<|"
 _WRAPPER = re.compile(r"<\|(?!\w+_of_box)\w{1,30}\|>|</?(?:response|output|solution|final|result)>|</s>")
 _AFTER_ALL = re.compile(r"\b(?:but|however|though|although|yet|guess|think|believe)\b", re.IGNORECASE)
 _LIST_NUMBER = re.compile(
     r"^[ \t#*]{0,8}(?:Step \d{1,3}[.):]|\d{1,2}[.):](?= +\S))|(?<![\s(\[=,])\[\^?\d{1,2}\^?\](?=[\[.])|\[\^\d{1,2}\^\]",
     re.MULTILINE,
 )
+_UNABLE = (
+    r"(?: (?:really |simply |also )?(?:can ?not|can['’]t|could ?n[o'’]t|will not|won['’]t)"
+    r"|(?: am|['’]m) (?:unable|not able|not allowed|not going) to)(?: \w+ly)?"
+)
+_REFUSAL = re.compile(
+    rf"I(?:{_UNABLE} (?:answer|tell|say|give|provide|confirm|verify|check|determine|help with|assist|comply"
+    r"|find|offer|discuss|guess|solve|recall|remember|access|be (?:sure|certain))"
+    r"| (?:do not|don['’]t) (?:know|recall|remember|have (?:[\w-]+ ){0,4}?(?:information|data|access|knowledge))"
+    r"| have (?:no|zero) (?:[\w-]+ )?(?:information|idea|data|knowledge|access|way)"
+    r"| (?:must |have to )?(?:decline|refuse))\b"
+)
+_CLAUSE_START = re.compile(r"(?s:.*)(?:[.!?]\s|[\n,;:(—]|\b(?:but|though|although|and|so)\b)")
+# The refusal runs to the end of its sentence, unless the reply turns round and answers after all.
+_CLAUSE_END = re.compile(
+    r"[.!?](?=\s|$)|[\n;:—)]| - |$|\b(?:but|however|though|although|yet|except|other than)\b"
+    r"|\b(?:my (?:\w+ )?(?:guess|answer)|I(?:['’]d| would|['’]ll| will)? (?:think|guess|believe|say|choose|pick|go))\b"
+    r"|, (?:so )?(?:it|the answer)(?: is|['’]s| was)\b"
+)
+_COURTESY = re.compile(
+    r"(?i)\b(?:I['’]m sorry|I am sorry|sorry|I apologi[sz]e|unfortunately|but"
+    r"|as an AI[^,.]*|(?:(?:could|can) you|please)[^.?]*)"
+)
 _ONE_WORD = 8  # characters; too few to hold anything that is set aside
 _LONG_REPLY = 12_000  # characters
 _PART = 1200
-_LONGEST_PREAMBLE = 1000
 _CONTENT = re.compile(r"[^\W_]")
 
 
@@ -69,16 +80,32 @@ def own_text(reply: str, question: str | None = None) -> OwnText:
     text = _own_turn(without_reasoning(reply), question)
     parts = _deciding_parts(text)
     text = _WRAPPER.sub(lambda found: " " * len(found[0]), "".join(text[slice(*part)] for part in parts))
-    refused = refusals(text)
+    refused = _refusals(text)
     declines = bool(refused) and not _AFTER_ALL.search(text, refused[0][1])
-    if not refused:
-        return OwnText(
-            text,
-            parts,
-            "The reply has no answer of its own." if reply.strip() else "The reply is empty.",
-            False,
+    why_empty = "has no answer of its own" if reply.strip() else "is empty"
+    return OwnText(
+        blank(text, refused), parts, f"The reply {'declines to answer' if refused else why_empty}.", declines
+    )
+
+
+def _refusals(text: str) -> list[Span]:
+    """The clauses in which a reply declines to answer. What they mention is not an answer."""
+    spans: list[Span] = []
+    position = 0
+    while found := _REFUSAL.search(text, position):
+        earliest = max(position, found.start() - 200)
+        before, after = (
+            _CLAUSE_START.match(text, earliest, found.start()),
+            _CLAUSE_END.search(text, found.end()),
         )
-    return OwnText(blank(text, refused), parts, "The reply declines to answer.", declines)
+        position = after.start() if after else len(text)
+        spans.append((before.end() if before else earliest, position))
+    return spans
+
+
+def is_only_courtesy(text: str) -> bool:
+    """Whether a text has nothing but words such as "I am sorry", which go with a refusal."""
+    return not _CONTENT.search(_COURTESY.sub("", text))
 
 
 def _deciding_parts(text: str) -> list[Span]:
@@ -102,19 +129,21 @@ def _own_turn(text: str, question: str | None) -> str:
     if first is None:
         return text
     asked = (question or "").strip()
-    echo = text.find(asked) if len(asked.split(maxsplit=3)) > 3 else -1
     for marker in _next_questions(text):
-        restates = _is_preamble(text[: min(marker.start(), _LONGEST_PREAMBLE)], 0 <= echo - marker.end() <= 4)
-        if marker.start() > first.start() and not (restates and marker.start() < _LONGEST_PREAMBLE):
-            text = text[: marker.start()]
+        before = text[: marker.start()]
+        restates = (
+            asked and asked[:40] in text[marker.end() : marker.end() + 50] and "answer is" not in before
+        )
+        if marker.start() > first.start() and not restates and not before.rstrip().endswith(":"):
+            text = before
             break
-    return text.replace(asked, " " * len(asked)) if echo >= 0 else text
+    return text.replace(asked, " " * len(asked)) if len(asked.split(maxsplit=3)) > 3 else text
 
 
 def _next_questions(text: str) -> Iterator[re.Match[str]]:
     """Searching for the words first is many times quicker than trying the whole pattern everywhere."""
     starts = set()
-    for word in _TURN_WORDS:
+    for word in _TURN_WORDS.split(","):
         position = -1
         while (position := text.find(word, position + 1)) >= 0:
             starts |= {position, text.rfind("\n", max(0, position - 20), position) + 1}
@@ -134,10 +163,3 @@ def list_numbers(text: str) -> list[Span]:
     found = list(_LIST_NUMBER.finditer(text))
     opens_with_answer = found and found[0].start() == 0 and re.fullmatch(r" *(?!1\.)\d+\.", found[0][0])
     return [number.span() for number in (found[1:] if opens_with_answer else found)]
-
-
-def _is_preamble(text: str, echo_follows: bool) -> bool:
-    """Whether text such as "Let me restate it." comes before the question, and not yet an answer."""
-    if "answer is" in text or not (echo_follows or text.rstrip().endswith(":")):
-        return False
-    return bool(re.match(r"\W*(?:let|sure|ok|here|first|we|i)\b", text, re.I))

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from leaderboard.grading.assessment import Assessment
 from leaderboard.grading.rules.final import marked_answer
-from leaderboard.grading.rules.language import NOT_ENGLISH, is_foreign
 from leaderboard.grading.rules.options import Mention, Options
+from leaderboard.grading.rules.proofs import doubt_about_choice, doubt_about_no_answer
 from leaderboard.grading.rules.reply import own_text, sentences
-from leaderboard.grading.rules.stance import ruled_out
 from leaderboard.grading.rules.statements import statements
 from leaderboard.text.reasoning import Span
 
@@ -35,21 +34,26 @@ def match_options(
     own, options = own_text(reply, question), Options(choices)
     if not own.text.strip():
         return Assessment(own.why_empty)
-    mentions, doubt = _chosen(own.text, options)
+    mentions = _chosen(own.text, options)
     if not mentions:
         reason = "The reply declines to answer." if own.declines else "The reply names no options."
-        return Assessment(reason, doubt="" if own.declines else doubt)
+        return Assessment(reason, doubt=doubt_about_no_answer(own.text, False))
     chosen = ", ".join(sorted({mention.label for mention in mentions}))
     gold = ", ".join(sorted(required))
     outcome = (
         "That is the gold answer." if chosen == gold else f"The gold answer is all of {gold}, and no other."
     )
-    span = own.place((mentions[0].span[0], mentions[-1].span[1]))
-    return Assessment(f"The reply chooses {chosen}. {outcome}", chosen == gold, chosen, span, doubt)
+    span = mentions[0].span[0], mentions[-1].span[1]
+    doubt = doubt_about_choice(own.text, span, chosen.split(", "), options, question or "")
+    if re.search(r"\bor\b", own.text[slice(*span)]):
+        doubt = "It hesitates between options."
+    return Assessment(
+        f"The reply chooses {chosen}. {outcome}", chosen == gold, chosen, own.place(span), doubt
+    )
 
 
-def _chosen(text: str, options: Options) -> tuple[list[Mention], str]:
-    """The options in the reply's answer, and any doubt about them."""
+def _chosen(text: str, options: Options) -> list[Mention]:
+    """The options in the reply's answer."""
     marked = marked_answer(text)
     cues = sorted((cue.end() for cue in (*statements(text), *_PLURAL_CUE.finditer(text))), reverse=True)
     for start in [marked.span[0], *cues[:20]] if marked else cues[:20]:
@@ -57,7 +61,7 @@ def _chosen(text: str, options: Options) -> tuple[list[Mention], str]:
         labels, named = _labels_at(text, start, options), _named(text, line, options)
         listed = _listed(text, start, options) if "\n" in text[line[0] : line[1]] else []
         if found := max(labels, named if len(labels) < 2 else [], listed, key=_distinct):
-            return found, _doubt_about(found, text, line, options)
+            return found
     for start in (0, text.rstrip().rfind("\n") + 1):
         labels = _labels_at(text, start, options)
         if (
@@ -65,19 +69,11 @@ def _chosen(text: str, options: Options) -> tuple[list[Mention], str]:
             and re.match(r"[\W_]*?(?:\n|$|\. )", text[labels[-1].span[1] :])
             and (len(labels) > 1 or len(text[start:].split()) == 1)
         ):
-            return labels, ""
+            return labels
     last = list(sentences(text))[-1:]
-    found = _listed(text, 0, options) or _named(
+    return _listed(text, 0, options) or _named(
         text, (0, len(text)) if len(text) < 300 or not last else last[0], options
     )
-    return found, NOT_ENGLISH if is_foreign(text) else "It never announces its choice."
-
-
-def _doubt_about(found: list[Mention], text: str, line: Span, options: Options) -> str:
-    if " or " in text[slice(*line)]:
-        return "It hesitates between options."
-    left_out = _distinct([*found, *_named(text, line, options)]) > _distinct(found)
-    return "Its answer names further options." if left_out else ""
 
 
 def _distinct(mentions: list[Mention]) -> int:
@@ -118,12 +114,4 @@ def _listed(text: str, start: int, options: Options) -> list[Mention]:
 def _named(text: str, span: Span, options: Options) -> list[Mention]:
     """The options that a passage names, by label or by text, before it turns to the wrong ones."""
     turn = re.compile(r"\b(?:because|since|while|whereas|but|not)\b|;").search(text, *span)
-    span = span[0], turn.start() if turn else span[1]
-    by_text = options.in_text(text, span)
-    labels = (
-        Mention(found[0], found.span())
-        for found in re.compile(r"\b(?!I [a-z]|A (?!and|is|are)[a-z])[A-Z]\b").finditer(text, *span)
-        if found[0] in options.texts and not any(m.span[0] <= found.start() < m.span[1] for m in by_text)
-    )
-    mentions = sorted([*by_text, *labels], key=lambda mention: mention.span)
-    return [m for m in mentions if not ruled_out(text, m.span) and not _EXCLUDED.match(text, m.span[1])]
+    return options.named(text, (span[0], turn.start() if turn else span[1]))

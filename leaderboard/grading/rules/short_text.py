@@ -1,133 +1,67 @@
-"""Decide whether a reply gives an accepted answer that is words."""
+"""The best guess at whether a reply gives an accepted answer that is words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from leaderboard.grading.assessment import Assessment, quoted
-from leaderboard.grading.rules.certainty import (
-    doubt_about_accepting,
-    doubt_about_objecting,
-    doubt_about_rejecting,
-)
-from leaderboard.grading.rules.conclusions import concludes, is_looping, is_unfinished, shows_working
-from leaderboard.grading.rules.final import Final
-from leaderboard.grading.rules.language import NOT_ENGLISH, is_foreign
-from leaderboard.grading.rules.mentions import LOOSE_WAYS, WAYS
-from leaderboard.grading.rules.objections import SHORT_REPLY, objection_to
+from leaderboard.grading.rules.answer import SHORT_REPLY, Reading
+from leaderboard.grading.rules.mentions import WAYS
 from leaderboard.grading.rules.passages import Passage, Wanted
-from leaderboard.grading.rules.reply import list_numbers, sentences
-from leaderboard.grading.rules.stance import alternative, hedged
-from leaderboard.grading.rules.statements import corrected_at, statements
-from leaderboard.grading.rules.vocabulary import COUNTRY_NAMES
+from leaderboard.grading.rules.stance import alternative, hedged, ruled_out
+from leaderboard.grading.rules.vocabulary import ASKS_FOR_FORM, COUNTRY_NAMES
 from leaderboard.grading.rules.words import read_words
 from leaderboard.text import normalise, preview
-from leaderboard.text.reasoning import Span, blank
+from leaderboard.text.phrases import find_phrase
+from leaderboard.text.reasoning import Span
 
-_BARE_LABEL = re.compile(r"(?:(?:the )?answer(?: is|:) )?(?:option )?[(\[*]{0,3}([a-z])[)\].*]{0,4}")
-_POLAR = {"yes": True, "true": True, "no": False, "false": False}
+POLAR = {"yes": True, "true": True, "no": False, "false": False}
 _POLAR_WORD = re.compile(r"\b(?:(not |n't )?(true|false|yes)\b|no\b(?! ?\w| ?-\w))", re.IGNORECASE)
-_STATED = re.compile(r"[\s:*]{0,40}((?:[^\n.]|\.(?=\S)|(?<=\b[A-Z])\.|(?<=\b[A-Z][a-z])\.){1,300})")
-# "The answer is based on ..." speaks of the answer, and gives none.
-_REMARK = re.compile(
-    r"(?:\w+ly |therefore |not |quite )?(?:based on|subject to|dependent on|up for|likely to|as follows"
-    r"|(?:clear|simple|obvious|straightforward|complex|complicated|correct|accurate)(?:$|[,:;]| and | but ))"
-)
+_BARE_LABEL = re.compile(r"(?:option )?[(\[*]{0,3}([a-z])[)\].*]{0,4}")
 _MENTIONS_TRIED = 50
 
 
-def match_words(
-    text: str, marked: Final | None, accepted: Sequence[str], question: str | None, cut_off: bool
-) -> Assessment:
-    """Grade a reply against accepted answers that are words.
-
-    `text` is the reply's own text, and `marked` the answer that it sets apart, if any.
-    """
-    if marked:
-        start, end = marked.span
-        if not text[start:end].strip('" '):
-            return Assessment("The reply's answer is empty.")
-        inner = match_words(text[start:end], None, accepted, question, False)
-        span = inner.span or (0, end - start)
-        return inner._replace(span=(start + span[0], start + span[1]))
-    whole = len(text) - len(text.lstrip()), len(text.rstrip())
-    said = normalise(text).removesuffix(".")
-    for answer in accepted:
+def match_words(reply: Reading, accepted: Sequence[str], classes: Collection[str]) -> Assessment:
+    """Look for the accepted answers in a reply's final answer, and failing that for another of the `classes`."""
+    text, final, question = reply
+    if not final.text.strip():
+        return Assessment("The reply's answer is empty.")
+    said, passage = normalise(final.text).removesuffix("."), Passage(reply.answer_in_place, question)
+    others = [label for label in classes if label not in accepted]
+    is_literal = ASKS_FOR_FORM.search(question) and all(len(answer.split()) == 1 for answer in accepted)
+    for answer in [*accepted, *others]:
         if said == normalise(answer).removesuffix("."):
-            return _match(True, f"The reply is the accepted answer {quoted(answer)}.", text, whole)
+            is_miscased = (is_literal or len(answer) == 2) and final.text.removesuffix(".")[1:] != answer[1:]
+            if answer in others or is_miscased:
+                return _no_match(text, accepted, final.span)
+            return _match(True, f"The reply gives the accepted answer {quoted(answer)}.", text, final.span)
     label = _BARE_LABEL.fullmatch(said)
     if label and not any(normalise(answer).strip("(). ") == label[1] for answer in accepted):
-        return _match(False, "The reply is only an option's label, and no options were shown.", text, whole)
-
-    text = blank(text, list_numbers(text))
-    if accepted and not any(character.isalnum() for character in "".join(accepted)):
-        return _symbols(text, accepted, whole)
-    final = _final_answer(text)
-    is_working = not final and shows_working(text, "")
-    if not final and (cut_off or is_looping(text)) and is_unfinished(text, cut_off, is_working):
-        final = next(
-            (first for first in islice(sentences(text), 1) if _is_an_answer(text, first, accepted)), None
+        return _match(
+            False, "The reply is only an option's label, and no options were shown.", text, final.span
         )
-        if not final:
-            return Assessment("The reply stops before it reaches an answer.")
-    elif is_working:
-        final = next((last for last in list(sentences(text))[1:][-1:] if concludes(text, last)), None)
-    start, end = final or (0, len(text))
-    passage, asked = Passage(" " * start + text[start:end]), Passage(question or "")
-    if accepted and all(normalise(answer).rstrip(".") in _POLAR for answer in accepted):
-        found = _yes_or_no(passage.text, accepted)
+    if accepted and all(normalise(answer).rstrip(".") in POLAR for answer in accepted):
+        found = _yes_or_no(text, final.span, accepted)
+    elif accepted and not any(map(str.isalnum, "".join(accepted))):
+        found = _symbols(text, final.span, accepted)
     else:
-        found = _search(passage, accepted, asked)
-    wanted = [Wanted(answer, asked) for answer in accepted]
-    if not found:
-        doubt = doubt_about_rejecting(passage, wanted)
-        found = _no_match(text, accepted, final or whole)._replace(doubt=doubt)
-    elif found.correct and found.span and not found.doubt:
-        found = found._replace(
-            doubt=doubt_about_accepting(passage, found.span, wanted, announced=bool(final))
-        )
-    if is_foreign(blank(passage.text, [found.span] if found.correct and found.span else [])):
-        return found._replace(doubt=NOT_ENGLISH)
-    return found
+        found = _search(passage, accepted, Passage(question))
+        if found and found.correct and is_literal and not any(find_phrase(passage.text, a) for a in accepted):
+            found = None
+    if not found and others and (other := _search(passage, others, Passage(question))) and other.correct:
+        return _no_match(text, accepted, other.span or final.span)
+    return found or _no_match(text, accepted, final.span)
 
 
-def _is_an_answer(text: str, sentence: Span, accepted: Sequence[str]) -> bool:
-    """Whether a sentence is short and gives an accepted answer, as "Oslo." does before an explanation."""
-    passage = Passage(text[slice(*sentence)])
-    found = (
-        _search(passage, accepted, Passage(""))
-        if len(passage.words) <= SHORT_REPLY and "=" not in passage.text
-        else None
-    )
-    return bool(found and found.correct and sentence[1] < len(text.rstrip()))
-
-
-def _final_answer(text: str) -> Span | None:
-    """Where the reply announces or corrects its answer. What it said on the way does not count."""
-    corrected = corrected_at(text)
-    for cue in islice(statements(text), _MENTIONS_TRIED):
-        if cue.start() < corrected:
-            break
-        stated = _STATED.match(text, cue.end())
-        if not stated or not read_words(stated[1]) or stated[1].rstrip().endswith(":"):
-            continue
-        if _REMARK.match(stated[1]):
-            continue
-        is_heading = cue[0].rstrip().endswith((":", "r")) and len(stated[1].split()) > SHORT_REPLY
-        return cue.end(), len(text) if is_heading else stated.end()
-    return (corrected, len(text)) if 0 < len(text.rstrip()) - corrected < 200 and corrected else None
-
-
-def _symbols(text: str, accepted: Sequence[str], whole: Span) -> Assessment:
-    """An answer such as "] )" has no words: all of it must be there, and nothing more."""
-    cue = next(statements(text), None)
-    stated = _STATED.match(text, cue.end()) if cue else None
-    span = stated.span(1) if stated else whole
-    said = "".join(text[slice(*span)].split())
+def _symbols(text: str, span: Span, accepted: Sequence[str]) -> Assessment | None:
+    """An answer such as "] )" has no words: it must be all that follows the last one."""
+    said = re.sub(r"^.*\w[ :]+", "", text[slice(*span)], flags=re.DOTALL).rstrip(".")
     for answer in accepted:
-        if "".join(answer.split()) in (said, said.rstrip(".").strip('`"')):
-            return _match(True, f"The reply gives the accepted answer {quoted(answer)}.", text, span)
-    return _no_match(text, accepted, span)
+        if answer.strip() and "".join(answer.split()) == "".join(said.split()).strip('`"'):
+            start = text.rindex(said, *span)
+            reason = f"The reply gives the accepted answer {quoted(answer)}."
+            return _match(True, reason, text, (start, start + len(said)))
+    return None
 
 
 def _search(reply: Passage, accepted: Sequence[str], asked: Passage) -> Assessment | None:
@@ -137,24 +71,36 @@ def _search(reply: Passage, accepted: Sequence[str], asked: Passage) -> Assessme
     for way, verb in WAYS:
         for answer, wanted in answers:
             for span in islice(way(reply, wanted), _MENTIONS_TRIED):
-                objection = objection_to(reply, span, keys, asked.text or None)
                 said = quoted(reply.text[slice(*span)])
-                if objection is None:
-                    found = _match(
+                if not (objection := _objection(reply, span, keys)):
+                    return _match(
                         True, f"{said} {verb} the accepted answer {quoted(answer)}.", reply.text, span
                     )
-                    return found._replace(doubt="The match is a loose one." if way in LOOSE_WAYS else "")
-                refused = refused or _match(
-                    False, f"The reply mentions {said}, but {objection}.", reply.text, span
-                )
+                reason = f"The reply mentions {said}, but {objection}."
+                refused = refused or Assessment(reason, False, preview(reply.text.strip()), span)
         if refused:
-            return refused._replace(extracted=preview(reply.text.strip()), doubt=doubt_about_objecting(reply))
+            break
+    return refused
+
+
+def _objection(reply: Passage, span: Span, accepted_keys: set[str]) -> str | None:
+    """Why this mention is not the reply's answer, as the end of a sentence."""
+    if ruled_out(reply.text, span):
+        return "rules it out"
+    if hedged(reply.text, span):
+        return "only as a possibility"
+    # In long prose, "apoptosis or programmed cell death" is one answer under two names.
+    other = alternative(reply.text, span) if len(reply.words) <= SHORT_REPLY else None
+    if other and accepted_keys.isdisjoint(word.key for word in read_words(other)):
+        return "only as one of several possibilities"
     return None
 
 
 def _forms(answer: str) -> Iterator[str]:
     """ "total cost (TC)" is met by either part. "f(x)" and "iron (III) oxide" are not split."""
     yield answer
+    if re.fullmatch(r"[A-Z]\w{0,2}[-+]", answer):
+        yield answer[:-1] + (" negative" if answer[-1] == "-" else " positive")
     for names in COUNTRY_NAMES:
         if answer.removeprefix("the ").removeprefix("The ") in names:
             yield from names
@@ -169,19 +115,27 @@ def _forms(answer: str) -> Iterator[str]:
             yield aside[2]
 
 
-def _yes_or_no(text: str, accepted: Sequence[str]) -> Assessment | None:
-    found = _POLAR_WORD.search(text)
-    if not found:
+def polar_words(text: str, span: Span) -> list[tuple[Span, bool]]:
+    """Each yes, no, true or false within the span, and whether it affirms."""
+    found = _POLAR_WORD.finditer(text, *span)
+    return [(word.span(), POLAR[(word[2] or "no").lower()] != bool(word[1])) for word in found]
+
+
+def _yes_or_no(text: str, within: Span, accepted: Sequence[str]) -> Assessment | None:
+    """The conclusion is an opening "Yes," that the reply does not correct, or else the last such word."""
+    words = polar_words(text, within)
+    words = words or [(no.span(), False) for no in re.compile(r"\b(?:is|are) no\b").finditer(text, *within)]
+    if not words:
         return None
-    if alternative(text, found.span()) or hedged(text, found.span()):
-        return _match(False, "The reply does not commit to either answer.", text, found.span())
-    given = _POLAR[(found[2] or "no").lower()] != bool(found[1])
-    correct = any(_POLAR[normalise(answer).rstrip(".")] == given for answer in accepted)
-    reason = f"The reply says {quoted(found[0])}, and the accepted answer is {quoted(accepted[0])}."
-    said = {_POLAR[(word[2] or "no").lower()] != bool(word[1]) for word in _POLAR_WORD.finditer(text)}
-    opens = not text[: found.start()].strip(" \n*\"'`:")
-    doubt = "It says both, and announces neither." if len(said) > 1 and not opens else ""
-    return _match(correct, reason, text, found.span())._replace(doubt=doubt)
+    start, end = words[0][0]
+    opens = not re.search(r"\w", text[within[0] : start]) and re.match(r"\**[,.!\n]", text[end:])
+    is_corrected = len(words) > 1 and re.search(r"(?i)\b(?:wait|actually|so)\b", text[end : words[-1][0][0]])
+    span, given = words[0] if opens and not is_corrected else words[-1]
+    if hedged(text, span) or (len(words) < 3 and alternative(text, span)):
+        return _match(False, "The reply does not commit to either answer.", text, span)
+    correct = any(POLAR[normalise(answer).rstrip(".")] == given for answer in accepted)
+    reason = f"The reply says {quoted(text[slice(*span)])}, and the accepted answer is {quoted(accepted[0])}."
+    return _match(correct, reason, text, span)
 
 
 def _no_match(text: str, accepted: Sequence[str], span: Span) -> Assessment:
@@ -190,9 +144,7 @@ def _no_match(text: str, accepted: Sequence[str], span: Span) -> Assessment:
     subject = (
         f"The reply's final answer, {quoted(text[slice(*span)].strip(' :*'))}," if is_part else "The reply"
     )
-    return Assessment(
-        f"{subject} does not give {listed}.", False, preview(text[slice(*span)]), span if is_part else None
-    )
+    return _match(False, f"{subject} does not give {listed}.", text, span)
 
 
 def _match(correct: bool, reason: str, text: str, span: Span) -> Assessment:

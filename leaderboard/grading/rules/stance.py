@@ -22,36 +22,26 @@ _DISMISSED = re.compile(
     r"(?:wrong|incorrect|false|ruled out|unlikely)\b"
     r"|(?:(?:is|was|are) not|(?:is|was|are)n't|(?:can ?not|can't) be) "
     r"(?:it\b|correct|right|the (?:right |correct |best )?(?:answer|one|option|choice))"
-    r"|(?:wrong|incorrect)\b[.,;])"
+    r"|(?:wrong|incorrect)\b[.,;])|-(?:like|free)\b"
 )
-_SUFFIX = re.compile(r"-(?:like|free)\b")
-_DENIED = re.compile(r" ?(?:(?:is|was|are|were|did|does) not|(?:is|was|are|were|did|does)n't) (?!only|just)")
-_NEGATIVE_QUESTION = re.compile(r"\b(?:not|never|except|false|incorrect|wrong|least|cannot)\b|n['’]t", re.I)
 _HEDGED = re.compile(
     r"\b(?:maybe|perhaps|possibly|(?:might|could|may) (?:\w+ )?(?:be|have been)|whether|"
     rf"(?:not sure|unsure|don't know|do not know|uncertain|unclear) if),? {_FILLER}"
 )
-_AFTERTHOUGHT = re.compile(r",? (?:maybe|perhaps|possibly)[.?]*\s*$")
 _OR_BEFORE = re.compile(r"([^\W_]+),? or (?:(?:maybe|perhaps|possibly|a|an|the|in|on) ){0,2}$")
 _OR_AFTER = re.compile(
     r"(?:, [\w ]{1,20}){0,3},? or (?:(?:maybe|perhaps|possibly|a|an|the|in|on) ){0,2}([^\W_]+)"
 )
 
 
-def ruled_out(text: str, span: Span, question: str | None = None) -> bool:
+def ruled_out(text: str, span: Span) -> bool:
     before, after = (side.lower() for side in _sides(text, span))
-    if _NEGATED.search(before) or (_COMPARED.search(before) and not text[span[0]].isdigit()):
-        return True
-    if _SUFFIX.match(after):
-        return True
-    if question and _NEGATIVE_QUESTION.search(question[-300:]):
-        return False  # "Sulphur is not a metal" answers "Which is not a metal?"
-    return bool(_DISMISSED.match(after)) or _denies_question(after, question)
+    is_outdone = _COMPARED.search(before) and not text[span[0]].isdigit()
+    return bool(is_outdone or _NEGATED.search(before) or _DISMISSED.match(after))
 
 
 def hedged(text: str, span: Span) -> bool:
-    before, after = _sides(text, span)
-    return bool(_HEDGED.search(before.lower()) or _AFTERTHOUGHT.match(after))
+    return bool(_HEDGED.search(_sides(text, span)[0].lower()))
 
 
 def alternative(text: str, span: Span) -> str | None:
@@ -59,18 +49,6 @@ def alternative(text: str, span: Span) -> str | None:
     before, after = _sides(text, span)
     joined = _OR_AFTER.match(after) or (" or " in before and _OR_BEFORE.search(before))
     return joined[1] if joined else None
-
-
-def _denies_question(after: str, question: str | None) -> bool:
-    """ "Lyon is not the capital" denies what was asked; "Helium does not burn" merely explains."""
-    denial = _DENIED.match(after)
-    if not denial:
-        return False
-    rest = re.split(r"[.,;!\n]", after[denial.end() :])[0]
-    if question is None:
-        return rest.startswith("the ")
-    asked = question.lower()
-    return all(word in asked for word in re.findall(r"\w{4,}", rest)[:2])
 
 
 def _sides(text: str, span: Span) -> tuple[str, str]:

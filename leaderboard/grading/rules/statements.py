@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from leaderboard.text.reasoning import Span
+
 _CUE = re.compile(
     r"""(?:\banswer(?:s(?=[ ]are\b))?
           |\b(?:correct|right|best|final|closest|my|appropriate|likely|accurate|suitable|plausible|probable)
@@ -22,9 +24,7 @@ _CUE = re.compile(
 )
 # The answer under the question's own word for it: "the most likely diagnosis is", "Final dose:".
 _FINDING = re.compile(
-    r"\b(?:final|correct|(?:most (?:likely|probable|appropriate)|best next)(?: \w{1,20}){0,3}?) \w{1,20}"
-    r"\*{0,2}(?::| is\b| would be\b)",
-    re.IGNORECASE,
+    r"(?i)\b(?:final|correct|most (?:likely|appropriate)(?: \w+){0,3}?) \w+\*{0,2}(?::| is\b)"
 )
 _NOT_ASSERTED = re.compile(
     r"\b(?:(?:if|whether|suppose|assume|assuming|unless|n[o']t think|might think)(?: that)? (?:the |my )?"
@@ -43,6 +43,11 @@ _RECONSIDERS = re.compile(
 )
 # "A, B, A, D": a label comes twice, so these are the answers to several questions.
 _ANSWER_SHEET = re.compile(r"\W{0,4}(?:[A-Z]\)?, \(?){0,9}?([A-Z])\)?(?:, \(?[A-Z]\)?){1,9}?, \(?\1\b")
+_CONCLUDES = re.compile(
+    r"[\W\d]*(?:so|therefore|thus|hence|finally|consequently|overall|in (?:total|all|conclusion|summary)|altogether"
+    r"|that (?:leaves|makes|gives)|this (?:means|gives)|(?:the )?(?:final )?(?:result|output)\b.{0,60}?(?:is|be))\b",
+    re.IGNORECASE,
+)
 _SUMS_UP = re.compile(r"\b(?:answers|questions)\b|总结", re.IGNORECASE)
 
 
@@ -65,6 +70,11 @@ def last_statement(text: str) -> int:
     return 0
 
 
+def concludes(text: str, sentence: Span) -> bool:
+    """Whether the sentence opens with a word such as "therefore"."""
+    return bool(_CONCLUDES.match(text, *sentence))
+
+
 def reconsiders(text: str) -> bool:
     return bool(_RECONSIDERS.search(text))
 
@@ -75,9 +85,9 @@ def second_thought(text: str, start: int) -> int | None:
     return found.end() if found else None
 
 
-def findings(text: str) -> Iterator[re.Match[str]]:
-    """Weaker announcements, last first. They count only where an option's text follows."""
-    return reversed(list(_FINDING.finditer(text)))
+def findings(text: str) -> list[re.Match[str]]:
+    """Weaker announcements, last first. They count only where an option follows."""
+    return list(_FINDING.finditer(text))[::-1]
 
 
 def corrected_at(text: str) -> int:

@@ -1,5 +1,7 @@
 """The English words that the rules know."""
 
+import re
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -52,17 +54,28 @@ FUNCTION_WORDS = ARTICLES | word_set(
 )
 APPROXIMATELY = word_set("about around approximately approx roughly nearly circa c ca some almost over")
 TITLES = word_set(
-    "sir dame dr doctor mr mrs ms lord lady president general captain professor justice judge "
+    "sir dame dr doctor mr mrs ms lord lady president king queen general captain professor justice judge "
     "reverend rev jr sr mbe obe cbe"
 )
 # Words that say what kind of thing a name is: "the Nile" is the Nile River.
 KINDS = word_set(
     "river lake mount mt mountain mountains ocean desert island islands family dynasty empire company "
     "corporation inc ltd language planet king queen emperor pope band singer actor actress author writer "
-    "class genus phylum project continent city town state country region kingdom novel film song album"
+    "university class genus phylum project continent city town state country region kingdom novel film song album"
 )
 COUNTRY_NAMES = [
     ("United States", "United States of America", "USA", "U.S.A."),
     ("United Kingdom", "UK", "U.K.", "Great Britain"),
     ("Soviet Union", "USSR"),
 ]
+ASKS_FOR_ORDER = re.compile(
+    r"\b(?:order|sort|rank|arrange|sequence|respectively|for each|left to)", re.IGNORECASE
+)
+# In such a question, two ways of writing one thing may be a right answer and a wrong one.
+ASKS_FOR_FORM = re.compile(
+    r"\b(?:simplify|simplest|factori[sz]e|(?<![a-z] )(?:factor|expand|reduce|convert|rewrite|spell)\b|rationali[sz]e"
+    r"|(?:in|as) (?:an? |the |its )?(?:\w+ )?(?:form|fraction|decimal|words|digits|mixed number)\b|lowest terms"
+    r"|notation|numeral|significant (?:fig|dig)|decimal place|(?:upper|lower|title|camel|snake)[ -]?case|capitali[sz]"
+    r"|capital letter|spelling|the letters|backwards|punctuat|which article|plural|singular\b|exactly as)",
+    re.IGNORECASE,
+)

@@ -12,7 +12,9 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces:
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}²³¹⁰-₉¼-¾]|[{_MARKS}])"
 _TOKEN = re.compile(
-    rf"""(?P<sign>(?<![\w)\]%°.+−-])[-−](?=[$£€]?\.?\d)[$£€]?)?
+    rf"""(?<![\d:.])(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?![\d:])|(?=[ ]?(?i:[ap]\.?m)\b))
+        (?:[ ]?(?P<half>[apAP])\.?[mM]\b)?
+      | (?P<sign>(?<![\w)\]%°.+−-])[-−](?=[$£€]?\.?\d)[$£€]?)?
         (?: \\[dt]?frac\{{(?P<top>\d{{1,9}})\}}\{{(?P<bottom>\d{{1,9}})\}}
           | (?<![\d/])(?P<over>\d{{1,3}})/(?P<under>\d{{1,3}})(?![\d/]|[.,]\d)
           | (?P<digits>\d{{1,3}}(?:(?:,|\{{,\}}|[\u202f\u2009])\d{{3}}(?!\d))+(?:\.\d+)?
@@ -20,7 +22,7 @@ _TOKEN = re.compile(
             (?P<suffix>(?:st|nd|rd|th|['’]?s)\b)? )
       | \\(?:boxed|text\w{{0,2}}|math\w{{2,3}}|left|right)\b
       | (?P<word>(?:[^\W\d_]\.){{2,6}}(?!\w)|{_LETTER}+(?:['’]{_LETTER}+)*|[{_UNSPACED}]
-                |[²³¹⁰-₉¼-¾+=<>≤≥≠±×÷^√∞↑↓%°&]|(?<=\w)[#♯♭])""",
+                |[²³¹⁰-₉¼-¾+=<>≤≥≠±×÷^√∞↑↓%°&]|(?<=\w)[#♯♭]|(?<=[A-Z\d])-(?![\w\s]*\w))""",
     re.VERBOSE,
 )
 _PLAIN_LETTERS = str.maketrans(
@@ -46,6 +48,14 @@ def read_words(text: str) -> list[Word]:
     for token in _TOKEN.finditer(text):
         if token["word"]:
             words.append(Word(*_fold(token["word"]), *token.span()))
+        elif token["hour"]:
+            hour = (
+                int(token["hour"]) % 12 + 12 * (token["half"] in "pP")
+                if token["half"]
+                else int(token["hour"])
+            )
+            time = f"{hour}:{token['minute'] or '00'}"
+            words.append(Word(time, time, *token.span()))
         elif token["digits"] or token["top"] or token["over"]:
             words.append(_numeral(token))
     return _with_number_words(words, text)

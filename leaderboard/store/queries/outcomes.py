@@ -12,7 +12,7 @@ from leaderboard.text.options import option_index, option_label
 
 _LETTERS = [option_label(index) for index in range(26)]  # stand for options that were not recorded
 # These two tags are for the elementary tasks' checkers, and say nothing about a case.
-TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null}')"""
+TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null, "option_labels": null}')"""
 
 
 @per_revision(size=100)

@@ -14,16 +14,18 @@ from functools import lru_cache
 from pathlib import Path
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.grading.rules.values.comparison import DIFFERENT, SAME, Comparison
+from leaderboard.grading.rules.values.comparison import DIFFERENT, NEAR_MISS, SAME, UNREAD, Comparison
 
 _SECONDS = 5  # of the worker's time, for one comparison
 _LONGEST = 1000  # characters
 _OUTCOMES = {
     "same": SAME,
     "different": DIFFERENT,
-    "close": Comparison(False, "It may be the gold answer, rounded."),
-    "reordered": Comparison(False, "It has the same parts, in another order or other brackets."),
-    "unread": Comparison(False, "The rules could not read one of the two as a formula."),
+    "rounded": Comparison(True, NEAR_MISS),
+    "close": Comparison(False, NEAR_MISS),
+    "unlike": Comparison(False, "The two formulas have other symbols, or are of different kinds."),
+    "shifted": Comparison(False, "It differs only by a constant, which may be a matter of convention."),
+    "unread": UNREAD,
     "": Comparison(False, "The two formulas were too large to compare."),
 }
 

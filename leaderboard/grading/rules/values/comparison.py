@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 
 class Comparison(NamedTuple):
-    same: bool
-    doubt: str = ""  # why a careful reader might decide otherwise, as a sentence
+    same: bool  # the best guess
+    doubt: str  # why it is no more than a guess, as a sentence; empty only in SAME and DIFFERENT
 
 
-SAME, DIFFERENT = Comparison(True), Comparison(False)
+SAME, DIFFERENT = Comparison(True, ""), Comparison(False, "")
+UNREAD = Comparison(False, "The rules could not read both as the same kind of value.")
+REORDERED = "It has the same parts, in another order or other brackets."
+NEAR_MISS = "It is close to the gold answer, and may only be rounded differently."

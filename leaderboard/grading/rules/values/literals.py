@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from leaderboard.grading.rules.values.comparison import DIFFERENT, SAME, Comparison
+from leaderboard.grading.rules.values.comparison import DIFFERENT, REORDERED, SAME, UNREAD, Comparison
 from leaderboard.text.reasoning import Span
 
 _STRING = r"""b?'(?:[^'\\\n]|\\.)*'|b?"(?:[^"\\\n]|\\.)*\""""
@@ -48,23 +48,25 @@ def undressed(text: str) -> str:
 
 
 def compare_literals(text: str, gold: object) -> Comparison:
+    """Compare an answer with a code value, as Python does."""
     given = read_literal(text) or read_literal(undressed(text))
-    if given and _equal(given.value, gold):
-        return SAME
+    if given and given.value == gold:
+        ours, theirs = repr(given.value), repr(gold)
+        is_same = all(ours.count(word) == theirs.count(word) for word in ("True", "False"))
+        return (
+            SAME
+            if sorted(ours) == sorted(theirs)
+            else Comparison(is_same, "It is equal, but of another type.")
+        )
     if isinstance(gold, str):
         # A string may come without its quotes, as it does in a JSON field, and with its escapes.
         escaped = read_literal(f"'{text}'") if "\\" in text and "'" not in text else None
-        return Comparison(text in (gold, f"'{gold}'") or escaped == Literal(gold))
+        if text in (gold, f"'{gold}'") or escaped == Literal(gold):
+            return SAME
+        return DIFFERENT if given or " " not in text.strip() else UNREAD
     if given is None:
-        return Comparison(False, "The rules could not read it as a value.")
+        return UNREAD
     items = given.value if isinstance(given.value, list | tuple) else [given.value]
-    if isinstance(gold, list | tuple) and list(items) == list(gold):
-        return Comparison(False, "It has the same items, in other brackets.")
-    return DIFFERENT
-
-
-def _equal(given: object, gold: object) -> bool:
-    """As Python compares, except that True is not 1."""
-    return given == gold and all(
-        repr(given).count(word) == repr(gold).count(word) for word in ("True", "False")
+    return (
+        Comparison(False, REORDERED) if isinstance(gold, list | tuple) and [*items] == [*gold] else DIFFERENT
     )

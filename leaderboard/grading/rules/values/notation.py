@@ -15,7 +15,9 @@ _TEXT = re.compile(r"\\(?:text(?:bf|it|rm|normal)?|math(?:rm|bf|it)|mbox|operato
 _TIDYING = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\\?\$|(?<!\\)\\[()\[\]!]|`|\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])", ""),
+        (r"(?<!\\)\$([^$]*)(?<!\\)\$|(?<!\\)\$(?! ?-?[\d.])", r"\1"),  # a dollar sign has no partner
+        (r"\\\$", "$"),
+        (r"\{ ?\}|(?<!\\)\\[()\[\]!]|`|\\(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])", ""),
         (r"(?<!\\)\\[,;: ]|~|\\q?quad", " "),
         (r"\{,\}", ","),
         (r"\\%", "%"),
@@ -62,13 +64,23 @@ def plain(text: str) -> str:
 
 def as_latex(formula: str) -> str:
     """A `plain` formula with `sqrt(2)`, `√2`, `pi` and `x**2` as LaTeX writes them."""
-    text = formula.replace("**", "^").replace("√", " sqrt ").replace("<=", "≤").replace(">=", "≥")
+    text = (
+        formula.replace("$", "")
+        .replace("**", "^")
+        .replace("√", " sqrt ")
+        .replace("<=", "≤")
+        .replace(">=", "≥")
+    )
     text = _NAME.sub(lambda name: "\\infty " if name[0].startswith("inf") else f"\\{name[0]}", text)
     text = re.sub(r"(?<=[)\]]) ?[Uu] ?(?=[(\[])", "∪", text).translate(_SYMBOLS)
     text = re.sub(r",? (?:and|or) ", ", ", text)
     text = re.sub(r"\\sqrt +(\d+|[a-z])|\\sqrt(\d+)", r"\\sqrt{\1\2}", text)
     text = re.sub(r"\^(-?\d+)", r"^{\1}", text)
     text = re.sub(r"^\{(.*,.*)\}$", r"\\{\1\\}", text)
+    text = re.sub(
+        r"(?<![_^\d])(?<!log )(\d+) ?\(", r"\1 \\cdot (", text
+    )  # the parser takes 2(3) for a mixed number
+    text = re.sub(r"(\\pi|\)) ?\(", r"\1 \\cdot (", text).replace("_o", "_0")
     while grouped := _GROUPED.search(text):
         depth, end = 1, grouped.end()
         while depth and end < len(text):

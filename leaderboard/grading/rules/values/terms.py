@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from leaderboard.grading.rules.values.notation import CONSTANTS, FUNCTIONS
-from leaderboard.grading.rules.values.numerals import HAN
 from leaderboard.text.reasoning import Span
 
 _LETTER = r"[A-Za-zÀ-ÖØ-öø-ɏ]"
@@ -12,8 +11,8 @@ _TOKEN = re.compile(
     rf"""(?P<math>\$\$[^$]{{1,500}}\$\$|(?<!\\)\$(?![\s$])[^$\n]{{1,500}}(?<![\s\\])\$(?!\d)
                  |\\\(.{{1,500}}?\\\)|\\\[.{{1,500}}?\\\])
       | (?P<number>(?:\d{{1,3}}(?:(?:[ \u00a0\u202f\u2009'’]|\\,|,\\!|\{{,\}})\d{{3}}(?!\d))+
-                     |\d+[ ](?=\d+/\d)|\.?\d+|(?!一[共般样些定起])[{HAN}¼-¾⅐-⅞])
-                   (?:[.,٫٬]?\d|[{HAN}¼-¾⅐-⅞])*(?:[eE][-+]?\d+|(?:st|nd|rd|th)\b)?)
+                     |\d+[ ](?=\d+/\d)|\.?\d+|[¼-¾⅐-⅞])
+                   (?:[.,٫٬]?\d|[¼-¾⅐-⅞])*(?:[eE][-+]?\d+|(?:st|nd|rd|th)\b)?)
       | (?P<operator>\\(?:times|cdot|div|pm|approx|cup|leq?|geq?)\b|(?<=[\w)])\*\*(?=[\d(])|(?<=\d[ ])x(?=[ ]\d)
                     |(?<=[)\]][ ])U(?=[ ][(\[])|(?<!\*)\*(?!\*)|[-−–+/^=<>×÷·±≤≥≈∪])
       | (?P<name>\\(?:text|mathrm)\{{[^{{}}]*\}}|\\[A-Za-z]+|(?:{FUNCTIONS}|{CONSTANTS})(?!{_LETTER})|[√π∞])
