@@ -1,4 +1,4 @@
-"""Make the starter results again: `python tools/rebuild_starter.py`. It resumes if stopped."""
+"""Make the starter results again: `python -m tools.rebuild_starter`. It resumes if stopped."""
 
 import sys
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ import typer
 import leaderboard
 from leaderboard.cli.output import complain, say, staged_progress
 from leaderboard.paths import DATA_DIR, cache_dir
+from tools.regrade_starter import regrade
 
 FOLDER = DATA_DIR / "starter"
 SEED = 0
@@ -99,6 +100,7 @@ def main(
         judge(model, work)
         for benchmark in sorted({RUNS[run]["benchmark"] for run in model.runs}):
             write(model, benchmark, work, out)
+    regrade(out)  # adds the stored labels
 
 
 if __name__ == "__main__":

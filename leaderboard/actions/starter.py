@@ -17,6 +17,7 @@ from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 
 BENCHMARK = "starter"
+LABELLED = "model-labelled"  # the grader of its open answers: the rules where they are sure, else a label
 _FOLDER = DATA_DIR / "starter"
 _FIGURES = [DATA_DIR / "published-figures.csv", DATA_DIR / "aliases.csv"]
 _first_launch = threading.Lock()

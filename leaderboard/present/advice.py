@@ -13,7 +13,10 @@ from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count, preview
 from leaderboard.view import FORMATS
 
-_STARTER = "These are small open models, on model-written or generated questions. They say little about large models."
+_STARTER = (
+    "These are small open models, on model-written or generated questions. They say little about large models. "
+    "Where the rules were unsure, a model labelled the answers; no person did."
+)
 
 
 def starter_note(urls: Urls, runs: pd.DataFrame) -> Note | None:

@@ -253,7 +253,7 @@ def test_after_kill_9_at_random_moments_only_the_calls_in_flight_repeat(db, cli)
 
 
 def test_only_unsure_asks_about_those_alone_and_grades_everything(db, cli):
-    store(db, ["Oslo", "It is Oslo.", "It is not Oslo.", "Christiania", "Bergen", ""])
+    store(db, ["Oslo", "It is Oslo.", "I cannot answer.", "Christiania", "Bergen", ""])
     with ScriptedServer(fair) as server:
         flags = ("--judge", "j", "--base-url", server.url)
         [row] = cli("grade", *flags, "--only-unsure", "--primary", "--json").json

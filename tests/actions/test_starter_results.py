@@ -51,10 +51,12 @@ def test_every_model_has_its_revision_and_details(results):
         assert {row["model"] for row in csv.DictReader(file) if all(row.values())} == set(results.model)
 
 
-def test_every_open_answer_has_both_graders(results):
+def test_every_open_answer_counts_the_rules_where_they_are_sure_and_a_label_elsewhere(results):
     for row in results.query("benchmark == 'starter' and format == 'open'").itertuples():
-        rules, judge = row.verdicts
+        rules, judge, labelled = row.verdicts
         assert (rules["grader"], judge["grader"]) == ("rules", f"judge:{JUDGE.name}")
+        assert (row.grader, row.sure) == ("model-labelled", True), "add its label to labels.csv"
+        assert labelled["reason"].startswith("By the rules" if rules["sure"] else "Labelled by a model")
         assert (judge["prompt"] and judge["reply"]) or not row.response.strip()
 
 

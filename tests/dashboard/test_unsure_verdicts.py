@@ -17,7 +17,7 @@ def answers(cli, tmp_path, **replies):
 
 
 def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
-    said = answers(cli, tmp_path, a=["Oslo", "Oslo", "Not Oslo"], b=["Oslo", "Christiania", "Kristiania"])
+    said = answers(cli, tmp_path, a=["Oslo", "Oslo", "I cannot say"], b=["Oslo", "Christiania", "Kristiania"])
     sentence = "unsure of 2 of the 6 verdicts that count. Overturning them could change the order of 2 runs, including"
     screen = page("leaderboard")
     assert all(sentence in " ".join(text.split()) for text in (said, cli("rank").out, screen.text))
@@ -29,7 +29,7 @@ def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
 
 
 def test_unsure_verdicts_that_could_not(cli, page, tmp_path):
-    answers(cli, tmp_path, a=["Oslo"] * 3, b=["Oslo", "Christiania", "Not Oslo"])
+    answers(cli, tmp_path, a=["Oslo"] * 3, b=["Oslo", "Christiania", "I cannot say"])
     assert "Overturning them could not change the order." in page("leaderboard").text
 
 
