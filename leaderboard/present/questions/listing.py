@@ -134,10 +134,11 @@ def _response_table(urls: Urls, listing: Listing, public: Callable[[Verdict], Ve
     if len(listing.rows) > 1:
         columns.append(runs.model_column(urls, stored.loc[frame.run_id.unique()]))
     columns.append(replace(answer_column(urls, "answer", "Answer"), under=which))
-    made = Table("questions", frame, columns, complete=complete, download=download)
-    if any(each.verdict.reason for each in complete(made.shown(urls)).answer):
-        return replace(made, columns=[*columns, Column("reason", text=reason, css="wide quarter")])
-    return made
+    made = Table("questions", frame, columns, download=download)
+    shown = complete(made.shown(urls))
+    if any(each.verdict.reason for each in shown.answer):
+        columns = [*columns, Column("reason", text=reason, css="wide quarter")]
+    return replace(made, columns=columns, complete=lambda rows: shown)
 
 
 def case_sentence(listing: Listing, task: str, case: str) -> Part:
