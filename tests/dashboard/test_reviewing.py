@@ -89,6 +89,13 @@ def test_the_graders_disagreements_are_reviewed_in_the_same_way(db, dashboard):
     assert "All 2 are reviewed" in screen.press("Correct").press("Wrong").text
 
 
+def test_and_so_are_the_verdicts_that_the_audit_doubts(db, dashboard):
+    store(db, run("robbed", [0, 0, 1], response="right"))
+    screen = started(dashboard("audit", check="judge_error"))
+    assert "All 2 are reviewed" in screen.press("Correct").press("Correct").text
+    assert leaderboard.rank().accuracy[0] == 100
+
+
 def test_a_review_is_said_to_count_only_where_it_does(db, dashboard):
     outside = run("m", [0], variant="shuffled", ranked=False), run("m", [0], dataset="odd")
     store(db, run("m", [0, 0]), *outside, [Exclusion("bench", "odd", "it is odd")])

@@ -20,6 +20,7 @@ from leaderboard.present.urls import HOME
 from leaderboard.text import count
 from leaderboard.view import ResponseFilters
 
+_ON_VERDICTS = "judge_error"
 _ON_OVERVIEW = 8  # findings, where a table has no pages to turn
 _WHOLE = "The checks looked at the whole benchmark. What they found only in its unpublished part is not counted here."
 
@@ -27,6 +28,9 @@ _WHOLE = "The checks looked at the whole benchmark. What they found only in its 
 def blocks(page: Page) -> Blocks:
     yield filters.bar(page, filters.benchmark(page), ResponseFilters.__annotations__, opens=False)
     yield Form("outcome of correcting")
+    if page.is_reviewing:  # the findings are read once, so that no key press waits for the audit
+        yield Form("review list", lambda: _doubted(*page.findings(), page.get("severity")), None)
+        return
     if page.get("changes"):
         changes = page.changes()
         yield caption(link("‹ Back to the findings", page.urls.here(changes=None)))
@@ -107,5 +111,16 @@ def _findings(page: Page, report: Report, findings: pd.DataFrame, checks: pd.Dat
     if findings.empty:
         yield notice("No findings under these filters.")
     else:
+        if check == _ON_VERDICTS and (doubted := _doubted(report, findings)):
+            yield Form("review list", lambda: doubted, len(doubted))
         yield audit_findings.findings_table(page.urls, report, findings, partial(responses, page.db))
     yield from measures if has_measures and not check else ()
+
+
+def _doubted(report: Report, findings: pd.DataFrame, severity: str | None = None) -> list[int]:
+    """The ids of the responses whose verdicts these findings doubt."""
+    found = findings[
+        (findings.check == _ON_VERDICTS) & findings.severity.isin([severity] if severity else SEVERITIES)
+    ]
+    ids = dict.fromkeys(report.listed[place][1].response_id for place in found.index)
+    return [number for number in ids if number is not None]
