@@ -66,6 +66,9 @@ def estimates(urls: Urls, view: View, progress: Queue, found: Mistakes, rows: pd
     yield headline(error_rate(found, view.grader))
     if skipped := len(progress.reviewed) - len(progress.decided):
         yield caption(f"Left out: {count(skipped, 'response')} that could not be decided.")
+    if rows.corrected.isna().all():
+        yield caption("No run's score can be corrected yet. ", " ".join(dict.fromkeys(rows.note.dropna())))
+        return
     table = Table("corrected", rows, columns(urls.under(view), rows))
     if len(shown := table.shown(urls).dropna(subset="corrected")):
         units = Units.of(rows)

@@ -227,7 +227,7 @@ def how_many(found: pd.DataFrame, wanted: QuestionFilter) -> Markup:
 
 def matches(listing: Listing) -> Part:
     found, said = listing.questions, how_many(listing.questions, listing.wanted)
-    if listing.wanted.status:
+    if listing.wanted.status or listing.wanted.outcome in OUTCOMES:
         return said + "."
     who = _name(_runs(listing).iloc[0]) if len(listing.rows) == 1 else count(len(listing.rows), "run")
     counted = "response" if listing.scope.scores.unscored == "wrong" else "scored response"

@@ -38,7 +38,9 @@ def keys(scale: Scale | None) -> list[Key]:
     for step in range(steps + 1):
         value, number = low + (high - low) * step / steps, first + step
         shortcut = str(number) if number < _MOST_STEPS else "0" if first else "T"
-        found.append(Key(f"{value:g}", shortcut, scale.score(value)))
+        # Alone, a value would look like the key that stands beside it.
+        label = f"{value:g}" + f"/{high:g}" * (is_whole and scale.span > 0 and low >= 0)
+        found.append(Key(label, shortcut, scale.score(value)))
     return [*plain, *found[1:-1]] if scale == SHARE else found
 
 
