@@ -11,7 +11,7 @@ from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.board import single_dataset_scores
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.present.gap_figures import OUTCOMES
-from leaderboard.present.markup import Part, caption, headline, tag
+from leaderboard.present.markup import Part, caption, headline, notice, tag
 from leaderboard.present.questions import listing as lists
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls
@@ -46,7 +46,7 @@ def write(site: Addresses, target: Target) -> dict[str, str]:
         target,
         f"Questions: {kind}" if kind else "",
         headline(first),
-        lists.unshared(counted),
+        notice(unshared.text, tone="warn") if (unshared := lists.unshared(counted)) else None,
         caption(rest),
     )
     download = [Piece(press.download(document, table))] if len(rows) else []

@@ -100,7 +100,7 @@ def sentence_of(figure, href, role, text):
         return "an excess of # points"
     if "against" not in asked:
         return "From 0 to 100, that is #" if is_restated else "scores #"
-    pair = {"a": "scores # and", "b": r"\) #: a difference", "outcome": "has a share of #%"}
+    pair = {"a": "scores #%? and", "b": r"\) #%?: a difference", "outcome": "has a share of #%"}
     return pair.get(role, "a difference of # points")
 
 

@@ -11,8 +11,8 @@ from leaderboard.analysis.judges.agreement import Breakdown, Graders
 from leaderboard.present import runs
 from leaderboard.present.charts import Chart, Dots, paired_dots
 from leaderboard.present.judges import sentences, tables
-from leaderboard.present.layout import Beside, Blocks
-from leaderboard.present.markup import caption, heading, headline, notice, offer, term, tile, tiles
+from leaderboard.present.layout import Beside, Blocks, Note
+from leaderboard.present.markup import caption, heading, headline, offer, term, tile, tiles
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls
 from leaderboard.records import REVIEW
@@ -22,7 +22,7 @@ def answer(both: GraderComparison, total: Any) -> Blocks:
     """How well two graders agree. `total` is their one row of `agreement`."""
     yield headline(sentences.headline(total))
     yield caption(sentences.leaning(total))
-    yield caption(sentences.HALF_MARKS) if both.has_partial_credit else None
+    yield Note(sentences.HALF_MARKS, matters=True) if both.has_partial_credit else None
 
 
 def agreement(urls: Urls, both: GraderComparison, total: Any) -> Blocks:
@@ -49,7 +49,7 @@ def agreement(urls: Urls, both: GraderComparison, total: Any) -> Blocks:
 def hand_picked(urls: Urls, both: GraderComparison) -> Blocks:
     if both.has_overrides:
         cure = offer("The blind review gives one.", urls.to_form(view="review"), "stay")
-        yield notice(sentences.HAND_PICKED, " ", cure, tone="warn")
+        yield Note(sentences.HAND_PICKED, cure, matters=True)
 
 
 def breakdown(urls: Urls, both: GraderComparison, by: Sequence[Breakdown]) -> Blocks:

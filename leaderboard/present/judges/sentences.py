@@ -32,10 +32,13 @@ def headline(row: Any) -> str:
 def leaning(row: Any) -> str:
     if not row.only_grader and not row.only_reference:
         return "They never disagree."
-    return (
-        f"{row.grader} accepts {count(row.only_grader, 'answer')} that {row.reference} rejects, "
-        f"and rejects {row.only_reference:,} that it accepts."
-    )
+    accepts = f"accepts {count(row.only_grader, 'answer')} that {row.reference} rejects"
+    if not row.only_reference:
+        return f"{row.grader} {accepts}, and is never the stricter."
+    if not row.only_grader:
+        rejects = f"rejects {count(row.only_reference, 'answer')} that {row.reference} accepts"
+        return f"{row.grader} {rejects}, and is never the more lenient."
+    return f"{row.grader} {accepts}, and rejects {row.only_reference:,} that it accepts."
 
 
 def moves(ranking: pd.DataFrame) -> str:

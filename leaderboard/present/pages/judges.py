@@ -35,22 +35,22 @@ def blocks(page: Page) -> Blocks:
     yield filters.bar(page, benchmark, FILTERS).without("grader")
     scope = filters.scope(page)
     if not (pairs := grader_pairs(scope.selecting(grader=None))):
-        raise Stop(Bar([shown]), _one_grader(page, scope))
+        raise Stop(_one_grader(page, scope), Bar([shown]))
     grader, reference = _pair(page, pairs)
-    yield Bar([shown, grader, reference])
+    compared = Bar([shown, grader, reference])
     both = GraderComparison(page.db, scope, (grader.value, reference.value))
     if shown.value == "disagreements" and page.is_reviewing:
         yield _review_of(page, both)
         return
     if (totals := both.agreement()).empty:
-        raise Stop(
-            notice("Under these filters, {} and {} have scored no response in common.".format(*both.pair))
-        )
+        apart = "Under these filters, {} and {} have scored no response in common.".format(*both.pair)
+        raise Stop(notice(apart), compared)
     total = next(totals.itertuples())
     yield from sections.answer(both, total)
     if shown.value == "disagreements":
-        yield from _disagreements(page, both, total)
+        yield from _disagreements(page, both, total, compared)
         return
+    yield compared
     yield from sections.agreement(page.urls, both, total)
     yield advice.hidden_runs(page.urls, scope)
     yield advice.starter_note(page.urls, page.contents.runs)
@@ -59,15 +59,18 @@ def blocks(page: Page) -> Blocks:
 def _review(page: Page, benchmark: Choice, shown: Choice) -> Blocks:
     """A sample is drawn from whole datasets of runs. Once drawn, it has its own."""
     acting = () if page.get("sample") else Selection.__annotations__
-    yield filters.bar(page, benchmark, (*acting, "average", "grader"), opens=bool(acting)).without("grader")
+    bar = filters.bar(page, benchmark, (*acting, "average", "grader"), opens=bool(acting)).without("grader")
     graders = {name: name for name in graders_of(page.contents.runs_of(benchmark.value)) if name != REVIEW}
     titles = {ALL: "Each run's primary grader", **graders}
-    yield Bar([shown, grader := choices.select(page, "Grader to check", "judge", titles, page.view.grader)])
+    grader = choices.select(page, "Grader to check", "judge", titles, page.view.grader)
     stored = queue.queues(page.db, benchmark.value)
     if names := choices.known(page, "Sample", "sample", stored):
+        yield bar.adding(shown, grader)
         yield from _sample(page, stored[names[-1]], grader.value or None)
         return
+    yield bar
     yield review.invitation() if page.may_write else None
+    yield Bar([shown])
     yield Form("draw sample")
     if stored:
         yield from review.samples(page.urls, stored)
@@ -117,18 +120,19 @@ def _one_grader(page: Page, scope: Scope) -> Markup:
     return notice(said, bullets(ways) if ways else None)
 
 
-def _disagreements(page: Page, both: GraderComparison, total: Any) -> Blocks:
+def _disagreements(page: Page, both: GraderComparison, total: Any, compared: Bar) -> Blocks:
     sizes = {
         ALL: total.only_grader + total.only_reference,
         "grader": total.only_grader,
         "reference": total.only_reference,
     }
     if not sizes[ALL]:
+        yield compared
         return
     titles = {
         side: f"{name} ({sizes[side]:,})" for side, name in zip(sizes, ("Either", *both.pair), strict=True)
     }
-    yield Bar([side := choices.select(page, "Marked right by", "side", titles)])
+    yield compared.adding(side := choices.select(page, "Marked right by", "side", titles))
     if size := sizes[side.value]:
         yield caption(f"{count(size, 'disagreement')}. Click a reply for its evidence.")
         yield _review_of(page, both, size)

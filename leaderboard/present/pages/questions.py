@@ -17,7 +17,7 @@ from leaderboard.analysis.question_list import QuestionFilter, with_status
 from leaderboard.present import advice, choices, corrections, filters
 from leaderboard.present.choices import ALL
 from leaderboard.present.gap_figures import OUTCOMES
-from leaderboard.present.layout import Bar, Blocks, Choice, Form
+from leaderboard.present.layout import Bar, Blocks, Choice, Form, Note
 from leaderboard.present.markup import Part, caption, link, notice, strong
 from leaderboard.present.page import Page, Stop
 from leaderboard.present.questions import answers, cards, listing, response
@@ -39,13 +39,16 @@ def _questions(page: Page) -> Blocks:
     rows, runs = filters.board_rows(page), page.contents.runs_of(benchmark.value)
     # A link from a score names its run, or its pair. That stands in for the filters that would choose runs.
     if chosen := _runs(page, titles_of(rows)):
-        bar = bar.without("format", "method", "model", "label").adding(*chosen)
+        bar = bar.without("format", "method", "model", "label").adding(
+            *(replace(each, labelled=False) for each in chosen)
+        )
     focus = [choice.value for choice in chosen if choice.value]
     narrowing = _question_filters(page, bool(paired_runs(rows[rows.name.isin(focus)] if focus[1:] else runs)))
     replies = "With a model or a run chosen, its replies too."
     search = choices.search(page, "Search", "search", "Question, gold or id", replies)
     models = [choice for choice in bar.row if choice.name == "model"]
-    yield bar.without("model").adding(search, menu=[*narrowing, *models])
+    bar = bar.without("model").adding(menu=[*narrowing, *models])
+    yield bar.adding(menu=[search]) if chosen[1:] else bar.adding(search)  # two runs' names fill the row
     scope = filters.scope(page)
     wanted: dict[str, Any] = {choice.name: choice.value for choice in (*narrowing, search) if choice.value}
     found, said = Listing(page.db, scope, QuestionFilter(**wanted), scope.rows_named(*focus)), None
@@ -122,26 +125,26 @@ def _response(page: Page) -> Blocks:
     menu = filters.bar(page, filters.benchmark(page), FILTERS, opens=False).menu
     urls = page.urls
     origin, back = urls.back()
-    yield caption(link(f"‹ Back to {'the questions' if origin == page.name else PAGES[origin].title}", back))
-    yield filters.chips(
-        urls, Bar([], [choice for choice in menu if choice.name in ("grader", "as_published")])
-    )
+    way_back = link(f"‹ Back to {'the questions' if origin == page.name else PAGES[origin].title}", back)
+    acting = Bar([], [choice for choice in menu if choice.name in ("grader", "as_published")])
+    yield filters.chips(urls, acting)
     named = _named(urls, "run", ""), _named(urls, "beside", "beside_")
     wanted = Wanted(urls.get("question"), page.get("in"), urls.whole_number("no", -1), *named)
     scope = scope_of(page.db, replace(page.view, shared=False, unflagged=False, kept=False, tags=()))
     if (found := evidence(page.db, scope, wanted)) is None:
         gone = f", which is not in {benchmark}. It may have been removed."
         raise Stop(
-            notice("The link names the question ", strong(preview(wanted.question_id)), gone, tone="warn")
+            notice("The link names the question ", strong(preview(wanted.question_id)), gone, tone="warn"),
+            caption(way_back),
         )
     if page.secrets:
         found = replace(found, shown=list(map(page.secrets.response, found.shown)))
     for run in found.gone:
         gone = " that is not here." + " Another is shown." * (run == wanted.response.run)
-        yield notice("The link names a response of ", strong(preview(run)), gone, tone="warn")
+        yield Note(["The link names a response of ", strong(preview(run)), gone], matters=True)
     if correction := correction_of(page.db, found.response.id or 0)[1]:
         yield corrections.standing(correction)
-    yield from response.opening(urls, found)
+    yield from response.opening(urls, found, way_back, filters.words(acting))
     yield Form("review response", found.response, bool(found.shown[1:]))
     yield from response.in_full(urls, found)
     if (history := reviews.history(found.response)).entries:

@@ -12,7 +12,7 @@ from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.robustness.selection_bias import Bias
 from leaderboard.present import advice, caveats, runs
 from leaderboard.present.gap_figures import OUTCOMES
-from leaderboard.present.layout import Block, Blocks
+from leaderboard.present.layout import Block, Blocks, Note
 from leaderboard.present.markup import Markup, Part, caption, headline, join, link, muted, notice, say
 from leaderboard.present.phrases import ROW_FORMATS, STATUSES, number, outcome, setting
 from leaderboard.present.questions.answers import answer_link
@@ -73,7 +73,7 @@ def figure(listing: Listing) -> Part:
     return _pair(listing, *names) if listing.focus[1:] else _score(listing, *names)
 
 
-def unshared(listing: Listing) -> Markup | None:
+def unshared(listing: Listing) -> Note | None:
     """What a pair's difference leaves out, because one of the two has not scored it."""
     if len(listing.focus) != 2:
         return None
@@ -83,7 +83,7 @@ def unshared(listing: Listing) -> Markup | None:
     )
     a, b = runs.labels(chosen, chosen)
     note = caveats.left_out(pair, a, b, listing.scope.scores.unscored)
-    return notice(note, tone="warn") if note else None
+    return Note(note, matters=True) if note else None
 
 
 def table(urls: Urls, listing: Listing, rows: pd.DataFrame) -> Table:
@@ -294,8 +294,8 @@ def scoring(name: Part, run: Any, averaged: str = "") -> Part:
     if not run.questions:
         return None
     asked, units = count(int(run.questions), "question") + averaged, Units.of(run)
-    score, ends = units.number(run.accuracy), units.interval(run)
-    said = say("{} scores **{}**{} ({}) on {}.", name, score, units.out_of, ends, asked)
+    score, ends = units.score(run.accuracy), units.interval(run)
+    said = say("{} scores **{}**{} (95% interval {}) on {}.", name, score, units.out_of, ends, asked)
     return said + say(" From 0 to 100, that is **{}**.", number(run.accuracy)) if units.written else said
 
 
@@ -306,7 +306,7 @@ def _pair(listing: Listing, a: Part, b: Part) -> Part:
     said = say("On the {} that both have scored{}, ", count(int(found.pairs), "question"), _averaged(listing))
     units = Units.of(found)
     said += say(
-        "{} scores **{}** and {} **{}**", a, units.number(found.accuracy_a), b, units.number(found.accuracy_b)
+        "{} scores **{}** and {} **{}**", a, units.score(found.accuracy_a), b, units.score(found.accuracy_b)
     )
     said += say(": a difference of **{}** points", units.apart.number(found.difference, sign=True))
     if units.written:

@@ -1,6 +1,6 @@
 """One question: a response's evidence, or two responses' side by side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from leaderboard.actions.browsing.answers import WIDTH, Answer
@@ -17,17 +17,19 @@ from leaderboard.text.options import option_label
 from leaderboard.view import FORMATS, run_name
 
 
-def opening(urls: Urls, found: Evidence) -> Blocks:
-    """Who was marked how, and on which question."""
+def opening(urls: Urls, found: Evidence, way_back: Part, filtered: Sequence[str]) -> Blocks:
+    """Who was marked how, and on which question. `filtered` has the words for the filters that decide a verdict."""
     response, *others = found.shown
     marked = [
         say("{} {}", verdict_badge(each.counted), name)
         for each, name in zip(found.shown, _names(urls, found), strict=True)
     ]
-    yield headline(say("{} on {}", join(marked, " and "), cards.place_of(response)))
+    yield headline(
+        say("{} on {}", join(marked, " and "), cards.place_of(response)), [", " + each for each in filtered]
+    )
     permalink = urls.response(response, back=False, beside=others[0] if others else None)
     links = [link("Link to this page", permalink, "stay"), None if others else _other_format(urls, found)]
-    yield caption(join([None if others else _setting(found, response), *links], " · "))
+    yield caption(join([way_back, None if others else _setting(found, response), *links], " · "))
 
 
 def in_full(urls: Urls, found: Evidence) -> Blocks:
