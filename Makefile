@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# Without cached bytecode, each test process would compile the whole project again.
+unexport PYTHONDONTWRITEBYTECODE
 NO_INSTALLS := not real_model and not installed
 
 .PHONY: run test test-all test-model lint check-wheel benchmarks

@@ -15,6 +15,7 @@ from test_links import _uneven, uneven, value  # noqa: F401
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import PAGES
 from leaderboard.records import Verdict
+from leaderboard.store.database import Database
 
 INTERNAL = re.compile(r"run_ids?|(mcq|open|base)_run|(.*_)?no|response_id.*|row|board|href")
 TASK = {"aspect": "template", "task": "law"}
@@ -60,10 +61,8 @@ def test_every_figure_on_screen_is_in_the_file(uneven, page, name, query):  # no
     assert_holds_the_screen(screen)
 
 
-@pytest.mark.parametrize(
-    ("name", "query"), [view for view in VIEWS if view[0] not in ("audit", "claims", "data")]
-)
-def test_and_so_is_every_rating_on_its_own_scale(db, page, name, query):
+@pytest.fixture(scope="module")
+def ratings(tmp_path_factory):
     rng = random.Random(0)
     runs = [
         rated(
@@ -82,7 +81,15 @@ def test_and_so_is_every_rating_on_its_own_scale(db, page, name, query):
     for response in (response for each in runs for response in each):
         response.tags = {"level": "easy" if response.question_id < "q4" else "hard"}
         response.verdicts.append(Verdict("second", rng.random() < 0.5))
-    store(db, *runs)
+    store(db := Database(tmp_path_factory.mktemp("ratings") / "results.duckdb"), *runs)
+    return db
+
+
+@pytest.mark.parametrize(
+    ("name", "query"), [view for view in VIEWS if view[0] not in ("audit", "claims", "data")]
+)
+def test_and_so_is_every_rating_on_its_own_scale(ratings, monkeypatch, page, name, query):
+    monkeypatch.setenv("LEADERBOARD_DB", str(ratings.path))
     assert_holds_the_screen(page(name, **query | ({"aspect": "method"} if query == TASK else {})))
 
 

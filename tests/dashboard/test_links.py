@@ -18,7 +18,11 @@ from leaderboard.present.urls import PAGES
 from leaderboard.store.database import Database
 from leaderboard.view import FILTERS, View
 
-SEEDS = range(int(os.environ.get("LINK_SEEDS", 3)))
+# A seed is one crawl of every page. The further ones only search wider.
+SEEDS = [
+    0,
+    *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, int(os.environ.get("LINK_SEEDS", 3)))),
+]
 NUMBER = r"[+−]?\d[\d,]*(?:\.\d+)?"
 # A figure alone, after a mark or a label; one with its chance level; a count of a status; or a tile's value.
 FIGURE = re.compile(
@@ -150,7 +154,16 @@ def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
         assert replace(carried, grader=view.grader if "task" in query else carried.grader) == view, title
 
 
-@pytest.mark.parametrize("query", [{}, {"format": "mcq", "shared": 1}, {"tag": "level=easy", "shared": 1}])
+@pytest.mark.parametrize(
+    "query",
+    [
+        {},
+        *(
+            pytest.param(each | {"shared": 1}, marks=pytest.mark.slow)
+            for each in ({"format": "mcq"}, {"tag": "level=easy"})
+        ),
+    ],
+)
 @pytest.mark.parametrize("name", ["leaderboard", "model", "compare"])
 def test_so_is_a_number_of_a_joined_row(uneven, page, name, query):
     figures = linked_figures(page(name, benchmark="harness", **query), random.Random(f"{name} {query}"))

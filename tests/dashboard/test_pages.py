@@ -132,14 +132,17 @@ ANSWERS = {
 
 @pytest.mark.parametrize("name", PAGES)
 @pytest.mark.parametrize("data", ANSWERS)
-def test_every_page_survives_awkward_data(awkward, monkeypatch, dashboard, data, name):
+def test_every_page_survives_awkward_data(awkward, monkeypatch, page, dashboard, data, name):
     monkeypatch.setenv("LEADERBOARD_DB", str(awkward[data].path))
-    view = dashboard(name)
+    view = dashboard(name) if data == "markup" else page(name)
     assert len(view.text.partition(PAGES[name].question)[2].strip()) > 20
     assert ANSWERS[data][list(PAGES).index(name)] in view.text
     assert not re.search(r"\b(nan|NaN|None|inf)\b(?! of these)|<NA>", view.text)
     assert "img" not in view.tags
-    assert not [text for text in view.markdown() if "<img" in text]
+    if data == "markup":
+        assert not [text for text in view.markdown() if "<img" in text]
+    else:
+        assert all(chart.draw().data for chart in view.charts)
 
 
 @pytest.mark.parametrize("name", PAGES)

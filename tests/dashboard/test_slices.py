@@ -6,14 +6,15 @@ from browsing import visit
 from made import rated, run, store
 
 from benchmarks.weak_slices import flagged
+from leaderboard.store.database import Database
 
 SUBJECTS = ["art", "law", "music"]
 
 
-@pytest.fixture
-def subjects(db):
+@pytest.fixture(scope="module")
+def _subjects(tmp_path_factory):
     """Law is hard for every model. Only A fails at music."""
-    rng = np.random.default_rng(0)
+    rng, db = np.random.default_rng(0), Database(tmp_path_factory.mktemp("slices") / "results.duckdb")
     for model in "abc":
         chances = [0.9, 0.3, 0.2 if model == "a" else 0.9]
         responses = run(model, [int(rng.random() < chances[number % 3]) for number in range(150)])
@@ -21,6 +22,12 @@ def subjects(db):
             response.tags = {"subject": SUBJECTS[number % 3]}
             response.response *= 1 + number % 7
         store(db, responses)
+    return db
+
+
+@pytest.fixture
+def subjects(_subjects, monkeypatch):
+    monkeypatch.setenv("LEADERBOARD_DB", str(_subjects.path))
 
 
 @pytest.mark.parametrize("by", ["subject", "reply_length"])
@@ -43,6 +50,7 @@ def test_a_slice_that_is_hard_for_all_is_no_weakness(subjects, page):
     assert "is worse than its overall level predicts" in page("model", model="b").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", [(200, 20, 0, 2.5), (600, 6, 1, 0), (1000, 10, 3, 1.5)])
 def test_false_alarms_are_rare(board):
     rng = np.random.default_rng(1)
@@ -68,6 +76,7 @@ def test_a_deep_weakness_in_ratings_is_named(db, page):
     assert "weak" not in page("model", model="b").tables
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", [(80, 8, 1, 1.5), (1000, 10, 3, 1.5)])
 def test_false_alarms_are_rare_in_ratings(board):
     rng = np.random.default_rng(1)

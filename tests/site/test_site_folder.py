@@ -152,6 +152,7 @@ def test_it_says_beforehand_how_to_keep_within_the_limits(db, cli, tmp_path, mon
     assert f"has {len(Site(tmp_path / 'site').paths) - 1} files" in after
 
 
+@pytest.mark.slow
 def test_long_replies_to_one_question_take_several_files(db, tmp_path):
     (first,) = run("a", [1])
     replies = [f'{trial}"' + "<" * 600_000 for trial in range(6)] + ["<" * 6_000_000]

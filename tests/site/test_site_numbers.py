@@ -13,7 +13,7 @@ from leaderboard.present.phrases import number
 from leaderboard.store.database import Database
 
 FILTERS = [
-    {"benchmark": "harness"},
+    pytest.param({"benchmark": "harness"}, marks=pytest.mark.slow),
     pytest.param({"benchmark": "bench"}, marks=pytest.mark.slow),
     {"benchmark": "bench", "method": "zero-shot", "model": ["a", "c"], "dataset": ["art", "odd"]}
     | {"tag": "level=easy", "grader": "second", "average": "micro", "unscored": "wrong"},

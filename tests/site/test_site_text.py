@@ -17,6 +17,7 @@ HOSTILE = "</script><img src=//example.invalid/x onerror=alert(1)> {{x}} $a$ =1+
 NAMES = [HOSTILE, "../../up", "CON", "con", "模型", "模式", "a" * 300]
 
 
+@pytest.mark.slow
 def test_any_name_gives_a_plain_file_name_and_shows_as_text(db, tmp_path):
     text = f"{HOSTILE}\r\n  two spaces\tand a tab"
     for benchmark in NAMES[:2]:
