@@ -10,7 +10,7 @@ from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.trend import OVERALL, Axis
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.store.database import Database
-from leaderboard.text import count, preview
+from leaderboard.text import count
 
 
 def over_time(db: Database, scope: Scope, over: Axis) -> pd.DataFrame:
@@ -26,11 +26,10 @@ def over_time(db: Database, scope: Scope, over: Axis) -> pd.DataFrame:
 
 
 def _in_brief(found: Differences) -> str:
-    said = [
-        f"{each.setting} from {preview(str(each.a), 40)} to {preview(str(each.b), 40)}"
-        for each in found.settings
-        if each.is_known
-    ]
+    """Name what changed. The values are left to Compare, as one may be a prompt that a site must not show."""
+    said = list(
+        dict.fromkeys(f"new {each.setting.replace('_', ' ')}" for each in found.settings if each.is_known)
+    )
     return "; ".join(said + ([count(found.prompts.changed, "new prompt")] if found.prompts else []))
 
 

@@ -109,8 +109,11 @@ def _suspects(
 ) -> Iterator[tuple[int, int, _Part]]:
     """For each run and part, the earlier runs with its largest and its clearest drop, of those that a z-test finds."""
     times = pd.factorize(pd.Series(series.times))[0]
-    later, earlier = (series.rows[places] for places in np.nonzero(times[:, None] > times))
     for part in parts:
+        has = board.complete(scope, series.rows) if part.name == OVERALL else np.ones(len(times), bool)
+        later, earlier = (series.rows[at] for at in np.nonzero((times[:, None] > times) & np.outer(has, has)))
+        if not len(later):
+            continue
         change = statistics.difference(scope.scores.differences(later, earlier, part.datasets), part.average)
         z = ratio(change.value, change.se)
         suspect = ndtr(z) <= level

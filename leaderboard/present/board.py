@@ -18,6 +18,7 @@ from leaderboard.names import fits
 from leaderboard.present import (
     advice,
     board_columns,
+    caveats,
     charts,
     composition,
     definitions,
@@ -25,6 +26,7 @@ from leaderboard.present import (
     leader,
     protocols,
     runs,
+    trend,
     usage,
 )
 from leaderboard.present.layout import Blocks, Note
@@ -117,7 +119,9 @@ def ranking(
 
 def _notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
     ranked = board[board.place.notna()]
+    yield trend.board_note(urls, scope)
     yield from protocols.notes(scope, board)
+    yield Note(clusters) if (clusters := caveats.clusters(scope)) else None
     yield from definitions.notes(urls, scope, ranked)
     yield from composition.common_datasets(urls, scope)
     yield from composition.notes(urls, scope)

@@ -42,15 +42,16 @@ def offered(scope: Scope, details: pd.DataFrame) -> list[str]:
     return [measure for measure in frontier.MEASURES if rows[measure].count() > 1]
 
 
-def views(urls: Urls, measures: list[str]) -> Markup | None:
-    """Links between the ranking and the views against a measure."""
+def views(urls: Urls, measures: list[str], axes: Collection[str]) -> Markup | None:
+    """Links between the ranking, the views against a measure, and those over time."""
     titles = {None: "Ranking"} | {name: f"Against {MEASURES[name].noun}" for name in measures}
-    chosen = urls.get("versus") if urls.get("versus") in measures else None
+    titles |= {axis: f"Over {axis}s" for axis in axes}
+    chosen = urls.get("versus") if urls.get("versus") in titles else None
     tabs = [
         link(title, urls.here(versus=name), "stay" + " active" * (name == chosen))
         for name, title in titles.items()
     ]
-    return tag("div", "tabs", tabs) if measures else None
+    return tag("div", "tabs", tabs) if len(tabs) > 1 else None
 
 
 def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], details: pd.DataFrame) -> Blocks:

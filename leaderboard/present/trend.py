@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from functools import partial
+from itertools import pairwise
 from typing import Any, get_args
 
 import pandas as pd
@@ -17,9 +18,8 @@ from leaderboard.analysis.trend import OVERALL, Axis
 from leaderboard.errors import listed
 from leaderboard.present import caveats, charts
 from leaderboard.present.charts import FAINT, GREY, PALETTE, Chart, plain
-from leaderboard.present.layout import Blocks
+from leaderboard.present.layout import Blocks, Note
 from leaderboard.present.markup import (
-    Markup,
     Part,
     badge,
     caption,
@@ -27,7 +27,6 @@ from leaderboard.present.markup import (
     headline,
     join,
     link,
-    notice,
     offer,
     say,
     strong,
@@ -48,7 +47,7 @@ def offered(scope: Scope) -> list[Axis]:
     return [axis for axis in get_args(Axis) if trend.series_of(scope, axis)]
 
 
-def board_note(urls: Urls, scope: Scope) -> Markup | None:
+def board_note(urls: Urls, scope: Scope) -> Note | None:
     """For a ranking, whose order hides a fall. Two runs are more likely two settings than a history."""
     for axis in get_args(Axis):
         every = trend.series_of(scope, axis)
@@ -56,10 +55,9 @@ def board_note(urls: Urls, scope: Scope) -> Markup | None:
         if fallen := [fall for fall in trend.falls(scope, every) if fall.row in latest] if latest else []:
             models = listed(sorted({scope.scores.runs.model[fall.row] for fall in fallen}), 3)
             where = listed(sorted({fall.dataset or "the overall score" for fall in fallen}), 3)
-            see = offer(f"See the scores by {axis}.", urls.here(versus=axis), "stay")
-            return notice(
-                f"The latest run of {models} has fallen significantly on {where}. ", see, tone="warn"
-            )
+            see: Part = offer(f"See the scores by {axis}.", urls.here(versus=axis), "stay")
+            see = f"See `--over {axis}`." if urls.medium == "terminal" else see
+            return Note(f"The latest run of {models} has fallen significantly on {where}.", see, matters=True)
     return None
 
 
@@ -75,12 +73,12 @@ def over(urls: Urls, db: Database, scope: Scope, axis: Axis, models: Collection[
     yield headline(_sentence(urls, lines, falls, axis))
     changes = lines[lines.protocol_change != ""].drop_duplicates("run_id")
     if len(changes):
-        said = [f"at {_at(row, axis)} ({row.protocol_change})" for row in rows_of(changes)]
-        yield notice(f"The protocol changed {listed(said, 3)}.")
-    yield caption(note) if (note := caveats.clusters(scope)) else None
+        said = [f"{_at(row, axis)} ({row.protocol_change})" for row in rows_of(changes)]
+        yield Note(f"The protocol changed {listed(said, 3)}.", matters=bool(falls))
+    yield Note(note) if (note := caveats.clusters(scope)) else None
     every = sorted((own for _, own in lines.groupby("series")), key=lambda own: not own.fallen.any())
     for own in every[:_MOST_CHARTS]:
-        yield heading(own.name.iloc[0]) if len(every) > 1 else None
+        yield heading(own.name.iloc[0]) if len(every) > 1 and urls.medium != "terminal" else None
         yield Chart(partial(_figure, own, axis), f"{own.name.iloc[0]}, by {axis}")
     yield caption(
         "A run has fallen (▼) if a paired test puts it below an earlier one, allowing for every pair of runs on "
@@ -103,6 +101,10 @@ def _when(time: Any) -> str:
 
 
 def _at(line: Row, axis: Axis) -> str:
+    return f"{'at' if axis == 'step' else 'on'} {_time(line, axis)}"
+
+
+def _time(line: Row, axis: Axis) -> str:
     return f"step {line.when}" if axis == "step" else str(line.when)
 
 
@@ -131,16 +133,19 @@ def _fall(urls: Urls, own: list[Row], axis: Axis) -> Part:
     peak, first = own[start], next(place for place in range(start + 1, end + 1) if own[place].fallen)
     size = link(f"{units.points(last['drop'])} points", urls.questions(last, peak, **_dataset(last)))
     where = ["on ", strong(last.dataset)] if last.dataset else "overall"
-    ends = [f"{units.number(line.accuracy)} at {_at(line, axis)}" for line in (peak, last)]
+    ends = [f"{units.number(line.accuracy)} {_at(line, axis)}" for line in (peak, last)]
+    fell, fallen, lower = (
+        ("fell", "fallen", "lower") if units.scale.span > 0 else ("worsened", "worsened", "worse")
+    )
     if last is not own[-1]:
-        said = "{} fell {} by {}, from {} to {}, but its latest run is not significantly down."
-        return say(said, strong(last["name"]), where, size, *ends)
+        said = "{} {} {} by {}, from {} to {}, but its latest run is not significantly worse."
+        return say(said, strong(last["name"]), fell, where, size, *ends)
     onset = trend.onset([line.accuracy for line in own], start, first)
-    since = "The fall has been significant since {}."
+    since = "The change has been significant since {}."
     if onset < first:
-        since = "It has been lower since {}, and significantly so since {}."
-    times = [_at(own[place], axis) for place in sorted({onset, first})]
-    fall = say("{} has fallen {} by {}, from {} to {}. ", strong(last["name"]), where, size, *ends)
+        since = f"It has been {lower} since {{}}, and significantly so since {{}}."
+    times = [_time(own[place], axis) for place in sorted({onset, first})]
+    fall = say("{} has {} {} by {}, from {} to {}. ", strong(last["name"]), fallen, where, size, *ends)
     return [fall, say(since, *map(strong, times))]
 
 
@@ -158,6 +163,13 @@ def _table(urls: Urls, lines: pd.DataFrame, axis: Axis) -> Table:
         said = f"▼ {Units.of(line).points(line['drop'])} since {when[line.earlier]} ({p_text(line.p_value)})"
         return join([said, badge("first fall", "bad") if line.first_fall else None], " ")
 
+    ordered = [rows_of(own.drop_duplicates("row")) for _, own in lines.groupby("series")]
+    before = {later.row: earlier for own in ordered for earlier, later in pairwise(own)}
+    changes = Column(
+        "protocol_change",
+        "Change of protocol",
+        href=lambda line: urls.compare(line, before[line.row]) if line.protocol_change else None,
+    )
     columns = [
         *([Column("name", "Model")] if lines.series.nunique() > 1 else []),
         Column("dataset", text=lambda line: line.dataset or "Overall"),
@@ -172,7 +184,7 @@ def _table(urls: Urls, lines: pd.DataFrame, axis: Axis) -> Table:
         Column(
             "drop", "Fall", "A paired difference. The p-value allows for all the tests.", fall, css="name"
         ),
-        *([Column("protocol_change", "Change of protocol")] if lines.protocol_change.any() else []),
+        *([changes] if lines.protocol_change.any() else []),
     ]
     order = lines.sort_values(
         ["has_fallen", "series", "dataset"], ascending=[False, True, True], kind="stable"

@@ -18,7 +18,7 @@ from leaderboard.actions.selection import groups_of
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import filter_runs
-from leaderboard.present import frontier
+from leaderboard.present import frontier, trend
 from leaderboard.present.filters import opening_view
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.site.files import Files, digest
@@ -177,7 +177,10 @@ class Addresses:
         if view.datasets != self.publication.view.datasets:
             return []
         scope = self.publication.board(view)
-        return frontier.offered(scope, details_of(self.publication.db, scope.runs.model))
+        return [
+            *frontier.offered(scope, details_of(self.publication.db, scope.runs.model)),
+            *trend.offered(scope),
+        ]
 
     def _within(self, page: str, view: View) -> View | None:
         """The view of the page that shows these numbers, if it only narrows the site's."""

@@ -41,7 +41,8 @@ _AVERAGES = {
 }
 _METHOD = {
     "What is counted": (
-        "The unit is the question: a run's responses to it are averaged first. A reply with no readable answer, "
+        "The unit is the question: a run's responses to it are averaged first. Questions that share a passage, "
+        "or repeat one another, are sampled as one cluster. A reply with no readable answer, "
         "or one that was cut off, is wrong. {unscored} {verdicts}"
     ),
     "Graders": (

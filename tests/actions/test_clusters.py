@@ -1,7 +1,9 @@
 """Questions that are not independent: how they are found, and that every figure then follows."""
 
+import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from made import built_once, run, store
 
@@ -18,13 +20,28 @@ def passage(number):
     return f"Story {number} is about a ferry. " + "It crossed the river at dawn and came back at dusk. " * 5
 
 
-def test_a_log_that_declares_clusters_keeps_its_standard_error(db):
+def test_a_log_that_declares_clusters_keeps_its_standard_error(db, cli):
     leaderboard.import_results(CASES / "clusters")
     board = leaderboard.rank()
     assert board.se.tolist() == pytest.approx([21.08, 21.08], abs=0.01)
     assert board.rank_worst.tolist() == [2, 2]
     found = leaderboard.compare("acme/lark", "acme/wren", fail_on="regression").iloc[0]
     assert found.verdict == "inconclusive" and found.p_value > 0.1
+    for command in (["rank"], ["compare", "acme/lark", "acme/wren", "--fail-on", "regression"]):
+        assert "The 60 questions of reading form 6 clusters, by the tag passage." in cli(*command).out
+
+
+def test_a_cluster_may_be_named_by_a_whole_passage(db, tmp_path):
+    log = json.loads((CASES / "clusters/lark.json").read_text("utf-8").replace('"passage"', '"story"'))
+    for number, sample in enumerate(log["samples"]):
+        sample["metadata"]["story"] = passage(number // 10)
+    (tmp_path / "log.json").write_text(json.dumps(log))
+    leaderboard.import_results(tmp_path / "log.json")
+    rows = [{"model": "m", "id": n, "passage": passage(n // 10), "correct": n < 20} for n in range(60)]
+    leaderboard.import_results(pd.DataFrame(rows), benchmark="table")
+    for benchmark in ("reading", "table"):
+        assert leaderboard.rank(benchmark=benchmark).se[0] == pytest.approx(21.08, abs=0.01)
+    assert "ferry" not in str(leaderboard.sql("SELECT DISTINCT tags FROM results").tags.tolist())
 
 
 def test_repeats_of_a_question_make_no_winner(db):
@@ -59,7 +76,7 @@ TIES = {
         6,
     ),
     "a passage's id": (lambda n: {"tags": {"passage_id": str(n % 6)}}, 6),
-    "a passage in a tag": (lambda n: {"tags": {"context": passage(n % 6)}}, 6),
+    "a passage in a tag": (lambda n: {"tags": {"passage": passage(n % 6)}}, 6),
     "repeats": (lambda n: {"question": f"What is {n % 6}?"}, 6),
     "one instruction": (lambda n: {"question": f"{INSTRUCTION}\nWho is person {n}?"}, 60),
     "two instructions": (lambda n: {"question": f"{INSTRUCTION}{n % 2}\nWho is person {n}?"}, 60),

@@ -42,6 +42,15 @@ def test_the_terminal_names_the_fall(db, cli):
     assert "Nothing has fallen" in cli("rank", "--over", "step", "--dataset", "geo").out
 
 
+def test_the_ranking_leads_to_the_view_over_steps(db, page):
+    checkpoints(db)
+    ranking, shown = page("leaderboard").text, page("leaderboard", versus="step")
+    assert "Over steps" in ranking and "nightly has fallen significantly on code" in ranking
+    assert "nightly has fallen on code by 22.0 points" in shown.text
+    [chart] = shown.charts
+    assert [shape.x0 for shape in chart.draw().layout.shapes] == [4000]
+
+
 def timed(model, marks, label, dataset="main", **settings):
     key = RunKey("bench", model, "open", "zero-shot", label)
     return [Run(key, settings=settings), *run(model, marks, label=label, dataset=dataset)]
@@ -61,7 +70,7 @@ def test_a_sudden_fall_is_not_dated_from_a_lucky_run(db, cli):
     store(
         db, *(timed("m", right(n), f"v{step}", step=step) for step, n in enumerate([30, 33, 29, 31, 30, 10]))
     )
-    assert "The fall has been significant since step 5." in cli("rank", "--over", "step").out
+    assert "The change has been significant since step 5." in cli("rank", "--over", "step").out
 
 
 def test_dates_are_ordered_as_times_and_a_recovery_is_told(db, cli):
@@ -73,8 +82,8 @@ def test_dates_are_ordered_as_times_and_a_recovery_is_told(db, cli):
     )
     rows = leaderboard.rank(over="date")
     assert rows[["label", "first_fall"]].values.tolist() == [["a", False], ["b", True], ["c", False]]
-    assert rows.protocol_change.tolist() == ["", "", "judge from true to false"]
-    assert "but its latest run is not significantly down" in cli("rank", "--over", "date").out
+    assert rows.protocol_change.tolist() == ["", "", "new judge"]
+    assert "but its latest run is not significantly worse" in cli("rank", "--over", "date").out
 
 
 def test_two_trainings_of_one_model_are_two_series(db):
@@ -89,6 +98,14 @@ def test_a_small_fall_on_every_dataset_shows_overall(db, cli):
     rows = leaderboard.rank(over="step")
     assert not rows.fallen.any() and rows.overall_fallen.tolist() == [False] * 4 + [True] * 4
     assert "m has fallen overall by 10.0 points" in cli("rank", "--over", "step").out
+
+
+def test_a_run_that_lacks_a_dataset_sets_no_overall_level(db, cli):
+    later = (timed("m", right(9), str(step), name, step=step) for step in (1, 2, 3) for name in "ab")
+    store(db, timed("m", right(38), "0", "a", step=0), *later)
+    rows = leaderboard.rank(over="step")
+    assert rows.fallen.tolist() == [False] + [True, False] * 3 and not rows.overall_fallen.any()
+    assert "m has fallen on a by 72.5 points" in cli("rank", "--over", "step").out
 
 
 def test_what_has_no_history_is_refused(db, cli):

@@ -195,6 +195,9 @@ def _report(log: Log, result: Json) -> None:
         {key.rpartition("/")[2]: metric["value"] for key, metric in (result.get("metrics") or {}).items()}
     )
     log.metrics.append(name)
+    for metric in (result.get("metrics") or {}).values():
+        if tag := (metric.get("params") or metric.get("options") or {}).get("cluster"):
+            log.definition["cluster"] = str(tag)
     if (mean := values.get("accuracy", values.get("mean"))) is None:
         return
     log.accuracies |= {name} if "accuracy" in values else set()

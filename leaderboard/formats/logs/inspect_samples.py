@@ -25,7 +25,7 @@ _CUT_OFF = ("max_tokens", "model_length", "length")
 def sample_of(log: Log, given: Json, scorers: dict[str, str | None]) -> Sample:
     """One of Inspect's samples as ours. `scorers` has each that the log declares, with the model that it would ask."""
     attachments = given.get("attachments") or (given.get("transcript") or {}).get("content") or {}
-    response = _response(given, attachments)
+    response = _response(given, attachments, log.definition.get("cluster"))
     stored = given.get("scores") or (
         {next(iter(scorers), "score"): given["score"]} if given.get("score") else {}
     )
@@ -91,7 +91,7 @@ def _messages(turns: list[Json], attachments: Json) -> list[Message]:
     return messages
 
 
-def _response(given: Json, attachments: Json) -> Response:
+def _response(given: Json, attachments: Json, cluster: str | None) -> Response:
     asked, output = given["input"], given.get("output") or {}
     opening = (
         _messages(asked, attachments)
@@ -112,7 +112,7 @@ def _response(given: Json, attachments: Json) -> Response:
         given["id"],
         question=question,
         gold=as_texts(_resolved(given.get("target"), attachments)),
-        tags=as_tags(_resolved(given.get("metadata"), attachments)),
+        tags=as_tags(_resolved(given.get("metadata"), attachments), cluster),
         trial=index(int(given.get("epoch", 1)) - 1),
         prompt=(turns[:last_reply] if answered else turns) or None,
         examples=[

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from leaderboard.formats.coerce import as_score, as_text
 from leaderboard.records import Usage
+from leaderboard.text import text_id
 
 _SECRET = re.compile(
     r"api_?key|secret|password|authorization|credential|headers|(?<![a-z])(hf_|auth_|access_)?token$", re.I
@@ -36,10 +37,15 @@ def as_usage(**fields: Any) -> Usage | None:
     return cast(Usage, usage) or None
 
 
-def as_tags(metadata: Any) -> dict[str, str]:
-    """The short texts and whole numbers of a sample's metadata: what questions can be grouped by."""
+def as_tags(metadata: Any, cluster: str | None = None) -> dict[str, str]:
+    """The short texts and whole numbers of a sample's metadata: what questions can be grouped by.
+
+    The entry that names its `cluster` is always kept, as a digest if it is a whole passage.
+    """
     if not isinstance(metadata, dict):
         return {}
+    if (value := metadata.get(cluster)) is not None:
+        metadata = metadata | {cluster: text_id(text) if len(text := str(value)) > _LONGEST_TAG else text}
     return {
         str(name): str(value)
         for name, value in metadata.items()

@@ -31,7 +31,18 @@ GOLD = (
     "expected_answer expected_output target targets answer_key true_answer right_answer correct_option "
     "correct_choice gold_label true_label ideal | answer answers | answer_idx answer_index"
 )
-_TAGS = ("template", "answer_position", "subject", "category", "topic", "split", "difficulty", "level")
+_TAGS = (
+    "template",
+    "answer_position",
+    "subject",
+    "category",
+    "topic",
+    "split",
+    "difficulty",
+    "level",
+    "passage",
+    "passage_id",
+)
 _MOST_LAYOUTS = 1000
 _OPTION = re.compile(r"(|op|(?:option|choice|answer|ending|sol|opt)_?)([a-z]|\d{1,2})")
 _EXAMPLE = re.compile(r"(?:few_?shot|example)_?(question|solution|answer)_?(\d+)")

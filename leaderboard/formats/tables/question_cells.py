@@ -15,7 +15,7 @@ from leaderboard.formats.files.opening import Noter
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.records import Example, Response
-from leaderboard.text import normalise
+from leaderboard.text import normalise, text_id
 from leaderboard.text.options import are_labels, as_label, option_label
 from leaderboard.text.phrases import find_phrase
 
@@ -23,6 +23,7 @@ from leaderboard.text.phrases import find_phrase
 POSITIONS = {"gold_index": 0, "gold_number": 1}
 _UNRECORDED = [""] * 26  # options that the table does not give
 _SURVEY_ROWS = 20_000
+_LONGEST_NAME = 40  # of a passage; its whole text is kept as a digest, which is enough to cluster by
 _WORKED = re.compile(r"\n#### (\S+)\s*\Z")  # GSM8K: the working, then the answer
 _LABELLED = re.compile(r"\s*\(?([A-Za-z])[.):]\s+(.*)", re.DOTALL)
 _OWN_LABEL = re.compile(r"[A-Za-z]|\d\d?|(?i:[ivx]{2,4})")
@@ -103,7 +104,9 @@ def row_tags(row: TableRow, layout: Layout) -> dict[str, str]:
     tags = row.read(layout.columns["tags"], coerce.tags) if "tags" in layout.columns else {}
     for tag, column in layout.tags.items():
         if not isinstance(row.cells[column], list | dict) and (value := coerce.name(row.cells[column])):
-            tags.setdefault(tag, value)
+            tags.setdefault(
+                tag, text_id(value) if len(value) > _LONGEST_NAME and fold(column) == "passage" else value
+            )
     return tags
 
 

@@ -22,6 +22,7 @@ from leaderboard.present import (
     frontier,
     published,
     slices,
+    trend,
 )
 from leaderboard.present.audit_findings import flag_badges
 from leaderboard.present.choices import ALL
@@ -48,15 +49,18 @@ def blocks(page: Page) -> Blocks:
     urls = replace(page.urls, view=replace(page.view, format=scope.view.format), pinned=scope.pinned)
     details = details_of(page.db, scope.runs.model)
 
-    measures = frontier.offered(scope, details)
-    if versus := choices.known(page, "this chart", "versus", measures):
+    measures, axes = frontier.offered(scope, details), trend.offered(scope)
+    versus = choices.known(page, "this chart", "versus", [*measures, *axes])
+    if axis := next((axis for axis in axes if [axis] == versus[-1:]), None):
+        answer = trend.over(urls, page.db, scope, axis, models)
+    elif versus:
         answer = frontier.against(urls, scope, versus[-1], models, details)
     else:
         marks = flag_badges(urls, scope, flags)
         answer = board.ranking(urls, scope, models, marks, both_formats=not page.limits.format)
     yield next(answer)  # the headline
     yield advice.starter_note(urls, page.contents.runs)
-    yield frontier.views(urls, measures)
+    yield frontier.views(urls, measures, axes)
     yield from answer
     yield from composition.common_datasets(urls, scope) if versus else ()
     yield corrections.board_note(urls, effect_on(page.db, scope))

@@ -42,16 +42,11 @@ def tagged_passages(db: Database, benchmark: str) -> list[tuple[Any, ...]]:
     return db.rows(
         """
         SELECT question_no, hash(min(passage)) FROM (
-            SELECT question_no, coalesce(
-                tags ->> 'passage_id', tags ->> 'passage', list_filter(
-                    [tags ->> 'context', tags ->> 'article'], lambda text: length(text) >= $2
-                )[1]
-            ) AS passage FROM (
+            SELECT question_no, coalesce(tags ->> 'passage_id', tags ->> 'passage') AS passage FROM (
                 SELECT DISTINCT question_no, tags FROM responses
-                WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = $1)
-                AND regexp_matches(tags, '"(passage_id|passage|context|article)"')
+                WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = ?) AND contains(tags, '"passage')
             )
-        ) WHERE passage <> '' GROUP BY question_no
+        ) WHERE passage NOT IN ('', '-') GROUP BY question_no
         """,
-        [benchmark, SHORTEST_PASSAGE],
+        [benchmark],
     )
