@@ -56,6 +56,7 @@ def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_b
     with serving(tmp_path / "copy.duckdb") as address:
         assert board(f"{address}/?as_published=1") == published
         assert board(address) == corrected
+        tab.locator(".notes summary").click()  # it moves no place, so its note is folded
         assert tab.get_by_text("This board includes 1 correction").is_visible()
         tab.get_by_text("List the changes.").click()
         tab.locator("[data-table=corrections] tr", has_text="Canberra is the capital.").get_by_text(
