@@ -78,9 +78,9 @@ def main() -> None:
     parser.add_argument("settled", type=Path)
     given = parser.parse_args()
     responses = list(settled_responses(given.results, given.settled))
-    maths = [response for response in responses if response.dataset in MATHS]
+    maths = [response for response in responses if response.dataset in MATHS and response.tags["settled"]]
     report("maths and code", responses, rules)
-    print(f"{sure_share(maths):.1f}% of the {len(maths):,} maths verdicts are sure")
+    print(f"{sure_share(maths):.1f}% of the {len(maths):,} settled maths verdicts are sure")
     for marker in (rules, math_verify):
         report("maths", maths, marker)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from leaderboard.actions.gap import Gaps
 from leaderboard.analysis import gap
 from leaderboard.analysis.scope import Scope
-from leaderboard.present import advice, caveats, gap_figures, runs
+from leaderboard.present import advice, caveats, gap_figures, grading, runs
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Beside, Blocks, Note
 from leaderboard.present.markup import (
@@ -35,7 +35,9 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
     if (found := gaps.rows).empty:
         yield _why_none(urls, scope)
         return
-    yield headline(_summary(gaps))
+    unsettled = grading.gap_range_sentence(scope.selecting(format=None), gaps.telling)
+    yield headline(_summary(gaps) + unsettled)
+    yield grading.gap_note(urls) if unsettled else None
     yield Note(_habits(gaps), matters=True) if gaps.habits else None
     yield Note(note, matters=True) if (note := _unscored(gaps, scope.scores.unscored)) else None
     yield Note(

@@ -1,19 +1,30 @@
-"""What a board says about its verdicts: how many are unsure, and which come from older rules."""
+"""What a result says about its verdicts: how far it rests on unsure ones, and which come from older rules."""
 
 import shlex
 
 import pandas as pd
 
 from leaderboard.analysis.scope import Scope
-from leaderboard.analysis.unsure import Doubts, doubts
+from leaderboard.analysis.statistics import TIE
+from leaderboard.analysis.unsure import (
+    ACCEPTANCES_OVERTURNED,
+    REJECTIONS_OVERTURNED,
+    Doubts,
+    Stake,
+    doubts,
+    gap_range,
+)
 from leaderboard.errors import listed
 from leaderboard.present.layout import Blocks, Note
-from leaderboard.present.markup import code, offer
+from leaderboard.present.markup import Part, code, offer
+from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import RULES, RULES_VERSION
 from leaderboard.text import count
 
+PROVISIONAL = "This result is provisional: unsure verdicts could well change it."
 _MOST_NAMED = 3
+_SLIGHT = 0.1  # points; a narrower range would not show
 _ASK_A_JUDGE = "leaderboard grade --judge MODEL --only-unsure"
 
 
@@ -21,20 +32,62 @@ def notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
     if older := _older_rules(scope, board):
         cure = None if urls.on_site else [" To grade them again, run ", code(older[1])]
         yield Note([older[0], cure], matters=True)
-    if unsure := unsure_sentence(doubts(scope, board)):
-        cure = [" To have a judge grade them, run ", code(_ASK_A_JUDGE)]
-        listing = offer(" See them.", urls.questions(status="unsure"))
-        yield Note([unsure, listing, None if urls.on_site else cure])
+    found = doubts(scope, board)
+    if unsure := unsure_sentence(found):
+        yield Note([unsure, *_cures(urls, urls.questions(status="unsure"))], matters=bool(provisional(found)))
 
 
 def unsure_sentence(found: Doubts) -> str | None:
     if not found.unsure:
         return None
     said = f"The rules are unsure of {found.unsure:,} of the {count(found.verdicts, 'verdict')} that count."
-    if not found.places:
-        return said + " Overturning them could not change the order." * found.has_rivals
-    first = "including" if 1 in found.places else "but not"
-    return f"{said} Overturning them could change the order of {len(found.places)} runs, {first} first place."
+    return " ".join([said, *(what_it_takes("lead", *lead) for lead in found.leads)])
+
+
+def provisional(found: Doubts) -> str:
+    """The headline's warning, where unsure verdicts could well change who leads."""
+    return PROVISIONAL * any(stake.is_within_reach for *_, stake in found.leads)
+
+
+def what_it_takes(result: str, ahead: str, behind: str, stake: Stake) -> str:
+    """How many unsure verdicts must be overturned to undo a result, beside how many people overturned."""
+    distance, accepted, rejected = stake
+    if accepted + rejected < max(distance - TIE, TIE):
+        return f"The {result} holds however they are settled."
+    if distance <= TIE:
+        return f"Any of them could decide between {ahead} and {behind}."
+    if distance <= rejected + TIE:
+        needed, kind = f"{distance / rejected:.0%} of {behind}'s unsure rejections are right", "rejections"
+    elif distance <= accepted + TIE:
+        needed, kind = f"{distance / accepted:.0%} of {ahead}'s unsure acceptances are wrong", "acceptances"
+    else:
+        share = distance / (accepted + rejected)
+        needed, kind = f"{share:.0%} of the unsure verdicts that favour {ahead} are overturned", "rejections"
+    return f"The {result} holds unless {needed}. {_by_people(kind)}"
+
+
+def gap_range_sentence(scope: Scope, gaps: pd.DataFrame) -> str:
+    """The range of the mean gap, for as long as unsure verdicts on the open answers make one."""
+    low, high = gap_range(scope, gaps)
+    if high - low < _SLIGHT:
+        return ""
+    ends = " and ".join(Units.of(gaps).apart.number(end) for end in (low, high))
+    return f" Until the unsure verdicts are settled, the gap may be anywhere between {ends} points."
+
+
+def gap_note(urls: Urls) -> Note:
+    said = f"Unsure rejections of open answers inflate the gap. {_by_people('rejections')} The range allows for that."
+    return Note([said, *_cures(urls, urls.to("questions", format="open", status="unsure"))], matters=True)
+
+
+def _by_people(kind: str) -> str:
+    least, most = REJECTIONS_OVERTURNED if kind == "rejections" else ACCEPTANCES_OVERTURNED
+    return f"On labelled open answers, people overturned {least:.0%} to {most:.0%} of unsure {kind}."
+
+
+def _cures(urls: Urls, listing: str | None) -> list[Part]:
+    cure = [" To have a judge grade them, run ", code(_ASK_A_JUDGE)]
+    return [offer(" See them.", listing), None if urls.on_site else cure]
 
 
 def _older_rules(scope: Scope, board: pd.DataFrame) -> tuple[str, str] | None:

@@ -6,7 +6,8 @@ from leaderboard.analysis import board as boards
 from leaderboard.analysis.board import Lead
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
-from leaderboard.present import caveats, runs
+from leaderboard.analysis.unsure import doubts
+from leaderboard.present import caveats, grading, runs
 from leaderboard.present.markup import Markup, Part, join, link, say, strong, term
 from leaderboard.present.phrases import p_text, rank_range
 from leaderboard.present.units import Units
@@ -54,7 +55,7 @@ def of_board(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Part:
     rest = left_out if is_same_questions else _on_common_questions(urls, lead, names, units, left_out)
     contenders = int((ranked.rank_best == 1).sum())
     doubt = f"Allowing for noise, any of {contenders} runs could be first." * (contenders > max(2, len(tied)))
-    return join([said, rest, doubt], " ")
+    return join([said, rest, doubt, grading.provisional(doubts(scope, ranked))], " ")
 
 
 def of_some(urls: Urls, shown: pd.DataFrame, ranked: pd.DataFrame) -> Part:

@@ -18,9 +18,13 @@ def answers(cli, tmp_path, **replies):
 
 def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
     said = answers(cli, tmp_path, a=["Oslo", "Oslo", "I cannot say"], b=["Oslo", "Christiania", "Kristiania"])
-    sentence = "unsure of 2 of the 6 verdicts that count. Overturning them could change the order of 2 runs, including"
+    sentence = "unsure of 2 of the 6 verdicts that count. The lead holds unless 50% of b's unsure rejections are right."
     screen = page("leaderboard")
     assert all(sentence in " ".join(text.split()) for text in (said, cli("rank").out, screen.text))
+    assert (
+        "people overturned 29% to 41% of unsure rejections" in screen.text
+        and "provisional" not in screen.text
+    )
     assert [row["unsure"] for row in cli("rank", "--json").json] == [0, 2]
     listed = screen.follow("2 unsure")
     assert "2 responses match “Unsure”, on 2 questions" in listed.text
@@ -30,7 +34,24 @@ def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
 
 def test_unsure_verdicts_that_could_not(cli, page, tmp_path):
     answers(cli, tmp_path, a=["Oslo"] * 3, b=["Oslo", "Christiania", "I cannot say"])
-    assert "Overturning them could not change the order." in page("leaderboard").text
+    assert "The lead holds however they are settled." in page("leaderboard").text
+
+
+def test_a_lead_within_reach_is_provisional_on_the_board_and_in_the_gate(cli, page, tmp_path):
+    answers(cli, tmp_path, a=["Oslo"] * 2 + ["I cannot say"] * 3, b=["Oslo"] + ["Christiania"] * 4)
+    for text in page("leaderboard").text, cli("compare", "b", "a", "--fail-on", "regression").out:
+        said = " ".join(text.split())
+        assert "This result is provisional" in said
+        assert "holds unless 25% of b's unsure rejections are right" in said
+
+
+def test_the_format_gap_is_a_range_until_its_unsure_verdicts_are_settled(db, page):
+    responses = run("m", [1, 1, 0, 0], format="open")
+    responses[3].verdicts = [Verdict("source", False, sure=False)]
+    store(db, run("m", [1] * 4, format="mcq") + responses)
+    assert "the gap may be anywhere between 39.8 and 50.0 points" in page("gap").text
+    leaderboard.grade(grader="exact", format="open", primary=True)
+    assert "anywhere between" not in page("gap").text
 
 
 def test_older_rules_are_named_until_the_run_is_graded_again(db, cli, page):

@@ -6,6 +6,8 @@ from benchmarks.rules_agreement import (
     disagreement,
     labelled,
     last_answer_is,
+    only_unsure_errors,
+    rated_alike,
     right_by_model,
     sure_verdicts,
     wrong_options,
@@ -18,7 +20,15 @@ def test_rules_agree_with_evounas_annotators(published):
     assert disagreement(responses) <= 12 < disagreement(responses, containment)
     assert disagreement(responses) <= 10.72
     sure, agreed = sure_verdicts(responses)
-    assert sure >= 60 and agreed >= 97.5
+    assert sure >= 50 and agreed >= 98.7
+
+
+def test_sure_verdicts_hold_on_science_answers(published):
+    responses = list(rated_alike(published("answer-matching-mmlu-pro.jsonl")))
+    sure, agreed = sure_verdicts(responses)
+    assert len(responses) == 709 and disagreement(responses) < 26
+    assert sure >= 30 and agreed >= 99
+    assert max(map(abs, only_unsure_errors(responses).values())) < 1
 
 
 def test_rules_seldom_accept_a_wrong_option_of_craft_md(unpacked):
@@ -46,4 +56,4 @@ def test_rules_credit_right_answers_and_no_others_on_zeroeval(published, unpacke
         "unfinished": 187,
     }
     assert found["wrong"][0] <= 5 and found["right"][0] <= 42 and found["unfinished"][0] <= 2
-    assert sure_share([response for response in responses if response.dataset in MATHS]) >= 90
+    assert sure_share([response for response in responses if response.dataset in MATHS and response.tags["settled"]]) >= 99

@@ -6,7 +6,8 @@ from leaderboard.actions import Database
 from leaderboard.actions.compare import Comparison
 from leaderboard.analysis.gate import Failure, Gate
 from leaderboard.analysis.statistics import TIE
-from leaderboard.present import caveats, protocols
+from leaderboard.analysis.unsure import Stake, between
+from leaderboard.present import caveats, grading, protocols
 from leaderboard.present.layout import Blocks
 from leaderboard.present.markup import bullets, caption, heading, headline, join
 from leaderboard.present.phrases import p_text
@@ -50,9 +51,19 @@ def verdict(found: Comparison, gate: Gate, quote: Quote = str) -> str:
     new, old = map(quote, found.names)
     word, finding = "Passed" if gate.passed else "Failed", _finding(found, gate, old)
     finding += ", but the two were not asked and scored alike" * found.differences.are_known
+    doubt = f" {grading.PROVISIONAL}" * _stake(found, gate, quote)[2].is_within_reach
     if calls := int(found.result.failed_a):
-        return f"{word}: {new} has {count(calls, 'failed call')}. It {finding}."
-    return f"{word}: {new} {finding}."
+        return f"{word}: {new} has {count(calls, 'failed call')}. It {finding}.{doubt}"
+    return f"{word}: {new} {finding}.{doubt}"
+
+
+def _stake(found: Comparison, gate: Gate, quote: Quote) -> tuple[str, str, Stake]:
+    """The run that is ahead once the margin is allowed for, the other, and what the distance rests on."""
+    (new, old), (a, b) = map(quote, found.names), found.pair
+    lead = found.result.difference + gate.margin
+    if lead < 0:
+        return old, new, between(found.scope, (b, a), -lead)
+    return new, old, between(found.scope, (a, b), lead)
 
 
 def _finding(found: Comparison, gate: Gate, old: str) -> str:
@@ -121,6 +132,11 @@ def details(found: Comparison, gate: Gate, quote: Quote = str) -> list[str]:
             f"(95% interval {units.apart.interval(result, sign=True)})."
         )
     said = [scores, caveats.left_out(result, new, old, found.scope.scores.unscored)]
+    ahead, behind, stake = _stake(found, gate, quote)
+    if result.pairs and stake.accepted + stake.rejected > TIE:
+        said.append(
+            f"The rules are unsure of some verdicts. {grading.what_it_takes('result', ahead, behind, stake)}"
+        )
     if found.reach and (result.low > -gate.margin or result.high < -gate.margin):
         said.append("The gate's test is more cautious than that interval.")
     if found.reach:
