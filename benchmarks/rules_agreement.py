@@ -39,7 +39,9 @@ def rated_alike(path: Path) -> Iterator[Response]:
     for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         if (right := row["rating_1"] >= 4) == (row["rating_2"] >= 4):
             asked = RunKey("MMLU-Pro", row["model"], "open"), "", row["question_id"], row["question"], None
-            yield Response(*asked, [row["gold"]], response=row["response"], verdicts=[Verdict("source", right)])
+            yield Response(
+                *asked, [row["gold"]], response=row["response"], verdicts=[Verdict("source", right)]
+            )
 
 
 def wrong_options(repository: Path) -> Iterator[Response]:
@@ -101,7 +103,7 @@ def only_unsure_errors(responses: list[Response]) -> dict[str, float]:
     judge, errors = Judge("judge:people", "people", only_unsure=True), defaultdict(list)
     for response in responses:
         right = bool(response.verdicts[0].correct)
-        scripted = Reply("GRADE: Correct" if right else "GRADE: Incorrect")
+        scripted = Reply("GRADE: Correct" if right else "GRADE: Incorrect", {})
         verdict = judge.without_asking(response) or judge.verdict(response, "", scripted)
         errors[response.run.model].append(bool(verdict.correct) - right)
     return {model: 100 * sum(each) / len(each) for model, each in errors.items()}

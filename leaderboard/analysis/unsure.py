@@ -33,7 +33,7 @@ class Stake(NamedTuple):
 
     @property
     def is_within_reach(self) -> bool:
-        return self.accepted + self.rejected > TIE and self.slack <= TIE
+        return bool(self.accepted + self.rejected > TIE and self.slack <= TIE)
 
 
 class Doubts(NamedTuple):

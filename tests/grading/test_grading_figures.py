@@ -56,4 +56,9 @@ def test_rules_credit_right_answers_and_no_others_on_zeroeval(published, unpacke
         "unfinished": 187,
     }
     assert found["wrong"][0] <= 5 and found["right"][0] <= 42 and found["unfinished"][0] <= 2
-    assert sure_share([response for response in responses if response.dataset in MATHS and response.tags["settled"]]) >= 99
+    assert (
+        sure_share(
+            [response for response in responses if response.dataset in MATHS and response.tags["settled"]]
+        )
+        >= 99
+    )

@@ -202,6 +202,8 @@ def _compare_formulas(given: str, gold: str) -> Comparison | None:
     result = compare_formulas(as_latex(ours), as_latex(theirs))
     if given[len(ours) :] != gold[len(theirs) :] or ("°" in given) != ("°" in gold):
         return result._replace(doubt=result.doubt or "Their units are not the same.")
+    if result == DIFFERENT and re.search(r"log|(?:sin|cos|tan)\W*\d", ours + theirs):
+        return Comparison(False, "It depends on a logarithm's base, or on the unit of an angle.")
     are_reordered = re.findall("[A-Z]", given) != re.findall("[A-Z]", gold)
     if result == SAME and are_reordered:
         return Comparison(True, "Capitals may stand for things whose order matters, such as matrices.")

@@ -162,7 +162,9 @@ def _numbers(given: Quantity, gold: Quantity, question: str) -> Comparison:
         is_near = error <= _NEAR / 5
     is_reversed = given.value == -gold.value  # "a fall of 5", or an accountant's (5)
     if is_near or is_reversed or _rounds_to(given, gold) or _rounds_to(gold, given):
-        tolerance = _VERY_NEAR if is_measured or asked_units(question) else _SIX_DIGITS
+        tolerance = (
+            _VERY_NEAR if is_measured or (gold.value >= 100 and asked_units(question)) else _SIX_DIGITS
+        )
         is_close = abs(given.value - gold.value) * 2 <= step if step else error <= tolerance
         return Comparison(is_close and (gold.is_rounded or not are_whole), NEAR_MISS)
     small, large = sorted((abs(given.value), abs(gold.value)))
@@ -174,7 +176,8 @@ def _numbers(given: Quantity, gold: Quantity, question: str) -> Comparison:
 def _notations(given: Quantity, gold: Quantity) -> Comparison:
     """Equal numbers may yet be different answers: 007 and 7, 6/8 and 3/4, or the versions 3.10 and 3.1."""
     both = given.written, gold.written
-    are_fractions = all("/" in written or "frac" in written for written in both)
+    is_unreduced = "/" in gold.written and not gold.written.endswith(f"/{gold.value.denominator}")  # 120/80
+    are_fractions = is_unreduced or all("/" in written or "frac" in written for written in both)
     are_decimals = not gold.unit and all(re.fullmatch(r"\d+\.0*[1-9]\d*", written) for written in both)
     is_special = any(re.match(r"0\d|\d+,\d\d?$", written) for written in both)
     if re.findall(r"\d+", both[0]) != re.findall(r"\d+", both[1]) and (
