@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
+from typing import Any
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
@@ -42,11 +43,7 @@ _TABLES: dict[type[Fact], tuple[str, list[str]]] = {
 
 def stored_facts(db: Database) -> list[Fact]:
     with db.reading() as connection:
-        return [
-            kind(*row)
-            for kind, (table, _) in _TABLES.items()
-            for row in connection.execute(f"FROM {table}").fetchall()
-        ]
+        return [fact for kind in _TABLES for fact in _read(connection, kind)]
 
 
 def save_facts(db: Database, facts: Sequence[Fact]) -> None:
@@ -79,18 +76,28 @@ def _merged(facts: Sequence[Fact], stored: Sequence[Fact]) -> Iterator[Fact]:
 
 
 @per_revision()
-def claims(db: Database) -> pd.DataFrame:
-    return db.frame("FROM claims")
+def _small_tables(db: Database) -> dict[type[Fact], list[Any]]:
+    """The facts that nearly every report needs, by kind. They are read together, as connecting costs more."""
+    kinds = (Claim, Alias, Rename, Exclusion, Definition)
+    with db.reading() as connection:
+        return {kind: _read(connection, kind) for kind in kinds}
 
 
-@per_revision()
+def _read(connection: DuckDBPyConnection, kind: type[Fact]) -> list[Fact]:
+    return [kind(*row) for row in connection.execute(f"FROM {_TABLES[kind][0]}").fetchall()]
+
+
+def claims(db: Database) -> list[Claim]:
+    return _small_tables(db)[Claim]
+
+
 def aliases(db: Database) -> dict[str, str]:
     """Each other name, and the model that it stands for."""
-    return dict(db.rows("SELECT alias, model FROM aliases UNION ALL SELECT old, new FROM renames"))
+    return {each.alias: each.model for each in _small_tables(db)[Alias]} | renames(db)
 
 
 def renames(db: Database) -> dict[str, str]:
-    return dict(db.rows("SELECT old, new FROM renames"))
+    return {each.old: each.new for each in _small_tables(db)[Rename]}
 
 
 @per_revision()
@@ -100,11 +107,11 @@ def model_details(db: Database) -> pd.DataFrame:
 
 @per_revision()
 def definitions(db: Database, benchmark: str) -> Definitions:
-    rows = db.rows("FROM definitions WHERE benchmark = ? ORDER BY ALL", [benchmark])
-    return Definitions(Definition(*row) for row in rows)
+    own = [each for each in _small_tables(db)[Definition] if each.benchmark == benchmark]
+    return Definitions(sorted(own, key=lambda each: (each.name, each.dataset, each.format)))
 
 
 @per_revision()
 def exclusions(db: Database, benchmark: str) -> dict[str, str]:
     """Each dataset that is left out of the overall score, and why."""
-    return dict(db.rows("SELECT dataset, reason FROM exclusions WHERE benchmark = ?", [benchmark]))
+    return {each.dataset: each.reason for each in _small_tables(db)[Exclusion] if each.benchmark == benchmark}

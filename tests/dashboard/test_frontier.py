@@ -43,7 +43,7 @@ def test_the_cheapest_run_that_cannot_be_told_from_the_best(priced, page):
         "close",
         "best",
     ]
-    assert "at 20 times the cost" in screen.follow("paired difference is 2.0").text
+    assert "at 20 times the cost" in screen.follow("difference is 2.0 points").text
 
 
 def test_the_frontier_is_among_the_models_that_were_searched_for(priced, page):

@@ -1,7 +1,7 @@
 """The reported figures: those that ship with the product and those that were imported."""
 
 from dataclasses import astuple
-from functools import cache
+from functools import cache, lru_cache
 
 import pandas as pd
 
@@ -14,6 +14,8 @@ from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.text import normalise
 
+Aliases = tuple[tuple[str, str], ...]  # each other name, and its model
+
 
 @cache
 def _shipped() -> list[Fact]:
@@ -22,20 +24,27 @@ def _shipped() -> list[Fact]:
 
 @per_revision()
 def names(db: Database) -> Names:
-    """A stored alias replaces the shipped one of the same name; a rename only adds a name."""
-    stored, renamed = facts.aliases(db), facts.renames(db)
-    shipped = [(item.alias, item.model) for item in _shipped() if isinstance(item, Alias)]
-    return Names(
-        [*(pair for pair in shipped if pair[0] not in stored or pair[0] in renamed), *stored.items()]
-    )
+    return Names(_aliases(db))
 
 
 @per_revision()
 def figures(db: Database) -> pd.DataFrame:
     """Every `Claim`, with `who` (its key in `names`) and `version`. A stored one replaces a shipped one."""
-    stored = facts.claims(db).itertuples(index=False, name=None)
-    rows = [*(astuple(item) for item in _shipped() if isinstance(item, Claim)), *stored]
-    return figure_table(rows, names(db))
+    return _figures(tuple(facts.claims(db)), _aliases(db))
+
+
+def _aliases(db: Database) -> Aliases:
+    """A stored alias replaces the shipped one of the same name; a rename only adds a name."""
+    stored, renamed = facts.aliases(db), facts.renames(db)
+    shipped = [(item.alias, item.model) for item in _shipped() if isinstance(item, Alias)]
+    return (*(pair for pair in shipped if pair[0] not in stored or pair[0] in renamed), *stored.items())
+
+
+# Cached by what they are made of, which most writes leave as it is.
+@lru_cache(maxsize=4)
+def _figures(stored: tuple[Claim, ...], aliases: Aliases) -> pd.DataFrame:
+    shipped = [item for item in _shipped() if isinstance(item, Claim)]
+    return figure_table(map(astuple, [*shipped, *stored]), Names(aliases))
 
 
 def benchmarks(db: Database) -> list[str]:
