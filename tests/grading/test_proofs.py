@@ -139,4 +139,5 @@ def test_the_answers_of_a_small_quiz_are_no_class_labels():
 
 def test_what_a_reply_answered_is_read_without_a_gold_answer():
     assert answer_given(Response(OPEN, "d", "1", response="Not Bergen. The answer is Oslo.")) == "Oslo"
+    assert answer_given(Response(OPEN, "d", "1", response="**Oslo**, not Bergen.")) == "Oslo"
     assert answer_given(Response(MCQ, "d", "1", choices=["Tin", "Iron"], response="It is iron.")) == "B"

@@ -77,7 +77,7 @@ def _search(reply: Passage, accepted: Sequence[str], asked: Passage) -> Assessme
                         True, f"{said} {verb} the accepted answer {quoted(answer)}.", reply.text, span
                     )
                 reason = f"The reply mentions {said}, but {objection}."
-                refused = refused or Assessment(reason, False, preview(reply.text.strip()), span)
+                refused = refused or Assessment(reason, False, _asserted(reply.text), span)
         if refused:
             break
     return refused
@@ -148,4 +148,9 @@ def _no_match(text: str, accepted: Sequence[str], span: Span) -> Assessment:
 
 
 def _match(correct: bool, reason: str, text: str, span: Span) -> Assessment:
-    return Assessment(reason, correct, preview(text[slice(*span)]), span)
+    return Assessment(reason, correct, _asserted(text[slice(*span)]), span)
+
+
+def _asserted(answer: str) -> str:
+    """An answer as reports show it: without bold marks, or a closing ", not Bergen"."""
+    return preview(re.sub(r"\*\*(\w[^*]*)\*\*|, not [^,.]+$", r"\1", answer.strip()[:1000]))
