@@ -60,7 +60,13 @@ def switch(page: Page, label: str, name: str, help: str | None = None) -> Choice
 
 def search(page: Page, label: str, name: str, placeholder: str = "", help: str | None = None) -> Choice:
     return Choice(
-        "search", label, name, [page.get(name) or ""], help=help, placeholder=placeholder, labelled=False
+        "search",
+        label,
+        name,
+        [page.get(name) or ""],
+        help=help,
+        placeholder=placeholder or label,
+        labelled=False,
     )
 
 

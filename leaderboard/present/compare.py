@@ -110,7 +110,7 @@ def figures(urls: Urls, scope: Scope, pair: Pair, result: pd.Series) -> Blocks:
             href,
         ),
     )
-    yield usage.pair_caption(paired.usage(scope, pair))
+    yield usage.pair_note(paired.usage(scope, pair))
     yield from map(Note, filter(None, [caveats.clusters(scope), scale_note(scope, pair)]))
     if len(found := paired.by_dataset(scope, [pair])) > 1:
         yield from _by_dataset(urls, found.sort_values("difference", ascending=False), a, b)

@@ -9,7 +9,8 @@ import pandas as pd
 from leaderboard.analysis.board import COMPLETE
 from leaderboard.analysis.statistics import TIE
 from leaderboard.analysis.usage import KNOWN
-from leaderboard.present.markup import Markup, caption, join
+from leaderboard.present.layout import Note
+from leaderboard.present.markup import join
 from leaderboard.present.tables import Column, Row
 
 _SAME = 1.05  # amounts within this ratio are called the same
@@ -167,5 +168,5 @@ def per_response(pair: pd.DataFrame) -> list[str]:
     return [*lines, *filter(None, [estimates(pair)])] if any(said) else []
 
 
-def pair_caption(pair: pd.DataFrame) -> Markup | None:
-    return caption(join(lines, " ")) if (lines := per_response(pair)) else None
+def pair_note(pair: pd.DataFrame) -> Note | None:
+    return Note(join(lines, " ")) if (lines := per_response(pair)) else None

@@ -40,7 +40,7 @@ def _completed(page: Page, blocks: Blocks) -> Blocks:
     for block in blocks:
         if isinstance(block, Bar):
             if subject is not None:
-                subject += filters.words(block)
+                subject += filters.words(block.without("model") if page.name == "model" else block)
                 page.narrowed += filters.words(block.without(*FILTERS))
             if chips := filters.chips(page.urls, block):
                 page.notices.insert(0, chips)

@@ -47,7 +47,10 @@ def _controls(page: Page) -> tuple[Bar, View]:
     )
     found = reproductions.selected(page.db, View(benchmark.value))
     models = choices.several(page, "Model", "model", found.model.unique())
-    bar = Bar([benchmark, models], [filters.control(page, FILTERS[name]) for name in _SWITCHES])
+    bar = Bar(
+        [replace(benchmark, labelled=False), models],
+        [filters.control(page, FILTERS[name]) for name in _SWITCHES],
+    )
     view = replace(page.view, benchmark=benchmark.value, models=models.values, format=None, grader=None)
     if len(formats := {name: title for name, title in FORMATS.items() if name in set(found.format)}) > 1:
         bar = bar.adding(choices.buttons(page, "Format", "format", {ALL: "Both", **formats}))

@@ -5,7 +5,7 @@ from leaderboard.analysis.board import rank
 from leaderboard.analysis.methods import default_method
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope, stored
-from leaderboard.present import choices, compare, filters, slices
+from leaderboard.present import advice, choices, compare, filters, slices
 from leaderboard.present.layout import Bar, Blocks
 from leaderboard.present.markup import heading, notice
 from leaderboard.present.page import Page
@@ -35,6 +35,7 @@ def blocks(page: Page) -> Blocks:
         if sliced := (yield from slices.chosen(page, scope, [first])):
             yield from slices.of_pair(page.urls, scope, (first, second), *sliced)
     yield from _methods(page, board)
+    yield advice.starter_note(page.urls, page.contents.runs)
 
 
 def _methods(page: Page, board: Scope) -> Blocks:

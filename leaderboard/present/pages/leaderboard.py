@@ -85,7 +85,7 @@ def _published_twin(page: Page, benchmark: str) -> Note | None:
 def _with_model_filters(page: Page, bar: Bar) -> tuple[Bar, list[str]]:
     """Add a search, and a control for each detail that some model has. Also returns the models that they leave."""
     known = details_of(page.db, page.contents.runs_of(page.view.benchmark).model)
-    search = choices.search(page, "Find models", "models", "Find models")
+    search = choices.search(page, "Find models", "models")
     owners = choices.several(page, "Organisation", "organisation", sorted(set(known.organisation.dropna())))
     weights = choices.buttons(page, "Weights", "weights", {ALL: "Any", "open": "Open", "closed": "Closed"})
     size = choices.select(page, "Parameters", "parameters", _SIZES)

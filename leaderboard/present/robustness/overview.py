@@ -96,7 +96,7 @@ def along(urls: Urls, study: Study, chosen: Aspect) -> Blocks:
 
     yield tag("div", "pills", *map(pill, study.available))
     if missing := [aspect.phrase for aspect in SCORED if aspect not in study.available]:
-        yield caption(f"Not measured, as these results lack them: {', '.join(missing)}.")
+        yield Note(f"Not measured, as these results lack them: {', '.join(missing)}.")
     if (gaps := study.task_gaps([chosen])).empty:
         yield notice(strong("Not measured."), " Under these filters, no task has two cases of this aspect.")
         return
