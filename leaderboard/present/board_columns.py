@@ -54,7 +54,7 @@ def key(board: pd.DataFrame) -> Markup | None:
     """What the board's signs mean."""
     ranges = board[board.rank_best < board.rank_worst]
     said = [
-        f"A rank of {rank_range(row)} means anywhere from {row.rank_best} to {row.rank_worst}, allowing for noise."
+        f"A rank such as {rank_range(row)} is a range: allowing for noise, the run could be in any of those places."
         for row in rows_of(ranges.head(1))
     ]
     if "guesses" in board and board.guesses.any():

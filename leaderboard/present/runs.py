@@ -26,6 +26,7 @@ from leaderboard.present.tables import Column, Row, rows_of
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Verdict
+from leaderboard.text import preview
 from leaderboard.view import run_name
 
 RANK_HELP = (
@@ -112,7 +113,9 @@ def model_column(urls: Urls, frame: pd.DataFrame, more: Callable[[Row], Part] = 
     marks = varying(frame, (*_SETTING, "grader"))
 
     def marked(row: Row, name: str) -> Part:
-        return badge(ROW_FORMATS.get(row[name], row[name]) if name == "format" else row[name], title=name)
+        return badge(
+            ROW_FORMATS.get(row[name], row[name]) if name == "format" else preview(row[name], 60), title=name
+        )
 
     def under(row: Row) -> Part:
         return join([*(marked(row, name) for name in marks if row[name]), more(row)], " ")

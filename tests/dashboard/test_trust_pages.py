@@ -31,7 +31,7 @@ def test_published_boards_say_their_format_their_gap_and_what_they_hide(db, page
     board = page("leaderboard", reported="OSQ-bench")
     assert "These scores are for open answers" in board.text
     assert "Open-LLM-Leaderboard" in board.follow("published format gap").opening
-    assert ["GPT-4-1106", "82.1", "48.6", "33.5"] in page("gap").tables["published"]
+    assert ["GPT-4-1106", "82.1", "48.6", "33.5"] in page("gap", gap_of="CRAFT-MD").tables["published"]
 
 
 def test_a_favourite_label_is_named_only_beyond_noise(db, page):

@@ -29,9 +29,9 @@ def blocks(page: Page) -> Blocks:
 
 
 def _is_users_own(page: Page) -> bool:
-    """Under the user's own gaps, only the published ones of the same benchmark belong."""
+    """Under the user's own benchmark, only the published ones of the same benchmark belong."""
     runs = page.contents.runs_of(page.view.benchmark)
-    return bool(paired_runs(runs)) and not runs.shipped.any()
+    return bool(len(runs)) and not runs.shipped.any()
 
 
 def _measured(page: Page) -> Blocks:

@@ -35,7 +35,7 @@ def blocks(page: Page) -> Blocks:
     yield filters.bar(page, benchmark, FILTERS).without("grader")
     scope = filters.scope(page)
     if not (pairs := grader_pairs(scope.selecting(grader=None))):
-        raise Stop(_one_grader(page, scope), Bar([shown]))
+        raise Stop(_one_grader(page, scope), Bar([shown]) if "review" in shown.options else None)
     grader, reference = _pair(page, pairs)
     compared = Bar([shown, grader, reference])
     both = GraderComparison(page.db, scope, (grader.value, reference.value))

@@ -65,7 +65,7 @@ def aspect_table(urls: Urls, scores: pd.DataFrame, aspect: Aspect) -> Table:
         _estimate("accuracy", "The percentage right.", href=None if aspect is METHOD else urls.questions),
         _estimate("score", "Accuracy × robustness along this aspect alone / 100."),
     ]
-    return Table("along", scores, columns)
+    return Table("along", scores.dropna(subset="robustness"), columns)
 
 
 def heatmap(urls: Urls, gaps: pd.DataFrame, runs: pd.DataFrame, aspect: Aspect) -> Table:
