@@ -21,6 +21,7 @@ from leaderboard.view import View
 
 _OF_WHOLE = "Its figures are for the whole benchmark, and so are not published here."
 _OTHER_WITHHELD = "This finding pairs it with a question that is not published here."
+_RUN_WITHHELD = "This finding concerns a run that is not published here."
 
 
 class SitePage(Page):
@@ -97,6 +98,8 @@ def _published_findings(
             return Finding(finding.severity, _OTHER_WITHHELD, shown[0] if shown else None)
         if not (pair or publication.is_whole):  # its scores and places would tell of what is left out
             finding = replace(finding, detail=f"{CHECKS[check].finds} {_OF_WHOLE}", excerpts=())
+        elif any(f" {key}" in finding.detail for key in hidden):
+            return Finding(finding.severity, _RUN_WITHHELD, finding.question)
         excerpts = [
             each
             for each in finding.excerpts

@@ -155,6 +155,13 @@ def test_what_the_filters_leave_out_is_nowhere(db, tmp_path):
     assert "Passed" not in tiles["Duplicates"] + tiles["Suspect gold"]
 
 
+def test_a_finding_on_differing_gold_answers_names_no_run_that_is_left_out(db, tmp_path):
+    store(db, run("shown", [1], gold=["Paris"]), run("CANARYmodel", [1], gold=["CANARYgold"]))
+    site = publish(tmp_path, model="shown")
+    assert site.holding("canary") == []
+    assert site.holding("concerns a run that is not published")
+
+
 def test_the_audits_findings_lead_to_their_questions(db, tmp_path):
     store(db, exam.faulty())
     site = publish(tmp_path)
