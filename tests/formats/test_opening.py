@@ -30,6 +30,10 @@ def test_other_encodings_are_recognised(name, question, gold):
     assert "it is not UTF-8" in found.notes and question in found.notes and "--encoding" in found.notes
 
 
+def test_the_summary_shows_how_a_file_was_decoded(cli):
+    assert "Столица России? 0" in cli("import", FILES / "cp1251.csv", "--dry-run").out
+
+
 def test_a_first_accent_far_into_the_file(tmp_path):
     rows = "".join(f"m,{at},{'x' * 100_000},1\n" for at in range(12))
     path = write(tmp_path / "a.csv", f"{HEADER}{rows}m,last,Столица России — Москва,1\n".encode("cp1251"))

@@ -137,17 +137,23 @@ class InputFile:
         return self.encoding or _detected_encoding(self.start)
 
     @cached_property
+    def _sample(self) -> bytes:
+        """The first stretch that is not ASCII."""
+        if len(self.start) < _START or not _is_ascii(self.start):
+            return self.start
+        with open_bytes(self.path, self.name) as contents:
+            chunks = iter(partial(contents.read, _CHUNK), b"")
+            return next(filterfalse(_is_ascii, chunks), b"") + contents.readline(_CHUNK)
+
+    @cached_property
     def _codec(self) -> str:
-        """The user's encoding, or else that of the first stretch that is not ASCII."""
-        if self.encoding:
-            return self.encoding
-        sample = self.start
-        if len(sample) == _START and _is_ascii(sample):
-            with open_bytes(self.path, self.name) as contents:
-                chunks = iter(partial(contents.read, _CHUNK), b"")
-                sample = next(filterfalse(_is_ascii, chunks), b"") + contents.readline(_CHUNK)
-        if not (codec := _detected_encoding(sample)).lower().startswith("utf"):
-            line = next(filterfalse(_is_ascii, sample.splitlines())).decode(codec, "replace")
+        return self.encoding or _detected_encoding(self._sample)
+
+    def _noted_codec(self) -> str:
+        """Each reading notes a guess anew, as the notes of an abandoned reading are dropped."""
+        codec = self._codec
+        if not (self.encoding or codec.lower().startswith("utf")):
+            line = next(filterfalse(_is_ascii, self._sample.splitlines())).decode(codec, "replace")
             accent = next((at for at, character in enumerate(line) if not character.isascii()), 0)
             self.note(
                 f"it is not UTF-8, and was read as {codec}, which gives {preview(line[max(accent - 15, 0) :], 50)!r}; "
@@ -161,7 +167,7 @@ class InputFile:
         if sniffing and 0 < len(self.start) < _START:
             yield io.StringIO(self.head, newline="")
             return
-        codec = self._codec_of_start if sniffing else self._codec
+        codec = self._codec_of_start if sniffing else self._noted_codec()
         try:
             with open_bytes(self.path, self.name) as contents:
                 yield io.TextIOWrapper(contents, codec, "replace" if sniffing else "strict", newline="")
