@@ -23,6 +23,11 @@ def refusal(path, **options):
     return str(refused.value)
 
 
+def test_a_refusal_still_shows_the_fields_beside_a_mapped_one(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"id": 1, "out": {"ok": true, "by": "wren"}}')
+    assert refusal(path, columns={"correct": "out.ok"}).endswith("id (1), out.ok (True), out.by ('wren')")
+
+
 def test_a_refusal_names_the_missing_meanings_and_shows_the_columns():
     assert refusal(FILES / "suggestion.json").partition(": ")[2] == (
         "no column holds a response or a verdict (pass --map response=COLUMN or --map correct=COLUMN); "

@@ -34,6 +34,7 @@ class TableRow:
     prefix: str  # "results.csv, row"
     typed: bool = False  # JSON and Parquet tell null from empty text
     spellings: Mapping[str, str] | None = None  # the file's own names, where `cells` has ours
+    unnested: Mapping[str, Any] | None = None  # the cells as they were, before paths into them became columns
 
     @property
     def place(self) -> str:

@@ -39,6 +39,7 @@ def with_paths(rows: Iterable[TableRow], paths: Collection[str]) -> Iterator[Tab
                     lacking[path] = row.refuse(None, with_columns(f"no record has {path}", row))
                 reached[path] = None if value is _ABSENT else value
         if reached:
+            row.unnested = row.cells
             row.cells = {name: cell for name, cell in row.cells.items() if name not in roots} | reached
         yield row
     for error in filter(None, lacking.values()):
@@ -47,7 +48,7 @@ def with_paths(rows: Iterable[TableRow], paths: Collection[str]) -> Iterator[Tab
 
 def with_columns(cause: str, row: TableRow) -> str:
     """A refusal's cause, followed by the row's columns, nested ones too, each with its value as a sample."""
-    cells = leaves({name: coerce.structure(cell) for name, cell in row.cells.items()})
+    cells = leaves({name: coerce.structure(cell) for name, cell in (row.unnested or row.cells).items()})
     samples = [f"{preview(path, 80)} ({coerce.shown(cell)})" for path, cell in cells.items()]
     return f"{cause}{COLUMNS_FOLLOW}{listed(samples, _MOST_SHOWN)}"
 
