@@ -146,3 +146,10 @@ def test_a_mistake_names_its_cure(two_models, cli, flags, cure):
     outcome = cli("judges", *flags.split())
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert cure in outcome.err
+
+
+def test_a_change_between_ratings_is_on_their_scale(cli, tmp_path):
+    (path := tmp_path / "rated.csv").write_text("model,id,response,score,grader\nm,1,x,8,a\nm,1,x,6,b\n")
+    cli("import", path, "--scale", "1:10")
+    out = cli("judges", "--show", "ranking", "--grader", "a", "--reference", "b").out
+    assert "moves most: +2.00 points" in out and out.rstrip().endswith("+2.00")

@@ -6,6 +6,7 @@ import pandas as pd
 
 from leaderboard.actions.judges.queue import Mistakes
 from leaderboard.present.phrases import number
+from leaderboard.present.units import Units
 from leaderboard.text import count
 
 HAND_PICKED = "Reviews include overrides that someone chose to make, so agreement with them is no error rate."
@@ -41,12 +42,18 @@ def leaning(row: Any) -> str:
     return f"{row.grader} {accepts}, and rejects {row.only_reference:,} that it accepts."
 
 
+def change_units(row: Any) -> Units:
+    """Those of the change in a row of `ranking`."""
+    return Units(row.grader_scale if row.grader_scale == row.reference_scale else "").apart
+
+
 def moves(ranking: pd.DataFrame) -> str:
     """The rows of `ranking`, of which there is at least one."""
     most, placed = ranking.iloc[ranking.change.abs().argmax()], ranking.dropna(subset="grader_place")
     if abs(most.change) < 1e-9:
         return "Every run scores the same under both graders."
-    text = f"From {most.reference} to {most.grader}, {most.model} moves most: {number(most.change, sign=True)} points."
+    change = change_units(most).number(most.change, sign=True)
+    text = f"From {most.reference} to {most.grader}, {most.model} moves most: {change} points."
     if len(placed) < 2:
         return text
     if moved := int((placed.grader_place != placed.reference_place).sum()):

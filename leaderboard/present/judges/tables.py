@@ -115,7 +115,10 @@ def ranking(urls: Urls, frame: pd.DataFrame, pair: Graders) -> Table:
             units=lambda row: Units(row[f"{name}_scale"]),
         )
 
-    return _shift("ranking", urls, frame, side("reference", pair[1]), side("grader", pair[0]))
+    about = "On the graders' scale if they share one, and otherwise in points of 100."
+    change = Column("change", help=about, sign=True, css="number lead", units=sentences.change_units)
+    sides = side("reference", pair[1]), side("grader", pair[0])
+    return Table("ranking", frame, [runs.model_column(urls, frame), *sides, change])
 
 
 def gaps(urls: Urls, frame: pd.DataFrame, pair: Graders) -> Table:
@@ -128,7 +131,9 @@ def gaps(urls: Urls, frame: pd.DataFrame, pair: Graders) -> Table:
         about = "Multiple choice minus open, over its 95% interval."
         return Column(f"{name}_gap", preview(grader, 24), about, under=under)
 
-    return _shift("gaps", urls, frame, side("reference", pair[1]), side("grader", pair[0]))
+    change = Column("change", help="In points of 100.", sign=True, css="number lead")
+    sides = side("reference", pair[1]), side("grader", pair[0])
+    return Table("gaps", frame, [runs.model_column(urls, frame), *sides, change])
 
 
 def disagreements(urls: Urls, graders: GraderComparison, accepted: bool | None, size: int) -> Table:
@@ -163,8 +168,3 @@ def disagreements(urls: Urls, graders: GraderComparison, accepted: bool | None, 
         *map(verdict, ("grader", "reference"), graders.pair),
     ]
     return Table("disagreements", pd.DataFrame(index=range(size)), columns, size=15, complete=complete)
-
-
-def _shift(name: str, urls: Urls, frame: pd.DataFrame, *sides: Column) -> Table:
-    change = Column("change", help="In points of 100.", sign=True, css="number lead")
-    return Table(name, frame, [runs.model_column(urls, frame), *sides, change])
