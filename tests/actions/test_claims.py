@@ -93,7 +93,7 @@ def test_unstated_methods_are_never_like_for_like(db):
     store(db, made.run("m", [1, 0], method="unspecified"), [claim("m", 50, method="unspecified")])
     [[like_for_like, warning]] = rows("like_for_like", "warning")
     assert not like_for_like
-    assert warning.startswith("Methods may differ")
+    assert warning == "Methods may differ: neither is stated."
 
 
 def test_another_version_or_a_smaller_sample_is_not_like_for_like(db):

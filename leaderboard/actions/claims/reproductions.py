@@ -118,6 +118,7 @@ def _unlike(claim: Any, other: Reproduction) -> list[str]:
     if not (claim.with_run and other.run) and not same_method(claim.method, other.method):
         methods = (claim.method, other.method)
         named = " against ".join(method if stated(method) else "one not stated" for method in methods)
+        named = named if any(map(stated, methods)) else "neither is stated"
         found.append(f"Methods {'differ' if all(map(stated, methods)) else 'may differ'}: {named}.")
     if claim.version and other.version and normalise(claim.version) != normalise(other.version):
         found.append(f"Versions differ: {claim.version} against {other.version}.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from leaderboard.actions.claims.finder import LMENTRY, RUN_HERE, same_method
+from leaderboard.actions.claims.finder import LMENTRY, RUN_HERE, same_method, stated
 from leaderboard.analysis.claims import noise
 from leaderboard.present.markup import Part, Tone, badge, join, source_link, strong, tag
 from leaderboard.present.runs import varying
@@ -71,8 +71,9 @@ def lead_columns(rows: pd.DataFrame) -> list[Column]:
 
     def marks(row: Row) -> Part:
         unlike = "protocols" if same_method(row.method_a, row.method_b) else "methods"
+        differ = "differ" if stated(row.method_a) and stated(row.method_b) else "may differ"
         format = badge(FORMATS.get(row.format, "any format")) if rows.format.nunique() > 1 else None
-        return join([format, None if row.like_for_like else badge(f"⚠ {unlike} differ", "warn")], " ")
+        return join([format, None if row.like_for_like else badge(f"⚠ {unlike} {differ}", "warn")], " ")
 
     return [
         Column("basis", "Figures", text=lambda row: row.basis.capitalize(), under=marks),
