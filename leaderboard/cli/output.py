@@ -19,8 +19,10 @@ from leaderboard.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
+    from rich.console import RenderableType
 
 _INTERRUPTED = 130
+_WHOLE_WORD = 14  # characters; a longer word, such as a model's name, may be split
 
 
 class Cells(NamedTuple):
@@ -65,27 +67,72 @@ def table(frame: pd.DataFrame, digits: int | None = 1) -> None:
 
 
 def grid(columns: Sequence[Cells]) -> str:
-    """The columns side by side, wrapped to the terminal's width."""
+    """The columns side by side, wrapped to the terminal's width. If they are too many, row by row."""
     from rich import box
-    from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
+    if (widths := _wrapped_widths(columns)) is None:
+        records = (_record(columns, row) for row in range(len(columns[0].values)))
+        return "\n\n".join(records) or "No rows."
     made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for column in columns:
+    for column, width in zip(columns, widths, strict=True):
         justify: Any = "right" if column.is_number else "left"
-        made.add_column(Text(printable(column.title)), justify=justify, overflow="fold")
+        made.add_column(Text(printable(column.title)), justify=justify, overflow="fold", max_width=width)
     for row in zip(*(column.values for column in columns), strict=True):
         made.add_row(*(Text(printable(value)) for value in row))
-    console = Console(width=_width(), color_system=None)
-    with console.capture() as captured:
-        console.print(made)
-    return "\n".join(map(str.rstrip, captured.get().splitlines()))
+    return _drawn(made)
 
 
 def fits(columns: Sequence[Cells]) -> bool:
     """Whether `grid` would wrap nothing."""
-    return sum(max(map(len, [each.title, *each.values])) + 2 for each in columns) <= _width()
+    return _total([_longest(each, "\n") for each in columns]) <= _width()
+
+
+def _wrapped_widths(columns: Sequence[Cells]) -> list[int] | None:
+    """Narrow the widest columns until all fit. None if that would split ordinary words."""
+    room = _width()
+    widths = [min(_longest(each, "\n"), room) for each in columns]
+    least = [min(_longest(each, None), _WHOLE_WORD) for each in columns]
+    if _total(least) > room:
+        return None
+    while _total(widths) > room:
+        widths[max(range(len(widths)), key=lambda at: (widths[at] > least[at], widths[at]))] -= 1
+    return widths
+
+
+def _longest(column: Cells, separator: str | None) -> int:
+    from rich.cells import cell_len
+
+    pieces = (piece for text in (column.title, *column.values) for piece in printable(text).split(separator))
+    return max(1, max(map(cell_len, pieces), default=0))
+
+
+def _total(widths: Sequence[int]) -> int:
+    return sum(widths) + 2 * (len(widths) - 1)
+
+
+def _record(columns: Sequence[Cells], row: int) -> str:
+    """One row, with a line for each cell that is not empty."""
+    from rich.table import Table
+    from rich.text import Text
+
+    made = Table.grid(padding=(0, 2, 0, 0))
+    made.add_column(overflow="fold")
+    made.add_column(overflow="fold")
+    for column in columns:
+        if column.values[row]:
+            made.add_row(Text(printable(column.title)), Text(printable(column.values[row])))
+    return _drawn(made)
+
+
+def _drawn(table: RenderableType) -> str:
+    from rich.console import Console
+
+    console = Console(width=_width(), color_system=None)
+    with console.capture() as captured:
+        console.print(table)
+    return "\n".join(map(str.rstrip, captured.get().splitlines()))
 
 
 def _width() -> int:

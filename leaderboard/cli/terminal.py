@@ -84,12 +84,10 @@ def _table(table: Table) -> str:
 
 def _cells(column: Column, rows: list[Row], is_number: bool) -> list[output.Cells]:
     """The line under a cell's value becomes a column of its own, unless the cell holds sentences."""
-    lines = [
-        [words(line, with_flags=False).replace("\n", ", ") for line in column.lines(row)] for row in rows
-    ]
+    lines = [[words(line, with_flags=False) for line in column.lines(row)] for row in rows]
     if "wide" in column.css:
         return [output.Cells(column.heading, ["\n".join(filter(None, each)) for each in lines])]
-    values, under = ([each[side] for each in lines] for side in (0, 1))
+    values, under = ([each[side].replace("\n", ", ") for each in lines] for side in (0, 1))
     beside = [output.Cells("" if column.interval is None else "95% interval", under)] if any(under) else []
     return [output.Cells(column.heading, values, is_number), *beside]
 

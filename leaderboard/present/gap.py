@@ -168,9 +168,13 @@ def _columns(urls: Urls, gaps: Gaps) -> list[Column]:
             units=lambda row: units.apart,
         ),
         Column(
-            "relative_drop", "Relative drop", "The gap as a share of the multiple-choice score.", unit="%"
+            "relative_drop",
+            "Relative drop",
+            "The gap as a share of the multiple-choice score.",
+            unit="%",
+            optional=True,
         ),
-        Column("guessing", "Owed to guessing", guessing, units=lambda row: units.apart),
+        Column("guessing", "Owed to guessing", guessing, units=lambda row: units.apart, optional=True),
         *(outcome(key, title) for key, (title, _) in gap_figures.OUTCOMES.items()),
         Column("pairs", "Questions", "Those that are scored in both formats: the pairs."),
     ]

@@ -4,6 +4,7 @@ import pytest
 from reading import write
 
 import leaderboard
+from leaderboard.cli import output
 
 RESULTS = "model,format,question_id,question,gold,response,correct\n" + "".join(
     f"{model},{format},{number},What is {number} squared?,{number**2},{number * 2},{int(number < right)}\n"
@@ -73,3 +74,22 @@ def test_serving_on_every_address_names_the_machine_itself(cli, monkeypatch):
     monkeypatch.setattr("streamlit.web.cli.main", lambda flags, prog_name: started.extend(flags))
     assert cli("serve", "--host", "0.0.0.0").status == 0
     assert any(flag.startswith("--browser.serverAddress=") for flag in started)
+
+
+@pytest.mark.parametrize(
+    ("width", "lines"),
+    [
+        (29, ["Model      Reproduced  Source", "─" * 29, "wren mini       63.98  a blog"]),
+        (25, ["Model  Reproduced  Source", "─" * 25, "wren        63.98  a blog", "mini"]),
+        (24, ["Model       wren mini", "Reproduced  63.98", "Source      a blog"]),
+    ],
+)
+def test_a_narrow_terminal_splits_no_word(monkeypatch, width, lines):
+    monkeypatch.setattr(output, "_width", lambda: width)
+    columns = [
+        output.Cells("Model", ["wren mini"]),
+        output.Cells("Reproduced", ["63.98"], is_number=True),
+        output.Cells("Source", ["a blog"]),
+    ]
+    assert output.grid(columns).splitlines() == lines
+    assert output.fits(columns) == (width == 29)
