@@ -1,7 +1,7 @@
 """Find the clusters of a benchmark's questions: by its definition's tag, a shared passage, or repeats."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
@@ -59,17 +59,19 @@ def _by_tag(
 
 
 def _by_passage(db: Database, benchmark: str, datasets: Mapping[int, str]) -> Iterator[_Tie]:
-    """The most widely shared passages come first, so that a question joins the largest cluster that it can."""
-    members, texts = defaultdict[tuple[str, Hashable], list[int]](list), {}
+    """The passages that a tag names come first. Of those in the text, a question joins the most widely shared."""
+    members, texts = defaultdict[tuple[str, int], list[int]](list), {}
     for number, passage in stored.tagged_passages(db, benchmark):
         members[datasets[number], passage].append(number)
+    yield from (("passage", numbers) for numbers in members.values() if len(numbers) > 1)
+    members.clear()
     for number, text in stored.long_questions(db, benchmark):
         texts[number] = hash(text)
         for passage in _passages(text):
             members[datasets[number], hash(passage)].append(number)
     shared = [sorted(numbers) for numbers in members.values() if len(numbers) > 1]
     for numbers in sorted(shared, key=lambda numbers: (-len(numbers), numbers)):
-        if 1 < len({texts.get(number, number) for number in numbers}) <= _MOST_ON_A_PASSAGE:
+        if 1 < len({texts[number] for number in numbers}) <= _MOST_ON_A_PASSAGE:
             yield "passage", numbers
 
 

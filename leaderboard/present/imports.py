@@ -133,7 +133,7 @@ def runs_table(summary: ImportSummary) -> pd.DataFrame:
         {
             **key._asdict(),
             "grader": run.grader,
-            "accuracy (micro)": run.accuracy,
+            "accuracy (micro)": 99.9 if 99.9 < (run.accuracy or 0) < 100 else run.accuracy,  # not as perfect
             "on its scale": _on_scale(run.accuracy, run.scale),
             "unsure": run.unsure,
             "new": run.changes.added,

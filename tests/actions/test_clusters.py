@@ -44,6 +44,12 @@ def test_a_cluster_may_be_named_by_a_whole_passage(db, tmp_path):
     assert "ferry" not in str(leaderboard.sql("SELECT DISTINCT tags FROM results").tags.tolist())
 
 
+def test_a_named_passage_may_have_any_number_of_questions(db):
+    rows = [{"model": "m", "id": n, "passage_id": n // 60, "correct": n < 60} for n in range(180)]
+    leaderboard.import_results(pd.DataFrame(rows), benchmark="table")
+    assert leaderboard.rank().se[0] == pytest.approx(33.33, abs=0.01)
+
+
 def test_repeats_of_a_question_make_no_winner(db):
     leaderboard.import_results(CASES / "repeats.csv")
     assert leaderboard.rank().rank_best.tolist() == [1, 1]

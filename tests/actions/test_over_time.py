@@ -145,6 +145,7 @@ TABLES = {
     "days.csv": (APRIL, DAYS),
     "calls.csv": ([{"date": "2026-04-01T08:0{}".format}, {"date": "2026-04-02T09:0{}".format}], DAYS),
     "one.csv": ([{"step": 5} | APRIL[0]], {"": {"step": 5} | APRIL[0]}),
+    "published.csv": ([{"date": "201{}-05-01".format}], {"": {}}),
     "agent.csv": ([{"step": lambda n: n % 3, "date": "last week"}], {"": {}}),
     "datasets.csv": ([APRIL[0] | {"dataset": "x"}, APRIL[1] | {"dataset": "y"}], {"": APRIL[1]}),
     "trials.csv": ([APRIL[0] | {"trial": 0}, APRIL[1] | {"trial": 1}], {"": APRIL[1]}),
@@ -170,6 +171,14 @@ def test_one_night_at_a_time(db, tmp_path):
         leaderboard.import_results(table(tmp_path / "a.csv", night))
     assert stored(db) == {"": APRIL[0], "date=2026-04-02": APRIL[1], "date=2026-04-03": nights[-1]}
     assert leaderboard.rank(over="date").questions.tolist() == [10] * 3
+
+
+def test_failed_calls_that_are_retried_on_a_later_day_are_no_new_run(db):
+    rows = [{"model": "m", "id": n, "correct": 1, "error": None} for n in range(10)]
+    failed = [row | {"correct": None, "error": "timeout"} for row in rows[:2]]
+    for part, day in zip((failed + rows[2:], rows[:2]), APRIL, strict=True):
+        leaderboard.import_results(pd.DataFrame(part).assign(**day), benchmark="b", dataset="d")
+    assert leaderboard.rank().questions.tolist() == [10]
 
 
 def test_a_later_part_of_a_run_is_no_new_run(db, tmp_path):

@@ -1,5 +1,6 @@
 """A run's protocol: the rows that a setting makes, the board's flags, and what a comparison lists."""
 
+import json
 import shutil
 
 import pytest
@@ -41,6 +42,15 @@ def test_the_rows_do_not_depend_on_the_order_on_disk(db, tmp_path):
     assert scores("label") == EFFORTS
 
 
+def test_reruns_are_numbered_by_their_own_times(db, tmp_path):
+    for name, task, day, value in ("a", "x", 2, 0), ("b", "x", 1, 1), ("c", "y", 1, 1), ("d", "y", 2, 0):
+        inspect_log(
+            tmp_path / "logs" / f"{name}.json", "m", {"match": [value]}, task, created=f"2026-01-0{day}"
+        )
+    leaderboard.import_results(tmp_path / "logs")
+    assert scores("label") == {"": 100, "run 2": 0}
+
+
 def test_a_later_log_joins_the_stored_run_that_has_its_settings(db):
     logs = sorted((BOARDS / "settings-mixed").iterdir())
     for number in (0, 3, 2, 1):
@@ -64,6 +74,13 @@ def test_a_setting_of_one_task_splits_nothing_and_a_prompt_is_no_label(db, tmp_p
         inspect_log(tmp_path / "two" / f"{name}.json", "m", {"match": [1]}, model_generate_config=config)
     labels = leaderboard.import_results(tmp_path / "two").label
     assert labels.nunique() == 2 and labels.str.fullmatch(r"system_message=\w{6}").all()
+
+
+def test_replacing_records_a_protocol_though_no_response_changed(db, tmp_path):
+    for version in 1, 2:
+        log = inspect_log(tmp_path / "a.json", "m", {"match": [1]}, task_version=version)
+        leaderboard.import_results(log, replace=True)
+    assert json.loads(leaderboard.sql("SELECT settings FROM runs").settings[0])["sums"]["task_version"] == 2
 
 
 def test_replacing_a_run_with_a_changed_setting_keeps_its_name(db, tmp_path):
@@ -171,7 +188,8 @@ def test_a_reproduced_lead_lists_what_differs_first(db, cli):
 
 def test_a_record_in_a_summary_and_in_its_own_file_counts_once(db):
     columns = {"question_id": "task_id", "correct": "is_resolved"}
-    assert "counted once" in case(db, "trials-twice", model="m", columns=columns, repeats="trials")
+    notes = case(db, "trials-twice", model="m", columns=columns, repeats="trials")
+    assert "counted once" in notes and "is ranked" not in notes
     assert leaderboard.rank().responses.tolist() == [4]
 
 

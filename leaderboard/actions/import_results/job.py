@@ -19,7 +19,7 @@ from leaderboard.columns import ResponseColumns
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.formats.base import Grading, Note, Reader, Source
 from leaderboard.formats.files.arrow_tables import UnusualError
-from leaderboard.formats.logs.assemble import check_metric, forget_logs
+from leaderboard.formats.logs.assemble import check_metric, forget_logs, turn
 from leaderboard.formats.logs.survey import Survey
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.registry import LOG_READERS
@@ -172,8 +172,10 @@ class Import:
         for _, source in found.sources[:1]:
             source.shared.update({"log survey": survey, "timeline": timeline})
         read = {self._read_source(*each): each for each in found.sources}
-        if not survey.complete():
-            self._read_logs_again(read)
+        logs = [(at, each) for at, each in read.items() if each[0] in LOG_READERS and at in self.sources]
+        in_turn = sorted(logs, key=lambda log: turn(log[1][1]))
+        if not survey.complete() or in_turn != logs:
+            self._read_logs_again(dict(in_turn))
         if self.replace:
             self.redefined = [name for name in ("metric", "scale") if options.get(name)]
         self.has_threshold = options.get("threshold") is not None
@@ -181,9 +183,8 @@ class Import:
         for _, source in found.sources[-1:]:
             check_metric(source)
 
-    def _read_logs_again(self, read: dict[int, tuple[Reader, Source]]) -> None:
+    def _read_logs_again(self, logs: dict[int, tuple[Reader, Source]]) -> None:
         """Later logs have changed the metric or the label that an earlier one was read with."""
-        logs = {at: each for at, each in read.items() if each[0] in LOG_READERS and at in self.sources}
         for number, (_, source) in logs.items():
             self._drop(number)
             forget_logs(source)

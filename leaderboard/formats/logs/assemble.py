@@ -122,9 +122,16 @@ def check_metric(source: Source) -> None:
         )
 
 
+def turn(source: Source) -> str:
+    """What logs are sorted by for reading. Reruns are numbered as they are read, so then it is the log's time."""
+    placer = _placer(source)
+    return placer.dates.get(source.path, "") if placer.has_reruns else ""
+
+
 def forget_logs(source: Source) -> None:
-    """Let the import read its logs again, as if for the first time. The survey stays."""
-    for name in ("log placer", "log figures", "log notes", "log metrics", "logs visited"):
+    """Let the import read its logs again, as if for the first time. The survey and the models' names stay."""
+    source.shared["log placer"] = Placer(_placer(source).models)
+    for name in ("log figures", "log notes", "log metrics", "logs visited"):
         source.shared.pop(name, None)
 
 

@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -66,6 +67,8 @@ class Placer:
         default_factory=lambda: defaultdict(list)
     )
     sketches: dict[tuple[str, str], set[int]] = field(default_factory=dict)
+    dates: dict[Path, str] = field(default_factory=dict)  # of each file; empty where its log gives none
+    has_reruns: bool = False
 
     def run_key(self, source: Source, log: Log, format: Format) -> RunKey:
         model = source.options["model"] or self._model(source, log)
@@ -82,6 +85,7 @@ class Placer:
         A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there.
         """
         self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
+        self.dates[source.path] = str(log.settings.get("date") or "")
         for number in count(1):
             run = first._replace(label=f"{first.label} run {number}".strip()) if number > 1 else first
             earlier = self.logs[run, dataset]
@@ -89,6 +93,7 @@ class Placer:
             if all(likeness != "rerun" for likeness, _ in found):
                 break
         if run != first:
+            self.has_reruns = True
             source.note(f"{run.model} has another log of {dataset}, so this is labelled “{run.label}”.")
         repeated = [prefix for likeness, prefix in found if likeness == "copy"]
         prefix = repeated[0] if repeated else ""

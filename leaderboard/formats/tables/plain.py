@@ -159,7 +159,7 @@ def run_items(
                 f"{key} is ranked by {run.primary_grader!r}, so {count(times, 'row')} "
                 f"graded only by {grader!r} will be unscored"
             )
-    for key in sorted(table.runs.keys() - ranked):
+    for key in sorted({key for key, _ in graders} - ranked):
         source.warn(f"no row of {key} is ranked; attempts count from 0")
     yield from table.runs.values()
     yield from table.facts

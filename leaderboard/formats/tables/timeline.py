@@ -4,11 +4,11 @@ Elsewhere such a column may count an agent's steps, or hold the time of each cal
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from leaderboard.formats import coerce
@@ -20,6 +20,7 @@ TIMES = ("step", "date")
 _AXES = ("step", "date", "day")  # what may tell runs apart, the likeliest first
 _WATCHED = 200  # the first questions of each dataset stand for all
 _DAY = len("2026-01-31")
+_LONGEST_RUN = timedelta(days=7)  # dates that lie further apart are the questions' own, and not the run's
 
 
 class Time(NamedTuple):
@@ -63,6 +64,17 @@ class _Seen:
 
     watched: defaultdict[str, dict[Asked, set[Time]]] = field(default_factory=lambda: defaultdict(dict))
     latest: dict[str, str] = field(default_factory=dict)  # each step's last date
+    earliest: dict[str, str] = field(default_factory=dict)
+
+    def date_of(self, steps: Iterable[str]) -> str:
+        """When the rows of these steps were run, if their dates can tell."""
+        dates = [
+            ends[step] for step in steps if step in self.earliest for ends in (self.earliest, self.latest)
+        ]
+        if not dates:
+            return ""
+        first, last = (datetime.fromisoformat(date[:_DAY]) for date in (min(dates), max(dates)))
+        return max(dates) if last - first <= _LONGEST_RUN else ""
 
     def is_repeated_over(self, axis: str) -> bool:
         """Whether, in some dataset, the values of this axis mostly have the same questions."""
@@ -93,6 +105,8 @@ class Timeline:
             for run, asked, time in self.rows:
                 seen = self._seen[run]
                 seen.latest[time.step] = max(seen.latest.get(time.step, ""), time.date)
+                if time.date:
+                    seen.earliest[time.step] = min(seen.earliest.get(time.step, time.date), time.date)
                 if asked in (watched := seen.watched[asked.dataset]) or len(watched) < _WATCHED:
                     watched.setdefault(asked, set()).add(time)
             self._axes = {run: axis for run in self._seen if (axis := self._axis(run))}
@@ -100,12 +114,12 @@ class Timeline:
 
     def place(self, run: RunKey, time: Time) -> tuple[RunKey, dict[str, Any]]:
         """The run of a row that has this time, and the settings that record the run's own."""
-        axis, latest = self.axes.get(run), self._seen[run].latest
+        axis, seen = self.axes.get(run), self._seen[run]
         if axis == "step":
-            time = time._replace(date=latest.get(time.step, ""))
+            time = time._replace(date=seen.date_of([time.step]))
         else:
-            date = time.on(axis) if axis else max(latest.values(), default="")
-            time = Time(next(iter(latest)) if len(latest) == 1 else "", date)
+            date = time.on(axis) if axis else seen.date_of(seen.latest)
+            time = Time(next(iter(seen.latest)) if len(seen.latest) == 1 else "", date)
         step = float(time.step or "nan")
         settings = {"step": int(step) if step.is_integer() else step, "date": time.date}
         # A stored run keeps the label that it had when it was the only one.
@@ -125,7 +139,7 @@ class Timeline:
         return next((axis for axis in single if self._follows_stored(run, axis, min(times))), None)
 
     def _follows_stored(self, run: RunKey, axis: str, time: Time) -> bool:
-        """Whether the run's questions are stored at another time."""
+        """Whether the run's questions are stored at another time. A few of them alone are a retry."""
         named = re.compile(rf"{re.escape(run.label)} ?{'step' if axis == 'step' else 'date'}=\S+")
         alike = [key for key in self.stored_settings(run.benchmark) if key._replace(label=run.label) == run]
         if any(named.fullmatch(key.label) for key in alike):
@@ -133,8 +147,11 @@ class Timeline:
         if self.replaces or self._stored_time(run).on(axis) in ("", time.on(axis)):
             return False
         stored = self.stored_questions(run)
-        watched = self._seen[run].watched.values()
-        return any(2 * sum(asked[:3] in stored for asked in own) > len(own) for own in watched)
+        sizes = Counter(dataset for dataset, _, _ in stored)
+        return any(
+            2 * sum(asked[:3] in stored for asked in own) > max(len(own), min(sizes[dataset], _WATCHED))
+            for dataset, own in self._seen[run].watched.items()
+        )
 
     def _stored_time(self, run: RunKey) -> Time:
         return Time.of(*map(self.stored_settings(run.benchmark).get(run, {}).get, TIMES))

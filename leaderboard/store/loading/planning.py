@@ -1,5 +1,6 @@
 """Compare staged runs with what is stored: which responses are new, the same, or in conflict."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -61,6 +62,7 @@ class Preview:
     unsure: int  # ranked responses whose verdict in effect is unsure
     passed_over: str | None  # the import's own primary grader, where the stored run keeps another
     new_primary: bool  # of a stored run
+    new_settings: bool  # that take the place of a stored run's
     reviews_lost: int
     reviews_to_check: int  # they stay, but their question or gold answer has changed
     ids: int
@@ -70,9 +72,8 @@ class Preview:
     @property
     def changes_nothing(self) -> bool:
         changes = self.changes
-        return not (
-            changes.added or changes.replaced or changes.dropped or changes.verdicts or self.new_primary
-        )
+        in_responses = changes.added or changes.replaced or changes.dropped or changes.verdicts
+        return not (in_responses or self.new_primary or self.new_settings)
 
 
 class Plan:
@@ -167,7 +168,7 @@ class Plan:
                 FROM staged_verdicts GROUP BY run, grader
             ) USING (run, counting) GROUP BY run, counting, primary_grader, former ORDER BY run
         """).fetchall()
-        events = self._events()
+        events, restated = self._events(), self._with_new_settings() if self._replace else ()
         for run, grader, own, former, accuracy, ungraded, unsure, responses, ids, texts, scale in found:
             n = events[run]
             unchanged, replaced = n["same"] + n["answered"], n["retried"] + n["amended"] + n["differs"]
@@ -182,6 +183,7 @@ class Plan:
                 unsure=unsure,
                 passed_over=None if own == grader else own,
                 new_primary=former not in (None, grader),
+                new_settings=run in restated,
                 reviews_lost=n["lost"],
                 reviews_to_check=n["check"],
                 ids=ids,
@@ -189,6 +191,12 @@ class Plan:
                 scale=scale or "",
             )
             yield self._keys[run], preview
+
+    def _with_new_settings(self) -> set[int]:
+        """The stored runs for which the import has a setting that they lack, or another value of one."""
+        query = "SELECT run, runs.settings, batch.settings FROM batch JOIN runs USING (run_id)"
+        found = self._connection.execute(query).fetchall()
+        return {run for run, old, new in found if not json.loads(new).items() <= json.loads(old).items()}
 
     def _events(self) -> defaultdict[int, Counter[str]]:
         """For each run, how many responses are in each state, and how many verdicts and reviews are affected."""
