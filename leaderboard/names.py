@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 _PIECE = re.compile(r"[^\W_]{1,12}(?:\.\d{1,3})?[\W_]?|.", re.DOTALL)
-_LOCAL_PATH = re.compile(r"(?<![^:@ =])(?:~?/|[A-Za-z]:[\\/])(?!/)(?:[^\\/]+[\\/])+(?=[^\\/])")
+_LOCAL_PATH = re.compile(r"(?:(?<![^:@ =])|(?<=\w/))(?:~?/|[A-Za-z]:[\\/])(?!/)(?:[^\\/]+[\\/])+(?=[^\\/])")
 _ALIKE = 75  # out of 100
 
 

@@ -39,8 +39,9 @@ _KEYS = [
 _SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD")
 _SHORTEST_SECRET, _TELLING = 16, 12  # characters of a secret, and of a start that gives much of it away
 # The folders of an absolute path, on POSIX or on Windows. Its last part stays.
+# It may follow a provider, as in Inspect's `hf//models/ann/judge`.
 _FOLDERS = (
-    r"(?:file://|(?<![\w:/.<)\]]))"
+    r"(?:file://|(?<=\w/)|(?<![\w:/.<)\]]))"
     r"(?:(?:~|/[\w.@+-]+)(?:/[\w.@+-]+)+(?=/\w)|[A-Za-z]:(?:[\\/][\w .@+-]+)+(?=[\\/]))"
 )
 _PATH = re.compile(_FOLDERS)

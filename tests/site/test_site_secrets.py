@@ -10,6 +10,8 @@ from sites import Site
 import leaderboard
 from leaderboard.actions.audit import acting
 from leaderboard.actions.audit.background import current_report
+from leaderboard.names import without_folders
+from leaderboard.present.withholding import public_settings
 from leaderboard.records import Verdict
 from leaderboard.store import reviews
 
@@ -124,6 +126,16 @@ def test_keys_and_local_paths_never_go_in(db, tmp_path, monkeypatch):
         site.holding(text) for text in ("red/final", "blue/final", "Run cat /etc/ssh/config.", "cat.png")
     )
     assert site.dead_links() == []
+
+
+def test_a_path_after_a_providers_name_loses_its_folders():
+    settings = {"judge": "hf//srv/wendy/judge", "model": "hf/acme/wren", "paper": "https://a.org/b/c/d"}
+    assert public_settings(settings) == settings | {"judge": "hf/[local folder]/judge"}
+    assert without_folders(settings.values()) == {
+        "hf//srv/wendy/judge": "hf/…/judge",
+        "hf/acme/wren": "hf/acme/wren",
+        "https://a.org/b/c/d": "https://a.org/b/c/d",
+    }
 
 
 def test_what_the_filters_leave_out_is_nowhere(db, tmp_path):
