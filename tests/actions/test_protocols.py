@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import pandas as pd
 import pytest
 from boards import BOARDS, case, inspect_log, scores
 from log_files import read
@@ -144,6 +145,16 @@ def test_the_gate_refuses_tables_that_were_scored_by_different_columns(db, cli, 
     for metric in ("strict", "loose"):
         leaderboard.import_results(table, model=metric[0], metric=metric)
     assert "l is scored by loose and s by strict" in cli("compare", "l", "s", "--fail-on", "regression").err
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.jsonl"])
+def test_a_table_that_mixes_settings_in_a_run_is_warned_of(db, tmp_path, name):
+    rows = pd.DataFrame(
+        {"model": "m", "id": [1, 2], "correct": 1, "settings": ['{"judge": "a"}', '{"judge": "b"}']}
+    )
+    path = tmp_path / name
+    path.write_text(rows.to_csv(index=False) if "csv" in name else rows.to_json(orient="records", lines=True))
+    assert "differ in the setting judge" in " ".join(leaderboard.import_results(path).attrs["notes"])
 
 
 def test_a_limit_is_said(db, cli):

@@ -32,6 +32,7 @@ from leaderboard.formats.tables.timeline import TIMES, Asked, Time, Timeline
 from leaderboard.formats.tables.usage_cells import DecimalMark, row_usage
 from leaderboard.formats.tables.verdict_cells import Outcomes
 from leaderboard.formats.tables.wide import lengthened
+from leaderboard.protocols import Protocol, differences
 from leaderboard.records import (
     OWN_LABELS,
     UNSPECIFIED,
@@ -195,9 +196,10 @@ class PlainTable:
         return ((row, self._response(row, layout)) for row, layout in self.rows())
 
     def naming(self, layout: Layout) -> tuple[str, ...]:
-        """Those of our columns that decide a row's run and dataset."""
+        """Those of our columns that decide a row's run and dataset, or must agree within a run."""
         timeline = self._timeline(layout)
-        return (*PLACE, *TIMES) if timeline and timeline.axes else PLACE
+        names = (*PLACE, "settings") if "settings" in layout.columns and not is_export(layout) else PLACE
+        return (*names, *TIMES) if timeline and timeline.axes else names
 
     def _timeline(self, layout: Layout) -> Timeline | None:
         return None if layout.columns.keys().isdisjoint(TIMES) else self.source.shared.get("timeline")
@@ -379,10 +381,18 @@ class PlainTable:
                 )
         if not (stated["dataset"] or given["dataset"]):
             self.source.without_dataset.add(key)
+        settings = row.read(column("settings"), _settings)
         if key not in self.runs:
             primary, origin = (_name(row, layout, at) for at in ("primary_grader", "origin"))
-            settings = row.read(column("settings"), _settings)
             self.runs[key] = Run(key, primary or None, origin or None, settings | timed)
+        elif settings:
+            for each in differences(
+                *(Protocol.read(own, dataset) for own in (self.runs[key].settings, settings))
+            ):
+                self.source.warn(
+                    f"the rows of {key} differ in the setting {each.setting}, and only the first row's settings "
+                    "are kept; to make them separate runs, give them a column `label`"
+                )
         if reason := row.text(column("excluded")):
             self.facts[Exclusion(key.benchmark, dataset, reason)] = None
         return key, dataset
