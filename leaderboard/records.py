@@ -97,7 +97,7 @@ class Verdict:
     time: str | None = None  # ISO 8601, UTC
     sample: str | None = None  # the random review sample that it was given in
     score: float | None = None  # from 0 to 1; give it only for partial credit
-    sure: bool | None = True  # False: a careful reader might well overturn it; None: the rules of version 1
+    sure: bool | None = True  # False: a reader might well overturn it; None: unscored, or rules version 1
     rules_version: int | None = None  # of the rules, where they gave it
     scale: str | None = None  # the grader's own, as `Scale` writes it
     corrected_gold: str | None = None  # that it was given against, in place of the published gold answer

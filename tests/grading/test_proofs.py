@@ -141,3 +141,48 @@ def test_what_a_reply_answered_is_read_without_a_gold_answer():
     assert answer_given(Response(OPEN, "d", "1", response="Not Bergen. The answer is Oslo.")) == "Oslo"
     assert answer_given(Response(OPEN, "d", "1", response="**Oslo**, not Bergen.")) == "Oslo"
     assert answer_given(Response(MCQ, "d", "1", choices=["Tin", "Iron"], response="It is iron.")) == "B"
+
+
+PARTY = "In an assignment of rights, what is the party who receives them called?"
+RUGBY = "In rugby union, a team scores 3 tries, 2 conversions and 1 penalty. How many points?"
+
+
+@pytest.mark.parametrize(
+    ("question", "gold", "reply"),
+    [
+        (PARTY, "assignee", "The party receiving the rights is the assignor; the assignee gives them up."),
+        (PARTY, "assignee", "The party receiving the rights is the assignor and the assignee gives them up."),
+        (PLANET, "Jupiter", "The largest planet has rings. Jupiter is smaller."),
+        (RUGBY, "22", "- Tries: 15\n- Kicks: 7\n\nThat's **22 points**. (In rugby league it would be 18.)"),
+        (RUGBY, "22", "That's 22 points. In rugby league it would be 18."),
+        (RUGBY, "18", "That's 22 points. (In league the answer is 18.)"),
+        (RUGBY, "18", "That's **22**. In league the answer is 18."),
+    ],
+)
+def test_a_later_clause_or_an_aside_proves_nothing(question, gold, reply):
+    assert graded(question, gold, reply).sure is False
+
+
+def test_a_choice_in_an_aside_is_unsure():
+    assert graded("Which one?", "A", "Iron. (In older books the answer is A.)", ["Tin", "Iron"]).sure is False
+
+
+def test_an_unscored_response_is_neither_sure_nor_unsure():
+    verdict = graded("Which one?", "(ii)", "Iron", ["Tin", "Iron", "Lead"])
+    assert (verdict.status, verdict.sure) == ("unjudged", None)
+
+
+@pytest.mark.parametrize(
+    ("gold", "reply", "words"),
+    [
+        ("-4", "He finished **4 over par**.", "the opposite sign"),
+        ("$11,576.25", "$11,576.52", "cannot tell rounding from a mistake"),
+        ("300 mg", "20 × 15 gives **0.3 g** per dose.", "The likeliest of the reply's values, “20 × 15”,"),
+        ("100 Mb/s", "100 MB/s", "cannot convert one unit into the other"),
+        ("Tt", "The genotype is **TT**.", "case or accents differ"),
+        ("major third", "It is a **minor sixth**.", "The reply does not give “major third”"),
+        ("Oslo", "Let me see. The answer is **Bergen** in Norway.", "“Bergen in Norway”"),
+    ],
+)
+def test_a_reason_claims_no_more_than_the_rules_know(gold, reply, words):
+    assert words in graded("What is it?", gold, reply).reason

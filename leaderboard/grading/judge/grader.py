@@ -46,7 +46,7 @@ class Judge:
     def _evident(self, response: Response, classes: ClassLabels | None) -> Verdict | None:
         if self.only_unsure:
             by_rules = grade_by_rules(response, classes)
-            if by_rules.sure or ungradable(response, self.grader):
+            if by_rules.sure is not False:
                 return replace(by_rules, grader=self.grader, reason=f"By the rules: {by_rules.reason}")
         if verdict := (ungradable if self.template.needs_gold else without_reply)(response, self.grader):
             return verdict

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from leaderboard.grading.judge.fields import Field, json_fields, line_fields
-from leaderboard.grading.rules.statements import reconsiders
+from leaderboard.grading.rules.statements import second_thought
 from leaderboard.text import normalise, preview, storable
 from leaderboard.text.reasoning import blank, without_reasoning
 
@@ -104,7 +104,7 @@ def _is_contradicted(own: str, verdicts: list[re.Match[str]]) -> bool:
     others = [
         other for other in (*verdicts, *_OF_THE_RESPONSE.finditer(own)) if _value(other) != _value(last)
     ]
-    return any(not reconsiders(own[other.end() : last.start()]) for other in others)
+    return any(second_thought(own[: last.start()], other.end()) is None for other in others)
 
 
 def is_echo(reply: str, graded: str) -> bool:

@@ -20,6 +20,7 @@ def grade_by_rules(response: Response, classes: ClassLabels | None = None) -> Ve
     """Grade a response. With the `classes` of the responses around it, another class label is surely wrong."""
     verdict = _grade(response, classes.of(response.dataset) if classes else [])
     verdict.rules_version = RULES_VERSION  # also where there was nothing to read
+    verdict.sure = None if verdict.score is None else verdict.sure
     return verdict
 
 
@@ -131,9 +132,8 @@ def _choice(response: Response, reply: str) -> Verdict:
     elif chosen is not None:
         reason += f" The gold answer is {gold}."
     cut_off = was_cut_off(response)
-    return Assessment(reason, correct, label, span, "" if cut_off and label is None else doubt).verdict(
-        cut_off
-    )
+    doubt = "" if cut_off and label is None else doubt
+    return Assessment(reason, correct, label, span, doubt).verdict(cut_off)
 
 
 def _open(response: Response, reply: str, classes: list[str]) -> Verdict:

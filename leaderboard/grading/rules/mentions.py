@@ -153,7 +153,7 @@ WAYS: list[tuple[Callable[[Passage, Wanted], Iterator[Span]], str]] = [
     (verbatim, "matches"),
     (same_date, "gives the date of"),
     (respaced, "matches, spacing aside,"),
-    (same_person, "is a form of the name in"),
+    (same_person, "may be a form of the name in"),
     (without_the_given, "is the telling part of"),
     (first_part, "is the main part of"),
     (described_name, "is the name in"),

@@ -17,10 +17,8 @@ def is_variant(word: str, other: str) -> bool:
     if len(short) < 6 or short[0] != long[0] or not (short + long).isalpha():
         return False
     keeps_its_ends = len(short) < len(long) or (short[:2] == long[:2] and short[-3] == long[-3])
-    return (keeps_its_ends and OSA.distance(short, long, score_cutoff=1) == 1) or long in (
-        f"{short}al",
-        f"{short}ic",
-    )
+    is_misspelt = keeps_its_ends and OSA.distance(short, long, score_cutoff=1) == 1
+    return is_misspelt or long in (f"{short}al", f"{short}ic")
 
 
 class Passage:

@@ -57,6 +57,7 @@ _APPOSITION = re.compile(r"(?:[,;:]|\bis|\bwas) [A-Z]")
 _LIST = re.compile(r", ([\w-]+),(?: and)? ([\w-]+)(?:,|\W*$)")
 _TITLE = re.compile(r'["“][^"“”]{1,80}["”]')
 _A_PERSON = r"(?:who[ms]?e?|(?:what|which) (?:\w+ )?(?:president|actor|actress|author|singer|player|person))"
+_NEW_CLAUSE = re.compile(r"(?:[;—]|[^A-Z]{2}[.!][^\w:]*\s)\W*(?:(?:[Tt]he|[Aa]n?) \W*)?$")
 _ASIDE = re.compile(r"^\W*(?:\([^()]*\)|, [^,]*,|of(?: the)?(?: [A-Z]\w+)+)")
 
 
@@ -70,7 +71,7 @@ class Statement:
     question: str
     accepted: str  # all accepted answers, whose words are no rivals
 
-    def is_plain(self) -> bool:
+    def is_plain(self, may_add_words: bool = True) -> bool:
         """Whether only the question's words stand beside the answer, or the sentence restates the question."""
         is_whole = _EDGE_BEFORE.search(self.before[-20:]) and _EDGE_AFTER.match(self.after)
         if not is_whole or "?" in self.after or self._is_qualified():
@@ -81,12 +82,10 @@ class Statement:
             return all(word.plain in _LINKS and word.plain not in _DEEDS for word in words)
         if not any(self._is_new(word) and word.plain not in TITLES for word in words):
             return True
-        is_a_full_name = (
-            re.fullmatch(r"[A-Z][a-z]+ [A-Z][a-z]+", self.before + self.answer) and not self._trailing
-        )
-        if is_a_full_name and self._asks(_A_PERSON):
+        is_a_full_name = re.fullmatch(r"[A-Z][a-z]+ [A-Z][a-z]+", self.before + self.answer)
+        if is_a_full_name and not self._trailing and self._asks(_A_PERSON):
             return True
-        restates = any(word.key in self._topic for word in words)
+        restates = may_add_words and self._echoes(words)
         return restates and self._is_introduced() and self._is_complete() and not self._has_rival()
 
     @cached_property
@@ -107,8 +106,9 @@ class Statement:
 
     @cached_property
     def _roots(self) -> set[str]:
-        """How the question's long words begin, so that "inventor" restates "invented"."""
-        return {key[:6] for key in self._topic if len(key) > 5 and key.isalpha()}
+        """How the question's long words begin, so that "inventor" restates "invented". The answer's kin are rivals."""
+        roots = {key[:6] for key in self._topic if len(key) > 5 and key.isalpha()}
+        return roots - {word.key[:6] for word in read_words(self.answer)}
 
     @cached_property
     def _numbers(self) -> list[Word]:
@@ -121,6 +121,9 @@ class Statement:
 
     def _asks(self, word: str) -> bool:
         return bool(re.search(rf"(?i)\b{word}\b", self.question[-300:]))
+
+    def _echoes(self, words: list[Word]) -> bool:
+        return any(word.key in self._topic for word in words)
 
     def _is_new(self, word: Word) -> bool:
         return word.key not in self._known and word.plain not in _LINKS and word.key[:6] not in self._roots
@@ -178,7 +181,10 @@ class Statement:
 
     def _is_complete(self) -> bool:
         """Whether nothing runs on from the answer. Where it is the subject, the question's words must come next."""
-        if not any(word.key in self._topic for word in self._leading) or _LEAD_IN.fullmatch(self.before):
+        opens_a_clause = self._trailing and _NEW_CLAUSE.search(self.before[-40:])
+        if opens_a_clause and not (self._echoes(self._trailing) and self._leads_to_the_question()):
+            return False  # the question's words in an earlier clause vouch for nothing in this one
+        if not self._echoes(self._leading) or _LEAD_IN.fullmatch(self.before):
             return self._leads_to_the_question()
         listed = None if self._asks("where") else _LIST.match(self.after)  # an address is no list
         if listed and all(map(self._is_new, read_words(f"{listed[1]} {listed[2]}"))):
@@ -223,7 +229,7 @@ class Statement:
                 continue
             name = list(takewhile(lambda each: self.before[each.start].isupper(), words[index:]))
             following = words[index + len(name) :]
-            if name and following and not any(each.key in self._topic for each in name):
+            if name and following and not self._echoes(name):
                 is_adjective = index and following[0].plain not in _LINKS and self.before[name[-1].end] == " "
                 if not is_adjective and not _LEAD_IN.match(self.before):
                     return True

@@ -30,7 +30,10 @@ from leaderboard.text.reasoning import Span
 
 _LEFT_OVER = "The reply says more than this answer, and the rest could change its meaning."
 _TAKEN_BACK = "The reply may take this answer back."
+_NOT_VERBATIM = "Its wording, order, case or accents differ from the accepted answer's, and that may matter."
 _OTHER_WORDS = "It may give the answer in other words."
+_IN_AN_ASIDE = re.compile(r"[.!\n][\s*_]*\([^()]*[a-z]{2}:? [^()]*$")  # a sentence in brackets
+_BOLD_NUMBER = re.compile(r"(?<![\w)])\*\*[-−$£€]{0,2}(\d+)")
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _CONDITION = re.compile(r"\b(?:but|if|unless|or|although|except|depends?)\b")
 _BEFORE_A_LABEL = re.compile(r"\\\w+|(?i:\b(?:options?|choices?|letter|therefore|thus|so)\b)|[\W_]")
@@ -59,12 +62,8 @@ def doubt_about_answer(
         are_distinct = len({label.lower() for label in classes}) == len(classes)
         if are_distinct and any(span and not _stands_alone(reply, span, "") for span in spans):
             return ""
-    if guess.correct:
-        doubts = [
-            stated(word_for_word, word, "It is not the accepted answer word for word.") for word in words
-        ]
-    else:
-        doubts = [stated(other_date, word, _OTHER_WORDS) for word in words]
+    find, otherwise = (word_for_word, _NOT_VERBATIM) if guess.correct else (other_date, _OTHER_WORDS)
+    doubts = [stated(find, word, otherwise) for word in words]
     doubts += [_value(reply, guess.span, guess.correct, gold) for gold in golds if isinstance(gold, Gold)]
     # A right answer needs a proof for one accepted answer, and a wrong one needs it for all.
     return "" if guess.correct and "" in doubts else next(filter(None, doubts), "")
@@ -86,10 +85,10 @@ def doubt_about_choice(
     is_set_apart = not _BEFORE_A_LABEL.sub("", text[max([first, *cues]) : start])
     statement = Statement(text[first:start], text[start:end], text[end : max(end, last)], question, "")
     beside = _AFTER_A_LABEL.match(text, end)
-    runs_on = end - start > 2 and re.match(
-        r" (?!because|since|based)\w", text[end:]
-    )  # "copper oxide" is not copper
-    if not ((is_set_apart and not runs_on) or statement.is_plain()):
+    # "copper oxide" is not copper
+    runs_on = end - start > 2 and re.match(r" (?!because|since|based)\w", text[end:])
+    is_announced = (is_set_apart and not runs_on) or statement.is_plain()
+    if not is_announced or _IN_AN_ASIDE.search(text, max(0, start - 200), start):
         return "It never plainly announces its choice."
     if beside and names_another(*beside.span()):
         return "It names another option beside its choice."
@@ -111,7 +110,9 @@ def _value(reply: Reading, span: Span, correct: bool, gold: Gold) -> str:
     result = compare_at(reply, span, gold) or UNREAD
     if result.doubt or result.same != correct:
         return result.doubt or _OTHER_WORDS
-    if span != reply.final.span and has_other_values(reply, span, gold):
+    stressed = [] if reply.final.is_marked else _BOLD_NUMBER.findall(reply.text)[-1:]
+    stresses_another = not set(stressed) <= set(re.findall(r"\d+", reply.text[slice(*span)]))
+    if stresses_another or (span != reply.final.span and has_other_values(reply, span, gold)):
         return "It has several values, and another may be the one meant."
     return _stands_alone(reply, span, gold.text)
 
@@ -131,6 +132,8 @@ def _yes_or_no(reply: Reading, span: Span) -> str:
 def _stands_alone(reply: Reading, span: Span, accepted: str) -> str:
     """The span must be the whole final answer, or be plainly stated in it; in working, by its last sentence."""
     text, final = reply.text, reply.final
+    if not final.is_marked and _IN_AN_ASIDE.search(text, max(0, span[0] - 200), span[0]):
+        return _LEFT_OVER
     if span != final.span:
         masked = reply.answer_in_place[: span[0]] + "x" * (span[1] - span[0]) + text[span[1] : final.span[1]]
         parts = main_sentences(masked)
@@ -138,6 +141,6 @@ def _stands_alone(reply: Reading, span: Span, accepted: str) -> str:
         is_working = final.place == "working"
         before = text[first if is_working else final.span[0] : span[0]]
         statement = Statement(before, text[slice(*span)], text[span[1] : last], reply.question, accepted)
-        if not last or (is_working and last != parts[-1][1]) or not statement.is_plain():
+        if not last or (is_working and last != parts[-1][1]) or not statement.is_plain(not is_working):
             return _LEFT_OVER
     return _TAKEN_BACK if final.place not in ("field", "tags") and takes_back(text, span) else ""

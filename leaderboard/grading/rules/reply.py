@@ -94,10 +94,8 @@ def _refusals(text: str) -> list[Span]:
     position = 0
     while found := _REFUSAL.search(text, position):
         earliest = max(position, found.start() - 200)
-        before, after = (
-            _CLAUSE_START.match(text, earliest, found.start()),
-            _CLAUSE_END.search(text, found.end()),
-        )
+        before = _CLAUSE_START.match(text, earliest, found.start())
+        after = _CLAUSE_END.search(text, found.end())
         position = after.start() if after else len(text)
         spans.append((before.end() if before else earliest, position))
     return spans
@@ -116,9 +114,7 @@ def _deciding_parts(text: str) -> list[Span]:
     parts = [(start, start + _PART // 2)]
     for middle in (last_statement(text), end):
         first, last = max(parts[-1][1], middle - _PART), min(end, middle + _PART)
-        first = (
-            text.find("\n", first, first + _PART // 2) if "\n" in text[first : first + _PART // 2] else first
-        )
+        first = max(first, text.find("\n", first, first + _PART // 2))
         if middle > start and first < last:
             parts.append((first, last))
     return parts

@@ -37,9 +37,8 @@ def match_words(reply: Reading, accepted: Sequence[str], classes: Collection[str
             return _match(True, f"The reply gives the accepted answer {quoted(answer)}.", text, final.span)
     label = _BARE_LABEL.fullmatch(said)
     if label and not any(normalise(answer).strip("(). ") == label[1] for answer in accepted):
-        return _match(
-            False, "The reply is only an option's label, and no options were shown.", text, final.span
-        )
+        reason = "The reply is only an option's label, and no options were shown."
+        return _match(False, reason, text, final.span)
     if accepted and all(normalise(answer).rstrip(".") in POLAR for answer in accepted):
         found = _yes_or_no(text, final.span, accepted)
     elif accepted and not any(map(str.isalnum, "".join(accepted))):
@@ -71,11 +70,10 @@ def _search(reply: Passage, accepted: Sequence[str], asked: Passage) -> Assessme
     for way, verb in WAYS:
         for answer, wanted in answers:
             for span in islice(way(reply, wanted), _MENTIONS_TRIED):
-                said = quoted(reply.text[slice(*span)])
+                said = _quote(reply.text, span)
                 if not (objection := _objection(reply, span, keys)):
-                    return _match(
-                        True, f"{said} {verb} the accepted answer {quoted(answer)}.", reply.text, span
-                    )
+                    reason = f"{said} {verb} the accepted answer {quoted(answer)}."
+                    return _match(True, reason, reply.text, span)
                 reason = f"The reply mentions {said}, but {objection}."
                 refused = refused or Assessment(reason, False, _asserted(reply.text), span)
         if refused:
@@ -140,11 +138,14 @@ def _yes_or_no(text: str, within: Span, accepted: Sequence[str]) -> Assessment |
 
 def _no_match(text: str, accepted: Sequence[str], span: Span) -> Assessment:
     listed = " or ".join(map(quoted, accepted[:3])) + (", or any other accepted answer" * (len(accepted) > 3))
-    is_part = len(text[slice(*span)].strip()) < len(text.strip())
-    subject = (
-        f"The reply's final answer, {quoted(text[slice(*span)].strip(' :*'))}," if is_part else "The reply"
-    )
+    is_part = text[slice(*span)].strip(" .\n") != text.strip(" .\n")
+    subject = f"The reply's final answer, {_quote(text, span)}," if is_part else "The reply"
     return _match(False, f"{subject} does not give {listed}.", text, span)
+
+
+def _quote(text: str, span: Span) -> str:
+    """A part of the reply for a reason, without bold marks, which a part may cut in two. 2**3 has none."""
+    return quoted(re.sub(r"(?<![\w)])\*\*|\*\*(?![\w(])", "", text[slice(*span)]).strip(" :"))
 
 
 def _match(correct: bool, reason: str, text: str, span: Span) -> Assessment:

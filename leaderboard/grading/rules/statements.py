@@ -75,10 +75,6 @@ def concludes(text: str, sentence: Span) -> bool:
     return bool(_CONCLUDES.match(text, *sentence))
 
 
-def reconsiders(text: str) -> bool:
-    return bool(_RECONSIDERS.search(text))
-
-
 def second_thought(text: str, start: int) -> int | None:
     """Where the first word such as "but" or "wait" ends, from `start` on."""
     found = _RECONSIDERS.search(text, start)

@@ -49,11 +49,9 @@ def read_words(text: str) -> list[Word]:
         if token["word"]:
             words.append(Word(*_fold(token["word"]), *token.span()))
         elif token["hour"]:
-            hour = (
-                int(token["hour"]) % 12 + 12 * (token["half"] in "pP")
-                if token["half"]
-                else int(token["hour"])
-            )
+            hour = int(token["hour"])
+            if token["half"]:
+                hour = hour % 12 + 12 * (token["half"] in "pP")
             time = f"{hour}:{token['minute'] or '00'}"
             words.append(Word(time, time, *token.span()))
         elif token["digits"] or token["top"] or token["over"]:

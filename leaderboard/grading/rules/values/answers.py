@@ -61,8 +61,9 @@ def match_value(reply: Reading, gold: Gold) -> Assessment:
     if gold.quantity and (result := text[slice(*span)].rpartition("=")[2].lstrip()) and "=" in said:
         span, said = (span[1] - len(result), span[1]), plain(result)
     answer = preview(said) or "''"
+    subject = "The likeliest of the reply's values" if len(terms) > 1 else "The reply's answer"
     verb = "equals" if correct else "is not"
-    reason = f"The reply's answer, {quoted(answer)}, {verb} the gold answer {quoted(gold.text)}."
+    reason = f"{subject}, {quoted(answer)}, {verb} the gold answer {quoted(gold.text)}."
     if not correct and quoted(answer) == quoted(gold.text):
         reason += " They differ in white space, or in a part that is not shown here."
     return Assessment(reason, correct, answer, span)
@@ -129,7 +130,8 @@ def _with_its_words(text: str, span: Span, gold: Gold) -> Span:
     if more := _OPERATION.match(text, end) or SCALE.match(text, end):
         end = more.end()
     for _ in re.findall(r"[^\s%°]+", gold.quantity.unit.removeprefix("dollar") if gold.quantity else ""):
-        if (word := _NEXT_WORD.match(text, end)) and word[1] not in FUNCTION_WORDS:
+        word = _NEXT_WORD.match(text, end)
+        if word and word[1] not in FUNCTION_WORDS and not _POINTS_AT.match(word[1]):
             end = word.end()
     return start, end
 

@@ -11,4 +11,4 @@ class Comparison(NamedTuple):
 SAME, DIFFERENT = Comparison(True, ""), Comparison(False, "")
 UNREAD = Comparison(False, "The rules could not read both as the same kind of value.")
 REORDERED = "It has the same parts, in another order or other brackets."
-NEAR_MISS = "It is close to the gold answer, and may only be rounded differently."
+NEAR_MISS = "It is close to the gold answer, and the rules cannot tell rounding from a mistake."

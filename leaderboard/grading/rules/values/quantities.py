@@ -108,7 +108,7 @@ def compare_quantities(given: Quantity, gold: Quantity, question: str) -> Compar
         return as_written
     value = converted(given.value, ours, theirs)
     if value is None:
-        return Comparison(False, "The two units measure different things.")
+        return Comparison(False, "The rules cannot convert one unit into the other.")
     result = _numbers(Quantity(value, f"{given.written} {given.unit}", is_rounded=True), gold, question)
     if as_written.same:  # a calorie of food is a kilocalorie, and a rise of 5 K is one of 5 °C
         return Comparison(result.same, "It has the same number, in another unit.")
@@ -151,6 +151,8 @@ def _numbers(given: Quantity, gold: Quantity, question: str) -> Comparison:
         return _notations(given, gold)
     if step and given.value == round(gold.value / step) * step:
         return SAME
+    if given.value == -gold.value:  # "a fall of 5", or an accountant's (5)
+        return Comparison(False, "It has the opposite sign, which its words may account for.")
     error = abs(given.value - gold.value) / max(abs(given.value), abs(gold.value))
     are_whole = given.value.denominator == gold.value.denominator == 1 and not given.is_rounded
     is_measured = gold.is_rounded or (gold.unit and not gold.unit.startswith("base "))
@@ -160,11 +162,9 @@ def _numbers(given: Quantity, gold: Quantity, question: str) -> Comparison:
         is_near = error <= _VERY_NEAR and 0 in (given.value % 100, gold.value % 100)
     else:
         is_near = error <= _NEAR / 5
-    is_reversed = given.value == -gold.value  # "a fall of 5", or an accountant's (5)
-    if is_near or is_reversed or _rounds_to(given, gold) or _rounds_to(gold, given):
-        tolerance = (
-            _VERY_NEAR if is_measured or (gold.value >= 100 and asked_units(question)) else _SIX_DIGITS
-        )
+    if is_near or _rounds_to(given, gold) or _rounds_to(gold, given):
+        is_inexact = is_measured or (gold.value >= 100 and asked_units(question))
+        tolerance = _VERY_NEAR if is_inexact else _SIX_DIGITS
         is_close = abs(given.value - gold.value) * 2 <= step if step else error <= tolerance
         return Comparison(is_close and (gold.is_rounded or not are_whole), NEAR_MISS)
     small, large = sorted((abs(given.value), abs(gold.value)))
@@ -180,21 +180,18 @@ def _notations(given: Quantity, gold: Quantity) -> Comparison:
     are_fractions = is_unreduced or all("/" in written or "frac" in written for written in both)
     are_decimals = not gold.unit and all(re.fullmatch(r"\d+\.0*[1-9]\d*", written) for written in both)
     is_special = any(re.match(r"0\d|\d+,\d\d?$", written) for written in both)
-    if re.findall(r"\d+", both[0]) != re.findall(r"\d+", both[1]) and (
-        are_fractions or are_decimals or is_special
-    ):
-        return Comparison(
-            not gold.written.startswith("00"), "It is the same number, but written in another way."
-        )
+    have_other_digits = re.findall(r"\d+", both[0]) != re.findall(r"\d+", both[1])
+    if have_other_digits and (are_fractions or are_decimals or is_special):
+        is_a_code = gold.written.startswith("00")
+        return Comparison(not is_a_code, "It is the same number, but written in another way.")
     return SAME
 
 
 def _rounds_to(exact: Quantity, rounded: Quantity) -> bool:
     """Whether 0.046 is written as 0.04 or 0.05, or 2.4 as 2."""
     places = len(rounded.written.partition(".")[2])
-    return exact.is_rounded and abs(exact.value - rounded.value) * 10**places < (
-        1 if places else Fraction(1, 2)
-    )
+    allowed = Fraction(1, 10**places if places else 2)
+    return exact.is_rounded and abs(exact.value - rounded.value) < allowed
 
 
 def _asked_step(question: str, gold: Fraction) -> Fraction | None:
