@@ -27,10 +27,8 @@ def start(db: Database, subject: str, work: Work) -> None:
 
 
 def show_panel(page: LivePage) -> None:
-    """Float over the page the imports that are running, and those whose end this visitor has not been told."""
-    told: set[BackgroundImport] = st.session_state.setdefault("imports told", set())
-    told &= set(jobs := imports_of(page.db))
-    followed = [job for job in jobs if job not in told]
+    """Float over the page the imports that are running, and those whose end nobody has been told."""
+    followed = [job for job in imports_of(page.db) if not job.is_announced]
 
     # It redraws only itself: a rerun of the page from here could overtake a click, and undo it.
     @st.fragment(run_every=1 if any(job.outcome is None for job in followed) else None)
@@ -39,7 +37,7 @@ def show_panel(page: LivePage) -> None:
             if (outcome := job.outcome) is None:
                 page.show(imports.running(job.subject, job.step))
                 continue
-            told.add(job)
+            job.is_announced = True
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 page.show(imports.ending(job.subject, outcome))
                 st.button("Close", f"close-{id(job)}", type="tertiary", on_click=close, args=(job,))

@@ -18,6 +18,7 @@ if (!window.marksheetLinks) {
     const link = event.target.closest("a[data-page]");
     if (!link || event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
+    link.closest(".menu")?.removeAttribute("open");
     push({}, "", link.href);
     dispatchEvent(new PopStateEvent("popstate"));
     if (!link.classList.contains("stay")) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);

@@ -23,7 +23,7 @@ def starter_note(urls: Urls, runs: pd.DataFrame) -> Note | None:
     """Say what the starter results are, where the benchmark has some among these rows of `Contents.runs`."""
     if not runs.shipped[runs.benchmark == urls.view.benchmark].any():
         return None
-    return Note(_STARTER, offer("Add your own.", urls.to("data")), matters=True)
+    return Note(_STARTER, offer("Add your own.", urls.to_upload()), matters=True)
 
 
 def shared(scope: Scope) -> Markup:
@@ -53,14 +53,18 @@ def did_you_mean(
 
 
 def no_results(urls: Urls) -> Markup:
+    said = strong("There are no results yet.")
+    published = [link("Browse a published board", urls.to(HOME, reported="")), " meanwhile."]
+    if not urls.may_write:
+        return notice(said, " ", published)
     ways = [
         [link("Upload a file or fetch published results", urls.to("data")), " on the Data page."],
         ["Import your own results or logs: ", code("leaderboard import PATH")],
         ["Ask a model: ", code("leaderboard run QUESTIONS --model MODEL")],
         ["Load the starter results: ", code("leaderboard fetch starter")],
-        [link("Browse a published board", urls.to(HOME, reported="")), " meanwhile."],
+        published,
     ]
-    return notice(strong("There are no results yet."), " To fill the board:", bullets(ways))
+    return notice(said, " To fill the board:", bullets(ways))
 
 
 def ungraded(urls: Urls, scope: Scope, runs: pd.DataFrame, what: str = "these runs") -> Markup | None:

@@ -151,7 +151,7 @@ def _figure(urls: Urls, rows: pd.DataFrame, board: pd.DataFrame) -> go.Figure:
     made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
     if pd.notna(chance := board.chance[board.place.notna()].median()):
         charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
-    return made
+    return charts.with_values(made, map(units.score, rows.accuracy))
 
 
 def none_found(urls: Urls, board: pd.DataFrame) -> Markup:

@@ -131,6 +131,13 @@ def intervals(
     return rows_figure(labels, [made], xaxis)
 
 
+def with_values(made: go.Figure, values: Iterable[str]) -> go.Figure:
+    """Write each row's value at its right, for a chart that is read without a table."""
+    look = {"x": 1, "xref": "paper", "xanchor": "left", "xshift": 6, "showarrow": False}
+    written = [look | {"y": row, "text": value} for row, value in enumerate(values)]
+    return made.update_layout(annotations=[*made.layout.annotations, *written], margin_r=64)
+
+
 def paired_dots(
     labels: Sequence[str], colours: Sequence[str], given: Dots, check: Dots, title: str = "Accuracy (%)"
 ) -> go.Figure:

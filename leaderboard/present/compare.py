@@ -46,7 +46,7 @@ UNCORRECTED = join(
     [
         "A minus B. ",
         on_screen("Grey: the interval includes zero. "),
-        "These are not corrected for their number.",
+        "Among many rows, one can stand out by chance; the intervals do not allow for that.",
     ]
 )
 _LEAST_SCALE = 15  # points: the smallest difference that gets the deepest shade
@@ -142,9 +142,9 @@ def differences(
     linked = partial(Column, units=lambda row: units, href=href)
     columns = [
         Column(key),
-        linked("accuracy_a", "A"),
-        linked("accuracy_b", "B"),
-        linked("difference", "A − B", sign=True, units=lambda row: units.apart),
+        linked("accuracy_a", units.heading("A")),
+        linked("accuracy_b", units.heading("B")),
+        linked("difference", units.apart.heading("A − B"), sign=True, units=lambda row: units.apart),
         interval_column(units.apart),
         Column(
             "pairs",

@@ -174,7 +174,13 @@ def _columns(urls: Urls, gaps: Gaps) -> list[Column]:
             unit="%",
             optional=True,
         ),
-        Column("guessing", "Owed to guessing", guessing, units=lambda row: units.apart, optional=True),
+        Column(
+            "guessing",
+            units.apart.heading("Owed to guessing"),
+            guessing,
+            units=lambda row: units.apart,
+            optional=True,
+        ),
         *(outcome(key, title) for key, (title, _) in gap_figures.OUTCOMES.items()),
         Column("pairs", "Questions", "Those that are scored in both formats: the pairs."),
     ]

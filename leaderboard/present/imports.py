@@ -165,7 +165,7 @@ def sections(report: ImportReport, spelling: Spelling = flag, most: int = 60) ->
         "Reported figures that differ from the rows": [_difference(*each) for each in report.differences],
         "Ranks that moved": list(map(_move, report.moves)),
         "Unsure verdicts": [
-            f"{benchmark} ({method}): {said}"
+            f"{benchmark}: {said}" if method == UNSPECIFIED else f"{benchmark} ({method}): {said}"
             for (benchmark, method), found in report.doubts.items()
             if (said := unsure_sentence(found))
         ],

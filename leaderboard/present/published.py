@@ -39,7 +39,7 @@ def board(urls: Urls, rows: pd.DataFrame, measured: str | None, stored: StoredRu
     if measured:
         cure = link("See the measured board.", urls.to(HOME, benchmark=measured))
         said += say("A linked score leads to that run's imported records. {}", cure)
-    else:
+    elif urls.may_write:
         said += say("To see the questions behind them, {}.", link("import their records", urls.to("data")))
     yield Note(said, matters=True)
 
@@ -48,7 +48,7 @@ def board(urls: Urls, rows: pd.DataFrame, measured: str | None, stored: StoredRu
         return urls.under(found.view).questions(found.run) if found and found.view else None
 
     for place, (size, group) in enumerate(rows.groupby("size", sort=False), 1):
-        yield heading(f"{str(size).capitalize()} models" if size else "Models")
+        yield heading(f"{str(size).capitalize()} models") if size else None
         placed = group.assign(place=pd.array(list(places(group.overall)), "Int64"))
         yield from _group(urls, placed, f"reported{place}", questions)
 
@@ -132,7 +132,11 @@ def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., s
     ]
     if len(shown := (table := Table(name, rows, columns)).shown(urls).dropna(subset="overall")):
         names = labels(shown, rows, ("method", "label"))
-        draw = partial(charts.intervals, names, shown, "overall", GREY, "Reported accuracy (%)")
+
+        def draw() -> go.Figure:
+            made = charts.intervals(names, shown, "overall", GREY, "Reported accuracy (%)")
+            return charts.with_values(made, (f"{value:g}%" for value in shown.overall))
+
         yield _chart(
             draw,
             ": ".join(filter(None, ("Reported scores", _size(shown)))),

@@ -89,6 +89,10 @@ class Urls:
         """The address of a form on this page. It is empty for a read-only visitor, so `offer` leaves it out."""
         return self.here(**changes) if self.may_write else ""
 
+    def to_upload(self) -> str:
+        """The address of the page for adding results. Like `to_form`, it is empty for a read-only visitor."""
+        return self.to("data") if self.may_write else ""
+
     def to(self, page: str, /, **changes: Any) -> str:
         """A choice of models belongs to the page that offers it. The rest of the view follows the user."""
         view = replace(self.view, models=(), label=None)

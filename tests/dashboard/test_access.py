@@ -179,6 +179,22 @@ def test_a_visitor_sees_nothing_of_an_import_and_no_form(db, dashboard, arrive):
     assert "secret" not in seen.text and not seen.app.button and not seen.app.file_uploader
 
 
+def test_a_visitor_is_not_asked_to_fill_an_empty_board(db, dashboard, arrive):
+    store(db, run("m", [1]))
+    leaderboard.remove(model="m")
+    arrive(PROXIED)
+    said = dashboard("leaderboard").text
+    assert "There are no results yet" in said and "Upload" not in said
+
+
+def test_a_visitor_sees_no_path_in_the_reasons_of_a_disagreement(db, dashboard, arrive):
+    [response] = run("m", [1])
+    response.verdicts.append(Verdict("checker", False, reason="Differs from /srv/acme/gold/q0.txt"))
+    store(db, [response])
+    arrive(PROXIED)
+    assert "Differs from [local folder]/q0.txt" in dashboard("judges", view="disagreements").text
+
+
 def test_a_visitor_sees_the_starter_results_and_creates_no_database(db, dashboard, arrive, monkeypatch):
     monkeypatch.setattr(starter, "load", lambda db: store(db, run("small", [1], benchmark="starter")))
     arrive(PROXIED)

@@ -40,7 +40,7 @@ def setting(screen, label, value):
     return screen.after(next(each for each in controls if each.label == label).set_value(value))
 
 
-def test_several_files_wait_for_a_boards_name_and_each_run_names_its_own(data, db):
+def test_several_files_wait_for_a_boards_name_and_each_run_names_its_own(data, db, dashboard):
     files = {
         "a.csv": GOOD,
         "b.csv": GOOD.replace(b"\nm", b"\nn"),
@@ -52,6 +52,7 @@ def test_several_files_wait_for_a_boards_name_and_each_run_names_its_own(data, d
     assert "Type a name" in shown.text and "Import" not in [each.label for each in shown.app.button]
     done = setting(shown, "Benchmark", "exam").press("Import")
     assert "Imported a.csv, b.csv and 2 more in part. Left out: c.json" in done.text
+    assert "Imported a.csv" not in dashboard("leaderboard").text  # a later visit is not told again
     assert reads.runs(db, "exam").origin.tolist() == [
         "plain records: a.csv",
         "plain records: b.csv; plain records: b2.csv",

@@ -73,6 +73,11 @@ def awkward(tmp_path_factory):
     }
 
 
+def test_the_saved_ranking_has_its_scores(board, page):
+    [chart] = page("leaderboard").charts
+    assert [each.text for each in chart.draw().layout.annotations] == ["90.0%", "20.0%"]
+
+
 EMPTY = "There are no results yet"
 UNMEASURED, ONE_GRADER = "Robustness is not measured", "Only one grader has marked these runs"
 # What each page must say, in the order of PAGES.

@@ -38,7 +38,7 @@ def test_a_slices_number_opens_its_questions(subjects, page, name, by):
         (text, href) for text, href in screen.links if href.count("tag=") == (1 if by == "subject" else 3)
     ]
     figure, href = next(link for link in links if link[1].startswith("./questions"))
-    assert figure in visit(href).bold
+    assert f"{figure}%" in visit(href).bold
     assert len(screen.tables["slices"]) > 2
 
 
@@ -46,7 +46,7 @@ def test_a_slice_that_is_hard_for_all_is_no_weakness(subjects, page):
     screen = page("model", model="a")
     [[name, score, *_]] = screen.tables["weak"][1:]
     assert name == "subject: music"
-    assert score in screen.follow(score).bold
+    assert f"{score}%" in screen.follow(score).bold
     assert "is worse than its overall level predicts" in page("model", model="b").text
 
 

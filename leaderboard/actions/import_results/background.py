@@ -31,6 +31,7 @@ class BackgroundImport(threading.Thread):
         self.subject = subject  # what it imports, as the user knows it
         self.step = Step("Waiting for an earlier import")
         self.outcome: ImportReport | str | None = None  # once it has ended: its report, or why it has none
+        self.is_announced = False  # whether a page has said that it ended
 
     def _do(self, work: Work) -> None:
         try:

@@ -1,6 +1,6 @@
 """Two graders, on the responses that both have scored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.judges import agreement, shifts
 from leaderboard.analysis.judges.agreement import Breakdown, Graders
 from leaderboard.analysis.scope import Scope, graded_by
-from leaderboard.records import REVIEW, latest_verdicts
+from leaderboard.records import REVIEW, Response, latest_verdicts
 from leaderboard.store import corrections, reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import grader_marks
@@ -97,12 +97,18 @@ class GraderComparison:
         return ids
 
     def disagreements(
-        self, *, accepted: bool | None = None, start: int = 0, limit: int | None = None
+        self,
+        *,
+        accepted: bool | None = None,
+        start: int = 0,
+        limit: int | None = None,
+        public: Callable[[Response], Response] | None = None,
     ) -> pd.DataFrame:
-        """The `disputed` responses, with their texts and both verdicts."""
+        """The `disputed` responses, with their texts and both verdicts. `public` withholds what is private."""
         ids, rows = self.disputed(accepted, start, limit), []
         for first in range(0, len(ids), _AT_ONCE):
-            for response in reads.responses_by_id(self.db, ids[first : first + _AT_ONCE]):
+            for stored in reads.responses_by_id(self.db, ids[first : first + _AT_ONCE]):
+                response = public(stored) if public else stored
                 verdicts = [latest_verdicts(response)[grader] for grader in self.pair]
                 texts = [*(getattr(response, name) for name in _RESPONSE), gold_text(response)]
                 said = [part for v in verdicts for part in (v.grader, v.passes, v.reason)]

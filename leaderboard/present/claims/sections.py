@@ -116,7 +116,7 @@ def unreproduced(urls: Urls, rows: pd.DataFrame) -> Blocks:
         return
     yield heading(
         f"{count(len(rows), 'figure')} with no reproduction",
-        ["To check one, ", link("import or fetch", urls.to("data")), " a run of that model under this "],
+        ["To check one, ", link("import or fetch", urls.to_upload()), " a run of that model under this "],
         "benchmark's name. An alias joins a model that goes by another name.",
     )
     known = rows.dropna(axis="columns", how="all").columns

@@ -16,6 +16,7 @@ from leaderboard.present.runs import model_name, verdict_badge
 from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
+from leaderboard.present.withholding import Secrets
 from leaderboard.records import Verdict
 from leaderboard.text import preview
 
@@ -136,11 +137,14 @@ def gaps(urls: Urls, frame: pd.DataFrame, pair: Graders) -> Table:
     return Table("gaps", frame, [runs.model_column(urls, frame), *sides, change])
 
 
-def disagreements(urls: Urls, graders: GraderComparison, accepted: bool | None, size: int) -> Table:
+def disagreements(
+    urls: Urls, graders: GraderComparison, accepted: bool | None, size: int, secrets: Secrets | None = None
+) -> Table:
     """Only the page that is shown is read."""
+    public = secrets.response if secrets else None
 
     def complete(rows: pd.DataFrame) -> pd.DataFrame:
-        return graders.disagreements(accepted=accepted, start=rows.index[0], limit=len(rows))
+        return graders.disagreements(accepted=accepted, start=rows.index[0], limit=len(rows), public=public)
 
     def short(key: str, width: int, empty: str = "") -> Callable[[Row], str]:
         return lambda row: preview(row[key], width) if isinstance(row[key], str) and row[key] else empty

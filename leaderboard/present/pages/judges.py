@@ -136,7 +136,7 @@ def _disagreements(page: Page, both: GraderComparison, total: Any, compared: Bar
     if size := sizes[side.value]:
         yield caption(f"{count(size, 'disagreement')}. Click a reply for its evidence.")
         yield _review_of(page, both, size)
-        yield tables.disagreements(page.urls, both, _ACCEPTED.get(side.value), size)
+        yield tables.disagreements(page.urls, both, _ACCEPTED.get(side.value), size, page.secrets)
 
 
 def _review_of(page: Page, both: GraderComparison, size: int | None = None) -> Form:

@@ -64,7 +64,7 @@ def blocks(page: Page) -> Blocks:
     yield from answer
     yield from composition.common_datasets(urls, scope) if versus else ()
     yield corrections.board_note(urls, effect_on(page.db, scope))
-    yield colour_key(urls, details.organisation)
+    yield colour_key(urls, details.organisation[details.index.isin(models)])
     yield from [Form("audit running")] if flags is None else _clean_board(urls, flags)
     yield advice.hidden_runs(urls, scope, matters=is_outscored(scope))
     yield _published_twin(page, scope.benchmark)
@@ -83,14 +83,18 @@ def _published_twin(page: Page, benchmark: str) -> Note | None:
 
 
 def _with_model_filters(page: Page, bar: Bar) -> tuple[Bar, list[str]]:
-    """Add a search, and a control for each detail that some model has. Also returns the models that they leave."""
+    """Add a search, and a control for each detail in which models differ. Also returns the models that they leave."""
     known = details_of(page.db, page.contents.runs_of(page.view.benchmark).model)
     search = choices.search(page, "Find models", "models")
     owners = choices.several(page, "Organisation", "organisation", sorted(set(known.organisation.dropna())))
     weights = choices.buttons(page, "Weights", "weights", {ALL: "Any", "open": "Open", "closed": "Closed"})
     size = choices.select(page, "Parameters", "parameters", _SIZES)
     details = {"organisation": owners, "open_weights": weights, "parameters": size}
-    menu = [choice for detail, choice in details.items() if choice.value or known[detail].notna().any()]
+    menu = [
+        choice
+        for detail, choice in details.items()
+        if choice.value or known[detail].nunique(dropna=False) > 1
+    ]
     wanted = ModelFilter(
         search.value,
         owners.values,

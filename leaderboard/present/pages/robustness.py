@@ -123,7 +123,7 @@ def _selection_bias(page: Page, study: Study) -> Blocks:
 
 def _sizes(page: Page, sizes: pd.DataFrame, along: str) -> Blocks:
     if sizes.empty:
-        cure = link("Import their details.", page.urls.to("data"))
+        cure = offer("Import their details.", page.urls.to_upload())
         yield Note("No size is known for these models, so there are no charts against it.", cure)
         return
     yield heading("Against model size", "One line a family, with 95% intervals. Each model keeps its colour.")

@@ -137,7 +137,7 @@ def _response_table(urls: Urls, listing: Listing, public: Callable[[Verdict], Ve
     made = Table("questions", frame, columns, download=download)
     shown = complete(made.shown(urls))
     if any(each.verdict.reason for each in shown.answer):
-        columns = [*columns, Column("reason", text=reason, css="wide quarter")]
+        columns = [*columns, Column("reason", text=reason, css="wide third")]
     return replace(made, columns=columns, complete=lambda rows: shown)
 
 
