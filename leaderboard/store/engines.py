@@ -66,7 +66,9 @@ def _attached(engine: DuckDBPyConnection, file: Path, write: bool) -> Iterator[D
 
 def _empty(engine: DuckDBPyConnection) -> DuckDBPyConnection:
     """A connection to the engine's own database in memory, which gets its tables when it is first needed."""
-    if not engine.execute("SHOW TABLES").fetchall():
+    try:
+        engine.execute("FROM meta")
+    except duckdb.CatalogException:
         schema.migrate(engine)
     return engine.cursor()
 
