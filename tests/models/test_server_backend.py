@@ -214,10 +214,9 @@ def test_a_late_reply_is_not_taken_for_the_next_calls():
 def test_a_connection_that_the_server_closed_between_calls_costs_no_try(monkeypatch):
     closed = threading.Semaphore(0)
     monkeypatch.setattr("scripted_server._Handler.handle", lambda handler: handler.handle_one_request())
-    monkeypatch.setattr(
-        ScriptedServer, "close_request", lambda _, request: request.close() or closed.release()
-    )
     with ScriptedServer(["B"]) as server:
+        # On this server alone, as an earlier test's may still be closing a connection.
+        server.close_request = lambda request: request.close() or closed.release()
         backend = open_backend("m", base_url=server.url, concurrency=1, retries=0)
         replies = ask(backend, requests(3), on_reply=lambda *_: closed.acquire(timeout=30))
     assert [reply.text for reply in replies] == ["B"] * 3
