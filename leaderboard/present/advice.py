@@ -83,7 +83,9 @@ def ungraded(urls: Urls, scope: Scope, runs: pd.DataFrame, what: str = "these ru
     return notice(strong(grader), f" has not graded {what}. ", cure, elsewhere, tone="warn")
 
 
-def hidden_runs(urls: Urls, scope: Scope, matters: bool = False) -> Note | None:
+def hidden_runs(
+    urls: Urls, scope: Scope, matters: bool = False, opening: str = "These filters hide"
+) -> Note | None:
     """How many runs the method and format filters hide."""
     if urls.on_site:  # which must not tell of the runs that it leaves out
         return None
@@ -96,4 +98,4 @@ def hidden_runs(urls: Urls, scope: Scope, matters: bool = False) -> Note | None:
         other = "mcq" if view.format == "open" else "open"
         text = f"{count(len(runs) - len(same_format), 'run')} in the {FORMATS[other].lower()} format"
         parts.append(link(text, urls.here(format=other), "stay"))
-    return Note(["These filters hide ", join(parts, " and "), "."], matters=matters) if parts else None
+    return Note([opening, " ", join(parts, " and "), "."], matters=matters) if parts else None

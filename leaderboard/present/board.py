@@ -45,7 +45,7 @@ from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
-from leaderboard.view import MIXED
+from leaderboard.view import FORMATS, MIXED
 
 _ROWS = 50
 
@@ -103,7 +103,8 @@ def ranking(
             [*_left_out(urls, rows, board, len(unranked), scope), *filter(None, [table.part(urls)])]
         )
         yield replace(
-            table, picture=charts.Chart(partial(_figure, urls, rows, board), "Each run's accuracy", subject)
+            table,
+            picture=charts.Chart(partial(_figure, urls, scope, rows, board), "Each run's accuracy", subject),
         )
         yield board_columns.key(rows)
     if len(unranked):
@@ -145,10 +146,14 @@ def by_slice(urls: Urls, rows: pd.DataFrame, tag: str) -> Table:
     return Table("slices", rows, columns)
 
 
-def _figure(urls: Urls, rows: pd.DataFrame, board: pd.DataFrame) -> go.Figure:
+def _figure(urls: Urls, scope: Scope, rows: pd.DataFrame, board: pd.DataFrame) -> go.Figure:
     units, colours = Units.of(board), runs.colours(urls, rows.model)
     title = f"{units.axis}, with its 95% interval"
     made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
+    if "other_accuracy" in rows and not units.written:
+        [other] = FORMATS.keys() - {scope.view.format}
+        beside = charts.Dots(FORMATS[other], rows.other_accuracy, symbol="diamond-open")
+        charts.add_beside(made, FORMATS[str(scope.view.format)], beside)
     if pd.notna(chance := board.chance[board.place.notna()].median()):
         charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
     return charts.with_values(made, map(units.score, rows.accuracy))

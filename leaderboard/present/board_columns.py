@@ -8,8 +8,9 @@ import pandas as pd
 from leaderboard.analysis.joining import asked_differently
 from leaderboard.analysis.scope import Scope
 from leaderboard.present import composition, protocols, runs, usage
-from leaderboard.present.markup import Markup, Part, caption, join, on_screen, tag
+from leaderboard.present.markup import Markup, Part, caption, join, tag
 from leaderboard.present.phrases import rank_range
+from leaderboard.present.row_axis import Axis
 from leaderboard.present.tables import Column, Row, interval_column, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
@@ -63,25 +64,14 @@ def key(board: pd.DataFrame) -> Markup | None:
 
 
 def _interval(urls: Urls, board: pd.DataFrame, units: Units) -> Column:
-    """A dot on a bar, along one axis for all the rows. On a multiple-choice board a line marks the chance level."""
-    chance = board.chance.median()
-    left, right = pd.Series([board.low.min(), chance]).min(), pd.Series([board.high.max(), chance]).max()
-
-    def along(value: float) -> float:
-        return round(float(100 * (value - left) / (right - left or 1)), 1)
+    """On a multiple-choice board a line marks the chance level."""
+    axis = Axis.spanning(board.low, board.high, board.chance.median())
 
     def drawn(row: Row) -> Part:
         if pd.isna(row.low):
             return "–"
-        bar = tag("i", "bar", style=f"left:{along(row.low)}%;right:{100 - along(row.high):.1f}%")
-        dot = tag("i", "", style=f"left:{along(row.accuracy)}%")
-        guess = (
-            None
-            if pd.isna(chance)
-            else tag("i", "chance", style=f"left:{along(chance)}%", title="Guessing at random")
-        )
-        axis = tag("span", "axis", guess, bar, dot, style=f"color:{runs.colour(urls, row.model)}")
-        return [on_screen(axis), tag("span", "ends", units.interval(row))]
+        marks = axis.drawn(row.accuracy, runs.colour(urls, row.model), (row.low, row.high))
+        return [marks, tag("span", "ends", units.interval(row))]
 
     about = "Where the score could lie on other questions like these."
     return replace(interval_column(units, help=about), text=drawn, css="interval")

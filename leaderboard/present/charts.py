@@ -131,6 +131,17 @@ def intervals(
     return rows_figure(labels, [made], xaxis)
 
 
+def add_beside(made: go.Figure, name: str, beside: Dots) -> None:
+    """Add a second, grey figure to each row of `intervals`, and a legend in which the first is `name`."""
+    marker = {"color": GREY, "size": 10}
+    said = hovers([""] * len(beside.values), beside.values, beside.name)
+    made.add_trace(dots([None], [None], [], marker, name=name))
+    made.add_trace(
+        dots(beside.values, range(len(said)), said, marker | {"symbol": beside.symbol}, name=beside.name)
+    )
+    made.update_layout(showlegend=True, height=made.layout.height + 30)
+
+
 def with_values(made: go.Figure, values: Iterable[str]) -> go.Figure:
     """Write each row's value at its right, for a chart that is read without a table."""
     look = {"x": 1, "xref": "paper", "xanchor": "left", "xshift": 6, "showarrow": False}

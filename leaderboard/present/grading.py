@@ -53,7 +53,8 @@ def what_it_takes(result: str, ahead: str, behind: str, stake: Stake) -> str:
     """How many unsure verdicts must be overturned to undo a result, beside how many people overturned."""
     distance, accepted, rejected = stake
     if accepted + rejected < max(distance - TIE, TIE):
-        return f"The {result} holds however they are settled."
+        shrinks = f", though they could take {(accepted + rejected) / max(distance, TIE):.0%} off it"
+        return f"The {result} holds however they are settled{shrinks * (result == 'lead')}."
     if distance <= TIE:
         return f"Any of them could decide between {ahead} and {behind}."
     if distance <= rejected + TIE:

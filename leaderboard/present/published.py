@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -17,27 +18,30 @@ from leaderboard.present.gap_figures import dumbbell
 from leaderboard.present.layout import Beside, Blocks, Note
 from leaderboard.present.markup import Part, badge, caption, heading, headline, join, link, say
 from leaderboard.present.phrases import number
+from leaderboard.present.row_axis import Axis
 from leaderboard.present.runs import dataset_columns, labels, varying
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import HOME, Urls, address
 from leaderboard.text import count
-from leaderboard.view import View
+from leaderboard.view import FORMATS, View
 
 _MARK = badge("Reported", "warn")
+_ANSWERS = {"open": " with open answers", "mcq": " with multiple choice"}
 _KNOWN_AS = {"OSQ-bench": "Open-LLM-Leaderboard"}
 StoredRun = Callable[[Row, str], Reproduction | None]  # that of a row's figure for a dataset, or ("") overall
 
 
-def board(urls: Urls, rows: pd.DataFrame, measured: str | None, stored: StoredRun) -> Blocks:
-    """`measured` is the benchmark here that has its records, if there is one."""
+def board(urls: Urls, name: str, rows: pd.DataFrame, measured: bool, stored: StoredRun) -> Blocks:
+    """A published board. It is `measured` if its records are stored here too."""
     if pd.notna((best := rows.iloc[0]).overall):
         yield headline(
-            say("{} **{}** has the highest published score, **{}**.", _MARK, best.model, f"{best.overall:g}%")
+            say("{} **{}** has the highest published score on {}, ", _MARK, best.model, board_title(name))
+            + say("**{}**{}.", f"{best.overall:g}%", _ANSWERS.get(_format(rows), ""))
         )
     said = say("These figures are as published by {}, and were not measured here. ", _sources(rows))
     said += "They have no intervals, and are not comparable with other boards. "
     if measured:
-        cure = link("See the measured board.", urls.to(HOME, benchmark=measured))
+        cure = link("See the measured board.", urls.to(HOME, benchmark=name))
         said += say("A linked score leads to that run's imported records. {}", cure)
     elif urls.may_write:
         said += say("To see the questions behind them, {}.", link("import their records", urls.to("data")))
@@ -50,15 +54,12 @@ def board(urls: Urls, rows: pd.DataFrame, measured: str | None, stored: StoredRu
     for place, (size, group) in enumerate(rows.groupby("size", sort=False), 1):
         yield heading(f"{str(size).capitalize()} models") if size else None
         placed = group.assign(place=pd.array(list(places(group.overall)), "Int64"))
-        yield from _group(urls, placed, f"reported{place}", questions)
+        yield _group(urls, placed, f"reported{place}", questions)
 
 
-def about_board(urls: Urls, name: str, shown: pd.DataFrame, whole: pd.DataFrame, has_gap: bool) -> Blocks:
-    """Which format a published board's scores are for, and the models that its filters hide."""
-    parts: list[Part] = [f"{board_title(name)}. "] if name in _KNOWN_AS else []
-    if len(formats := set(shown.format)) == 1 and (format := formats.pop()):
-        answers = "open answers, written with no choices shown" if format == "open" else "multiple choice"
-        parts.append(say("These scores are for **{}**. ", answers))
+def about_board(name: str, shown: pd.DataFrame, whole: pd.DataFrame, has_gap: bool) -> Blocks:
+    """The way to a published board's format gap, and the models that its filters hide."""
+    parts: list[Part] = []
     if has_gap:
         parts.append([link("See its published format gap.", address("gap", {"gap_of": [name]})), " "])
     if hidden := sorted(set(whole.model) - set(shown.model)):
@@ -122,29 +123,52 @@ def lmentry_scores(rows: pd.DataFrame) -> Blocks:
     yield Table("reported", ordered[["model", "value", "source", "url"]], columns)
 
 
-def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., str | None]) -> Blocks:
-    marks = varying(rows, ("method", "label", "origin", "source"))
+def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., str | None]) -> Table:
+    marks, axis = varying(rows, ("method", "label", "origin", "source")), Axis(0, 100)
+
+    def bar(row: Row) -> Part:
+        return None if pd.isna(row.overall) else axis.drawn(row.overall, GREY, (0, row.overall))
+
     columns = [
         Column("place", "Place", "By the published overall figure. Nothing says how sure it is.", css="name"),
         Column("model", under=lambda row: " · ".join(filter(None, (row[mark] for mark in marks)))),
-        Column("overall", "Overall (%)", digits=2, href=questions, css="number lead"),
+        Column(
+            "overall",
+            f"{FORMATS.get(_format(rows), 'Overall')} (%)",
+            digits=2,
+            href=questions,
+            css="number lead",
+        ),
+        Column("bar", " ", text=bar, css="interval"),
+        *_other_format(rows),
         *dataset_columns(rows.dropna(axis="columns", how="all"), questions, {}),
     ]
-    if len(shown := (table := Table(name, rows, columns)).shown(urls).dropna(subset="overall")):
+    table = Table(name, rows, columns)
+    if (shown := table.shown(urls).dropna(subset="overall")).empty:
+        return table
+
+    def draw() -> go.Figure:
         names = labels(shown, rows, ("method", "label"))
+        made = charts.intervals(names, shown, "overall", GREY, "Reported accuracy (%)")
+        return charts.with_values(made, (f"{value:g}%" for value in shown.overall))
 
-        def draw() -> go.Figure:
-            made = charts.intervals(names, shown, "overall", GREY, "Reported accuracy (%)")
-            return charts.with_values(made, (f"{value:g}%" for value in shown.overall))
+    title = ": ".join(filter(None, ("Reported scores", _size(shown))))
+    return replace(table, picture=_chart(draw, title, shown, urls.get("reported"), table.part(urls)))
 
-        yield _chart(
-            draw,
-            ": ".join(filter(None, ("Reported scores", _size(shown)))),
-            shown,
-            urls.get("reported"),
-            table.part(urls),
-        )
-    yield table
+
+def _other_format(rows: pd.DataFrame) -> list[Column]:
+    if "gap" not in rows or rows.gap.isna().all():
+        return []
+    [other] = FORMATS.keys() - {_format(rows)}
+    return [
+        Column(other, f"{FORMATS[other]} (%)", "The same model and method, asked in this format.", digits=2),
+        Column("gap", "Gap (points)", "Multiple choice minus open.", digits=2),
+    ]
+
+
+def _format(rows: pd.DataFrame) -> str:
+    """The format of all these rows, if they have the same one."""
+    return formats.pop() if len(formats := set(rows.get("format", ()))) == 1 else ""
 
 
 def _size(rows: pd.DataFrame) -> str:
@@ -153,9 +177,8 @@ def _size(rows: pd.DataFrame) -> str:
 
 def _chart(draw: Callable[[], go.Figure], title: str, rows: pd.DataFrame, benchmark: str, part: str) -> Chart:
     """The page's view has no bearing on published figures."""
-    formats = set(rows.get("format", ()))
     methods = [method for method in rows.method.unique() if method]
-    view = View(benchmark, methods=methods, format=formats.pop() if len(formats) == 1 else None)
+    view = View(benchmark, methods=methods, format=_format(rows) or None)
     return Chart(
         draw,
         title,

@@ -159,7 +159,7 @@ def shortfall_columns(urls: Callable[[Row], Urls], rows: pd.DataFrame) -> list[C
         "Failed calls and unjudged responses are unscored, and leave the denominator. Replies with no readable "
         "answer, and cut-off ones, count as wrong. An unsure verdict counts as the rules gave it."
     )
-    responses = Column("shortfalls", "Of its responses", about, text=counts, css="name quiet")
+    responses = Column("shortfalls", "Responses to check", about, text=counts, css="name quiet")
     return [coverage] * bool((rows.coverage != 100).any()) + [responses] * any(map(shortfalls, rows_of(rows)))
 
 

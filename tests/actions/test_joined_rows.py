@@ -103,7 +103,7 @@ def test_one_models_extra_dataset_leaves_the_others_ranked(db, page):
     assert leaderboard.rank(db=db.path, dataset=["main", "extra"]).rank_best.notna().sum() == 1
     board = page("leaderboard")
     assert "It leaves out extra (1 of 3 runs)." in board.text
-    assert "80.0" in board.follow("80.0").bold
+    assert "80.0%" in board.follow("80.0").bold
     assert "scores 80.0" in page("model", model="a").text
 
 
@@ -117,7 +117,7 @@ def test_the_pages_agree_on_a_joined_row(db, page):
     board = page("leaderboard")
     assert "asked differently" in board.text
     listed = board.follow("70.0")
-    assert "70.0" in listed.bold
+    assert "70.0%" in listed.bold
     assert "✓ Correct" in listed.follow("What is item 0 of arc?").text
-    assert "scores 70.0 and ranks 1" in page("model", model="a").text
+    assert "scores 70.0% and ranks 1" in page("model", model="a").text
     assert "by 20.0 points" in page("compare").text

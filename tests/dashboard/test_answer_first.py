@@ -61,18 +61,18 @@ def test_each_filter_in_effect_is_a_chip_and_is_in_the_headline(board, page):
             "Dataset: w",
             "Dataset: x",
             "Dataset: y",
-            "Find models: w",
+            "Model name: w",
             "Organisation: Zeta",
             "Shared questions only",
         )
     ]
     subject = "bench · datasets: w, x, y · zero-shot · open · shared questions only · "
-    subject += "Find models: w · Organisation: Zeta"
+    subject += "Model name: w · Organisation: Zeta"
     assert (
         f"{subject} Of the 2 runs shown, weak is first, with 40.0%. It ranks 2 of all 3 runs." in screen.text
     )
     assert chips(screen.follow("Dataset: x"))[:2] == ["Dataset: w", "Dataset: y"]
-    assert "strong leads with 80.0%" in screen.follow("Organisation").follow("Find models").text
+    assert "strong leads with 80.0%" in screen.follow("Organisation").follow("Model name").text
 
 
 def test_judges_and_a_questions_page_show_their_filters_too(board, page):
@@ -84,7 +84,7 @@ def test_judges_and_a_questions_page_show_their_filters_too(board, page):
 def test_a_saved_board_names_the_search_and_the_runs_that_it_lacks(board, dashboard):
     [subtitle] = dashboard("leaderboard", models="weak").html.split('data-subtitle="')[1:]
     assert subtitle.startswith(
-        "1 run with other methods not shown · bench · zero-shot · open · Find models: weak"
+        "1 run with other methods not shown · bench · zero-shot · open · Model name: weak"
     )
 
 

@@ -29,7 +29,10 @@ def test_published_boards_say_their_format_their_gap_and_what_they_hide(db, page
     store(db, run("m", [1]), claims)
     assert "These filters hide 1 model: b" in page("leaderboard", reported="mine").text
     board = page("leaderboard", reported="OSQ-bench")
-    assert "These scores are for open answers" in board.text
+    assert "on OSQ-bench (Open-LLM-Leaderboard), 70.15% with open answers." in board.text
+    rows = page("leaderboard", reported="CRAFT-MD", method="vignette").tables["reported1"]
+    assert rows[0][2::2] == ["Open (%)", "Multiple choice (%)"]
+    assert [cell.strip() for cell in rows[4]] == ["4", "GPT-4-1106", "48.60", "", "82.10", "33.50"]
     assert "Open-LLM-Leaderboard" in board.follow("published format gap").opening
     assert ["GPT-4-1106", "82.1", "48.6", "33.5"] in page("gap", gap_of="CRAFT-MD").tables["published"]
 

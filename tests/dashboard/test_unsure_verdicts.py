@@ -34,7 +34,10 @@ def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
 
 def test_unsure_verdicts_that_could_not(cli, page, tmp_path):
     answers(cli, tmp_path, a=["Oslo"] * 3, b=["Oslo", "Christiania", "I cannot say"])
-    assert "The lead holds however they are settled." in page("leaderboard").text
+    assert (
+        "The lead holds however they are settled, though they could take 50% off it."
+        in page("leaderboard").text
+    )
 
 
 def test_a_lead_within_reach_is_provisional_on_the_board_and_in_the_gate(cli, page, tmp_path):

@@ -22,12 +22,18 @@ def benchmarks(figures: pd.DataFrame) -> list[str]:
 
 
 def board(figures: pd.DataFrame, benchmark: str) -> pd.DataFrame:
-    """A row for each model, method and source: `overall`, and `dataset:NAME` for each dataset."""
+    """A row for each model, method and source: `overall`, and `dataset:NAME` for each dataset.
+
+    Where some were published in both formats, the rows also have the columns of `gaps`.
+    """
     claims = published(figures)
     claims = claims[claims.benchmark == benchmark]
     names = {name: f"{DATASET}{name}" if name else "overall" for name in ["", *claims.dataset.unique()]}
     wide = claims.pivot_table(index=_ROW, columns="dataset", values="value").reindex(columns=list(names))
-    return wide.rename(columns=names).reset_index().sort_values("overall", ascending=False, ignore_index=True)
+    rows = wide.rename(columns=names).reset_index()
+    if len(pairs := gaps(claims)):
+        rows = rows.merge(pairs.drop(columns="benchmark"), how="left")
+    return rows.sort_values("overall", ascending=False, ignore_index=True)
 
 
 def with_gaps(figures: pd.DataFrame) -> set[str]:

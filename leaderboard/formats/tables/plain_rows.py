@@ -370,7 +370,7 @@ class PlainTable:
             flag = given.get(ours)
             if flag and flag != taken:
                 self.note(f"{option(ours)} was not applied to rows that name their own {ours}")
-            elif not (flag or stated[ours]) and taken:
+            elif not (flag or stated[ours]) and taken not in ("", UNSPECIFIED):
                 self.note(f"where no {ours} is given, it is {taken!r}; {option(ours)} sets it")
         timed: dict[str, Any] = {}
         if timeline := self._timeline(layout):

@@ -61,7 +61,7 @@ def _answer(page: Page) -> Markup:
 def _runs(page: Page) -> Blocks:
     runs, boards = page.contents.runs, page.contents.benchmarks
     benchmark = choices.select(page, "Benchmark", "benchmark", {ALL: "All"} | {name: name for name in boards})
-    search = choices.search(page, "Find models", "models")
+    search = choices.search(page, "Model name", "models", "Find models")
     row = [replace(benchmark, outdates=lambda new: filters.names_of_benchmark(page))] * (len(boards) > 1)
     if len(runs) > _PAGE_OF_RUNS or search.value:
         row.append(search)

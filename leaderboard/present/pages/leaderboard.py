@@ -66,7 +66,7 @@ def blocks(page: Page) -> Blocks:
     yield corrections.board_note(urls, effect_on(page.db, scope))
     yield colour_key(urls, details.organisation[details.index.isin(models)])
     yield from [Form("audit running")] if flags is None else _clean_board(urls, flags)
-    yield advice.hidden_runs(urls, scope, matters=is_outscored(scope))
+    yield advice.hidden_runs(urls, scope, is_outscored(scope), "This ranking leaves out")
     yield _published_twin(page, scope.benchmark)
     yield from _first_boards(page, f"benchmark:{scope.benchmark}") if scope.benchmark in _FIRST else ()
     if not versus and (
@@ -85,7 +85,7 @@ def _published_twin(page: Page, benchmark: str) -> Note | None:
 def _with_model_filters(page: Page, bar: Bar) -> tuple[Bar, list[str]]:
     """Add a search, and a control for each detail in which models differ. Also returns the models that they leave."""
     known = details_of(page.db, page.contents.runs_of(page.view.benchmark).model)
-    search = choices.search(page, "Find models", "models")
+    search = choices.search(page, "Model name", "models", "Find models")
     owners = choices.several(page, "Organisation", "organisation", sorted(set(known.organisation.dropna())))
     weights = choices.buttons(page, "Weights", "weights", {ALL: "Any", "open": "Open", "closed": "Closed"})
     size = choices.select(page, "Parameters", "parameters", _SIZES)
@@ -123,7 +123,7 @@ def _clean_board(urls: Urls, flags: Flags) -> Blocks:
         yield Note(f"This board is without the {flagged}.", why, matters=True)
         yield tag("div", "pills", caption("Checks that count:"), *map(pill, found))
     elif leave_out := offer(f"Leave out the {flagged}.", urls.here(unflagged=1), "stay"):
-        yield Note(leave_out, why)
+        yield Note(leave_out, why, matters=True)
 
 
 def _first_boards(page: Page, shown: str) -> Blocks:
@@ -171,10 +171,8 @@ def _published(page: Page) -> Blocks:
         rows = rows[rows.method == method.value] if method.value else rows
     yield bar
     stored = partial(Finder(page.db, View()).stored_run, name)
-    headline, *rest = published.board(
-        page.urls, rows, name if name in page.contents.benchmarks else None, stored
-    )
+    headline, *rest = published.board(page.urls, name, rows, name in page.contents.benchmarks, stored)
     yield headline
-    yield from published.about_board(page.urls, name, rows, whole, name in boards.with_gaps(figures))
+    yield from published.about_board(name, rows, whole, name in boards.with_gaps(figures))
     yield from rest
     yield from _first_boards(page, f"reported:{name}") if name == _PUBLISHED else ()
