@@ -14,21 +14,21 @@ def other_average(scope: Scope) -> Average:
     return "micro" if scope.averaging == "macro" else "macro"
 
 
-def first_by_other_average(scope: Scope, ranked: pd.DataFrame) -> int | None:
-    """The run id of the highest score under the other average, unless that run is first already."""
+def first_by_other_average(scope: Scope, ranked: pd.DataFrame) -> list[int]:
+    """The run ids of the highest score under the other average, unless just those are first already."""
     rows = pd.Index(scope.scores.runs.run_id).get_indexer(pd.Index(ranked.run_id))
     values = boards.estimate(scope.selecting(average=other_average(scope)), rows).value
     return _new_first(ranked, dict(zip(ranked.run_id, values, strict=True)))
 
 
-def first_with_unscored_wrong(scope: Scope, ranked: pd.DataFrame) -> int | None:
+def first_with_unscored_wrong(scope: Scope, ranked: pd.DataFrame) -> list[int]:
     """The same, if unscored responses counted as wrong."""
     scores, values = scope.scores, {}
     if scores.unscored == "wrong":
-        return None
+        return []
     for run in ranked.sort_values("accuracy", ascending=False).to_dict("records"):
         values[run["run_id"]] = value = run["accuracy"] / 100
-        if value < max(values.values()):  # a score can only fall, so no later run can be first
+        if value < max(values.values()) - TIE:  # a score can only fall, so no later run can be first
             break
         if run["unscored"]:
             row = scope.row_of(run["run_id"])
@@ -41,8 +41,9 @@ def first_with_unscored_wrong(scope: Scope, ranked: pd.DataFrame) -> int | None:
     return _new_first(ranked, values)
 
 
-def _new_first(ranked: pd.DataFrame, values: dict[int, float]) -> int | None:
-    """A run that already has first place or the highest score is no news."""
-    leading = ranked.run_id[(ranked.place == 1) | np.isclose(ranked.accuracy, ranked.accuracy.max())]
-    best = max(values, key=values.__getitem__)
-    return best if values[best] > max(values.get(run_id, 0) for run_id in leading) + TIE else None
+def _new_first(ranked: pd.DataFrame, values: dict[int, float]) -> list[int]:
+    """It is no news if the same runs have first place, or the highest score, as it is."""
+    highest = max(values.values()) - TIE
+    best = [run_id for run_id, value in values.items() if value >= highest]
+    leading = (ranked.place == 1, np.isclose(ranked.accuracy, ranked.accuracy.max()))
+    return [] if any(set(best) == set(ranked.run_id[each]) for each in leading) else best

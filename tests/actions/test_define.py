@@ -155,13 +155,13 @@ def test_neither_the_order_of_imports_nor_an_added_run_changes_another_runs_scor
 def test_unscored_as_wrong_becomes_the_default_of_every_report_and_a_flag_still_wins(db, cli, page, tmp_path):
     case(db, "null-is-failure.jsonl", **AGENTS)
     skipping = scores()
-    assert "If unscored responses counted as wrong" not in cli("rank").out  # they would tie
+    assert "would tie for first." in cli("rank").out
     assert "count as wrong" in cli("define", "--unscored", "wrong").out
     a, b = skipping
     assert scores() == {a: 60, b: 60} != skipping == scores(unscored="skip")
     assert leaderboard.compare(a, b)[["accuracy_a", "accuracy_b"]].to_numpy().tolist() == [[60, 60]]
     assert "tie for first with 60.0" in page("leaderboard").text
-    assert "tie for first" not in page("leaderboard", unscored=0).text
+    assert "tie for first with" not in page("leaderboard", unscored=0).text
     leaderboard.publish(tmp_path / "site", no_text=True)
     text = "".join(path.read_text() for path in (tmp_path / "site").glob("*.html"))
     assert "60.0" in text and "unjudged response counts as wrong" in text
