@@ -89,11 +89,12 @@ def ranking(
     if ranked.empty:
         yield _why_unranked(urls, scope, board)
     else:
-        yield headline(
+        lead = (
             leader.of_board(urls, scope, ranked)
             if len(shown) == len(ranked)
             else leader.of_some(urls, shown, ranked)
         )
+        yield headline(trend.with_falls(urls, scope, shown, lead))
     yield from _notes(urls, scope, board)
     columns = board_columns.columns(urls, scope, board, flags)
     if len(shown):
@@ -120,7 +121,6 @@ def ranking(
 
 def _notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
     ranked = board[board.place.notna()]
-    yield trend.board_note(urls, scope)
     yield from protocols.notes(scope, board)
     yield Note(clusters) if (clusters := caveats.clusters(scope)) else None
     yield from definitions.notes(urls, scope, ranked)

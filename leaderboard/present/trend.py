@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 
 from leaderboard.actions import Database
 from leaderboard.actions.trend import over_time
-from leaderboard.analysis import trend
+from leaderboard.analysis import board, trend
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.trend import OVERALL, Axis
 from leaderboard.errors import listed
@@ -47,18 +47,43 @@ def offered(scope: Scope) -> list[Axis]:
     return [axis for axis in get_args(Axis) if trend.series_of(scope, axis)]
 
 
-def board_note(urls: Urls, scope: Scope) -> Note | None:
-    """For a ranking, whose order hides a fall. Two runs are more likely two settings than a history."""
+def with_falls(urls: Urls, scope: Scope, shown: pd.DataFrame, lead: Part) -> Part:
+    """A ranking's headline, with the falls that its order hides. They come first if its first model has fallen.
+
+    Two runs are more likely two settings than a history.
+    """
+    models = scope.scores.runs.model
     for axis in get_args(Axis):
         every = trend.series_of(scope, axis)
         latest = {series.rows[-1] for series in every if len(series.rows) > 2}
+        latest = {row for row in latest if models[row] in set(shown.model)}
         if fallen := [fall for fall in trend.falls(scope, every) if fall.row in latest] if latest else []:
-            models = listed(sorted({scope.scores.runs.model[fall.row] for fall in fallen}), 3)
-            where = listed(sorted({fall.dataset or "the overall score" for fall in fallen}), 3)
+            first = shown.model.iloc[0]
+            fallen.sort(key=lambda fall: (models[fall.row] != first, -fall.drop))
             see: Part = offer(f"See the scores by {axis}.", urls.here(versus=axis), "stay")
             see = f"See `--over {axis}`." if urls.medium == "terminal" else see
-            return Note(f"The latest run of {models} has fallen significantly on {where}.", see, matters=True)
-    return None
+            said = _latest_falls(scope, shown, fallen)
+            return join([said, lead, see] if models[fallen[0].row] == first else [lead, said, see], " ")
+    return lead
+
+
+def _latest_falls(scope: Scope, shown: pd.DataFrame, fallen: list[trend.Fall]) -> Part:
+    """Spell out the first fall, and name the others."""
+    models, (fall, *others) = scope.scores.runs.model, fallen
+    scores = board.dataset_scores(scope) if fall.dataset else shown
+    units = Units.of(scores[scores.dataset == fall.dataset] if fall.dataset else scores)
+    said = say(
+        "The latest run of {} has {} significantly {}, by {} points from an earlier run.",
+        strong(models[fall.row]),
+        "fallen" if units.scale.span > 0 else "worsened",
+        ["on ", strong(fall.dataset)] if fall.dataset else "overall",
+        units.points(fall.drop),
+    )
+    more = [
+        (each.dataset or "the overall score") + f" ({models[each.row]})" * (each.row != fall.row)
+        for each in others
+    ]
+    return join([said, f"There are also falls on {listed(more, 3)}." if more else None], " ")
 
 
 def over(urls: Urls, db: Database, scope: Scope, axis: Axis, models: Collection[str]) -> Blocks:

@@ -45,7 +45,9 @@ def test_the_terminal_names_the_fall(db, cli):
 def test_the_ranking_leads_to_the_view_over_steps(db, page):
     checkpoints(db)
     ranking, shown = page("leaderboard").text, page("leaderboard", versus="step")
-    assert "Over steps" in ranking and "nightly has fallen significantly on code" in ranking
+    fall = "The latest run of nightly has fallen significantly on code, by 22.0 points from an earlier run."
+    assert "Over steps" in ranking and f"{fall} nightly" in ranking
+    assert ranking.index(fall) < ranking.index("leads with")
     assert "nightly has fallen on code by 22.0 points" in shown.text
     [chart] = shown.charts
     assert [shape.x0 for shape in chart.draw().layout.shapes] == [4000]
