@@ -60,8 +60,8 @@ def run_page(name: str) -> None:
     page.pin()
 
 
-def _await_audit(page: LivePage) -> None:
-    """Say why there are no flags yet, and offer them when there are."""
+def _await_audit(page: LivePage, run_ids: set[int]) -> None:
+    """Say why there are no flags yet, and offer them if these runs or their questions get any."""
     job, urls = job_for(page.db, str(page.view.benchmark), page.view.grader), page.urls
 
     # It redraws only itself: a rerun of the page from here could overtake a click, and undo it.
@@ -72,7 +72,7 @@ def _await_audit(page: LivePage) -> None:
         elif job.failed:
             why = link("See why.", urls.to("audit"))
             page.show(caption("The audit did not finish, so no row is marked. ", why))
-        elif (flags := job.report().flags).runs or flags.questions:
+        elif run_ids & (flags := job.report().flags).runs.keys() or flags.questions:
             page.show(caption("The audit has finished. ", link("Show its flags.", urls.here(), "stay")))
         else:
             page.show(caption("The audit has finished, and flags nothing here."))

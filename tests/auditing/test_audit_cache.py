@@ -49,7 +49,8 @@ def filled(db):
     return db
 
 
-@pytest.mark.parametrize("grader", [None, pytest.param("source", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("grader", [None, "source"])
 def test_a_cached_audit_equals_a_fresh_one_after_random_writes(filled, grader):
     db, rng, view = filled, random.Random(str(grader)), View("exam", grader=grader)
 

@@ -138,7 +138,7 @@ def test_ten_sessions_read_while_an_import_and_a_review_write(db, tab, tmp_path)
             for each in tabs:
                 ready(each)
                 assert not each.locator(".notice.bad").count()
-                sizes |= set(each.locator("[data-table=runs] td:nth-child(4)").all_inner_texts())
+                sizes |= set(each.locator("[data-table=runs] td.number").all_inner_texts())
         tab.locator("nav a.active").click()
         tab.get_by_text(f"{size * models + 4:,} responses").wait_for()
     assert [writer.returncode for writer in writers] == [0, 0]

@@ -65,7 +65,12 @@ def blocks(page: Page) -> Blocks:
     yield from composition.common_datasets(urls, scope) if versus else ()
     yield corrections.board_note(urls, effect_on(page.db, scope))
     yield colour_key(urls, details.organisation[details.index.isin(models)])
-    yield from [Form("audit running")] if flags is None else _clean_board(urls, flags)
+    if flags is None:
+        yield Form(
+            "audit running", {part for run in scope.runs.run_id for part in scope.stored_runs(run).run_id}
+        )
+    else:
+        yield from _clean_board(urls, flags)
     yield advice.hidden_runs(urls, scope, is_outscored(scope), "This ranking leaves out")
     yield _published_twin(page, scope.benchmark)
     yield from _first_boards(page, f"benchmark:{scope.benchmark}") if scope.benchmark in _FIRST else ()

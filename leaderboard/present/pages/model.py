@@ -75,7 +75,11 @@ def blocks(page: Page) -> Blocks:
     yield from _robustness(urls, name, Study(page.db, own, lifts_method=False).profile())
     yield heading("Audit flags", link("See the whole audit.", urls.to("audit", format=None, method=None)))
     stored_runs = pd.concat([scope.stored_runs(run_id) for run_id in found.run_id])
-    yield Form("audit running") if (flags := page.flags()) is None else _audit_flags(urls, flags, stored_runs)
+    yield (
+        Form("audit running", set(stored_runs.run_id))
+        if (flags := page.flags()) is None
+        else _audit_flags(urls, flags, stored_runs)
+    )
     yield advice.starter_note(urls, page.contents.runs)
 
 
