@@ -156,9 +156,9 @@ def test_ratings_are_refused_with_their_range_and_no_scale_is_suggested(tmp_path
 
 
 def test_a_repeated_id_is_refused_with_the_columns_that_differ(tmp_path):
-    path = write(tmp_path / "a.csv", "model,id,correct,temperature\nm,1,1,0\nm,1,1,0.7\n")
-    assert "and differs in temperature ('0' and '0.7'); " in refusal(path)
-    assert [r.run.label for r in read(path, columns={"label": "temperature"}).responses] == ["0", "0.7"]
+    path = write(tmp_path / "a.csv", "model,id,correct,penalty\nm,1,1,0\nm,1,1,0.7\n")
+    assert "and differs in penalty ('0' and '0.7'); " in refusal(path)
+    assert [r.run.label for r in read(path, columns={"label": "penalty"}).responses] == ["0", "0.7"]
 
 
 @pytest.mark.parametrize("own", ["gold", "target", "answer"])

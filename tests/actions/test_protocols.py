@@ -12,6 +12,7 @@ from made import run, store
 import leaderboard
 from leaderboard.protocols import Difference, Protocol, differences
 from leaderboard.records import Claim, Run
+from leaderboard.store import reads
 
 EFFORTS = {"reasoning_effort=high": 90, "reasoning_effort=low": 30}
 
@@ -155,6 +156,53 @@ def test_a_table_that_mixes_settings_in_a_run_is_warned_of(db, tmp_path, name):
     path = tmp_path / name
     path.write_text(rows.to_csv(index=False) if "csv" in name else rows.to_json(orient="records", lines=True))
     assert "differ in the setting judge" in " ".join(leaderboard.import_results(path).attrs["notes"])
+
+
+def answers(right, ids=range(10), **columns):
+    return pd.DataFrame({"model": "m", "id": ids, "correct": [n < right for n in ids]} | columns)
+
+
+def saved(path, *parts):
+    rows = pd.concat(parts)
+    path.parent.mkdir(exist_ok=True)
+    is_csv = path.suffix == ".csv"
+    path.write_text(rows.to_csv(index=False) if is_csv else rows.to_json(orient="records", lines=True))
+    return path
+
+
+HIGH, LOW = answers(9, reasoning_effort="high", seed=1), answers(3, reasoning_effort="low", seed=1)
+
+
+def test_a_table_s_settings_become_rows_and_its_export_keeps_them(db, tmp_path):
+    path = saved(tmp_path / "t.csv", HIGH.assign(date="2026-01-01"), LOW.assign(date="2026-01-02"))
+    leaderboard.import_results(path)
+    assert scores("label") == EFFORTS
+    leaderboard.export(tmp_path / "out.jsonl")
+    assert not any(leaderboard.import_results(each).added.any() for each in (path, tmp_path / "out.jsonl"))
+
+
+def test_settings_divide_runs_across_files_and_imports(db, tmp_path):
+    saved(tmp_path / "t" / "a.jsonl", answers(3, settings='{"temperature": 1.0}'))
+    saved(tmp_path / "t" / "b.csv", answers(9, temperature="0.70"))
+    leaderboard.import_results(tmp_path / "t")
+    leaderboard.import_results(saved(tmp_path / "t.csv", answers(5, temperature=0)))
+    assert scores("label") == {"temperature=0.7": 90, "temperature=0": 50, "temperature=1": 30}
+
+
+def test_a_stored_table_keeps_its_label_when_another_setting_comes(db):
+    for part in (HIGH, LOW, HIGH):
+        leaderboard.import_results(part, benchmark="b")
+    assert scores("label") == {"": 90, "reasoning_effort=low": 30}
+
+
+def test_a_setting_that_varies_by_dataset_or_question_divides_nothing(db, tmp_path):
+    saved(tmp_path / "t" / "a.csv", answers(9, dataset="x", max_tokens=5, seed=range(10)))
+    saved(tmp_path / "t" / "b.csv", answers(3, dataset="y", max_tokens=50))
+    for _ in range(2):
+        leaderboard.import_results(tmp_path / "t")
+    assert scores("label") == {"": 60}
+    settings = json.loads(reads.runs(db).settings.iloc[0])
+    assert [Protocol.read(settings, name).settings["max_tokens"] for name in "xy"] == ["5", "50"]
 
 
 def test_a_limit_is_said(db, cli):

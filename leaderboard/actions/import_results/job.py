@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +26,8 @@ from leaderboard.formats.registry import LOG_READERS
 from leaderboard.formats.repeats import Trials, datasets_by_file
 from leaderboard.formats.tables import plain, plain_columns
 from leaderboard.formats.tables.export_cells import groups_in_settings
-from leaderboard.formats.tables.plain_rows import times_in
+from leaderboard.formats.tables.plain_rows import PlainTable, surveyed
+from leaderboard.formats.tables.run_settings import Dividers
 from leaderboard.formats.tables.timeline import Timeline
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.elementary import checking, generating, suite
@@ -162,15 +163,17 @@ class Import:
         self.summary.skipped += found.skipped
         self.summary.failed += found.failed
         survey = Survey(cache(partial(stored_benchmark, self.db)), self.replace)
-        timeline = Timeline(
-            times_in(source for reader, source in found.sources if reader is plain.READER),
+        tables = [source for reader, source in found.sources if reader is plain.READER]
+        known = (
             lambda benchmark: survey.stored(benchmark).settings,
-            lambda run: reads.asked(self.db, self._renamed_run(run)),
+            lru_cache(1)(lambda run: reads.asked(self.db, self._renamed_run(run))),
             self.replace,
             bool(options.get("repeats")),
         )
+        dividers = {"dividing settings": Dividers(surveyed(tables, PlainTable.settings_by_row, {}), *known)}
+        timeline = Timeline(surveyed(tables, PlainTable.times, dividers), *known)
         for _, source in found.sources[:1]:
-            source.shared.update({"log survey": survey, "timeline": timeline})
+            source.shared.update({"log survey": survey, "timeline": timeline, **dividers})
         read = {self._read_source(*each): each for each in found.sources}
         logs = [(at, each) for at, each in read.items() if each[0] in LOG_READERS and at in self.sources]
         in_turn = sorted(logs, key=lambda log: turn(log[1][1]))

@@ -3,7 +3,6 @@
 A log is read before the later ones are known. If they change what was decided for it, the import reads its logs again.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,14 +10,12 @@ from typing import Any, NamedTuple
 
 from leaderboard.definitions import Definitions
 from leaderboard.formats.logs.placing import Fingerprint
-from leaderboard.protocols import NO_LIMIT, NOT_SET, Protocol, differences
+from leaderboard.formats.setting_labels import Protocols, label_for, named_in, stored_runs
+from leaderboard.protocols import Protocol, differences
 from leaderboard.records import RunKey
-from leaderboard.text import text_id
 
 TASK_ARGUMENT = "task."  # starts the name of a task's argument, among a protocol's settings
 _REASONING = ("reasoning_effort", "reasoning_tokens")
-_PLAIN_VALUE = re.compile(r"(?!.*://)\w[\w.+/@-]{0,39}")
-Protocols = dict[str, Protocol]  # by dataset
 
 
 class Entry(NamedTuple):
@@ -102,8 +99,8 @@ class Survey:
     def _compare(self, entry: Entry) -> None:
         """Note the settings in which a log differs from its model's other logs and stored runs."""
         if (run := entry.run) not in self._names:
-            self._stored_runs[run] = _stored_runs(run, self.stored(run.benchmark).settings)
-            self._names[run] = {name for label in self._stored_runs[run] for name in _named_in(label, run)}
+            self._stored_runs[run] = stored_runs(run, self.stored(run.benchmark).settings, _logged_tasks)
+            self._names[run] = {name for label in self._stored_runs[run] for name in named_in(label, run)}
         names, stored = self._names[run], self._stored_runs[run]
         for other in self._of_run[run]:
             names |= _telling_apart(entry, other)
@@ -113,39 +110,13 @@ class Survey:
                     names |= _differing(entry.protocol, protocol, dataset == entry.dataset)
 
     def _label(self, entry: Entry) -> str:
-        """The run's label, with the settings in which the logs of its model differ.
-
-        A stored run keeps its label, and takes the logs that agree with it.
-        """
         names, stored = self._names[entry.run], self._stored_runs[entry.run]
-        own = _values(entry.protocol, names)
-        for label, protocols in stored.items():
-            if _values(protocols.get(entry.dataset) or next(iter(protocols.values())), names) == own:
-                return label
-        chosen = {name: value for name, value in own.items() if value not in (NOT_SET, NO_LIMIT)}
-        if not chosen and entry.run.label in stored:
-            chosen = own
-        return f"{entry.run.label} {', '.join(map('='.join, chosen.items()))}".strip()
+        return label_for(entry.run, entry.dataset, entry.protocol, names, stored)
 
 
-def _stored_runs(run: RunKey, stored: Mapping[RunKey, Mapping[str, Any]]) -> dict[str, Protocols]:
-    """The run as it is stored, and those whose labels add a setting to its own. Only a tool's logs count."""
-    found = {}
-    for key, settings in stored.items():
-        if key._replace(label=run.label) != run:
-            continue
-        tasks = [name for name, own in settings.items() if isinstance(own, dict) and "tool" in own]
-        protocols, named = {name: Protocol.read(settings, name) for name in tasks}, _named_in(key.label, run)
-        is_split = named and any(_values(each, set(named)) == named for each in protocols.values())
-        if protocols and (key == run or is_split):
-            found[key.label] = protocols
-    return found
-
-
-def _named_in(label: str, run: RunKey) -> dict[str, str]:
-    """The settings that a label adds to the run's own."""
-    parts = (part.partition("=") for part in label.removeprefix(run.label).strip().split(", "))
-    return {name: value for name, _, value in parts if value and label.startswith(run.label)}
+def _logged_tasks(settings: Mapping[str, Any]) -> list[str]:
+    """Of what is stored, only a tool's logs count."""
+    return [name for name, own in settings.items() if isinstance(own, dict) and "tool" in own]
 
 
 def _usual_metric(logs: Sequence[Entry]) -> str | None:
@@ -171,12 +142,3 @@ def _differing(a: Protocol, b: Protocol, same_dataset: bool) -> set[str]:
         return set()
     names = {each.setting for each in differences(a, b) if each.is_known} - {"metric", "shots"}
     return names if same_dataset else names.intersection(_REASONING)
-
-
-def _values(protocol: Protocol, names: set[str]) -> dict[str, str]:
-    """A value that may be a prompt, a path or an address stands as a digest, since a label is published."""
-    values = {name: protocol.settings.get(name, NOT_SET) for name in sorted(names)}
-    return {
-        name: value if value == NOT_SET or _PLAIN_VALUE.fullmatch(value) else text_id(value)[:6]
-        for name, value in values.items()
-    }

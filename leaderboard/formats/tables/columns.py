@@ -43,6 +43,7 @@ _TAGS = (
     "passage",
     "passage_id",
 )
+SETTING_COLUMNS = ("reasoning_effort", "temperature", "top_p", "max_tokens", "seed")
 _MOST_LAYOUTS = 1000
 _OPTION = re.compile(r"(|op|(?:option|choice|answer|ending|sol|opt)_?)([a-z]|\d{1,2})")
 _EXAMPLE = re.compile(r"(?:few_?shot|example)_?(question|solution|answer)_?(\d+)")
@@ -243,6 +244,7 @@ RECORDS = Vocabulary(
         "finish_reason": "stop_reason",
         "error": "error_message",
         "settings": "",
+        **dict.fromkeys(SETTING_COLUMNS, ""),
         "primary_grader": "",
         "origin": "",
         "excluded": "",

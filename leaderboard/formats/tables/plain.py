@@ -147,7 +147,8 @@ def run_items(
     """What follows the responses. `graders` counts each run's rows by the graders of their verdicts."""
     source = table.source
     for key, dataset in table.places.values() if source.options["metric"] else ():
-        table.runs[key].settings.setdefault(dataset, {"metric": source.options["metric"]})
+        if isinstance(own := table.runs[key].settings.setdefault(dataset, {}), dict):
+            own.setdefault("metric", source.options["metric"])
     unstated = {key for key, run in table.runs.items() if run.primary_grader is None}
     for (key, names), times in graders.most_common():
         run, grader = table.runs[key], next((name for name in names if name != REVIEW), None)

@@ -20,7 +20,7 @@ from leaderboard.formats.base import Source
 from leaderboard.formats.files.arrow_tables import UnusualError, csv_batches, parquet_batches
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables import plain
-from leaderboard.formats.tables.columns import Layout
+from leaderboard.formats.tables.columns import SETTING_COLUMNS, Layout
 from leaderboard.formats.tables.distinct import Distinct
 from leaderboard.formats.tables.export_cells import listed_verdicts
 from leaderboard.formats.tables.plain_rows import PLACE, PlainTable, is_export
@@ -44,6 +44,7 @@ _TEXTS = ("question", "prompt", "response", "extracted", "reason")
 _SUPPORTED = {
     *PLACE,
     *TIMES,
+    *SETTING_COLUMNS,
     *_DETAILS,
     *_USAGE,
     *_OUTCOME,

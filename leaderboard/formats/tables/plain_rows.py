@@ -1,10 +1,10 @@
 """Rows of plain records as responses, with what they say of their runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
@@ -27,12 +27,12 @@ from leaderboard.formats.tables.question_cells import (
     row_tags,
 )
 from leaderboard.formats.tables.replies import batch_rows, has_samples, is_batch, parts_as_text, trial_rows
+from leaderboard.formats.tables.run_settings import SETTINGS, Dividers, KeptSettings, Settings, row_settings
 from leaderboard.formats.tables.table_files import read_rows, table_columns
 from leaderboard.formats.tables.timeline import TIMES, Asked, Time, Timeline
 from leaderboard.formats.tables.usage_cells import DecimalMark, row_usage
 from leaderboard.formats.tables.verdict_cells import Outcomes
 from leaderboard.formats.tables.wide import lengthened
-from leaderboard.protocols import Protocol, differences
 from leaderboard.records import (
     OWN_LABELS,
     UNSPECIFIED,
@@ -48,6 +48,8 @@ from leaderboard.records import (
 from leaderboard.text import normalise, text_id
 from leaderboard.text.options import option_text
 
+T = TypeVar("T")
+
 IDENTITY = ("question_id", "question", "prompt")
 _OUTCOME = ("correct", "response", "extracted", "status", "verdicts", "error")
 PLACE = (*RunKey._fields, "dataset")
@@ -61,6 +63,11 @@ def grader_column(layout: Layout) -> str | None:
 
 def is_export(layout: Layout) -> bool:
     return "verdicts" in layout.columns and "primary_grader" in layout.columns
+
+
+def _has_settings(layout: Layout) -> bool:
+    """An export's runs are already told apart."""
+    return not (layout.columns.keys().isdisjoint(SETTINGS) or is_export(layout))
 
 
 def _has_gold(layout: Layout) -> bool:
@@ -96,6 +103,8 @@ class PlainTable:
         self.doubts = GoldDoubts(source)
         self.places: dict[tuple[Any, ...], tuple[RunKey, str]] = {}
         self.runs: dict[RunKey, Run] = {}
+        self.dividers: Dividers = source.shared.get("dividing settings") or Dividers()
+        self.kept: KeptSettings = source.shared.setdefault("kept settings", KeptSettings())
         self.facts: dict[Fact, None] = {}
         self.sample_places: list[SamplePlace] = []
         self.spellings: dict[tuple[str, str], str] = {}
@@ -198,7 +207,7 @@ class PlainTable:
     def naming(self, layout: Layout) -> tuple[str, ...]:
         """Those of our columns that decide a row's run and dataset, or must agree within a run."""
         timeline = self._timeline(layout)
-        names = (*PLACE, "settings") if "settings" in layout.columns and not is_export(layout) else PLACE
+        names = (*PLACE, *SETTINGS) if _has_settings(layout) else PLACE
         return (*names, *TIMES) if timeline and timeline.axes else names
 
     def _timeline(self, layout: Layout) -> Timeline | None:
@@ -209,13 +218,25 @@ class PlainTable:
         for row, layout in self.rows():
             if layout.columns.keys().isdisjoint(TIMES):
                 return
-            run, dataset = self._placed(row, layout, row_options(row, layout))
-            cells = {ours: row.cells.get(layout.columns.get(ours, "")) for ours in (*IDENTITY, *_SIBLINGS)}
-            given, text = self.given_id(row, layout), str(cells["question"] or "")
-            question_id = given or text_id(text or str(cells["prompt"]))
-            trial = row.read(layout.columns.get("trial"), coerce.index)
-            rest = (text, *(repr(cells[ours]) for ours in _SIBLINGS))
-            yield run, Asked(dataset, question_id, trial, rest), Time.in_row(row, layout)
+            yield *self._asked(row, layout), Time.in_row(row, layout)
+
+    def settings_by_row(self) -> Iterator[tuple[RunKey, Asked, Settings]]:
+        """Each row's run, question and settings, if its first row has settings. Steps tell runs apart first."""
+        for number, (row, layout) in enumerate(self.rows()):
+            if not (number or _has_settings(layout)):
+                return
+            run, asked = self._asked(row, layout)
+            step = Time.in_row(row, layout).step
+            yield run, asked._replace(rest=(*asked.rest, step)), row_settings(row, layout)
+
+    def _asked(self, row: TableRow, layout: Layout) -> tuple[RunKey, Asked]:
+        run, dataset = self._placed(row, layout, row_options(row, layout))
+        cells = {ours: row.cells.get(layout.columns.get(ours, "")) for ours in (*IDENTITY, *_SIBLINGS)}
+        given, text = self.given_id(row, layout), str(cells["question"] or "")
+        question_id = given or text_id(text or str(cells["prompt"]))
+        trial = row.read(layout.columns.get("trial"), coerce.index)
+        rest = (text, *(repr(cells[ours]) for ours in _SIBLINGS))
+        return run, Asked(dataset, question_id, trial, rest)
 
     def _placed(self, row: TableRow, layout: Layout, offered: Options) -> tuple[RunKey, str]:
         columns = layout.columns
@@ -372,6 +393,9 @@ class PlainTable:
                 self.note(f"{option(ours)} was not applied to rows that name their own {ours}")
             elif not (flag or stated[ours]) and taken not in ("", UNSPECIFIED):
                 self.note(f"where no {ours} is given, it is {taken!r}; {option(ours)} sets it")
+        settings = row_settings(row, layout)
+        if _has_settings(layout):
+            key = self.dividers.labelled(key, dataset, settings)
         timed: dict[str, Any] = {}
         if timeline := self._timeline(layout):
             key, timed = timeline.place(key, Time.in_row(row, layout))
@@ -381,18 +405,17 @@ class PlainTable:
                 )
         if not (stated["dataset"] or given["dataset"]):
             self.source.without_dataset.add(key)
-        settings = row.read(column("settings"), _settings)
+        if not is_export(layout):
+            settings, differing = self.kept.keep(key, dataset, settings)
+            for name in differing:
+                self.source.warn(
+                    f"the rows of {key} differ in the setting {name} within a dataset, and only the first "
+                    "row's settings are kept; to make them separate runs, give them a column `label`"
+                )
         if key not in self.runs:
             primary, origin = (_name(row, layout, at) for at in ("primary_grader", "origin"))
-            self.runs[key] = Run(key, primary or None, origin or None, settings | timed)
-        elif settings:
-            for each in differences(
-                *(Protocol.read(own, dataset) for own in (self.runs[key].settings, settings))
-            ):
-                self.source.warn(
-                    f"the rows of {key} differ in the setting {each.setting}, and only the first row's settings "
-                    "are kept; to make them separate runs, give them a column `label`"
-                )
+            settings |= timed
+            self.runs[key] = Run(key, primary or None, origin or None, settings)
         if reason := row.text(column("excluded")):
             self.facts[Exclusion(key.benchmark, dataset, reason)] = None
         return key, dataset
@@ -420,11 +443,13 @@ class PlainTable:
         return question_id
 
 
-def times_in(tables: Iterable[Source]) -> Iterator[tuple[RunKey, Asked, Time]]:
-    """Survey some tables for a `Timeline`. Their notes and faults are left to the reading that follows."""
+def surveyed(
+    tables: Iterable[Source], read: Callable[[PlainTable], Iterator[T]], shared: dict[str, Any]
+) -> Iterator[T]:
+    """Look through some tables beforehand. Their notes and faults are left to the reading that follows."""
     for source in tables:
         with suppress(LeaderboardError):
-            yield from PlainTable(replace(source, shared={}, notes={}, without_dataset=set())).times()
+            yield from read(PlainTable(replace(source, shared={**shared}, notes={}, without_dataset=set())))
 
 
 def _add_image(row: TableRow, layout: Layout, response: Response) -> None:
@@ -445,8 +470,3 @@ def _ends_in_reply(chat: str | list[Message] | None) -> bool:
 
 def _last_asked(chat: list[Message]) -> str:
     return next((turn for turn in reversed(chat) if turn["role"] == "user"), chat[-1])["content"]
-
-
-def _settings(value: Any) -> dict[str, Any]:
-    found = coerce.structure(value)
-    return found if isinstance(found, dict) else {} if coerce.is_blank(found) else {"settings": found}

@@ -5,7 +5,7 @@ Elsewhere such a column may count an agent's steps, or hold the time of each cal
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -18,7 +18,7 @@ from leaderboard.records import RunKey
 
 TIMES = ("step", "date")
 _AXES = ("step", "date", "day")  # what may tell runs apart, the likeliest first
-_WATCHED = 200  # the first questions of each dataset stand for all
+WATCHED = 200  # the first questions of each dataset stand for all
 _DAY = len("2026-01-31")
 _LONGEST_RUN = timedelta(days=7)  # dates that lie further apart are the questions' own, and not the run's
 
@@ -78,12 +78,16 @@ class _Seen:
 
     def is_repeated_over(self, axis: str) -> bool:
         """Whether, in some dataset, the values of this axis mostly have the same questions."""
-        for questions in self.watched.values():
-            values = [{time.on(axis) for time in times} for times in questions.values()]
-            pairs = sum(map(len, values))
-            if pairs >= 1.1 * len(values) and 2 * pairs > len(values) * len(set().union(*values)):
-                return True
-        return False
+        return any(
+            is_repeated([{time.on(axis) for time in times} for times in questions.values()])
+            for questions in self.watched.values()
+        )
+
+
+def is_repeated(values: Sequence[Set[object]]) -> bool:
+    """Whether a column's values mostly have the same questions. `values` holds those of each question."""
+    pairs = sum(map(len, values))
+    return pairs >= 1.1 * len(values) and 2 * pairs > len(values) * len(set().union(*values))
 
 
 @dataclass
@@ -107,7 +111,7 @@ class Timeline:
                 seen.latest[time.step] = max(seen.latest.get(time.step, ""), time.date)
                 if time.date:
                     seen.earliest[time.step] = min(seen.earliest.get(time.step, time.date), time.date)
-                if asked in (watched := seen.watched[asked.dataset]) or len(watched) < _WATCHED:
+                if asked in (watched := seen.watched[asked.dataset]) or len(watched) < WATCHED:
                     watched.setdefault(asked, set()).add(time)
             self._axes = {run: axis for run in self._seen if (axis := self._axis(run))}
         return self._axes
@@ -149,7 +153,7 @@ class Timeline:
         stored = self.stored_questions(run)
         sizes = Counter(dataset for dataset, _, _ in stored)
         return any(
-            2 * sum(asked[:3] in stored for asked in own) > max(len(own), min(sizes[dataset], _WATCHED))
+            2 * sum(asked[:3] in stored for asked in own) > max(len(own), min(sizes[dataset], WATCHED))
             for dataset, own in self._seen[run].watched.items()
         )
 
