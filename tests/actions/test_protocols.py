@@ -53,6 +53,21 @@ def test_reruns_are_numbered_by_their_own_times(db, tmp_path):
     assert scores("label") == {"": 100, "run 2": 0}
 
 
+def test_reruns_with_no_time_are_named_for_their_folders(db, tmp_path):
+    for name, value in {"old/x": 0, "old/y": 0, "old/z": 0, "new/x": 1, "new/y": 1}.items():
+        inspect_log(tmp_path / "logs" / f"{name}.json", "m", {"match": [value]}, name[-1])
+    leaderboard.import_results(tmp_path / "logs")
+    assert scores("label") == {"old": 0, "new": 100}
+    assert not leaderboard.import_results(tmp_path / "logs").added.any()
+
+
+def test_reruns_are_numbered_by_the_times_in_their_files_names(db, tmp_path):
+    for name, value in {"a/x_2026-01-02T00-00-00": 0, "b/x_2026-01-01T00-00-00": 1}.items():
+        inspect_log(tmp_path / "logs" / f"{name}.json", "m", {"match": [value]})
+    leaderboard.import_results(tmp_path / "logs")
+    assert scores("label") == {"": 100, "run 2": 0}
+
+
 def test_a_later_log_joins_the_stored_run_that_has_its_settings(db):
     logs = sorted((BOARDS / "settings-mixed").iterdir())
     for number in (0, 3, 2, 1):

@@ -19,7 +19,7 @@ from leaderboard.columns import ResponseColumns
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.formats.base import Grading, Note, Reader, Source
 from leaderboard.formats.files.arrow_tables import UnusualError
-from leaderboard.formats.logs.assemble import check_metric, forget_logs, turn
+from leaderboard.formats.logs.assemble import check_metric, forget_logs, name_reruns, turn
 from leaderboard.formats.logs.survey import Survey
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.registry import LOG_READERS
@@ -178,7 +178,9 @@ class Import:
         logs = [(at, each) for at, each in read.items() if each[0] in LOG_READERS and at in self.sources]
         in_turn = sorted(logs, key=lambda log: turn(log[1][1]))
         if not survey.complete() or in_turn != logs:
-            self._read_logs_again(dict(in_turn))
+            logs = self._read_logs_again(dict(in_turn))
+        if logs and name_reruns(logs[0][1][1]):
+            self._read_logs_again(dict(logs))
         if self.replace:
             self.redefined = [name for name in ("metric", "scale") if options.get(name)]
         self.has_threshold = options.get("threshold") is not None
@@ -186,13 +188,17 @@ class Import:
         for _, source in found.sources[-1:]:
             check_metric(source)
 
-    def _read_logs_again(self, logs: dict[int, tuple[Reader, Source]]) -> None:
-        """Later logs have changed the metric or the label that an earlier one was read with."""
+    def _read_logs_again(
+        self, logs: dict[int, tuple[Reader, Source]]
+    ) -> list[tuple[int, tuple[Reader, Source]]]:
+        """Later logs have changed the metric or the label that an earlier one was read with. Returns those read."""
         for number, (_, source) in logs.items():
             self._drop(number)
             forget_logs(source)
-        for reader, source in logs.values():
-            self._read_source(reader, changed(source, notes={}))
+        read = {
+            self._read_source(reader, changed(log, notes={})): (reader, log) for reader, log in logs.values()
+        }
+        return [(at, each) for at, each in read.items() if at in self.sources]
 
     def _read_source(self, reader: Reader, source: Source) -> int:
         source = changed(source)  # so that what its `file` keeps in memory is let go after the reading

@@ -128,9 +128,14 @@ def turn(source: Source) -> str:
     return placer.dates.get(source.path, "") if placer.has_reruns else ""
 
 
+def name_reruns(source: Source) -> bool:
+    """Whether some reruns give no time. They are labelled by their paths when the logs are read again."""
+    return _placer(source).name_reruns()
+
+
 def forget_logs(source: Source) -> None:
-    """Let the import read its logs again, as if for the first time. The survey and the models' names stay."""
-    source.shared["log placer"] = Placer(_placer(source).models)
+    """Let the import read its logs again, as if for the first time. The survey and the names stay."""
+    source.shared["log placer"] = Placer(_placer(source).models, _placer(source).rerun_names)
     for name in ("log figures", "log notes", "log metrics", "logs visited"):
         source.shared.pop(name, None)
 

@@ -1,9 +1,10 @@
 """Which run and dataset a log belongs to, given the logs that came before it in the same import."""
 
+import re
 from array import array
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -23,6 +24,7 @@ from leaderboard.text import normalise, storable
 Likeness = Literal["copy", "rerun", "clash", "apart"]
 _FAILED = 0
 _TWIN_SAMPLE = 64
+_TIME_IN_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.-]*\d")
 
 
 class Fingerprint:
@@ -63,12 +65,17 @@ class Placer:
     """What one import has placed so far."""
 
     models: dict[str, str] = field(default_factory=dict)  # a readable name, and what it stands for
+    rerun_names: dict[tuple[RunKey, str], str] = field(default_factory=dict)  # by first run and source's name
     logs: defaultdict[tuple[RunKey, str], list[tuple[str, Fingerprint]]] = field(
         default_factory=lambda: defaultdict(list)
     )
     sketches: dict[tuple[str, str], set[int]] = field(default_factory=dict)
     dates: dict[Path, str] = field(default_factory=dict)  # of each file; empty where its log gives none
     has_reruns: bool = False
+    # The names of the sources that give no time: by first run and dataset, and then by the run that they joined.
+    undated: defaultdict[tuple[RunKey, str], dict[RunKey, list[str]]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
 
     def run_key(self, source: Source, log: Log, format: Format) -> RunKey:
         model = source.options["model"] or self._model(source, log)
@@ -85,13 +92,19 @@ class Placer:
         A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there.
         """
         self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
-        self.dates[source.path] = str(log.settings.get("date") or "")
+        date = log.settings.get("date") or next(iter(_TIME_IN_NAME.findall(source.path.name)), "")
+        self.dates[source.path] = str(date)
+        if name := self.rerun_names.get((first, source.name)):
+            first = first._replace(label=storable(f"{first.label} {name}".strip()))
+            source.note(f"Reruns of {first.model} give no time, so they are labelled by folder or file.", "")
         for number in count(1):
             run = first._replace(label=f"{first.label} run {number}".strip()) if number > 1 else first
             earlier = self.logs[run, dataset]
             found = {(fingerprint.against(other), prefix): None for prefix, other in earlier}
             if all(likeness != "rerun" for likeness, _ in found):
                 break
+        if not date:
+            self.undated[first, dataset].setdefault(run, []).append(source.name)
         if run != first:
             self.has_reruns = True
             source.note(f"{run.model} has another log of {dataset}, so this is labelled “{run.label}”.")
@@ -103,6 +116,29 @@ class Placer:
             source.note(f"its ids name other questions in {dataset}, so they now start with {prefix}")
         earlier.append((prefix, fingerprint))
         return Placement(run, dataset, prefix, bool(found) and not repeated)
+
+    def name_reruns(self) -> bool:
+        """Name the reruns that give no time by where their paths part. Returns whether there are any.
+
+        The model's other logs in such a folder take its name too.
+        """
+        folders: dict[tuple[RunKey, str], str] = {}
+        for (first, _), runs in self.undated.items():
+            paths = [tuple(min(sources).split("/")) for sources in runs.values()]
+            if len(set(paths)) < max(2, len(paths)):
+                continue
+            start = _parts_shared(*paths)
+            for path, sources in zip(paths, runs.values(), strict=True):
+                end = 1 + max(_parts_shared(path, other) for other in paths if other != path)
+                name = "/".join(path[start:end]).replace(":", ".")
+                folders[first, "/".join(path[:end]) + "/"] = name
+                self.rerun_names |= {(first, source): name for source in sources}
+        for (first, _), runs in self.undated.items():
+            for (run, folder), name in folders.items():
+                for source in runs.get(run, ()) if run == first else ():
+                    if source.startswith(folder):
+                        self.rerun_names.setdefault((first, source), name)
+        return bool(self.rerun_names)
 
     def _model(self, source: Source, log: Log) -> str:
         if not (written := (log.model or "").strip()):
@@ -134,3 +170,8 @@ class Placer:
                 source.note(f"{other} and {dataset} ask the same questions; {cure}.", "")
                 break
         self.sketches[benchmark, dataset] = ours
+
+
+def _parts_shared(*paths: tuple[str, ...]) -> int:
+    """How many parts come before the first in which these different paths part."""
+    return next(at for at, parts in enumerate(zip_longest(*paths)) if len(set(parts)) > 1)
