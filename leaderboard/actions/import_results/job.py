@@ -170,7 +170,12 @@ class Import:
             self.replace,
             bool(options.get("repeats")),
         )
-        dividers = {"dividing settings": Dividers(surveyed(tables, PlainTable.settings_by_row, {}), *known)}
+        distinct, by_row = plain_columns.distinct_settings, PlainTable.settings_by_row
+        dividers = {
+            "dividing settings": Dividers(
+                surveyed(tables, distinct, {}), surveyed(tables, by_row, {}), *known
+            )
+        }
         timeline = Timeline(surveyed(tables, PlainTable.times, dividers), *known)
         for _, source in found.sources[:1]:
             source.shared.update({"log survey": survey, "timeline": timeline, **dividers})

@@ -23,9 +23,10 @@ from leaderboard.formats.tables import plain
 from leaderboard.formats.tables.columns import SETTING_COLUMNS, Layout
 from leaderboard.formats.tables.distinct import Distinct
 from leaderboard.formats.tables.export_cells import listed_verdicts
-from leaderboard.formats.tables.plain_rows import PLACE, PlainTable, is_export
+from leaderboard.formats.tables.plain_rows import PLACE, PlainTable, has_settings, is_export
 from leaderboard.formats.tables.question_cells import own_labels, position, row_options
 from leaderboard.formats.tables.replies import is_plural
+from leaderboard.formats.tables.run_settings import Settings, row_settings
 from leaderboard.formats.tables.table_files import table_kind
 from leaderboard.formats.tables.timeline import TIMES
 from leaderboard.formats.tables.usage_cells import NUMERIC, TWO_READINGS, USAGE, row_usage
@@ -61,27 +62,46 @@ _NO_RUN, _NO_MCQ_RUN = RunKey("", "", "open"), RunKey("", "", "mcq")
 
 
 def read(source: Source) -> Iterator[Item | ResponseColumns]:
-    kind, options, table = table_kind(source.file), source.options, PlainTable(source)
-    if kind not in ("parquet", "delimited") or options["questions"] or options["repeats"] or options["wide"]:
-        raise UnusualError
-    if options["encoding"]:  # Arrow reads UTF-8
-        raise UnusualError
+    table = PlainTable(source)
     try:
-        first, layout = next(table.rows(), (None, Layout()))
-        if first is None or not _is_supported(layout, kind):
-            raise UnusualError
-        reader, names = _ColumnReader(table, first, layout), list(first.cells)
-        batches = (
-            parquet_batches(source.path, source.name, _BATCH_ROWS)
-            if first.typed
-            else csv_batches(source.path, source.name, names)
-        )
+        first, layout, batches = _opened(table)
+        reader = _ColumnReader(table, first, layout)
         for batch in batches:
             yield reader.columns(batch)
         reader.check_keys()
     except (LeaderboardError, coerce.CellError, pa.ArrowException):
         raise UnusualError from None
     yield from plain.run_items(table, reader.graders, reader.ranked)
+
+
+def distinct_settings(table: PlainTable) -> Iterator[tuple[RunKey, str, Settings]]:
+    """Each run and dataset with each of its settings: far quicker to find than the settings of each row."""
+    first, layout = next(table.rows(), (None, Layout()))
+    if first is None or not has_settings(layout):
+        return
+    names = [layout.columns[ours] for ours in table.naming(layout) if ours in layout.columns]
+    try:
+        for batch in _opened(table)[2]:
+            for cells in pa.table(batch).group_by(names).aggregate([]).to_pylist():
+                row = TableRow(first.cells | cells, 0, "", first.typed)
+                yield *table.placed(row, layout, row_options(row, layout)), row_settings(row, layout)
+    except (KeyError, pa.ArrowException):  # a path gave a column, or one holds lists
+        raise UnusualError from None
+
+
+def _opened(table: PlainTable) -> tuple[TableRow, Layout, Iterator[Any]]:
+    """The first row, its layout, and all the rows in batches."""
+    source, options, kind = table.source, table.options, table_kind(table.source.file)
+    if kind not in ("parquet", "delimited") or options["questions"] or options["repeats"] or options["wide"]:
+        raise UnusualError
+    if options["encoding"]:  # Arrow reads UTF-8
+        raise UnusualError
+    first, layout = next(table.rows(), (None, Layout()))
+    if first is None or not _is_supported(layout, kind):
+        raise UnusualError
+    if first.typed:
+        return first, layout, parquet_batches(source.path, source.name, _BATCH_ROWS)
+    return first, layout, csv_batches(source.path, source.name, list(first.cells))
 
 
 def _is_supported(layout: Layout, kind: str) -> bool:

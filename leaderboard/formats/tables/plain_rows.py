@@ -65,7 +65,7 @@ def is_export(layout: Layout) -> bool:
     return "verdicts" in layout.columns and "primary_grader" in layout.columns
 
 
-def _has_settings(layout: Layout) -> bool:
+def has_settings(layout: Layout) -> bool:
     """An export's runs are already told apart."""
     return not (layout.columns.keys().isdisjoint(SETTINGS) or is_export(layout))
 
@@ -207,7 +207,7 @@ class PlainTable:
     def naming(self, layout: Layout) -> tuple[str, ...]:
         """Those of our columns that decide a row's run and dataset, or must agree within a run."""
         timeline = self._timeline(layout)
-        names = (*PLACE, *SETTINGS) if _has_settings(layout) else PLACE
+        names = (*PLACE, *SETTINGS) if has_settings(layout) else PLACE
         return (*names, *TIMES) if timeline and timeline.axes else names
 
     def _timeline(self, layout: Layout) -> Timeline | None:
@@ -223,14 +223,14 @@ class PlainTable:
     def settings_by_row(self) -> Iterator[tuple[RunKey, Asked, Settings]]:
         """Each row's run, question and settings, if its first row has settings. Steps tell runs apart first."""
         for number, (row, layout) in enumerate(self.rows()):
-            if not (number or _has_settings(layout)):
+            if not (number or has_settings(layout)):
                 return
             run, asked = self._asked(row, layout)
             step = Time.in_row(row, layout).step
             yield run, asked._replace(rest=(*asked.rest, step)), row_settings(row, layout)
 
     def _asked(self, row: TableRow, layout: Layout) -> tuple[RunKey, Asked]:
-        run, dataset = self._placed(row, layout, row_options(row, layout))
+        run, dataset = self.placed(row, layout, row_options(row, layout))
         cells = {ours: row.cells.get(layout.columns.get(ours, "")) for ours in (*IDENTITY, *_SIBLINGS)}
         given, text = self.given_id(row, layout), str(cells["question"] or "")
         question_id = given or text_id(text or str(cells["prompt"]))
@@ -238,7 +238,7 @@ class PlainTable:
         rest = (text, *(repr(cells[ours]) for ours in _SIBLINGS))
         return run, Asked(dataset, question_id, trial, rest)
 
-    def _placed(self, row: TableRow, layout: Layout, offered: Options) -> tuple[RunKey, str]:
+    def placed(self, row: TableRow, layout: Layout, offered: Options) -> tuple[RunKey, str]:
         columns = layout.columns
         # Keyed by text, as 1 and True would be one key and a list none.
         named = (
@@ -253,7 +253,7 @@ class PlainTable:
     def _response(self, row: TableRow, layout: Layout) -> Response:
         columns, offered = layout.columns, row_options(row, layout)
         response = Response(
-            *self._placed(row, layout, offered), "", response=row.text(columns.get("response"))
+            *self.placed(row, layout, offered), "", response=row.text(columns.get("response"))
         )
         self.read_details(row, layout, response)
         self._read_question(row, layout, response)
@@ -394,7 +394,7 @@ class PlainTable:
             elif not (flag or stated[ours]) and taken not in ("", UNSPECIFIED):
                 self.note(f"where no {ours} is given, it is {taken!r}; {option(ours)} sets it")
         settings = row_settings(row, layout)
-        if _has_settings(layout):
+        if has_settings(layout):
             key = self.dividers.labelled(key, dataset, settings)
         timed: dict[str, Any] = {}
         if timeline := self._timeline(layout):

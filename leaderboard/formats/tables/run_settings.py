@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from leaderboard.formats import coerce
+from leaderboard.formats.files.arrow_tables import UnusualError
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.setting_labels import Protocols, label_for, named_in, stored_runs
 from leaderboard.formats.tables.columns import SETTING_COLUMNS, Layout
@@ -77,7 +78,8 @@ class KeptSettings:
 class Dividers:
     """The settings that divide runs. One for all the tables of an import, so that no label depends on their order."""
 
-    rows: Iterable[tuple[RunKey, Asked, Settings]] = ()  # read once, and only if some table has a setting
+    distinct: Iterable[tuple[RunKey, str, Settings]] = ()  # each run's settings on each dataset
+    rows: Iterable[tuple[RunKey, Asked, Settings]] = ()  # read once, and only if settings may differ
     stored_settings: Callable[[str], Mapping[RunKey, Mapping[str, Any]]] = lambda benchmark: {}
     stored_questions: Callable[[RunKey], Set[tuple[str, str, int]]] = lambda run: set()
     replaces: bool = False  # the import takes the place of what is stored
@@ -93,11 +95,32 @@ class Dividers:
     @cached_property
     def _divided(self) -> dict[RunKey, tuple[set[str], dict[str, Protocols]]]:
         """For each run, the settings that divide it, and the stored runs that its rows may join."""
+        if self._all_agree():
+            return {}
         seen: defaultdict[RunKey, _Watched] = defaultdict(lambda: defaultdict(dict))
         for run, asked, settings in self.rows:
             if asked in (watched := seen[run][asked.dataset]) or len(watched) < WATCHED:
                 watched.setdefault(asked, []).append(Protocol.read(settings, asked.dataset))
         return {run: self._dividing(run, watched) for run, watched in seen.items()}
+
+    def _all_agree(self) -> bool:
+        """Whether each run has one protocol on each dataset, here and as stored. Then no row need be looked at."""
+        firsts: dict[tuple[RunKey, str], Protocol] = {}
+        try:
+            for run, dataset, settings in self.distinct:
+                protocol = Protocol.read(settings, dataset)
+                if differences(firsts.setdefault((run, dataset), protocol), protocol):
+                    return False
+        except UnusualError:
+            return False
+        for run, dataset in firsts:
+            for key, stored in self.stored_settings(run.benchmark).items():
+                if key[:-1] == run[:-1] and (
+                    named_in(key.label, run)
+                    or differences(firsts[run, dataset], Protocol.read(stored, dataset))
+                ):
+                    return False
+        return True
 
     def _dividing(self, run: RunKey, watched: _Watched) -> tuple[set[str], dict[str, Protocols]]:
         stored = stored_runs(run, self.stored_settings(run.benchmark), lambda settings: watched)
