@@ -22,6 +22,7 @@ from leaderboard.present.row_axis import Axis
 from leaderboard.present.runs import dataset_columns, labels, varying
 from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import HOME, Urls, address
+from leaderboard.records import Format
 from leaderboard.text import count
 from leaderboard.view import FORMATS, View
 
@@ -36,7 +37,7 @@ def board(urls: Urls, name: str, rows: pd.DataFrame, measured: bool, stored: Sto
     if pd.notna((best := rows.iloc[0]).overall):
         yield headline(
             say("{} **{}** has the highest published score on {}, ", _MARK, best.model, board_title(name))
-            + say("**{}**{}.", f"{best.overall:g}%", _ANSWERS.get(_format(rows), ""))
+            + say("**{}**{}.", f"{best.overall:g}%", _ANSWERS.get(str(_format(rows)), ""))
         )
     said = say("These figures are as published by {}, and were not measured here. ", _sources(rows))
     said += "They have no intervals, and are not comparable with other boards. "
@@ -134,7 +135,7 @@ def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., s
         Column("model", under=lambda row: " · ".join(filter(None, (row[mark] for mark in marks)))),
         Column(
             "overall",
-            f"{FORMATS.get(_format(rows), 'Overall')} (%)",
+            f"{FORMATS.get(str(_format(rows)), 'Overall')} (%)",
             digits=2,
             href=questions,
             css="number lead",
@@ -166,9 +167,9 @@ def _other_format(rows: pd.DataFrame) -> list[Column]:
     ]
 
 
-def _format(rows: pd.DataFrame) -> str:
+def _format(rows: pd.DataFrame) -> Format | None:
     """The format of all these rows, if they have the same one."""
-    return formats.pop() if len(formats := set(rows.get("format", ()))) == 1 else ""
+    return formats.pop() if len(formats := set(rows.get("format", ()))) == 1 else None
 
 
 def _size(rows: pd.DataFrame) -> str:
@@ -178,7 +179,7 @@ def _size(rows: pd.DataFrame) -> str:
 def _chart(draw: Callable[[], go.Figure], title: str, rows: pd.DataFrame, benchmark: str, part: str) -> Chart:
     """The page's view has no bearing on published figures."""
     methods = [method for method in rows.method.unique() if method]
-    view = View(benchmark, methods=methods, format=_format(rows) or None)
+    view = View(benchmark, methods=methods, format=_format(rows))
     return Chart(
         draw,
         title,

@@ -76,7 +76,9 @@ def test_behind_a_proxy_visitors_read_and_only_this_machine_writes(db, tab, ngin
             assert "m:open:zero-shot" in download.value.path().read_text()
             tab.locator("td.lead a").click()
             tab.locator("[data-table=questions] td a").first.click()
-            assert tab.get_by_role("button", name="Mark wrong").is_disabled()
+            tab.locator(".halves").wait_for()
+            ready(tab)
+            assert not tab.locator("[data-testid=stForm]").count()
             assert urlsplit(tab.url).path == "/board/questions"
             tab.reload()
             tab.locator(".halves").wait_for()

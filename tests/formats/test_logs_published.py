@@ -56,7 +56,8 @@ def test_each_case_gives_its_recomputed_figure(imported, folder, number):
     )
     if case["format"] != "promptfoo":
         rows = rows[[model.endswith(name) for name in rows.model]]
-        rows = rows[rows.label == (f"limit={case['n_samples']}" if task == "popularity" else "")]
+        run_twice = (task, model) == ("popularity", "openai/gpt-4o-mini")
+        rows = rows[rows.label == (f"limit={case['n_samples']}" if run_twice else "")]
     if case["format"] == "helm":
         metric, split = metric.split("/")
         rows = rows[rows.split == split]
