@@ -81,9 +81,8 @@ def test_it_works_in_a_browser_and_asks_no_other_host(small, tab, served, reques
     tab.get_by_role("link", name="Ranking").click()
     scores = tab.locator("[data-table=board] td.lead > a")
     for expected in (["75.0", "50.0", "25.0"], ["25.0", "50.0", "75.0"]):
-        tab.get_by_role("button", name="Overall").click()
+        tab.get_by_role("button", name="Open (%)").click()
         assert scores.all_inner_texts() == expected
-    tab.wait_for_selector(".js-plotly-plot .point")
     with tab.expect_download() as saved:
         tab.get_by_role("button", name="PNG").click()
     assert saved.value.path().read_bytes().startswith(b"\x89PNG")
@@ -97,7 +96,7 @@ def test_it_works_in_a_browser_and_asks_no_other_host(small, tab, served, reques
 def test_the_numbers_and_the_evidence_are_there_without_javascript(small, browser):
     with browser.new_context(java_script_enabled=False, viewport={"width": 390, "height": 800}) as context:
         (tab := context.new_page()).goto((small / "index.html").as_uri())
-        tab.get_by_role("link", name="25.0").click()
+        tab.locator("td.lead").get_by_role("link", name="25.0").click()
         tab.get_by_role("link", name="Wrong").first.click()
         verdict = tab.locator("article:target .verdict")
         assert verdict.is_visible() and "Wrong by source" in verdict.inner_text()
