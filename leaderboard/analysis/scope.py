@@ -153,10 +153,11 @@ class Scope:
     def rows_named(self, *names: str) -> tuple[int, ...]:
         return tuple(int(np.flatnonzero(self.scores.runs.name == name)[0]) for name in names)
 
-    def stored_runs(self, run_id: int) -> pd.DataFrame:
-        """A run itself, or those that it joins."""
-        row = self.row_of(run_id)
-        return self.scores.runs.loc[list(self.scores.runs.parts[row] or [row])]
+    def stored_runs(self, *run_ids: int) -> pd.DataFrame:
+        """Each run itself, or those that it joins."""
+        runs = self.scores.runs
+        chosen = runs.parts[runs.run_id.isin(run_ids)]
+        return runs.loc[[part for row, parts in chosen.items() for part in parts or [row]]]
 
     def row_of(self, run_id: int) -> int:
         return int(np.flatnonzero(self.scores.runs.run_id == run_id)[0])

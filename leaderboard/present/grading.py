@@ -93,7 +93,7 @@ def _cures(urls: Urls, listing: str | None) -> list[Part]:
 
 def _older_rules(scope: Scope, board: pd.DataFrame) -> tuple[str, str] | None:
     """The sentence, and the command that grades them again."""
-    runs = _runs(scope, board)
+    runs = scope.stored_runs(*board.run_id)
     older = runs[runs.rules_version < RULES_VERSION]
     if older.empty:
         return None
@@ -102,8 +102,3 @@ def _older_rules(scope: Scope, board: pd.DataFrame) -> tuple[str, str] | None:
     names = listed(list(dict.fromkeys(older.model)), _MOST_NAMED)
     said = f"Older rules graded {count(len(older), 'run')} ({names}), and today's may mark some answers differently."
     return said, f"{command} --benchmark {shlex.quote(scope.benchmark)}"
-
-
-def _runs(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
-    rows = scope.runs[scope.runs.run_id.isin(board.run_id)].parts
-    return scope.scores.runs.loc[[part for row, parts in rows.items() for part in parts or [row]]]

@@ -66,9 +66,7 @@ def blocks(page: Page) -> Blocks:
     yield corrections.board_note(urls, effect_on(page.db, scope))
     yield colour_key(urls, details.organisation[details.index.isin(models)])
     if flags is None:
-        yield Form(
-            "audit running", {part for run in scope.runs.run_id for part in scope.stored_runs(run).run_id}
-        )
+        yield Form("audit running", set(scope.stored_runs(*scope.runs.run_id).run_id))
     else:
         yield from _clean_board(urls, flags)
     yield advice.hidden_runs(urls, scope, is_outscored(scope), "This ranking leaves out")

@@ -74,7 +74,7 @@ def blocks(page: Page) -> Blocks:
     own = scope.apart.selecting(models=[name], methods=page.limits.methods, format=page.limits.format)
     yield from _robustness(urls, name, Study(page.db, own, lifts_method=False).profile())
     yield heading("Audit flags", link("See the whole audit.", urls.to("audit", format=None, method=None)))
-    stored_runs = pd.concat([scope.stored_runs(run_id) for run_id in found.run_id])
+    stored_runs = scope.stored_runs(*found.run_id)
     yield (
         Form("audit running", set(stored_runs.run_id))
         if (flags := page.flags()) is None
