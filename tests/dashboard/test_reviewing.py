@@ -42,8 +42,12 @@ def test_ten_unsure_verdicts_are_settled_with_ten_key_presses(db, tab):
         ready(tab, address)
         ready(tab, tab.locator("a[href*='status=unsure']:not([href*='of='])").evaluate("link => link.href"))
         tab.get_by_role("button", name="Review these 10").click()
+        tab.wait_for_url("**/*review=1*")
+        tab.get_by_label("Your name").wait_for()
+        ready(tab)
         tab.get_by_label("Your name").fill("Ada")
-        press(tab, "Enter", "1 of 10, reviewed by Ada")
+        tab.get_by_role("button", name="Start reviewing").click()
+        tab.get_by_text("1 of 10, reviewed by Ada").wait_for()
         for done, key in enumerate("ynynynynyy", 1):
             press(tab, key, f"{done + 1} of 10, reviewed" if done < 10 else "All 10 are reviewed")
     assert [score for score, _ in reviews_in(db)] == [1, 0, 1, 0, 1, 0, 1, 0, 1, 1]
