@@ -17,6 +17,7 @@ Names = str | Sequence[str] | None
 Query = dict[str, list[str]]  # an address's parameters
 
 FORMATS = {"mcq": "Multiple choice", "open": "Open"}
+OTHER_FORMAT: dict[str | None, Format] = {"mcq": "open", "open": "mcq"}
 MIXED = "mixed"  # the format of a row that joins multiple-choice datasets with open ones
 
 

@@ -85,7 +85,7 @@ def with_datasets(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
 
 def with_usage(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
     """Add the mean tokens, seconds and cost of one response, over the datasets of the overall score."""
-    rows = pd.Index(scope.scores.runs.run_id).get_indexer(pd.Index(board.run_id))
+    rows = scope.rows_of(board.run_id)
     return board.join(scope.spending().of_rows(scope.scores, rows, scope.counted).set_axis(board.index))
 
 

@@ -7,7 +7,7 @@ from leaderboard.analysis.board import DATASET, rank
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import places, ratio
-from leaderboard.view import FORMATS
+from leaderboard.view import OTHER_FORMAT
 
 _SAME = ["model", "method", "label"]
 _NAMES = {"accuracy_a": "mcq", "accuracy_b": "open", "difference": "gap"}
@@ -46,7 +46,7 @@ def with_other_format(scope: Scope, board: pd.DataFrame) -> pd.DataFrame:
     """
     if (format := scope.view.format) is None or (gaps := gap(scope)).empty:
         return board
-    [other] = FORMATS.keys() - {format}
+    other = OTHER_FORMAT[format]
     twins = rank(scope.selecting(format=other))
     runs = pd.concat([board, twins]).set_index("run_id")
     added = gaps.assign(

@@ -16,7 +16,7 @@ def other_average(scope: Scope) -> Average:
 
 def first_by_other_average(scope: Scope, ranked: pd.DataFrame) -> list[int]:
     """The run ids of the highest score under the other average, unless just those are first already."""
-    rows = pd.Index(scope.scores.runs.run_id).get_indexer(pd.Index(ranked.run_id))
+    rows = scope.rows_of(ranked.run_id)
     values = boards.estimate(scope.selecting(average=other_average(scope)), rows).value
     return _new_first(ranked, dict(zip(ranked.run_id, values, strict=True)))
 

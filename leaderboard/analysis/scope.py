@@ -159,6 +159,9 @@ class Scope:
         chosen = runs.parts[runs.run_id.isin(run_ids)]
         return runs.loc[[part for row, parts in chosen.items() for part in parts or [row]]]
 
+    def rows_of(self, run_ids: pd.Series) -> Places:
+        return np.asarray(pd.Index(self.scores.runs.run_id).get_indexer(pd.Index(run_ids)))
+
     def row_of(self, run_id: int) -> int:
         return int(np.flatnonzero(self.scores.runs.run_id == run_id)[0])
 

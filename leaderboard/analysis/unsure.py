@@ -9,6 +9,7 @@ import pandas as pd
 from leaderboard.analysis import statistics
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scores import Places
 from leaderboard.analysis.statistics import TIE
 
 # The shares of unsure verdicts that people overturned on two labelled sets: see docs/measurements.md.
@@ -51,7 +52,7 @@ def doubts(scope: Scope, board: pd.DataFrame) -> Doubts:
 
 
 def _lead(scope: Scope, ranked: pd.DataFrame) -> tuple[str, str, Stake]:
-    score, accepted, rejected = _shares(scope, [scope.row_of(run_id) for run_id in ranked.run_id])
+    score, accepted, rejected = _shares(scope, scope.rows_of(ranked.run_id))
     stakes = {row: Stake(score[0] - score[row], accepted[0], rejected[row]) for row in range(1, len(ranked))}
     rival = min(stakes, key=lambda row: (not stakes[row].is_within_reach, stakes[row].slack))
     return ranked.model.iloc[0], ranked.model.iloc[rival], stakes[rival]
@@ -68,12 +69,12 @@ def gap_range(scope: Scope, gaps: pd.DataFrame) -> tuple[float, float]:
 
     Each end takes the highest rate at which people overturned such verdicts.
     """
-    _, accepted, rejected = _shares(scope, [scope.row_of(run_id) for run_id in gaps.open_run])
+    _, accepted, rejected = _shares(scope, scope.rows_of(gaps.open_run))
     low = gaps.gap - 100 * REJECTIONS_OVERTURNED[1] * rejected
     return low.mean(), (gaps.gap + 100 * ACCEPTANCES_OVERTURNED[1] * accepted).mean()
 
 
-def _shares(scope: Scope, rows: Sequence[int]) -> list[statistics.Floats]:
+def _shares(scope: Scope, rows: Sequence[int] | Places) -> list[statistics.Floats]:
     """For these runs: the score, the part of it that is unsure, and the part of the rest that is."""
     scores, cells = scope.scores, np.ix_(np.array(rows), scope.counted)
     totals = scores.sums.total, *scores.unsure_shares

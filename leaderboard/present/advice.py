@@ -11,7 +11,7 @@ from leaderboard.present.layout import Note
 from leaderboard.present.markup import Markup, Part, bullets, caption, code, join, link, notice, offer, strong
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count, preview
-from leaderboard.view import FORMATS
+from leaderboard.view import FORMATS, OTHER_FORMAT
 
 _STARTER = (
     "These are small open models, on model-written or generated questions. They say little about large models. "
@@ -95,7 +95,7 @@ def hidden_runs(
     if view.methods and (others := int((~same_format.method.isin(view.methods)).sum())):
         parts.append(link(f"{count(others, 'run')} with other methods", urls.here(method=""), "stay"))
     if len(runs) > len(same_format):
-        other = "mcq" if view.format == "open" else "open"
+        other = OTHER_FORMAT[view.format]
         text = f"{count(len(runs) - len(same_format), 'run')} in the {FORMATS[other].lower()} format"
         parts.append(link(text, urls.here(format=other), "stay"))
     return Note([opening, " ", join(parts, " and "), "."], matters=matters) if parts else None

@@ -45,7 +45,7 @@ from leaderboard.present.tables import Column, Row, Table
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
-from leaderboard.view import FORMATS, MIXED
+from leaderboard.view import FORMATS, MIXED, OTHER_FORMAT
 
 _ROWS = 50
 
@@ -151,7 +151,7 @@ def _figure(urls: Urls, scope: Scope, rows: pd.DataFrame, board: pd.DataFrame) -
     title = f"{units.axis}, with its 95% interval"
     made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
     if "other_accuracy" in rows and not units.written:
-        [other] = FORMATS.keys() - {scope.view.format}
+        other = OTHER_FORMAT[scope.view.format]
         beside = charts.Dots(FORMATS[other], rows.other_accuracy, symbol="diamond-open")
         charts.add_beside(made, FORMATS[str(scope.view.format)], beside)
     if pd.notna(chance := board.chance[board.place.notna()].median()):

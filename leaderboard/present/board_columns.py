@@ -14,7 +14,7 @@ from leaderboard.present.row_axis import Axis
 from leaderboard.present.tables import Column, Row, interval_column, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
-from leaderboard.view import FORMATS
+from leaderboard.view import FORMATS, OTHER_FORMAT
 
 
 def columns(urls: Urls, scope: Scope, board: pd.DataFrame, flags: Callable[[Row], Part]) -> list[Column]:
@@ -79,7 +79,7 @@ def _interval(urls: Urls, board: pd.DataFrame, units: Units) -> Column:
 
 def _other_format(urls: Urls, scope: Scope) -> list[Column]:
     """The same model's score in the other format, and the gap between the two."""
-    [other] = FORMATS.keys() - {scope.view.format}
+    other = OTHER_FORMAT[scope.view.format]
     units = Units.within(scope.selecting(format=other))
     gaps = Units.within(scope.selecting(format=None)).apart
     about = (

@@ -24,7 +24,7 @@ from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.urls import HOME, Urls, address
 from leaderboard.records import Format
 from leaderboard.text import count
-from leaderboard.view import FORMATS, View
+from leaderboard.view import FORMATS, OTHER_FORMAT, View
 
 _MARK = badge("Reported", "warn")
 _ANSWERS = {"open": " with open answers", "mcq": " with multiple choice"}
@@ -160,7 +160,7 @@ def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., s
 def _other_format(rows: pd.DataFrame) -> list[Column]:
     if "gap" not in rows or rows.gap.isna().all():
         return []
-    [other] = FORMATS.keys() - {_format(rows)}
+    other = OTHER_FORMAT[_format(rows)]
     return [
         Column(other, f"{FORMATS[other]} (%)", "The same model and method, asked in this format.", digits=2),
         Column("gap", "Gap (points)", "Multiple choice minus open.", digits=2),

@@ -48,7 +48,7 @@ def chosen(
 def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, models: list[str]) -> Blocks:
     board = boards.rank(scope)
     board = board[board.model.isin(models)]
-    found = slices.scores_by(scope, slicing, [scope.row_of(run_id) for run_id in board.run_id])
+    found = slices.scores_by(scope, slicing, scope.rows_of(board.run_id).tolist())
     if found.value.nunique() < 2:
         yield _nothing(tag)
         return

@@ -14,7 +14,7 @@ from leaderboard.present.urls import Urls
 from leaderboard.records import UNSPECIFIED, Response, which_response
 from leaderboard.text import preview
 from leaderboard.text.options import option_label
-from leaderboard.view import FORMATS, run_name
+from leaderboard.view import FORMATS, OTHER_FORMAT, run_name
 
 
 def opening(urls: Urls, found: Evidence, way_back: Part, filtered: Sequence[str]) -> Blocks:
@@ -93,7 +93,7 @@ def _setting(found: Evidence, response: Response) -> Markup:
 def _other_format(urls: Urls, found: Evidence) -> Markup | None:
     """A link that sets the same model's response in the other format beside this one."""
     run = found.response.run
-    twin = run._replace(format="open" if run.format == "mcq" else "mcq")
+    twin = run._replace(format=OTHER_FORMAT[run.format])
     for answer in found.answers(found.keys[found.keys.name == run_name(twin)].head(1)):
         return link("Show both formats side by side", urls.response(found.response, beside=answer), "stay")
     return None
