@@ -9,9 +9,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import leaderboard
 from benchmarks import generated
+from leaderboard.actions import reviews
 from leaderboard.actions.audit import audit
-from leaderboard.store import renaming, reviews
 from leaderboard.store.database import Database
 
 SHAPES = ((10, 50_000), (1_000, 500))  # runs and questions
@@ -69,7 +70,7 @@ def main() -> None:
             after = {"a restart": restarted(seconds, db), "an override": restarted(after_override, db)}
             both = (restarted(seconds, override(db)) for _ in range(OVERRIDES))
             after["an override and a restart"] = statistics.median(both)
-            renaming.rename_model(db, "generated-000", "renamed")
+            leaderboard.rename("generated-000", "renamed", db=db.path)
             after["a rename and a restart"] = restarted(seconds, db)
         print(f"{runs:,} runs of {questions:,} questions: in full {full:.1f} s")
         for write, taken in after.items():

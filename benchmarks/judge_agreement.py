@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from leaderboard.actions.grade.graders import AskedJudge, Grader, Rules
-from leaderboard.actions.import_results.job import GRADING
+from leaderboard.actions.import_results.files import GRADING
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.walk import find_sources
 from leaderboard.grading.judge.grader import Judge

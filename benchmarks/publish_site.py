@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument("db", type=Path)
     parser.add_argument("site", type=Path)
     db, site = vars(parser.parse_args()).values()
-    seconds = _seconds(lambda: leaderboard.publish(site, db=db))
+    seconds = _seconds(lambda: leaderboard.publish(site, db=db, all=True))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
     sizes = [path.stat().st_size for path in site.rglob("*") if path.is_file()]
     print(f"{len(sizes):,} files, {sum(sizes) / 1e6:,.0f} MB, the largest {max(sizes) / 1e6:.1f} MB")

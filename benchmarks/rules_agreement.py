@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from leaderboard.actions.import_results.job import GRADING
+from leaderboard.actions.import_results.files import GRADING
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.published.craft_md import CASES
 from leaderboard.formats.walk import find_sources

@@ -53,7 +53,7 @@ def store(db: Database, rows: pd.DataFrame, questions: int) -> None:
             FROM range({RUNS});
             INSERT INTO questions BY NAME SELECT range AS question_no, '{generated.BENCHMARK}' AS benchmark,
                 'dataset-' || range % {len(DATASETS)} AS dataset, range AS question_id FROM range({questions});
-            INSERT INTO question_keys SELECT range, range, range + 1, 0, 0 FROM range({questions});
+            INSERT INTO question_keys SELECT range, range, range + 1, 0, 0, 0 FROM range({questions});
         """)
         columns = connection.execute("DESCRIBE tallies").fetchall()
     blank = {name: zeros for name, kind, *_ in columns if kind == "INTEGER[]"}

@@ -3,6 +3,7 @@
 The names in `__all__` are the public interface; every module is internal.
 """
 
+from functools import wraps
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -62,7 +63,17 @@ else:
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'leaderboard' has no attribute {name!r}")
-        return getattr(import_module(f"leaderboard.{_PACKAGES.get(name, 'actions')}.{name}"), name)
+        action = getattr(import_module(f"leaderboard.{_PACKAGES.get(name, 'actions')}.{name}"), name)
+
+        @wraps(action)
+        def function(*arguments, **keywords):
+            try:
+                return action(*arguments, **keywords)
+            finally:  # the caller may go on to open, copy or delete the file
+                import_module("leaderboard.actions").close_idle()
+
+        function.__module__ = __name__  # where pickle finds it again
+        return globals().setdefault(name, function)
 
     def __dir__():
         return [*__all__, "__version__"]

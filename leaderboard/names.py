@@ -6,7 +6,17 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 _PIECE = re.compile(r"[^\W_]{1,12}(?:\.\d{1,3})?[\W_]?|.", re.DOTALL)
-_LOCAL_PATH = re.compile(r"(?:(?<![^:@ =])|(?<=\w/))(?:~?/|[A-Za-z]:[\\/])(?!/)(?:[^\\/]+[\\/])+(?=[^\\/])")
+_WORD = r"""[^\s\\/"<>|{}]+"""
+_FOLDER = rf"{_WORD}(?<![=:,;('])"
+# A folder's name may have spaces. A word with a point ends it, as that is a file or the end of a sentence.
+_SPACED = rf"(?:(?![^\s\\/]*\.){_WORD} ){{0,5}}{_FOLDER}"
+# The folders of an absolute path, on POSIX or on Windows: all of it but its last part.
+# It may follow a provider, as in Inspect's `hf//models/ann/judge`.
+LOCAL_FOLDERS = re.compile(
+    r"(?:file://|(?<=\w/)|(?<![\w/.<)\]…]))(?:"
+    rf"~?/(?!/){_FOLDER}(?:/{_SPACED})*(?=/[\w.])"
+    rf"|(?:[A-Za-z]:|(?<![^=])\\(?=\\))(?:[\\/]{{1,2}}{_SPACED})+(?=[\\/]{{1,2}}[\w.]))"
+)
 _ALIKE = 75  # out of 100
 
 
@@ -34,10 +44,10 @@ def without_folders(names: Iterable[str]) -> dict[str, str]:
 
     def tail(name: str, folders: int) -> str:
         def kept(path: re.Match[str]) -> str:
-            parts = re.findall(r"[^\\/]+[\\/]", path[0])
-            return "…/" + "".join(parts[max(len(parts) - folders, 0) :])
+            parts = re.findall(r"[\\/]+[^\\/]+", path[0])
+            return "…" + "".join(parts[max(len(parts) - folders, 0) :])
 
-        return _LOCAL_PATH.sub(kept, name)
+        return LOCAL_FOLDERS.sub(kept, name)
 
     def shortest(name: str) -> str:
         rivals = [other for other in paths if other != name]
@@ -45,12 +55,12 @@ def without_folders(names: Iterable[str]) -> dict[str, str]:
         return tail(name, next(apart, len(name)))
 
     every = dict.fromkeys(names)
-    paths = [name for name in every if _LOCAL_PATH.search(name)]
+    paths = [name for name in every if LOCAL_FOLDERS.search(name)]
     return {name: shortest(name) if name in paths else name for name in every}
 
 
 def shortened(names: Iterable[str], width: int = 48) -> Mapping[str, str]:
-    """Each long name loses the pieces that most of the others have too. Two that would then clash stay whole."""
+    """Each long name loses the pieces that most of the others have too. Two that would then clash lose only folders."""
     return _shortened(frozenset(names), width)
 
 
@@ -64,7 +74,7 @@ def _shortened(names: frozenset[str], width: int) -> dict[str, str]:
     }
     short = {name: name if len(name) <= width else cut[name] for name in names}
     taken = Counter(short.values())
-    return {name: text if taken[text] == 1 else name for name, text in short.items()}
+    return {name: text if taken[text] == 1 else tails[name] for name, text in short.items()}
 
 
 def _cut(pieces: list[str], users: Mapping[str, int], width: int) -> str:

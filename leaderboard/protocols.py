@@ -12,9 +12,18 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 # The settings of generation that may also stand outside `generation`, as `run` and HELM record them.
-_GENERATION = ("temperature", "top_p", "max_tokens", "reasoning_effort", "seed", "extra_body")
+_GENERATION = (
+    "temperature",
+    "top_p",
+    "max_tokens",
+    "max_tokens_if_cut_off",
+    "reasoning_effort",
+    "seed",
+    "extra_body",
+)
 _LIMITS = ("limit", "sample", "max_eval_instances", "max_samples")  # as each tool names it
 NOT_SET, NO_LIMIT = "not set", "none"
+QUESTIONS_FROM = "questions"  # the setting in which `run` records the revision of published questions
 
 
 @dataclass(frozen=True)

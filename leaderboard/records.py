@@ -1,8 +1,9 @@
 """The project's nouns. Readers and runners yield them; the store keeps them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import astuple, dataclass, field, replace
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, Required, TypedDict
+from uuid import uuid4
 
 Format = Literal["mcq", "open"]
 # `no_answer` and `truncated` are wrong answers, counted apart; `error` and `unjudged` are unscored.
@@ -22,8 +23,30 @@ NO_REASON = "The source recorded no reason."
 
 
 class Message(TypedDict):
+    """One turn of a prompt, as text."""
+
     role: str
     content: str
+
+
+class Part(TypedDict, total=False):
+    """One piece of a turn. Each has a `text`, apart from a tool call."""
+
+    type: Required[Literal["text", "reasoning", "tool_call", "tool_result", "picture", "other"]]
+    text: str  # a picture or a part of another kind is named in it, as `[image: cat.png]`
+    id: str  # of a call, in the call and in its result; empty if the source gave none
+    name: str  # of the tool; or the source's own name for a part of another kind
+    arguments: Any  # of a call: usually an object, and text where the model wrote no valid JSON
+    failed: bool  # the result is the tool's error
+    source: str  # a picture's path, address or data URL, until it is read; a part of another kind, as JSON
+    digest: str  # of a picture that is stored
+
+
+class Turn(TypedDict):
+    """One message of a transcript. The model's role is `assistant`, and results have the role `tool`."""
+
+    role: str
+    parts: list[Part]
 
 
 class Example(TypedDict):
@@ -48,6 +71,7 @@ class Usage(TypedDict, total=False):
     cached_tokens: int  # of the input
     cache_write_tokens: int  # of the input
     reasoning_tokens: int  # of the output
+    calls: int  # that these are the totals of, where there were several
     cost: float  # in US dollars, as the server or the log reported it; never an estimate
     seconds: float
     finish_reason: str  # "length" means that the reply was cut off
@@ -101,6 +125,9 @@ class Verdict:
     rules_version: int | None = None  # of the rules, where they gave it
     scale: str | None = None  # the grader's own, as `Scale` writes it
     corrected_gold: str | None = None  # that it was given against, in place of the published gold answer
+    undoes: str | None = None  # the review that it takes back
+    # True: it cannot count now, as a review that is undone, or a verdict against a correction that does not stand.
+    set_aside: bool | None = None
 
     @classmethod
     def scoring(cls, grader: str, score: float | None, **fields: Any) -> "Verdict":
@@ -145,6 +172,11 @@ class Response:
     response: str | None = None
     steps: list[Step] | None = None
     usage: Usage | None = None
+    # The whole conversation, where the prompt and reply do not say it all.
+    transcript: list[Turn] | None = None
+    failure: str | None = None  # the recorded cause, such as a time-out; the trial may still have passed
+    verifier: list[Part] | None = None  # what the verifier printed, and the tool calls that it expected
+    pictures: list[Part] | None = None  # the question's
     verdicts: list[Verdict] = field(default_factory=list)  # oldest first
     id: int | None = None  # set on responses read from the store
     published_gold: list[str] | None = None  # set on those whose `gold` has been corrected
@@ -162,7 +194,7 @@ class Response:
 
     @property
     def corrected_gold(self) -> str | None:
-        return None if self.published_gold is None else self.gold[0]
+        return None if self.published_gold is None else "\n".join(self.gold)
 
     def has_outdated(self, verdict: Verdict) -> bool:
         """Whether a grader gave this verdict against the gold answer that has since been corrected."""
@@ -184,6 +216,8 @@ class Question:
     tags: dict[str, str] = field(default_factory=dict)
     ranked: bool = True
     examples: list[Example] | None = None
+    # The `source` of each is a data URL, or an address for a server to fetch.
+    pictures: list[Part] | None = None
 
 
 @dataclass(frozen=True)
@@ -234,14 +268,6 @@ class Alias:
 
     alias: str
     model: str
-
-
-@dataclass(slots=True, frozen=True)
-class Rename:
-    """Later imports under a model's old name go to the new one."""
-
-    old: str
-    new: str
 
 
 @dataclass(slots=True, frozen=True)
@@ -311,37 +337,41 @@ class Definition:
     format: str = ""
 
 
-@dataclass(slots=True, frozen=True)
-class Correction:
-    """A change to one question, for every run. The latest one stands, unless it is an undo."""
-
-    benchmark: str
-    dataset: str
-    question_id: str
-    stem_key: int  # these two tell apart the questions that share an id
-    choices_key: int
-    action: Literal["gold", "exclude", "undo"]
-    gold: str  # the labels of `options`, or a text
-    was: str
-    options: str  # JSON text
+class Signature(TypedDict):
     author: str
     reason: str
     time: str
 
 
-@dataclass(slots=True, frozen=True)
-class Dismissal:
-    """Someone's decision that a finding of the audit is no fault."""
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """An entry of the log of what people have changed. `changes.py` has its kinds."""
 
+    id: str = field(default_factory=lambda: uuid4().hex[:16])  # the same in every database
     benchmark: str
-    dataset: str
-    question_id: str
-    finding: str  # its key
-    detail: str
-    undone: bool
     author: str
     reason: str
-    time: str
+    time: str  # ISO 8601, UTC; empty where it is unknown
+    # An entry of format 2 took the place of all earlier ones on its target, and so an undo named none.
+    format_2: Literal["", "change", "undo"] = ""
+
+    @property
+    def is_undo(self) -> bool:
+        return self.format_2 == "undo"
+
+    @property
+    def target(self) -> Hashable:
+        """What it changes. A rename does not alter that."""
+        return self.id
+
+    @property
+    def content(self) -> Hashable:
+        """What it says. An entry that says the same as the one before it is not added."""
+        return replace(self, id="", author="", reason="", time="", format_2="")
+
+    def supersedes(self, earlier: "Change") -> bool:
+        """Whether an earlier entry on the same target has no effect while this one stands."""
+        return False
 
 
 @dataclass(slots=True, frozen=True)
@@ -366,7 +396,7 @@ class SamplePlace:
 
 
 # What is known beside the results.
-Fact = Claim | Alias | Rename | ModelDetails | Exclusion | Conversion | Correction | Dismissal | Definition
+Fact = Claim | Alias | ModelDetails | Exclusion | Conversion | Definition | Change
 Item = Response | Run | SamplePlace | Fact
 
 
@@ -377,5 +407,6 @@ def which_response(variant: str, trial: int, attempt: int, *, trials: bool = Fal
 
 
 def latest_verdicts(verdicts: Response | Iterable[Verdict]) -> dict[str, Verdict]:
-    """Each grader's latest verdict, given a response or its verdicts."""
-    return {each.grader: each for each in (verdicts.verdicts if isinstance(verdicts, Response) else verdicts)}
+    """Each grader's latest verdict that is not set aside, given a response or its verdicts."""
+    every = verdicts.verdicts if isinstance(verdicts, Response) else verdicts
+    return {each.grader: each for each in every if not each.set_aside}

@@ -16,10 +16,7 @@ _AT_ONCE = LockFlags.EXCLUSIVE | LockFlags.NON_BLOCKING
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     """An empty folder, in the system's temporary one by default. Its owner holds a lock for as long as it lives."""
-    parent = parent or Path(tempfile.gettempdir())
-    for owner in parent.glob(f"{_PREFIX}*/{_OWNER}"):
-        if _is_abandoned(owner):
-            shutil.rmtree(owner.parent, ignore_errors=True)
+    clear_abandoned(parent)
     with (
         tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True) as folder,
         Path(folder, _OWNER).open("wb", buffering=0) as file,
@@ -29,6 +26,13 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
             file.write(b"locked")
         (work := Path(folder, "work")).mkdir()
         yield work
+
+
+def clear_abandoned(parent: Path | None = None) -> None:
+    """Delete the scratch folders that killed commands left there."""
+    for owner in Path(parent or tempfile.gettempdir()).glob(f"{_PREFIX}*/{_OWNER}"):
+        if _is_abandoned(owner):
+            shutil.rmtree(owner.parent, ignore_errors=True)
 
 
 def _is_abandoned(owner: Path) -> bool:

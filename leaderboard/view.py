@@ -18,7 +18,7 @@ Query = dict[str, list[str]]  # an address's parameters
 
 FORMATS = {"mcq": "Multiple choice", "open": "Open"}
 OTHER_FORMAT: dict[str | None, Format] = {"mcq": "open", "open": "mcq"}
-MIXED = "mixed"  # the format of a row that joins multiple-choice datasets with open ones
+MIXED = "mixed"  # the format of a row that joins multiple-choice questions with open ones
 
 
 @dataclass(frozen=True)

@@ -36,9 +36,9 @@ def test_the_example_reader(tmp_path):
 
 
 def test_the_example_check(db, monkeypatch):
-    monkeypatch.setitem(CHECKS, "missing_gold", example("CHECK"))
-    made.store(db, made.run("m", [1], gold=[]))
-    assert "missing_gold" in set(leaderboard.audit().check)
+    monkeypatch.setitem(CHECKS, "short", example("CHECK"))
+    made.store(db, made.run("m", [1], question="Why?"))
+    assert "short" in set(leaderboard.audit().check)
 
 
 def test_the_tutorial_prints_what_it_shows(cli, tmp_path, monkeypatch):

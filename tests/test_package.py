@@ -22,7 +22,7 @@ def test_type_checkers_see_the_functions_that_programs_get():
     seen = {name.name: node.module for node in for_checkers for name in node.names}
     assert {*seen, "LeaderboardError"} == set(leaderboard.__all__)
     for name, module in seen.items():
-        assert getattr(leaderboard, name) is getattr(import_module(module), name)
+        assert getattr(leaderboard, name).__wrapped__ is getattr(import_module(module), name)
     assert not hasattr(leaderboard, "rnak")
 
 

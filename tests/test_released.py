@@ -8,6 +8,7 @@ import runpy
 import typing
 from dataclasses import asdict
 from pathlib import Path
+from unittest.mock import ANY
 
 import duckdb
 import pytest
@@ -38,11 +39,21 @@ def contents(cli, names):
     return {name: cli(*REPORTS[name], "--json").json for name in names}
 
 
+def in_words_of_format_2(fact):
+    """A fact's fields. An entry of the log has those of the table that held it then."""
+    kind, fields = type(fact).__name__, asdict(fact)
+    if kind == "Correction":
+        fields |= {"action": "gold", "gold": fact.gold[0], "options": json.dumps(fact.options)}
+    if kind == "LeftOut":  # it has no use for the options and the gold answer
+        fields |= {"kind": "Correction", "action": "exclude", "gold": "", "was": ANY, "options": ANY}
+    return {"kind": kind} | fields | ({"undone": fact.is_undo} if kind == "Dismissal" else {})
+
+
 def additions(db):
     """What users have added beside the results."""
-    found = [{"kind": type(fact).__name__} | asdict(fact) for fact in facts.stored_facts(db)]
+    found = list(map(in_words_of_format_2, facts.stored_facts(db)))
     found += [{"kind": "sample", "seed": seed, "size": size} for seed, size in db.rows(SAMPLES)]
-    return sorted(found, key=lambda each: str(list(each.values())[:4]))
+    return sorted(found, key=lambda each: (each["kind"], each.get("question_id", "")))
 
 
 def keywords(function):
@@ -172,6 +183,14 @@ def test_the_first_rules_never_said_whether_they_were_sure(db, cli, tmp_path, ki
         "FROM verdicts WHERE score IS DISTINCT FROM correct::INT OR (grader <> 'rules' AND sure IS NOT true)"
     )
     assert leaderboard.sql(odd).empty
+
+
+def test_a_migrated_chat_has_the_turns_that_an_import_counts(db):
+    db.path.write_bytes(gzip.decompress((RELEASED / "format-2.duckdb.gz").read_bytes()))
+    chat = json.dumps([{"role": role, "content": "Hi"} for role in ("user", "assistant") * 3])
+    with duckdb.connect(db.path) as connection:
+        connection.execute("UPDATE responses SET prompt = ? WHERE prompt_is_chat", [chat])
+    assert db.rows("SELECT DISTINCT turns, tool_calls FROM results ORDER BY ALL") == [(3, 0), (None, None)]
 
 
 def test_a_migrated_database_has_the_tallies_that_counting_afresh_gives(db):

@@ -11,7 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import leaderboard
-from leaderboard.actions.import_results.job import GRADING, ingest
+from leaderboard.actions.import_results.files import GRADING
+from leaderboard.actions.import_results.job import ingest
 from leaderboard.actions.starter import BENCHMARK, LABELLED
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.walk import find_sources

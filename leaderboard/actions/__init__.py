@@ -4,5 +4,6 @@ A front end opens a `Database` and hands it to an action. It never reads one its
 """
 
 from leaderboard.store.database import Database
+from leaderboard.store.readers import close_idle
 
-__all__ = ["Database"]
+__all__ = ["Database", "close_idle"]

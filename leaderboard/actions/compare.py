@@ -9,6 +9,8 @@ import pandas as pd
 from leaderboard.actions import report_keys
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.actions.differences import Differences, differences_between
+from leaderboard.actions.scope import scope_of
+from leaderboard.actions.without_text import relabelled, relabelled_view
 from leaderboard.analysis import paired
 from leaderboard.analysis.gate import FailOn, Gate, gate
 from leaderboard.analysis.own_scale import with_mean_differences
@@ -20,13 +22,14 @@ from leaderboard.errors import LeaderboardError, listed, option, suggestion
 from leaderboard.scales import Scale, scale_of
 from leaderboard.store import reads
 from leaderboard.store.database import Database
+from leaderboard.store.relabelled import Relabelled
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     scope: Scope
     pair: paired.Pair
-    names: tuple[str, str]  # as the user gave them
+    names: tuple[str, str]  # as the user gave them, but for a withheld label
     result: pd.Series  # a row of `paired.overall`
     used: pd.DataFrame
     gate: Gate | None
@@ -46,20 +49,22 @@ class Comparison:
     def broken(self, db: Database, most: int) -> tuple[int, pd.DataFrame]:
         """How many questions A did worse on, and the clearest of them, from the failed datasets first.
 
-        In each row `answer` is B's, and `other` is A's.
+        In each row `answer` is B's, and `other` is A's. Without text there is no row, as an id can be a text.
         """
         listing = Listing(db, self.scope, QuestionFilter("right"), (self.pair[1], self.pair[0]))
         failed = [each.dataset for each in self.gate.failures if each.kind == "score"] if self.gate else []
         lost = listing.questions.query("lead > 0")
         lost = lost.assign(failed=lost.dataset.isin(failed))
-        first = lost.sort_values(["failed", "lead"], ascending=False, kind="stable").head(most)
+        first = lost.sort_values(["failed", "lead"], ascending=False, kind="stable").head(
+            most * self.with_text
+        )
         return len(lost), listing.with_answers(first) if len(first) else first
 
     def failed_calls(self, db: Database, most: int) -> tuple[int, pd.DataFrame]:
         """On how many questions a call of A failed, and the first of them, each with its `error`."""
         listing = Listing(db, self.scope, QuestionFilter(status="error"), self.pair[:1])
-        if listing.questions.empty:
-            return 0, listing.questions
+        if listing.questions.empty or not self.with_text:
+            return len(listing.questions), listing.questions[:0]
         first = listing.with_answers(listing.questions.head(most))
         calls = reads.responses_by_id(db, [answer.response_id for answer in first.answer])
         errors = [(call.usage or {}).get("error") or call.counted.reason or "" for call in calls]
@@ -78,6 +83,10 @@ def compared(
     with_text: bool = True,
 ) -> Comparison:
     """Compare A with B, and gate it if any keyword is given. The margin is in the points that scores are shown in."""
+    if not with_text:
+        db = relabelled(db)
+        a, b = (_relabelled_name(db, name, _find_run(scope, name)) for name in (a, b))
+        scope = scope_of(db, relabelled_view(db, scope.view), joined=True, models_share=True)
     pair = (_find_run(scope, a).Index, _find_run(scope, b).Index)
     differing = differences_between(db, scope, pair)
     result, decided = paired.overall(scope, [pair]).iloc[0], None
@@ -110,6 +119,10 @@ def _points_of_100(margin: float, scale: Scale) -> float:
             f"as these scores run {scale.words}"
         )
     return 100 * margin / abs(scale.span)
+
+
+def _relabelled_name(db: Relabelled, name: str, run: Any) -> str:
+    return name.replace(f":{run.label}", f":{db.label(run.benchmark, run.label)}")
 
 
 def _find_run(scope: Scope, name: str) -> Any:

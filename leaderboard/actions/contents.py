@@ -10,6 +10,7 @@ import pandas as pd
 from leaderboard.actions import starter
 from leaderboard.actions.selection import dataset_names
 from leaderboard.store import facts, reads
+from leaderboard.store.cache import per_revision
 from leaderboard.store.conversions import kept_questions
 from leaderboard.store.database import Database
 
@@ -21,8 +22,7 @@ class Contents:
     @cached_property
     def runs(self) -> pd.DataFrame:
         """The rows of `store.reads.runs`. `shipped` marks the starter results."""
-        runs = reads.runs(self.db)
-        return runs.assign(shipped=runs.run_id.isin(starter.shipped_runs(self.db).run_id))
+        return _runs(self.db)
 
     @property
     def benchmarks(self) -> list[str]:
@@ -64,11 +64,24 @@ class Contents:
         return dict(zip(own.benchmark, own.run_id, strict=True))
 
 
+@per_revision()
+def _runs(db: Database) -> pd.DataFrame:
+    runs = reads.runs(db)
+    return runs.assign(shipped=runs.run_id.isin(starter.shipped_runs(db).run_id))
+
+
 def details_of(db: Database, models: Iterable[str]) -> pd.DataFrame:
     """Indexed by model. Details given under an alias count too."""
-    names, aliases = list(dict.fromkeys(models)), facts.aliases(db)
+    return _details(db, tuple(dict.fromkeys(models))).copy(deep=False)
+
+
+@per_revision()
+def _details(db: Database, names: tuple[str, ...]) -> pd.DataFrame:
+    aliases = facts.aliases(db)
     known = facts.model_details(db).set_index("model")
     known.index = pd.Index([aliases.get(name, name) for name in known.index])
     return (
-        known[~known.index.duplicated()].reindex([aliases.get(name, name) for name in names]).set_axis(names)
+        known[~known.index.duplicated()]
+        .reindex([aliases.get(name, name) for name in names])
+        .set_axis(list(names))
     )

@@ -13,15 +13,17 @@ from leaderboard.actions.selection import benchmark_of
 from leaderboard.errors import LeaderboardError, check_keywords, check_names, option
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.tables.question_files import read_questions
-from leaderboard.models.asking import Asker, cost_noted_on_stop, open_backend
+from leaderboard.formats.writing.export_rows import carry_pictures
+from leaderboard.models.asking import ROOM, Asker, cost_noted_on_stop, open_backend
 from leaderboard.models.backend import Where
-from leaderboard.models.conversion import Stages, has_answer, needs_choices
+from leaderboard.models.conversion import Stages, needs_choices
 from leaderboard.models.journal import Journal
 from leaderboard.paths import Location
-from leaderboard.records import Decision, Progress, Question
+from leaderboard.records import Decision, Progress, Question, RunKey
 from leaderboard.store import conversions
 from leaderboard.store.conversions import Key, key_of
 from leaderboard.store.database import Database
+from leaderboard.store.pictures import find_picture
 from leaderboard.text import count, storable
 from leaderboard.view import Names
 
@@ -80,8 +82,11 @@ def convert_and_report(
     keep({key: Decision(False, "rules", why) for key, why in objections.items()})
     rest = {key: first[key] for key in keys if key not in objections}
     if model:
-        log = Journal.of_job(journal, database.path, "convert", benchmark, model)
-        asker = Asker(open_backend(model, **where), log, default_cap=None if max_tokens else _MAX_TOKENS)
+        about = [RunKey(benchmark, "", "mcq", "")]  # the questions, and no one run
+        log = Journal.of_job(journal, database.path, about, "convert", benchmark, model)
+        asker = Asker(
+            open_backend(model, **where), log, larger_cap=None if max_tokens else ROOM * _MAX_TOKENS
+        )
         cap = max_tokens or _MAX_TOKENS
         with cost_noted_on_stop([asker]):
             for decided in _by_model(asker, rest, stored, threshold, cap, progress or (lambda *_: None)):
@@ -93,6 +98,8 @@ def convert_and_report(
 
     if output:
         kept = [question for question, key in zip(asked, keys, strict=True) if stored[key].kept]
+        for question in kept:  # a stored benchmark's have only their digests
+            carry_pictures(question.pictures or (), set(), partial(find_picture, database))
         _write(Path(output), kept)
         notes.append(f"Wrote {count(len(kept), 'question')} to {output}.")
     frame = pd.DataFrame(_row(benchmark, first[key], stored[key]) for key in dict.fromkeys(keys))
@@ -116,7 +123,7 @@ def _questions(
 ) -> tuple[str, list[Question]]:
     if path is None:
         benchmark = benchmark_of(db, benchmark)
-        found = conversions.choice_questions(db, benchmark)
+        found = list(conversions.choice_questions(db, benchmark).values())
     else:
         benchmark = (benchmark or "").strip() or stem(Path(path).expanduser().resolve())
         every = read_questions(path, columns, note=notes.append)
@@ -149,13 +156,7 @@ def _by_model(
         """The bar counts questions, so it steps back for those that go on to the second stage."""
         progress(f"Asking {model}{asker.status}", start + len(batch) - asked + done, len(keys))
 
-    ask = partial(
-        asker.ask_unless_known,
-        max_tokens=max_tokens,
-        known=earlier.get,
-        progress=report,
-        has_answer=has_answer,
-    )
+    ask = partial(asker.ask_unless_known, max_tokens=max_tokens, known=earlier.get, progress=report)
     for start in range(0, len(keys), _BATCH):
         batch = keys[start : start + _BATCH]
         decisions = Stages(model, threshold, ask).decide([questions[key] for key in batch])
@@ -187,7 +188,17 @@ def _by_dataset(decisions: pd.DataFrame) -> pd.DataFrame:
 
 def _write(path: Path, questions: Sequence[Question]) -> None:
     """A question file that `run` reads."""
-    names = ("dataset", "question_id", "choices", "gold", "accepted", "variant", "tags", "examples")
+    names = (
+        "dataset",
+        "question_id",
+        "choices",
+        "gold",
+        "accepted",
+        "variant",
+        "tags",
+        "examples",
+        "pictures",
+    )
     try:
         with path.open("x", encoding="utf-8") as file:
             for q in questions:

@@ -2,21 +2,25 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
 from leaderboard.actions import report_keys
 from leaderboard.actions.correct.regrading import apply_corrections
 from leaderboard.actions.selection import groups_of, resolve, whole_scope
+from leaderboard.actions.signing import signed, undo_of
+from leaderboard.changes import DEFINITION, Part, Redefinition
 from leaderboard.errors import LeaderboardError, check_names, listed, option
 from leaderboard.formats.logs.metrics import is_named
 from leaderboard.paths import Location
 from leaderboard.protocols import Protocol
-from leaderboard.records import SOURCE, Definition, RunKey
+from leaderboard.records import SOURCE, Definition, RunKey, Signature
 from leaderboard.scales import SHARE, Scale
-from leaderboard.store import facts, reads, rescoring
+from leaderboard.store import changes, facts, reads, rescoring
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions
 from leaderboard.store.verdicts import settle
@@ -42,6 +46,8 @@ def define(
     metric: str | None = None,
     scale: str | None = None,
     cluster: str | None = None,
+    reason: str = "",
+    author: str | None = None,
 ) -> pd.DataFrame:
     """Store the parts that are given, and return the definition: a row for each dataset and format.
 
@@ -50,24 +56,69 @@ def define(
     database, asked = Database(db), View(benchmark, dataset, average=average, unscored=unscored)
     view = resolve(database, asked)
     name, datasets = str(view.benchmark), list(view.datasets or ())
-    parts = list(_counting(database, name, asked))
-    if cluster is not None:
-        parts += _clusters(database, name, datasets, cluster)
-    scored = [each for each in _scored(database, name) if not datasets or each.dataset in datasets]
-    if metric is not None:
-        metrics = _metrics(database, name, scored, metric)
-        parts += metrics
-        scored = [
-            each
-            for each in scored
-            if (each.dataset, each.key.format) in {(m.dataset, m.format) for m in metrics}
-        ]
-    if scale is not None:
-        parts += _scales(name, scored, Scale.parse(scale))
+    parts = [
+        *counting_parts(database, name, asked),
+        *scoring_parts(database, name, datasets, metric, scale, cluster),
+    ]
     if parts:
-        _store(database, parts, scored, keep_stated=False)
-        apply_corrections(database)
+        redefine(database, name, parts, signed(author, reason, needs=()))
     return definition(database, name, datasets)[report_keys.DEFINE]
+
+
+def redefine(
+    db: Database, benchmark: str, parts: list[Definition], signature: Signature, seen: str | None = None
+) -> bool:
+    """Log the parts, and score the runs by them. Returns whether the definition changed."""
+    entry, scored = _entry(db, benchmark, parts, signature), _scored(db, benchmark)
+    with db.writing() as connection:
+        is_new = entry is not None and changes.record(connection, entry, seen)
+        _rescore(connection, parts, scored, keep_stated=False)
+    apply_corrections(db)
+    return is_new
+
+
+def undo_definition(db: Database, entry: Redefinition, signature: Signature) -> bool:
+    """Take back one change of a definition. Returns whether it still stood."""
+    scored, log = _scored(db, entry.benchmark), facts.log(db, entry.benchmark)
+    if log.state(entry) == "undone":
+        return False
+    for later in takewhile(lambda each: each.id != entry.id, reversed(log.standing(Redefinition))):
+        if later.places & entry.places:
+            raise LeaderboardError(
+                "this part of the definition has been changed again since; undo that first"
+            )
+    with db.writing() as connection:
+        if is_new := changes.record(connection, undo_of(entry, signature), log.last(DEFINITION)):
+            _rescore(
+                connection,
+                [Definition(entry.benchmark, *part) for part in entry.was],
+                scored,
+                keep_stated=False,
+            )
+    apply_corrections(db)
+    return is_new
+
+
+def last_change(db: Database, benchmark: str) -> str:
+    return facts.log(db, benchmark).last(DEFINITION)
+
+
+def _entry(
+    db: Database, benchmark: str, parts: list[Definition], signature: Signature
+) -> Redefinition | None:
+    """The entry for the parts, unless they hold already."""
+    if set(parts) <= set(facts.definitions(db, benchmark).parts):
+        return None
+    values = {(part.name, part.dataset, part.format): part.value for part in parts}
+    was: list[Part] = []
+    for row in definition(db, benchmark).to_dict("records"):
+        place = row["dataset"], row["format"]
+        if isinstance(row["metric"], str) and values.get(("metric", *place), row["metric"]) != row["metric"]:
+            was.append(("metric", row["metric"], *place))  # its verdicts bring their scale
+        elif values.get(("scale", *place)):
+            was.append(("scale", row["scale"], *place))
+    logged = tuple((name, value, dataset, format) for (name, dataset, format), value in values.items())
+    return Redefinition(benchmark=benchmark, parts=logged, was=tuple(was), **signature)
 
 
 def definition(db: Database, benchmark: str, datasets: Sequence[str] = ()) -> pd.DataFrame:
@@ -98,29 +149,35 @@ def definition(db: Database, benchmark: str, datasets: Sequence[str] = ()) -> pd
 
 
 def follow_definitions(db: Database, imported: Iterable[RunKey], redefined: Sequence[Definition]) -> None:
-    """After an import, put values that came with no scale on the defined one.
+    """After an import, score its runs by the defined metric, and put values with no scale on the defined one.
 
     The parts that the import has `redefined` also hold for the runs that were there.
     """
     keys = set(imported)
     for benchmark in {key.benchmark for key in keys}:
-        defined = facts.definitions(db, benchmark).parts
         if changed := [part for part in redefined if part.benchmark == benchmark]:
-            _store(
-                db,
-                changed,
-                [each for each in _scored(db, benchmark) if each.key not in keys],
-                keep_stated=True,
-            )
-        if scales := [
-            part for part in defined if part.name == "scale" and part.value not in ("", str(SHARE))
-        ]:
-            tables = [each for each in _scored(db, benchmark) if each.key in keys and each.metric is None]
-            if tables:
-                _store(db, scales, tables, keep_stated=True)
+            # The log holds over what is declared, so it must not say otherwise.
+            entry = _entry(db, benchmark, changed, signed(None, "An import replaced the runs.", needs=()))
+            others = [each for each in _scored(db, benchmark) if each.key not in keys]
+            with db.writing() as connection:
+                changes.add(connection, [entry] if entry else [])
+                _rescore(connection, changed, others, keep_stated=True)
+        defined, log = facts.definitions(db, benchmark).parts, facts.log(db, benchmark)
+        if any(isinstance(entry, Redefinition) for entry in log.entries):  # an export may predate it
+            own = [each for each in _scored(db, benchmark) if each.key in keys]
+            with db.writing() as connection:
+                _rescore(
+                    connection, [part for part in defined if part.name == "metric"], own, keep_stated=True
+                )
+        scales = [part for part in defined if part.name == "scale" and part.value not in ("", str(SHARE))]
+        if scales and (
+            tables := [each for each in _scored(db, benchmark) if each.key in keys and each.metric is None]
+        ):
+            with db.writing() as connection:
+                _rescore(connection, scales, tables, keep_stated=True)
 
 
-def _counting(db: Database, benchmark: str, asked: View) -> Iterator[Definition]:
+def counting_parts(db: Database, benchmark: str, asked: View) -> Iterator[Definition]:
     """The average and the unscored responses. Given a group's name, the average is that group's."""
     groups = {group.name for group in groups_of(db, benchmark).values()}
     if asked.datasets and (asked.unscored or (asked.average and not groups.issuperset(asked.datasets))):
@@ -130,6 +187,24 @@ def _counting(db: Database, benchmark: str, asked: View) -> Iterator[Definition]
         yield Definition(benchmark, "unscored", asked.unscored)
     for group in asked.datasets or [""] if asked.average else ():
         yield Definition(benchmark, "group_average" if group else "average", str(asked.average), group)
+
+
+def scoring_parts(
+    db: Database,
+    benchmark: str,
+    datasets: list[str],
+    metric: str | None,
+    scale: str | None,
+    cluster: str | None,
+) -> list[Definition]:
+    """The metric, scale and cluster of these datasets, or of all."""
+    parts = [] if cluster is None else _clusters(db, benchmark, datasets, cluster)
+    scored = [each for each in _scored(db, benchmark) if not datasets or each.dataset in datasets]
+    if metric is not None:
+        parts += (metrics := _metrics(db, benchmark, scored, metric))
+        places = {(each.dataset, each.format) for each in metrics}
+        scored = [each for each in scored if (each.dataset, each.key.format) in places]
+    return parts if scale is None else parts + _scales(benchmark, scored, Scale.parse(scale))
 
 
 def _clusters(db: Database, benchmark: str, datasets: list[str], tag: str) -> list[Definition]:
@@ -180,22 +255,22 @@ def _scored(db: Database, benchmark: str) -> list[_Scored]:
     return found
 
 
-def _store(db: Database, parts: Sequence[Definition], scored: list[_Scored], *, keep_stated: bool) -> None:
-    """Store the parts, and score these runs by the metrics and scales among them, in one transaction."""
+def _rescore(
+    connection: DuckDBPyConnection, parts: Sequence[Definition], scored: list[_Scored], *, keep_stated: bool
+) -> None:
+    """Score these runs by the metrics and scales among the parts."""
     values = {(part.name, part.dataset, part.format): part.value for part in parts}
-    with db.writing() as connection:
-        facts.write_facts(connection, parts)
-        changed = set()
-        for run_id, key, dataset, own in scored:
-            metric, scale = (values.get((name, dataset, key.format)) for name in ("metric", "scale"))
-            if metric and own and metric != own:
-                if not rescoring.switch_metric(connection, run_id, dataset, own, metric):
-                    continue
+    changed = set()
+    for run_id, key, dataset, own in scored:
+        metric, scale = (values.get((name, dataset, key.format)) for name in ("metric", "scale"))
+        if metric and own and metric != own:
+            if not rescoring.switch_metric(connection, run_id, dataset, own, metric):
+                continue
+            changed.add(run_id)
+        for grader in (SOURCE, f"{SOURCE}:{metric or own}") if scale else ():
+            if rescoring.rescale(
+                connection, run_id, dataset, grader, Scale.parse(str(scale)), keep_stated=keep_stated
+            ):
                 changed.add(run_id)
-            for grader in (SOURCE, f"{SOURCE}:{metric or own}") if scale else ():
-                if rescoring.rescale(
-                    connection, run_id, dataset, grader, Scale.parse(str(scale)), keep_stated=keep_stated
-                ):
-                    changed.add(run_id)
-        if changed:
-            settle(connection, changed)
+    if changed:
+        settle(connection, changed)

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, Unpack
@@ -13,25 +14,16 @@ import pandas as pd
 from leaderboard.actions.correct.entries import placed_in
 from leaderboard.actions.selection import benchmark_of, check_across_benchmarks
 from leaderboard.analysis.scope import filter_runs
+from leaderboard.changes import MODELS, Dismissal, OnQuestion, Rename, Undo
 from leaderboard.errors import LeaderboardError, cannot_write, option
-from leaderboard.formats.writing.export_rows import Record, export_record, with_additions
+from leaderboard.formats.writing.export_rows import Record, carry_pictures, export_record, with_additions
 from leaderboard.formats.writing.writers import write_partitions, writer_for
 from leaderboard.paths import Location
-from leaderboard.records import (
-    Alias,
-    Claim,
-    Correction,
-    Definition,
-    Exclusion,
-    Fact,
-    ModelDetails,
-    Rename,
-    Run,
-    RunKey,
-)
+from leaderboard.records import Alias, Change, Claim, Definition, Exclusion, Fact, ModelDetails, Run, RunKey
 from leaderboard.scratch import scratch_folder
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
+from leaderboard.store.pictures import find_picture
 from leaderboard.store.samples import sample_places
 from leaderboard.view import Selection, View, view_of
 
@@ -67,17 +59,21 @@ def export_view(
     # In the order stored, so that an import pairs the questions as they are paired here.
     runs, written = _chosen_runs(db, view).sort_values("run_id"), Counter[RunKey]()
     places, sizes, passed = sample_places(db), reads.response_counts(db), count(1)
-    total = sum(sizes[run_id] for run_id in runs.run_id)
+    total, carried = sum(sizes[run_id] for run_id in runs.run_id), set[str]()
 
     def records(row: Any) -> Iterator[Record]:
         run = Run(reads.run_key(row), row.primary_grader, row.origin, json.loads(row.settings))
         excluded, left = facts.exclusions(db, row.benchmark), sizes[row.run_id]
+        if partitioned:  # each run's file can be imported alone
+            carried.clear()
         for response in reads.iter_responses(db, row.run_id):
             left -= 1
             if progress and not (done := next(passed)) % 1000:
                 progress(done, total)
             if not view.datasets or response.dataset in view.datasets:
                 written[run.key] += 1
+                in_turns = (turn["parts"] for turn in response.transcript or ())
+                carry_pictures(chain(response.pictures or (), *in_turns), carried, partial(find_picture, db))
                 yield export_record(
                     response, run, excluded.get(response.dataset), places.get(response.id or 0, ())
                 )
@@ -108,15 +104,17 @@ def _chosen_runs(db: Database, selection: View) -> pd.DataFrame:
 def _additions(db: Database, view: View, runs: pd.DataFrame) -> list[Fact]:
     """All that users have added; in a filtered export, what concerns its benchmarks, models and datasets."""
     benchmarks, models, aliases = set(runs.benchmark), set(runs.model), facts.aliases(db)
-    keys = {reads.run_key(run) for run in runs.itertuples()}
+    keys = set(reads.run_keys(runs))
     everything = len(runs) == len(reads.runs(db)) and not (view.benchmark or view.models or view.datasets)
+
+    renamed, standing = facts.renames(db), facts.log(db, MODELS).standing(Rename)
 
     def wanted(fact: Fact) -> bool:
         if isinstance(fact, Rename):
-            return fact.new in models
+            return renamed.get(fact.new, fact.new) in models and fact in standing
         if isinstance(fact, Alias | ModelDetails):
             return fact.model in models
-        if isinstance(fact, Definition):
+        if isinstance(fact, Definition | Change) and not isinstance(fact, OnQuestion | Dismissal):
             return fact.benchmark in benchmarks
         if fact.benchmark not in benchmarks or (view.datasets and fact.dataset not in view.datasets):
             return False
@@ -124,12 +122,19 @@ def _additions(db: Database, view: View, runs: pd.DataFrame) -> list[Fact]:
             return (fact.benchmark, fact.model, fact.format, fact.method, fact.label) in keys
         return not (isinstance(fact, Claim) and view.models) or aliases.get(fact.model, fact.model) in models
 
-    moved = placed_in(db, keys)
-    # An exclusion has a column of its own.
-    return [
-        moved.get(fact, fact) if isinstance(fact, Correction) else fact
+    # An exclusion has a column of its own. A fact under a former name was set aside by a merge.
+    chosen = [
+        fact
         for fact in facts.stored_facts(db)
-        if not isinstance(fact, Exclusion) and (everything or wanted(fact))
+        if not isinstance(fact, Exclusion)
+        and getattr(fact, "model", None) not in renamed
+        and (everything or wanted(fact))
+    ]
+    ids, moved = {fact.id for fact in chosen if isinstance(fact, Change)}, placed_in(db, keys)
+    return [
+        moved.get(fact, fact) if isinstance(fact, Change) else fact
+        for fact in chosen
+        if not isinstance(fact, Undo) or fact.entry in ids
     ]
 
 

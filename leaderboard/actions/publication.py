@@ -12,6 +12,7 @@ from leaderboard.actions.contents import Contents
 from leaderboard.actions.scope import scope_of
 from leaderboard.actions.selection import benchmark_of, check_across_benchmarks, groups_of
 from leaderboard.actions.tags import is_valid
+from leaderboard.actions.without_text import relabelled_view
 from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import Scope, graders_of
@@ -20,7 +21,10 @@ from leaderboard.records import Response
 from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import question_responses
+from leaderboard.store.relabelled import Relabelled
 from leaderboard.view import View
+
+FEWEST = 5  # questions. The score on fewer all but tells who got which of them right.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,21 @@ class Publication:
     def left_out(self) -> frozenset[int]:
         """The numbers of the questions that the filters leave out. One that a correction excludes stays in."""
         return frozenset.intersection(*self.scope(as_published=True).left_out.values())
+
+    @cached_property
+    def small_datasets(self) -> list[str]:
+        """Those in which no run has `FEWEST` questions that count."""
+        scope = self.scope(joined=False)
+        asked, places = scope.scores.counts["responses"][scope.rows()] > 0, scope.scores.datasets.index
+        return [
+            name for name in self.datasets if asked[:, scope.scores.span(places(name))].sum(1).max() < FEWEST
+        ]
+
+    def without_text(self, db: Relabelled) -> "Publication | None":
+        """What a site of scores has of it. None if all its datasets are small."""
+        large = [name for name in self.datasets if name not in self.small_datasets]
+        view = replace(self.view, datasets=large) if self.small_datasets else self.view
+        return Publication(db, relabelled_view(db, view)) if large else None
 
     def responses(self) -> Iterator[tuple[Any, list[Response]]]:
         """Each row of `questions`, with its responses."""

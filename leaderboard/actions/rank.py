@@ -7,6 +7,7 @@ import pandas as pd
 from leaderboard.actions import report_keys, trend
 from leaderboard.actions.scope import open_scope
 from leaderboard.actions.tags import slicing_by
+from leaderboard.actions.trials import board_rates
 from leaderboard.analysis import board, common_datasets, slices
 from leaderboard.analysis.joining import asked_differently
 from leaderboard.analysis.own_scale import with_means
@@ -35,6 +36,8 @@ def rank(
     `input_tokens`, `output_tokens`, `seconds` and `cost` (in US dollars) are means for one response, and missing
     where unknown. `cost_estimated` says whether the cost comes from a list price.
 
+    Where a run has trials, `pass_hat_k` gives pass^k for each k: how often all of k trials are right.
+
     With `by`, one row for each run and `value` of that `tag`, ranked among the rows of its value. It may also be
     `question_length` or `reply_length`.
 
@@ -60,10 +63,16 @@ def check_breakdown(by: str | None, over: str | None) -> None:
         )
 
 
-def _board(scope: Scope) -> pd.DataFrame:
+def _board(db: Database, scope: Scope) -> pd.DataFrame:
     rows, differences = board.with_usage(scope, board.rank(scope)), asked_differently(scope)
     left_out, odd = ", ".join(scope.rare), unusual(scope)
+    rates = board_rates(db, scope)
+    every = {
+        scope.scores.runs.run_id[row]: dict(zip(own.k.tolist(), own.every.tolist(), strict=True))
+        for row, own in rates.groupby("row")
+    }
     return rows.assign(
+        pass_hat_k=pd.Series(list(map(every.get, rows.run_id)), rows.index, object),
         differences=[in_brief(odd, run_id) for run_id in rows.run_id],
         asked_differently=[differences.get(run_id, "") for run_id in rows.run_id],
         datasets_left_out=left_out,
@@ -73,7 +82,7 @@ def _board(scope: Scope) -> pd.DataFrame:
 def ranked(db: Database, scope: Scope, by: str | None) -> pd.DataFrame:
     boards = common_datasets.boards(scope)
     if by is None:
-        found = [_board(each) for each in boards]
+        found = [_board(db, each) for each in boards]
     else:
         found = [slices.rank_by(each, slicing_by(db, each, by, list(each.runs.index)), by) for each in boards]
     return pd.concat([rows for rows in found if len(rows)] or found[:1], ignore_index=True)

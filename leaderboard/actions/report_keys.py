@@ -12,7 +12,15 @@ _BOARD = [
     *("rank_best", "rank_worst", "questions", "responses", "unscored", "no_answer", "truncated"),
     *("coverage", "unsure", "scale", *_USAGE),
 ]
-RANK = [*_BOARD, "asked_differently", "datasets_left_out", "mean", *_MEAN_INTERVAL, "differences"]
+RANK = [
+    *_BOARD,
+    "asked_differently",
+    "datasets_left_out",
+    "mean",
+    *_MEAN_INTERVAL,
+    "differences",
+    "pass_hat_k",
+]
 RANK_BY = [*_BOARD, "tag", "value", "mean", *_MEAN_INTERVAL]
 
 GAP = [
@@ -37,6 +45,7 @@ DEFINE = [
 EXPLAIN = [
     *("benchmark", *_RUN, *_RESPONSE, "question", "gold", "response"),
     *("extracted", "correct", "status", "grader", "reason", "score", "sure", "scale"),
+    *("failure", "transcript", "verifier"),
 ]
 
 AUDIT = [

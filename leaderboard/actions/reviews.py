@@ -1,23 +1,69 @@
 """People's own verdicts: giving one, taking it back, and a response's history of them."""
 
-from dataclasses import dataclass
-
-from leaderboard.actions.correct.changes import correction_of
-from leaderboard.records import REVIEW, Counting, Response, Verdict, latest_verdicts
+from leaderboard.actions.signing import signed, undo_of
+from leaderboard.changes import Log
+from leaderboard.records import REVIEW, Counting, Response, Signature, Verdict, latest_verdicts
 from leaderboard.scales import SHARE, Scale
 from leaderboard.store import corrections, facts, reads, reviews
 from leaderboard.store.database import Database
-from leaderboard.store.reviews import decide, override, undo
+from leaderboard.store.reviews import Review
 
-__all__ = ["History", "decide", "history", "override", "rating_scale", "undo", "why_uncounted"]
+__all__ = [
+    "Review",
+    "decide",
+    "history",
+    "last_of",
+    "override",
+    "rating_scale",
+    "review",
+    "undo",
+    "why_uncounted",
+]
 
 
-@dataclass(frozen=True)
-class History:
-    entries: list[
-        tuple[Verdict, str]
-    ]  # the latest first: each is "in effect", "superseded", "undone" or "undo"
-    last: Verdict | None  # what an undo would take back
+def override(
+    db: Database, response_id: int, score: float, author: str, note: str = "", seen: str | None = None
+) -> bool:
+    """Overrule the graders on one response, with a score from 0 to 1. Returns whether that is a new entry."""
+    return _record(db, review(response_id, score, signed(author, note)), seen)
+
+
+def decide(
+    db: Database,
+    response_id: int,
+    score: float | None,
+    author: str,
+    sample: str,
+    note: str = "",
+    seen: str | None = None,
+) -> bool:
+    """As `override`, for a blind verdict on a response of a random sample. None is "can't tell"."""
+    reason = f"{'Could not be decided' if score is None else 'Reviewed blind'} in the random sample {sample}."
+    return _record(db, review(response_id, score, signed(author, f"{reason} {note.strip()}"), sample), seen)
+
+
+def review(response_id: int, score: float | None, signature: Signature, sample: str | None = None) -> Review:
+    verdict = Verdict.scoring(REVIEW, score, sample=sample)
+    return Review(benchmark="", response_id=int(response_id), verdict=verdict, **signature)
+
+
+def _record(db: Database, entry: Review, seen: str | None) -> bool:
+    return bool(reviews.record(db, [entry], {} if seen is None else {entry.response_id: seen}))
+
+
+def undo(db: Database, entry: Review, author: str) -> None:
+    reason = f"Undid the review by {entry.author or 'an unnamed author'}."
+    reviews.record(db, [undo_of(entry, signed(author, reason))], {})
+
+
+def history(response: Response) -> Log:
+    return reviews.log_of(response.id or 0, response.verdicts)
+
+
+def last_of(response: Response) -> tuple[Review | None, str]:
+    """The response's latest standing review, and the id of its last entry, which a form sends as `seen`."""
+    log = history(response)
+    return next(reversed(log.standing(Review)), None), log.entries[-1].id if log.entries else ""
 
 
 def rating_scale(db: Database, response: Response) -> Scale | None:
@@ -41,7 +87,7 @@ def why_uncounted(db: Database, response: Response, counting: Counting) -> str |
     benchmark = response.run.benchmark
     if not response.ranked:
         return "this response is not part of the score"
-    if correction_of(db, response.id or 0)[0] in corrections.left_out(db, benchmark):
+    if corrections.question_of(db, response.id or 0) in corrections.left_out(db, benchmark):
         return "this question has been left out"
     if response.dataset in facts.exclusions(db, benchmark):
         return f"{response.dataset} is not in the overall score"
@@ -50,15 +96,3 @@ def why_uncounted(db: Database, response: Response, counting: Counting) -> str |
     if counting.grader not in (None, REVIEW):
         return f"the grader filter counts {counting.grader} alone"
     return None
-
-
-def history(response: Response) -> History:
-    standing = reviews.standing(response.verdicts)
-
-    def state(entry: Verdict) -> str:
-        if not any(entry is review for review in standing):
-            return "undo" if reviews.is_undo(entry) else "undone"
-        return "in effect" if entry is reviews.counting(standing) else "superseded"
-
-    entries = [(entry, state(entry)) for entry in reversed(reviews.history(response.verdicts))]
-    return History(entries, standing[-1] if standing else None)

@@ -19,6 +19,7 @@ from leaderboard.records import Counting
 from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.store.queries.trials import agents
 from leaderboard.store.queries.usage import usage_tallies
 from leaderboard.store.tallies import load_tallies
 from leaderboard.view import FORMATS, Unscored, View, run_name
@@ -111,16 +112,13 @@ def _spending(db: Database, benchmark: str) -> Spending:
 @per_revision(size=3)
 def _scores(db: Database, benchmark: str, counting: Counting, unscored: Unscored) -> Scores:
     """Every run of a benchmark, on all its questions."""
-    tallies, stored = load_tallies(db, benchmark, counting), reads.runs(db).set_index("run_id")
+    tallies = load_tallies(db, benchmark, counting)
     runs = tallies.runs.assign(
         name=[run_name(run) for run in tallies.runs.itertuples()],
         stored_ids=pd.Series([(int(run_id),) for run_id in tallies.runs.run_id]),
         parts=pd.Series([()] * len(tallies.runs)),
         grader=counting.grader or tallies.runs.primary_grader,
-        graders=[stored.graders.get(run_id, []) for run_id in tallies.runs.run_id],
-        settings=pd.Series(
-            [stored.settings.get(run_id, "{}") for run_id in tallies.runs.run_id], dtype=object
-        ),
+        is_agent=tallies.runs.run_id.isin(agents(db)),
     )
     questions = with_clusters(db, benchmark, tallies.questions)
     counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}

@@ -8,5 +8,5 @@ from leaderboard.store.queries.user_sql import run_query
 
 
 def sql(query: str, *, db: Location | None = None) -> pd.DataFrame:
-    """Run one read-only query over the views `results` and `verdicts`."""
+    """Run one read-only query over the views `results`, `verdicts` and `parts`."""
     return run_query(Database(db), query)

@@ -49,8 +49,8 @@ def load_at_first_launch(
 def shipped_runs(db: Database) -> pd.DataFrame:
     """The stored runs that came from here. A user's own runs can share their benchmarks."""
     runs, renamed = reads.runs(db), facts.renames(db)
-    keys = [(benchmark, renamed.get(model, model), *rest) for benchmark, model, *rest in _keys()]
-    return runs[pd.MultiIndex.from_frame(runs[reads.KEY_COLUMNS]).isin(keys)]
+    keys = {(benchmark, renamed.get(model, model), *rest) for benchmark, model, *rest in _keys()}
+    return runs.loc[[key in keys for key in reads.run_keys(runs)]]
 
 
 @cache

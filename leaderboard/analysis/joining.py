@@ -1,6 +1,7 @@
-"""Joined rows: a model's runs on different datasets, taken together as one row of a board.
+"""Joined rows: a model's runs on different questions, taken together as one row of a board.
 
 A harness asks each task in its own way, such as ARC with 25 shots and GSM8K with 5, so it leaves several runs.
+So does a dataset in which only some questions have choices.
 """
 
 from collections import defaultdict
@@ -40,27 +41,34 @@ def with_joined_rows(scores: Scores) -> Scores:
 
 
 def _joinable(scores: Scores) -> Iterator[tuple[int, ...]]:
-    """Runs of one model and label that have no dataset in common. Those that span both formats come first."""
+    """Runs of one model and label that ask no dataset in two ways. Those that span both formats come first."""
     runs, asked = scores.runs, scores.totals["responses"] > 0
     answering = np.flatnonzero(asked.any(1)).tolist()
-    models, labels, formats = runs.model.tolist(), runs.label.tolist(), runs.format.tolist()
+    models, labels, formats, methods = (
+        runs[name].tolist() for name in ("model", "label", "format", "method")
+    )
     for spans in (True, False) if _formats_are_apart(scores) else (False,):
         groups = defaultdict(list)
         for row in answering:
             groups[models[row], labels[row], "" if spans else formats[row]].append(row)
         for _, rows in sorted(groups.items()):
-            has_both_formats = len({formats[row] for row in rows}) > 1
-            if len(rows) > 1 and has_both_formats == spans and asked[rows].sum(0).max() == 1:
-                yield tuple(rows)
+            by_method = defaultdict(list)
+            for row in rows:
+                by_method[methods[row]].append(row)
+            overlap = sum(asked[own].any(0) for own in by_method.values())
+            for parts in [rows] if np.max(overlap) == 1 else by_method.values():
+                if len(parts) > 1 and (len({formats[row] for row in parts}) > 1) == spans:
+                    yield tuple(parts)
 
 
 def _formats_are_apart(scores: Scores) -> bool:
-    """Whether each format has datasets and questions of its own, so that there is no gap to measure."""
-    asked = scores.totals["responses"] > 0
-    mcq, open = (asked[scores.runs.format == format].max(0, initial=False) for format in ("mcq", "open"))
-    if (mcq & open).any():
+    """Whether each format has questions of its own, so that there is no gap to measure."""
+    asked = [scores.counts["responses"][scores.runs.format == format].any(0) for format in ("mcq", "open")]
+    if (asked[0] & asked[1]).any():
         return False
-    ours, theirs = (set(scores.questions.stem_key[side[scores.dataset_of]]) - {0} for side in (mcq, open))
+    # Pairing has compared the texts within a dataset, but each format may have its own copy of a dataset.
+    mcq, open = (scores.by_dataset(side)[scores.dataset_of] > 0 for side in asked)
+    ours, theirs = (set(scores.questions.stem_key[side]) - {0} for side in (mcq & ~open, open & ~mcq))
     return len(ours & theirs) <= _MOST_SHARED * min(len(ours), len(theirs))
 
 
@@ -92,7 +100,7 @@ def methods_by_dataset(scope: Scope) -> pd.DataFrame:
             run_id, method = scores.runs.run_id[row], scores.runs.method[part]
             places = scope.counted[scope.asked[part, scope.counted]]
             found += [(run_id, scores.datasets[place], method) for place in places]
-    frame = pd.DataFrame(found, columns=["run_id", "dataset", "method"])
+    frame = pd.DataFrame(found, columns=["run_id", "dataset", "method"]).drop_duplicates()
     alike, every = (frame.groupby(by).run_id.transform("size") for by in (["dataset", "method"], "dataset"))
     names = [scores.groups[name].name if name in scores.groups else name for name in frame.dataset]
     return frame.assign(dataset=np.array(names, object), unusual=2 * alike <= every).drop_duplicates()

@@ -33,8 +33,13 @@ def is_outscored(scope: Scope) -> bool:
 
 
 def opening_method(runs: pd.DataFrame, format: str | None) -> str:
-    """The method that a board opens on. It is none, for all, where one would split a joined row."""
+    """The method that a board opens on. It is none, for all, where one would split a joined row.
+
+    So it is for agents: what competes is a model with its scaffold.
+    """
     runs = runs[runs.format == format] if format else runs
+    if runs.is_agent.any() and runs.method.nunique() > 1:
+        return ""
     method = default_method(stored(runs))
     joins = [runs.method[list(parts)] for parts in runs.parts if parts]
     return "" if any(methods.nunique() > 1 and (methods == method).any() for methods in joins) else method

@@ -30,6 +30,13 @@ class QuestionFilter:
     status: StatusFilter | None = None
     disagree: Disagreement | None = None
     search: str = ""
+    # These two pick out agents' trials. With either, only transcripts are searched.
+    ending: str | None = None  # an outcome, or an ending, as `trials.with_endings` names them
+    within: Literal["transcripts", "calls"] | None = None
+
+    @property
+    def picks_trials(self) -> bool:
+        return bool(self.ending or (self.within and self.search.strip()))
 
     def order(self, format: str, verdict: Verdict) -> tuple[bool, bool]:
         """Sorts first the response to show: one that was asked for, and if possible a scored one."""

@@ -1,5 +1,6 @@
 """A benchmark as a matrix of runs x questions, with the per-dataset sums that make any filter cheap."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -277,15 +278,16 @@ class Scores:
     @cached_property
     def twins(self) -> tuple[Places, Places]:
         """Columns whose text stands in exactly one other dataset too, and the columns where it does."""
-        known = self.questions[self.questions.stem_key != 0][["dataset", "stem_key"]]
-        known = known[known.stem_key.duplicated(keep=False)]
-        # Repeats within a dataset pair in order.
-        known = known.assign(repeat=known.groupby(["dataset", "stem_key"]).cumcount()).reset_index(
-            names="column"
-        )
-        known = known[known.groupby(["stem_key", "repeat"]).column.transform("size") == 2]
-        pairs = known.merge(known, on=["stem_key", "repeat"]).query("column_x != column_y")
-        return pairs.column_x.to_numpy(np.intp), pairs.column_y.to_numpy(np.intp)
+        stems = self.questions.stem_key
+        shared = np.flatnonzero(stems.duplicated(keep=False).to_numpy() & (stems.to_numpy() != 0))
+        repeats, alike = Counter[tuple[int, int]](), defaultdict[tuple[int, int], list[int]](list)
+        for column, stem, dataset in zip(
+            shared, stems.to_numpy()[shared], self.dataset_of[shared], strict=True
+        ):
+            repeats[stem, dataset] += 1  # repeats within a dataset pair in order
+            alike[stem, repeats[stem, dataset]].append(int(column))
+        pairs = np.array([each for each in alike.values() if len(each) == 2], np.intp).reshape(-1, 2)
+        return pairs.ravel(), pairs[:, ::-1].ravel()
 
     def paired(self, a: int, b: int) -> dict[str, Floats]:
         """Per-dataset sums over the questions that both runs have scored."""

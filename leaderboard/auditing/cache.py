@@ -9,11 +9,13 @@ import json
 import pickle
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
+
+from leaderboard.paths import cache_dir
 
 T = TypeVar("T")
 
@@ -98,6 +100,25 @@ class AuditCache:
             self._disconnect()
             with suppress(OSError):
                 self._path.unlink()
+
+
+def steps_file(database: Path, benchmark: str, grader: str | None) -> Path:
+    return cache_dir() / "audits" / f"{digest(benchmark)[:16]}.{digest((str(database), grader))[:16]}"
+
+
+def replies_file(benchmark: str) -> Path:
+    """The journal of a model that was asked about a benchmark's questions."""
+    return cache_dir() / "audit-replies" / f"{digest(benchmark)[:16]}.jsonl"
+
+
+def cached_files(benchmarks: Collection[str]) -> list[Path]:
+    """The files that may hold these benchmarks' texts, from whichever database or file they were read.
+
+    The names of version 0.1's files do not tell their benchmark, so they are all among them.
+    """
+    names = {digest(benchmark)[:16] for benchmark in benchmarks}
+    steps = [path for path in cache_dir().glob("audits/*") if path.stem in names or not path.suffix]
+    return [*steps, *map(replies_file, benchmarks), cache_dir() / "audit-replies.jsonl"]
 
 
 def digest(value: object) -> str:

@@ -8,15 +8,12 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from leaderboard.auditing.excerpts import Excerpt
+from leaderboard.auditing.extent import Extent
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
 
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 MOST_LISTED = 20_000  # findings of one check and severity; any more are counted and flagged, but not listed
-
-
-class Unchecked(Exception):
-    """A check lacks the data that it needs. That is never a pass."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,11 +43,10 @@ class Finding:
 
 @dataclass
 class Result:
-    """One check's findings. Only high and medium ones flag a question or a run."""
+    """One check's findings, and what it examined. Only high and medium ones flag a question or a run."""
 
-    scope: str = ""  # what was examined, or why nothing could be
-    ran: bool = True
-    complete: bool = True  # False: part of the data, or of the check, was out of reach, so it cannot pass
+    scope: str = ""  # anything to say of how it examined, as whole sentences
+    extent: Extent = field(default_factory=Extent)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     counts: Counter[Severity] = field(default_factory=Counter)
@@ -94,9 +90,10 @@ class Check(NamedTuple):
     run: Callable[[Evidence], Result]
     title: str
     finds: str
+    unit: str  # what its `Extent` counts, such as "question"
     tables: Sequence[Table] = ()
-    needs_runs: bool = False  # a file of questions is not enough
     reads_verdicts: bool = True  # if not, its whole result is cached until a text changes
+    applies: Callable[[Evidence], bool] = lambda evidence: True  # if not, the report leaves it out
 
 
 class Sightings(dict[tuple[int, str], Finding]):
@@ -108,10 +105,3 @@ class Sightings(dict[tuple[int, str], Finding]):
                 self[key] = replace(finding, runs=[])
             if run and run not in (runs := self[key].runs)[-1:]:
                 runs.append(run)
-
-
-def share_of(part: int, whole: int, noun: str) -> str:
-    """How much a check could look at: "all 12 runs" or "3 of 12 runs"."""
-    if part == whole:
-        return f"the one {noun}" if whole == 1 else f"all {whole:,} {noun}s"
-    return f"{part:,} of {whole:,} {noun}s"

@@ -1,7 +1,7 @@
 """What the checks look at: a benchmark's runs, or a file of questions. `actions.audit` supplies it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -19,12 +19,13 @@ from leaderboard.text import normalise
 from leaderboard.text.few_shot import Parts, dissect
 from leaderboard.text.options import lettered, option_text, split_options
 from leaderboard.text.prompts import Prompt
+from leaderboard.text.transcripts import picture_keys
 
 _MOST_WORDINGS = 16  # of one question
 _MOST_REMEMBERED = 200_000  # prompts
 # The columns behind the first fields of `Asked`, in its order.
 _WORDING = ("question_no", "dataset", "question_id", "question", "choices", "gold", "variant")
-_ASKED = (*_WORDING, "ranked", "generated")
+_ASKED = (*_WORDING, "ranked", "generated", "pictures", "for_agent")
 
 T = TypeVar("T")
 Ask = Callable[[Sequence[ChatRequest]], list[Reply]]
@@ -65,6 +66,8 @@ class Asked:
     variant: str = ""
     ranked: bool = True
     generated: bool = False  # made from a template and checked by a program
+    pictures: tuple[str, ...] = ()  # what tells them apart
+    for_agent: bool = False  # a task, whose tools or simulated user give what its text does not
     run: AuditedRun | None = None  # the first that used it
     response_id: int | None = None
     stem: str = field(init=False)  # normalised
@@ -123,6 +126,8 @@ class Evidence:
     board: Board | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)  # a model's other name: the model
     families: Mapping[str, str] = field(default_factory=dict)  # a model: the family that its details state
+    # The ids of the runs that had no examples but those recorded: their protocol says 0 shots, or `run` made them.
+    no_other_examples: Collection[int] = ()
     ask: Ask | None = None  # a model, for a second opinion
     tick: Callable[[], None] = lambda: None  # called between stretches of work
     cache: AuditCache | None = None
@@ -227,6 +232,11 @@ class Evidence:
             grouped[asked.dataset].append(asked)
         return dict(grouped)
 
+    def which_questions(self, numbers: Iterable[int]) -> pd.Series:
+        """For each question, by its number, whether it is one of these."""
+        every = pd.Index(list(self.dataset_of))
+        return pd.Series(every.isin(list(numbers)), every)
+
     def habits(self, dataset: str) -> Habits:
         if dataset not in self._habits:
             members = self.datasets.get(dataset, [])
@@ -235,29 +245,31 @@ class Evidence:
         return self._habits[dataset]
 
     def scan(self, inspect: Callable[[Sent], T | None]) -> Iterator[tuple[AuditedRun | None, pd.DataFrame]]:
-        """Run by run, the responses that have a prompt or examples, with `inspect`'s result as `found`.
+        """Run by run, every response, with `inspect`'s result as `found` and its question's number as index.
 
-        A prompt that several runs or trials share is read and inspected once.
+        Where neither a prompt nor examples are recorded, `found` is None. A prompt that several runs or
+        trials share is read and inspected once. A file of questions gives only those that have examples.
         """
         if self.file:
             pairs = zip(self.wordings, self.file, strict=True)
             rows = [(a.number, None, inspect(Sent(a, None, q.examples))) for a, q in pairs if q.examples]
-            yield None, pd.DataFrame(rows, columns=["question_no", "response_id", "found"], dtype=object)
+            frame = pd.DataFrame(rows, columns=["question_no", "response_id", "found"], dtype=object)
+            yield None, frame.set_index("question_no")
         known: dict[int, T | None] = {}
         for run in self.each_run():
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
-            frame = run.stored.frame("question_no", "prompt_key", "has_prompt")
-            if not frame.has_prompt.any():
-                continue
-            frame = frame[frame.has_prompt]
+            every = run.stored.frame("question_no", "prompt_key", "has_prompt").set_index("question_no")
+            frame = every[every.has_prompt]
             keys = frame.prompt_key.tolist()
             unknown = np.array([key not in known for key in keys], bool)
             fresh = frame.loc[unknown].drop_duplicates("prompt_key")
             key_of = dict(zip(fresh.response_id.tolist(), fresh.prompt_key.tolist(), strict=True))
             for sent in self.ticking(sent_with(run, list(key_of))):
                 known[key_of[sent.question.response_id]] = inspect(sent)
-            yield run, frame.assign(found=np.fromiter(map(known.get, keys), object, len(keys)))
+            found = np.full(len(every), None)
+            found[every.has_prompt] = np.fromiter(map(known.get, keys), object, len(keys))
+            yield run, every.assign(found=found)
 
 
 def sent_with(run: AuditedRun, response_ids: Sequence[int]) -> Iterator[Sent]:
@@ -266,7 +278,7 @@ def sent_with(run: AuditedRun, response_ids: Sequence[int]) -> Iterator[Sent]:
 
 
 def _asked(row: dict[str, Any], run: AuditedRun) -> Asked:
-    row |= {"question": row["question"] or "", "run": run}
+    row |= {"question": row["question"] or "", "pictures": picture_keys(row["pictures"]), "run": run}
     return Asked(*(row[name] for name in (*_ASKED, "run", "response_id")))
 
 
@@ -282,5 +294,6 @@ def _from_file(questions: Sequence[Question]) -> list[Asked]:
         key = (q.dataset, q.question_id)
         gold = q.gold if q.choices else [*q.gold, *q.accepted]
         number = numbers.setdefault(key, len(numbers))
-        found.append(Asked(number, *key, q.text, q.choices, gold, q.variant, q.ranked, "checker" in q.tags))
+        generated, pictures = "checker" in q.tags, picture_keys(q.pictures)
+        found.append(Asked(number, *key, q.text, q.choices, gold, q.variant, q.ranked, generated, pictures))
     return found

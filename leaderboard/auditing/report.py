@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.analysis.scope import filter_runs
-from leaderboard.auditing.findings import SEVERITIES, Check, Finding, Result, Table, Unchecked
+from leaderboard.auditing.findings import SEVERITIES, Check, Finding, Result, Table
 from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.records import RunKey
 from leaderboard.text import count
@@ -28,6 +28,7 @@ _MODULES = [
     "prompt_fault",
     "judge_error",
     "coverage",
+    "idle_pass",
 ]
 CHECKS: dict[str, Check] = {
     name: import_module(f"leaderboard.auditing.checks.{name}").CHECK for name in _MODULES
@@ -96,19 +97,22 @@ class Report:
         )
         return set(chosen).difference(left_out)
 
-    def checks(self, findings: pd.DataFrame) -> pd.DataFrame:
-        """One row a check: its status, its number of these findings by severity, and what it looked at."""
+    def checks(self, findings: pd.DataFrame, view: View, left_out: Collection[int] = ()) -> pd.DataFrame:
+        """One row a check: its status, its number of these findings by severity, and what it examined of the view."""
         counts = findings.value_counts(["check", "severity"]).to_dict()
+        runs = self._selected(view)
+        questions = self.questions(view, left_out) if view.datasets or left_out else None
         rows = []
         for name, result in self.results.items():
             found: dict[str, int] = {severity: counts.get((name, severity), 0) for severity in SEVERITIES}
-            clear = "passed" if result.complete else "partly checked"
-            status = "not checked" if not result.ran else "findings" if any(found.values()) else clear
-            more = result.counts.total() - len(result.findings)
-            scope = result.scope + (
-                f" Another {count(more, 'finding')} could not be listed, under any filter." if more else ""
-            )
-            rows.append({"check": name, "status": status, **found, "scope": scope})
+            extent = result.extent.within(runs, questions)
+            status = "findings" if any(found.values()) else extent.status
+            said = [extent.counts(CHECKS[name].unit), *extent.reasons, result.scope]
+            if more := result.counts.total() - len(result.findings):
+                said.append(f"Another {count(more, 'finding')} could not be listed, under any filter.")
+                status = "partly checked" if status == "passed" else status
+            figures = {**found, "examined": extent.examined, "total": extent.total}
+            rows.append({"check": name, "status": status, **figures, "scope": " ".join(filter(None, said))})
         return pd.DataFrame(rows)
 
     def tables(
@@ -144,18 +148,11 @@ def run_checks(evidence: Evidence, starting: Callable[[str], None] = lambda name
     results = {}
     for name, check in CHECKS.items():
         starting(name)
-        run = partial(_result, check, evidence)
+        if not check.applies(evidence):
+            continue
+        run = partial(check.run, evidence)
         results[name] = run() if check.reads_verdicts or evidence.ask else evidence.from_texts(name, run)
     return Report(evidence.benchmark, results, evidence.runs, evidence.dataset_of)
-
-
-def _result(check: Check, evidence: Evidence) -> Result:
-    try:
-        if check.needs_runs and not evidence.runs:
-            raise Unchecked("No model has answered these questions yet.")
-        return check.run(evidence)
-    except Unchecked as reason:
-        return Result(str(reason), ran=False)
 
 
 def _histogram(table: Table, rows: pd.DataFrame) -> pd.DataFrame:

@@ -2,23 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from leaderboard.auditing.differences import content, same_answer, skeleton
+from leaderboard.auditing.differences import same_answer, skeleton
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
 from leaderboard.grading.rules.grader import answer_given
+from leaderboard.grading.rules.matching import match_answer
 from leaderboard.records import Response
-from leaderboard.text import normalise
 from leaderboard.text.options import option_text
 
-_SHORT = 160  # characters up to which an answer can be a claim
-_SENTENCE = re.compile(r"[^\W\d]{2,} [^\W\d]{2,}")
-_NO_CLAIM = re.compile(r"n['’]t\b|\b(?:not?|never|cannot|unable|unknown|sorry|or)\b")
-_FRAMING = frozenset(("it's", "that's", "answer", "final", "correct", "i", "think", "believe"))
+AGREEMENT = 0.9  # the share of the voters that must give the same answer
+FEWEST = 3  # voters
+_OUTNUMBERING = 4  # voters whose agreement stands against one who differs, whatever their share
+_CLAUSE_END = re.compile(r"[,;.] | \(")
+_WORD = re.compile(r"\w{3,}|[^\W\x00-\x7f]{2}")  # in some scripts, two characters make a word
+_READ = ("question", "choices", "response", "tags", "usage")  # what `answer_given` reads
 
 
 class Vote(NamedTuple):
@@ -35,41 +37,48 @@ class Agreement(NamedTuple):
     voters: int
 
 
-def agreements(
-    evidence: Evidence, name: str, panel: list[AuditedRun], fewest: int, share: float
-) -> list[Agreement]:
-    """The answers on which at least `fewest` of the models that answered, and this share of them, agree."""
-    found = _agreements(evidence, name, panel, fewest, share)
-    return evidence.from_runs(f"agreements in {name}", panel, lambda: list(found))
+class Poll(NamedTuple):
+    heard: list[int]  # the numbers of the questions on which the panel is known to agree, or not to
+    unclear: list[int]  # those that it missed, with replies that may or may not agree
+    agreements: list[Agreement]
 
 
-def _agreements(
-    evidence: Evidence, name: str, panel: list[AuditedRun], fewest: int, share: float
-) -> Iterator[Agreement]:
+def poll(evidence: Evidence, name: str, panel: list[AuditedRun]) -> Poll:
+    """Find the answers on which a panel of runs agrees against the gold answer. It is cached under `name`."""
+    return evidence.from_runs(f"agreements in {name}", panel, partial(_poll, evidence, name, panel))
+
+
+def _poll(evidence: Evidence, name: str, panel: list[AuditedRun]) -> Poll:
     answered = [evidence.from_run(run, _answered) for run in evidence.ticking(panel, every=1)]
     everyone = pd.concat([questions for questions, _ in answered]).groupby(level=0).missed
-    voters = everyone.size()
-    needed = (share * voters - 1e-9).apply(np.ceil).clip(lower=fewest).astype(int)
+    voters, missed = everyone.size(), everyone.sum()
+    share = np.ceil(AGREEMENT * voters - 1e-9)
+    needed = (voters - 1).clip(lower=_OUTNUMBERING).clip(upper=share).clip(lower=FEWEST).astype(int)
     # Only the replies to questions that enough models missed are read.
-    doubted = voters.index[everyone.sum() >= needed]
+    doubted = voters.index[missed >= needed]
     cast: defaultdict[int, list[Vote]] = defaultdict(list)
     for run, (questions, wrong) in zip(panel, answered, strict=True):
         trials = questions.trials[questions.index.isin(doubted)].to_dict()
         for number, vote in evidence.from_run(run, _votes, wrong.index[wrong.isin(doubted)].tolist(), trials):
             cast[number].append(vote)
-    enough = needed[doubted].to_dict()
-    likely = (number for number, votes in cast.items() if _share_a_word(votes, enough[number]))
-    for number, asked in evidence.some_questions(f"doubted in {name}", likely).items():
-        answer, votes = _commonest(asked, cast[number])
+    enough, found, settled = needed.to_dict(), [], []
+    for number, asked in evidence.ticking(evidence.some_questions(f"doubted in {name}", cast).items(), 20):
+        votes, unread = _commonest(asked, cast[number], enough[number]), missed[number] - len(cast[number])
         if len(votes) >= enough[number]:
-            yield Agreement(asked, answer, votes, int(voters[number]))
+            settled.append(number)
+            if not _is_accepted(asked, votes[0].answer):
+                found.append(Agreement(asked, votes[0].answer, votes, int(voters[number])))
+        elif max(len(votes), _sharing_a_word(asked, cast[number])) + unread < enough[number]:
+            settled.append(number)
+    cleared = voters.index[(voters >= FEWEST) & (missed < needed)]
+    return Poll([*cleared, *settled], doubted.difference(settled).tolist(), found)
 
 
 def _answered(run: AuditedRun) -> tuple[pd.DataFrame, pd.Series]:
     """Each question's trials and whether most were wrong; and the question of each wrong response."""
-    frame = run.stored.frame("question_no", "ranked", "score", "status")
-    frame = frame[frame.ranked & frame.score.notna()]
-    wrong = (frame.score == 0) & (frame.status == "scored")
+    frame = run.stored.frame("question_no", "ranked", "score", "has_answer")
+    frame = frame[frame.ranked & frame.score.notna() & frame.has_answer]
+    wrong = frame.score == 0
     grouped = wrong.groupby(frame.question_no)
     questions = pd.DataFrame({"trials": grouped.size(), "missed": grouped.mean() > 0.5})
     return questions, frame[wrong].set_index("response_id").question_no
@@ -78,55 +87,50 @@ def _answered(run: AuditedRun) -> tuple[pd.DataFrame, pd.Series]:
 def _votes(run: AuditedRun, wrong: list[int], trials: dict[int, int]) -> list[tuple[int, Vote]]:
     """A model's vote is the answer that it gave in most of its trials."""
     given = defaultdict(list)
-    rows = list(run.stored.rows(wrong, "question_no", "extracted", "choices"))
-    bare = [row["response_id"] for row in rows if not row["extracted"]]
-    replies = run.stored.rows(bare, "question", "choices", "response")
-    read = {
-        row["response_id"]: answer_given(
-            Response(run.key, "", "", row["question"], row["choices"], response=row["response"])
-        )
-        for row in replies
-    }
-    for row in rows:
-        if said := row["extracted"] or read.get(row["response_id"]):
-            answer = option_text(said, row["choices"])
+    for row in run.stored.rows(wrong, "question_no", "extracted", *_READ):
+        if answer := _answer(run, row):
             vote = Vote(run.key.model, answer, skeleton(answer), row["response_id"])
             given[row["question_no"], vote.form].append(vote)
     return [(n, votes[0]) for (n, form), votes in given.items() if form and 2 * len(votes) > trials[n]]
 
 
-def _share_a_word(votes: list[Vote], enough: int) -> bool:
-    """Votes that agree have a word in common. This quick test spares most questions the closer look."""
-    words = (word for vote in votes[enough - 1 :] for word in vote.form.split())
-    return any(sum(word in vote.form for vote in votes) >= enough for word in words)
+def _answer(run: AuditedRun, row: dict[str, Any]) -> str | None:
+    """What a reply answered. Where it is not recorded, what its grader read stands in for it."""
+    said = row["extracted"]
+    if row["response"] is not None:
+        said = answer_given(Response(run.key, "", "", **{name: row[name] for name in _READ if row[name]}))
+    return said and option_text(said, row["choices"] if run.key.format == "mcq" else None)
 
 
-def _commonest(asked: Asked, votes: list[Vote]) -> tuple[str, list[Vote]]:
-    """The answer with the most votes. An open one also has the votes of the sentences that state it."""
+def _commonest(asked: Asked, votes: list[Vote], enough: int) -> list[Vote]:
+    """The largest group that agrees. Open answers agree if the rules take one for another."""
     [(form, _)] = Counter(vote.form for vote in votes).most_common(1)
     groups = [[vote for vote in votes if vote.form == form]]
-    if asked.is_open and len(groups[0]) < len(votes):
-        known = _FRAMING.union(content(asked.stem))
-        claims = {vote: claim for vote in votes if (claim := _claim(asked, vote.answer, known))}
-        for first in sorted(claims, key=lambda vote: len(vote.answer)):
-            others = (vote for vote in claims if vote != first)
-            groups.append([first, *(v for v in others if _states(v.answer, claims[v], claims[first]))])
-    best = max(groups, key=len)
-    return best[0].answer, best
+    if asked.is_open and len(votes) >= enough and len(groups[0]) < len(votes):
+        # A group that is large enough holds at least one of the first few.
+        shortest = sorted(votes, key=lambda vote: len(vote.answer))
+        for first in {vote.form: vote for vote in shortest[: len(votes) - enough + 1]}.values():
+            same = (v for v in votes if v.form == first.form or _gives(asked, v.answer, [first.answer]))
+            groups.append([first, *(vote for vote in same if vote != first)])
+    return max(groups, key=len)
 
 
-def _claim(asked: Asked, answer: str, known: frozenset[str]) -> list[str]:
-    """The words that an answer adds to its question. None, if it denies, hedges or holds the gold answer."""
-    folded = normalise(answer)
-    if len(answer) > _SHORT or _NO_CLAIM.search(folded) or same_answer([answer], asked.answers, loosely=True):
-        return []
-    return [word for word in content(folded) if word not in known]
+def _sharing_a_word(asked: Asked, votes: list[Vote]) -> int:
+    """The most open answers that share a word which the question lacks, and so may say the same in other words."""
+    answers = [vote.answer.casefold() for vote in votes if asked.is_open]
+    words = set(_WORD.findall(" ".join(answers))).difference(_WORD.findall(asked.text.casefold()))
+    return max((sum(word in answer for answer in answers) for word in words), default=0)
 
 
-def _states(answer: str, words: list[str], claim: list[str]) -> bool:
-    """Whether the answer makes this claim.
+def _is_accepted(asked: Asked, answer: str) -> bool:
+    """Whether the fault is the grader's, and not the gold answer's."""
+    is_gold = same_answer([answer], asked.answers) or (asked.is_open and _gives(asked, answer, asked.answers))
+    return is_gold or asked.generated
 
-    A sentence may go on after its claim, as "Canberra, in the ACT" does. A formula may not.
-    """
-    is_prose = bool(_SENTENCE.search(answer)) and all(word.isalnum() for word in words)
-    return (is_prose and words[: len(claim)] == claim) or skeleton(answer).split() == claim
+
+def _gives(asked: Asked, answer: str, accepted: list[str]) -> bool:
+    """Whether the rules accept an answer, and are sure of it or of its first clause, as in "Lima, in Peru"."""
+    found, clause = match_answer(answer, accepted, asked.text), _CLAUSE_END.split(answer)[0]
+    if found.correct and found.doubt and clause != answer:
+        found = match_answer(clause, accepted, asked.text)
+    return found.correct and not found.doubt

@@ -86,7 +86,7 @@ def _print(found: Audit, every: bool) -> None:
             output.say(table.title)
             (output.table if table.threshold is None else _histogram)(rows)
             output.say()
-    output.table(found.checks)
+    output.table(found.checks.drop(columns=["examined", "total"]))  # its `scope` says them
     output.say(f"\n{in_words(found.checks)} {CONTAMINATION}")
 
 

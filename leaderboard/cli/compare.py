@@ -33,7 +33,7 @@ def compare(
     ] = None,
     markdown: Annotated[bool, Option("--markdown", help="Print a summary for a pull request.")] = False,
     no_text: Annotated[
-        bool, Option("--no-text", help="Show no question, gold answer, prompt or reply.")
+        bool, Option("--no-text", help="Show no question, id, gold answer, prompt or reply.")
     ] = False,
     as_json: options.Json = False,
     db: options.Db = None,

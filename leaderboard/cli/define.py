@@ -33,6 +33,8 @@ def define(
             help='Questions that share this tag\'s value are sampled as one. "" makes all independent.',
         ),
     ] = None,
+    reason: options.Reason = "",
+    author: options.Author = None,
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:
@@ -46,6 +48,8 @@ def define(
         metric=metric,
         scale=scale,
         cluster=cluster,
+        reason=reason,
+        author=author,
     )
     if as_json:
         return output.report(rows, as_json)

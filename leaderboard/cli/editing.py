@@ -42,15 +42,18 @@ def remove(
 def rename(
     old: Annotated[str, Argument(help="The model's name now.")],
     new: Annotated[str, Argument(help="Its new name.")],
-    undo: Annotated[bool, Option("--undo", help="Take back this rename, which must be the latest.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Take back this rename.")] = False,
+    reason: options.Reason = "",
+    author: options.Author = None,
     db: options.Db = None,
 ) -> None:
     """Rename a model. Later imports under the old name follow."""
     from leaderboard.actions import Database
     from leaderboard.actions.rename import renamed
+    from leaderboard.actions.signing import signed
     from leaderboard.present.corrections import renaming
 
-    done = renamed(Database(db), old, new, undo=undo)
+    done = renamed(Database(db), old, new, signed(author, reason, needs=()), undo=undo)
     output.say(
-        renaming(done, undo) + " The same command with --undo parts them again." * (done.merged and not undo)
+        renaming(done) + " The same command with --undo parts them again." * (done.entry.merged and not undo)
     )

@@ -13,9 +13,7 @@ _GRADER = (
 )
 _ONLY_UNSURE = "Ask the judge only where the rules are unsure, and take their verdict elsewhere."
 _SCALE = "Have the judge, or your function, give a rating on this scale, such as 1:10."
-_PROMPT = (
-    "The judge's prompt: full, brief (for small models), or a file with {question}, {gold} and {response}."
-)
+_PROMPT = "The judge's prompt: full, brief (for small models), or a file with {response} and {gold}, or {transcript}."
 
 
 class _Grading(Flags):

@@ -14,6 +14,8 @@ from leaderboard.models import backend
 Db = Annotated[
     Path | None, Option("--db", help="The database. Default: LEADERBOARD_DB, else your data folder.")
 ]
+Author = Annotated[str | None, Option(help="Who makes the change. Default: your login name.")]
+Reason = Annotated[str, Option(help="Why, for the log of changes.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print only a JSON list of flat objects.")]
 Local = Annotated[bool, Option("--local", help="Run a Hugging Face model or a folder of weights here.")]
 Columns = Annotated[

@@ -12,12 +12,15 @@ from leaderboard.view import view_of
 
 
 class _Filters(options.Filters):
-    benchmark: Annotated[str | None, Option(help="Only this benchmark. Default: all of them.")] = None
+    benchmark: Annotated[
+        str | None, Option(help="Only this benchmark. With several, give this or --all.")
+    ] = None
 
 
 def publish(
     folder: Annotated[Path, Argument(help="A new or empty folder, or one that holds an earlier site.")],
     filters: _Filters,
+    all: Annotated[bool, Option("--all", help="Every benchmark.")] = False,
     no_text: Annotated[
         bool, Option("--no-text", help="Only scores: no question, gold answer, prompt, reply or reason.")
     ] = False,
@@ -31,7 +34,9 @@ def publish(
         output.complain(spelled(note))
 
     with output.staged_progress() as progress:
-        benchmarks, sizes = write_site(Database(db), view_of(filters), folder, not no_text, warn, progress)
+        benchmarks, sizes = write_site(
+            Database(db), view_of(filters), folder, all, not no_text, warn, progress
+        )
     names, runs = listed(list(benchmarks.benchmark)), count(int(benchmarks.runs.sum()), "run")
     what = "scores only" if no_text else f"with {count(int(benchmarks.responses.sum()), 'response')} in full"
     output.say(f"Published {runs} of {names}, {what}.")

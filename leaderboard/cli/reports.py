@@ -37,14 +37,15 @@ def rank(
     if as_json:
         return output.report(leaderboard.rank(db=db, by=by, over=over, **filters), as_json)
     from leaderboard.actions import Database
-    from leaderboard.actions.correct.changes import effect_on
+    from leaderboard.actions.correct.effect import effect_on
     from leaderboard.actions.rank import check_breakdown, ranked
     from leaderboard.actions.scope import open_scope
     from leaderboard.actions.trend import with_series
+    from leaderboard.actions.trials import board_rates
     from leaderboard.analysis.common_datasets import boards
     from leaderboard.analysis.scope import Scope
     from leaderboard.cli import terminal
-    from leaderboard.present import board, corrections, trend
+    from leaderboard.present import board, corrections, trend, trials
     from leaderboard.present.layout import Blocks
     from leaderboard.present.urls import HOME
 
@@ -55,6 +56,7 @@ def rank(
             yield from trend.over(urls, Database(db), scope, over, list(scope.runs.model))
         elif by is None:
             yield from board.ranking(urls, scope, list(scope.runs.model))
+            yield from trials.every_trial(scope, board_rates(Database(db), scope))
         else:
             yield board.by_slice(urls, ranked(Database(db), scope, by), by)
         yield corrections.board_note(urls, effect_on(Database(db), scope))
@@ -83,7 +85,7 @@ def gap(filters: _GapFilters, as_json: options.Json = False, db: options.Db = No
 
 
 def sql(
-    query: Annotated[str, Argument(help="One SELECT over the views `results` and `verdicts`.")],
+    query: Annotated[str, Argument(help="One SELECT over the views `results`, `verdicts` and `parts`.")],
     as_json: options.Json = False,
     db: options.Db = None,
 ) -> None:

@@ -45,11 +45,15 @@ def serve(
     os.environ["LEADERBOARD_DB"] = str(database_path(db))
     if paths and (board := _import(paths, db)):
         os.environ["LEADERBOARD_OPENING_BOARD"] = board
+    if is_read_only() and not database_path(db).exists():
+        output.complain(
+            f"{database_path(db)}: there is no such file, so visitors will see the starter results"
+        )
     if allow_writes:
         os.environ["LEADERBOARD_ALLOW_WRITES"] = "1"
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     if is_loopback(host) and not is_read_only() and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
-        # Otherwise another site could point its own name at this machine, and its page could read the results.
+        # Streamlit then refuses another name's connection, before any page has to.
         flags += [f"--server.allowedHosts={name}" for name in (host, "localhost", "127.0.0.1", "::1")]
     if is_read_only():
         # Streamlit takes an upload into memory even from a page that offers none.

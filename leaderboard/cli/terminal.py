@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from leaderboard.cli import output
 from leaderboard.errors import flag
@@ -32,6 +33,35 @@ def show(*sections: Iterable[Block]) -> None:
 def words(part: Part, *, with_flags: bool = True) -> str:
     """The part as plain text."""
     return "\n".join(filter(None, map(str.strip, _words(part, with_flags).split("\n"))))
+
+
+def lines(part: Part, *, unfolded: bool) -> list[str]:
+    """Evidence as lines. Literal text keeps its own, and what is folded is left out, or indented if `unfolded`."""
+    if isinstance(part, list):
+        return [line for each in part for line in lines(each, unfolded=unfolded)]
+    if not isinstance(part, Markup) or part.name not in ("div", "details", "dl", "dd"):
+        return words(part).splitlines()
+    inner: list[Any] = list(part.parts)
+    if part.css == "literal":
+        return _verbatim(part).split("\n")
+    if part.name == "dl":
+        terms = [(words(term), lines(text, unfolded=unfolded)) for term, text in chain(*inner)]
+        return [line for term, text in terms for line in _under(f"  {term}: {text[0]}", text[1:])]
+    if part.name != "details":
+        return lines(inner, unfolded=unfolded)
+    title = [each for each in inner[0].parts if not (unfolded and "gist" in getattr(each, "css", ""))]
+    first, *rest = words(title).split("\n")
+    return _under(first, rest + (lines(inner[1:], unfolded=True) if unfolded else []))
+
+
+def _under(first: str, rest: list[str]) -> list[str]:
+    return [first, *(f"    {line}" for line in rest)]
+
+
+def _verbatim(part: Part) -> str:
+    if isinstance(part, Markup | list):
+        return "".join(map(_verbatim, part.parts if isinstance(part, Markup) else part))
+    return str(part)
 
 
 def _rendered(blocks: Iterable[Block]) -> Iterable[str]:

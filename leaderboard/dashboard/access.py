@@ -1,4 +1,4 @@
-"""Whether this request may change the database. Only the user of this machine may, unless others were allowed."""
+"""Whether this request is answered, and may change the database. By default, only one from this machine."""
 
 import os
 from collections.abc import Mapping
@@ -14,6 +14,10 @@ from leaderboard.paths import is_loopback, is_read_only
 READ_ONLY = (
     "This dashboard is read-only. Results are changed on the machine that serves it, "
     "or by anyone if it is started with --allow-writes."
+)
+OTHER_NAME = (
+    "This dashboard answers only at localhost. To host it under another name, "
+    "start it with LEADERBOARD_READ_ONLY=1, or give that name in STREAMLIT_SERVER_ALLOWED_HOSTS."
 )
 # Proxies and tunnels add these. No page's script can add a header to a WebSocket.
 _PROXY_HEADERS = ("forwarded", "via", "x-", "cf-", "cdn-loop", "true-client-ip", "tailscale-")
@@ -38,28 +42,30 @@ class Request:
 
     def is_direct(self, port: int) -> bool:
         """Straight from this machine: nothing in it speaks of another machine, name or port."""
-        places = [self._host, *map(_place, filter(None, (self.headers.get("origin"), self.shown)))]
+        places = [self.host, *map(_place, filter(None, (self.headers.get("origin"), self.shown)))]
         is_here = all(is_loopback(name) and number == port for name, number in places)
         return is_here and self.is_from_loopback and not self.is_forwarded
 
     @property
-    def may_be_rebound(self) -> bool:
-        """It looks like another site's page in a browser here, whose name was pointed at this machine."""
-        return self.is_from_loopback and not self.is_forwarded and not is_loopback(self._host[0])
-
-    @property
-    def _host(self) -> tuple[str | None, int | None]:
+    def host(self) -> tuple[str | None, int | None]:
         return _place(f"http://{self.headers.get('host', '')}")
+
+
+def is_answered() -> bool:
+    """Only a local host name is, unless the server was told that it is hosted, or which names to accept.
+
+    Otherwise another site could point its own name at this machine, and its page could read the results.
+    """
+    is_hosted = is_read_only() or not is_loopback(st.get_option("server.address"))
+    return is_hosted or bool(st.get_option("server.allowedHosts")) or is_loopback(_request().host[0])
 
 
 def may_write() -> bool:
     if is_read_only():
         return False
-    is_private, request = is_loopback(st.get_option("server.address")), _request()
     if os.environ.get("LEADERBOARD_ALLOW_WRITES") == "1":
-        names_are_checked = st.get_option("server.allowedHosts")
-        return not is_private or bool(names_are_checked) or not request.may_be_rebound
-    return is_private and request.is_direct(st.get_option("server.port"))
+        return is_answered()
+    return is_loopback(st.get_option("server.address")) and _request().is_direct(st.get_option("server.port"))
 
 
 def require_writes() -> None:

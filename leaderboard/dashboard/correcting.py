@@ -1,4 +1,4 @@
-"""The forms that correct a question, dismiss a finding and overrule verdicts in bulk."""
+"""The forms that correct a question, dismiss a finding, overrule verdicts in bulk, and undo an entry of the log."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,20 +6,23 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from leaderboard.actions import changes as logged
 from leaderboard.actions.audit import acting
 from leaderboard.actions.browsing.evidence import responses
-from leaderboard.actions.correct import correct_question
-from leaderboard.actions.correct.changes import Changes, correction_of, first_response
+from leaderboard.actions.correct import Corrected, correct_question, undo_correction
+from leaderboard.actions.correct.effect import changes_of, first_response
 from leaderboard.actions.correct.golds import options_of
+from leaderboard.actions.rename import Renaming
+from leaderboard.actions.signing import explained, signed
 from leaderboard.auditing.dismissing import key_of
 from leaderboard.auditing.findings import Finding
+from leaderboard.auditing.material import Asked
 from leaderboard.auditing.report import CHECKS, Report
+from leaderboard.changes import Correction, Log, OnQuestion
 from leaderboard.dashboard import controls, forms
 from leaderboard.dashboard.page import LivePage
-from leaderboard.errors import LeaderboardError
-from leaderboard.present import corrections
-from leaderboard.present.markup import caption, heading, link, notice, tag
-from leaderboard.present.phrases import moment
+from leaderboard.present import changes, corrections
+from leaderboard.present.markup import Markup, caption, link, notice, strong, tag
 from leaderboard.records import Response
 from leaderboard.text import count, preview
 from leaderboard.text.options import option_label
@@ -32,7 +35,7 @@ def question_form(page: LivePage, response: Response) -> None:
     forms.say_outcome(page, _PLACE)
     if not page.may_write:
         return
-    is_corrected = correction_of(page.db, response.id or 0)[1] is not None
+    is_corrected = bool(changes_of(page.db, response)[1])
     with st.expander("Correct this question's gold answer, or leave it out", expanded=is_corrected):
         page.show(caption(_SCOPE))
         with st.form(f"correct-{response.id}", border=False, enter_to_submit=False):
@@ -54,26 +57,40 @@ def finding_form(page: LivePage, report: Report) -> None:
         page.show(notice("The link names a finding that is no longer here.", tone="warn"))
         return
 
+    seen = logged.changes(page.db, report.benchmark).log
+
     def dismiss(signature: forms.Signer) -> str:
-        acting.dismiss(page.db, report.benchmark, check, finding, *signature())
+        is_new = acting.dismiss(page.db, report.benchmark, check, finding, *signature(), seen)
         page.go(finding=None)
-        return f"Dismissed, so it flags nothing: {finding.detail}"
+        return f"Dismissed, so it flags nothing: {finding.detail}" if is_new else corrections.ALREADY
 
     with st.container(border=True):
-        asked = finding.question
-        about = (
-            f": question {preview(asked.question_id, 60)} in {preview(asked.dataset, 60)}" if asked else ""
-        )
-        page.show(tag("h3", "", CHECKS[check].title, about))
-        page.show(tag("div", "prose question", preview(asked.text, 600)) if asked else None)
+        copies = [asked for asked in (finding.question, finding.other) if asked]
+        page.show(tag("h3", "", CHECKS[check].title))
         page.show(tag("p", "", finding.detail, " ", link("Close.", page.urls.here(finding=None), "stay")))
-        page.show(caption(_SCOPE))
+        page.show(tag("div", "halves", [_card(asked) for asked in copies]), caption(_SCOPE))
+        chosen = finding.question
+        if finding.other:  # either may be the wrong one, so neither is chosen for the user
+            titles = [f"{preview(each.question_id, 60)} in {preview(each.dataset, 60)}" for each in copies]
+            label = "Which copy to correct or leave out"
+            at = st.selectbox(label, range(2), None, titles.__getitem__, f"{wanted}-copy", width=320)
+            chosen = None if at is None else copies[at]
         with st.form(f"finding-{wanted}", border=False, enter_to_submit=False):
-            if response := _response_of(page, finding):
-                _question_controls(page, response, wanted, lambda: page.go(finding=None), dismiss)
+            if chosen and (response := _response_of(page, finding, chosen)):
+                _question_controls(
+                    page, response, f"{wanted}-{response.id}", lambda: page.go(finding=None), dismiss
+                )
             else:
                 with controls.bar():
                     forms.button("Dismiss the finding", partial(dismiss, forms.signature(wanted)), _PLACE)
+
+
+def _card(asked: Asked) -> Markup:
+    title = strong(f"Question {preview(asked.question_id, 60)} in {preview(asked.dataset, 60)}")
+    gold = caption("Gold answer: ", preview(asked.gold_text, 200))
+    return tag(
+        "div", "card", tag("p", "", title), tag("div", "prose question", preview(asked.text, 600)), gold
+    )
 
 
 def bulk_form(page: LivePage, report: Report, findings: pd.DataFrame) -> None:
@@ -94,7 +111,7 @@ def bulk_form(page: LivePage, report: Report, findings: pd.DataFrame) -> None:
     def overrule() -> str:
         acting.overrule(page.db, previewed, *signature())
         page.go(overrule=None)
-        return f"Overruled {what}. The list of changes can undo them together."
+        return f"Overruled {what}. The log of changes can undo them together."
 
     with st.container(border=True):
         close = link("Close.", page.urls.here(overrule=None), "stay")
@@ -105,47 +122,37 @@ def bulk_form(page: LivePage, report: Report, findings: pd.DataFrame) -> None:
             forms.button(f"Overrule {what}", overrule, _PLACE, primary=True)
 
 
-def undo_form(page: LivePage, found: Changes) -> None:
-    benchmark = str(page.view.benchmark)
-    undoable: dict[str, Callable[[str], str]] = {}
-    blind = found.overrides["sample"].notna()
-    for each_time, together in found.overrides[~blind].groupby("time"):
-        time, author, size = str(each_time), together.author.iloc[0], len(together)
-        if "." in time:  # only overrides in bulk are timed to the microsecond
-            title = f"{count(size, 'override')} by {author} on {moment(time)}"
-            undoable[f"{len(undoable) + 1}. {title}"] = partial(_undo_overruling, page, benchmark, time)
-    for each in found.dismissals:
-        title = f"The dismissal of {each.question_id or 'a run'}: {preview(each.detail, 80)}"
-        undoable[f"{len(undoable) + 1}. {title}"] = partial(_restore, page, benchmark, each.finding)
-    if not (undoable and page.may_write):
+def undo_form(page: LivePage, log: Log) -> None:
+    """For the entry that the address names."""
+    if not page.may_write:
+        return
+    entry = log.by_id.get(page.get("undo") or "")
+    if entry is None or log.state(entry) in ("undone", "undo"):
+        page.show(notice("The link names a change that no longer stands.", tone="warn"))
         return
 
     def undo() -> str:
-        if (chosen := st.session_state["undo-what"]) not in undoable:
-            raise LeaderboardError("choose the change to undo")
-        return undoable[chosen](signature()[0])
+        done = logged.undo(page.db, log, entry, signed(*signature()))
+        page.go(undo=None)
+        if isinstance(done, Corrected | Renaming):
+            return corrections.outcome(done) if isinstance(done, Corrected) else corrections.renaming(done)
+        return f"Undid {count(int(done), 'change')}." if done else corrections.ALREADY
 
-    page.show(heading("Undo a dismissal, or overrides made in bulk"))
-    with st.form("undo", border=False, enter_to_submit=False), controls.bar():
-        st.selectbox("Change", list(undoable), None, key="undo-what")
-        signature: forms.Signer = forms.signature("undo", why=False)
-        forms.button("Undo", undo, _PLACE)
-
-
-def _undo_overruling(page: LivePage, benchmark: str, time: str, author: str) -> str:
-    return f"Undid {count(acting.undo_overruling(page.db, benchmark, time, author), 'override')}."
-
-
-def _restore(page: LivePage, benchmark: str, key: str, author: str) -> str:
-    acting.restore(page.db, benchmark, key, author)
-    return "The finding is no longer dismissed."
+    others = len(logged.made_with(log, entry)) - 1 if isinstance(entry, logged.Review) else 0
+    together = f"It was made together with {count(others, 'other')}, and all are undone. " * bool(others)
+    with st.container(border=True):
+        page.show(tag("h3", "", "Undo this change"), tag("p", "", changes.described(log, entry)))
+        page.show(
+            caption(together, "The log keeps both. ", link("Close.", page.urls.here(undo=None), "stay"))
+        )
+        with st.form(f"undo-{entry.id}", border=False, enter_to_submit=False), controls.bar():
+            signature: forms.Signer = forms.signature("undo")
+            forms.button("Undo", undo, _PLACE, primary=True)
 
 
-def _response_of(page: LivePage, finding: Finding) -> Response | None:
-    if finding.question is None:
-        return None
-    shown = responses(page.db, [finding.response_id]) if finding.response_id is not None else {}
-    return shown.get(finding.response_id) or first_response(page.db, finding.number)
+def _response_of(page: LivePage, finding: Finding, asked: Asked) -> Response | None:
+    at = finding.response_id if asked is finding.question else None
+    return (None if at is None else responses(page.db, [at]).get(at)) or first_response(page.db, asked.number)
 
 
 def _question_controls(
@@ -155,30 +162,49 @@ def _question_controls(
     close: Callable[[], None],
     dismiss: Callable[[forms.Signer], str] | None = None,
 ) -> None:
-    number, standing = correction_of(page.db, response.id or 0)
-    key = f"{form}-gold"
+    (number, standing, seen), key = changes_of(page.db, response), f"{form}-gold"
 
-    def change(*, exclude: bool = False, undo: bool = False) -> str:
-        gold = None if exclude or undo else st.session_state[key] or ""
-        author, reason = signature()
-        done = correct_question(page.db, number, gold, exclude, undo, author, reason, response.id)
+    def finish(done: Corrected) -> str:
         st.session_state[f"{form}-reason"] = ""
         close()
         return corrections.outcome(done)
+
+    def change(*, exclude: bool = False) -> str:
+        given = st.session_state[key]
+        gold = [line for line in given.splitlines() if line.strip()] if isinstance(given, str) else given
+        return finish(
+            correct_question(
+                page.db, number, None if exclude else gold, explained(*signature()), response.id, seen
+            )
+        )
+
+    def undo(entry: OnQuestion) -> str:
+        return finish(undo_correction(page.db, entry, signed(*signature())))
 
     with controls.bar():
         if options := options_of(response):
             titles = {
                 option_label(n): f"{option_label(n)}. {preview(text, 80)}" for n, text in enumerate(options)
             }
-            st.selectbox("Right answer", list(titles), None, titles.__getitem__, key, width=260)
+            st.multiselect(
+                "Right answers",
+                list(titles),
+                None,
+                titles.__getitem__,
+                key,
+                width=300,
+                placeholder="One or more",
+            )
         else:
-            st.text_input("Right answer", key=key, max_chars=forms.LONGEST_NOTE, width=260)
+            st.text_area(
+                "Right answers, one a line", key=key, max_chars=forms.LONGEST_NOTE, width=300, height=68
+            )
         signature: forms.Signer = forms.signature(form)
     with controls.bar():
         forms.button("Correct the gold answer", change, _PLACE, primary=True)
         forms.button("Leave the question out", partial(change, exclude=True), _PLACE)
-        if standing:
-            forms.button("Undo the correction", partial(change, undo=True), _PLACE)
+        for entry in standing:
+            label = "Undo the correction" if isinstance(entry, Correction) else "Undo leaving it out"
+            forms.button(label, partial(undo, entry), _PLACE, key=f"{form}-undo-{entry.id}")
         if dismiss:
             forms.button("Dismiss the finding", partial(dismiss, signature), _PLACE)

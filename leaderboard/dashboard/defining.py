@@ -6,10 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from leaderboard.actions import tags
-from leaderboard.actions.define import define
+from leaderboard.actions.define import counting_parts, last_change, redefine, scoring_parts
+from leaderboard.actions.signing import signed
 from leaderboard.dashboard import access, controls, forms
 from leaderboard.dashboard.page import LivePage
-from leaderboard.view import FILTERS
+from leaderboard.view import FILTERS, View
 
 _UNSCORED = {"skip": "Left out", "wrong": "Wrong"}
 _AS_IT_IS = "As it is"
@@ -20,11 +21,11 @@ def show_form(page: LivePage, rows: pd.DataFrame) -> None:
     if not access.may_write() or rows.empty:
         return
     now, state = rows.iloc[0], st.session_state
-    revision = page.db.revision()
+    seen = last_change(page.db, now.benchmark)
 
     def key(name: str) -> str:
-        """With the data's revision, so that the fields start afresh from each stored definition."""
-        return f"define-{name}-{now.benchmark}-{revision}"
+        """With the log's last entry, so that the fields start afresh from each stored definition."""
+        return f"define-{name}-{now.benchmark}-{now.average}-{now.unscored}-{seen}"
 
     def save() -> str:
         counting = {
@@ -32,11 +33,12 @@ def show_form(page: LivePage, rows: pd.DataFrame) -> None:
         }
         scoring = {name: state.get(key(name)) for name in ("metric", "cluster")}
         scoring["scale"] = state[key("scale")].strip() or None
-        if any(value is not None for value in scoring.values()):
-            define(db=page.db.path, benchmark=now.benchmark, dataset=state[key("datasets")], **scoring)
-        elif not counting:
+        parts = [
+            *counting_parts(page.db, now.benchmark, View(**counting)),
+            *scoring_parts(page.db, now.benchmark, state[key("datasets")], **scoring),
+        ]
+        if not (parts and redefine(page.db, now.benchmark, parts, signed(*signature(), needs=()), seen)):
             return "Nothing was changed."
-        define(db=page.db.path, benchmark=now.benchmark, **counting)
         return "The definition is saved. Every page and report now follows it."
 
     def choose(label: str, name: str, titles: Any, value: str | None = None) -> None:
@@ -56,5 +58,7 @@ def show_form(page: LivePage, rows: pd.DataFrame) -> None:
             st.text_input("Scale", key=key("scale"), placeholder="Worst:best, as in 1:10", width=200)
             if names := list(tags.descriptive(page.db, now.benchmark)):
                 choose("Cluster by tag", "cluster", {"": "No clusters"} | {name: name for name in names})
+        with controls.bar():
+            signature: forms.Signer = forms.signature("define")
         forms.button("Save the definition", save, "define", primary=True)
     forms.say_outcome(page, "define")

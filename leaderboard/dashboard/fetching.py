@@ -11,7 +11,18 @@ from leaderboard.dashboard import access, forms, importing
 from leaderboard.dashboard.page import LivePage
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.fetching.catalogue import find_entry
-from leaderboard.present.markup import Markup, badge, caption, heading, join, link, source_link, strong, tag
+from leaderboard.present.markup import (
+    Markup,
+    badge,
+    caption,
+    foldout,
+    heading,
+    join,
+    link,
+    source_link,
+    strong,
+    tag,
+)
 from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.urls import HOME
 from leaderboard.records import Progress
@@ -79,5 +90,5 @@ def _title(page: LivePage, entry: Row) -> Markup:
 def _description(entry: Row) -> Markup:
     size = None if entry.imported else entry.size
     facts = join([source_link(entry.citation, entry.url), entry.licence, size], " · ")
-    limits = tag("details", "caption", tag("summary", "", "Limits of these results"), entry.caveats)
+    limits = foldout("Limits of these results", entry.caveats, "caption")
     return join([tag("p", "", entry.about), caption(facts), limits])

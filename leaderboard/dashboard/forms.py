@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 import streamlit as st
 
@@ -58,22 +59,22 @@ def say_outcome(page: LivePage, place: str = "") -> None:
         page.show(st.session_state.pop(f"outcome-{place}", None))
 
 
-def signature(form: str, *, why: bool = True) -> Signer:
+def signature(form: str) -> Signer:
     """Draw the fields for a name and a reason. Returns what reads them in a callback."""
     st.session_state.setdefault(f"{form}-author", reviewer())
     st.text_input("Author", key=f"{form}-author", max_chars=LONGEST_NAME, width=180)
-    if why:
-        st.text_input("Reason", key=f"{form}-reason", max_chars=LONGEST_NOTE)
+    st.text_input("Reason", key=f"{form}-reason", max_chars=LONGEST_NOTE)
 
     def read() -> tuple[str, str]:
         st.session_state["reviewer"] = st.session_state[f"{form}-author"].strip()
-        return reviewer(), st.session_state.get(f"{form}-reason", "")
+        return reviewer(), st.session_state[f"{form}-reason"]
 
     return read
 
 
-def button(label: str, action: Callable[[], object], place: str, *, primary: bool = False) -> None:
-    """A form's button that writes."""
-    st.form_submit_button(
-        label, on_click=write, args=(action, place), type="primary" if primary else "secondary"
-    )
+def button(
+    label: str, action: Callable[[], object], place: str, *, primary: bool = False, key: str | None = None
+) -> None:
+    """A form's button that writes. With an entry's id in its `key`, a second press cannot reach the next entry."""
+    look: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    st.form_submit_button(label, key=key, on_click=write, args=(action, place), type=look)

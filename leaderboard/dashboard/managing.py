@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from leaderboard.actions.remove import changes_lost, remove_runs
-from leaderboard.actions.rename import latest_renaming, renamed
+from leaderboard.actions.rename import renamed
+from leaderboard.actions.signing import signed
 from leaderboard.dashboard import access, controls, forms, importing, uploading
 from leaderboard.dashboard.page import LivePage
 from leaderboard.errors import LeaderboardError
@@ -49,11 +50,11 @@ def show_controls(page: LivePage, runs: pd.DataFrame) -> None:
 def _rename_form(page: LivePage, models: list[str]) -> None:
     state = st.session_state
 
-    def rename(old: str, new: str, undo: bool = False) -> str:
+    def rename(old: str, new: str) -> str:
         state["merging"] = None
-        done = renamed(page.db, old, new, undo=undo)
+        done = renamed(page.db, old, new, signed(*signature(), needs=()))
         state["rename-old"], state["rename-new"] = None, ""
-        return renaming(done, undo)
+        return renaming(done) + " The log of changes can undo it."
 
     def begin() -> str | None:
         old, new = state["rename-old"], state["rename-new"].strip()
@@ -67,6 +68,7 @@ def _rename_form(page: LivePage, models: list[str]) -> None:
     with controls.bar():
         st.selectbox("Model", models, None, key="rename-old")
         st.text_input("New name", key="rename-new", help="Later imports under the old name follow.")
+        signature: forms.Signer = forms.signature("rename")
         st.button("Rename", on_click=forms.write, args=(begin, "rename"))
     if names := state.get("merging"):
         asked = say("**{}** is another model here. Merge the runs of **{}** into it?", *reversed(names))
@@ -74,11 +76,6 @@ def _rename_form(page: LivePage, models: list[str]) -> None:
         with controls.bar():
             st.button("Merge them", on_click=forms.write, args=(partial(rename, *names), "rename"))
             st.button("Keep them apart", on_click=lambda: state.update(merging=None))
-    elif latest := latest_renaming(page.db):
-        with controls.bar():
-            page.show(caption(say("The latest rename: **{}** to **{}**.", latest.old, latest.new)))
-            undo = partial(rename, latest.old, latest.new, undo=True)
-            st.button("Undo it", on_click=forms.write, args=(undo, "rename"), icon=":material/undo:")
 
 
 def _ask_to_remove(run_ids: list[int]) -> None:

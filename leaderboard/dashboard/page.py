@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,7 @@ import streamlit as st
 
 from leaderboard.actions import Database
 from leaderboard.actions.audit.background import flags, job_for
+from leaderboard.actions.browsing.evidence import stored_picture
 from leaderboard.auditing.report import CHECKS, Flags, Report
 from leaderboard.dashboard import access, controls
 from leaderboard.errors import LeaderboardError
@@ -18,6 +20,7 @@ from leaderboard.present.layout import Bar, Beside, Block
 from leaderboard.present.markup import Markup, html, link, notice
 from leaderboard.present.page import Page
 from leaderboard.present.tables import Table
+from leaderboard.present.urls import Urls
 from leaderboard.present.withholding import Secrets, files_of
 
 
@@ -37,6 +40,16 @@ class LivePage(Page):
         except LeaderboardError:  # the page has only that error to show
             files = []
         return Secrets(Database().path, files)
+
+    @property
+    def urls(self) -> Urls:
+        return replace(super().urls, picture=self._serve)
+
+    def _serve(self, digest: str) -> str:
+        """Have Streamlit serve a picture while this page is shown. The address is relative, to pass any proxy."""
+        if not (picture := stored_picture(self.db, digest)):
+            return ""
+        return "." + st.runtime.get_instance().media_file_mgr.add(picture.content, picture.media_type, digest)
 
     def public(self, text: str) -> str:
         return self.secrets.text(text) if self.secrets else text

@@ -16,7 +16,7 @@ from leaderboard.dashboard.page import LivePage
 from leaderboard.errors import LeaderboardError
 from leaderboard.present.markup import Markup, Part, headline, link, muted, notice, strong, tag
 from leaderboard.present.questions import reviewing
-from leaderboard.records import Response, Verdict
+from leaderboard.records import Response
 from leaderboard.scales import Scale
 from leaderboard.text import count
 
@@ -28,7 +28,7 @@ class Batch:
     """Responses to review in order. `given` has the review of each so far, or None where nothing changed."""
 
     ids: list[int]
-    given: list[Verdict | None] = field(default_factory=list)
+    given: list[reviews.Review | None] = field(default_factory=list)
     sample: str | None = None  # the name of a random sample, which is reviewed blind
 
 
@@ -57,10 +57,10 @@ def review_list(page: LivePage, listed: Callable[[], Iterable[int]], size: int |
 
 def review_response(page: LivePage, response: Response, is_paired: bool) -> None:
     """For the page of one response, which stays on it."""
-    response_id, last = response.id or 0, reviews.history(response).last
+    response_id, (last, seen) = response.id or 0, reviews.last_of(response)
 
     def decide(score: float | None, note: str) -> str:
-        reviews.override(page.db, response_id, score or 0, reviewer(), note)
+        reviews.override(page.db, response_id, score or 0, reviewer(), note, seen)
         return reviewing.saved(reviews.why_uncounted(page.db, response, page.view.counting))
 
     say_outcome(page)
@@ -68,11 +68,10 @@ def review_response(page: LivePage, response: Response, is_paired: bool) -> None
         return
     asked = muted("Review the first reply:" if is_paired else "Review this reply:")
     if _is_signed_in(page, asked):
-        undo = partial(reviews.undo, page.db, response_id, reviewer(), expected=last)
         with controls.bar():
             _keys(page, response, asked, decide, None)
             if last:
-                _undo_button(response_id, undo)
+                _undo_button(last.id, partial(reviews.undo, page.db, last, reviewer()))
 
 
 def draw_form(page: LivePage) -> None:
@@ -121,14 +120,19 @@ def _review(page: LivePage, batch: Batch, way_out: Part) -> None:
 
 def _ask(page: LivePage, batch: Batch, response: Response, way_out: Part) -> None:
     place, response_id = len(batch.given), response.id or 0
-    before = reviews.history(response).last
+    before, seen = reviews.last_of(response)
 
     def decide(score: float | None, note: str) -> None:
         if batch.sample:
-            reviews.decide(page.db, response_id, score, reviewer(), batch.sample, note)
+            reviews.decide(page.db, response_id, score, reviewer(), batch.sample, note, seen)
         elif score is not None:
-            reviews.override(page.db, response_id, score, reviewer(), note)
-        after = reviews.history(responses(page.db, [response_id]).get(response_id, response)).last
+            reviews.override(page.db, response_id, score, reviewer(), note, seen)
+        is_given = batch.sample or score is not None
+        after = (
+            reviews.last_of(responses(page.db, [response_id]).get(response_id, response))[0]
+            if is_given
+            else None
+        )
         batch.given[place:] = [None if after == before else after]
 
     asked = "How good is this reply?" if reviews.rating_scale(page.db, response) else "Is this reply right?"
@@ -142,14 +146,14 @@ def _last_review(page: LivePage, batch: Batch, response: Response) -> None:
 
     def undo() -> None:
         if given:
-            reviews.undo(page.db, response.id or 0, reviewer(), expected=given)
+            reviews.undo(page.db, given, reviewer())
         del batch.given[place:]
 
     uncounted = reviews.why_uncounted(page.db, response, page.view.counting)
     with st.container(horizontal=True, vertical_alignment="center"):
-        page.show(reviewing.last_review(page.urls, response, given, uncounted))
+        page.show(reviewing.last_review(page.urls, response, given.verdict if given else None, uncounted))
         if reviewer():
-            _undo_button(response.id or 0, undo)
+            _undo_button(given.id if given else str(response.id), undo)
 
 
 def _keys(
@@ -196,8 +200,8 @@ def _typed_score(scale: Scale, key: str) -> float:
     return scale.score(rating)
 
 
-def _undo_button(response_id: int, undo: Callable[[], None]) -> None:
-    st.button("Undo", f"undo-{response_id}", on_click=write, args=(undo,), shortcut="U")
+def _undo_button(entry_id: str, undo: Callable[[], None]) -> None:
+    st.button("Undo", f"undo-{entry_id}", on_click=write, args=(undo,), shortcut="U")
 
 
 def _is_signed_in(page: LivePage, asked: Part) -> bool:

@@ -27,6 +27,9 @@ _HERE = Path(__file__).parent
 
 
 def run_page(name: str) -> None:
+    if not access.is_answered():
+        st.text(access.OTHER_NAME)
+        return
     entry, page = PAGES[name], LivePage(name)
     st.set_page_config(f"{entry.title} · Marksheet", look.ICON, layout="wide")
     page.reclaim()
@@ -96,7 +99,7 @@ _FORMS: dict[str, Callable[..., None]] = {
     "outcome of correcting": correcting.say_outcome,
     "finding": correcting.finding_form,
     "overrule in bulk": correcting.bulk_form,
-    "undo changes": correcting.undo_form,
+    "undo change": correcting.undo_form,
 }
 
 

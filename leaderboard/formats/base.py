@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from leaderboard.formats.files.opening import InputFile
+from leaderboard.formats.files.reach import Reach
 from leaderboard.formats.options import ReadOptions, checked
 from leaderboard.records import UNSPECIFIED, Format, Item, Question, Response, RunKey, Verdict
 from leaderboard.text import text_id
@@ -46,6 +47,7 @@ class Source:
     shared: dict[str, Any] = field(default_factory=dict)  # one for all the sources of an import
     loose: bool = False  # it is such a file itself, and not inside an archive
     given: str = ""  # the full name of the file, folder or archive that the user gave
+    reach: Reach = field(default_factory=Reach)  # of the paths in it
     notes: dict[Note, None] = field(default_factory=dict)
     without_dataset: set[RunKey] = field(default_factory=set)  # the runs for which nothing named a dataset
 

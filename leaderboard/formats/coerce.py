@@ -11,12 +11,11 @@ import unicodedata
 import warnings
 from datetime import timedelta
 from decimal import Decimal
-from hashlib import blake2b
 from typing import Any
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats.files.json_io import parse_json
-from leaderboard.records import Example, Format, Message
+from leaderboard.records import Example, Format
 from leaderboard.text import preview
 
 # Only where a number or a truth value is due: as an answer, "None" is text.
@@ -37,7 +36,6 @@ _FORMATS: dict[str, Format] = {
 _VERDICT_WORD = re.compile(r"(in|not )?correct|wrong|(pass|fail)(ed)?|[✓✔✅✗✘❌]", re.IGNORECASE)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 _DURATION = re.compile(r"(?:(\d{1,4}) days?,? )?(\d{1,4}):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
-_LONGEST_ADDRESS = 2000
 _LONGEST_LITERAL = 1_000_000  # Python's parser needs far more memory than JSON's
 
 
@@ -271,64 +269,6 @@ def examples(value: Any) -> list[Example] | None:
     ]
 
 
-def prompt(value: Any) -> str | list[Message] | None:
-    """Text, or a chat. Text that would pass for a chat is written as a JSON string."""
-    if type(value) is str and value.startswith('"') and value.lstrip('"\\').startswith("["):
-        try:
-            inner = json.loads(value)
-        except ValueError:
-            return value
-        return str(inner) if prompt(inner) != inner else value
-    value = only(value) if isinstance(only(value), str) else value
-    turns = structure(value) if type(value) is str and value.startswith("[") and "role" in value else value
-    if turns and isinstance(turns, list) and all(isinstance(turn, dict) and "role" in turn for turn in turns):
-        return [Message(role=str(turn["role"]), content=content_text(turn.get("content"))) for turn in turns]
-    return None if value == [] else text(value)
-
-
-def as_prompt(value: Any) -> str | list[Message] | None:
-    try:
-        return prompt(value or None)
-    except CellError:
-        return as_text(value)
-
-
 def only(value: Any) -> Any:
     """The item of a list that has just one; otherwise the value itself."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value
-
-
-def content_text(content: Any) -> str:
-    """A message's content: a text, or a list of parts. Media are named, not kept."""
-    parts = content if isinstance(content, list) else [as_text(content)]
-    return "\n".join(filter(None, map(_part_text, parts)))
-
-
-def _part_text(part: Any) -> str | None:
-    if not isinstance(part, dict):
-        return as_text(part)
-    if part.get("type") == "reasoning":
-        return None
-    return as_text(part["text"]) if "text" in part else _medium(part)
-
-
-def _medium(part: dict[str, Any]) -> str:
-    """Name an image or another medium, as `[image_url: cat.png]`.
-
-    Its address may be all that tells two questions apart.
-    """
-    kind = str(part.get("type", "attachment"))
-    found: Any = part.get(kind, part)
-    for key in ("source", "image_url", "file", "url", "path", "data", "file_id", "file_data"):
-        found = found.get(key, found) if isinstance(found, dict) else found
-    if not isinstance(found, str) or not found:
-        return f"[{kind}]"
-    return f"[{kind}: {address(found)}]"
-
-
-def address(medium: str) -> str:
-    """Where a medium is; or a digest of it, where it is given whole."""
-    whole = medium.startswith("data:") or len(medium) > _LONGEST_ADDRESS
-    return (
-        f"data {blake2b(medium.encode('utf-8', 'replace'), digest_size=6).hexdigest()}" if whole else medium
-    )

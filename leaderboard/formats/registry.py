@@ -1,6 +1,15 @@
 """Every format that `import` detects."""
 
-from leaderboard.formats.logs import every_eval_ever, helm, inspect, lighteval, lm_eval, promptfoo
+from leaderboard.formats.logs import (
+    every_eval_ever,
+    harbor,
+    helm,
+    inspect,
+    lighteval,
+    lm_eval,
+    promptfoo,
+    tau_bench,
+)
 from leaderboard.formats.published import (
     big_bench_hard,
     craft_md,
@@ -12,7 +21,10 @@ from leaderboard.formats.published import (
 )
 from leaderboard.formats.tables import facts, plain
 
-LOG_READERS = [module.READER for module in (helm, inspect, lm_eval, lighteval, promptfoo, every_eval_ever)]
+LOG_READERS = [
+    module.READER
+    for module in (helm, inspect, lm_eval, lighteval, promptfoo, every_eval_ever, harbor, tau_bench)
+]
 # The first that matches wins, so readers of a layout come before those of a file, and plain records last.
 READERS = [
     *(module.READER for module in (craft_md, big_bench_hard, medagents, lmentry)),

@@ -11,6 +11,7 @@ from leaderboard.formats.base import Source
 from leaderboard.formats.files.names import stem
 from leaderboard.records import Item, Response
 from leaderboard.text import normalise
+from leaderboard.text.transcripts import picture_keys
 
 _RECORD_IDS = ("id", "uuid", "trial_id", "trial_name")
 
@@ -18,7 +19,7 @@ _RECORD_IDS = ("id", "uuid", "trial_id", "trial_name")
 class Trials:
     """Numbers the trials of each question.
 
-    A question comes again if its id does, or if its text, options, gold answer and prompt do under another id.
+    A question comes again if its id does, or under another id its text, pictures, options, gold answer and prompt.
     """
 
     def __init__(self) -> None:
@@ -37,14 +38,14 @@ class Trials:
     def _number(self, r: Response, source: Source) -> None:
         scope = (r.run, r.dataset, r.variant)
         if r.question:
-            asked = hash((scope, normalise(r.question), *(r.choices or ()), None, *r.gold))
+            text = hash((normalise(r.question), picture_keys(r.pictures)))
+            asked = hash((scope, text, *(r.choices or ()), None, *r.gold))
             r.question_id = self._ids.setdefault(hash((asked, repr(r.prompt))), r.question_id)
             if self._first_ids.setdefault(asked, r.question_id) != r.question_id:
                 source.warn(
                     "questions with the same text but different prompts were kept apart; if they are repeats, "
                     f"give them one id, or pass {option('columns')} prompt=-"
                 )
-            text = hash(normalise(r.question))
             if self._questions.setdefault(hash((scope, r.question_id)), text) != text:
                 raise LeaderboardError(
                     f"{source.name}: the id {r.question_id!r} of {r.run} comes again with another question, "

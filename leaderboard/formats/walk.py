@@ -15,11 +15,14 @@ from leaderboard.formats.files import limits
 from leaderboard.formats.files.archives import Unpacker, is_archive
 from leaderboard.formats.files.names import real_name, stem
 from leaderboard.formats.files.opening import InputFile, children
+from leaderboard.formats.files.reach import Reach
+from leaderboard.formats.logs import harbor
 from leaderboard.formats.options import TEMPLATES, ReadOptions, checked, for_file
 from leaderboard.formats.registry import READERS
 from leaderboard.formats.tables import facts, plain
-from leaderboard.formats.tables.plain_rows import IDENTITY
+from leaderboard.formats.tables.plain_layout import IDENTITY
 from leaderboard.formats.tables.table_files import table_kind
+from leaderboard.pictures import Picture
 
 
 @dataclass
@@ -45,6 +48,7 @@ def find_sources(
         walk = _Walk(
             found, options, scratch, stem(path), shared, path.name, len(every) == 1 and path.is_file()
         )
+        walk.tops += [path] if path.is_dir() else []
         name = path.name if path.parent == scratch else given.rstrip("/") or given
         walk.visit(path, name, named=True)
         if len(found.sources) + len(found.failed) == before and not (
@@ -82,6 +86,9 @@ class _Walk:
     first_table: Source | None = None  # among those that were skipped
     seen: set[Path] = field(default_factory=set)
     unpackers: list[Unpacker] = field(default_factory=list)  # one for each archive that is open
+    tops: list[Path] = field(
+        default_factory=list
+    )  # the folder that the user gave, and those of the open archives
 
     def visit(self, path: Path, name: str, *, named: bool = False) -> None:
         try:
@@ -100,6 +107,8 @@ class _Walk:
         file = InputFile(path, name, encoding=self.options["encoding"])
         if loose := self.options["loose"] and not self.unpackers:
             self.given = real_name(path)  # the user gave each file, and not the folder that they were put in
+        if Picture(file.start).kind:  # it is read with the response that names it
+            return None
         if path.is_file():
             is_packed = is_archive(file)
             if file.fault and (
@@ -130,8 +139,9 @@ class _Walk:
             collection = self.collection
             if reader is plain.READER and self._is_named_after_file(path):
                 collection = real_name(path.resolve().parent) or collection
+            options = for_file(self.options, path)
             source = Source(
-                path, name, collection, for_file(self.options, path), self.shared, loose, self.given
+                path, name, collection, options, self.shared, loose, self.given, self._reach(path, reader)
             )
             self.found.sources.append((reader, source))
         elif named:
@@ -143,6 +153,12 @@ class _Walk:
                     path, name, self.collection, for_file(self.options, path), self.shared
                 )
         return None
+
+    def _reach(self, path: Path, reader: Reader) -> Reach:
+        """The folder or archive that was imported, after the folder that the questions came with."""
+        tops = self.tops or [path.parent] * (reader is harbor.READER)  # a job's summary stands for the job
+        own, questions = Reach.of(path, tops[-1]) if tops else Reach(), self.options["questions"]
+        return Reach.of_questions(Path(questions).expanduser()) + own if questions else own
 
     def _is_named_after_file(self, path: Path) -> bool:
         """Whether the user gave this file by itself and named a model or dataset after it. Such files share a board."""
@@ -171,6 +187,7 @@ class _Walk:
         links = unpacker.unpack(file, folder, partial(self._wanted, name))
         self.found.skipped += [f"{name}/{link}" for link in links if self._wanted(name, link)]
         self.unpackers.append(unpacker)
+        self.tops.append(folder)
         try:
             entries = children(folder)
             if len(entries) == 1 and entries[0].is_file() and len(self.seen) == 1:
@@ -179,3 +196,4 @@ class _Walk:
                 self.visit(folder, name)
         finally:
             self.unpackers.pop()
+            self.tops.pop()

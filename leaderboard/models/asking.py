@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.backend import (
@@ -20,19 +19,15 @@ from leaderboard.models.backend import (
 )
 from leaderboard.models.endpoint import ExtraBody, extra_fields, find_endpoint
 from leaderboard.models.journal import Journal, request_key
-from leaderboard.models.server import ServerBackend
-from leaderboard.models.spending import Bill, Estimate
+from leaderboard.models.server import HARMLESS, ServerBackend
+from leaderboard.models.spending import Bill, Estimate, totals
 from leaderboard.models.waiting import Clock
 from leaderboard.prices import dollars
 from leaderboard.records import STATUS
 from leaderboard.text import count
-from leaderboard.text.reasoning import without_reasoning
 
 NOT_ASKED = Reply("", {})  # what a dry run gives in place of a reply
-# The cap is too low once it is used up before any answer in this many of the first replies, and in two of three.
-_USED_UP, _FIRST_REPLIES = 12, 48
-
-HasAnswer = Callable[[int, Reply], bool]  # from a request's index and its reply, which was cut off
+ROOM = 16  # a reply that a default cap cuts off is asked again with this many times the cap
 
 
 def open_backend(
@@ -82,12 +77,12 @@ def ask(
     requests: Sequence[ChatRequest],
     journal: Journal | None = None,
     progress: Progress = lambda done, total: None,
-    on_reply: Callable[[int, Reply, bool], None] = lambda index, reply, new: None,
+    on_reply: Callable[[Reply, bool], None] = lambda reply, new: None,
 ) -> list[Reply]:
     """The replies, in order. Identical requests are asked once, and journalled ones not at all.
 
     A failed call is not journalled, so it is asked again next time. `on_reply` is given each distinct
-    reply, with its first request's index and whether it is new or from the journal.
+    reply, and whether it is new or from the journal.
     """
     identity = backend.identity
     keys = [request_key(identity, request) for request in requests]
@@ -108,11 +103,11 @@ def ask(
             journal.add(key, reply)
         replies[key] = reply
         done += len(copies[key])
-        on_reply(copies[key][0], reply, True)
+        on_reply(reply, True)
         report()
 
-    for key, reply in replies.items():
-        on_reply(copies[key][0], reply, False)
+    for reply in replies.values():
+        on_reply(reply, False)
     report()
     if missing:
         backend.answer([requests[copies[key][0]] for key in missing], deliver, report)
@@ -123,21 +118,22 @@ def ask(
 class Asker:
     """The calls that one command makes to one model, and what they cost.
 
-    `default_cap` is the limit on a reply's tokens where the user gave none: only then can it stop the job.
+    `larger_cap` is the limit on tokens with which a cut-off reply is asked again. It is None where the cap stands.
     """
 
     backend: Backend
     journal: Journal
     dry_run: bool = False
-    default_cap: int | None = None
-    has_effort: bool = False  # whether the command takes a reasoning effort
+    larger_cap: int | None = None
     bill: Bill = field(default_factory=Bill)
     estimate: Estimate = field(default_factory=Estimate)
     first_prompt: str | None = None
+    versions: set[str | None] = field(default_factory=set)  # the server's own names for what answered
     _counted: set[str] = field(default_factory=set)
     _replies: int = 0
     _reused: int = 0  # of the replies, those from the journal
-    _unanswered: int = 0  # of the replies, those cut off before any answer
+    _cut_off: int = 0
+    _asked_again: int = 0
     _first_failure: str | None = None
 
     @property
@@ -146,21 +142,21 @@ class Asker:
         waiting = self.backend.rate_limit.seconds_left
         parts = {
             f"{self.bill} so far": self.bill.priced,
-            f"{self._unanswered:,} cut off": self._unanswered,
+            f"{self._cut_off:,} cut off": self._cut_off,
             f"rate limit, waiting {waiting:.0f} s": waiting >= 1,
         }
         return "".join(f"{STATUS}{text}" for text, applies in parts.items() if applies)
-
-    @property
-    def cap_in_doubt(self) -> bool:
-        """Whether the cap has been used up, but too few replies are in to say that it is too low."""
-        return bool(self.default_cap and self._unanswered) and self._replies < _FIRST_REPLIES
 
     def notes(self, estimates: Sequence[Estimate] = ()) -> list[str]:
         """The cost and the waits. After a dry run, the cost of `estimates`, or else of all that was counted."""
         if self.dry_run:
             return self._estimate_notes(estimates or [self.estimate])
         notes = self.cost_notes()
+        if self._asked_again:
+            notes.append(
+                f"Asked again with {self.larger_cap:,} tokens, as the default cap cut them off: "
+                f"{count(self._asked_again, 'call')} to {self.backend.model}."
+            )
         if (waited := self.backend.rate_limit.waited) >= 1:
             notes.append(f"Waited {waited:,.0f} s for the server's rate limit.")
         return notes
@@ -176,15 +172,25 @@ class Asker:
         )
         return [f"Cost: {bill}, {basis}.{unknown}{reused}"]
 
-    def ask(self, requests: Sequence[ChatRequest], progress: Progress, has_answer: HasAnswer) -> list[Reply]:
-        """The replies, in order. A dry run only counts the calls that it would make.
+    def ask(self, requests: Sequence[ChatRequest], progress: Progress) -> list[Reply]:
+        """The replies, in order. A dry run only counts the calls that it would make."""
+        replies = self._ask_once(requests, progress)
+        if self.larger_cap and (cut := [at for at, reply in enumerate(replies) if reply.cut_off]):
+            self._asked_again += len(cut)
+            again = [replace(requests[at], max_tokens=self.larger_cap) for at in cut]
+            longer = self._ask_once(
+                again, lambda done, _: progress(len(requests) - len(cut) + done, len(requests))
+            )
+            for at, reply in zip(cut, longer, strict=True):
+                usage = reply.usage | totals([replies[at], reply])
+                replies[at] = replace(reply, usage=usage | {"asked_again_after": requests[at].max_tokens})
+        return replies
 
-        `has_answer` is how reasoning is noticed where the server sends it as plain text.
-        """
+    def _ask_once(self, requests: Sequence[ChatRequest], progress: Progress) -> list[Reply]:
         if requests and self.first_prompt is None:
             self.first_prompt = requests[0].messages[-1]["content"]
         if not self.dry_run:
-            return ask(self.backend, requests, self.journal, progress, partial(self._count, has_answer))
+            return ask(self.backend, requests, self.journal, progress, self._count)
         identity = self.backend.identity
         keys = [request_key(identity, request) for request in requests]
         held = self.journal.find(keys)
@@ -195,20 +201,20 @@ class Asker:
         return [held.get(key, NOT_ASKED) for key in keys]
 
     def ask_unless_known(
-        self,
-        prompts: list[str],
-        max_tokens: int,
-        known: Callable[[str], str | None],
-        progress: Progress,
-        has_answer: Callable[[str], bool],
+        self, prompts: list[str], max_tokens: int, known: Callable[[str], str | None], progress: Progress
     ) -> list[Reply]:
         """The reply to each prompt. `known` finds those that an earlier command stored in the database."""
         replies = {prompt: Reply(text, {}) for prompt in prompts if (text := known(prompt)) is not None}
         new = [prompt for prompt in prompts if prompt not in replies]
         requests = [ChatRequest([user(prompt)], max_tokens) for prompt in new]
-        answered = self.ask(requests, progress, lambda _, reply: has_answer(reply.text or ""))
-        replies.update(zip(new, answered, strict=True))
+        replies.update(zip(new, self.ask(requests, progress), strict=True))
         return [replies[prompt] for prompt in prompts]
+
+    def check_reachable(self) -> None:
+        """Make one short call, and raise `LeaderboardError` if it fails."""
+        trial = Asker(self.backend, self.journal, self.dry_run, bill=self.bill, estimate=self.estimate)
+        trial.ask([ChatRequest(HARMLESS, max_tokens=16)], lambda *_: None)
+        trial.check_answered()
 
     def check_answered(self) -> None:
         """Raises `LeaderboardError` where calls were made and every one failed."""
@@ -218,40 +224,35 @@ class Asker:
                 "mend that, and run it again"
             )
 
-    def _count(self, has_answer: HasAnswer, index: int, reply: Reply, new: bool) -> None:
+    def _count(self, reply: Reply, new: bool) -> None:
         counted = "input_tokens" in reply.usage
         if new and (counted or reply.text is not None):  # a reply that a filter withheld is charged for too
             self.bill.add(reply.usage, self.backend.price if counted else None)
         if reply.text is None:
             self._first_failure = self._first_failure or reply.usage.get("error")
             return
+        self.versions.add(reply.usage.get("model_version"))
         self._replies += 1
         self._reused += not new
-        if reply.cut_off:
-            self._unanswered += not (without_reasoning(reply.text).strip() and has_answer(index, reply))
-        too_many = self._unanswered >= max(_USED_UP, self._replies * 2 / 3)
-        if self.default_cap and too_many and self._replies <= _FIRST_REPLIES:
-            raise LeaderboardError(self._cap_advice(self.default_cap))
-
-    def _cap_advice(self, cap: int) -> str:
-        flag = option("max_tokens")
-        effort = f" or a lower {option('reasoning_effort')}" if self.has_effort else ""
-        return (
-            f"{self.backend.model} used all {cap:,} tokens before any answer, as reasoning does, in "
-            f"{self._unanswered} of its first {self._replies} replies; give a higher {flag} (such as 16000){effort}, "
-            f"or {flag} {cap} to go on as it is"
-        )
+        self._cut_off += reply.cut_off
 
     def _estimate_notes(self, estimates: Sequence[Estimate]) -> list[str]:
         if not any(estimate.calls for estimate in estimates):
             return []
         if not (price := self.backend.price):
             return [f"No price is known for {self.backend.model} there, so the cost is not estimated."]
-        least = dollars(sum(estimate.min_cost or 0 for estimate in estimates))
-        most = dollars(sum(estimate.max_cost or 0 for estimate in estimates))
-        return [
-            f"Estimated cost: {least} for the prompts, and up to {most} if every reply reaches its cap, at {price}."
-        ]
+        least = sum(estimate.min_cost or 0 for estimate in estimates)
+        most = sum(estimate.max_cost or 0 for estimate in estimates)
+        said = (
+            f"Estimated cost: {dollars(least)} for the prompts, and up to {dollars(most)} if every reply reaches its "
+            f"cap, at {price}."
+        )
+        if self.larger_cap:
+            said += (
+                f" One that is cut off there is asked again with {self.larger_cap:,} tokens, so a model that never "
+                f"stops would cost {dollars(most + least + ROOM * (most - least))}."
+            )
+        return [said]
 
 
 @contextmanager

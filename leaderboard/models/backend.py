@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from leaderboard.prices import Price
 
 CONCURRENCY = 8
-TIMEOUT = 300.0
+TIMEOUT = 600.0  # enough for the larger cap at 30 tokens a second; a try that times out may be billed
 RETRIES = 5
 BATCH_SIZE = 64
 
@@ -28,6 +28,7 @@ class ChatRequest:
     max_tokens: int
     temperature: float = 0.0
     seed: int | None = None
+    pictures: tuple[str, ...] = ()  # data URLs or addresses, which go with the first message
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,6 @@
 import json
 import time
 from contextlib import closing
-from functools import cache
 from typing import Any
 
 import httpx2
@@ -13,11 +12,11 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.backend import Reply
 from leaderboard.models.completions import Fault, Unreachable, read_fault, read_reply
 from leaderboard.models.endpoint import Endpoint
+from leaderboard.models.network import http_client
 
 _LARGEST_REPLY = 64 << 20
 _CONNECT_TIMEOUT = 10
 _PLAIN_HEADERS = {"accept": "application/json", "content-type": "application/json", "user-agent": "marksheet"}
-_certificates = cache(httpx2.create_ssl_context)  # those that the environment names, else the system's
 
 
 class Client:
@@ -26,28 +25,26 @@ class Client:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self._endpoint, self._timeout = endpoint, timeout
         try:
-            transport = httpx2.Client(
+            address = httpx2.URL(endpoint.url)
+        except (ValueError, httpx2.InvalidURL) as error:
+            raise LeaderboardError(
+                f"cannot call {endpoint.url} ({error}); check {option('base_url')}"
+            ) from None
+        self._openai = openai.OpenAI(
+            base_url=address,
+            default_query=endpoint.query,
+            api_key="not sent",
+            max_retries=0,
+            timeout=httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
+            http_client=http_client(
                 follow_redirects=False,  # a redirect would take the key along
-                verify=_certificates(),
                 limits=httpx2.Limits(),  # the number of workers is the only bound
                 event_hooks={
                     "request": [self._set_headers, self._set_deadline],
                     "response": [self._raise_if_refused],
                 },
-            )
-            self._openai = openai.OpenAI(
-                base_url=endpoint.url,
-                default_query=endpoint.query,
-                api_key="not sent",
-                max_retries=0,
-                timeout=httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)),
-                http_client=transport,
-            )
-        except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
-            raise LeaderboardError(
-                f"cannot call {endpoint.url} ({error}); check {option('base_url')}, and the environment's "
-                "proxy and SSL_CERT_FILE"
-            ) from None
+            ),
+        )
 
     def close(self) -> None:
         self._openai.close()
@@ -106,7 +103,7 @@ class Client:
     def _network_fault(self, cause: BaseException | None) -> Fault:
         said = self._endpoint.redact(str(cause))
         # A UnicodeError comes from a name that no host can have.
-        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | UnicodeError):
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError | UnicodeError):
             return Unreachable(None, f"cannot connect ({said})")
         if isinstance(cause, httpx2.TimeoutException):
             return Fault(None, f"no reply within {self._timeout:g} s ({option('timeout')})")

@@ -6,9 +6,10 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from leaderboard.models.backend import Reply
+from leaderboard.models.token_counts import token_counts
 from leaderboard.models.waiting import retry_after
 from leaderboard.records import Usage
 from leaderboard.text import preview
@@ -26,6 +27,7 @@ _NO_MODEL = re.compile(
     re.I,
 )
 _NO_ENDPOINT = re.compile(r"unexpected endpoint", re.I)
+_OTHER_API = re.compile(r"v1/responses|responses api|not a chat model", re.I)
 _LIMIT_AND_NEED = re.compile(r"Limit (\d{1,12}),.{0,40}Requested ~?(\d{1,12})")
 _WAIT = re.compile(
     r'(?:"retryDelay":\s*"|\b(?:try again|retry) (?:in|after) )((?:\d+(?:\.\d+)? ?[hms][a-z]* ?)+)', re.I
@@ -63,6 +65,10 @@ class Fault(Exception):
     @property
     def no_such_model(self) -> bool:
         return self.status in (400, 404, 422) and bool(_NO_MODEL.search(self.detail))
+
+    @property
+    def needs_other_api(self) -> bool:
+        return self.status in (400, 404) and bool(_OTHER_API.search(self.detail))
 
     @property
     def wrong_address(self) -> bool:
@@ -186,35 +192,10 @@ def read_reply(body: str, seconds: float) -> Reply:
 
 
 def _usage(sent: Any) -> Usage:
-    usage: Usage = {}
-    prompt, output = _count(sent, "prompt_tokens"), _count(sent, "completion_tokens")
-    reasoning = _count(sent, "completion_tokens_details", "reasoning_tokens")
-    total = _count(sent, "total_tokens")
-    if prompt == 0:  # no prompt is empty: a server that does not count fills in zeros
-        prompt, output = None, output or None
-    if prompt is not None:
-        usage["input_tokens"] = prompt
-        # Some servers, such as Gemini's, count reasoning in the total alone. It is billed as output.
-        if total is not None and total > prompt + (output or 0):
-            reasoning, output = reasoning or total - prompt - (output or 0), total - prompt
-    if output is not None:
-        usage["output_tokens"] = output
-    if reasoning:
-        usage["reasoning_tokens"] = reasoning
-    if cached := _count(sent, "prompt_tokens_details", "cached_tokens") or _count(
-        sent, "prompt_cache_hit_tokens"
-    ):
-        usage["cached_tokens"] = cached
-    cost = sent.get("cost") if isinstance(sent, dict) else None  # OpenRouter sends it
-    if isinstance(cost, int | float) and 0 <= cost < math.inf:
-        usage["cost"] = cost
-    return usage
-
-
-def _count(value: Any, *path: str) -> int | None:
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value if type(value) is int and value >= 0 else None
+    counts = token_counts(sent)
+    if counts.get("input_tokens") == 0:  # no prompt is empty: a server that does not count fills in zeros
+        counts = {name: amount for name, amount in counts.items() if amount}
+    return cast(Usage, counts)
 
 
 def _text(content: Any) -> str:

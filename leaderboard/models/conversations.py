@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Final
 
 from leaderboard.models.backend import ChatRequest, Reply
 from leaderboard.models.methods import Answer, Conversation
-from leaderboard.records import Step, Usage
+from leaderboard.models.spending import totals
+from leaderboard.records import Step
 
-_SUMMED: Final = ("input_tokens", "output_tokens", "cached_tokens", "reasoning_tokens", "seconds", "cost")
-
-# It is given the requests, and the number of the conversation that each belongs to.
-Ask = Callable[[list[ChatRequest], list[int]], list[Reply]]
+Ask = Callable[[list[ChatRequest]], list[Reply]]
 
 
 def converse(conversations: Sequence[Conversation], ask: Ask) -> list[Answer]:
@@ -21,8 +18,7 @@ def converse(conversations: Sequence[Conversation], ask: Ask) -> list[Answer]:
     answers: dict[int, Answer] = {}
     while waiting:
         asked, waiting = waiting, {}
-        owners = [number for number, requests in asked.items() for _ in requests]
-        arrived = iter(ask([request for requests in asked.values() for request in requests], owners))
+        arrived = iter(ask([request for requests in asked.values() for request in requests]))
         for number, requests in asked.items():
             replies = [next(arrived) for _ in requests]
             heard[number] += replies
@@ -32,6 +28,15 @@ def converse(conversations: Sequence[Conversation], ask: Ask) -> list[Answer]:
             else:
                 waiting[number] = step
     return [answers[number] for number in range(len(conversations))]
+
+
+def with_pictures(conversation: Conversation, pictures: tuple[str, ...]) -> Conversation:
+    """The conversation with its question's pictures in every call, so that no method need know of them."""
+    step: list[ChatRequest] | Answer = next(conversation)
+    while not isinstance(step, Answer):
+        replies = yield [replace(request, pictures=pictures) for request in step]
+        step = _next_step(conversation, step, replies)
+    return step
 
 
 def _next_step(
@@ -50,10 +55,7 @@ def _next_step(
 
 def _completed(answer: Answer, replies: list[Reply]) -> Answer:
     """The answer, with the usage of all these replies, and its reasoning as a step."""
-    usage: Usage = answer.reply.usage.copy()
-    for name in _SUMMED:
-        if amounts := [reply.usage[name] for reply in replies if name in reply.usage]:
-            usage[name] = round(sum(amounts), 9)
+    usage = answer.reply.usage | totals(replies)
     steps: list[Step] = list(answer.steps)
     if answer.reply.reasoning:
         steps.append({"kind": "turn", "title": "Reasoning behind the reply", "text": answer.reply.reasoning})

@@ -152,11 +152,6 @@ class Stages:
         return Decision(False, "undecided", reason, None, self.model, steps)
 
 
-def has_answer(reply: str) -> bool:
-    """Whether it answers either stage."""
-    return _read(reply, _YES_OR_NO + _CONFIDENCE)[0] is not None
-
-
 def _setting(question: Question) -> str:
     choices = lettered(question.choices or [])
     key = " OR ".join(option_text(gold, question.choices) for gold in question.gold)

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 from leaderboard.errors import LeaderboardError, option
 
 OPENAI = "https://api.openai.com/v1"
+_ANTHROPIC = "api.anthropic.com"
 _API_VERSION = "api-version"  # the one part of a query that is known to be no secret
 _SHORTEST_SECRET = 12  # shorter keys are placeholders such as "EMPTY", which a reply may well contain
 
@@ -20,6 +21,14 @@ _HIDDEN = "[key]"
 
 # Marksheet sets these or relies on their defaults, and a run's settings would be untrue if they were changed.
 _RESERVED = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens", "temperature", "seed"}
+# The fields that bear on a reply or its price, of those that its manual on OpenAI compatibility lists as ignored.
+_IGNORED_BY_ANTHROPIC = {
+    "response_format",
+    "presence_penalty",
+    "frequency_penalty",
+    "logit_bias",
+    "service_tier",
+}
 _SECRET_NAME = re.compile(
     r"(?:key|keys|token|auth|sig)(?![a-z])|secret|passw|authorization|credential|signature|cookie|headers"
 )
@@ -40,6 +49,27 @@ class Endpoint:
     @property
     def api_version(self) -> str | None:
         return self.query.get(_API_VERSION)
+
+    @property
+    def is_anthropic(self) -> bool:
+        return urlsplit(self.url).hostname == _ANTHROPIC
+
+    def check_heeded(self, temperature: float = 0.0) -> None:
+        """Refuse a setting that this server would ignore without a word, since the run would record it."""
+        if not self.is_anthropic:
+            return
+        if "reasoning_effort" in self.fields:
+            thinking = '{"thinking": {"type": "enabled", "budget_tokens": 4000}}'
+            raise LeaderboardError(
+                f"Anthropic ignores {option('reasoning_effort')}: give {option('extra_body')} '{thinking}' "
+                f"instead, and a {option('max_tokens')} above that budget"
+            )
+        if ignored := sorted(self.fields.keys() & _IGNORED_BY_ANTHROPIC):
+            raise LeaderboardError(
+                f"{option('extra_body')}: Anthropic ignores `{ignored[0]}`, so leave it out"
+            )
+        if temperature > 1:
+            raise LeaderboardError(f"Anthropic treats a {option('temperature')} above 1 as 1: give 1 or less")
 
     @property
     def key_headers(self) -> dict[str, str]:

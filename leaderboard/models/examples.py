@@ -81,8 +81,10 @@ class ExamplePool:
     """Every question of a dataset gets the same examples, except any that would give it away."""
 
     def __init__(self, pool: Sequence[Question], tested: Sequence[Question], shots: int, seed: int) -> None:
-        self._shots = shots
-        self._pool = [question for question in shuffled(pool, seed) if _has_answer(question)]
+        self._shots, self._has_pictures = shots, any(question.pictures for question in pool)
+        self._pool = [
+            question for question in shuffled(pool, seed) if _has_answer(question) and not question.pictures
+        ]
         self._places: dict[str, list[int]] = defaultdict(list)
         for place, question in enumerate(self._pool):
             self._places[_SPLIT.sub("", question.dataset)].append(place)
@@ -102,7 +104,8 @@ class ExamplePool:
                     return list(chosen.values())
         raise LeaderboardError(
             f"{self._shots}-shot: question {question.question_id} in {question.dataset} has only "
-            f"{count(len(chosen), 'example')} with an answer that would not give it away; "
+            f"{count(len(chosen), 'example')} with an answer that would not give it away"
+            f"{', and with no picture' * self._has_pictures}; "
             f"give more with {option('examples')} FILE, or use fewer shots"
         )
 

@@ -23,8 +23,10 @@ def shuffled(questions: Sequence[Question], seed: int) -> list[Question]:
     )
 
 
-def stratified_sample(questions: Sequence[Question], size: int, seed: int) -> list[Question]:
-    """`size` questions, with all their variants: one from each dataset, and the rest in proportion.
+def stratified_sample(
+    questions: Sequence[Question], size: int, seed: int, *, even: bool = False
+) -> list[Question]:
+    """`size` questions, with all their variants: one from each dataset, and the rest in proportion, or `even`ly.
 
     A larger sample with the same seed contains the smaller, so it extends a stored run.
     """
@@ -32,7 +34,7 @@ def stratified_sample(questions: Sequence[Question], size: int, seed: int) -> li
     for question in shuffled(questions, seed):
         datasets[question.dataset][question.question_id] = None
     places = {
-        (dataset, question_id): (number and (number + 0.5) / len(ids))
+        (dataset, question_id): number if even else number and (number + 0.5) / len(ids)
         for dataset, ids in datasets.items()
         for number, question_id in enumerate(ids)
     }

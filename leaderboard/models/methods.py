@@ -11,7 +11,7 @@ from leaderboard.models.backend import ChatRequest, Reply, user
 from leaderboard.records import Example, Message, Step
 from leaderboard.text.options import lettered
 
-CHAIN_TEMPERATURE = 0.7
+SAMPLING_TEMPERATURE = 0.7  # of the chains of `cot@K` and of trials, unless the user gives one
 VOTE_THRESHOLD = 0.5
 
 
@@ -165,7 +165,7 @@ def vote(chains: int, read_votes: ReadVotes, shown: Shown, sampling: Sampling) -
     The response is one whole chain that gives the winning answer, so any grader can read it again.
     """
     prompt = [user(reasoning_prompt(shown))]
-    temperature = CHAIN_TEMPERATURE if sampling.temperature is None else sampling.temperature
+    temperature = SAMPLING_TEMPERATURE if sampling.temperature is None else sampling.temperature
     sampled = [
         ChatRequest(prompt, sampling.max_tokens, temperature, sampling.draw(n + 1)) for n in range(chains)
     ]

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -11,12 +12,13 @@ from leaderboard.errors import LeaderboardError, option, spelled
 from leaderboard.models.backend import ChatRequest, Deliver, Reply, user
 from leaderboard.models.completions import Fault, Unreachable
 from leaderboard.models.endpoint import OPENAI, Endpoint
+from leaderboard.models.network import proxy_cure
 from leaderboard.models.waiting import PATIENCE, Clock, RateLimit, backoff
 from leaderboard.prices import Price, find_price
 from leaderboard.records import Message
 from leaderboard.text import storable
 
-_HARMLESS = [user("Reply with the word OK.")]
+HARMLESS = [user("Reply with the word OK.")]
 
 Send = Callable[[dict[str, Any]], Reply]  # one call, from its body
 Changes = dict[str, str | None]  # a refused parameter, and the name to send it under instead
@@ -35,6 +37,7 @@ class ServerBackend:
         if concurrency < 1 or not timeout > 0 or retries < 0:
             above = f"{option('concurrency')} and {option('timeout')} must be above 0"
             raise LeaderboardError(f"{above}, and {option('retries')} 0 or more")
+        endpoint.check_heeded()
         self.model, self._endpoint = model, endpoint
         self._concurrency, self._timeout, self._retries = concurrency, timeout, retries
         self._clock, self.rate_limit = clock, RateLimit(clock)
@@ -54,6 +57,7 @@ class ServerBackend:
             "reasoning_effort": extra.pop("reasoning_effort", None),
             "extra_body": extra,
             "adjusted": _describe(self._changes),
+            "date": datetime.now(UTC).date().isoformat(),
         }
         given = {name: value for name, value in optional.items() if value}
         return {"backend": "server", "model": self.model, "base_url": self._endpoint.url, **given}
@@ -66,6 +70,7 @@ class ServerBackend:
         if self._endpoint.url == OPENAI and not self._endpoint.key:
             elsewhere = f"{option('base_url')} or {option('local')}"
             raise LeaderboardError(f"No way to reach {self.model}: set OPENAI_API_KEY, or give {elsewhere}")
+        self._endpoint.check_heeded(max((request.temperature for request in requests), default=0))
         from leaderboard.models.client import Client  # importing `openai` takes over a second
 
         with closing(Client(self._endpoint, self._timeout)) as client:
@@ -104,7 +109,8 @@ class ServerBackend:
             for worker in workers:
                 worker.start()
             for worker in workers:
-                worker.join()
+                while worker.is_alive():
+                    worker.join(0.2)  # on Windows, Ctrl-C cannot end a wait that has no time-out
         finally:
             stop.set()
         if failures:
@@ -115,13 +121,15 @@ class ServerBackend:
     ) -> Reply | None:
         """Call until there is a reply or no hope of one. None where the job was stopped meanwhile."""
         changes, lasting = dict(self._changes), True
+        if self._endpoint.is_anthropic and request.seed is not None:  # it would be ignored without a word
+            changes["seed"] = None
         watch, retries, wait, has_turn = self._watch, 0, 0.0, False
         with ExitStack() as turn, _stopping_on_error(stop):
             while self._clock.wait(wait, stop) and self.rate_limit.sit_out(stop):
                 parameters, wait = _parameters(request, changes), 0.0
                 call = partial(self._call, send, parameters)
                 try:
-                    reply = call(request.messages)
+                    reply = call(request.messages, request.pictures)
                 except Fault as fault:
                     watch.stop_if_hopeless(fault, retried=bool(retries or not self._retries))
                     if refused := fault.refused(parameters):
@@ -137,7 +145,7 @@ class ServerBackend:
                         if fault.temporary and retries < self._retries:
                             wait, retries = fault.wait or backoff(retries), retries + 1
                         elif not stop.is_set():
-                            watch.stop_if_all_fail(fault, partial(call, _HARMLESS))
+                            watch.stop_if_all_fail(fault, partial(call, HARMLESS))
                             return Reply(None, {"error": spelled(str(fault))})
                     continue
                 watch.answered()
@@ -149,8 +157,15 @@ class ServerBackend:
                 return reply
         return None
 
-    def _call(self, send: Send, parameters: dict[str, Any], messages: list[Message]) -> Reply:
-        turns = [message | {"content": storable(message["content"])} for message in messages]
+    def _call(
+        self, send: Send, parameters: dict[str, Any], messages: list[Message], pictures: Sequence[str] = ()
+    ) -> Reply:
+        turns: list[dict[str, Any]] = [
+            {**message, "content": storable(message["content"])} for message in messages
+        ]
+        if pictures:  # before the text, which ends where the answer is due
+            shown = [{"type": "image_url", "image_url": {"url": url}} for url in pictures]
+            turns[0]["content"] = [*shown, {"type": "text", "text": turns[0]["content"]}]
         return send({"model": self.model, "messages": turns, **parameters, **self._endpoint.fields})
 
 
@@ -207,14 +222,19 @@ class _FailureWatch:
         elif fault.bad_key or (fault.status == 403 and not self._answered):
             no_key = f"no key was sent, so name one with {option('api_key_env')}"
             cure = f"check the key in {self._endpoint.key_variable}" if self._endpoint.key else no_key
+        elif fault.needs_other_api and not self._answered:
+            cure = (
+                "Marksheet calls only chat completions, so use a gateway that offers this model there, "
+                "or run it with another tool and import the log"
+            )
         elif fault.no_such_model and not self._answered:
             cure = "check the model's name against the server's list of models"
         elif fault.wrong_address and self._endpoint.api_version:
             cure = f"check {_ADDRESS}, with its deployment's name and its api-version"
         elif fault.wrong_address:
             cure = f"check {_ADDRESS}, which usually ends in /v1, and the model's name"
-        elif isinstance(fault, Unreachable) and retried and not self._answered:
-            cure = f"check {_ADDRESS}, and that the server is running"
+        elif fault.status == 407 or (isinstance(fault, Unreachable) and retried and not self._answered):
+            cure = self._connection_cure(fault)
         else:
             return
         raise self._error(fault, cure)
@@ -260,6 +280,11 @@ class _FailureWatch:
         self._answered = True  # so the fault lies with those prompts, which may all be too long
         return False
 
+    def _connection_cure(self, fault: Fault) -> str:
+        if "CERTIFICATE_VERIFY_FAILED" in fault.detail:
+            return "if you trust that certificate's authority, name its PEM file in SSL_CERT_FILE"
+        return proxy_cure(self._endpoint.url) or f"check {_ADDRESS}, and that the server is running"
+
     def _likely_cure(self, fault: Fault) -> str:
         said = f"{fault.parameter} {fault.detail}".lower().replace("-", "_").replace(" ", "_")
         extras = {
@@ -271,6 +296,9 @@ class _FailureWatch:
                 return f"change or drop {option(keyword)}"
         if "api_version" in said:
             return f"check the api-version in {_ADDRESS}"
+        # A proxy answers so for a server that it cannot reach.
+        if fault.unavailable and (cure := proxy_cure(self._endpoint.url)):
+            return f"{_COME_BACK}; {cure}"
         if fault.status is None or fault.status >= 500 or fault.abandoned:
             return _COME_BACK
         suspects = "".join(f", {option(keyword)}" for keyword in dict.fromkeys(extras.values()))

@@ -1,13 +1,34 @@
 """What a job's calls have cost, or in a dry run would cost."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Final, Self
 
-from leaderboard.models.backend import ChatRequest
+from leaderboard.models.backend import ChatRequest, Reply
 from leaderboard.prices import Price, dollars
 from leaderboard.records import Usage
 
 _BYTES_PER_TOKEN = 4
+_SUMMED: Final = (
+    "input_tokens",
+    "output_tokens",
+    "cached_tokens",
+    "cache_write_tokens",
+    "reasoning_tokens",
+    "seconds",
+    "cost",
+)
+
+
+def totals(replies: Sequence[Reply]) -> Usage:
+    """The tokens, time and cost of all the calls that one response took."""
+    usage: Usage = {}
+    for name in _SUMMED:
+        if amounts := [reply.usage[name] for reply in replies if name in reply.usage]:
+            usage[name] = round(sum(amounts), 9)
+    if (calls := sum(reply.usage.get("calls", 1) for reply in replies)) > 1:
+        usage["calls"] = calls
+    return usage
 
 
 @dataclass

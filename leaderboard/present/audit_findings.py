@@ -70,7 +70,7 @@ def check_tiles(urls: Urls, checks: pd.DataFrame) -> Markup:
             badge("✓ Passed", "good") if row.status == "passed" else muted(row.status.capitalize())
         )
         top = tag("span", "check-top", strong(check.title), tag("span", "check-status", status))
-        text = muted(check.finds if found else row.scope)
+        text = muted(f"{check.finds} {row.scope}" if found else row.scope)
         css = f"tile stay{' unchecked' * (row.status == 'not checked')}{' active' * active}"
         href = urls.here(check=None if active else row.check, findings_page=None)
         return link([top, text], href, css, check.finds) if href else tag("div", css, top, text)

@@ -17,7 +17,7 @@ from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.analysis.statistics import ALPHA
-from leaderboard.present import advice, caveats, charts, protocols, runs, trials, usage
+from leaderboard.present import advice, agents, caveats, charts, protocols, runs, trials, usage
 from leaderboard.present.charts import BLUE, GREY, ORANGE
 from leaderboard.present.layout import Beside, Block, Blocks, Note, rows_beside
 from leaderboard.present.markup import (
@@ -61,6 +61,7 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
         )
     ):
         return
+    yield from agents.endings(urls, scope, listing.trials)
     yield from trials.pass_rates(scope, trial_rates(listing.db, scope, listing.focus))
     both = scope.scores.runs.loc[[first, second]]
     names, by_a = runs.labels(both, both), replace(listing, wanted=QuestionFilter("right"))

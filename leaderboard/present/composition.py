@@ -68,6 +68,8 @@ def _joined(scope: Scope) -> str | None:
         for name in sorted(usual.index, key=natural_order)
     ]
     said = "A model's runs on different datasets make one row" + (f" ({'; '.join(ways)})." if ways else ".")
+    if (found.groupby("run_id").method.nunique() == 1).all():  # so they differ only in format
+        said = "A model's multiple-choice and open questions make one row, as none is asked in both formats."
     if differing := sorted(set(found.dataset[found.unusual])):
         said += f" The models were not all asked alike on {listed(differing, _MOST_NAMED)}, so compare them with care."
     return said

@@ -1,61 +1,63 @@
-"""Corrections, overrides and dismissals, in sentences and tables."""
+"""What a change did, in sentences."""
 
-import json
 from collections.abc import Sequence
 
 import pandas as pd
 
 from leaderboard.actions.correct import Corrected
-from leaderboard.actions.correct.changes import Changes, Effect
-from leaderboard.actions.correct.golds import spelled_out
+from leaderboard.actions.correct.effect import Effect
+from leaderboard.actions.correct.golds import in_words, spelled_out
 from leaderboard.actions.rename import Renaming
-from leaderboard.present.layout import Blocks, Note
-from leaderboard.present.markup import Markup, heading, headline, join, notice, offer, say
+from leaderboard.changes import Correction, OnQuestion
+from leaderboard.present.layout import Note
+from leaderboard.present.markup import Markup, join, notice, offer, say
 from leaderboard.present.phrases import moment
 from leaderboard.present.runs import labels
-from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.tables import Column, Table
 from leaderboard.present.urls import Urls
-from leaderboard.records import REVIEW, Correction, Response
+from leaderboard.records import REVIEW, Response
 from leaderboard.text import count, preview
 from leaderboard.text.answers import gold_text
 
 _MOST_MOVES = 4
+ALREADY = "That had been done already, so nothing was changed."
 
 
-def described(correction: Correction) -> str:
-    if correction.action != "gold":
-        return "Left out of every score" if correction.action == "exclude" else "Undid the correction"
-    options = json.loads(correction.options)
-    new, old = (preview(spelled_out(each, options), 120) for each in (correction.gold, correction.was))
-    return f"Gold answer corrected from “{old}” to “{new}”"
+def described(entry: OnQuestion) -> str:
+    if not isinstance(entry, Correction):
+        return "Left out of every score"
+    old = preview(spelled_out(entry.was, list(entry.options)), 120)
+    return f"Gold answer corrected from “{old}” to “{preview(in_words(entry), 120)}”"
 
 
-def standing(correction: Correction) -> Markup:
-    """A notice of the correction that stands on a question. A site's has no author."""
-    by = f" by {correction.author}" if correction.author else None
-    return notice(
-        say("**{}**{} on {}: {}", described(correction), by, moment(correction.time), correction.reason)
-    )
+def standing(entry: OnQuestion) -> Markup:
+    """A notice of an entry that stands on a question. A site's has no author."""
+    by = f" by {entry.author}" if entry.author else None
+    return notice(say("**{}**{} on {}: {}", described(entry), by, moment(entry.time), entry.reason))
 
 
 def outcome(done: Corrected) -> str:
     """What a correction or an undo did."""
-    rows, correction = done.responses, done.correction
-    said = [f"Question {preview(correction.question_id, 60)}: {_lowered(described(correction))}."]
+    rows, entry, is_gold = done.responses, done.entry, isinstance(done.entry, Correction)
+    if not done.is_new:
+        return ALREADY
+    what = described(entry)[0].lower() + described(entry)[1:]
+    if done.undone:
+        what = "undid the correction of its gold answer" if is_gold else "no longer left out"
+    said = [f"Question {preview(entry.question_id, 60)}: {what}."]
+    if not is_gold:
+        return said[0]
     changed = int((rows.before.fillna(-1) != rows.after.fillna(-1)).sum())
-    if changed or correction.action == "gold":
-        said.append(f"That changed the verdict on {changed:,} of its {count(len(rows), 'response')}.")
+    said.append(f"That changed the verdict on {changed:,} of its {count(len(rows), 'response')}.")
     if old := int(rows.old_gold.sum()):
-        said.append(
-            f"It could not be applied to {count(old, 'response')}, "
-            "so the verdict there still rests on the old gold answer."
+        missed = (
+            "It reaches no response"
+            if old == len(rows)
+            else f"It could not be applied to {count(old, 'response')}"
         )
-    if reviewed := int((rows.grader == REVIEW).sum()) if correction.action != "exclude" else 0:
+        said.append(f"{missed}, so the verdict there still rests on the old gold answer.")
+    if reviewed := int((rows.grader == REVIEW).sum()):
         said.append(f"A review still decides {count(reviewed, 'response')}; look at each again.")
-    if done.verdicts_deleted:
-        said.append(
-            f"It removed {count(done.verdicts_deleted, 'verdict')} given against the earlier correction."
-        )
     if bare := int((rows.before.notna() & rows.after.isna()).sum()):
         said.append(f"That leaves {count(bare, 'response')} unscored until `leaderboard grade` is run again.")
     return " ".join(said)
@@ -67,11 +69,13 @@ def lost_with_runs(changes: int) -> str:
     return "all their verdicts and reviews" + f", and the benchmark's {own}" * bool(changes)
 
 
-def renaming(done: Renaming, undone: bool = False) -> str:
-    runs = count(done.runs, "run")
-    if undone:
-        return f"{done.old} has its name back, with {runs}."
-    return f"{done.old} is now {done.new}." + f" The two were merged: it brought {runs}." * done.merged
+def renaming(done: Renaming) -> str:
+    if done.runs is None:
+        return ALREADY
+    entry, runs = done.entry, count(done.runs, "run")
+    if done.undone:
+        return f"{entry.old} has its name back, with {runs}."
+    return f"{entry.old} is now {entry.new}." + f" The two were merged: it brought {runs}." * entry.merged
 
 
 def included(effect: Effect, as_published: bool) -> str:
@@ -128,94 +132,3 @@ def reversals_table(urls: Urls, previewed: Sequence[tuple[Response, bool]]) -> T
         Column("becomes"),
     ]
     return Table("reversals", rows, columns, size=10, download=lambda rows: rows.drop(columns="href"))
-
-
-def in_effect(found: Changes) -> str:
-    standing = sum(stands for *_, stands in found.corrections)
-    return (
-        f"{count(standing, 'correction')}, {count(len(found.overrides), 'reviewed verdict')} "
-        f"and {count(len(found.dismissals), 'dismissed finding')} are in effect."
-    )
-
-
-def listed(urls: Urls, found: Changes) -> Blocks:
-    has_forms = urls.may_write and not urls.on_site
-
-    def titled(title: str, how_to_undo: str) -> Markup:
-        return heading(title, how_to_undo) if has_forms else heading(title)
-
-    yield headline(in_effect(found))
-    if has_forms and not (found.corrections or found.dismissals or len(found.overrides)):
-        yield notice("A finding of the audit, and the page of any question, has the forms for these.")
-    if found.corrections:
-        yield titled("Corrections of questions", "Open a question to undo its correction.")
-        yield _corrections(urls, found)
-    if len(found.overrides):
-        yield titled("Overrides and reviews", "Open a response for its history, or to undo its review.")
-        yield _overrides(urls, found.overrides)
-    if found.dismissals:
-        yield heading("Dismissed findings")
-        names = ("dataset", "question_id", "detail", "author", "reason", "time")
-        rows = pd.DataFrame({name: getattr(each, name) for name in names} for each in found.dismissals)
-        question = Column("question_id", "Question", href=lambda row: row.question_id and urls.question(row))
-        yield Table(
-            "dismissals", rows, [question, Column("detail", "Finding", css="wide"), *_signed(urls)], size=10
-        )
-
-
-def _signed(urls: Urls) -> list[Column]:
-    """A site names nobody."""
-    when = Column("time", "When", text=lambda row: moment(row.time))
-    who = Column("time", "Who and when", text=lambda row: row.author, under=when.text)
-    return [Column("reason", "Why", css="wide"), when if urls.on_site else who]
-
-
-def _corrections(urls: Urls, found: Changes) -> Table:
-    rows = pd.DataFrame(
-        {name: getattr(each, name) for name in ("dataset", "question_id", "author", "reason", "time")}
-        | {
-            "no": -1 if number is None else number,
-            "change": described(each),
-            "state": _state(number, each, stands),
-        }
-        for number, each, stands in found.corrections
-    )
-
-    def address(row: Row) -> str | None:
-        return None if row.no < 0 else urls.question(row, no=row.no)
-
-    columns = [
-        Column("question_id", "Question", under=lambda row: row.dataset, href=address),
-        Column("change", under=lambda row: row.state, css="wide"),
-    ]
-    return Table("corrections", rows, [*columns, *_signed(urls)], size=10)
-
-
-def _state(number: int | None, correction: Correction, stands: bool) -> str:
-    if correction.action == "undo":
-        return ""
-    return "in effect" if stands else "its question is not stored" if number is None else "undone or replaced"
-
-
-def _overrides(urls: Urls, rows: pd.DataFrame) -> Table:
-    def mark(score: float) -> str:
-        return "unscored" if pd.isna(score) else {0.0: "✗ Wrong", 1.0: "✓ Correct"}.get(score, f"{score:.2f}")
-
-    columns = [
-        Column(
-            "question_id", "Question", under=lambda row: row.dataset, href=lambda row: urls.question(row, row)
-        ),
-        Column("model", under=lambda row: f"{row.format}, {row.method}"),
-        Column(
-            "score",
-            "Verdict",
-            text=lambda row: mark(row.score),
-            under=lambda row: f"{row.primary_grader}: {mark(row.graded)}",
-            css="name",
-        ),
-    ]
-    return Table("overrides", rows, [*columns, *_signed(urls)], size=10)
-
-
-def _lowered(text: str) -> str:
-    return text[0].lower() + text[1:]

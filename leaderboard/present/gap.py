@@ -36,9 +36,9 @@ def measured(urls: Urls, scope: Scope, gaps: Gaps) -> Blocks:
         yield _why_none(urls, scope)
         return
     unsettled = grading.gap_range_sentence(scope.selecting(format=None), gaps.telling)
-    yield headline(_summary(gaps) + unsettled)
+    yield headline(_summary(gaps) + unsettled + _standing_alone(gaps))
     yield grading.gap_note(urls) if unsettled else None
-    yield Note(_habits(gaps), matters=True) if gaps.habits else None
+    yield Note(habits(gaps), matters=True) if gaps.habits else None
     yield Note(note, matters=True) if (note := _unscored(gaps, scope.scores.unscored)) else None
     yield Note(
         "A gap is expected: choices let a model guess, and rule answers out. Part of it can be the grader's, as an "
@@ -97,6 +97,18 @@ def _summary(gaps: Gaps) -> Markup:
     return said + "."
 
 
+def _standing_alone(gaps: Gaps) -> Part:
+    """The gap without the questions that cannot be answered in the open format, where some were asked in it."""
+    if not gaps.needing_choices or pd.isna(gaps.without_those):
+        return None
+    return say(
+        " Leaving out the {} that {} choices, such as “Which of the following…?”, the gap is **{} points**.",
+        count(gaps.needing_choices, "question"),
+        "seems to need its" if gaps.needing_choices == 1 else "seem to need their",
+        Units.of(gaps.telling).apart.number(gaps.without_those),
+    )
+
+
 def _unscored(gaps: Gaps, counted_as: str) -> str:
     mcq, open = gaps.rows.unscored_mcq.sum(), gaps.rows.unscored_open.sum()
     fate = caveats.FATES[counted_as]
@@ -104,7 +116,8 @@ def _unscored(gaps: Gaps, counted_as: str) -> str:
     return said if mcq or open else ""
 
 
-def _habits(gaps: Gaps) -> Markup:
+def habits(gaps: Gaps) -> Markup:
+    """The warning about the runs that keep to one letter."""
     every, names = gaps.rows, dict(zip(gaps.rows.mcq_run, runs.labels(gaps.rows, gaps.rows), strict=True))
     habit = "**{}** answers {} to {}% of the questions"
     said = join((say(habit, names[run], h.option, round(h.picked)) for run, h in gaps.habits.items()), "; ")

@@ -41,7 +41,10 @@ def unsure_sentence(found: Doubts) -> str | None:
     if not found.unsure:
         return None
     said = f"The rules are unsure of {found.unsure:,} of the {count(found.verdicts, 'verdict')} that count."
-    return " ".join([said, *(what_it_takes("lead", *lead) for lead in found.leads)])
+    touched = [(a, b, stake) for a, b, stake in found.leads if stake.accepted + stake.rejected]
+    return " ".join(
+        [said, *(what_it_takes("lead", a, b, stake) for a, b, stake in touched or found.leads[:1])]
+    )
 
 
 def provisional(found: Doubts) -> str:

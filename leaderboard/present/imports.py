@@ -12,7 +12,19 @@ from leaderboard.errors import Spelling, flag, spelled
 from leaderboard.formats.options import ImportOptions
 from leaderboard.present.grading import unsure_sentence
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Markup, Part, bullets, caption, join, link, notice, say, strong, tag
+from leaderboard.present.markup import (
+    Markup,
+    Part,
+    bullets,
+    caption,
+    foldout,
+    join,
+    link,
+    notice,
+    say,
+    strong,
+    tag,
+)
 from leaderboard.present.tables import Column, Table
 from leaderboard.present.units import Units
 from leaderboard.present.urls import HOME, address
@@ -26,7 +38,7 @@ _COLUMNS = {
     "accuracy (micro)": Column(
         "accuracy (micro)", "Score", "Over all the responses that were read: micro accuracy.", unit="%"
     ),
-    "format": Column("format", text=lambda row: FORMATS[row.format]),
+    "format": Column("format", text=lambda row: FORMATS.get(row.format, "Both")),
     "grader": Column("grader", "Graded by"),
     "unsure": Column("unsure", "Unsure verdicts"),
     "new": Column("new", "New responses"),
@@ -94,7 +106,7 @@ def report_blocks(outcome: ImportReport | str, name: str) -> Blocks:
         yield Table(name, frame, [_COLUMNS.get(key, Column(key)) for key in keys])
     for title, lines in sections(outcome, control_name, most=_MOST_LINES).items():
         if title == _NOTES and not summary.dry_run:  # they bear on no score
-            yield tag("details", "", tag("summary", "", title), bullets(lines))
+            yield foldout(title, bullets(lines))
         else:
             yield join([strong(title), bullets(lines)])
 

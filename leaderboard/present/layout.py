@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeGuard
 import plotly.graph_objects as go
 
 from leaderboard.present.charts import Chart
-from leaderboard.present.markup import Markup, Part, join, tag
+from leaderboard.present.markup import Markup, Part, foldout, join, tag
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls
 from leaderboard.text import count
@@ -124,7 +124,7 @@ def _strip(notes: list[Note]) -> Markup | None:
         for is_shown in (True, False)
     )
     title = count(len(folded), "more note" if shown else "note")
-    more = tag("details", "", tag("summary", "", title), folded) if folded else None
+    more = foldout(title, folded) if folded else None
     return tag("div", "notes", shown, more, role="note") if notes else None
 
 

@@ -4,6 +4,7 @@ Streamlit reads Markdown and LaTeX in most of its elements, and fetches the imag
 files and models reaches a page only as a part of a `Markup`, and `html` escapes every such part.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +13,9 @@ from typing import Literal
 
 Tone = Literal["plain", "info", "good", "bad", "warn"]
 Part = object  # a Markup, a list of parts, None for nothing, or any other value as its text
+# A control of the writing direction that the next control does not close. It would turn the rest of the line round.
+_OTHER = "[^\u202a-\u202e\u2066-\u2069]*"
+_UNCLOSED = re.compile(f"[\u202a\u202b\u202d\u202e](?!{_OTHER}\u202c)|[\u2066-\u2068](?!{_OTHER}\u2069)")
 
 
 @dataclass(slots=True, eq=False)
@@ -33,6 +37,12 @@ class Markup:
 def tag(name: str, css: str = "", /, *parts: Part, **attributes: object) -> Markup:
     """An element: `tag("td", "number", 3, title="…")`. An attribute that is None or empty is left out."""
     return Markup(name, css, parts, attributes)
+
+
+def foldout(summary: Part, content: Part, css: str = "", is_open: bool = False) -> Markup:
+    """Content that opens with a click on its summary."""
+    parts = summary if isinstance(summary, list) else [summary]  # the terminal leaves some of them out
+    return tag("details", css, tag("summary", "", *parts), content, open=is_open)
 
 
 def join(parts: Iterable[Part], separator: str = "") -> Markup:
@@ -73,10 +83,11 @@ def html(part: Part) -> str:
         written = f' class="{escape(part.css)}"' if part.css else ""
         for key, value in part.attributes.items():
             written += f' {key.replace("_", "-")}="{escape(str(value))}"' if value else ""
-        return "<wbr>" if part.name == "wbr" else f"<{part.name}{written}>{inner}</{part.name}>"
+        return f"<{part.name}{written}>" + ("" if part.name in ("wbr", "img") else f"{inner}</{part.name}>")
     if isinstance(part, list):
         return "".join(map(html, part))
-    return "" if part is None else escape(str(part))
+    text = "" if part is None else escape(str(part))
+    return text if text.isascii() else _UNCLOSED.sub(r"<bdi>\g<0></bdi>", text)
 
 
 def escape(text: str) -> str:

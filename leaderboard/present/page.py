@@ -11,9 +11,9 @@ import pandas as pd
 from leaderboard.actions import Database
 from leaderboard.actions.audit.acting import undismissed
 from leaderboard.actions.audit.background import current_report
+from leaderboard.actions.changes import Changes, changes
 from leaderboard.actions.claims import reported
 from leaderboard.actions.contents import Contents, details_of
-from leaderboard.actions.correct.changes import Changes, changes
 from leaderboard.actions.selection import resolve
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.report import Flags, Report
@@ -126,7 +126,8 @@ class Page:
         return undismissed(self.db, self.report()).flags
 
     def changes(self) -> Changes:
-        return changes(self.db, str(self.view.benchmark))
+        """A read-only visitor sees no rename, as a model is often renamed to hide a path."""
+        return changes(self.db, str(self.view.benchmark), with_renames=self.may_write)
 
     def _view_of(self, names: Collection[str]) -> View:
         view = View.from_query(

@@ -7,6 +7,7 @@ from os.path import commonprefix
 import pandas as pd
 
 from leaderboard.actions.differences import ChangedPrompts, Differences
+from leaderboard.actions.without_text import may_show
 from leaderboard.analysis.protocols import Unusual, in_brief, limited, unusual
 from leaderboard.analysis.scope import Scope
 from leaderboard.errors import listed
@@ -131,7 +132,7 @@ def _title(setting: str) -> str:
 def _value(setting: str, value: str | None, quote: Callable[[str], str] = str, with_text: bool = True) -> str:
     if value is None:
         return "not recorded"
-    if not with_text and len(value.split()) > 2:  # such as a system prompt
+    if not with_text and not may_show(setting, value):
         return "a text"
     return quote(preview(public_settings({setting: value})[setting], 80))
 

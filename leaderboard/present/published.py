@@ -26,7 +26,7 @@ from leaderboard.records import Format
 from leaderboard.text import count
 from leaderboard.view import FORMATS, OTHER_FORMAT, View
 
-_MARK = badge("Reported", "warn")
+REPORTED = badge("Reported", "warn")
 _ANSWERS = {"open": " with open answers", "mcq": " with multiple choice"}
 _KNOWN_AS = {"OSQ-bench": "Open-LLM-Leaderboard"}
 StoredRun = Callable[[Row, str], Reproduction | None]  # that of a row's figure for a dataset, or ("") overall
@@ -36,14 +36,14 @@ def board(urls: Urls, name: str, rows: pd.DataFrame, measured: bool, stored: Sto
     """A published board. It is `measured` if its records are stored here too."""
     if pd.notna((best := rows.iloc[0]).overall):
         yield headline(
-            say("{} **{}** has the highest published score on {}, ", _MARK, best.model, board_title(name))
+            say("{} **{}** has the highest published score on {}, ", REPORTED, best.model, board_title(name))
             + say("**{}**{}.", f"{best.overall:g}%", _ANSWERS.get(str(_format(rows)), ""))
         )
-    said = say("These figures are as published by {}, and were not measured here. ", _sources(rows))
+    said = say("The reported figures are as published by {}, and were not measured here. ", sources_of(rows))
     said += "They have no intervals, and are not comparable with other boards. "
     if measured:
         cure = link("See the measured board.", urls.to(HOME, benchmark=name))
-        said += say("A linked score leads to that run's imported records. {}", cure)
+        said += say("A linked score leads to that run's records. {}", cure)
     elif urls.may_write:
         said += say("To see the questions behind them, {}.", link("import their records", urls.to("data")))
     yield Note(said, matters=True)
@@ -74,7 +74,7 @@ def board_title(benchmark: str) -> str:
 
 def drops(figures: pd.DataFrame) -> Blocks:
     yield heading(
-        [_MARK, " Published gaps"],
+        [REPORTED, " Published gaps"],
         "As their sources published them. A measured gap on the same benchmark can differ by its grader and average.",
     )
     for drop in rows_of(figures):
@@ -90,7 +90,7 @@ def drops(figures: pd.DataFrame) -> Blocks:
 
 def gaps(urls: Urls, pairs: pd.DataFrame) -> Blocks:
     mean = f"; their mean gap is {number(pairs.gap.mean())} points."
-    yield caption(f"{count(len(pairs), 'model')} as published by ", _sources(pairs), mean)
+    yield caption(f"{count(len(pairs), 'model')} as published by ", sources_of(pairs), mean)
     titles = {"model": "Model", "mcq": "Multiple choice (%)", "open": "Open (%)", "gap": "Gap (points)"}
     shown = (table := Table("published", pairs, [Column(*named) for named in titles.items()])).shown(urls)
     draw = partial(dumbbell, list(shown.model), shown, [GREY] * len(shown))
@@ -111,7 +111,7 @@ def lmentry_scores(rows: pd.DataFrame) -> Blocks:
     if rows.empty:
         return
     yield heading(
-        [_MARK, " Published LMentry scores"],
+        [REPORTED, " Published LMentry scores"],
         "As published, and not measured here. They come from other prompts, another scorer and far larger ",
         "samples, so they are not comparable with the starter set or with any score above.",
     )
@@ -188,6 +188,6 @@ def _chart(draw: Callable[[], go.Figure], title: str, rows: pd.DataFrame, benchm
     )
 
 
-def _sources(rows: pd.DataFrame) -> Part:
+def sources_of(rows: pd.DataFrame) -> Part:
     sources = rows[["source", "url"]].drop_duplicates().to_numpy()
     return join((markup.source_link(source, url) for source, url in sources), "; ")

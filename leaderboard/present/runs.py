@@ -26,7 +26,6 @@ from leaderboard.present.tables import Column, Row, rows_of
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Verdict
-from leaderboard.text import preview
 from leaderboard.view import run_name
 
 RANK_HELP = (
@@ -111,11 +110,11 @@ def titles_of(runs: pd.DataFrame) -> dict[str, str]:
 def model_column(urls: Urls, frame: pd.DataFrame, more: Callable[[Row], Part] = lambda row: None) -> Column:
     """The model's name. Rows that differ in format, method, label or grader are marked."""
     marks = varying(frame, (*_SETTING, "grader"))
+    short = {name: shortened(frame[name].dropna(), 60) for name in marks}
 
     def marked(row: Row, name: str) -> Part:
-        return badge(
-            ROW_FORMATS.get(row[name], row[name]) if name == "format" else preview(row[name], 60), title=name
-        )
+        titles = ROW_FORMATS if name == "format" else short[name]
+        return badge(titles.get(row[name], row[name]), title=name)
 
     def under(row: Row) -> Part:
         return join([*(marked(row, name) for name in marks if row[name]), more(row)], " ")

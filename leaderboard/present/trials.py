@@ -1,4 +1,4 @@
-"""pass@k, and how often every trial is right, for one run or two."""
+"""pass@k and pass^k."""
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from leaderboard.text import count
 
 _MEASURES = {
     "any": ("pass@k", "How often at least one of k trials is right (the unbiased estimator)"),
-    "every": ("All k right", "How often every one of k trials is right"),
+    "every": ("pass^k", "How often every one of k trials is right"),
 }
 
 
@@ -40,3 +40,18 @@ def pass_rates(scope: Scope, rates: pd.DataFrame) -> Blocks:
     ]
     yield heading("Over several trials", about)
     yield Table("trials", rates.assign(run=rates.row.map(names)).sort_values("k", kind="stable"), columns)
+
+
+def every_trial(scope: Scope, rates: pd.DataFrame) -> Blocks:
+    """pass^k, with a row for each run. `rates` comes from `actions.trials.board_rates`."""
+    if rates.empty:
+        return
+    wide = rates.pivot(index="row", columns="k", values="every").add_prefix("pass^")
+    chosen = scope.scores.runs.loc[wide.index]
+    columns = [Column(name, name) for name in wide.columns]
+    wide = wide.assign(run=runs.labels(chosen, scope.runs), questions=rates.groupby("row").questions.first())
+    about = "How often every one of k trials is right, on the questions that have the run's usual number of trials."
+    yield heading("Over several trials", about)
+    yield Table(
+        "trials", wide.sort_values("pass^1", ascending=False), [Column("run"), *columns, Column("questions")]
+    )

@@ -33,7 +33,7 @@ HOME = "leaderboard"
 _WHICH = ("variant", "trial", "attempt")
 _RESPONSE = ("question", "in", "no", "run", *_WHICH)
 _BESIDE = ("beside", *(f"beside_{name}" for name in _WHICH))
-_EVIDENCE = (*_RESPONSE, *_BESIDE, "whole", "answers_page", "answers_sort")
+_EVIDENCE = (*_RESPONSE, *_BESIDE, "whole", "turn", "answers_page", "answers_sort")
 
 
 def changed(query: Query, changes: Mapping[str, Any]) -> Query:
@@ -62,6 +62,7 @@ class Urls:
     locate: Callable[[str, Query], str] = address
     medium: Literal["dashboard", "site", "terminal"] = "dashboard"
     may_write: bool = True
+    picture: Callable[[str], str] = lambda digest: ""  # the address of a stored picture, if it can be shown
 
     @property
     def on_site(self) -> bool:

@@ -122,7 +122,7 @@ def estimates(rows: pd.DataFrame) -> str | None:
     if not rows.cost_estimated.any():
         return None
     return (
-        "≈ is an estimate from the recorded tokens and a list price in genai-prices. "
+        "≈ is an estimate from the recorded tokens and the list price in genai-prices on the run's date. "
         "To use your own prices, import model details with input_price and output_price."
     )
 

@@ -14,16 +14,18 @@ from urllib.parse import quote_plus
 import pandas as pd
 
 from leaderboard.analysis.scope import graders_of
-from leaderboard.names import without_folders
+from leaderboard.names import LOCAL_FOLDERS, without_folders
 from leaderboard.paths import APP_DIR
 from leaderboard.present.markup import escape
-from leaderboard.records import Response, Verdict
+from leaderboard.records import Part, Response, Turn, Verdict
+from leaderboard.text.failures import cause_of
 
 KEY, FOLDER, WITHHELD = "[key withheld]", "[local folder]", "[withheld]"
 NO_MESSAGE = "The message of this failure is not published."
 # Each begins with a literal, which lets the search skip ahead. One joined pattern is ten times slower.
+# A key starts a word, or follows an escaped line break or a terminal's colour code.
 _KEYS = [
-    re.compile(rf"{prefix}(?<![\w-]{prefix}){rest}", re.ASCII)
+    re.compile(rf"{prefix}(?:(?<![\w-]{prefix})|(?<=\\[nrt]{prefix})|(?<=\dm{prefix})){rest}", re.ASCII)
     for prefix, rest in {
         "sk-": r"(?:[\w-]{0,40}?[^\W_]{20}|(?:proj|ant|svcacct)-[\w-]{20})[\w-]*",
         "hf_": r"[^\W_]{30,}",
@@ -38,18 +40,10 @@ _KEYS = [
 ]
 _SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD")
 _SHORTEST_SECRET, _TELLING = 16, 12  # characters of a secret, and of a start that gives much of it away
-# The folders of an absolute path, on POSIX or on Windows. Its last part stays.
-# It may follow a provider, as in Inspect's `hf//models/ann/judge`.
-_FOLDERS = (
-    r"(?:file://|(?<=\w/)|(?<![\w:/.<)\]]))"
-    r"(?:(?:~|/[\w.@+-]+)(?:/[\w.@+-]+)+(?=/\w)|[A-Za-z]:(?:[\\/][\w .@+-]+)+(?=[\\/]))"
-)
-_PATH = re.compile(_FOLDERS)
-_MEDIUM = re.compile(rf"(\[\w+: ){_FOLDERS}")  # as an import writes an image's address
+_MEDIUM = re.compile(rf"(\[\w+: ){LOCAL_FOLDERS.pattern}")  # as an import writes an image's address
 _SECRET_SETTING = r"(?:key|token|secret|password|credentials?|auth\w*|headers?|url|endpoint|api_base|host)"
 _SECRET_NAME = re.compile(rf"{_SECRET_SETTING}$", re.IGNORECASE)
 _SECRET_ARGUMENT = re.compile(rf"({_SECRET_SETTING}=)[^,\s]+", re.IGNORECASE)
-_ABSOLUTE = re.compile(r"(^|=)(?:~?/|[A-Za-z]:[\\/])[^,\n]*(?=[\\/])")
 
 
 class Secrets:
@@ -60,7 +54,8 @@ class Secrets:
         with suppress(RuntimeError):  # a container's user may have no home
             folders.append(Path.home())
         folders += [Path(name).parent for name in (*files, *renamed)]
-        known = dict.fromkeys(map(str, filter(_is_private, folders)), FOLDER)
+        # Only a folder within another is private: `/tmp` says nothing of anyone, and questions mention it.
+        known = dict.fromkeys(filter(LOCAL_FOLDERS.match, map(str, folders)), FOLDER)
         known |= {str(database): f"{FOLDER}/{database.name}", **renamed}
         known |= dict.fromkeys(secrets := _secrets_of_this_process(), KEY)
         # A preview may have cut one short.
@@ -78,7 +73,7 @@ class Secrets:
         )
 
     def response(self, response: Response) -> Response:
-        """A reply changes here, before a highlight can split a key in two."""
+        """Texts change here, before a highlight or a cut can split a key in two."""
         reply = response.response and self.text(response.response)
         usage: Any = response.usage and {
             name: NO_MESSAGE if name == "error" else value for name, value in response.usage.items()
@@ -87,6 +82,13 @@ class Secrets:
             response,
             response=reply,
             usage=usage,
+            transcript=response.transcript
+            and [
+                Turn(role=turn["role"], parts=list(map(self._part, turn["parts"])))
+                for turn in response.transcript
+            ],
+            verifier=response.verifier and [self._part(part, is_programs=True) for part in response.verifier],
+            failure=response.failure and self.text(cause_of(response.failure)),
             tags={name: pathless(value) for name, value in response.tags.items()},
             verdicts=[
                 self.verdict(each, keeps_span=reply == response.response) for each in response.verdicts
@@ -100,6 +102,22 @@ class Secrets:
         judge = verdict.judge_model and pathless(verdict.judge_model)
         return replace(verdict, reason=reason, judge_model=judge, span=verdict.span if keeps_span else None)
 
+    def _part(self, part: Part, is_programs: bool = False) -> Part:
+        """A path in a call or its result is the subject. One that a verifier printed, or a medium's own, is not."""
+        public: Part = self._throughout(part)
+        if "source" in public:
+            public["source"] = pathless(public["source"])
+        if "text" in public and (is_programs or "source" in public):
+            public["text"] = pathless(public["text"])
+        return public
+
+    def _throughout(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self.text(name): self._throughout(each) for name, each in value.items()}
+        if isinstance(value, list):
+            return list(map(self._throughout, value))
+        return self.text(value) if isinstance(value, str) else value
+
 
 def public_names(runs: pd.DataFrame) -> dict[str, str]:
     """For each name in these runs that holds a local path, the end of it."""
@@ -109,7 +127,7 @@ def public_names(runs: pd.DataFrame) -> dict[str, str]:
 
 def pathless(text: str) -> str:
     """For what a program wrote. In a question or a reply, a path may be the subject."""
-    return _PATH.sub(FOLDER, text)
+    return LOCAL_FOLDERS.sub(FOLDER, text)
 
 
 def files_of(origins: Iterable[str]) -> list[str]:
@@ -132,13 +150,8 @@ def public_settings(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(public_settings, value))
     if isinstance(value, str):
-        return pathless(_ABSOLUTE.sub(rf"\1{FOLDER}", _SECRET_ARGUMENT.sub(rf"\1{WITHHELD}", value)))
+        return pathless(_SECRET_ARGUMENT.sub(rf"\1{WITHHELD}", value))
     return value
-
-
-def _is_private(folder: Path) -> bool:
-    """`/tmp` says nothing of anyone, and questions mention it."""
-    return (folder.is_absolute() or PureWindowsPath(folder).is_absolute()) and len(folder.parts) > 2
 
 
 def _secrets_of_this_process() -> list[str]:

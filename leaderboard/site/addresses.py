@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
+from leaderboard.actions.browsing.evidence import stored_picture
 from leaderboard.actions.contents import details_of
 from leaderboard.actions.publication import Publication, PublishedContents
 from leaderboard.actions.robustness.study import Study
@@ -67,6 +68,7 @@ class Addresses:
     _names: dict[Target, str] = field(default_factory=dict)
     _sections: dict[Target, dict[str, str]] = field(default_factory=dict)
     _found: dict[str, str] = field(default_factory=dict)
+    _pictures: dict[str, str] = field(default_factory=dict)  # each one's file, by digest
 
     @cached_property
     def folder(self) -> str:
@@ -105,7 +107,20 @@ class Addresses:
 
         state = {name: [value] for name, value in target.parameters}
         locate = from_the_top if from_top else self.locate
-        return Urls(target.page, target.view, state, self.colours, locate=locate, medium="site")
+        return Urls(
+            target.page, target.view, state, self.colours, locate=locate, medium="site", picture=self._picture
+        )
+
+    def _picture(self, digest: str) -> str:
+        """A picture is written when a page first shows it, so the site has no other."""
+        if (
+            self.with_text
+            and digest not in self._pictures
+            and (found := stored_picture(self.publication.db, digest))
+        ):
+            self._pictures[digest] = f"picture-{found.digest[:24]}.{found.kind}"
+            self.files.copy(f"{self.folder}/{self._pictures[digest]}", found.content)
+        return self._pictures.get(digest, "")
 
     def path(self, target: Target) -> str:
         return f"{self.folder}/{self._names[target]}"

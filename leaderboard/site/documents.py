@@ -12,12 +12,13 @@ from plotly.offline import get_plotlyjs
 from leaderboard.present import look, saving
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Bar, Beside, Block, Choice, Section
-from leaderboard.present.markup import Markup, Part, caption, html, join, link, muted, pager, tag
+from leaderboard.present.markup import Markup, Part, caption, foldout, html, join, link, muted, pager, tag
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.site.addresses import run_anchor
 from leaderboard.site.files import Files
 from leaderboard.site.limits import ROWS
+from leaderboard.text import printable
 
 _HERE = Path(__file__).parent
 # The choices that each page offers as links. Every one multiplies the number of its files.
@@ -75,6 +76,7 @@ class Press:
         self.files.copy("assets/site.js", b"\n".join(map(Path.read_bytes, scripts)))
         self.files.copy("assets/plotly.min.js", get_plotlyjs().encode())
         self.files.copy("assets/icon.svg", look.ICON.encode())
+        self.files.copy("404.html", (_HERE / "404.html").read_bytes())
         self.files.copy(".nojekyll", b"")  # or GitHub Pages would read the pages as templates
 
     def write(self, document: Document, content: Content) -> dict[str, str]:
@@ -167,7 +169,7 @@ def _pills(urls: Urls, choice: Choice) -> Markup | None:
     if len(made) <= _MOST_PILLS:
         return tag("div", "pills choices", muted(choice.label), made)
     chosen = next((titles[value] for value, href in hrefs.items() if href == here), "several")
-    return tag("details", "", tag("summary", "", f"{choice.label}: {chosen}"), tag("div", "pills", made))
+    return foldout(f"{choice.label}: {chosen}", tag("div", "pills", made))
 
 
 def _flowed(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
@@ -198,7 +200,7 @@ def _framed(document: Document, main: str) -> str:
     plotly = tag("script", "", defer="defer", src=f"{up}assets/plotly.min.js")
     return _FRAME.format(
         policy=_POLICY,
-        title=html(f"{document.title} · Marksheet"),
+        title=html(printable(f"{document.title} · Marksheet")),
         up=up,
         plotly=html(plotly) if '<div class="chart">' in main else "",
         bar=html(document.bar),

@@ -6,12 +6,15 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
 
+from leaderboard.actions.correct.effect import in_effect_on
+from leaderboard.changes import OnQuestion
 from leaderboard.names import shortened
 from leaderboard.present import corrections
 from leaderboard.present.markup import (
     Markup,
     Part,
     caption,
+    foldout,
     headline,
     html,
     join,
@@ -23,7 +26,7 @@ from leaderboard.present.phrases import STATUSES
 from leaderboard.present.questions import cards
 from leaderboard.present.runs import dot, verdict_badge, verdict_sign
 from leaderboard.present.urls import Urls
-from leaderboard.records import Correction, Response, Verdict, which_response
+from leaderboard.records import Response, Verdict, which_response
 from leaderboard.site import frame
 from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.documents import Piece, Press
@@ -43,9 +46,7 @@ Alike = list[Response]  # trials that differ in nothing else
 def write(site: Addresses, per_page: int) -> Iterator[int]:
     """This comes before the other pages, as it tells the site where each response is. Yields each page's questions."""
     publication, privacy = site.publication, site.files.privacy
-    standing = {
-        no: each for no, each, stands in published_changes(publication, privacy).corrections if stands
-    }
+    log = published_changes(publication, privacy).log
     target, questions, namesakes = (
         Target("questions", publication.view),
         publication.responses(),
@@ -56,7 +57,9 @@ def write(site: Addresses, per_page: int) -> Iterator[int]:
         anchors, pieces = dict[Any, str](), list[Piece]()
         for question, stored in batch:
             responses = sorted(map(privacy.response, stored), key=_order)
-            pieces += _question(site, urls, question, responses, standing.get(question.question_no), anchors)
+            pieces += _question(
+                site, urls, question, responses, in_effect_on(log, question.question_no), anchors
+            )
         dataset, question_id = first = batch[0][0].dataset, batch[0][0].question_id
         namesakes[first] += 1  # unrelated questions can share an id
         name = site.files.name(f"question {question_id} {dataset}", first, namesakes[first])
@@ -82,14 +85,14 @@ def _question(
     urls: Urls,
     question: Any,
     responses: list[Response],
-    correction: Correction | None,
+    changes: list[OnQuestion],
     anchors: dict[Any, str],
 ) -> Iterator[Piece]:
     """One piece; or several, where the replies are too long for one file. Fills in `anchors`."""
     opening = [
         headline(strong(question.dataset), " / ", preview(question.question_id, 200)),
         caption(_tally(len({response.run for response in responses}), (each.counted for each in responses))),
-        correction and corrections.standing(correction),
+        *map(corrections.standing, changes),
     ]
     for number, part in enumerate(_parts(responses)):
         sheet = _Sheet(urls, f"q{digest(_key(part[0]))}")
@@ -115,7 +118,14 @@ def _parts(responses: list[Response]) -> Iterator[list[Response]]:
 
 
 def _size(response: Response) -> int:
-    texts = [response.question, response.prompt, response.response, response.steps, response.examples]
+    texts: list[object] = [
+        response.question,
+        response.prompt,
+        response.response,
+        response.steps,
+        response.examples,
+    ]
+    texts += [response.transcript, response.verifier]
     texts += [text for each in response.verdicts for text in (each.reason, each.prompt, each.reply)]
     return 500 + sum(len(str(text)) for text in texts if text)
 
@@ -150,7 +160,7 @@ class _Sheet:
         ]
         has_trials = any(each.trial for each in responses)
         articles = [self._response(alike, shown, has_trials) for alike in _alike(responses)]
-        return tag("details", "run", tag("summary", "", summary), tag("div", "stack", articles))
+        return foldout(summary, tag("div", "stack", articles), "run")
 
     def _response(self, alike: Alike, shown: Response, has_trials: bool) -> Markup:
         response, urls = alike[0], self._urls(alike[0])
@@ -164,11 +174,9 @@ class _Sheet:
             [verdict_badge(counted), which, unranked, tag("a", "", "link", href=f"#{anchor}")], " · "
         )
         own = _wording(response) != _wording(shown) and self._once(cards.question_card(urls, response))
-        halves = (
-            cards.exchange_card(urls, response, counted, self._once),
-            cards.verdicts_card(urls, response, counted),
+        return tag(
+            "article", "", caption(about), own or None, cards.in_halves(urls, response, self._once), id=anchor
         )
-        return tag("article", "", caption(about), own or None, tag("div", "halves", *halves), id=anchor)
 
     def _once(self, part: Part) -> Markup:
         """A repeat is a link to the first, which site.js replaces with a copy."""
@@ -197,7 +205,7 @@ def _alike(responses: Iterable[Response]) -> list[Alike]:
 
 
 def _wording(response: Response) -> tuple[Any, ...]:
-    return response.question, response.choices, response.gold, response.tags
+    return *cards.wording(response), response.tags
 
 
 def _key(response: Response) -> tuple[str, ...]:

@@ -42,6 +42,12 @@ def replacing(target: Path) -> Iterator[Path]:
         raise cannot_write(target, error) from None
 
 
+def has_questions_in_git(target: Path) -> bool:
+    """Whether a site with questions' pages is there, in a repository."""
+    is_in_git = any((each / ".git").exists() for each in (target.resolve(), *target.resolve().parents))
+    return is_in_git and any(target.glob("*/question-*.html"))
+
+
 def _recover(final: Path, previous: Path) -> None:
     """No system swaps two folders in one step. Finish a swap, or undo one that stopped halfway."""
     if not previous.is_dir() or (any(previous.iterdir()) and not (previous / MANIFEST).exists()):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from itertools import chain
 
-from leaderboard.actions.correct.changes import effect_on
+from leaderboard.actions.correct.effect import effect_on
 from leaderboard.analysis.board import COMPLETE
 from leaderboard.present import advice, board, corrections
 from leaderboard.present.audit import CONTAMINATION

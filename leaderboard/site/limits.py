@@ -42,6 +42,7 @@ def forecast(publications: Sequence[Publication], with_text: bool) -> Forecast:
         return Forecast(1, others, 0)
     questions = pd.concat([each.questions for each in publications])
     others += int((questions.bytes // PART).sum())  # the further files of questions with long replies
+    others += int(questions.pictures.sum())
     per_page = math.ceil(len(questions) / max(MOST_FILES - others, _FEWEST_QUESTION_PAGES))
     size = questions.text + _MARKUP * questions.responses + _LISTED * questions.runs
     return Forecast(per_page, others + math.ceil(len(questions) / per_page), int(size.sum()))

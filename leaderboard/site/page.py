@@ -6,15 +6,19 @@ from functools import cached_property
 
 import pandas as pd
 
+from leaderboard.actions import Database
 from leaderboard.actions.audit.acting import undismissed
+from leaderboard.actions.audit.background import current_report
+from leaderboard.actions.changes import Changes, Review, changes
 from leaderboard.actions.contents import Contents
-from leaderboard.actions.correct.changes import Changes, changes
 from leaderboard.actions.publication import Publication
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import Finding
 from leaderboard.auditing.report import CHECKS, Report
+from leaderboard.changes import Dismissal, Log, OnQuestion
 from leaderboard.present.page import Page
 from leaderboard.present.urls import Urls
+from leaderboard.records import Change
 from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.privacy import Privacy
 from leaderboard.view import View
@@ -54,8 +58,15 @@ class SitePage(Page):
     def published_boards(self) -> list[str]:
         return []
 
+    def report(self) -> Report:
+        """Of the runs under their stored labels, which its cache and the dismissals know them by."""
+        return current_report(Database(self.db.path), str(self.view.benchmark), self.view.grader)
+
     def findings(self) -> tuple[Report, pd.DataFrame]:
-        report = undismissed(self.db, self.report())
+        report, labels = undismissed(self.db, self.report()), Contents(self.db).runs.set_index("run_id").label
+        report = replace(
+            report, runs=[r._replace(key=r.key._replace(label=labels[r.id])) for r in report.runs]
+        )
         return _published_findings(self.site.publication, self.site.files.privacy, report)
 
     def changes(self) -> Changes:
@@ -67,19 +78,23 @@ def published_changes(publication: Publication, privacy: Privacy) -> Changes:
     every, questions = changes(publication.db, str(publication.view.benchmark)), publication.questions
     numbers = set(questions.question_no)
     places = set(zip(questions.dataset, questions.question_id, strict=True))
-    reviews = every.overrides
-    reviews = reviews[reviews.question_no.isin(numbers) & reviews.run_id.isin(publication.runs.run_id)]
-    reviews = reviews.assign(author="", reason=reviews.reason.fillna("").map(privacy.remark))
-    corrected = [
-        (number, replace(each, author="", reason=privacy.remark(each.reason)), stands)
-        for number, each, stands in every.corrections
-        if number in numbers
+    log, reviewed = every.log, every.reviewed
+    reviewed = reviewed[reviewed.question_no.isin(numbers) & reviewed.run_id.isin(publication.runs.run_id)]
+    shown: list[Change] = [
+        *log.keeping(each for each in log.entries if isinstance(each, OnQuestion) and each.number in numbers),
+        *(
+            each
+            for each in log.standing(Review)
+            if each.response_id in reviewed.index and log.state(each) == "in effect"
+        ),
     ]
-    dismissed = [replace(each, author="", reason=privacy.remark(each.reason)) for each in every.dismissals]
-    if not publication.is_whole:  # a dismissal does not say which other question or run its finding names
-        own = (each for each in dismissed if (each.dataset, each.question_id) in places)
-        dismissed = [replace(each, detail="Its text is not published here.") for each in own]
-    return Changes(corrected, dismissed, reviews.drop(columns="sample"))
+    for each in log.standing(Dismissal):
+        if publication.is_whole:
+            shown.append(each)
+        elif (each.dataset, each.question_id) in places:  # its finding may name another question, or a run
+            shown.append(replace(each, detail="Its text is not published here."))
+    unsigned = (replace(each, author="", reason=privacy.remark(each.reason)) for each in shown)
+    return Changes(Log(unsigned), reviewed, every.unreached)
 
 
 def _published_findings(
@@ -113,7 +128,11 @@ def _published_findings(
         return replace(finding, excerpts=excerpts, runs=[run for run in finding.runs if run.id in ids])
 
     results = {
-        name: replace(result, findings=[published_part(name, each) for each in result.findings])
+        name: replace(
+            result,
+            findings=[published_part(name, each) for each in result.findings],
+            extent=result.extent.within(ids, numbers),
+        )
         for name, result in report.results.items()
     }
     concerned = report.findings(view, untagged(db, view)).index

@@ -12,7 +12,9 @@ from leaderboard.present.withholding import Secrets, files_of, pathless, public_
 from leaderboard.records import Response, Usage, Verdict
 
 PERSON = "[a reviewer]"
-_LOGINS = {"root", "admin", "user", "ubuntu", "runner"}  # an author by default, who is nobody in particular
+# These name nobody in particular: the logins that sign by default, and the words of a group's name.
+_NOBODY = {"root", "admin", "user", "ubuntu", "runner"}
+_NOBODY |= {"the", "and", "for", "our", "team", "group", "lab", "eval", "evals", "data", "review", "reviewer"}
 
 
 class Privacy(Secrets):
@@ -43,9 +45,14 @@ class Privacy(Secrets):
 
 
 def _any_of(people: Collection[str]) -> re.Pattern[str] | None:
-    """In any case: a whole name, or one part of a name or of an address before its @."""
-    whole = [name for name in people if name.casefold() not in _LOGINS]
-    parts = [part for name in whole for part in re.findall(r"[^\W\d_]{3,}", name.partition("@")[0])]
-    longest_first = sorted({*whole, *parts}, key=lambda name: (-len(name), name))
+    """In any case: a whole signature, or a name within it."""
+    names = {name for each in people for name in (each, *_names_in(each)) if name.casefold() not in _NOBODY}
+    longest_first = sorted(names, key=lambda name: (-len(name), name))
     pattern = rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
-    return re.compile(pattern, re.IGNORECASE) if whole else None
+    return re.compile(pattern, re.IGNORECASE) if names else None
+
+
+def _names_in(signature: str) -> list[str]:
+    """Its words, up to any @. Where some have a capital, those in lower case are ordinary words."""
+    words = re.findall(r"[^\W\d_]{3,}", signature.partition("@")[0])
+    return [word for word in words if not word.islower()] or words

@@ -12,10 +12,11 @@ import pandas as pd
 
 from leaderboard.actions import Database
 from leaderboard.actions.contents import Contents, details_of
-from leaderboard.actions.publication import PublishedContents, publications
+from leaderboard.actions.publication import FEWEST, Publication, PublishedContents, publications
+from leaderboard.actions.without_text import relabelled
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.methods import default_method
-from leaderboard.errors import LeaderboardError, spelled
+from leaderboard.errors import LeaderboardError, listed, option, spelled
 from leaderboard.paths import Location
 from leaderboard.present import pages
 from leaderboard.present.runs import palette_for
@@ -25,7 +26,7 @@ from leaderboard.site import evidence, frame, front, limits, lists
 from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.documents import Press
 from leaderboard.site.files import Files
-from leaderboard.site.folder import replacing
+from leaderboard.site.folder import has_questions_in_git, replacing
 from leaderboard.site.page import SitePage
 from leaderboard.site.privacy import Privacy
 from leaderboard.view import Filters, View, view_of
@@ -37,33 +38,47 @@ class Published(NamedTuple):
 
 
 def publish(
-    folder: Location, *, db: Location | None = None, no_text: bool = False, **filters: Unpack[Filters]
+    folder: Location,
+    *,
+    db: Location | None = None,
+    all: bool = False,
+    no_text: bool = False,
+    **filters: Unpack[Filters],
 ) -> pd.DataFrame:
     """Write a static site, which opens at `index.html`. Returns a row for each benchmark in it.
 
-    With `no_text` it has only scores. It warns where the site is too large for the usual hosts.
+    With several benchmarks, name one or pass `all`. With `no_text` it has only scores.
+    It warns of what it leaves out, and where the site is too large for the usual hosts.
     """
 
     def warn(note: str) -> None:
         warnings.warn(spelled(note), stacklevel=4)
 
-    return write_site(Database(db), view_of(filters), Path(folder), not no_text, warn).benchmarks
+    return write_site(Database(db), view_of(filters), Path(folder), all, not no_text, warn).benchmarks
 
 
 def write_site(
     db: Database,
     view: View,
     folder: Path,
+    every_benchmark: bool,
     with_text: bool,
     warn: Callable[[str], None],
     progress: Progress = lambda doing, done, total: None,
 ) -> Published:
-    revision, chosen = db.revision(), publications(db, view)
+    revision, chosen = db.revision(), _chosen(db, view, every_benchmark)
+    privacy, had_questions = Privacy(db), has_questions_in_git(folder.expanduser())
+    if not with_text:
+        for note in filter(None, map(_left_out, chosen)):
+            warn(note)
+        db = relabelled(db)
+        if not (chosen := [found for each in chosen if (found := each.without_text(db))]):
+            raise LeaderboardError(f"every dataset is too small to publish with {option('no_text')}")
     with replacing(folder.expanduser()) as draft:
         forecast = limits.forecast(chosen, with_text)
         if forecast.warning:
             warn(forecast.warning)
-        files, sites = Files(draft, Privacy(db)), dict[str, Addresses]()
+        files, sites = Files(draft, privacy), dict[str, Addresses]()
         colours = palette_for(details_of(db, Contents(db).runs.sort_values("run_id").model).organisation)
         contents = PublishedContents(db, {each.view.benchmark: each for each in chosen})
         for each in chosen:
@@ -76,7 +91,32 @@ def write_site(
             raise LeaderboardError("another command changed the results meanwhile; publish them again")
     for note in limits.exceeded(files.sizes):
         warn(note)
+    if had_questions and not with_text:
+        warn(
+            f"{folder} had the questions, and is in a git repository. If they were committed, its history still "
+            "has them: publish to a new repository, or rewrite the history."
+        )
     return Published(pd.DataFrame(map(_summary, sites.values())), files.sizes)
+
+
+def _chosen(db: Database, view: View, every_benchmark: bool) -> list[Publication]:
+    if every_benchmark and view.benchmark:
+        raise LeaderboardError(
+            f"{option('all')} and {option('benchmark')} contradict each other: give only one"
+        )
+    if len(found := publications(db, view)) > 1 and not every_benchmark:
+        raise LeaderboardError(
+            f"there are several benchmarks; publish them all with {option('all')}, or choose one with "
+            f"{option('benchmark')}: {listed([str(each.view.benchmark) for each in found])}"
+        )
+    return found
+
+
+def _left_out(publication: Publication) -> str:
+    return (
+        f"{publication.view.benchmark}: a score on fewer than {FEWEST} questions would tell who got which right, "
+        f"so the site and its overall scores leave out {listed(publication.small_datasets)}."
+    ) * bool(publication.small_datasets)
 
 
 def _write(sites: list[Addresses], view: View, questions_per_page: int, progress: Progress) -> None:

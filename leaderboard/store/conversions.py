@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 
@@ -58,18 +59,22 @@ def save_decisions(db: Database, benchmark: str, decided: Sequence[tuple[Key, De
         )
 
 
-def choice_questions(db: Database, benchmark: str) -> list[Question]:
-    """Each question of the benchmark's multiple-choice runs, as it was first stored with its text."""
+def choice_questions(db: Database, benchmark: str) -> dict[int, Question]:
+    """Each question of the benchmark's multiple-choice runs, by number, as it was first stored with its text."""
     rows = db.rows(
         """
-        SELECT dataset, question_id, question, choices, gold FROM responses WHERE response_id IN (
+        SELECT question_no, dataset, question_id, question, choices, gold, pictures
+        FROM responses WHERE response_id IN (
             SELECT min(response_id) FROM responses JOIN runs USING (run_id)
             WHERE benchmark = ? AND format = 'mcq' AND ranked AND question <> '' GROUP BY question_no
         ) ORDER BY response_id
         """,
         [benchmark],
     )
-    return [Question(*row) for row in rows]
+    return {
+        number: replace(Question(*row), pictures=pictures and json.loads(pictures))
+        for number, *row, pictures in rows
+    }
 
 
 @per_revision()

@@ -2,10 +2,9 @@
 
 import os
 import shutil
-import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -21,6 +20,9 @@ from leaderboard.scratch import scratch_folder
 from leaderboard.store import damage, schema
 from leaderboard.store.engines import connected
 from leaderboard.store.locking import turn
+from leaderboard.store.readers import Reader, borrowed
+from leaderboard.store.rewriting import rewritten
+from leaderboard.store.rows import dicts
 
 _DAMAGED = (
     "it is damaged, and has been left as it is; restore a copy, "
@@ -30,7 +32,6 @@ _LONG_LIST = 500
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 _found_sound: dict[Path, object] = {}  # each file's mark after this process last wrote it
-_revisions: dict[Path, tuple[object, str]] = {}
 
 
 @dataclass(frozen=True, init=False)
@@ -51,29 +52,22 @@ class Database:
 
         `sandboxed` is for a user's own SQL, which must reach no other file. Bulk work names a `spill` folder.
         """
-        connect = partial(self._connect, frugal=spill is not None, sandboxed=sandboxed, spill=spill)
-        if not self.exists():
-            with connect(None) as connection:
-                yield connection
-            return
-        with turn(self.path, write=False), connect(self.path) as connection:
-            if schema.is_current(connection, self.path):
-                yield connection
-                return
-        _found_sound.pop(self.path, None)
-        with self.writing():  # migrates
-            pass
-        with self.reading(sandboxed=sandboxed, spill=spill) as connection:
-            yield connection
+        alone = sandboxed or spill is not None
+        with self._opened(sandboxed, spill) if alone else self._shared() as reader:
+            yield reader.connection
 
     @contextmanager
-    def writing(self) -> Iterator[DuckDBPyConnection]:
-        """A connection in one transaction, under the exclusive lock: all of it is stored, or none."""
+    def writing(self, *, erase: bool = False) -> Iterator[DuckDBPyConnection]:
+        """A connection in one transaction, under the exclusive lock: all of it is stored, or none.
+
+        With `erase` the file is written afresh, so that nothing deleted stays readable in it.
+        """
+        connect = partial(self._connect, write=True, frugal=True)
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with turn(self.path, write=True):
                 self._prepare()
-                with self._connect(self.path, write=True, frugal=True) as connection:
+                with rewritten(self.path, connect) if erase else connect(self.path) as connection:
                     connection.begin()
                     yield connection
                     connection.execute("UPDATE meta SET revision = ?", [uuid.uuid4().hex])
@@ -110,7 +104,7 @@ class Database:
     def is_current(self) -> bool:
         """Whether the file can be read as it is. Any other reading of an older one migrates it."""
         with turn(self.path, write=False), self._connect(self.path) as connection:
-            return schema.is_current(connection, self.path)
+            return schema.read_meta(connection, self.path).is_current
 
     def copy_to(self, target: Path) -> None:
         # Alone, as closing the file would drop the locks of this process's other readers.
@@ -120,49 +114,62 @@ class Database:
                 shutil.copyfile(log, f"{target}.wal")
 
     def revision(self) -> str:
-        """Changes with every write. Answered without connecting while the files have not been touched."""
-        if not self.exists():
-            return ""
-        stat, mark = self.path.stat(), self._mark()
-        seen, revision = _revisions.get(self.path, (None, ""))
-        if seen != mark or mark[-1]:
-            # A second write within one tick of the file system's clock would leave the same mark. Where
-            # times are round numbers, a tick can be as long as two seconds.
-            tick = 0.05 if stat.st_mtime_ns % 10_000_000 else 2
-            settled = time.time() - stat.st_mtime > tick
-            [(revision,)] = self.rows("SELECT revision FROM meta")
-            _revisions[self.path] = (mark if settled else None, revision)
-        return revision
+        """A text that changes with every write."""
+        with self._shared() as reader:
+            return reader.revision
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
         with self.reading() as connection:
             return connection.execute(sql, parameters).fetchall()
 
+    def records(self, sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
+        with self.reading() as connection:
+            return dicts(connection, sql, parameters)
+
     def frame(self, sql: str, parameters: Parameters = ()) -> pd.DataFrame:
         with self.reading() as connection:
             return connection.execute(sql, parameters).df()
 
+    def _shared(self) -> AbstractContextManager[Reader]:
+        return borrowed((self, self._mark()), self._opened)
+
+    @contextmanager
+    def _opened(self, sandboxed: bool = False, spill: Path | None = None) -> Iterator[Reader]:
+        """A new reader, after any migration that the file needs."""
+        connect = partial(self._connect, frugal=spill is not None, sandboxed=sandboxed, spill=spill)
+        if not self.exists():
+            with connect(None) as connection:
+                yield Reader(connection, "")
+            return
+        with turn(self.path, write=False), connect(self.path) as connection:
+            if (meta := schema.read_meta(connection, self.path)).is_current:
+                yield Reader(connection, meta.revision)
+                return
+        _found_sound.pop(self.path, None)
+        with self.writing():  # migrates
+            pass
+        with self._opened(sandboxed, spill) as reader:
+            yield reader
+
     def _mark(self) -> tuple[int, ...]:
-        stat = self.path.stat()
-        return (
-            stat.st_ino,
-            stat.st_size,
-            stat.st_mtime_ns,
-            stat.st_ctime_ns,
-            Path(f"{self.path}.wal").exists(),
-        )
+        """What changes when the file is written or replaced. Empty if there is no file."""
+        try:
+            stat = self.path.stat()
+        except OSError:
+            return ()
+        has_log = Path(f"{self.path}.wal").exists()
+        return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, has_log
 
     def _prepare(self) -> None:
         """Create the file, or check and migrate one that has changed since this process last wrote it."""
         if not self.exists():
             self._create()
         elif _found_sound.get(self.path) != self._mark():
+            # Closing a file drops the process's locks on it, so read it before DuckDB has it open.
+            sound = damage.sound_bytes(self.path) if self.path.is_file() else 0
             # Look before opening for writing, which would already alter a file that is not ours to change.
             with self._connect(self.path) as connection:
-                current = schema.is_current(connection, self.path)
-            # Closing a file drops the process's locks on it, so read it before DuckDB has it open.
-            sound = damage.sound_bytes(self.path)
-            with self._connect(self.path) as connection:
+                current = schema.read_meta(connection, self.path).is_current
                 damage.check_whole(connection, sound)
             if not current:
                 # A migration may change every row in one transaction, which a frugal connection would not hold.

@@ -39,6 +39,7 @@ def connected(
         engine = idle.pop()
     except IndexError:
         engine = duckdb.connect(config={**_SETTINGS, **(_FRUGAL if frugal else {})})
+        engine.execute("SET enable_progress_bar = false")  # else a long checkpoint prints one
     reusable = False
     try:
         engine.execute(f"SET temp_directory = {quoted(spill)}")

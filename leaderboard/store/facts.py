@@ -7,19 +7,20 @@ from typing import Any
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from leaderboard.changes import MODELS, Log, Redefinition, Rename, renamed_models, without_renames
 from leaderboard.definitions import Definitions
 from leaderboard.records import (
     Alias,
+    Change,
     Claim,
     Conversion,
-    Correction,
     Definition,
-    Dismissal,
     Exclusion,
     Fact,
     ModelDetails,
-    Rename,
+    RunKey,
 )
+from leaderboard.store import changes
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.usage import reprice
@@ -31,19 +32,17 @@ _TABLES: dict[type[Fact], tuple[str, list[str]]] = {
         ["benchmark", "model", "dataset", "format", "method", "label", "metric", "origin", "source"],
     ),
     Alias: ("aliases", ["alias"]),
-    Rename: ("renames", ["old"]),
     Conversion: ("conversions", ["benchmark", "dataset", "question_id", "stem_key"]),
     ModelDetails: ("models", ["model"]),
     Exclusion: ("exclusions", ["benchmark", "dataset"]),
-    Correction: ("corrections", ["benchmark", "dataset", "question_id", "stem_key", "time"]),
-    Dismissal: ("dismissals", ["benchmark", "finding", "time"]),
     Definition: ("definitions", ["benchmark", "name", "dataset", "format"]),
 }
 
 
 def stored_facts(db: Database) -> list[Fact]:
     with db.reading() as connection:
-        return [fact for kind in _TABLES for fact in _read(connection, kind)]
+        entries = [entry for log in changes.read(connection).values() for entry in log.entries]
+        return [*(fact for kind in _TABLES for fact in _read(connection, kind)), *entries]
 
 
 def save_facts(db: Database, facts: Sequence[Fact]) -> None:
@@ -57,6 +56,7 @@ def save_facts(db: Database, facts: Sequence[Fact]) -> None:
 
 
 def write_facts(connection: DuckDBPyConnection, facts: Sequence[Fact]) -> None:
+    changes.add(connection, (fact for fact in facts if isinstance(fact, Change)))
     for kind, (table, key) in _TABLES.items():
         rows = [astuple(fact) for fact in facts if isinstance(fact, kind)]
         if rows:
@@ -76,19 +76,19 @@ def _merged(facts: Sequence[Fact], stored: Sequence[Fact]) -> Iterator[Fact]:
 
 
 @per_revision()
-def _small_tables(db: Database) -> dict[type[Fact], list[Any]]:
-    """The facts that nearly every report needs, by kind. They are read together, as connecting costs more."""
-    kinds = (Claim, Alias, Rename, Exclusion, Definition)
+def _small_tables(db: Database) -> dict[type[Fact], Any]:
+    """The facts that nearly every report needs, by kind."""
     with db.reading() as connection:
-        return {kind: _read(connection, kind) for kind in kinds}
+        tables: dict[type[Fact], Any] = {Change: changes.read(connection)}
+        return tables | {kind: _read(connection, kind) for kind in (Claim, Alias, Exclusion, Definition)}
 
 
-def _read(connection: DuckDBPyConnection, kind: type[Fact]) -> list[Fact]:
+def _read(connection: DuckDBPyConnection, kind: Any) -> list[Fact]:
     return [kind(*row) for row in connection.execute(f"FROM {_TABLES[kind][0]}").fetchall()]
 
 
 def claims(db: Database) -> list[Claim]:
-    return _small_tables(db)[Claim]
+    return list(_small_tables(db)[Claim])
 
 
 def aliases(db: Database) -> dict[str, str]:
@@ -97,7 +97,18 @@ def aliases(db: Database) -> dict[str, str]:
 
 
 def renames(db: Database) -> dict[str, str]:
-    return {each.old: each.new for each in _small_tables(db)[Rename]}
+    return renamed_models(log(db, MODELS))
+
+
+def log(db: Database, benchmark: str) -> Log:
+    """A benchmark's log of changes, without its reviews."""
+    logs: dict[str, Log] = _small_tables(db)[Change]
+    return logs.get(benchmark) or Log()
+
+
+def first_key(db: Database, run: RunKey) -> RunKey:
+    """The run's key with its model's first name, which no rename or undo alters."""
+    return without_renames(run, log(db, MODELS).standing(Rename))
 
 
 @per_revision()
@@ -107,8 +118,15 @@ def model_details(db: Database) -> pd.DataFrame:
 
 @per_revision()
 def definitions(db: Database, benchmark: str) -> Definitions:
+    """What the imports declared, under what the log has changed."""
     own = [each for each in _small_tables(db)[Definition] if each.benchmark == benchmark]
-    return Definitions(sorted(own, key=lambda each: (each.name, each.dataset, each.format)))
+    own += [
+        Definition(benchmark, *part)
+        for each in log(db, benchmark).standing(Redefinition)
+        for part in each.parts
+    ]
+    latest = {(each.name, each.dataset, each.format): each for each in own}
+    return Definitions(latest[place] for place in sorted(latest))
 
 
 @per_revision()

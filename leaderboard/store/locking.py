@@ -14,6 +14,7 @@ import portalocker
 from portalocker import LockFlags
 
 from leaderboard.errors import LeaderboardError
+from leaderboard.store.readers import close_idle
 
 TIMEOUT_SECONDS = 120.0
 
@@ -26,6 +27,8 @@ def turn(database: Path, *, write: bool, alone: bool = False) -> Iterator[None]:
     deadline = time.monotonic() + TIMEOUT_SECONDS
     with ExitStack() as held:
         with _locked(database, "gate", LockFlags.EXCLUSIVE, deadline):
+            if write or alone:
+                close_idle()
             mode = LockFlags.EXCLUSIVE if write or alone else LockFlags.SHARED
             held.enter_context(_locked(database, "lock", mode, deadline))
         yield

@@ -1,6 +1,9 @@
 """Runs and whole responses."""
 
+import json
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
@@ -8,33 +11,49 @@ import pandas as pd
 from leaderboard.records import IN_EFFECT, Counting, Response, RunKey
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database, among
-from leaderboard.store.rows import RESPONSE_COLUMNS, RUN_KEY, VERDICT_COLUMNS, response_from, verdict_from
+from leaderboard.store.rows import (
+    GRADERS,
+    RESPONSE_COLUMNS,
+    RUN_KEY,
+    VERDICT_COLUMNS,
+    response_from,
+    verdict_from,
+)
 from leaderboard.store.verdicts import counted
 
 KEY_COLUMNS = list(RunKey._fields)
 _PAGE_BYTES = 24 << 20
 # About what a response takes in memory, in bytes.
-WEIGHT = "2000 + " + " + ".join(
-    f"coalesce(strlen({text}), 0)" for text in ("prompt", "response", "question", "steps", "examples")
+WEIGHT = "2000 + coalesce(transcript_bytes, 0) + " + " + ".join(
+    f"coalesce(strlen({text}), 0)"
+    for text in ("prompt", "response", "question", "steps", "examples", "verifier")
 )
 
 
 def runs(db: Database, benchmark: str | None = None) -> pd.DataFrame:
     """The stored runs: run_id, the key, primary_grader, origin, settings (JSON text), imported and graders (a list)."""
-    every = _runs(db)
-    return (every if benchmark is None else every[every.benchmark == benchmark]).reset_index(drop=True)
+    return (_runs(db) if benchmark is None else _runs_of(db, benchmark)).copy(deep=False)
+
+
+@per_revision()
+def _runs_of(db: Database, benchmark: str) -> pd.DataFrame:
+    return _runs(db)[_runs(db).benchmark == benchmark].reset_index(drop=True)
+
+
+def run_keys(runs: pd.DataFrame) -> list[RunKey]:
+    return [RunKey(*key) for key in runs[KEY_COLUMNS].to_numpy()]
 
 
 @per_revision()
 def _runs(db: Database) -> pd.DataFrame:
-    return db.frame("""
-        SELECT runs.*, coalesce(graders, []) AS graders FROM runs LEFT JOIN (
-            SELECT run_id, list(DISTINCT grader ORDER BY grader) AS graders FROM tallies WHERE grader <> ''
-            GROUP BY run_id
-        ) USING (run_id) ORDER BY benchmark, model, format, method, label
+    return db.frame(f"""
+        SELECT runs.*, coalesce(graders, []) AS graders
+        FROM runs LEFT JOIN (SELECT run_id, {GRADERS} AS graders FROM tallies GROUP BY run_id) USING (run_id)
+        ORDER BY {RUN_KEY}
     """)
 
 
+@per_revision()
 def benchmarks(db: Database) -> list[str]:
     return list(dict.fromkeys(_runs(db).benchmark))
 
@@ -119,6 +138,9 @@ def _responses(db: Database, condition: str, counting: Counting = IN_EFFECT) -> 
         verdicts = connection.execute(
             f"SELECT verdict_id, response_id, {VERDICT_COLUMNS} FROM verdict_log WHERE {condition}"
         ).fetchall()
+        turns = connection.execute(
+            f"SELECT response_id, turn, message FROM transcripts WHERE {condition}"
+        ).fetchall()
         counts = dict(connection.execute(f"FROM {counted(condition, counting)}").fetchall())
     keys = {run_id: RunKey(*key) for run_id, _, *key in stored}
     graders = {run_id: counting.grader or primary for run_id, primary, *_ in stored}
@@ -126,6 +148,8 @@ def _responses(db: Database, condition: str, counting: Counting = IN_EFFECT) -> 
     for response_id, run_id, published_gold, *cells in sorted(rows):
         response = found[response_id] = response_from(cells, keys[run_id], response_id, published_gold)
         response.counted_grader = graders[run_id]
+    for response_id, own in groupby(sorted(turns), itemgetter(0)):
+        found[response_id].transcript = [json.loads(message) for *_, message in own]
     for verdict_id, response_id, *cells in sorted(verdicts):
         response = found[response_id]
         if verdict_id == counts.get(response_id):

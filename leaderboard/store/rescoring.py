@@ -25,12 +25,15 @@ def switch_metric(connection: DuckDBPyConnection, run_id: int, dataset: str, old
     settings = json.loads(text)
     settings[dataset]["metric"] = new
     connection.execute("UPDATE runs SET settings = ? WHERE run_id = ?", [to_json(settings), run_id])
+    own = {"run": run_id, "dataset": dataset, "old": f"{SOURCE}:{old}"}
+    # An import under the old metric may have left its figure under both names.
+    connection.execute(f"DELETE FROM claims WHERE metric = $old AND {_OWN_CLAIMS}", own)
     connection.execute(
         f"""
         UPDATE claims SET metric = if(metric = 'accuracy', $old, 'accuracy')
         WHERE metric IN ('accuracy', $new) AND {_OWN_CLAIMS}
         """,
-        {"run": run_id, "dataset": dataset, "old": f"{SOURCE}:{old}", "new": f"{SOURCE}:{new}"},
+        own | {"new": f"{SOURCE}:{new}"},
     )
     return True
 

@@ -3,15 +3,23 @@
 import json
 import math
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from leaderboard.records import Message, Response, RunKey, Verdict
 from leaderboard.text import storable
+from leaderboard.text.transcripts import Effort, effort
 
 _TEXT, _TEXTS, _FLAG, _INT = pa.string(), pa.list_(pa.string()), pa.bool_(), pa.int32()
 
+# What is known of a transcript without reading it. Its turns are rows of their own.
+_OF_TRANSCRIPT = dict.fromkeys(Effort._fields, _INT) | {
+    "transcript_bytes": pa.int64(),
+    "transcript_digest": _TEXT,
+}
 RESPONSE_FIELDS = {
     "dataset": _TEXT,
     "question_id": _TEXT,
@@ -29,6 +37,10 @@ RESPONSE_FIELDS = {
     "response": _TEXT,
     "steps": _TEXT,
     "usage": _TEXT,
+    "failure": _TEXT,
+    "verifier": _TEXT,
+    "pictures": _TEXT,
+    **_OF_TRANSCRIPT,
 }
 VERDICT_FIELDS = {
     "grader": _TEXT,
@@ -50,13 +62,17 @@ VERDICT_FIELDS = {
     "rules_version": _INT,
     "scale": _TEXT,
     "corrected_gold": _TEXT,
+    "undoes": _TEXT,
+    "set_aside": _FLAG,
 }
+_JSON_FIELDS = ("tags", "examples", "steps", "usage", "verifier", "pictures")
 RESPONSE_COLUMNS = ", ".join(RESPONSE_FIELDS)
 VERDICT_COLUMNS = ", ".join(VERDICT_FIELDS)
 
 # Of a tally's lists. DuckDB rewrites 2,048 rows at a time, which with much longer lists would not fit in memory.
 QUESTIONS_IN_ROW = 512
 
+GRADERS = "list_sort(list_distinct(list(nullif(grader, ''))))"  # of a run, from its rows of `tallies`
 RUN_KEY = ", ".join(RunKey._fields)
 RESPONSE_KEY = "dataset, question_id, variant, trial, attempt"
 
@@ -72,7 +88,24 @@ def to_json(value: object) -> str:
         return storable(_encode(_finite(value)))
 
 
-def response_row(r: Response) -> Cells:
+def _in_order(parts: object) -> str | None:
+    """A turn or parts as JSON, with a call's arguments in the order in which the model wrote them."""
+    if not parts:
+        return None
+    try:
+        return storable(json.dumps(parts, ensure_ascii=False, allow_nan=False, default=str))
+    except ValueError:
+        return to_json(parts)
+
+
+def turn_cells(r: Response) -> list[str]:
+    """Each turn of the response's transcript, as JSON."""
+    return [str(_in_order(turn)) for turn in r.transcript or ()]
+
+
+def response_row(r: Response, turns: Sequence[str] = ()) -> Cells:
+    """`turns` are its `turn_cells`."""
+    whole = "".join(turns).encode()
     return (
         r.dataset,
         r.question_id,
@@ -89,6 +122,12 @@ def response_row(r: Response) -> Cells:
         r.response,
         to_json(r.steps) if r.steps else None,
         to_json(r.usage) if r.usage else None,
+        r.failure,
+        _in_order(r.verifier),
+        _in_order(r.pictures),
+        *(effort(r) or (None, None)),
+        len(whole) or None,
+        sha256(whole).hexdigest() if whole else None,
     )
 
 
@@ -114,6 +153,8 @@ def verdict_row(v: Verdict) -> Cells:
         v.rules_version,
         v.scale,
         v.corrected_gold,
+        v.undoes,
+        v.set_aside or None,
     )
 
 
@@ -121,7 +162,9 @@ def response_from(
     row: Sequence[Any], run: RunKey, response_id: int, published_gold: list[str] | None = None
 ) -> Response:
     cells = dict(zip(RESPONSE_FIELDS, row, strict=True))
-    for name in ("tags", "examples", "steps", "usage", *(["prompt"] if cells.pop("prompt_is_chat") else [])):
+    for name in _OF_TRANSCRIPT:
+        del cells[name]
+    for name in (*_JSON_FIELDS, *(["prompt"] if cells.pop("prompt_is_chat") else [])):
         cells[name] = None if cells[name] is None else json.loads(cells[name])
     cells["tags"] = cells["tags"] or {}
     return Response(run, id=response_id, published_gold=published_gold, **cells)
@@ -165,3 +208,9 @@ def _finite(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def dicts(connection: DuckDBPyConnection, query: str, parameters: object = ()) -> list[dict[str, Any]]:
+    """A query's rows, each by its columns' names."""
+    names = [name for name, *_ in connection.execute(query, parameters).description]
+    return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]

@@ -29,7 +29,6 @@ class Sample:
     filter: dict[str, Any]  # as it was chosen, for display
     datasets: list[str]
     extents: list[list[int]]  # the number and total length of each run's replies when it was drawn
-    models: list[str]  # as they were named then
 
 
 def draw(
@@ -50,13 +49,12 @@ def draw(
     # Nothing in the scope is an id, so it still holds after an export and an import.
     scope = {"datasets": sorted(datasets), "extents": sorted(_extents(db, run_ids, datasets).values())}
     runs = reads.runs(db, benchmark).set_index("run_id").loc[sorted(run_ids), reads.KEY_COLUMNS]
-    known, renamed = samples(db, benchmark), facts.renames(db)
-    # A sample remembers the names that its models had when it was drawn, so that a rename does not restart it.
-    for names in (*(each.models or list(renamed) for each in known.values() if each.seed == seed), []):
-        former = {renamed.get(each, each): each for each in names if each not in set(runs.model)}
-        runs_then = runs.assign(model=[former.get(model, model) for model in runs.model])
+    first = [facts.first_key(db, key).model for key in reads.run_keys(runs)]
+    # The models' first names keep a rename from restarting a sample. Format 2 drew under the names of the day.
+    for models in (list(runs.model), first):
+        runs_then = runs.assign(model=models)
         name = f"{seed}-{text_id(to_json([sorted(runs_then.to_numpy().tolist()), scope]))[:6]}"
-        if name in known:
+        if name in samples(db, benchmark):
             break
     drawn = db.rows(
         f"""
@@ -77,7 +75,7 @@ def draw(
         stored = connection.execute("SELECT response_ids FROM samples WHERE sample = ?", [name]).fetchall()
         if not stored:
             now = datetime.now(UTC).isoformat(timespec="milliseconds")
-            described = to_json(scope | {"chosen": filter, "models": sorted(set(runs.model))})
+            described = to_json(scope | {"chosen": filter})
             connection.execute(
                 "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)",
                 [name, benchmark, described, seed, ids, now],
@@ -105,7 +103,6 @@ def samples(db: Database, benchmark: str) -> dict[str, Sample]:
             scope["chosen"],
             scope["datasets"],
             scope["extents"],
-            scope.get("models", []),
         )
     return found
 

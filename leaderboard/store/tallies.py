@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from leaderboard.records import IN_EFFECT, Counting
 from leaderboard.store.database import Database, numbers_in
-from leaderboard.store.rows import RUN_KEY
+from leaderboard.store.rows import GRADERS, RUN_KEY
 from leaderboard.store.verdicts import VERDICT_COUNTS, graded
 
 COUNTS = (
@@ -50,10 +50,11 @@ def _stored(db: Database, benchmark: str, grader: str) -> Tallies:
     with db.reading() as connection:
         runs = connection.execute(
             f"""
-            SELECT run_id, {RUN_KEY}, primary_grader,
-                rules_version::DOUBLE AS rules_version
+            SELECT run_id, {RUN_KEY}, primary_grader, rules_version::DOUBLE AS rules_version,
+                coalesce(graders, []) AS graders, settings
             FROM runs LEFT JOIN (
-                SELECT run_id, min(rules_version) AS rules_version FROM tallies WHERE grader = ? GROUP BY run_id
+                SELECT run_id, min(if(grader = ?, rules_version, NULL)) AS rules_version, {GRADERS} AS graders
+                FROM tallies GROUP BY run_id
             ) USING (run_id)
             WHERE benchmark = ? ORDER BY {RUN_KEY}
             """,

@@ -12,6 +12,7 @@ from leaderboard.store.engines import quoted
 from leaderboard.store.rows import QUESTIONS_IN_ROW, VERDICT_COLUMNS, VERDICT_FIELDS, to_arrow, verdict_row
 
 _ADDED = VERDICT_FIELDS | {"response_id": pa.int64(), "place": pa.int64()}
+CORRECTED_GOLD = "if(published_gold IS NULL, NULL, array_to_string(gold, chr(10)))"  # as `Response` has it
 # DuckDB counts a column's values faster than it applies a FILTER to each group.
 VERDICT_COUNTS = """
     count(score) AS scored, count(nullif(correct, false)) AS correct,
@@ -24,7 +25,9 @@ VERDICT_COUNTS = """
 
 def latest(where: str, log: str = "verdict_log") -> str:
     """A subquery: each grader's latest verdict on each response, among the log's rows that meet `where`."""
-    newest = f"SELECT max(verdict_id) FROM {log} WHERE {where} GROUP BY response_id, grader"
+    newest = (
+        f"SELECT max(verdict_id) FROM {log} WHERE {where} AND set_aside IS NULL GROUP BY response_id, grader"
+    )
     return f"(FROM {log} WHERE {where} AND verdict_id IN ({newest}))"
 
 
@@ -64,19 +67,20 @@ def counted(where: str, counting: Counting) -> str:
         SELECT response_id, max(verdict_id) AS verdict_id
         FROM (FROM verdict_log WHERE {where}) JOIN (SELECT run_id, primary_grader FROM runs) USING (run_id)
         WHERE grader = {quoted(counting.grader) if counting.grader else "primary_grader"}
-            {"AND corrected_gold IS NULL" if counting.as_published else ""}
+            AND set_aside IS NULL {"AND corrected_gold IS NULL" if counting.as_published else ""}
         GROUP BY response_id
     )"""
 
 
 def add_verdicts(db: Database, verdicts: Iterable[tuple[int, Verdict]]) -> None:
-    """Append (response id, verdict) pairs. A `review` with no score withdraws the earlier review."""
+    """Append (response id, verdict) pairs."""
     if added := list(verdicts):
         with db.writing() as connection:
-            append_verdicts(connection, added)
+            settle(connection, insert_verdicts(connection, added))
 
 
-def append_verdicts(connection: DuckDBPyConnection, verdicts: list[tuple[int, Verdict]]) -> None:
+def insert_verdicts(connection: DuckDBPyConnection, verdicts: list[tuple[int, Verdict]]) -> set[int]:
+    """Returns the ids of the responses' runs, which the caller must `settle`."""
     rows = [(*verdict_row(verdict), response, place) for place, (response, verdict) in enumerate(verdicts)]
     connection.register("added", to_arrow(rows, _ADDED))
     run_ids = connection.execute(
@@ -84,7 +88,7 @@ def append_verdicts(connection: DuckDBPyConnection, verdicts: list[tuple[int, Ve
         INSERT INTO verdict_log BY NAME
         SELECT ? + place AS verdict_id, response_id, run_id, {VERDICT_COLUMNS} FROM (
             SELECT * REPLACE (if(grader = 'review', NULL, corrected) AS corrected_gold) FROM added JOIN (
-                SELECT response_id, run_id, if(published_gold IS NULL, NULL, gold[1]) AS corrected FROM responses
+                SELECT response_id, run_id, {CORRECTED_GOLD} AS corrected FROM responses
             ) USING (response_id)
         ) RETURNING run_id
         """,
@@ -92,7 +96,7 @@ def append_verdicts(connection: DuckDBPyConnection, verdicts: list[tuple[int, Ve
     ).fetchall()
     if len(run_ids) != len(rows):
         raise LeaderboardError("a response was removed or replaced while it was being graded; try again")
-    settle(connection, {run_id for (run_id,) in run_ids})
+    return {run_id for (run_id,) in run_ids}
 
 
 def set_primary(db: Database, run_id: int, grader: str) -> None:

@@ -8,6 +8,7 @@ from itertools import takewhile
 Spans = Sequence[tuple[int, int]]
 
 _WORD = re.compile(r" ?\w+| ?\S|\s")
+_GAP = "[…]"
 _MOST_WORDS = 4000  # aligning more would take seconds, so a longer stretch differs as a whole
 
 
@@ -18,6 +19,18 @@ def differences(first: Sequence[str], second: Sequence[str]) -> tuple[list[Spans
         *([word for text in texts for word in text] for texts in (ours, theirs))
     )
     return _spans(ours, only_ours), _spans(theirs, only_theirs)
+
+
+def abridged(text: str, spans: Spans, stretches: Spans) -> tuple[str, Spans]:
+    """Only these stretches of a text, with an ellipsis for each gap; and where its `spans` then lie."""
+    shown, done, moved = "", 0, list[tuple[int, int]]()
+    for start, end in sorted(stretches):
+        shown += _GAP * (start > done)
+        start, done = max(start, done), max(end, done)
+        shift = len(shown) - start
+        moved += [(max(a, start) + shift, min(b, done) + shift) for a, b in spans if a < done and b > start]
+        shown += text[start:done]
+    return shown + _GAP * (done < len(text)), moved
 
 
 def _unmatched(a: list[str], b: list[str]) -> tuple[set[int], set[int]]:

@@ -12,9 +12,10 @@ from made import run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
+from leaderboard.actions import changes, reviews
 from leaderboard.actions.judges.queue import draw_sample, queue
+from leaderboard.actions.signing import signed
 from leaderboard.records import Claim, Definition
-from leaderboard.store import reviews
 from leaderboard.store.database import Database
 from leaderboard.view import View
 
@@ -42,6 +43,24 @@ def test_define_switches_the_metric_of_all_runs_and_of_their_logs_figures(db, tm
     assert leaderboard.define(db=copy).equals(leaderboard.define()) and scores(db=copy) == other
     leaderboard.define(metric="model_graded_qa")
     assert scores() == {"wren": 65, "lark": 30}
+    log = changes.changes(db, "metric-by-values").log
+    for entry, before in zip(log.entries[::-1], (other, scores()), strict=True):
+        changes.undo(db, log, entry, signed("Ann"))
+        assert scores() == before
+    leaderboard.import_results(tmp_path / "out.jsonl", replace=True)
+    assert scores() == {"wren": 65, "lark": 30}
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_an_export_made_under_another_metric_leaves_the_logs_figures_right(db, tmp_path, replace):
+    case(db, "metric-by-values")
+    query = "SELECT model, metric, value FROM claims WHERE with_run ORDER BY ALL"
+    figures = db.rows(query)
+    leaderboard.define(metric="cites_source")
+    leaderboard.export(tmp_path / "out.jsonl")
+    leaderboard.define(metric="model_graded_qa")
+    leaderboard.import_results(tmp_path / "out.jsonl", replace=replace)
+    assert scores() == {"wren": 65, "lark": 30} and db.rows(query) == figures
 
 
 def test_a_correction_outlasts_a_change_of_metric(db, tmp_path):

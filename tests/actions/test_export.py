@@ -222,6 +222,7 @@ any_response = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(
     max_examples=100, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

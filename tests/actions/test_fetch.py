@@ -248,7 +248,7 @@ def test_a_missing_file_or_one_named_out_of_the_cache_fails_alone(publisher, cli
 @pytest.mark.parametrize("listing", [b"<html>Sign in to this network</html>", b"[]", b'{"id": "x"}'])
 def test_a_reply_that_lists_no_data_set_is_a_clear_error(publisher, listing):
     publisher.files[f"/api/{DATA_SET}/revision/main"] = listing
-    with pytest.raises(LeaderboardError, match="it lists no model's records"):
+    with pytest.raises(LeaderboardError, match="it lists no files"):
         leaderboard.fetch("open-llm-leaderboard")
 
 

@@ -8,16 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from judged import review_log, undo_review
 from made import built_once, run, store
 from reading import json_lines, write
 
 import leaderboard
 from leaderboard import LeaderboardError
+from leaderboard.actions import reviews
 from leaderboard.formats.files import limits
 from leaderboard.records import Alias, Claim, Conversion, ModelDetails, Verdict
 from leaderboard.scratch import scratch_folder
-from leaderboard.store import damage, facts, reads, reviews
+from leaderboard.store import damage, facts, reads
 from leaderboard.store.database import Database
+from leaderboard.store.reviews import LOOK_AGAIN
 from leaderboard.store.verdicts import add_verdicts
 
 TABLES = Path(__file__).parents[1] / "fixtures" / "cases" / "tables"
@@ -90,10 +93,10 @@ def test_a_changed_gold_answer_flags_the_review_once(db, cli, reviewed):
     for gold in ("angina", "stroke"):
         done = cli("import", reviewed(BASE.replace("myocardial infarction", gold)), "--replace")
         assert "1 review kept, but the question or the gold answer has changed" in done.out
-    [review] = reviews.standing(third(db))
-    assert (review.author, review.reason) == ("Ada", f"{reviews.LOOK_AGAIN}MI is the usual abbreviation.")
+    [review] = review_log(db, 2).entries
+    assert (review.author, review.reason) == ("Ada", f"{LOOK_AGAIN}MI is the usual abbreviation.")
     assert "judge:j" not in [verdict.grader for verdict in third(db)]
-    reviews.undo(db, 2, "Ada")
+    undo_review(db, 2, "Ada")
     assert rows("SELECT grader FROM results WHERE question_id = '3'") == [["rules"]]
 
 
@@ -130,7 +133,7 @@ def test_an_older_export_does_not_double_or_undo_reviews(db, tmp_path, reviewed)
     leaderboard.import_results(reviewed((TABLES / "review-tagged.csv").read_text()), replace=True)
     reviews.override(db, 2, False, "Bo", "On second thought.")
     leaderboard.import_results(tmp_path / "old.jsonl", replace=True)
-    assert [review.author for review in reviews.history(third(db))] == ["Ada", "Bo"]
+    assert [review.author for review in review_log(db, 2).entries] == ["Ada", "Bo"]
 
 
 def test_a_verdict_that_comes_later_says_which_counts(cli):

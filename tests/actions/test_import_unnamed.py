@@ -32,11 +32,11 @@ def test_a_refusal_names_the_missing_meanings_and_shows_the_columns():
     assert refusal(FILES / "suggestion.json").partition(": ")[2] == (
         "no column holds a response or a verdict (pass --map response=COLUMN or --map correct=COLUMN); "
         "no model is named (pass --model NAME or --map model=COLUMN, or --wide if each model has a column); "
-        "its columns are task_id ('t0'), instruction ('Fix the made-up build number 0.'), is_resolved (True), "
+        "its columns are task_id ('t0'), instruction ('Fix the made-up build number 0.'), is_mended (True), "
         "total_output_tokens (100)"
     )
     assert (
-        read(FILES / "suggestion.json", model="m", columns={"correct": "is_resolved"}).marks
+        read(FILES / "suggestion.json", model="m", columns={"correct": "is_mended"}).marks
         == [True, False] * 3
     )
 

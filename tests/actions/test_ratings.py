@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from judged import undo_review
 from made import rated, run, store
 from scripted_server import ScriptedServer
 
@@ -50,7 +51,7 @@ def test_a_person_overrules_with_a_rating_and_takes_it_back(db):
         reviews.override(db, first.id, scale.score(rating), "Ann", "It misses a step.")
     means = [leaderboard.rank()["mean"][0]]
     for _ in range(2):
-        reviews.undo(db, first.id, "Ann")
+        undo_review(db, first.id, "Ann")
         means.append(leaderboard.rank()["mean"][0])
     assert means == pytest.approx([5, 5.5, 7])
 

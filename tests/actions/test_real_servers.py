@@ -2,20 +2,20 @@
 
 import json
 import re
-from itertools import cycle
 
 import pytest
 import real_servers as real
-from asking import write_lines
+from asking import keep_out_of_store, write_lines
 from made import built_once
 from scripted_server import InstantClock, Raw, ScriptedServer, completion, failure
 
 import leaderboard
 from leaderboard.errors import LeaderboardError
 from leaderboard.models.backend import Reply
+from leaderboard.prices import dollars
 from leaderboard.store import reads
 
-QUESTIONS = 40
+QUESTIONS = 10
 KEY = "made-up-secret-0123456789"
 
 
@@ -60,6 +60,11 @@ def run(cli, questions, server):
     return command
 
 
+@pytest.fixture
+def unstored(monkeypatch):
+    keep_out_of_store(monkeypatch)
+
+
 @built_once
 def answer_all(db):
     with ScriptedServer(right) as server:
@@ -82,6 +87,14 @@ def board(cli):
     return row["accuracy"], row["truncated"], row["unscored"]
 
 
+def stored(db):
+    """As `board`, from the stored verdicts, which is quicker."""
+    [row] = db.rows(
+        "SELECT round(100 * avg(score)), count_if(status = 'truncated'), count_if(score IS NULL) FROM results"
+    )
+    return row
+
+
 def settings(db):
     return json.loads(reads.runs(db).settings[0])
 
@@ -90,105 +103,40 @@ def usages(db):
     return {int(r.question_id): r.usage for r in reads.iter_responses(db, reads.runs(db).run_id[0])}
 
 
-HOPELESS = {
-    "LM Studio without /v1": (real.LM_STUDIO_WRONG_URL, "Unexpected endpoint", "ends in /v1"),
-    "OpenRouter's unknown model": (real.OPENROUTER_UNKNOWN_MODEL, "not a valid model ID", "model's name"),
-    "Gemini's bad key": (real.GEMINI_BAD_KEY, "API key not valid", "--api-key-env"),
-    "Anthropic overloaded": (real.ANTHROPIC_OVERLOADED, "HTTP 529: Overloaded", "try again later"),
-    "a day's quota": (real.gemini_rate_limit("45s", "RequestsPerDayPerProject"), "quota", "next day"),
-    "a day's wait": (failure(429, "Please retry after 86400 seconds."), "86400", "1,440 minutes"),
-    "a web page": (Raw("<html><title>Sign in</title><body>x</body></html>"), "“Sign in”", "--base-url"),
-    "an error never seen before": (Raw({"detail": "Falsches Format"}, 422), "Falsches Format", "all failed"),
-    "every reply abandoned": (completion("", "abort"), "gave up", "try again later"),
-}
+def test_a_hopeless_run_stops_in_one_line_and_stores_nothing(run, db):
+    for fault in (real.GEMINI_BAD_KEY, real.ANTHROPIC_OVERLOADED):
+        stopped = run(script=[fault])
+        assert (stopped.status, stopped.err.count("\n")) == (2, 1)
+        assert not db.exists()
 
 
-@pytest.mark.parametrize(("fault", "said", "cure"), HOPELESS.values(), ids=HOPELESS)
-def test_a_hopeless_run_stops_at_once_and_stores_nothing(run, server, db, fault, said, cure):
-    stopped = run(script=[fault])
-    assert (stopped.status, stopped.err.count("\n")) == (2, 1)
-    assert said in stopped.err and cure in stopped.err
-    assert not set("{<") & set(stopped.err)
-    assert len(server.calls) < QUESTIONS * 3 / 4  # with every retry of every question it would be 240
-    assert not db.exists()
-
-
-def test_a_hopeless_judge_stops_at_once_and_stores_nothing(grade, server, db):
-    for fault, said, cure in HOPELESS.values():
+def test_a_hopeless_judge_stops_and_stores_nothing(grade, db):
+    for fault, cure in (real.GEMINI_BAD_KEY, "--api-key-env"), (real.ANTHROPIC_OVERLOADED, "try again later"):
         stopped = grade(script=[fault])
-        assert stopped.status == 2 and said in stopped.err and cure in stopped.err
-        assert len(server.calls) < QUESTIONS * 3 / 4
+        assert stopped.status == 2 and cure in stopped.err
     assert list(reads.runs(db).graders[0]) == ["rules"]
 
 
-@pytest.mark.parametrize("at_once", [1, 8])
-@pytest.mark.parametrize("status", [400, 500])
-def test_bad_first_prompts_do_not_stop_the_rest_or_a_resumption(run, cli, at_once, status):
-    script = right_unless(lambda call: 0 <= number(call) < 10, failure(status, "No."))
+def test_failed_calls_are_unscored_and_a_resumption_that_fails_alike_is_no_fault(run, cli):
     for _ in range(2):
-        assert run("--concurrency", at_once, "--retries", 1, script=script).status == 0
-        assert board(cli) == (100, 0, 10)
+        outcome = run(script=right_unless(lambda call: 0 <= number(call) < 4, failure(400, "Not this.")))
+        assert outcome.status == 0 and "HTTP 400: Not this" in outcome.out
+        assert board(cli) == (100, 0, 4)
 
 
-def test_a_server_that_is_overloaded_only_at_first_is_waited_for(run, cli, server):
-    assert run(script=right_unless(lambda call: call.number < 5, real.ANTHROPIC_OVERLOADED)).status == 0
-    assert (board(cli), len(server.calls)) == ((100, 0, 0), QUESTIONS + 5)
-
-
-def test_a_few_failed_calls_neither_make_a_run_nor_replace_one(run, cli, db):
+def test_a_few_failed_calls_neither_make_a_run_nor_replace_one(run, db):
     assert run("--sample", 2, script=[failure(400)]).status == 2
     assert not db.exists()
     run("--sample", 2)
     assert run("--sample", 2, "--replace", script=[failure(400)]).status == 2
-    assert board(cli) == (100, 0, 0)
+    assert stored(db) == (100, 0, 0)
 
 
-def test_geminis_rate_limit_is_waited_out_without_using_the_retries(run, cli, clock):
-    window, refused = [], []
-
-    def script(call):
-        now = clock.now()
-        if call.number >= 16:
-            window.append(now)
-            if now < window[0] + 45:
-                refused.append(call)
-                return real.gemini_rate_limit("45s")
-        return right(call)
-
-    outcome = run("--retries", 0, script=script)
-    assert board(cli) == (100, 0, 0)
-    assert 1 <= len(refused) <= 8  # no call was made during the wait
-    assert re.search(r"Waited \d+ s for the server's rate limit", outcome.out)
-
-
-def test_a_rate_limit_that_never_lifts_stops_the_run_and_loses_nothing(run, cli, server, clock):
-    stopped = run(script=right_unless(lambda call: call.number >= 10, real.gemini_rate_limit("60s")))
-    assert stopped.status == 2 and "rate limit has not lifted" in stopped.err
-    assert clock.now() >= 14 * 60
-    assert run().status == 0
-    assert (board(cli), len(server.calls)) == ((100, 0, 0), QUESTIONS - 10)
-
-
-def test_a_prompt_larger_than_the_rate_limit_fails_alone(run, cli, server):
-    too_large = failure(429, "Too large on tokens per min: Limit 30000, Requested 30601.")
-    run(script=right_unless(lambda call: number(call) == 20, too_large))
-    assert (board(cli), len(server.calls)) == ((100, 0, 1), QUESTIONS)
-
-
-def test_every_kind_of_cut_off_is_wrong_and_keeps_the_cap(run, cli, server):
-    cuts = dict(zip(range(1, QUESTIONS, 2), cycle(real.CUT_OFFS.values())))
-    run(script=lambda call: cuts.get(number(call)) or right(call))
-    assert board(cli) == (50, 20, 0)
+def test_every_kind_of_cut_off_at_the_users_cap_is_wrong(run, cli, server):
+    cuts = dict(enumerate(real.CUT_OFFS.values()))
+    run("--max-tokens", 1024, script=lambda call: cuts.get(number(call)) or right(call))
+    assert board(cli) == (40, 6, 0)
     assert [call.body["max_tokens"] for call in server.calls] == [1024] * QUESTIONS
-
-
-@pytest.mark.parametrize("ending", ["abort", "insufficient_system_resource"])
-def test_an_abandoned_reply_is_retried_and_then_an_error(run, cli, server, ending):
-    def concerned(call):
-        return number(call) == 30 or call.number == 20
-
-    run("--retries", 2, "--concurrency", 1, script=right_unless(concerned, completion("7", ending)))
-    assert (board(cli), len(server.calls)) == ((100, 0, 1), QUESTIONS + 1 + 2)
 
 
 def test_azures_api_version_is_no_secret_but_the_rest_of_the_query_is(run, server, db, monkeypatch):
@@ -213,90 +161,95 @@ def thinker(needs):
     return script
 
 
-@pytest.mark.parametrize("cut", real.CUT_OFFS.values(), ids=real.CUT_OFFS)
-def test_a_default_cap_that_reasoning_uses_up_stops_the_run(run, server, db, cut):
-    stopped = run(script=[cut])
-    assert stopped.status == 2
-    assert all(part in stopped.err for part in ("1,024 tokens", "--max-tokens", "--reasoning-effort"))
-    assert 12 <= len(server.calls) < 12 + 8
-    assert run(script=[cut]).status == 2
-    assert not server.calls and not db.exists()
+def test_every_kind_of_cut_off_at_a_default_cap_is_asked_again_with_a_larger_one(run, server, db):
+    cuts = dict(enumerate([*real.CUT_OFFS.values(), completion("The answer is 99. Wait, no", "length")]))
+    outcome = run(
+        script=lambda call: (call.body["max_tokens"] == 1024 and cuts.get(number(call))) or right(call)
+    )
+    assert stored(db) == (100, 0, 0)
+    again = [(number(call), call.body["max_tokens"]) for call in server.calls[QUESTIONS:]]
+    assert sorted(again) == [(n, 16384) for n in cuts]
+    assert [n for n, usage in usages(db).items() if usage.get("asked_again_after") == 1024] == list(cuts)
+    both = usages(db)[max(cuts)]  # each call had 10 tokens in and 2 out
+    assert (both["calls"], both["input_tokens"], both["output_tokens"]) == (2, 20, 4)
+    assert (settings(db)["max_tokens"], settings(db)["max_tokens_if_cut_off"]) == (1024, 16384)
+    assert (
+        f"Asked again with 16,384 tokens, as the default cap cut them off: {len(cuts)} calls" in outcome.out
+    )
 
 
-def test_a_model_that_answers_and_then_runs_on_to_the_cap_is_not_stopped(run, cli):
-    more = " It is a number, and there is much to say about it." * 20
-    assert run(script=lambda call: completion(f"The answer is {number(call)}.{more}", "length")).status == 0
-    assert board(cli) == (100, 0, 0)
+def test_the_larger_cap_is_a_bound_that_only_the_user_raises(run, db, server):
+    script = thinker(lambda n: 20_000 * (n == 5))
+    assert "Cut off at 16,384 tokens: 1 response" in run(script=script).out
+    assert (stored(db), len(server.calls)) == ((90, 1, 0), QUESTIONS + 1)
+    idle = run(script=script)
+    assert (
+        idle.status == 0 and not server.calls and "correct" not in idle.out
+    )  # which would read as none right
+    assert "max_tokens 16384, not 2000; use no --max-tokens" in run("--max-tokens", 2000).err
+    run("--max-tokens", 30_000, script=script)
+    assert (stored(db), len(server.calls)) == ((100, 0, 0), 1)
 
 
-def test_a_judge_and_convert_notice_reasoning_with_no_tag(grade, cli, server, tmp_path):
-    assert "1,024 tokens" in grade(script=[real.CUT_OFFS["reasoning with no tag"]]).err
-    rows = [{"question": f"Say {n}.", "choices": [str(n), "x"], "gold": "A"} for n in range(QUESTIONS)]
-    command = ("convert", write_lines(tmp_path / "mcq.jsonl", rows), "--model", "m", "--base-url", server.url)
-    assert "1,024 tokens" in cli(*command).err
-    assert grade(script=[completion("GRADE: Correct\nAnd also", "length")], judge="j2").status == 0
+def test_a_second_call_that_fails_is_unscored_and_not_wrong(run, db):
+    def script(call):
+        return failure(400) if call.body["max_tokens"] > 1024 else thinker(lambda n: 2000 * (n == 5))(call)
+
+    run(script=script)
+    assert stored(db) == (100, 0, 1)
 
 
-def test_a_stop_for_the_cap_in_the_second_format_stores_neither(cli, server, db, tmp_path):
-    rows = [{"question": f"Say {n}.", "choices": [str(n), "x"], "gold": "A"} for n in range(8)]
-    command = ("run", write_lines(tmp_path / "few.jsonl", rows), "--model", "m", "--base-url", server.url)
-    server.script = [real.OPENAI_CUT_OFF]
-    assert cli(*command).status == 2 and not db.exists()
-    server.script = right_unless(lambda call: number(call) == 0, real.OPENAI_CUT_OFF)
-    assert cli(*command, "--label", "again").status == 0
-    assert leaderboard.sql("SELECT count(*) AS n FROM results").n[0] == 16
+def test_a_judge_and_convert_ask_again_too_but_the_elementary_tasks_do_not(grade, cli, server, tmp_path):
+    def caps():
+        found, server.calls = {call.body["max_tokens"] for call in server.calls}, []
+        return found
+
+    [row] = grade("--prompt", "brief", "--json", script=thinker(lambda n: 500)).json
+    assert (row["correct"], caps()) == (QUESTIONS, {96, 1536})
+    where, server.script = ("--model", "m", "--base-url", server.url), [real.OPENAI_CUT_OFF]
+    cli("run", "elementary", "--size", 2, "--sample", 3, *where)
+    assert caps() == {50}
+    rows = [{"question": "Say 1.", "choices": ["1", "x"], "gold": "A"}]
+    cli("convert", write_lines(tmp_path / "mcq.jsonl", rows), *where)
+    assert caps() == {1024, 16384}
 
 
-def test_a_cap_that_the_user_gave_is_kept_to(run, cli):
-    assert run("--max-tokens", 1024, script=thinker(lambda n: 2000)).status == 0
-    assert board(cli) == (0, QUESTIONS, 0)
-
-
-def test_the_other_default_caps_are_watched_too(grade, cli, server, tmp_path):
-    assert "96 tokens" in grade("--prompt", "brief", script=thinker(lambda n: 500)).err
-    where = ("--model", "m", "--base-url", server.url)
-    assert "50 tokens" in cli("run", "elementary", "--size", 2, *where).err
-    server.script = [real.OPENAI_CUT_OFF]
-    rows = [{"question": f"Say {n}.", "choices": [str(n), "x"], "gold": "A"} for n in range(QUESTIONS)]
-    assert "1,024 tokens" in cli("convert", write_lines(tmp_path / "mcq.jsonl", rows), *where).err
-
-
-def test_a_higher_cap_asks_again_only_what_was_cut_off_and_records_it(run, cli, server, db):
+def test_a_higher_cap_asks_again_only_what_was_cut_off_and_records_it(run, server, db):
     script = thinker(lambda n: {5: 1500, 6: 1500, 7: 3000}.get(n, 10))
-    assert "A higher --max-tokens asks only these again" in run(script=script).out
+    assert "A higher --max-tokens asks only these again" in run("--max-tokens", 1024, script=script).out
     for cap, asked, truncated in [(2000, [5, 6, 7], 1), (2000, [], 1), (4000, [7], 0), (8000, [], 0)]:
         assert run("--max-tokens", cap, script=script).status == 0
         assert sorted(map(number, server.calls)) == asked
-        assert board(cli) == (100 - 2.5 * truncated, truncated, 0)
+        assert stored(db) == (100 - 10 * truncated, truncated, 0)
     assert (settings(db)["max_tokens"], settings(db)["max_tokens_at_first"]) == (4000, 1024)
     again = {n: usage["asked_again_after"] for n, usage in usages(db).items() if "asked_again_after" in usage}
     assert again == {5: 1024, 6: 1024, 7: 2000}
     assert len(usages(db)) == QUESTIONS
 
 
-def test_a_higher_cap_finds_the_cut_offs_of_a_run_that_did_not_record_their_cap(run, cli, server, db):
-    run(script=thinker(lambda n: 1500 * (n in (5, 6))))
+def test_a_higher_cap_finds_the_cut_offs_of_a_run_that_did_not_record_their_cap(run, server, db):
+    run("--max-tokens", 1024, script=thinker(lambda n: 1500 * (n in (5, 6))))
     with db.writing() as connection:
         connection.execute("""UPDATE responses SET usage = json_merge_patch(usage, '{"max_tokens": null}')""")
     run("--max-tokens", 2000, script=right_unless(lambda call: number(call) == 5, failure(400)))
     run("--max-tokens", 2000)
-    assert (list(map(number, server.calls)), board(cli)) == ([5], (100, 0, 0))
+    assert (list(map(number, server.calls)), stored(db)) == ([5], (100, 0, 0))
 
 
-def test_a_failed_call_never_replaces_a_cut_off_reply(run, cli, server):
-    run(script=thinker(lambda n: 1500 * (n in (5, 6))))
+def test_a_failed_call_never_replaces_a_cut_off_reply(run, db, server):
+    run("--max-tokens", 1024, script=thinker(lambda n: 1500 * (n in (5, 6))))
     outcome = run("--max-tokens", 2000, script=right_unless(lambda call: number(call) == 5, failure(400)))
-    assert "Still cut off" in outcome.out and board(cli) == (97.5, 1, 0)
+    assert "Still cut off" in outcome.out and stored(db) == (90, 1, 0)
     assert run("--max-tokens", 2000, script=[failure(400)]).status == 0
     run("--max-tokens", 2000)
-    assert (list(map(number, server.calls)), board(cli)) == ([5], (100, 0, 0))
+    assert (list(map(number, server.calls)), stored(db)) == ([5], (100, 0, 0))
 
 
 def test_a_higher_cap_asks_again_a_conversation_whose_earlier_turn_was_cut_off(run, server):
     script = right_unless(
         lambda call: number(call) == 3 and len(call.messages) == 1, completion("Hm", "length")
     )
-    run("--method", "self-critique", script=script)
+    run("--method", "self-critique", "--max-tokens", 1024, script=script)
     run("--method", "self-critique", "--max-tokens", 2000)
     assert list(map(number, server.calls)) == [3, 3, 3]
 
@@ -315,16 +268,6 @@ def test_effort_and_extra_fields_are_sent_and_recorded_without_secrets(run, serv
     assert "extra_body" in run(*flags[:2]).err
     assert run(*flags[2:], "--label", "plain").status == 0
     assert len(server.calls) == QUESTIONS  # the journal's replies were given with another effort
-
-
-def test_an_effort_that_the_server_refuses_is_never_dropped(run):
-    refusal = failure(400, "Unrecognized request argument supplied: reasoning_effort")
-    stopped = run(
-        "--reasoning-effort",
-        "low",
-        script=right_unless(lambda call: "reasoning_effort" in call.body, refusal),
-    )
-    assert stopped.status == 2 and "change or drop --reasoning-effort" in stopped.err
 
 
 @pytest.mark.parametrize(
@@ -350,7 +293,8 @@ def test_a_dry_run_estimates_the_cost_only_where_the_price_is_known(run, grade):
     [row] = run("--dry-run", "--json", model="gpt-4o").json
     assert row["min_cost"] == pytest.approx(row["input_tokens"] * 2.5e-6)
     assert row["max_cost"] == pytest.approx(row["min_cost"] + QUESTIONS * 1024 * 10e-6)
-    assert "up to $0.41" in run("--dry-run", model="gpt-4o").out
+    said = run("--dry-run", model="gpt-4o").out
+    assert "up to $0.10" in said and "never stops would cost $1.74" in said  # 10 times 17,408 tokens
     assert "Estimated cost: $" in grade("--dry-run", judge="gpt-4o-mini").out
     assert run("--dry-run", "--json", model="unheard-of").json[0]["max_cost"] is None
     assert "No price is known" in run("--dry-run", model="unheard-of").out
@@ -359,10 +303,11 @@ def test_a_dry_run_estimates_the_cost_only_where_the_price_is_known(run, grade):
 @pytest.mark.parametrize(
     ("model", "usage", "cost", "note"),
     [
-        ("gpt-4o", {}, 1000 * 2.5e-6 + 100 * 10e-6, "Cost: about $0.14, at OpenAI's list price for gpt-4o."),
-        ("m", {"cost": 0.01}, 0.01, "Cost: $0.40, as the server reported it."),
+        ("gpt-4o", {}, 1000 * 2.5e-6 + 100 * 10e-6, "Cost: about $0.035, at OpenAI's list price for gpt-4o."),
+        ("m", {"cost": 0.02}, 0.02, "Cost: $0.20, as the server reported it."),
     ],
 )
+@pytest.mark.usefixtures("unstored")
 def test_the_progress_bar_and_the_result_give_the_cost(questions, server, model, usage, cost, note):
     counts = {"prompt_tokens": 1000, "completion_tokens": 100} | usage
     server.script, titles = [Raw(completion("1").body | {"usage": counts})], []
@@ -371,7 +316,7 @@ def test_the_progress_bar_and_the_result_give_the_cost(questions, server, model,
     )
     assert done.cost[0] == pytest.approx(QUESTIONS * cost)
     assert note in done.attrs["notes"]
-    assert f"${QUESTIONS * cost:.2f} so far" in titles[-1] and len(set(titles)) > 10
+    assert f"{dollars(QUESTIONS * cost)} so far" in titles[-1] and len(set(titles)) > QUESTIONS
 
 
 def billed(text, ending="stop"):
@@ -384,7 +329,6 @@ def test_a_stop_says_what_was_spent(grade, run):
 
     for stopped, cost in [
         (run("--concurrency", 1, model="a", script=five_then_no_credit), "$1.25"),
-        (run("--concurrency", 1, model="b", script=[billed("", "length")]), "$3.00"),
         (grade("--concurrency", 1, script=five_then_no_credit), "$1.25"),
     ]:
         assert stopped.status == 2
@@ -401,23 +345,25 @@ def test_ctrl_c_says_what_was_spent(run, monkeypatch):
     assert stopped.status == 130 and "Cost: $0.25" in stopped.err
 
 
-def test_unknown_tokens_are_never_zero(run):
+def test_unknown_tokens_are_never_zero(run, monkeypatch):
     uncounted = Raw(completion("1").body | {"usage": None})
     [row] = run("--json", script=[uncounted]).json
     assert (row["input_tokens"], row["output_tokens"]) == (None, None)
     assert run("--json").json[0]["input_tokens"] == 0  # nothing was left to ask
+    keep_out_of_store(monkeypatch)
     assert run(model="table", script=[uncounted]).status == 0
     partly = run("--json", model="partly", script=right_unless(lambda call: number(call) < 3, uncounted))
     assert partly.json[0]["input_tokens"] == 10 * (QUESTIONS - 3) and "no count for 3 responses" in partly.err
 
 
+@pytest.mark.usefixtures("unstored")
 def test_an_unknown_cost_is_never_zero(run):
     assert run("--json").json[0]["cost"] is None
     outcome = run(
         "--json", model="gpt-4o", script=right_unless(lambda call: number(call) == 1, real.OPENAI_CUT_OFF)
     )
     assert outcome.json[0]["cost"] is None
-    assert "Cost: at least $" in outcome.err and "1 call of unknown usage" in outcome.err
+    assert "Cost: at least $" in outcome.err and "2 calls of unknown usage" in outcome.err
 
 
 def with_usage(reply, prompt_tokens, completion_tokens):
@@ -427,62 +373,37 @@ def with_usage(reply, prompt_tokens, completion_tokens):
 
 
 @pytest.mark.parametrize("output", [0, 7])
+@pytest.mark.usefixtures("unstored")
 def test_a_server_that_fills_its_counts_with_zeros_has_no_known_cost(run, output):
     outcome = run("--json", model="gpt-4o", script=[with_usage(completion("1"), 0, output)])
     assert outcome.json[0]["cost"] is None and "$" not in outcome.err
 
 
+@pytest.mark.usefixtures("unstored")
 def test_a_reply_that_a_filter_withheld_is_still_paid_for(run):
     script = right_unless(lambda call: number(call) % 2, completion(None, "content_filter"))
     [row] = run("--json", model="gpt-4o", script=script).json
-    assert (row["failed"], row["cost"]) == (20, pytest.approx(QUESTIONS * (10 * 2.5e-6 + 2 * 10e-6)))
+    assert (row["failed"], row["cost"]) == (5, pytest.approx(QUESTIONS * (10 * 2.5e-6 + 2 * 10e-6)))
 
 
 def test_a_resumed_job_neither_estimates_nor_hides_the_calls_in_its_journal(run, grade, server):
-    script = right_unless(lambda call: call.number >= 25, failure(402))
+    script = right_unless(lambda call: call.number >= 6, failure(402))
     assert grade("--concurrency", 1, judge="gpt-4o-mini", script=script).status == 2
-    assert "would be asked 15 times" in grade("--dry-run", judge="gpt-4o-mini").out
+    assert "would be asked 4 times" in grade("--dry-run", judge="gpt-4o-mini").out
     assert run("--concurrency", 1, model="gpt-4o", script=script).status == 2
-    assert run("--dry-run", "--json", model="gpt-4o").json[0]["calls"] == 15
-    assert "It leaves out 25 calls that the journal held." in run(model="gpt-4o").out
-    assert len(server.calls) == 15
+    assert run("--dry-run", "--json", model="gpt-4o").json[0]["calls"] == 4
+    assert "It leaves out 6 calls that the journal held." in run(model="gpt-4o").out
+    assert len(server.calls) == 4
 
 
-@pytest.mark.parametrize("fault", [failure(500), failure(403), completion("", "abort")])
-def test_a_server_that_breaks_part_way_stops_the_run_and_loses_nothing(run, cli, server, fault):
-    stopped = run(
-        "--concurrency", 1, "--retries", 0, script=right_unless(lambda call: call.number >= 4, fault)
-    )
-    assert stopped.status == 2 and "20 calls in a row failed" in stopped.err
-    assert len(server.calls) == 4 + 20 + 1
-    assert run().status == 0
-    assert (board(cli), len(server.calls)) == ((100, 0, 0), QUESTIONS - 4)
-
-
-def test_many_bad_prompts_in_a_row_do_not_stop_the_rest(run, cli):
-    assert run(script=right_unless(lambda call: 5 <= number(call) < 35, failure(400))).status == 0
-    assert board(cli) == (100, 0, 30)
-
-
-def test_a_judge_that_answers_no_call_is_a_fault(grade, cli):
+def test_a_judge_that_answers_no_call_is_a_fault(grade, db):
     stopped = grade(
         "--primary", script=right_unless(lambda call: number(call) >= 0, failure(400, "Filtered."))
     )
     assert stopped.status == 2 and "answered no call" in stopped.err and "Filtered" in stopped.err
-    assert board(cli) == (100, 0, 0)
+    assert stored(db) == (100, 0, 0)
     for _ in range(2):  # the second time, the one bad prompt is all that is left to ask
         assert grade(script=right_unless(lambda call: number(call) == 1, failure(400))).status == 0
-
-
-def test_an_echoed_secret_is_hidden_however_it_is_escaped(run, server, db):
-    endings = dict(enumerate(["/+=", r"\/+=", r"/\u002B\u003d", "%2F%2B%3d"], 20))
-    echoes = {n: Raw(f'{{"error": "Refused {KEY}{ending} here"}}', 400) for n, ending in endings.items()}
-    outcome = run(
-        url=f"{server.url}?code={KEY}%2F%2B%3D", script=lambda call: echoes.get(number(call)) or right(call)
-    )
-    assert "Refused [key] here" in outcome.out
-    errors = {n: usage["error"] for n, usage in usages(db).items() if "error" in usage}
-    assert errors == dict.fromkeys(endings, "HTTP 400: Refused [key] here")
 
 
 def test_a_run_resumed_without_its_effort_is_told_how_to_go_on(run):

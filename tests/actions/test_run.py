@@ -74,6 +74,16 @@ def test_published_question_shapes_are_asked(run, tmp_path, db):
     }
 
 
+def test_a_question_that_needs_its_choices_is_left_out_of_the_open_format(run, server, tmp_path):
+    metal = {"question": "Which of the following is a metal?", "choices": ["Iron", "Wood"], "gold": "A"}
+    server.script = ["A"]
+    outcome = run("--json", source=write_lines(tmp_path / "mixed.jsonl", [metal, *capital_questions()]))
+    assert [row["asked"] for row in outcome.json] == [9, 8]
+    assert "Left out of the open format, as the choices are needed: 1 question." in outcome.err
+    alone = write_lines(tmp_path / "alone.jsonl", [metal])
+    assert "needs its choices" in run("--format", "open", source=alone).err
+
+
 def test_a_dry_run_counts_the_calls_that_are_then_made_and_touches_nothing(run, server, tmp_path):
     flags = ("--method", "self-critique", "--trials", 2, "--rotate-options")
     before = set(tmp_path.iterdir())
@@ -149,7 +159,7 @@ def test_a_finished_run_is_extended_and_never_repeated(run, server, db, tmp_path
         (("--sample", 3), 3),
         (("--sample", 3), 0),
         ((), 5),
-        (("--trials", 2), 8),
+        (("--trials", 2, "--temperature", 0), 8),
         (("--rotate-options",), 24),
     ]:
         server.calls = []
@@ -180,8 +190,10 @@ def test_a_renamed_model_still_resumes(run, server):
     assert run("--format", "open", "--json").json[0]["stored"] == len(server.calls) == 8
 
 
-def test_trials_are_separate_calls_but_not_more_questions(run, cli, server):
-    run("--format", "open", "--trials", 3, "--temperature", 0.5)
+def test_trials_are_sampled_and_are_not_more_questions(run, cli, server, db):
+    run("--format", "open", "--trials", 3)
+    assert {call.body["temperature"] for call in server.calls} == {0.7}
+    assert json.loads(reads.runs(db).settings[0])["temperature"] == 0.7
     assert len({(call.prompt, call.body["seed"]) for call in server.calls}) == 24
     assert cli("rank", "--json").json[0]["questions"] == 8
 
@@ -257,6 +269,12 @@ def test_the_python_function_returns_a_row_a_format(questions, server):
         ("--format open --rotate-options", "no options"),
         ("--map choices=- --format mcq", "no question has choices"),
         ("--local", "only one"),
+        ("--from copy", "needs none"),
+        ("--judge-base-url http://localhost/v1", "--judge MODEL"),
+        ("--judge j --format mcq", "open answers"),
+        ("--judge j --judge-prompt absent.txt", "absent.txt"),
+        ("--judge j --judge-api-key-env UNSET", "--judge-api-key-env: no such variable"),
+        ("--judge j --judge-local --judge-base-url http://localhost/v1", "needs no server"),
     ],
 )
 def test_a_mistake_is_one_line_before_any_call(run, server, db, flags, cure):

@@ -4,9 +4,12 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 
+import osq
 import pytest
 from asking import write_lines
+from publishers import point_at, publish_data_set, publishing
 from scripted_server import ScriptedServer
 
 import leaderboard
@@ -52,6 +55,38 @@ def test_a_run_stopped_at_random_moments_loses_only_the_calls_in_flight(tmp_path
     assert QUESTIONS <= len(server.calls) <= QUESTIONS + len(stops) * AT_ONCE
     counts = leaderboard.sql("SELECT count(*), count(DISTINCT question_id), sum(correct::INT) FROM results")
     assert counts.values.tolist() == [[QUESTIONS] * 3]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_downloaded_run_killed_while_asking_and_while_judging_resumes(monkeypatch):
+    questions, reached, moment = 30, threading.Event(), 0
+
+    def script(call):
+        if call.number >= moment:
+            reached.set()
+        return osq.answer(call)
+
+    with publishing() as hub, ScriptedServer(script, latency=0.02) as server:
+        point_at(monkeypatch, hub.server_port)
+        monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+        publish_data_set(hub, {"questions/ARC.json": osq.questions("ARC", questions)})
+        command = [sys.executable, "-m", "leaderboard", "run", "osq-bench", "--model", "m", "--judge", "j"]
+        command += ["--base-url", server.url, "--concurrency", str(AT_ONCE)]
+        for moment, asked in [(10, "m"), (2 * questions + AT_ONCE + 8, "j")]:
+            reached.clear()
+            with subprocess.Popen(command) as process:
+                assert reached.wait(120)
+                process.kill()
+            assert server.calls[moment].body["model"] == asked
+        leaderboard.run("osq-bench", model="m", judge="j", base_url=server.url)
+
+    calls = Counter(call.body["model"] for call in server.calls)
+    assert 2 * questions <= calls["m"] <= 2 * questions + AT_ONCE
+    assert questions <= calls["j"] - 1 <= questions + AT_ONCE
+    assert sum(path.endswith("ARC.json") for path in hub.asked) == 1
+    board = leaderboard.rank().set_index("format")[["grader", "accuracy", "questions", "unsure"]]
+    assert board.loc["open"].tolist() == ["judge:j+unsure", 50, questions, 0]
 
 
 def _heed_ctrl_c():

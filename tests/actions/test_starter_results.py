@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from leaderboard.actions.run.plan import Planner, read_votes
+from leaderboard.actions.run.question_sets import QuestionSet
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.grading import elementary
 from leaderboard.models.methods import Sampling, find_method
@@ -65,7 +66,12 @@ def test_every_open_answer_counts_the_rules_where_they_are_sure_and_a_label_else
 )
 def test_the_prompts_are_those_of_the_shipped_questions(results, format, method):
     questions, pool = (read_questions(FOLDER / name) for name in ("questions.jsonl", "pool.jsonl"))
-    planner = Planner(questions, find_method(method, read_votes), Sampling(1, seed=SEED), examples=pool)
+    planner = Planner(
+        QuestionSet("starter", questions),
+        find_method(method, read_votes),
+        Sampling(1, seed=SEED),
+        examples=pool,
+    )
     plan = planner.plan(RunKey("starter", "", format, method), {})
     expected = {next(talk)[0].messages[0]["content"] for talk in plan.conversations(plan.items)}
     shipped = results.query("benchmark == 'starter' and format == @format and method == @method and ranked")

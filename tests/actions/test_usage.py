@@ -11,6 +11,7 @@ from made import run, store
 import leaderboard
 from leaderboard.records import Alias, ModelDetails, Run
 
+COSTS = Path(__file__).parents[1] / "fixtures/cases/costs"
 MEASURES = ["input_tokens", "output_tokens", "seconds", "cost"]
 USED = {"input_tokens": 1000, "cached_tokens": 600, "output_tokens": 100, "reasoning_tokens": 80}
 
@@ -66,6 +67,73 @@ def test_a_list_price_is_that_of_the_model_that_answered(db):
         "prod": (0.00275, True),
         "renamed": (0.00275, True),
     }
+
+
+def dated(responses, **settings):
+    return [*responses, Run(responses[0].run, settings=settings)]
+
+
+def test_an_estimate_has_every_charge_of_the_runs_own_day(db):
+    short, long = ({"input_tokens": size, "output_tokens": 1000} for size in (1000, 300_000))
+    written = {"input_tokens": 1000, "cached_tokens": 100, "cache_write_tokens": 600, "output_tokens": 0}
+    in_2025 = {"model": "gemini-2.5-pro", "date": "2025-07-01"}
+    routed = {"model": "openai/gpt-4o", "base_url": "https://openrouter.ai/api/v1", "backend": "server"}
+    store(
+        db,
+        dated(run("short", [1], usage=short), **in_2025),
+        dated(run("long", [1], usage=long), **in_2025),
+        dated(run("two short", [1], usage=long | {"calls": 2}), **in_2025),
+        dated(run("three fees", [1], usage=short | {"calls": 3}), model="perplexity/sonar"),
+        dated(run("written", [1], usage=written), model="claude-sonnet-4-5"),
+        dated(run("own key", [1], usage=short | {"cost": 0}), **routed),
+        run("gpt-4o", [1], usage=short | {"cost": 0}),
+    )
+    assert {model: cost for model, (cost, _) in costs().items()} == pytest.approx(
+        {
+            "short": 0.01125,
+            "long": 0.3 * 2.5 + 0.015,
+            "two short": 0.3 * 1.25 + 0.01,
+            "three fees": 3 * 0.012 + 0.002,
+            "written": (300 * 3 + 100 * 0.3 + 600 * 3.75) / 1e6,
+            "own key": 0.0125,
+            "gpt-4o": 0,
+        }
+    )
+
+
+def test_each_dataset_of_a_run_has_its_own_date(db):
+    both = [*run("o3", [1], usage=USED, dataset="x"), *run("o3", [1], usage=USED, dataset="y")]
+    store(db, dated(both, x={"date": "2025-05-01"}, y={"date": "2025-07-01"}))
+    assert db.rows("SELECT round(cost, 9) FROM results ORDER BY dataset") == [(0.0083,), (0.0019,)]
+
+
+def test_a_list_price_outlasts_renames_and_later_imports(db):
+    store(db, run("mine", [1], usage=USED), dated(run("o3", [1], usage=USED), date="2025-05-01"))
+    before = costs()
+    leaderboard.rename("mine", "gpt-4o")
+    leaderboard.rename("o3", "gpt-4o-mini")
+    store(
+        db,
+        run("gpt-4o", [1, 1], usage=USED),
+        dated(run("gpt-4o-mini", [1, 1], usage=USED), date="2025-07-01"),
+    )
+    assert costs() == {"gpt-4o": None, "gpt-4o-mini": before["o3"]}
+
+
+def test_a_model_on_the_users_machine_has_no_price_and_a_table_needs_its_date(tmp_path):
+    logs = [COSTS / name for name in ("inspect-ollama", "inspect-own-server", "lighteval")]
+    leaderboard.import_results(*logs, COSTS / "prices.csv", benchmark="b")
+    query = "SELECT DISTINCT input_tokens, round(cost, 9) AS cost FROM results ORDER BY ALL"
+    assert leaderboard.sql(query).fillna(-1).to_numpy().tolist() == [
+        [100, 0.0122],
+        [600, -1],
+        [1000, -1],
+        [2000, -1],
+    ]
+    table = pd.read_csv(COSTS / "prices.csv").assign(date="2025-07-01")
+    table.to_csv(tmp_path / "prices.csv", index=False)
+    leaderboard.import_results(tmp_path / "prices.csv", benchmark="b", replace=True)
+    assert list(leaderboard.sql(query).cost.dropna()) == [0.0122, 0.01125]
 
 
 @pytest.mark.parametrize(
@@ -174,17 +242,22 @@ def test_a_table_gives_its_usage_in_columns(tmp_path):
     assert leaderboard.rank().seconds[0] == 1.5
 
 
-def test_a_database_of_format_1_gains_its_usage(db):
-    released = Path(__file__).parents[1] / "fixtures/released/format-1.duckdb.gz"
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_released_database_is_priced_as_of_its_own_day(db, format):
+    released = Path(__file__).parents[1] / f"fixtures/released/format-{format}.duckdb.gz"
     db.path.write_bytes(gzip.decompress(released.read_bytes()))
     with duckdb.connect(db.path) as connection:
         connection.execute(
             """UPDATE responses SET usage = '{"input_tokens": 1000, "output_tokens": 100, "seconds": 2}'"""
         )
-        connection.execute("UPDATE runs SET model = 'gpt-4o', label = run_id::VARCHAR")
+        connection.execute(
+            "UPDATE runs SET model = 'o3', label = run_id::VARCHAR, settings = '{}', imported = '2025-05-01T09:00:00Z'"
+        )
         [(benchmark,)] = connection.execute("SELECT min(benchmark) FROM runs").fetchall()
     for found in (leaderboard.rank(benchmark=benchmark), leaderboard.sql("FROM results")):
-        assert found[MEASURES].drop_duplicates().to_numpy().tolist() == [[1000, 100, 2, 0.0035]]
+        assert found[MEASURES].astype(float).round(6).drop_duplicates().to_numpy().tolist() == [
+            [1000, 100, 2, 0.014]
+        ]
 
 
 def test_compare_says_what_a_lead_costs(db, cli):

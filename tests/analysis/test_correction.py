@@ -31,6 +31,7 @@ def covers(share, value):
     return share.low <= value <= share.high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sizes", "trials", "accuracy", "mistakes", "reviews"),
     [

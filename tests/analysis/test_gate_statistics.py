@@ -40,6 +40,7 @@ def test_the_approximation_agrees_with_random_weights():
     assert changes(values).p_below(0) == pytest.approx((drawn >= 0).mean(), rel=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "draws"),
     [
@@ -57,6 +58,7 @@ def test_a_true_drop_fails(case):
     assert failing(case, 20) >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [Case([300]), Case([200], accuracy=0.97)])
 def test_the_detectable_drop_is_detected_four_times_in_five(case):
     rng = np.random.default_rng(0)

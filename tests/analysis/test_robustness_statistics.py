@@ -36,6 +36,7 @@ def test_chance_agrees_with_scipys_permutation_test(n, paired):
     assert ours.p_value == pytest.approx(theirs.pvalue, abs=0.06)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("paired", [True, False])
 def test_noise_is_seldom_marked_and_a_real_gap_usually_is(paired):
     random = np.random.default_rng(2)

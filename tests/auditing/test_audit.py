@@ -66,9 +66,10 @@ def test_the_clean_twin_has_no_finding(db):
     found = leaderboard.audit()
     assert found.empty
     unchecked = [row["check"] for row in found.attrs["checks"] if row["status"] != "passed"]
-    assert unchecked == ["suspect_gold"]  # one open run: nothing to hold the gold against
+    assert unchecked == ["suspect_gold"]  # one open run; with no agent, idle passes do not apply
 
 
+@exam.only("few_shot_leak", "retry_until_correct")
 def test_leaks_and_retries_come_with_their_figures(db):
     made.store_once(db, exam.faulty())
     tables = leaderboard.audit().attrs
@@ -142,6 +143,7 @@ def test_filters_keep_the_faults_of_questions_and_of_the_chosen_runs(db):
         leaderboard.audit()
 
 
+@exam.only("unanswerable")
 def test_a_model_gives_a_second_opinion_once(tmp_path, cli):
     def opinion(call):
         if "dice" in call.prompt:
@@ -162,7 +164,7 @@ def test_a_model_gives_a_second_opinion_once(tmp_path, cli):
     [row] = outcome.json
     assert (row["check"], row["severity"]) == ("unanswerable", "medium")
     assert "The dice are not described." in row["detail"]
-    assert "verdict on 8 others, and none that could be read on 2" in outcome.err
+    assert "unanswerable: findings. Examined 8 of 10 questions." in outcome.err
     assert all("lens" in call.prompt for call in server.calls[asked:])
 
 
@@ -178,6 +180,7 @@ def test_flags_mark_runs_and_leave_questions_out(db):
     assert flags(db, "exam").questions == frozenset()
 
 
+@exam.only("judge_error")
 def test_flags_follow_the_grader(db):
     [response] = made.run("m", [0])
     verdicts = [Verdict("source", False), Verdict("kind", True)]
@@ -191,9 +194,9 @@ def test_a_new_check_brings_its_own_table(db, cli, page, monkeypatch):
     table = findings.Table("sizes", "Sizes of the runs", "", [findings.Field("size", "Size")])
 
     def check(evidence):
-        return findings.Result("Every run.", tables={"sizes": pd.DataFrame({"size": [4321]})})
+        return findings.Result(tables={"sizes": pd.DataFrame({"size": [4321]})})
 
-    monkeypatch.setitem(report.CHECKS, "sizing", findings.Check(check, "Sizing", "", [table]))
+    monkeypatch.setitem(report.CHECKS, "sizing", findings.Check(check, "Sizing", "", "run", [table]))
     assert leaderboard.audit().attrs["sizes"] == [{"size": 4321}]
     assert "Sizes of the runs" in cli("audit").out
     assert page("audit").tables["sizes"][1] == ["4,321"]
@@ -207,7 +210,7 @@ def test_flags_never_block_without_wait(db, monkeypatch):
         release.wait(60)
         return findings.Result()
 
-    monkeypatch.setattr("leaderboard.auditing.report.CHECKS", {"coverage": findings.Check(slow, "", "")})
+    monkeypatch.setattr("leaderboard.auditing.report.CHECKS", {"coverage": findings.Check(slow, "", "", "")})
     assert flags(db, "bench", wait=False) is None
     release.set()
     job_for(db, "bench").join()
@@ -222,7 +225,7 @@ def test_a_running_audit_stops_when_the_program_ends(db):
         from leaderboard.actions.audit.background import job_for
         from leaderboard.auditing import findings, report
         endless = lambda evidence: max(evidence.ticking(itertools.count()))
-        report.CHECKS["few_shot_leak"] = findings.Check(endless, "", "")
+        report.CHECKS["few_shot_leak"] = findings.Check(endless, "", "", "")
         job = job_for(Database(sys.argv[1]), "bench")
         job.join(0.5)
         assert job.is_alive()
@@ -233,7 +236,7 @@ def test_a_running_audit_stops_when_the_program_ends(db):
 
 def test_findings_beyond_the_limit_are_counted_and_flagged(db, monkeypatch):
     monkeypatch.setattr(findings, "MOST_LISTED", 1)
-    made.store(db, exam.faulty())
+    made.store_once(db, exam.faulty())
     [leaks] = [row for row in leaderboard.audit().attrs["checks"] if row["check"] == "few_shot_leak"]
     assert "Another 2 findings could not be listed" in leaks["scope"]
     assert len(flags(db, "exam").questions) == 8

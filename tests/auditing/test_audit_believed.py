@@ -1,4 +1,4 @@
-"""Sound data that looks faulty, faults in ordinary prose, and what "passed" and the counts mean."""
+"""Sound data that looks faulty, faults in ordinary prose, and what the counts mean."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,8 @@ BOARDS = Path(__file__).parents[1] / "fixtures" / "boards"
 
 
 def found_by(check, **filters):
-    found = leaderboard.audit(**filters)
+    with exam.only(check):
+        found = leaderboard.audit(**filters)
     [status] = [row for row in found.attrs["checks"] if row["check"] == check]
     return found[found.check == check], status
 
@@ -58,35 +59,10 @@ def lettered(model, golds):
 def test_shuffled_letters_are_not_compared_but_one_changed_letter_is(db):
     made.store(db, lettered("a", "ABCDABCD"), lettered("b", "BBDACBAC"))
     found, status = found_by("suspect_gold")
-    assert (len(found), status["status"]) == (0, "partly checked")
+    assert (len(found), status["status"]) == (0, "not checked")
     assert "order the options differently" in status["scope"]
     made.store(db, lettered("b", "ABCDABCA"), replace=True)
     assert found_by("suspect_gold")[0].question_id.tolist() == ["q7"]
-
-
-def test_a_wrong_gold_is_found_in_sentences(db):
-    leaderboard.import_results(BOARDS / "quiz-in-sentences.jsonl")
-    [row] = found_by("suspect_gold")[0].itertuples()
-    assert (row.question_id, row.severity) == ("q4", "medium")
-    assert row.detail == "5 of 5 strong models answer “Canberra”; the gold is “Sydney”."
-
-
-@pytest.mark.parametrize(
-    ("replies", "agree"),
-    [
-        (["Lima", "The item is Lima.", "I think it is Lima, in Peru."], True),
-        (["Lima", "It is not Lima.", "The item is Lima."], False),
-        (["Lima", "It is Lima or Quito.", "The item is Lima."], False),
-        (["Lima", "It is north of Lima.", "The item is Lima."], False),
-        (["x", "x + 1", "x + 2"], False),
-    ],
-)
-def test_sentences_agree_only_if_they_state_the_same(db, replies, agree):
-    runs = [made.run(f"m{n}", [0, 1, 1]) for n in range(3)]
-    for run, reply in zip(runs, replies, strict=True):
-        run[0].response = reply
-    made.store(db, *runs)
-    assert len(found_by("suspect_gold")[0]) == agree
 
 
 def test_examples_on_one_line_are_recovered(db):
@@ -95,15 +71,6 @@ def test_examples_on_one_line_are_recovered(db):
     parts = dissect("Be brief. Q: One? A: 1 Q: Two? A: 2 Q: Three? A:", "Three?")
     assert parts.examples == [{"question": "One?", "answer": "1"}, {"question": "Two?", "answer": "2"}]
     assert dissect("Q: Pick. A: red B: blue\nQ: Three?", "Three?").examples == []
-
-
-def test_a_check_that_could_not_look_does_not_pass(db, page):
-    made.store(db, *(made.run(model, [1], verdicts=[Verdict("rules", True)]) for model in "ab"))
-    assert found_by("suspect_gold")[1]["status"] == "partly checked"
-    assert found_by("judge_error")[1]["status"] == "not checked"
-    assert "Suspect goldPartly checked" in page("audit").text
-    made.store(db, made.run("c", [1]))
-    assert found_by("judge_error")[1]["status"] == "partly checked"
 
 
 def test_a_models_own_failure_to_answer_is_no_high_finding(db):

@@ -10,11 +10,12 @@ import made
 import pytest
 
 import leaderboard
+from leaderboard.actions import reviews
 from leaderboard.actions.audit.evidence import cached_evidence, stored_evidence
 from leaderboard.auditing.report import run_checks
 from leaderboard.paths import cache_dir
 from leaderboard.records import Alias, Verdict
-from leaderboard.store import editing, facts, renaming, reviews, verdicts
+from leaderboard.store import editing, facts, verdicts
 from leaderboard.store.queries import run_texts
 from leaderboard.view import View
 
@@ -24,7 +25,11 @@ VIEW = View("exam")
 def contents(report):
     """All that a report holds, down to each finding's evidence."""
     return report.dataset_of, {
-        name: replace(result, tables={key: rows.to_json() for key, rows in result.tables.items()})
+        name: replace(
+            result,
+            tables={key: rows.to_json() for key, rows in result.tables.items()},
+            extent=repr(result.extent),
+        )
         for name, result in report.results.items()
     }
 
@@ -83,7 +88,7 @@ def test_a_cached_audit_equals_a_fresh_one_after_random_writes(filled, grader):
         lambda: made.store(db, sitting("m1", rng), replace=True),
         lambda: made.store(db, sitting("newcomer", rng)),
         lambda: editing.remove_runs(db, [any_of("SELECT run_id FROM runs WHERE model IN ('m2', 'm3')")]),
-        lambda: renaming.rename_model(db, exam.KEY.model, "examinee"),
+        lambda: leaderboard.rename(exam.KEY.model, "examinee", db=db.path),
         lambda: facts.save_facts(db, [Alias("gpt-4", "examinee")]),
         correct_and_undo,
         reword,
@@ -116,13 +121,14 @@ def test_a_rename_reads_only_the_renamed_run_and_is_shown_in_the_findings(filled
     monkeypatch.setattr(
         run_texts.StoredRun, "frame", lambda run, *names: read.add(run.run_id) or frame(run, *names)
     )
-    renaming.rename_model(filled, "rival", "friend")
+    leaderboard.rename("rival", "friend", db=filled.path)
     after = cached(filled)
     assert [(run_id,) for run_id in read] == filled.rows("SELECT run_id FROM runs WHERE model = 'friend'")
     assert "for friend" in str(after)
     assert after == fresh(filled)
 
 
+@exam.only("prompt_fault")
 def test_another_database_at_the_same_path_is_audited_afresh(db):
     made.store_once(db, exam.faulty())
     before = cached(db)
@@ -131,6 +137,7 @@ def test_another_database_at_the_same_path_is_audited_afresh(db):
     assert before != cached(db) == fresh(db)
 
 
+@exam.only("few_shot_leak", "self_grading")
 def test_nothing_is_cached_that_was_read_after_a_write(filled):
     before = filled.path.read_bytes()
     with cached_evidence(filled, VIEW) as evidence:
@@ -140,6 +147,7 @@ def test_nothing_is_cached_that_was_read_after_a_write(filled):
     assert cached(filled) == fresh(filled)
 
 
+@exam.only("few_shot_leak")
 def test_an_audit_needs_neither_a_sound_cache_nor_to_write_the_database(filled):
     stored, expected = filled.path.read_bytes(), leaderboard.audit()
     [file] = (cache_dir() / "audits").iterdir()
@@ -157,6 +165,7 @@ def test_an_audit_needs_neither_a_sound_cache_nor_to_write_the_database(filled):
 
 def test_reading_runs_together_changes_nothing(filled):
     together = fresh(filled)
-    for limit, value in {"_SMALL_RUN": 0, "_BATCH_ROWS": 20, "_PAGE_BYTES": 100}.items():
-        with patch.object(run_texts, limit, value):
-            assert fresh(filled) == together, limit
+    # The exam's run is read alone and the others in pairs; then all together, with rows too long for that.
+    for limits in ({"_SMALL_RUN": 8, "_BATCH_ROWS": 20}, {"_PAGE_BYTES": 500}):
+        with patch.multiple(run_texts, **limits):
+            assert fresh(filled) == together, limits

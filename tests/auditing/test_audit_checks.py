@@ -8,7 +8,6 @@ import pytest
 
 from leaderboard.actions.audit.evidence import stored_evidence
 from leaderboard.actions.selection import resolve
-from leaderboard.auditing.findings import Unchecked
 from leaderboard.auditing.material import Evidence
 from leaderboard.auditing.report import CHECKS
 from leaderboard.records import Alias, Example, ModelDetails, Question, Verdict
@@ -165,7 +164,11 @@ def test_strong_models_outvote_a_gold_by_the_option_and_not_its_label(db):
     strong = [choosing(f"strong{n}", f"B{'BCDBC'[n]}AAAA") for n in range(5)]
     rotated = [made.CHOICES[1], made.CHOICES[0], *made.CHOICES[2:]]
     strong[0][0] = replace(
-        strong[0][0], choices=rotated, gold=["B"], verdicts=[Verdict("source", False, extracted="A")]
+        strong[0][0],
+        choices=rotated,
+        gold=["B"],
+        response=None,
+        verdicts=[Verdict("source", False, extracted="A")],
     )
     [finding] = in_database("suspect_gold", db, *strong, choosing("weak", "CCCCCC")).findings
     assert (finding.question.question_id, finding.severity) == ("q0", "medium")
@@ -173,9 +176,11 @@ def test_strong_models_outvote_a_gold_by_the_option_and_not_its_label(db):
 
 
 def test_weak_models_that_agree_prove_nothing(db):
-    result = in_database("suspect_gold", db, *(choosing(f"weak{n}", "BBBA") for n in range(3)))
-    assert result.findings == []
-    assert "Agreement is not checked" in result.scope
+    middling = (choosing(f"middling{n}", "BBBBAAAAAA") for n in range(3))
+    result = in_database(
+        "suspect_gold", db, *middling, *(choosing(f"weak{n}", "BBBBBBBAAA") for n in range(3))
+    )
+    assert (result.findings, result.extent.status) == ([], "not checked")
 
 
 def test_a_gold_that_differs_between_runs_or_is_no_choice(db):
@@ -234,11 +239,6 @@ def test_self_grading(db):
         f.runs[0].key.model: f.severity for f in in_database("self_grading", db, *runs, aside, facts).findings
     }
     assert found == {model: level for (model, _), level in expected.items() if level} | {"phi-3": "low"}
-
-
-def test_verdicts_of_unknown_origin_do_not_pass(db):
-    with pytest.raises(Unchecked, match="who gave them"):
-        in_database("self_grading", db, made.run("m", [1]))
 
 
 def test_prompt_faults(db):

@@ -4,7 +4,10 @@ import ast
 import csv
 import shutil
 
+import pytest
+
 import leaderboard
+from leaderboard.actions import starter
 from leaderboard.actions.audit.evidence import stored_evidence
 from leaderboard.actions.selection import resolve
 from leaderboard.auditing.checks import judge_error, self_grading, suspect_gold
@@ -36,8 +39,23 @@ def test_suspect_golds_are_those_that_mmlu_redux_found_faulty(db, unpacked):
     faulty = {number for number, label in annotated.items() if label != "ok"}
     wrong = {number for number, label in annotated.items() if "groundtruth" in label.replace(" ", "")}
     assert len(wrong) >= 60
-    assert len(found & faulty) >= 0.7 * len(found)
-    assert len(found & wrong) >= 0.4 * len(wrong)
+    assert len(found & faulty) / len(found) >= 36 / 47
+    assert len(found & wrong) >= 29
+
+
+def test_zeroeval_has_no_high_finding(db, published):
+    leaderboard.import_results(published("zeroeval-sample.tar.xz"), columns={"model": "generator"})
+    found = leaderboard.audit()
+    assert "high" not in set(found.severity)
+    [gold] = [row for row in found.attrs["checks"] if row["check"] == "suspect_gold"]
+    assert gold["examined"] > 0.99 * gold["total"]
+
+
+@pytest.mark.slow
+def test_no_question_of_the_starter_results_has_a_finding(db):
+    starter.load(db)
+    for benchmark in ("starter", "elementary"):
+        assert leaderboard.audit(benchmark=benchmark).question_id.isna().all()
 
 
 def test_big_bench_hard_does_not_drown_in_high_findings(db, published):

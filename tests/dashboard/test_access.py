@@ -23,7 +23,7 @@ from leaderboard.records import Claim, Run, Verdict
 
 HERE = {"host": "localhost:8501", "origin": "http://localhost:8501"}
 PUBLIC = {"host": "board.example", "origin": "https://board.example"}
-PROXIED = Request(PUBLIC | {"x-forwarded-for": "192.0.2.1"})
+PROXIED = Request(HERE | {"x-forwarded-for": "192.0.2.1"})
 DIRECT = [
     Request(HERE, shown="http://localhost:8501/gap"),
     Request({"host": "[::1]:8501", "origin": "http://[::1]:8501"}),
@@ -72,14 +72,17 @@ def test_only_a_request_straight_from_this_machine_may_write(arrive, monkeypatch
     assert not access.may_write()
 
 
-def test_allowing_writes_does_not_allow_them_to_a_name_that_may_have_been_rebound(arrive, monkeypatch):
+@pytest.mark.parametrize("asked", [Request(PUBLIC), Request(PROXIED.headers | PUBLIC), Request({})], ids=str)
+def test_another_host_name_is_answered_only_by_a_server_that_knows_it_is_hosted(arrive, monkeypatch, asked):
     monkeypatch.setenv("LEADERBOARD_ALLOW_WRITES", "1")
-    arrive(PROXIED)
-    assert access.may_write()
-    arrive(Request(PUBLIC))
-    assert not access.may_write()
-    arrive(Request(PUBLIC), allowedHosts=["board.example"])
-    assert access.may_write()
+    arrive(asked)
+    assert not access.is_answered() and not access.may_write()
+    for told in ({"allowedHosts": ["board.example"]}, {"address": "0.0.0.0"}):
+        arrive(asked, **told)
+        assert access.is_answered() and access.may_write()
+    monkeypatch.setenv("LEADERBOARD_READ_ONLY", "1")
+    arrive(asked)
+    assert access.is_answered()
 
 
 @pytest.mark.parametrize(
@@ -91,7 +94,8 @@ def test_serve_answers_only_to_its_own_names_unless_it_is_for_others(
 ):
     started = []
     monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **more: started.extend(arguments))
-    assert cli("serve", *flags).status == 0
+    assert (served := cli("serve", *flags)).status == 0
+    assert ("there is no such file" in served.err) == ("--read-only" in flags)
     assert ("--server.allowedHosts=localhost" in started) == checks_names
     arrive(DIRECT[0])
     assert access.may_write() == ("--read-only" not in flags)

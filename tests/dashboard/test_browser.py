@@ -118,8 +118,8 @@ def test_ten_sessions_read_while_an_import_and_a_review_write(db, tab, tmp_path)
         (tmp_path / f"{model}.csv").write_text(header + rows.format(model=f"new-{model}"))
     importer = "import leaderboard, sys\nfor path in sys.argv[1:]: leaderboard.import_results(path)"
     reviewer = (
-        "from leaderboard.store import database, reviews\n"
-        "for turn in range(12): reviews.override(database.Database(), turn % 4, False, 'Ada', f'note {turn}')"
+        "from leaderboard.actions import Database, reviews\n"
+        "for turn in range(12): reviews.override(Database(), turn % 4, False, 'Ada', f'note {turn}')"
     )
     sizes = set()
     with serving(db.path) as address:

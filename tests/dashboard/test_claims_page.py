@@ -48,5 +48,5 @@ def test_a_run_here_leads_to_the_replies_that_its_grader_could_not_read(db, page
     ],
 )
 def test_every_benchmark_and_odd_link_gets_a_helpful_page(db, page, parameters, words):
-    made.store(db, made.run("m", [1]))
+    made.store_once(db, made.run("m", [1]))
     assert words in page("claims", **parameters).text

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from browsing import ready, serving, visit
-from made import run, store
+from made import run, store, store_once
 
 import leaderboard
 from leaderboard.actions.audit.background import flags
@@ -40,8 +40,9 @@ def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_b
         tab.locator("[data-table=findings] tr", has_text="Question q4 ").get_by_text(
             "Correct or dismiss"
         ).click()
-        tab.get_by_role("combobox", name="Right answer").click()
+        tab.get_by_role("combobox", name="Right answers").click()
         tab.get_by_role("option", name="C. Canberra").click()
+        tab.keyboard.press("Escape")
         tab.get_by_label("Author").fill("Ada")
         tab.get_by_label("Reason", exact=True).fill("Canberra is the capital.")
         tab.get_by_role("button", name="Correct the gold answer").click()
@@ -59,9 +60,7 @@ def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_b
         tab.locator(".notes summary").click()  # it moves no place, so its note is folded
         assert tab.get_by_text("This board includes 1 correction").is_visible()
         tab.get_by_text("List the changes.").click()
-        tab.locator("[data-table=corrections] tr", has_text="Canberra is the capital.").get_by_text(
-            "q4"
-        ).click()
+        tab.locator("[data-table=changes] tr", has_text="Canberra is the capital.").get_by_text("q4").click()
         form = tab.locator("[data-testid=stForm]", has_text="Undo the correction")
         form.get_by_label("Author").fill("Ada")
         form.get_by_role("button", name="Undo the correction").click()
@@ -80,10 +79,29 @@ def test_a_dismissed_finding_flags_nothing_and_comes_back(db, dashboard, tmp_pat
     leaderboard.import_results(tmp_path / "all.csv", db=tmp_path / "copy.duckdb")
     assert "q4" not in set(leaderboard.audit(db=tmp_path / "copy.duckdb").question_id)
     listed = dashboard("audit", changes=1)
-    assert listed.tables["dismissals"][1][0] == "q4"
-    listed.app.get_by_key("undo-what").select_index(0)
-    assert "no longer dismissed" in signed(listed).press("Undo").text
+    assert listed.tables["changes"][1][0].split()[0] == "q4"
+    assert "Undid 1 change" in signed(listed.follow("Undo…")).press("Undo").text
     assert flags(db, "quiz5").questions == flagged
+
+
+def test_the_user_chooses_which_of_two_conflicting_copies_to_leave_out(db, dashboard):
+    leaderboard.import_results(QUIZ.parents[1] / "changes" / "conflicting-duplicates.csv")
+    form = dashboard("audit", check="duplicate", severity="high").follow("Correct or dismiss")
+    assert "Leave the question out" not in [button.label for button in form.app.button]
+    copies = next(box for box in form.app.selectbox if box.label.startswith("Which copy"))
+    form = form.after(copies.set_value([title.split()[0] for title in copies.options].index("q10")))
+    assert "Question q10: left out" in signed(form).press("Leave the question out").text
+    assert leaderboard.audit().query("check == 'duplicate' and severity == 'high'").empty
+
+
+def test_a_form_that_is_out_of_date_says_so_and_a_fresh_one_takes_several_answers(db, dashboard):
+    store_once(db, run("m", [0, 1]))
+    form = signed(dashboard("questions", question="q0"))
+    leaderboard.correct("q0", gold="other", author="Bo", reason="Meanwhile.")
+    form.app.text_area[0].set_value("right\nwrong\n")
+    form = form.press("Correct the gold answer")
+    assert "Nothing was saved: Bo has changed this since you opened it" in form.text
+    assert "to “right | wrong”" in form.press("Correct the gold answer").text
 
 
 def test_the_user_chooses_which_checks_remove_a_question(db, page):
@@ -107,9 +125,8 @@ def test_wrong_verdicts_remove_no_question_and_are_overruled_after_a_preview(db,
     assert "robbed from 2 to 1; other from 1 to 2" in board.text
     published = board.follow("as published")
     assert "✗ Wrong" in visit(next(href for text, href in published.links if text == "50.0")).text
-    listed = board.follow("List the changes")
-    listed.app.get_by_key("undo-what").select_index(0)
-    assert "Undid 2 overrides" in signed(listed).press("Undo").text
+    listed = board.follow("List the changes").follow("Undo…")
+    assert "Undid 2 changes" in signed(listed).press("Undo").text
     assert leaderboard.rank().accuracy.tolist() == [75, 50]
 
 

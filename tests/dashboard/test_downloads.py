@@ -54,6 +54,7 @@ def assert_holds_the_screen(screen):
             assert (np.abs(held - value(figure)) <= 0.51 * 10.0 ** -len(decimals)).any(), (name, figure)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "query"), VIEWS)
 def test_every_figure_on_screen_is_in_the_file(uneven, page, name, query):  # noqa: F811
     screen = page(name, benchmark="bench", **query)
@@ -85,6 +86,7 @@ def ratings(tmp_path_factory):
     return db
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "query"), [view for view in VIEWS if view[0] not in ("audit", "claims", "data")]
 )

@@ -4,20 +4,21 @@ import os
 
 import pytest
 from log_files import fixture
-from made import run, store
+from made import run, store, store_once
 from published_layouts import EVOUNA, OPEN_LLM, tarred
 from publishers import archive_path, point_at, publish_data_set, publishing
 
 import leaderboard
+from leaderboard.actions import reviews
 from leaderboard.actions.import_results.background import start_import
-from leaderboard.store import reads, reviews
+from leaderboard.store import reads
 
 GOOD = b"model,id,correct\nm,1,1\n"
 
 
 @pytest.fixture
 def data(db, dashboard):
-    store(db, run("old", [1]))
+    store_once(db, run("old", [1]))
     return dashboard("data")
 
 

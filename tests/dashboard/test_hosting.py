@@ -3,8 +3,10 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -21,10 +23,11 @@ TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
 @pytest.fixture
-def nginx(tmp_path):
+def nginx(tmp_path, monkeypatch):
     """`with nginx(location, port) as public_port`: a proxy for the server on `port`."""
     if not (program := shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no nginx on the PATH")
+    monkeypatch.setenv("STREAMLIT_SERVER_ALLOWED_HOSTS", f"{NAME} localhost 127.0.0.1")
 
     @contextmanager
     def proxying(location, port):
@@ -57,6 +60,26 @@ def is_read_only(tab, address):
     refused = tab.get_by_text("This dashboard is read-only").count() > 0
     assert refused != bool(tab.locator("input[type=file]").count())
     return refused
+
+
+def test_a_bare_server_shows_nothing_under_another_name(db, tab):
+    store(db, run("private", [1, 0]))
+    with hosting() as port:
+        for path in ("questions", ""):
+            tab.goto(f"http://{NAME}:{port}/{path}")
+            tab.get_by_text("answers only at localhost").wait_for()
+            tab.wait_for_selector("[data-test-script-state=notRunning]")
+            assert "private" not in tab.locator("body").inner_text()
+        ready(tab, f"http://localhost:{port}")
+        assert "private" in tab.locator(".headline").inner_text()
+
+
+def test_git_ignores_every_database_but_the_one_to_host(tmp_path):
+    [hosted] = set(re.findall(r'"--db", "(.*?)"', (APP_DIR / "docs/deployment.md").read_text()))
+    shutil.copy(APP_DIR / ".gitignore", tmp_path)
+    git = partial(subprocess.run, cwd=tmp_path, capture_output=True, text=True, check=True)
+    git(["git", "init"])
+    assert git(["git", "check-ignore", hosted, "results.duckdb"]).stdout.split() == ["results.duckdb"]
 
 
 def test_behind_a_proxy_visitors_read_and_only_this_machine_writes(db, tab, nginx):

@@ -7,9 +7,10 @@ from judged import twice
 from streamlit import config
 
 import leaderboard
+from leaderboard.actions import reviews
 from leaderboard.actions.judges import queue
 from leaderboard.records import Verdict
-from leaderboard.store import reviews, verdicts
+from leaderboard.store import verdicts
 from leaderboard.view import View
 
 EVIDENCE = {"question": "q0", "in": "main", "run": "m:open:zero-shot"}
@@ -71,7 +72,7 @@ def test_a_disagreement_is_one_click_away_and_its_evidence_one_more(db, page):
 )
 def test_an_odd_link_gets_a_helpful_page(db, dashboard, parameters, words):
     runs = [twice("agreed", [1], [1]), twice("apart", [1], [None]), twice("split", [1], [0])]
-    made.store(db, *runs, made.run("once", [1]))
+    made.store_once(db, *runs, made.run("once", [1]))
     assert words in dashboard("judges", **parameters).text
 
 

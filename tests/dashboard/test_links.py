@@ -128,6 +128,7 @@ def test_a_link_does_not_land_on_another_number_of_its_page(uneven, page):
         assert_lands(*figures["a"], "b")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", [*PAGES, "task", "frontier"])
 def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
@@ -154,16 +155,8 @@ def test_a_linked_number_is_the_same_where_it_lands(uneven, page, name, seed):
         assert replace(carried, grader=view.grader if "task" in query else carried.grader) == view, title
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        {},
-        *(
-            pytest.param(each | {"shared": 1}, marks=pytest.mark.slow)
-            for each in ({"format": "mcq"}, {"tag": "level=easy"})
-        ),
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("query", [{}, {"format": "mcq", "shared": 1}, {"tag": "level=easy", "shared": 1}])
 @pytest.mark.parametrize("name", ["leaderboard", "model", "compare"])
 def test_so_is_a_number_of_a_joined_row(uneven, page, name, query):
     figures = linked_figures(page(name, benchmark="harness", **query), random.Random(f"{name} {query}"))

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from made import rated, store
+from made import rated, store, store_once
 from test_links import assert_lands, linked_figures
 
 import leaderboard
@@ -26,9 +26,10 @@ def ratings(db):
     ]
     for response in (response for run in runs for response in run):
         response.verdicts.append(Verdict("second", rng.random() < 0.5))
-    store(db, *runs)
+    store_once(db, *runs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["leaderboard", "gap", "compare", "model", "judges", "robustness"])
 def test_a_linked_rating_is_the_same_where_it_lands(ratings, page, name):
     screen = page(name)

@@ -1,7 +1,11 @@
+from pathlib import Path
+
 from made import run, store
 from robustness_runs import rotations, variants
 
+import leaderboard
 from leaderboard.records import ModelDetails
+from leaderboard.text.differences import abridged
 
 BRITTLE = {"1": [1] * 12, "2": [1] * 2 + [0] * 10}
 STEADY = {"1": [1] * 9 + [0] * 3, "2": [1] * 9 + [0] * 3}
@@ -62,3 +66,20 @@ def test_a_long_board_shows_its_leaders(db, page):
     assert "the 12 most accurate of 13 models" in view.text
     assert "m01" not in view.tables["gaps"][0]
     assert page("robustness", model="m01").tables["gaps"][0] == ["Task", "m01"]
+
+
+def test_a_flipped_pair_of_long_prompts_shows_where_they_differ(db, page):
+    leaderboard.import_results(
+        Path(__file__).parents[1] / "fixtures" / "cases" / "audit" / "long-prompts.jsonl"
+    )
+    pairs = page("robustness", task="longp").tables["flips"][1:]
+    assert pairs
+    for pair in pairs:
+        polite, rude = sorted(pair, key=lambda side: "idiot" in side)
+        assert "Please answer carefully." in polite and "Just answer, idiot." in rude
+        assert all("…" in side and "as a plain number" in side and len(side) < 600 for side in pair)
+
+
+def test_an_abridged_text_keeps_its_marks():
+    text, marks = abridged("one two three four five", [(4, 7), (8, 18)], [(17, 23), (3, 10), (19, 30)])
+    assert (text, [text[start:end] for start, end in marks]) == ("[…] two th[…]r five", ["two", "th", "r"])

@@ -3,6 +3,8 @@
 from made import run, store
 
 import leaderboard
+from leaderboard.analysis.unsure import Doubts, Stake
+from leaderboard.present.grading import unsure_sentence
 from leaderboard.records import Verdict
 
 
@@ -37,6 +39,13 @@ def test_unsure_verdicts_that_could_not(cli, page, tmp_path):
     assert (
         "The lead holds however they are settled, though they could take 50% off it."
         in page("leaderboard").text
+    )
+
+
+def test_a_lead_that_no_unsure_verdict_touches_is_not_mentioned_beside_one_that_is():
+    leads = [("a", "b", Stake(0.2, 0, 0.1)), ("b", "a", Stake(0.2, 0, 0))]
+    assert unsure_sentence(Doubts(1, 20, leads)).endswith(
+        "that count. The lead holds however they are settled, though they could take 50% off it."
     )
 
 

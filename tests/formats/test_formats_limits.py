@@ -142,6 +142,7 @@ def test_links_in_an_archive_are_not_followed(tmp_path, kind):
     assert not list((tmp_path / "outside").iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv"])
 def test_huge_prompts_stream(tmp_path, name):
     records = [{"model": "m", "id": at, "correct": 1, "prompt": "p" * limits.MB} for at in range(60)]
@@ -160,6 +161,7 @@ def test_huge_prompts_stream(tmp_path, name):
 cell_texts = st.text(st.sampled_from('ab ,;|\t"\r\né€=0\\'), max_size=12)
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=150)
 @given(
     replies=st.lists(cell_texts, min_size=1, max_size=4),
@@ -192,6 +194,7 @@ class Trickle(io.StringIO):
         return super().read(7)
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=150)
 @given(values=st.lists(json_values, max_size=4), indent=st.sampled_from([None, 1]))
 def test_json_reads_the_same_wherever_its_chunks_end(values, indent):
@@ -238,6 +241,7 @@ def damaged(value, draw):
     return copy
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=400)
 @given(data=st.data())
 def test_a_damaged_record_is_read_or_refused_by_name(tmp_path_factory, data):

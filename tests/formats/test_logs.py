@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from log_files import LOGS, copy, fixture, lm_eval_row, load, read, save
 
-from leaderboard.actions.import_results.job import GRADING
+from leaderboard.actions.import_results.files import GRADING
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.logs import assemble
 from leaderboard.formats.logs.metadata import as_settings
@@ -289,6 +289,7 @@ def places(value):
             yield from places(value[key])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("folder", "pattern"),
     [

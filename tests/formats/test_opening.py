@@ -9,7 +9,7 @@ from reading import read, write
 
 import leaderboard
 from leaderboard import LeaderboardError
-from leaderboard.actions.import_results.job import GRADING
+from leaderboard.actions.import_results.files import GRADING
 from leaderboard.formats.walk import find_sources
 
 FILES = Path(__file__).parents[1] / "fixtures" / "cases" / "files"

@@ -60,7 +60,7 @@ def staged(path, options):
     with importing(Database(path.with_name("unused.duckdb"))) as job:
         job.read_paths([path], options)
         job.stage.finish()
-        said = [replace(source, notes=sorted(source.notes)) for source in job.sources.values()]
+        said = [replace(source, notes=sorted(source.notes)) for source in job.sources.results.values()]
         rows = defaultdict(list)
         if said:
             keys = {number: key for key, number in job.stage.runs.items()}

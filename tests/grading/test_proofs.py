@@ -143,6 +143,24 @@ def test_what_a_reply_answered_is_read_without_a_gold_answer():
     assert answer_given(Response(MCQ, "d", "1", choices=["Tin", "Iron"], response="It is iron.")) == "B"
 
 
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("That would be Mexico City.", "Mexico City"),
+        ("The capital of Mexico is **Mexico City**, not Cancún.", "Mexico City"),
+        ("Mexico City is the capital of Mexico. It lies in a high valley.", "Mexico City"),
+        ("I believe it's Mexico City.", "Mexico City"),
+        ("Life Is Beautiful", "Life Is Beautiful"),
+        ("It is not Cancún.", "not Cancún"),
+        ("Cancún is not the capital.", "Cancún is not the capital"),
+        ("Cancún is not.", "Cancún is not"),
+        ("It is Cancún. But I may be wrong.", "It is Cancún. But I may be wrong"),
+    ],
+)
+def test_a_statement_gives_the_answer_in_it(reply, answer):
+    assert answer_given(Response(OPEN, "d", "1", "What is the capital of Mexico?", response=reply)) == answer
+
+
 PARTY = "In an assignment of rights, what is the party who receives them called?"
 RUGBY = "In rugby union, a team scores 3 tries, 2 conversions and 1 penalty. How many points?"
 

@@ -4,6 +4,8 @@ import pytest
 
 from leaderboard.models.completions import read_fault, read_reply
 
+UPSTREAM = {"cost_details": {"upstream_inference_cost": 0.5}}
+
 
 @pytest.mark.parametrize(
     ("message", "headers", "seconds"),
@@ -50,10 +52,18 @@ def test_an_error_is_reduced_to_its_message(body, sentence):
         ({"total_tokens": 115}, {"output_tokens": 105, "reasoning_tokens": 100}),
         ({"prompt_tokens_details": {"cached_tokens": 8}}, {"cached_tokens": 8}),
         ({"prompt_cache_hit_tokens": 8, "cost": 0.5}, {"cached_tokens": 8, "cost": 0.5}),
+        ({"prompt_tokens_details": {"cache_write_tokens": 8}}, {"cache_write_tokens": 8}),
+        ({"cost": 0, "is_byok": True, **UPSTREAM}, {"cost": 0.5}),
+        ({"cost": 0.25, "is_byok": True, **UPSTREAM}, {"cost": 0.75}),
+        ({"cost": 0.5, "is_byok": False, **UPSTREAM}, {"cost": 0.5}),
+        ({"cost": 0.5, **UPSTREAM}, {"cost": 0.5}),
+        ({"cost": 0, "is_byok": True}, {}),
+        ({"cost": {"request_cost": 0.25, "total_cost": 0.5}}, {"cost": 0.5}),
+        ({"completion_tokens": None, "total_tokens": 15}, {"reasoning_tokens": 5}),
         ({"prompt_tokens_details": None, "total_tokens": "many", "cost": -1}, {}),
     ],
 )
-def test_cached_and_reasoning_tokens_are_counted(sent, kept):
+def test_every_token_and_charge_is_counted_once(sent, kept):
     body = {
         "choices": [{"message": {"content": "B"}}],
         "usage": {"prompt_tokens": 10, "completion_tokens": 5} | sent,

@@ -1,46 +1,58 @@
 import json
 
 import pytest
-from asking import CAPITALS, asked, capital_questions, country_in, geographer, write_lines
+from asking import CAPITALS, asked, capital_questions, country_in, geographer, keep_out_of_store, write_lines
 from scripted_server import ScriptedServer, completion, failure
 
 import leaderboard
 from leaderboard.errors import LeaderboardError
 from leaderboard.models.examples import ExamplePool
 from leaderboard.models.methods import winner
-from leaderboard.records import Question
+from leaderboard.records import Question, Response
 from leaderboard.store import reads
 
 PASSAGE = "The lighthouse keeper rowed to the mainland every second Friday to buy lamp oil and tinned fruit."
 
 
 @pytest.fixture
-def ask(tmp_path, db):
-    """`ask(script, rows, **options)`: the calls that a run made, and its stored responses."""
+def ask_and_store(tmp_path, db):
+    """`ask_and_store(script, rows, **options)`: the calls that a run made, and its stored responses."""
 
-    def run(script, rows=None, **options):
-        path = write_lines(tmp_path / "capitals.jsonl", rows or capital_questions())
-        with ScriptedServer(script) as server:
-            leaderboard.run(path, model="m", base_url=server.url, **{"format": "mcq"} | options)
-        return server.calls, list(reads.iter_responses(db, reads.runs(db).run_id.max()))
+    def run(*arguments, **options):
+        calls = calls_of_run(tmp_path, *arguments, **options)
+        return calls, list(reads.iter_responses(db, reads.runs(db).run_id.max()))
 
     return run
+
+
+@pytest.fixture
+def ask(tmp_path, monkeypatch):
+    """As `ask_and_store`, with the responses that would be stored, and no database."""
+
+    def run(*arguments, **options):
+        items = keep_out_of_store(monkeypatch)
+        calls = calls_of_run(tmp_path, *arguments, **options)
+        return calls, [item for item in items if isinstance(item, Response)]
+
+    return run
+
+
+def calls_of_run(folder, script, rows=None, **options):
+    path = write_lines(folder / "capitals.jsonl", rows or capital_questions())
+    with ScriptedServer(script) as server:
+        leaderboard.run(path, model="m", base_url=server.url, **{"format": "mcq"} | options)
+    return server.calls
 
 
 @pytest.mark.parametrize(
     "method", ["zero-shot", "2-shot", "cot", "cot-3-turn", "expert", "self-critique", "cot@3"]
 )
-def test_the_gold_answer_steers_no_prompt_and_no_retry(tmp_path, monkeypatch, method):
-    monkeypatch.setattr(
-        "leaderboard.actions.run.runner.Runner._store", lambda _: None
-    )  # only the calls matter
-    rows = capital_questions()
+def test_the_gold_answer_steers_no_prompt_and_no_retry(ask, method):
+    rows = capital_questions(CAPITALS if method == "2-shot" else ["Norway"])
 
     def about_norway(rows):
-        with ScriptedServer(["A"]) as server:
-            path = write_lines(tmp_path / "capitals.jsonl", rows)
-            leaderboard.run(path, model="m", base_url=server.url, method=method)
-        return sorted(json.dumps(call.body) for call in server.calls if country_in(call) == "Norway")
+        calls, _ = ask(["A"], rows, method=method, format=None)
+        return sorted(json.dumps(call.body) for call in calls if country_in(call) == "Norway")
 
     when_right = about_norway(rows)
     assert when_right
@@ -57,7 +69,7 @@ def test_three_turns_build_on_each_other_and_only_the_last_is_graded(ask):
     assert [step["text"] for step in response.steps] == list(replies.values())
     assert (response.prompt, response.response) == (calls[2].messages, "A")
     assert response.verdicts[0].correct
-    assert response.usage["input_tokens"] == 30
+    assert (response.usage["input_tokens"], response.usage["calls"]) == (30, 3)
 
 
 def test_self_critique_can_spoil_a_right_answer(ask):
@@ -85,7 +97,9 @@ def test_separate_reasoning_is_kept_as_a_step(ask):
 
 def test_examples_are_in_the_format_asked_and_never_the_question(ask):
     for format, answers in (("mcq", set("ABCD")), ("open", set(CAPITALS.values()))):
-        for response in ask(geographer, method="5-shot", format=format)[1]:
+        _, responses = ask(geographer, method="5-shot", format=format)
+        assert len(responses) == len(CAPITALS)
+        for response in responses:
             prompt = response.prompt[0]["content"]
             assert len(response.examples) == 5
             assert prompt.count(response.question_id) == 1
@@ -153,8 +167,8 @@ def chains_saying(sampled, greedy):
     )
 
 
-def test_every_vote_is_kept_and_grading_again_agrees(ask):
-    _, [response] = ask(
+def test_every_vote_is_kept_and_grading_again_agrees(ask_and_store):
+    _, [response] = ask_and_store(
         chains_saying("BAA", "C"), capital_questions(["Norway"]), method="cot@3", threshold=0.6
     )
     assert [step["vote"] for step in response.steps] == ["B", "A", "A", "C"]
@@ -170,16 +184,16 @@ def test_open_answers_vote_by_meaning(ask):
     assert response.verdicts[0].correct
 
 
-def test_the_threshold_is_chosen_on_validation_and_never_on_the_test_questions(ask, tmp_path, db):
+def test_the_threshold_is_chosen_on_validation_and_never_on_the_test_questions(ask_and_store, tmp_path, db):
     # Two of three votes are for A. That is right on validation, and wrong on every test question.
-    tested = [row | {"gold": "C"} for row in capital_questions()]
+    tested = [row | {"gold": "C"} for row in capital_questions()[:3]]
     sums = [{"question": "Add two and two.", "choices": ["4", "5", "6"], "gold": "A"}]
     options = {"method": "cot@3", "validation": write_lines(tmp_path / "dev.jsonl", sums + tested)}
-    calls, responses = ask(chains_saying("BAA", "C"), tested, sample=7, **options)
+    calls, responses = ask_and_store(chains_saying("BAA", "C"), tested, sample=2, **options)
     assert json.loads(reads.runs(db).settings[0])["threshold"] == 2 / 3
-    assert (len(calls), len(responses)) == (4 * (1 + 7), 7)
+    assert (len(calls), len(responses)) == (4 * (1 + 2), 2)
     assert not any(response.verdicts[0].correct for response in responses)
-    calls, _ = ask(chains_saying("BAA", "C"), tested, **options)
+    calls, _ = ask_and_store(chains_saying("BAA", "C"), tested, **options)
     assert len(calls) == 4
     assert "capital" in asked(calls[0])
 

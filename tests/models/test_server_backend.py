@@ -1,11 +1,14 @@
+import os
 import socket
 import threading
 import time
 from dataclasses import replace
+from importlib.util import find_spec
 
 import httpx2
 import openai
 import pytest
+from real_servers import OPENAI_RESPONSES_ONLY
 from scripted_server import InstantClock, Raw, ScriptedServer, completion, failure
 
 from leaderboard.errors import LeaderboardError
@@ -183,6 +186,12 @@ def test_a_hopeless_fault_stops_at_once_and_keeps_what_came_before(fault, cure, 
         assert [reply.text for reply in ask(backend, requests(3), journal)] == ["A", "B", "B"]
 
 
+def test_a_model_that_only_the_responses_api_serves_is_not_blamed_on_the_address():
+    with pytest.raises(LeaderboardError, match=r"v1/responses.*only chat completions") as stop:
+        play([OPENAI_RESPONSES_ONLY])
+    assert "--base-url" not in str(stop.value)
+
+
 def test_a_redirect_is_not_followed():
     with ScriptedServer(["B"]) as other, pytest.raises(LeaderboardError, match="307"):
         play([Raw("", 307, headers={"location": f"{other.url}/chat/completions"})])
@@ -238,11 +247,85 @@ def test_a_closed_connection_or_an_interim_reply_costs_no_try(manner):
     assert len(server.calls) == 3
 
 
-def test_certificates_that_cannot_be_loaded_are_one_clear_error(monkeypatch, tmp_path):
-    monkeypatch.setattr("leaderboard.models.client._certificates", httpx2.create_ssl_context)
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
-    with pytest.raises(LeaderboardError, match="SSL_CERT_FILE"):
+@pytest.fixture
+def dead_port():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield unused.getsockname()[1]
+
+
+@pytest.fixture
+def proxy_in(monkeypatch):
+    """`proxy_in(variable, address)`: make that the environment's only proxy."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return monkeypatch.setenv
+
+
+@pytest.mark.parametrize(
+    ("variable", "scheme", "cure"),
+    [
+        ("HTTP_PROXY", "http", "proxy in HTTP_PROXY.*NO_PROXY"),
+        ("all_proxy", "http", "proxy in all_proxy"),
+        ("ALL_PROXY", "socks5", "proxy in ALL_PROXY" if find_spec("socksio") else r"httpx2\[socks\]"),
+        ("ALL_PROXY", "socks4", "ALL_PROXY is not a proxy's address"),
+    ],
+)
+def test_a_proxy_that_does_not_work_takes_the_blame(proxy_in, dead_port, variable, scheme, cure):
+    proxy_in(variable, f"{scheme}://me:{KEY}@127.0.0.1:{dead_port}")
+    with pytest.raises(LeaderboardError, match=cure) as stop:
         play(["B"])
+    assert "--base-url" not in str(stop.value) and KEY not in str(stop.value)
+
+
+@pytest.mark.parametrize("status", [407, 502])
+def test_a_proxy_that_refuses_is_named(proxy_in, status):
+    with ScriptedServer([Raw("No.", status)]) as proxy:
+        proxy_in("HTTP_PROXY", proxy.url.removesuffix("/v1"))
+        with pytest.raises(LeaderboardError, match="proxy in HTTP_PROXY"):
+            play(["B"], 5, retries=0)
+
+
+@pytest.mark.parametrize("content", [None, "no certificate"])
+def test_certificates_that_cannot_be_loaded_are_one_clear_error(monkeypatch, tmp_path, content):
+    monkeypatch.setattr("leaderboard.models.network._certificates", httpx2.create_ssl_context)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "own.pem"))
+    if content:
+        (tmp_path / "own.pem").write_text(content)
+    with pytest.raises(LeaderboardError, match=r"^SSL_CERT_FILE: cannot load"):
+        play(["B"])
+
+
+@pytest.fixture
+def anthropic(monkeypatch):
+    """A stand-in on loopback, which is taken for Anthropic's server."""
+    monkeypatch.setattr("leaderboard.models.endpoint._ANTHROPIC", "127.0.0.1")
+    with ScriptedServer(["B"]) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("options", "temperature", "cure"),
+    [
+        ({"reasoning_effort": "low"}, 0, "ignores --reasoning-effort.*thinking"),
+        ({"extra_body": {"reasoning_effort": "low"}}, 0, "thinking"),
+        ({"extra_body": {"presence_penalty": 1}}, 0, "ignores `presence_penalty`"),
+        ({}, 1.5, "give 1 or less"),
+    ],
+)
+def test_a_setting_that_anthropic_would_ignore_is_refused(anthropic, options, temperature, cure):
+    with pytest.raises(LeaderboardError, match=cure):
+        ask(open_backend("m", base_url=anthropic.url, **options), requests(temperature=temperature))
+    assert not anthropic.calls
+
+
+def test_anthropic_is_sent_thinking_and_no_seed_and_the_run_says_so(anthropic):
+    backend = open_backend("m", base_url=anthropic.url, extra_body={"thinking": {"budget_tokens": 9}})
+    ask(backend, requests())
+    assert "adjusted" not in backend.settings
+    ask(backend, requests(seed=1))
+    assert backend.settings["adjusted"] == "seed left out"
+    assert [("thinking" in call.body, "seed" in call.body) for call in anthropic.calls] == [(True, False)] * 2
 
 
 def test_an_outage_stops_the_job():
@@ -250,12 +333,11 @@ def test_an_outage_stops_the_job():
         play(["B", failure(503)], 100, retries=0)
 
 
-def test_a_server_that_is_not_there_is_reported():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        backend = open_backend("m", base_url=f"http://127.0.0.1:{unused.getsockname()[1]}/v1")
-        with pytest.raises(LeaderboardError, match=r"cannot connect.*server is running"):
-            ask(backend, requests(50))
+def test_a_server_that_is_not_there_is_reported(proxy_in, dead_port):
+    proxy_in("HTTP_PROXY", f"http://127.0.0.1:{dead_port}")
+    proxy_in("NO_PROXY", "127.0.0.1")
+    with pytest.raises(LeaderboardError, match=r"cannot connect.*server is running"):
+        ask(open_backend("m", base_url=f"http://127.0.0.1:{dead_port}/v1"), requests(50))
 
 
 def test_a_name_that_no_host_can_have_is_reported(monkeypatch):

@@ -14,7 +14,7 @@ from sites import Site
 import leaderboard
 from leaderboard import LeaderboardError
 from leaderboard.site import evidence, limits
-from leaderboard.site.folder import replacing
+from leaderboard.site.folder import has_questions_in_git, replacing
 
 
 def snapshot(folder):
@@ -78,6 +78,17 @@ def test_it_will_not_replace_the_folder_that_the_user_is_in(tmp_path, monkeypatc
         write(Path())
 
 
+@pytest.mark.slow
+def test_scores_over_a_full_site_in_git_say_that_the_history_has_the_questions(db, cli, tmp_path):
+    store(db, run("a", [1, 0, 1, 1, 0]))
+    site = tmp_path / "repository" / "docs"
+    assert not cli("publish", site).err
+    assert not has_questions_in_git(site)
+    (site.parent / ".git").mkdir()
+    assert "its history still has them" in cli("publish", site, "--no-text").err
+    assert not has_questions_in_git(site)
+
+
 def test_a_write_meanwhile_publishes_nothing(db, tmp_path, monkeypatch):
     store(db, run("a", [1, 0]))
     monkeypatch.setattr(evidence, "write", lambda *_: [len([store(db, run("b", [1, 0]))])])
@@ -86,12 +97,15 @@ def test_a_write_meanwhile_publishes_nothing(db, tmp_path, monkeypatch):
     assert not (tmp_path / "site").exists()
 
 
-def test_a_filter_that_matches_nothing_is_refused(db, cli, tmp_path):
+def test_a_choice_of_nothing_or_of_several_benchmarks_is_refused(db, cli, tmp_path):
     store(db, run("a", [1, 0]), run("b", [1], "mcq", benchmark="other"))
     for flags, cause in {
         "--model=c": "'c'",
         "--tag=x=y": "'x'",
         "--model=a --format=mcq": "no response",
+        "": "publish them all with --all, or choose one with --benchmark: other",
+        "--all --benchmark=other": "contradict",
+        "--all --no-text": "every dataset is too small",
     }.items():
         outcome = cli("publish", tmp_path / "site", *flags.split())
         assert outcome.status == 2 and cause in outcome.err
@@ -134,6 +148,7 @@ def test_the_same_data_gives_the_same_files(db, tmp_path):
     assert [path for path in first.keys() | second.keys() if first.get(path) != second.get(path)] == []
 
 
+@pytest.mark.slow
 def test_questions_share_pages_where_a_page_each_would_be_too_many(db, tmp_path, monkeypatch):
     store(db, run("a", [1, 0] * 150))
     monkeypatch.setattr(limits, "MOST_FILES", 250)

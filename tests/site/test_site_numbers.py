@@ -12,9 +12,11 @@ import leaderboard
 from leaderboard.present.phrases import number
 from leaderboard.store.database import Database
 
+pytestmark = pytest.mark.slow  # each builds a site of hundreds of pages, and follows every link
+
 FILTERS = [
-    pytest.param({"benchmark": "harness"}, marks=pytest.mark.slow),
-    pytest.param({"benchmark": "bench"}, marks=pytest.mark.slow),
+    {"benchmark": "harness"},
+    {"benchmark": "bench"},
     {"benchmark": "bench", "method": "zero-shot", "model": ["a", "c"], "dataset": ["art", "odd"]}
     | {"tag": "level=easy", "grader": "second", "average": "micro", "unscored": "wrong"},
 ]
@@ -47,6 +49,7 @@ def test_no_link_is_dead_and_no_file_is_out_of_reach(built):
     }
     assert [path for path in site.paths if path.rpartition("/")[2] not in linked] == [
         ".nojekyll",
+        "404.html",
         "marksheet-site.json",
     ]
 

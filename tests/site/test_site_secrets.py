@@ -8,12 +8,14 @@ from made import run, store
 from sites import Site
 
 import leaderboard
+from leaderboard.actions import reviews
 from leaderboard.actions.audit import acting
 from leaderboard.actions.audit.background import current_report
 from leaderboard.names import without_folders
-from leaderboard.present.withholding import public_settings
+from leaderboard.present.page import Page
+from leaderboard.present.withholding import Secrets, pathless, public_settings
 from leaderboard.records import Verdict
-from leaderboard.store import reviews
+from leaderboard.site.privacy import Privacy
 
 KEY = "sk-" + "a1B2" * 10
 
@@ -48,6 +50,18 @@ def marked(model, format, marks, **fields):
                 "variant": template,
                 "tags": {"template": template, "kind": f"CANARYtag{number % 2}"},
             }
+            if number == 5:
+                call = {
+                    "type": "tool_call",
+                    "id": "",
+                    "name": "CANARYtool",
+                    "arguments": {"a": "CANARYargument"},
+                }
+                texts["transcript"] = [{"role": "assistant", "parts": [call]}]
+                texts |= {
+                    "verifier": [{"type": "text", "text": "CANARYverifier"}],
+                    "failure": "CANARYfailure",
+                }
             made.append(replace(response, verdicts=[verdict], **texts))
     return made
 
@@ -70,6 +84,7 @@ def reviewed(db):
     acting.dismiss(db, "bench", check, finding, "xavier@example.org", "CANARYdismissal")
 
 
+@pytest.mark.slow
 def test_no_text_withholds_every_text_and_keeps_the_scores(reviewed, tmp_path):
     site = publish(tmp_path, no_text=True)
     assert site.holding("canary") == []
@@ -80,6 +95,7 @@ def test_no_text_withholds_every_text_and_keeps_the_scores(reviewed, tmp_path):
     assert "1 correction" in site.pages("audit")[0].root.text
 
 
+@pytest.mark.slow
 def test_a_full_site_has_each_text_and_no_reviewers_name(reviewed, tmp_path):
     site = publish(tmp_path)
     everything = "".join(site.contents().values())
@@ -101,6 +117,7 @@ def test_a_full_site_has_each_text_and_no_reviewers_name(reviewed, tmp_path):
     assert site.dead_links() == []
 
 
+@pytest.mark.slow
 def test_keys_and_local_paths_never_go_in(db, tmp_path, monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", "0f" * 12)
     weights = "/home/wendy/experiments/a-very-long-folder-name/with-another-one-inside/{}/final"
@@ -128,6 +145,90 @@ def test_keys_and_local_paths_never_go_in(db, tmp_path, monkeypatch):
     assert site.dead_links() == []
 
 
+def test_a_trial_loses_its_keys_its_local_paths_and_its_failures_message(tmp_path):
+    said = f"{KEY} \\n{KEY} \x1b[1m{KEY} in {tmp_path}/notes, and /app/src/main.py"
+    parts = [
+        {"type": "reasoning", "text": said},
+        {"type": "tool_call", "id": "c", "name": "write", "arguments": {KEY: [{"lines": said}], "size": 3}},
+        {"type": "tool_result", "id": "c", "name": "", "text": said},
+        {"type": "other", "name": "audio", "text": "[audio]", "source": '{"path": "/mnt/wendy/a/b.wav"}'},
+    ]
+    verifier = [{"type": "text", "text": f'File "/opt/wendy/checks/a.py": {KEY}'}, parts[1]]
+    [trial] = run("m", [0], transcript=[{"role": "assistant", "parts": parts}], verifier=verifier)
+    secrets = Secrets(tmp_path / "results.duckdb")
+    public = secrets.response(trial)
+    assert [each for each in ("a1B2", "wendy", str(tmp_path)) if each in repr(public)] == []
+    assert repr(public).count("/app/src/main.py") == 4 and KEY in repr(trial)
+    causes = {
+        "step limit": "step limit",
+        "openai.APIError: 401 for hunter2": "openai.APIError",
+        "401 from http://gpu7.corp:8000": "other",
+        "see http://gpu7.corp": "other",
+    }
+    assert {each: secrets.response(replace(trial, failure=each)).failure for each in causes} == causes
+
+
+@pytest.mark.parametrize(
+    ("private", "public"),
+    [
+        ("/models/final", "@/final"),
+        ("~/wendy/final", "@/final"),
+        ("/Users/Wendy Lee/OneDrive - Acme/lr=1e-5,bs=8/final", "@/final"),
+        ("/home/文迪/o'hara/final", "@/final"),
+        ("C:\\Users\\Wendy Lee\\final", "@\\final"),
+        ("\\\\nas\\wendy\\final", "@\\final"),
+        ("python:/opt/wendy/g.py", "python:@/g.py"),
+        ("file:///opt/wendy/a.js", "@/a.js"),
+        ("weights=/a/wendy/m,tokens=/b/wendy/t", "weights=@/m,tokens=@/t"),
+        ("See /srv/wendy/q.txt and/or ask.", "See @/q.txt and/or ask."),
+        *(
+            (each, each)
+            for each in ("acme/wren/v2", "http://a.org:80/b/c", "1/2/3 in km/h", "a / b / c", "</b>a/c")
+        ),
+    ],
+)
+def test_a_local_path_is_the_same_in_a_name_a_setting_and_a_reason(private, public):
+    assert without_folders([private]) == {private: public.replace("@", "…")}
+    assert pathless(private) == public_settings(private) == public.replace("@", "[local folder]")
+
+
+@pytest.mark.parametrize(
+    ("signer", "said", "public"),
+    [
+        ("The eval team", "The question is ambiguous", "The question is ambiguous"),
+        ("The eval team", "Says the Eval team", "Says @"),
+        ("Zelda (quality desk)", "zelda doubts its quality", "@ doubts its quality"),
+        ("zelda.quux@example.org", "An example of Quux", "An example of @"),
+        ("root", "The root is 3", "The root is 3"),
+    ],
+)
+def test_a_signers_name_is_hidden_and_ordinary_words_stay(db, monkeypatch, signer, said, public):
+    monkeypatch.setattr("leaderboard.site.privacy.signers", lambda db: [signer])
+    assert Privacy(db).remark(said) == public.replace("@", "[a reviewer]")
+
+
+def test_a_pull_request_withholds_a_long_path_before_it_shortens_it(db):
+    new, old = (f"/home/wendy/{'experiments/' * 8}{each}/{'x' * 90}" for each in ("red", "blue"))
+    asked = {"question": "word " * 29 + KEY}
+    store(db, run(new, [0, 1], **asked), run(old, [1, 1], **asked))
+    said = leaderboard.compare(new, f"{old}:open", markdown=True).markdown[0]
+    assert "wendy" not in said and "sk-" not in said
+    assert "red/" in said and "blue/" in said
+
+
+def test_a_visitors_search_matches_no_withheld_text(db, page, monkeypatch):
+    responses = run("m", [1, 1, 1])
+    responses[0].question, responses[1].gold, responses[2].response = f"Is {KEY} mine?", [KEY], f"Mine: {KEY}"
+    store(db, responses)
+
+    def found(text):
+        return len(page("questions", model="m", search=text).tables.get("questions", [None])) - 1
+
+    assert found("a1b2") == 3
+    monkeypatch.setattr(Page, "secrets", Secrets(db.path))
+    assert (found("a1b2"), found("mine")) == (0, 2)
+
+
 def test_a_path_after_a_providers_name_loses_its_folders():
     settings = {"judge": "hf//srv/wendy/judge", "model": "hf/acme/wren", "paper": "https://a.org/b/c/d"}
     assert public_settings(settings) == settings | {"judge": "hf/[local folder]/judge"}
@@ -138,6 +239,7 @@ def test_a_path_after_a_providers_name_loses_its_folders():
     }
 
 
+@pytest.mark.slow
 def test_what_the_filters_leave_out_is_nowhere(db, tmp_path):
     def voters(dataset):
         wrong_key = [
@@ -167,6 +269,7 @@ def test_what_the_filters_leave_out_is_nowhere(db, tmp_path):
     assert "Passed" not in tiles["Duplicates"] + tiles["Suspect gold"]
 
 
+@pytest.mark.slow
 def test_a_finding_on_differing_gold_answers_names_no_run_that_is_left_out(db, tmp_path):
     store(db, run("shown", [1], gold=["Paris"]), run("CANARYmodel", [1], gold=["CANARYgold"]))
     site = publish(tmp_path, model="shown")
@@ -174,6 +277,7 @@ def test_a_finding_on_differing_gold_answers_names_no_run_that_is_left_out(db, t
     assert site.holding("concerns a run that is not published")
 
 
+@pytest.mark.slow
 def test_the_audits_findings_lead_to_their_questions(db, tmp_path):
     store(db, exam.faulty())
     site = publish(tmp_path)
@@ -184,6 +288,7 @@ def test_the_audits_findings_lead_to_their_questions(db, tmp_path):
     assert site.holding("dismiss…") == []
 
 
+@pytest.mark.slow
 def test_a_finding_about_a_run_gives_no_score_on_what_is_left_out(db, tmp_path):
     store(db, run("a", [1] * 10), run("a", [1, 0, 0] + [None] * 7, dataset="private"), run("b", [1] * 10))
     [detail] = leaderboard.audit().query("check == 'coverage' and model == 'a'").detail

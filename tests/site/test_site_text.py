@@ -5,14 +5,17 @@ import threading
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from made import rated, run, store
 from sites import Site
 
 import leaderboard
+from leaderboard.present.markup import html
 from leaderboard.present.phrases import number
 
+CASES = Path(__file__).parents[1] / "fixtures" / "cases" / "site"
 HOSTILE = "</script><img src=//example.invalid/x onerror=alert(1)> {{x}} $a$ =1+1 #?%2e"
 NAMES = [HOSTILE, "../../up", "CON", "con", "模型", "模式", "a" * 300]
 
@@ -25,7 +28,7 @@ def test_any_name_gives_a_plain_file_name_and_shows_as_text(db, tmp_path):
             run(name, [1, 0], "open", HOSTILE, name, benchmark, response=text, prompt=text) for name in NAMES
         )
         store(db, *([replace(each, question_id=each.dataset + each.question_id) for each in r] for r in made))
-    leaderboard.publish(tmp_path / "site")
+    leaderboard.publish(tmp_path / "site", all=True)
     site = Site(tmp_path / "site")
     assert all(re.fullmatch(r"([a-z0-9-]{1,60}/)?[a-z0-9._-]{1,100}", path) for path in site.paths)
     assert sorted(path.name for path in tmp_path.iterdir() if "duckdb" not in path.name) == [
@@ -37,6 +40,45 @@ def test_any_name_gives_a_plain_file_name_and_shows_as_text(db, tmp_path):
     assert {node.text for page in site.pages("question-") for node in page.root.all("div", "literal")} == {
         text
     }
+
+
+@pytest.mark.slow
+def test_a_right_to_left_override_stays_within_its_name(db, tab, tmp_path):
+    leaderboard.import_results(CASES / "odd-names.csv")
+    [name] = [each for each in leaderboard.rank().model if "\u202e" in each]
+    leaderboard.publish(tmp_path / "site", model=name)
+    tab.goto((tmp_path / "site" / "index.html").as_uri())
+    headline = tab.locator(".headline")
+    assert name in headline.text_content()
+    lefts = headline.evaluate("""headline => {
+        const texts = document.createTreeWalker(headline, NodeFilter.SHOW_TEXT), range = new Range();
+        while (texts.nextNode() && !texts.currentNode.data.includes("score"));
+        const start = texts.currentNode.data.indexOf("score");
+        return [0, 1, 2, 3, 4].map(at => {
+            range.setStart(texts.currentNode, start + at);
+            range.setEnd(texts.currentNode, start + at + 1);
+            return range.getBoundingClientRect().left;
+        });
+    }""")
+    assert lefts == sorted(set(lefts))
+
+
+def test_only_a_control_of_direction_that_is_left_open_is_isolated():
+    assert html("a\u202eb <") == "a<bdi>\u202e</bdi>b &lt;"
+    assert html("\u202e\u202eb\u202c") == "<bdi>\u202e</bdi>\u202eb\u202c"
+    assert html(closed := "\u2067שלום\u2069 and \u202bمرحبا\u202c") == closed
+
+
+@pytest.mark.parametrize("missing", ["gone.html", "bench-0123456789/gone.html"])
+def test_the_page_for_a_missing_address_leads_to_the_front(tab, missing):
+    top = "http://localhost/some/site"  # no request leaves the browser
+    tab.route(
+        "**/*",
+        lambda route: route.fulfill(status=404, path=Path(leaderboard.__file__).parent / "site/404.html"),
+    )
+    tab.goto(f"{top}/{missing}")
+    assert tab.get_by_role("link").evaluate("link => link.href") == f"{top}/index.html"
+    assert tab.requests == [f"{top}/{missing}"]
 
 
 def test_ratings_are_on_their_own_scale(db, tmp_path):

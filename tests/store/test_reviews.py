@@ -7,14 +7,15 @@ import time
 
 import made
 import pytest
-from judged import stored_responses, twice
+from judged import review_log, stored_responses, twice, undo_review
 
 import leaderboard
+from leaderboard.actions import reviews
 from leaderboard.actions.judges import correction, queue
 from leaderboard.actions.scope import scope_of
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Verdict
-from leaderboard.store import reads, reviews, verdicts
+from leaderboard.store import reads, verdicts
 from leaderboard.store.database import Database
 from leaderboard.view import View
 
@@ -43,16 +44,14 @@ def test_overrides_count_and_undo_walks_back_through_them(db):
     assert leaderboard.rank(grader="source").accuracy[0] == 0
     reviews.override(db, 0, False, "Bo", "Too vague.")
     assert in_effect() == ("review", False, "Too vague.")
-    reviews.undo(db, 0, "Cy")
+    undo_review(db, 0, "Cy")
     assert in_effect() == ("review", True, "A synonym.")
-    reviews.undo(db, 0, "Cy")
+    undo_review(db, 0, "Cy")
     assert in_effect()[:2] == ("source", False)
     assert leaderboard.rank().accuracy[0] == 0
-    with pytest.raises(LeaderboardError, match="no review to undo"):
-        reviews.undo(db, 0, "Cy")
-    history = reviews.history(stored_responses(db)[0].verdicts)
-    assert [(entry.author, entry.correct) for entry in history] == [
-        *(("Ada", True), ("Bo", False), ("Cy", None), ("Cy", None))
+    history = review_log(db, 0).entries
+    assert [(entry.author, entry.is_undo) for entry in history] == [
+        *(("Ada", False), ("Bo", False), ("Cy", True), ("Cy", True))
     ]
     assert all(entry.time for entry in history)
 
@@ -62,7 +61,7 @@ def test_any_mix_of_reviews_and_undos_leaves_the_right_one_in_effect(db):
     rng, stack = random.Random(3), []
     for step in range(14):
         if stack and rng.random() < 0.45:
-            reviews.undo(db, 0, "Undoer")
+            undo_review(db, 0, "Undoer")
             stack.pop()
         else:
             stack.append((f"author {step}", rng.choice([True, False, None])))
@@ -74,16 +73,16 @@ def test_any_mix_of_reviews_and_undos_leaves_the_right_one_in_effect(db):
 def test_an_undo_does_not_take_back_a_review_that_its_author_has_not_seen(db):
     made.store_once(db, made.run("m", [0]))
     reviews.override(db, 0, True, "Ada", "Right.")
-    [seen] = reviews.standing(stored_responses(db)[0].verdicts)
+    [seen] = review_log(db, 0).entries
     reviews.override(db, 0, False, "Bo", "Wrong.")
-    with pytest.raises(LeaderboardError, match="reviewed again"):
-        reviews.undo(db, 0, "Ada", expected=seen)
+    for _ in range(2):
+        reviews.undo(db, seen, "Ada")
     assert in_effect() == ("review", False, "Wrong.")
 
 
 @pytest.mark.parametrize(
     ("response_id", "author", "note", "cause"),
-    [(0, " ", "Why.", "name"), (99, "Ada", "Why.", "removed")],
+    [(0, " ", "Why.", "who makes"), (99, "Ada", "Why.", "removed")],
 )
 def test_a_refused_override_stores_nothing(db, response_id, author, note, cause):
     made.store_once(db, made.run("m", [0]))
@@ -149,7 +148,7 @@ def test_only_the_reviewed_prefix_counts(db):
     reviews.decide(db, second, None, "Ada", sample.name)
     assert (progress(db, sample).decided, progress(db, sample).next) == ({first: False, third: False}, fourth)
     assert leaderboard.rank().accuracy[0] == 90
-    reviews.undo(db, third, "Ada")
+    undo_review(db, third, "Ada")
     assert progress(db, sample).next == third
 
 
@@ -181,7 +180,7 @@ def test_the_sample_gives_the_error_rate_and_overrides_change_no_estimate(db, re
 
 def test_a_sample_and_its_undos_survive_an_export(db, reviewed, tmp_path):
     reviews.override(db, reviewed.response_ids[0], True, "Bo", "On second thoughts.")
-    reviews.undo(db, reviewed.response_ids[0], "Bo")
+    undo_review(db, reviewed.response_ids[0], "Bo")
     leaderboard.export(tmp_path / "all.csv")
     leaderboard.import_results(tmp_path / "all.csv", db=tmp_path / "copy.duckdb")
     assert leaderboard.judges(show="corrected", db=tmp_path / "copy.duckdb").equals(
@@ -208,14 +207,16 @@ def test_too_few_reviews_give_no_interval(db):
 
 REVIEWER = """
 import sys
-from leaderboard.store import reviews
+from leaderboard.actions import reviews
+from leaderboard.store import reads
 from leaderboard.store.database import Database
 
 for step in range(10_000):
     reviews.override(Database(), step % 8, step % 3 > 0, sys.argv[1], str(step))
     print(step, flush=True)
     if step % 4 == 3:
-        reviews.undo(Database(), step % 8, sys.argv[1])
+        last, _ = reviews.last_of(reads.responses_by_id(Database(), [step % 8])[0])
+        reviews.undo(Database(), last, sys.argv[1])
 """
 
 
@@ -233,8 +234,8 @@ def test_a_killed_reviewer_loses_no_acknowledged_review(db):
         notes = db.rows("SELECT reason FROM verdicts WHERE author = ? AND correct IS NOT NULL", [author])
         assert {int(line) for line in acknowledged} <= {int(note) for (note,) in notes}
         # Whole: the log, the verdicts in effect and the board's tallies all tell one story.
-        counting = [reviews.counting(reviews.standing(r.verdicts)) for r in stored_responses(db)]
-        expected = [bool(review and review.correct) for review in counting]
+        counting = [reviews.last_of(r)[0] for r in stored_responses(db)]
+        expected = [bool(review and review.verdict.correct) for review in counting]
         assert (
             leaderboard.sql("SELECT correct FROM results ORDER BY question_id").correct.tolist() == expected
         )

@@ -1,4 +1,5 @@
 import os
+import pickle
 import random
 import shutil
 import subprocess
@@ -13,8 +14,9 @@ from made import built_once, rated, run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
+from leaderboard.actions.import_results.job import ingest
 from leaderboard.records import REGRADED, Counting, Run, Verdict
-from leaderboard.store import locking, reads, schema, verdicts
+from leaderboard.store import locking, readers, reads, schema, verdicts
 from leaderboard.store.database import Database
 from leaderboard.store.tallies import load_tallies
 
@@ -127,6 +129,7 @@ def test_a_newer_database_is_refused_untouched(db):
 
 def test_an_older_database_is_migrated(db, monkeypatch, tmp_path):
     store(db, run("m", [1]))
+    readers.close_idle()
     (tmp_path / "next.sql").write_text("CREATE TABLE later AS SELECT count(*) AS runs FROM runs")
     monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, tmp_path / "next.sql"])
     assert db.rows("SELECT runs, format_version FROM later, meta") == [(1, len(schema.MIGRATIONS))]
@@ -194,6 +197,38 @@ def test_a_file_that_is_swapped_is_read_afresh(db, tmp_path):
     assert len(leaderboard.rank()) == 1
 
 
+def test_reads_share_a_connection_until_someone_writes(db, monkeypatch):
+    store_once(db, run("m", [1]))
+    monkeypatch.setattr(readers, "LIFE_SECONDS", 60)
+    monkeypatch.setattr(locking, "TIMEOUT_SECONDS", 1)
+    with db.reading() as first:
+        pass
+    with db.reading() as second, db.reading() as at_the_same_time:
+        assert first is second is not at_the_same_time
+    with db.writing() as connection:
+        connection.execute("UPDATE runs SET model = 'n'")
+    assert db.rows("SELECT model FROM runs") == [("n",)]
+
+
+def test_an_idle_reader_lets_another_process_write(db, monkeypatch):
+    store_once(db, run("m", [1]))
+    monkeypatch.setattr(readers, "LIFE_SECONDS", 0.01)
+    monkeypatch.setattr(locking, "close_idle", lambda: None)  # another process cannot close our readers
+    monkeypatch.setattr(locking, "TIMEOUT_SECONDS", 10)
+    before = db.revision()
+    with db.writing():
+        pass
+    assert db.revision() != before
+
+
+def test_a_public_function_leaves_the_file_closed(db, monkeypatch):
+    store_once(db, run("m", [1]))
+    monkeypatch.setattr(readers, "LIFE_SECONDS", 60)
+    pickle.loads(pickle.dumps(leaderboard.rank))()
+    with duckdb.connect(db.path) as connection:
+        assert connection.execute("SELECT model FROM results").fetchall() == [("m",)]
+
+
 def test_a_data_file_given_as_the_database_is_named_as_such(cli, tmp_path):
     (tmp_path / "results.csv").write_text(CSV)
     assert "a data file, not a database" in cli("rank", "--db", tmp_path / "results.csv").err
@@ -258,7 +293,7 @@ def test_runs_pair_alike_whether_they_come_together_or_apart(db, tmp_path):
 
 def test_the_summary_counts_a_review_that_comes_with_the_file(db):
     reviewed = run("m", [0], verdicts=[Verdict("review", True), Verdict("source", False)])
-    assert [found.accuracy for found in store(db, reviewed).runs.values()] == [100]
+    assert [found.accuracy for found in ingest(db, reviewed, "made up").runs.values()] == [100]
 
 
 def test_a_runs_tallies_are_whole_across_their_rows(db):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from unittest.mock import Mock
 
 CAPITALS = {
     "Norway": "Oslo",
@@ -36,6 +37,18 @@ def capital_questions(countries=CAPITALS):
 def write_lines(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     return path
+
+
+def keep_out_of_store(monkeypatch):
+    """Make `run` store nothing, which saves most of its time. Returns a list that gets what it would store."""
+    items = []
+
+    def ingest(db, new, *_, **__):
+        items.extend(new)
+        return Mock(runs={})
+
+    monkeypatch.setattr("leaderboard.actions.run.runner.ingest", ingest)
+    return items
 
 
 def asked(call):

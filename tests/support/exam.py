@@ -1,7 +1,9 @@
 """A small exam for the audit's tests: a clean one, and its twin with each fault of the MIT study."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
+from leaderboard.auditing.report import CHECKS
 from leaderboard.records import Example, Response, RunKey, Verdict
 
 QUESTIONS = {
@@ -46,6 +48,11 @@ def answered(
     verdict = Verdict(f"judge:{judge}", correct, judge_model=judge)
     made = Response(key, "finals", name, question, gold=[gold], prompt=prompt, verdicts=[verdict])
     return replace(made, **{"response": f"It is {gold}." if correct else "I cannot tell."} | fields)
+
+
+def only(*checks):
+    """Within it, or in a test that it decorates, an audit runs these checks alone. That is several times as quick."""
+    return patch.dict(CHECKS, {name: CHECKS[name] for name in checks}, clear=True)
 
 
 def chat(system, user):

@@ -9,8 +9,12 @@ import uuid
 from pathlib import Path
 
 from leaderboard.actions.import_results.job import ingest
-from leaderboard.records import Response, RunKey, Verdict
+from leaderboard.actions.import_results.sources import first_grader
+from leaderboard.records import Response, Run, RunKey, Verdict
 from leaderboard.scales import Scale
+from leaderboard.scratch import scratch_folder
+from leaderboard.store.loading.commit import commit
+from leaderboard.store.loading.staging import Stage
 
 CHOICES = ["right", "wrong", "worse", "worst"]
 
@@ -53,7 +57,26 @@ def rated(model, ratings, scale="1:10", **fields):
 
 
 def store(db, *runs, replace=False):
-    return ingest(db, [item for items in runs for item in items], "made up", replace=replace)
+    """Store some records, and give the import's summary if there was a database to compare them with."""
+    items = [item for items in runs for item in items]
+    if db.exists() or not items or not all(type(item) is Response and item.verdicts for item in items):
+        return ingest(db, items, "made up", replace=replace)
+    # Most tests start here, and the import's preview would be a third of their set-up.
+    with scratch_folder() as folder:
+        stage, keys = Stage(folder), {}
+        for item in items:
+            stage.add(item, 0)
+            keys.setdefault(item.run, first_grader(item.verdicts))
+        stage.finish()
+        commit(
+            db,
+            stage,
+            [Run(*each, "made up") for each in keys.items()],
+            replace=False,
+            reviews_lost=0,
+            erase=False,
+        )
+    return None
 
 
 def built_once(fill):

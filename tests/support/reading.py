@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from leaderboard.actions.import_results.job import GRADING
+from leaderboard.actions.import_results.files import GRADING
 from leaderboard.errors import LeaderboardError, spelled
 from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.walk import find_sources

@@ -10,6 +10,7 @@ GEMINI_BAD_KEY = Raw(
 ANTHROPIC_OVERLOADED = Raw(
     {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}, 529
 )
+OPENAI_RESPONSES_ONLY = failure(404, "This model is only supported in v1/responses.", param="model")
 OPENAI_CUT_OFF = failure(
     400,
     "Could not finish the message because max_tokens or model output limit was reached.",

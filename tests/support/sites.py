@@ -4,7 +4,7 @@ import posixpath
 from html.parser import HTMLParser
 from pathlib import Path
 
-_EMPTY = ("meta", "link", "wbr")
+_EMPTY = ("meta", "link", "wbr", "img")
 
 
 class Node:

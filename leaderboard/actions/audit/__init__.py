@@ -12,13 +12,14 @@ from leaderboard.actions.audit.acting import undismissed
 from leaderboard.actions.audit.evidence import cached_evidence, file_evidence
 from leaderboard.actions.selection import resolve
 from leaderboard.actions.tags import untagged
+from leaderboard.auditing.cache import replies_file
 from leaderboard.auditing.findings import Table
 from leaderboard.auditing.material import Evidence
 from leaderboard.auditing.report import CHECKS, run_checks
 from leaderboard.errors import LeaderboardError, option, spelled
 from leaderboard.models import asking, backend
 from leaderboard.models.journal import Journal
-from leaderboard.paths import Location, cache_dir
+from leaderboard.paths import Location
 from leaderboard.store.database import Database
 from leaderboard.view import ResponseFilters, View, view_of
 
@@ -78,11 +79,12 @@ def audited(
     with source as evidence:
         if ask is not None:
             # An audit stores nothing, so the replies stay in the cache, and a second audit asks nothing twice.
-            journal = Journal(cache_dir() / "audit-replies.jsonl")
+            journal = Journal(replies_file(evidence.benchmark))
             model = asking.open_backend(ask, **ask_options or {})
             evidence.ask = partial(asking.ask, model, journal=journal, progress=tell)
         report = run_checks(evidence, lambda name: tell(list(CHECKS).index(name), len(CHECKS)))
     if file is None:
         report = undismissed(Database(db), report)
     findings = report.findings(view, left_out).reset_index(drop=True)[report_keys.AUDIT]
-    return Audit(findings, report.checks(findings), report.tables(view, None, left_out), notes)
+    checks = report.checks(findings, view, left_out)
+    return Audit(findings, checks, report.tables(view, None, left_out), notes)

@@ -1,5 +1,6 @@
 """Gather what the checks look at, from the database or from a file of questions."""
 
+import json
 import os
 import sys
 import zlib
@@ -9,8 +10,9 @@ from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
+from leaderboard.actions.run.runner import ORIGIN
 from leaderboard.actions.selection import whole_scope
-from leaderboard.auditing.cache import AuditCache, digest
+from leaderboard.auditing.cache import AuditCache, digest, steps_file
 from leaderboard.auditing.material import AuditedRun, Board, Evidence
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.formats.files.names import stem
@@ -18,8 +20,8 @@ from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.tables.columns import RECORDS
 from leaderboard.formats.tables.question_files import read_questions
 from leaderboard.formats.tables.table_files import table_columns
-from leaderboard.paths import Location, cache_dir
-from leaderboard.records import RunKey
+from leaderboard.paths import Location
+from leaderboard.protocols import Protocol
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.run_texts import StoredRun, batches, run_stamps
@@ -28,18 +30,27 @@ from leaderboard.view import View
 
 def stored_evidence(db: Database, view: View) -> Evidence:
     """Every run of a resolved view's benchmark, under its grader. The other filters select findings later."""
-    rows = (
-        reads.runs(db, view.benchmark).sort_values("run_id")[["run_id", *RunKey._fields]].to_numpy().tolist()
-    )
+    runs = reads.runs(db, view.benchmark).sort_values("run_id")
+    keys = dict(zip(runs.run_id.tolist(), reads.run_keys(runs), strict=True))
     scope, details = whole_scope(db, view), facts.model_details(db).dropna(subset="family")
     stored = partial(StoredRun, db, grader=view.grader, batches=batches(db, str(view.benchmark)))
     return Evidence(
         str(view.benchmark),
-        runs=[AuditedRun(run_id, RunKey(*key), stored(run_id)) for run_id, *key in rows],
+        runs=[AuditedRun(run_id, key, stored(run_id)) for run_id, key in keys.items()],
         board=Board(scope.scores, scope.counted, scope.average),
         aliases=facts.aliases(db),
         families=dict(zip(details.model, details.family, strict=True)),
+        no_other_examples=runs.run_id[
+            runs.settings.map(_is_zero_shot).astype(bool) | (runs.origin == ORIGIN)
+        ].tolist(),
     )
+
+
+def _is_zero_shot(recorded: str) -> bool:
+    """Whether a run's settings give a number of examples, and it is 0 for every dataset that has one."""
+    settings = json.loads(recorded)
+    datasets = [name for name, own in settings.items() if isinstance(own, dict)]
+    return {Protocol.read(settings, name).shots for name in ["", *datasets]} - {None} == {"0"}
 
 
 def file_evidence(
@@ -69,7 +80,7 @@ def cached_evidence(db: Database, view: View) -> Iterator[Evidence]:
     """`stored_evidence` with the audit's cache, which lies in the user's cache folder. The database is only read."""
     revision = db.revision()
     evidence, stamps = stored_evidence(db, view), run_stamps(db, str(view.benchmark))
-    path = cache_dir() / "audits" / digest((str(db.path), view.benchmark, view.grader))[:32]
+    path = steps_file(db.path, str(view.benchmark), view.grader)
     if db.revision() != revision:  # the runs and their stamps may not match
         yield evidence
         return

@@ -37,9 +37,10 @@ class Answer:
 
 def answers(db: Database, keys: pd.DataFrame, counting: Counting) -> list[Answer]:
     """`keys` has the columns of `response_keys` and of its runs."""
-    rows, found = keys.merge(stored.briefs(db, keys, counting), on="response_id"), []
-    for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
-        choices, read = [] if row["choices"] is None else list(row["choices"]), row["extracted"] or ""
+    rows = [dict(zip(keys.columns, values, strict=True)) for values in keys.to_numpy(object)]
+    briefs, found = stored.briefs(db, keys.response_id.tolist(), counting), []
+    for row in (row | briefs[row["response_id"]] for row in rows if row["response_id"] in briefs):
+        choices, read = row["choices"] or [], row["extracted"] or ""
         reply = row["response"] or ""
         found.append(
             Answer(

@@ -7,8 +7,9 @@ import pandas as pd
 
 from leaderboard.actions.browsing.answers import Answer, answers
 from leaderboard.analysis.scope import Scope, filter_runs
+from leaderboard.pictures import Picture
 from leaderboard.records import IN_EFFECT, Counting, Response
-from leaderboard.store import reads
+from leaderboard.store import pictures, reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import questions as stored
 from leaderboard.view import run_name
@@ -80,6 +81,10 @@ def responses(db: Database, ids: list[int]) -> dict[int | None, Response]:
     return {response.id: response for response in reads.responses_by_id(db, ids)}
 
 
+def stored_picture(db: Database, digest: str) -> Picture | None:
+    return pictures.find_picture(db, digest)
+
+
 def _responses(db: Database, scope: Scope, wanted: Wanted) -> pd.DataFrame:
     found = stored.find(db, scope.benchmark, wanted.question_id)
     numbers = (
@@ -94,9 +99,7 @@ def _responses(db: Database, scope: Scope, wanted: Wanted) -> pd.DataFrame:
 
     candidates = [keys(no) for no in sorted(numbers, key=lambda no: no != wanted.number)] or [keys(-1)]
     for frame in candidates if len(candidates) > 1 else ():
-        if (
-            stored.briefs(db, frame[frame.name == wanted.response.run], IN_EFFECT).question_id
-            == wanted.question_id
-        ).any():
+        own = stored.briefs(db, frame.response_id[frame.name == wanted.response.run].tolist(), IN_EFFECT)
+        if any(row["question_id"] == wanted.question_id for row in own.values()):
             return frame
     return candidates[0]

@@ -1,6 +1,6 @@
 """A list of questions, each with the response that put it there; or of the responses themselves."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.actions.browsing.answers import answers
-from leaderboard.actions.correct.changes import corrected_golds
+from leaderboard.actions.browsing.trials import searched, trials_of
+from leaderboard.actions.correct.effect import corrected_golds
 from leaderboard.actions.robustness.study import Study
 from leaderboard.analysis import board, question_list
 from leaderboard.analysis.question_list import QuestionFilter
@@ -30,6 +31,7 @@ class Listing:
     focus: tuple[int, ...] = ()  # rows of the scores
     subset: frozenset[int] | None = None  # the ids of the responses that count, if not the ranked ones
     every_dataset: bool = False  # a list behind a board's figure is otherwise of those in the overall score
+    public: Callable[[str], str] | None = None  # gives a text as a visitor may see it
 
     @property
     def rows(self) -> Places:
@@ -40,16 +42,46 @@ class Listing:
         """Whether the filter picks out responses, so that each has a row, and not each question."""
         wanted = self.wanted
         by_outcome = wanted.outcome in ("right", "wrong") and len(self.rows) > 1
-        return not self.focus[1:] and bool(wanted.status or wanted.disagree == "graders" or by_outcome)
+        by_verdict = wanted.status or wanted.disagree == "graders" or by_outcome
+        return not self.focus[1:] and bool(by_verdict or wanted.picks_trials)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """All the trials of those of the runs that are agents, whatever is wanted."""
+        return trials_of(self.db, self.scope, np.array(self.focus or self.rows, int))
+
+    @cached_property
+    def matches(self) -> pd.DataFrame:
+        """Those of the `trials` whose transcript holds the text that is searched for."""
+        if not (text := self.wanted.search.strip()) or self.trials.empty:
+            return pd.DataFrame(columns=["response_id", "question_no"])
+        return searched(self.db, self.trials, text, self.public or str)
+
+    @cached_property
+    def _picked(self) -> pd.DataFrame:
+        """The trials that the search, `within` and `ending` leave."""
+        wanted = self.wanted
+        if (found := self.trials if wanted.ending and not wanted.search.strip() else self.matches).empty:
+            return self.matches
+        if wanted.within == "calls" and "in_call" in found:
+            found = found[found.in_call]
+        return (
+            found[(found.outcome == wanted.ending) | (found.ending == wanted.ending)]
+            if wanted.ending
+            else found
+        )
 
     @cached_property
     def _cells(self) -> Mask:
         among = None
-        if text := self.wanted.search.strip():
+        if self.wanted.picks_trials:
+            among = self._picked.question_no.tolist()
+        elif text := self.wanted.search.strip():
             # Replies are searched only for chosen runs: reading every run's would take seconds.
             chosen = self.focus or (self.rows if self.scope.view.models else ())
             run_ids = tuple(run_id for row in chosen for run_id in self.scope.scores.run_ids(row))
-            among = stored.search(self.db, self.scope.benchmark, text, run_ids)
+            among = stored.search(self.db, self.scope.benchmark, text, run_ids, self.public)
+            among = among + self.matches.question_no.tolist()
         is_on_board = (len(self.rows) == 1 or self.wanted.status) and not self.every_dataset
         scope = self.scope.overall if is_on_board else self.scope
         return question_list.matching_cells(scope, self.rows, self.wanted, among)
@@ -81,6 +113,8 @@ class Listing:
             self.db, tuple(filter(None, conditions)), tuple(places), self.scope.view.counting
         )
         found = self._counted(found)
+        if wanted.picks_trials and not self.focus[1:]:
+            found = found[found.response_id.isin(self._picked.response_id)]
         found = found.assign(place=found.run_id.map(places), column=numbers.get_indexer(found.question_no))
         found = found[(found.column >= 0) & cells[found.place.to_numpy(int), found.column]]
         return found.sort_values(["column", "place", "response_id"])[["response_id", "run_id", "question_no"]]
@@ -94,7 +128,7 @@ class Listing:
         """Count these responses of the run in focus, ranked or not, in place of its ranked ones."""
         scores = self.scope.scores.counting(self.focus[0], responses)
         scope = replace(self.scope.selecting(average="micro"), scores=scores)
-        return Listing(self.db, scope, self.wanted, (0,), frozenset(responses.response_id))
+        return replace(self, scope=scope, focus=(0,), subset=frozenset(responses.response_id))
 
     def of_case(self, aspect: Aspect, task: str, case: str) -> "Listing | None":
         """The responses behind one case's accuracy on the Robustness page."""
@@ -151,6 +185,9 @@ class Listing:
         asked = pd.DataFrame([place for each in places for place in each], columns=["run_id", "question_no"])
         keys = stored.response_keys(self.db, tuple(asked.question_no), tuple(asked.run_id.unique()))
         found = answers(self.db, self._counted(keys).merge(asked).merge(runs), self.scope.view.counting)
-        found.sort(key=lambda answer: wanted.order(answer.run.format, answer.verdict))
+        picked = set(self._picked.response_id)
+        found.sort(
+            key=lambda each: (*wanted.order(each.run.format, each.verdict), each.response_id not in picked)
+        )
         first = {(answer.run_id, answer.question_no): answer for answer in reversed(found)}
         return pd.Series([next(filter(None, map(first.get, each)), None) for each in places], dtype=object)

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from leaderboard.actions.claims.reported import figures, names
+from leaderboard.actions.correct.effect import is_changed
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.board import COMPLETE, rank
@@ -22,7 +23,7 @@ from leaderboard.analysis.scope import Scope
 from leaderboard.protocols import NO_LIMIT
 from leaderboard.records import SOURCE, UNSPECIFIED
 from leaderboard.scales import PERCENT, Scale, scale_of
-from leaderboard.store import corrections, reads
+from leaderboard.store import reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries.outcomes import model_versions
 from leaderboard.text import count, normalise
@@ -244,7 +245,7 @@ class Finder:
     def _as_published(self, view: View, claim: Any, row: Any) -> float | None:
         """The run's score without the changes made here, if that is another."""
         benchmark = str(view.benchmark)
-        if not corrections.standing(self.db, benchmark) and corrections.overrides(self.db, benchmark).empty:
+        if not is_changed(self.db, benchmark):
             return None
         found = self._row(replace(view, as_published=True), claim, row.run_id)
         return (

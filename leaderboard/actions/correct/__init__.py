@@ -1,36 +1,37 @@
 """`leaderboard.correct`."""
 
-import getpass
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from leaderboard.actions.correct import golds
-from leaderboard.actions.correct.entries import question_key, signed
+from leaderboard.actions.correct.entries import question_key
 from leaderboard.actions.correct.new_gold import model_for, with_gold
 from leaderboard.actions.selection import resolve
+from leaderboard.actions.signing import explained, signed, undo_of
+from leaderboard.changes import Correction, LeftOut, OnQuestion
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.paths import Location
-from leaderboard.records import Correction, Response
-from leaderboard.store import corrections, reads
+from leaderboard.records import Change, Response, Signature
+from leaderboard.store import corrections, facts, reads
 from leaderboard.store.database import Database
-from leaderboard.store.rows import to_json
 from leaderboard.text import storable
 from leaderboard.view import View
 
 
 @dataclass(frozen=True, eq=False)
 class Corrected:
-    correction: Correction
+    entry: OnQuestion  # that was made, or undone
     responses: pd.DataFrame  # as `correct` returns them
-    verdicts_deleted: int  # graders' verdicts against a correction that no longer stands
+    is_new: bool  # False: the log said that already, and nothing was changed
+    undone: bool
 
 
 def correct(
     question_id: str,
     *,
-    gold: str | None = None,
+    gold: str | Sequence[str] | None = None,
     exclude: bool = False,
     undo: bool = False,
     reason: str = "",
@@ -39,14 +40,15 @@ def correct(
     dataset: str | None = None,
     db: Location | None = None,
 ) -> pd.DataFrame:
-    """Correct a question's gold answer, or leave it out, in every run and in later imports; or undo that.
+    """Correct a question's gold answer, or leave it out, in every run and in later imports.
 
+    `gold` may list several accepted answers. `undo` takes back the question's latest change.
     `author` defaults to your login name. Returns a row for each response to the question, with its score
     `before` and `after`. `old_gold` marks a verdict that still rests on the published gold answer.
     """
     database = Database(db)
     number = find_question(database, question_id, benchmark, dataset)
-    return correct_question(database, number, gold, exclude, undo, author, reason).responses
+    return change_question(database, number, gold, exclude, undo, author, reason).responses
 
 
 def find_question(db: Database, question_id: str, benchmark: str | None, dataset: str | None) -> int:
@@ -67,57 +69,85 @@ def find_question(db: Database, question_id: str, benchmark: str | None, dataset
     return next(iter(found))
 
 
-def correct_question(
+def change_question(
     db: Database,
     number: int,
-    gold: str | None,
+    gold: str | Sequence[str] | None,
     exclude: bool,
     undo: bool,
     author: str | None,
     reason: str,
-    shown: int | None = None,
 ) -> Corrected:
-    """Store a correction of the question with this number, or its undo, and grade its responses again.
-
-    `shown` is the id of the response whose options a letter in `gold` refers to.
-    """
-    # The graders are slow to import, and every board imports this package for its `changes`.
-    from leaderboard.actions.correct.regrading import apply_corrections
-    from leaderboard.grading.exact import EXACT
-
+    """Do what the options of `correct` ask for, on the question with this number."""
     if (gold is not None) + exclude + undo != 1:
         raise LeaderboardError(f"give one of {option('gold')}, {option('exclude')} and {option('undo')}")
-    signature = signed(_login() if author is None else author, reason, undo=undo)
-    ids = list(corrections.responses_to(db, [number]))
-    if not (before := reads.responses_by_id(db, ids)):
-        raise LeaderboardError("this question has been removed")
-    model = model_for(before, shown, gold or "")
-    correction = Correction(
-        model.run.benchmark,
-        model.dataset,
+    if not undo:
+        return correct_question(db, number, gold, explained(author, reason))
+    first = _responses(db, number)[0]
+    for entry in reversed(facts.log(db, first.run.benchmark).standing(OnQuestion)):
+        if entry.number == number:
+            return undo_correction(db, entry, signed(author, reason))
+    raise LeaderboardError(f"question {first.question_id} has no correction to undo")
+
+
+def correct_question(
+    db: Database,
+    number: int,
+    gold: str | Sequence[str] | None,
+    signature: Signature,
+    shown: int | None = None,
+    seen: str | None = None,
+) -> Corrected:
+    """Correct the gold answer of the question with this number, or with no `gold` leave it out.
+
+    `shown` is the id of the response whose options a letter in `gold` refers to. `seen` is as for `Log.admit`.
+    """
+    given = gold if isinstance(gold, list | tuple) else [] if gold is None else [gold]
+    answers, responses = [storable(str(each).strip()) for each in given], _responses(db, number)
+    model = model_for(responses, shown, next(iter(answers), ""))
+    entry: OnQuestion = LeftOut(
+        benchmark=model.run.benchmark,
+        dataset=model.dataset,
+        number=number,
         **question_key(model),
-        action="undo" if undo else "exclude" if exclude else "gold",
-        gold="",
-        was=" / ".join(golds.as_published(model)),
-        options=to_json(golds.LETTERS if golds.letter_of(model) else golds.options_of(model)),
         **signature,
     )
-    if undo and number not in corrections.standing(db):
-        raise LeaderboardError(f"question {model.question_id} has no correction to undo")
     if gold is not None:
-        correction = with_gold(correction, storable(str(gold).strip()), model, before, model.id == shown)
-    apply_corrections(db, (number, correction))
-    after = {response.id: response for response in reads.responses_by_id(db, ids)}
-    pairs = [(old, after[old.id]) for old in before if old.id in after]
-    followed = zip(before, golds.corrected(before, correction), strict=True)
-    missed = {response.id for response, answer in followed if gold is not None and answer is None}
-    rows = [_outcome(old, new, old.id in missed) for old, new in pairs]
-    deleted = sum(
-        verdict not in new.verdicts and verdict.rules_version is None and verdict.grader != EXACT
-        for old, new in pairs
-        for verdict in old.verdicts
-    )
-    return Corrected(correction, pd.DataFrame(rows), deleted)
+        options = golds.LETTERS if golds.letter_of(model) else golds.options_of(model)
+        was = " / ".join(golds.as_published(model))
+        draft = Correction(**vars(entry), gold=(), was=was, options=tuple(options))
+        entry = with_gold(draft, answers, model, responses, model.id == shown)
+    return _apply(db, entry, entry, responses, seen)
+
+
+def undo_correction(db: Database, entry: OnQuestion, signature: Signature) -> Corrected:
+    return _apply(db, entry, undo_of(entry, signature), _responses(db, entry.number))
+
+
+def _responses(db: Database, number: int | None) -> list[Response]:
+    ids = [] if number is None else list(corrections.responses_to(db, [number]))
+    if not (found := reads.responses_by_id(db, ids)):
+        raise LeaderboardError("this question has been removed")
+    return found
+
+
+def _apply(
+    db: Database, subject: OnQuestion, entry: Change, before: list[Response], seen: str | None = None
+) -> Corrected:
+    """Add the entry, which is the subject or its undo, and grade the question's responses again."""
+    # The graders are slow to import, and every board imports this package.
+    from leaderboard.actions.correct.regrading import apply_entry
+
+    assert subject.number is not None
+    is_new = apply_entry(db, subject.number, entry, seen)
+    after = {each.id: each for each in reads.responses_by_id(db, [each.id or 0 for each in before])}
+    standing = corrections.in_effect(facts.log(db, entry.benchmark)).get(subject.number)
+    rows = [
+        _outcome(old, after[old.id], bool(standing and not answers))
+        for old, answers in zip(before, golds.corrected(before, standing), strict=True)
+        if old.id in after
+    ]
+    return Corrected(subject, pd.DataFrame(rows), is_new, entry.is_undo)
 
 
 def _outcome(old: Response, new: Response, is_missed: bool) -> dict[str, object]:
@@ -130,9 +160,3 @@ def _outcome(old: Response, new: Response, is_missed: bool) -> dict[str, object]
         "grader": verdict.grader,
         "old_gold": is_missed or new.has_outdated(verdict),
     }
-
-
-def _login() -> str:
-    with suppress(KeyError, OSError):
-        return getpass.getuser()
-    return ""

@@ -1,10 +1,10 @@
 """One corrected gold answer, as it reads in each run's own format and order of options."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from leaderboard.records import Correction, Response
+from leaderboard.changes import Correction
+from leaderboard.records import Response
 from leaderboard.store.loading.pairing import stem_key
 from leaderboard.text import normalise
 from leaderboard.text.options import are_labels, label_set, option_index, option_label, split_options
@@ -33,6 +33,10 @@ def spelled_out(answer: str, options: list[str]) -> str:
     return " and ".join(options[place] for place in places(answer, options)) or answer
 
 
+def in_words(correction: Correction) -> str:
+    return " | ".join(spelled_out(answer, list(correction.options)) for answer in correction.gold)
+
+
 def letter_of(response: Response) -> str | None:
     """The published gold letter of a multiple-choice question whose options were not recorded."""
     if response.run.format != "mcq" or options_of(response):
@@ -45,9 +49,11 @@ def as_letters(answer: str) -> str | None:
     return _letters(answer, LETTERS if option_index(answer, LETTERS) is not None else LETTERS[:10])
 
 
-def is_published(response: Response, gold: str) -> bool:
+def is_published(response: Response, gold: list[str]) -> bool:
     options = LETTERS if letter_of(response) else options_of(response)
-    return [spelled_out(each, options) for each in as_published(response)] == [spelled_out(gold, options)]
+    return {spelled_out(each, options) for each in as_published(response)} == {
+        spelled_out(each, options) for each in gold
+    }
 
 
 def variants_differ(responses: Sequence[Response]) -> bool:
@@ -63,33 +69,33 @@ def variants_differ(responses: Sequence[Response]) -> bool:
     )
 
 
-def corrected(responses: Sequence[Response], correction: Correction) -> list[str | None]:
-    """The gold answer for each response to one question. None where it cannot be told."""
-    if correction.action != "gold":
-        return [None] * len(responses)
-    options, is_apart = json.loads(correction.options), variants_differ(responses)
+def corrected(responses: Sequence[Response], correction: Correction | None) -> list[list[str]]:
+    """The accepted answers for each response to one question. They are none where they cannot be told."""
+    if correction is None:
+        return [[] for _ in responses]
+    options, is_apart = list(correction.options), variants_differ(responses)
     # Where only letters are known, the one sign of the same order is that no run shows another.
-    letters = {_letters(answer, options) for answer in (correction.was, correction.gold)}
+    letters = {_letters(answer, options) for answer in (correction.was, *correction.gold)}
     is_one_order = (
         not is_apart
         and len({tuple(each) for response in responses if (each := options_of(response))}) <= 1
         and all(letter_of(response) in {None, *letters} for response in responses)
     )
 
-    def gold_for(response: Response) -> str | None:
+    def gold_for(response: Response, gold: str) -> str | None:
         if "checker" in response.tags:  # a program checks it, with no gold answer
             return None
         if is_apart and not (response.question and stem_key(response.question) == correction.stem_key):
             return None
         if letter_of(response):
-            return _letters(correction.gold, options) if is_one_order else None
+            return _letters(gold, options) if is_one_order else None
         if options == LETTERS:  # nothing says what that letter stands for
             return None
         if ours := options_of(response) if response.run.format == "mcq" else None:
-            return _among(ours, correction.gold, options)
-        return spelled_out(correction.gold, options)
+            return _among(ours, gold, options)
+        return spelled_out(gold, options)
 
-    return list(map(gold_for, responses))
+    return [[found for gold in correction.gold if (found := gold_for(each, gold))] for each in responses]
 
 
 def _among(ours: list[str], gold: str, theirs: list[str]) -> str | None:

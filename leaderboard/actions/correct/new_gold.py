@@ -1,11 +1,11 @@
 """Read the gold answer that a user gives, and refuse one that could mean two things."""
 
-import json
 from dataclasses import replace
 
 from leaderboard.actions.correct import golds
+from leaderboard.changes import Correction
 from leaderboard.errors import LeaderboardError, listed, option
-from leaderboard.records import Correction, Response
+from leaderboard.records import Response
 from leaderboard.text import preview
 from leaderboard.text.options import option_label
 
@@ -25,23 +25,24 @@ def model_for(responses: list[Response], shown: int | None, gold: str) -> Respon
 
 
 def with_gold(
-    correction: Correction, gold: str, model: Response, responses: list[Response], is_shown: bool
+    draft: Correction, answers: list[str], model: Response, responses: list[Response], is_shown: bool
 ) -> Correction:
-    if not gold:
+    if not (answers and all(answers)):
         raise LeaderboardError(f"the gold answer is empty; give one, or use {option('exclude')}")
-    options = json.loads(correction.options)
-    if options == golds.LETTERS and not golds.as_letters(gold):
-        raise LeaderboardError("this question's options were not recorded; give the gold answer's letter")
-    meant = golds.places(gold, options) if is_shown else _meant(gold, model, responses)
-    correction = replace(correction, gold=",".join(map(option_label, meant)) or gold)
-    found = [
-        (r, new) for r, new in zip(responses, golds.corrected(responses, correction), strict=True) if new
-    ]
-    if not found:
-        raise LeaderboardError(_why_unusable(gold, model, responses))
-    if all(golds.is_published(*each) for each in found):
+    options, accepted = list(draft.options), []
+    for gold in answers:
+        if options == golds.LETTERS and not golds.as_letters(gold):
+            raise LeaderboardError("this question's options were not recorded; give the gold answer's letter")
+        meant = golds.places(gold, options) if is_shown else _meant(gold, model, responses)
+        accepted.append(",".join(map(option_label, meant)) or gold)
+        if not any(golds.corrected(responses, replace(draft, gold=(accepted[-1],)))):
+            raise LeaderboardError(_why_unusable(gold, model, responses))
+    correction = replace(draft, gold=tuple(dict.fromkeys(accepted)))
+    found = zip(responses, golds.corrected(responses, correction), strict=True)
+    if all(golds.is_published(response, new) for response, new in found if new):
         raise LeaderboardError(
-            f"{preview(gold, 60)!r} is the published gold answer; {option('undo')} takes a correction back"
+            f"{preview(' | '.join(answers), 60)!r} is the published gold answer; "
+            f"{option('undo')} takes a correction back"
         )
     return correction
 

@@ -6,68 +6,72 @@ from dataclasses import replace
 from itertools import takewhile
 
 from leaderboard.actions.correct.golds import as_published, corrected, is_published
+from leaderboard.changes import Correction, Log
 from leaderboard.errors import LeaderboardError
 from leaderboard.grading.exact import EXACT, grade_exactly
 from leaderboard.grading.rules.grader import grade_by_rules
-from leaderboard.records import (
-    REGRADED,
-    REVIEW,
-    RULES,
-    Correction,
-    Response,
-    Verdict,
-    latest_verdicts,
-)
-from leaderboard.store import corrections, reads
+from leaderboard.records import REGRADED, REVIEW, RULES, Change, Response, Verdict, latest_verdicts
+from leaderboard.store import corrections, facts, reads
 from leaderboard.store.corrections import Regrading
 from leaderboard.store.database import Database
 from leaderboard.text.options import option_index
 
 _TRIES = 5
+_BUSY = "another command keeps changing the database; try again when it has finished"
 
 
-def apply_corrections(db: Database, new: tuple[int, Correction] | None = None) -> int:
-    """Regrade what the corrections need, and return how many responses changed.
-
-    A `new` correction of the question with that number is stored in the same transaction.
-    """
-    if not (new or corrections.any_made(db)):
+def apply_corrections(db: Database) -> int:
+    """Regrade what the corrections need, and return how many responses changed."""
+    if not corrections.any_made(db):
         return 0
     for _ in range(_TRIES):
-        revision, standing = db.revision(), corrections.standing(db)
-        needed = _needed(db, dict([new]) if new else standing, everywhere=not new)
-        if not (new or needed.golds or needed.verdicts):
-            return 0
-        if corrections.save(db, revision, needed, new and new[1]):
+        revision, logs = db.revision(), [facts.log(db, benchmark) for benchmark in reads.benchmarks(db)]
+        standing = {number: each for log in logs for number, each in corrections.in_effect(log).items()}
+        needed = _needed(db, standing, everywhere=True)
+        if not (needed.golds or needed.verdicts) or corrections.save(db, revision, needed):
             return len({*needed.golds, *dict(needed.verdicts)})
-    raise LeaderboardError("another command keeps changing the database; try again when it has finished")
+    raise LeaderboardError(_BUSY)
 
 
-def _needed(db: Database, standing: Mapping[int, Correction], *, everywhere: bool) -> Regrading:
+def apply_entry(db: Database, number: int, entry: Change, seen: str | None) -> bool:
+    """Add an entry on the question with this number, and regrade that in the same transaction.
+
+    Returns whether the log admitted it.
+    """
+    for _ in range(_TRIES):
+        revision, log = db.revision(), facts.log(db, entry.benchmark)
+        if not (admitted := log.admit(entry, seen)):
+            return False
+        standing = corrections.in_effect(Log([*log.entries, admitted])).get(number)
+        if corrections.save(db, revision, _needed(db, {number: standing}, everywhere=False), admitted):
+            return True
+    raise LeaderboardError(_BUSY)
+
+
+def _needed(db: Database, standing: Mapping[int, Correction | None], *, everywhere: bool) -> Regrading:
     needed, found = Regrading(), corrections.responses_to(db, list(standing), corrected=everywhere)
     questions: defaultdict[int, list[Response]] = defaultdict(list)
     for response in reads.responses_by_id(db, list(found)) if found else ():
         questions[found[response.id or 0][0]].append(response)
     for number, responses in questions.items():
-        for response, gold in zip(responses, _golds(responses, standing.get(number)), strict=True):
+        for response, answers in zip(responses, corrected(responses, standing.get(number)), strict=True):
             assert response.id is not None
-            kept = [verdict for verdict in response.verdicts if verdict.corrected_gold in (None, gold)]
-            if gold != response.corrected_gold or len(kept) < len(response.verdicts):
+            gold = answers if answers and not is_published(response, answers) else None
+            new = replace(response, gold=gold or [], published_gold=as_published(response) if gold else None)
+            graded = [verdict for verdict in response.verdicts if verdict.grader != REVIEW]
+            kept = [
+                replace(each, set_aside=None)
+                for each in graded
+                if each.corrected_gold in (None, new.corrected_gold)
+            ]
+            if new.corrected_gold != response.corrected_gold or kept != [
+                v for v in graded if not v.set_aside
+            ]:
                 needed.golds[response.id] = gold
-            if gold is not None:
-                graders = [verdict for verdict in kept if verdict.grader != REVIEW]
-                changed = replace(
-                    response, gold=[gold], published_gold=as_published(response), verdicts=graders
-                )
-                needed.verdicts += [(response.id, v) for v in _graded_again(changed, found[response.id][1])]
+            if gold:
+                again = _graded_again(replace(new, verdicts=kept), found[response.id][1])
+                needed.verdicts += [(response.id, verdict) for verdict in again]
     return needed
-
-
-def _golds(responses: list[Response], correction: Correction | None) -> Iterator[str | None]:
-    """Each response's corrected gold answer, or None where it keeps the published one."""
-    golds = corrected(responses, correction) if correction else [None] * len(responses)
-    for response, gold in zip(responses, golds, strict=True):
-        yield None if gold is None or is_published(response, gold) else gold
 
 
 def _graded_again(response: Response, primary: str) -> Iterator[Verdict]:
@@ -118,7 +122,6 @@ def _by_rules(response: Response, earlier: Verdict) -> Verdict:
     if not picked or (earlier.grader == RULES and response.response):
         return grade_by_rules(response)
     verdict = grade_by_rules(replace(response, response=earlier.extracted))
-    reason = (
-        f"{earlier.grader} read the answer as {earlier.extracted}. The gold answer is {response.gold[0]}."
-    )
+    gold = " or ".join(response.gold)
+    reason = f"{earlier.grader} read the answer as {earlier.extracted}. The gold answer is {gold}."
     return replace(verdict, span=None, reason=reason)

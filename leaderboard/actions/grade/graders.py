@@ -4,18 +4,22 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.grading.judge.grader import Judge
+from leaderboard.grading.judge.grader import ONLY_UNSURE, PREFIX, Judge
+from leaderboard.grading.judge.prompts import DEFAULT
 from leaderboard.grading.rules.classes import ClassLabels
 from leaderboard.grading.rules.grader import grade_by_rules
-from leaderboard.models.asking import NOT_ASKED, Asker
+from leaderboard.models.asking import NOT_ASKED, ROOM, Asker
 from leaderboard.models.backend import Backend, Progress
-from leaderboard.records import RULES, Response, Verdict, latest_verdicts
+from leaderboard.models.journal import Journal
+from leaderboard.paths import Location
+from leaderboard.records import RULES, Response, RunKey, Verdict, latest_verdicts
 from leaderboard.store import reads
 from leaderboard.store.database import Database
-from leaderboard.store.queries.grader_marks import prompt_key
+from leaderboard.store.queries.grader_marks import earlier_replies, prompt_key
 
 
 @dataclass
@@ -56,6 +60,29 @@ class AskedJudge:
     earlier: dict[str, str]  # stored replies, by `prompt_key`
     batch_size: ClassVar[int] = 1000
 
+    @classmethod
+    def at(
+        cls,
+        backend: Backend,
+        judge: Judge,
+        db: Database,
+        journal: Location | None,
+        runs: Sequence[RunKey],
+        job: Sequence[object],
+        dry_run: bool,
+        *,
+        cap_stands: bool = False,
+    ) -> Self:
+        """The judge on this back end, with the replies that the database and the journal of `job` hold."""
+        whole = judge.grader.removesuffix(ONLY_UNSURE)
+        names = [whole, whole + ONLY_UNSURE]
+        if earlier := earlier_replies(db, names, judge.model):
+            for name in names:
+                _check_unchanged(db, name, judge_settings(backend))
+        log = Journal.of_job(journal, db.path, runs, "grade", judge.grader, backend.identity, *job)
+        larger_cap = None if cap_stands else ROOM * judge.template.max_tokens
+        return cls(judge.grader, judge, Asker(backend, log, dry_run, larger_cap), earlier)
+
     def grade(self, responses: Sequence[Response], progress: Progress) -> list[Verdict | None]:
         judge, classes = self.judge, ClassLabels(responses)
         verdicts = [judge.without_asking(response, classes) for response in responses]
@@ -65,7 +92,6 @@ class AskedJudge:
             judge.template.max_tokens,
             lambda p: self.earlier.get(prompt_key(p)),
             progress,
-            judge.has_verdict,
         )
         for (place, prompt), reply in zip(prompts.items(), replies, strict=True):
             if reply is not NOT_ASKED:
@@ -76,6 +102,12 @@ class AskedJudge:
 Grader = Rules | Stored | AskedJudge
 
 
+def judge_name(model: str, prompt: Location, rates: bool, only_unsure: bool) -> str:
+    """The name under which a judge's verdicts are stored, such as `judge:gpt-4o+brief+unsure`."""
+    suffix = "+rating" * rates if prompt == DEFAULT else f"+{Path(prompt).stem}"
+    return f"{PREFIX}{model}{suffix}{ONLY_UNSURE * only_unsure}"
+
+
 def judge_settings(backend: Backend) -> dict[str, Any]:
     """A judge's reasoning effort and extra fields, which each run that it grades keeps under its name."""
     return {
@@ -83,7 +115,7 @@ def judge_settings(backend: Backend) -> dict[str, Any]:
     }
 
 
-def check_unchanged(db: Database, grader: str, settings: dict[str, Any]) -> None:
+def _check_unchanged(db: Database, grader: str, settings: dict[str, Any]) -> None:
     """Raise if a judge of this name had other settings, since its stored replies are reused."""
     for run in reads.runs(db).to_dict("records"):
         stored = json.loads(run["settings"]).get(grader, {})

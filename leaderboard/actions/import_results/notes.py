@@ -42,6 +42,18 @@ def unpaired_note(found: Unpaired) -> Note:
     )
 
 
+def unscored_note(benchmark: str, is_wrong: bool) -> Note:
+    """For a source that counts a response with no verdict as wrong."""
+    text = (
+        "a response with no verdict counts as wrong, as in its source; `leaderboard define --unscored skip` "
+        "leaves those out."
+        if is_wrong
+        else "its source counts a response with no verdict as wrong, but this board leaves those out; "
+        "`leaderboard define --unscored wrong` changes that."
+    )
+    return Note(text, benchmark, warning=True)
+
+
 def condensed(notes: Iterable[Note]) -> list[str]:
     """Notes that differ only in their subject, or also in their counts, become the first of them with a count."""
     alike: defaultdict[str, list[Note]] = defaultdict(list)

@@ -1,7 +1,8 @@
 """An import of files, with what it changed on the boards."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
+from operator import add
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.board import dataset_scores, rank
 from leaderboard.analysis.scope import graders_of
 from leaderboard.analysis.unsure import Doubts, doubts
+from leaderboard.changes import OnQuestion
 from leaderboard.formats.options import ReadOptions
 from leaderboard.records import Claim, Progress, RunKey
-from leaderboard.store import reads
+from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
-from leaderboard.view import View
+from leaderboard.store.loading.planning import Changes, Preview
+from leaderboard.view import MIXED, View
 
 Places = dict[RunKey, int]
 _ROUNDING = 0.051
@@ -51,15 +54,43 @@ def import_and_report(
     with importing(db, replace=options.get("replace", False), progress=progress) as job:
         job.read_paths(paths, options)
         summary = job.check()
+        benchmarks = {key.benchmark for key in summary.runs}
         if dry_run:
             summary.dry_run = True
+            summary.warnings += [
+                f"{name}: these scores are without its corrections, which a real import applies."
+                for name in sorted(benchmarks)
+                if facts.log(db, name).standing(OnQuestion)
+            ]
             return ImportReport(summary)
         job.confirm(yes)
-        benchmarks = {key.benchmark for key in summary.runs}
         before = places(db, benchmarks)
         job.store()
     moves = rank_moves(before, places(db, benchmarks)) if before else []
-    return ImportReport(summary, moves, reported_differences(db, summary), board_doubts(db, summary))
+    shown = replace(summary, runs=with_formats_joined(db, summary.runs))
+    return ImportReport(shown, moves, reported_differences(db, summary), board_doubts(db, summary))
+
+
+def with_formats_joined(db: Database, runs: dict[RunKey, Preview]) -> dict[RunKey, Preview]:
+    """The runs, with two formats as one where the board makes one row of them. That row gives the score."""
+    runs = dict(runs)
+    twinned = (key for key in runs if key.format == "mcq" and key._replace(format="open") in runs)
+    for benchmark in {key.benchmark for key in twinned}:
+        board = rank(whole_scope(db, View(benchmark, average="micro"), joined=True))
+        for row in board[board.format == MIXED].itertuples():
+            mcq, open = (reads.run_key(row)._replace(format=format) for format in ("mcq", "open"))
+            a, b = runs.get(mcq), runs.get(open)
+            if a and b and (a.grader, a.scale) == (b.grader, b.scale):
+                del runs[mcq], runs[open]
+                changes = Changes(*map(add, astuple(a.changes), astuple(b.changes)))
+                runs[reads.run_key(row)] = replace(
+                    a,
+                    changes=changes,
+                    accuracy=float(str(row.accuracy)),
+                    unsure=a.unsure + b.unsure,
+                    reviews_lost=a.reviews_lost + b.reviews_lost,
+                )
+    return runs
 
 
 def board_doubts(db: Database, summary: ImportSummary) -> dict[tuple[str, str], Doubts]:

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from leaderboard.actions.gap import format_gaps
+from leaderboard.actions.gap import gaps_and_habits
 from leaderboard.actions.scope import scope_of
 from leaderboard.analysis.judges import agreement, shifts
 from leaderboard.analysis.judges.agreement import Breakdown, Graders
 from leaderboard.analysis.scope import Scope, graded_by
 from leaderboard.records import REVIEW, Response, latest_verdicts
-from leaderboard.store import corrections, reads
+from leaderboard.store import reads, reviews
 from leaderboard.store.database import Database
 from leaderboard.store.queries import grader_marks
 from leaderboard.text.answers import gold_text
@@ -56,7 +56,7 @@ class GraderComparison:
         """Whether one of the two is the reviews, and some of those compared were not given blind."""
         if REVIEW not in self.pair:
             return False
-        given = corrections.overrides(self.db, self.scope.benchmark)
+        given = reviews.overrides(self.db, self.scope.benchmark)
         chosen = given[given["sample"].isna()].merge(self.counts[["run_id", "dataset"]])
         return any(row.question_no not in self.scope.left_out[str(row.format)] for row in chosen.itertuples())
 
@@ -73,7 +73,7 @@ class GraderComparison:
         """
         usual, same = self._under(None), ["model", "method", "label"]
         rows = shifts.gaps(usual, [self._under(grader) for grader in self.pair])
-        telling = pd.MultiIndex.from_frame(format_gaps(self.db, usual).telling[same])
+        telling = pd.MultiIndex.from_frame(gaps_and_habits(self.db, usual).telling[same])
         in_mean = pd.MultiIndex.from_frame(rows[same]).isin(telling)
         return rows.assign(in_mean=in_mean | (not in_mean.any()))
 

@@ -1,18 +1,19 @@
 """The blind review of a stored random sample, and what it says of the judge's mistakes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 import numpy as np
 
+from leaderboard.actions.rename import former_names
 from leaderboard.actions.selection import resolve, select_runs
 from leaderboard.analysis.judges.ppi import Share, clustered_share
 from leaderboard.analysis.statistics import TIE
 from leaderboard.errors import LeaderboardError
-from leaderboard.records import Verdict
 from leaderboard.store import reads, reviews, samples
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.store.reviews import Review
 from leaderboard.store.samples import Sample
 from leaderboard.view import View
 
@@ -23,7 +24,7 @@ LARGEST = 10_000
 class Queue:
     sample: Sample
     order: dict[int, int]  # the responses that are still stored, each with its run
-    reviewed: dict[int, Verdict]  # the unbroken start of `order` that has been reviewed
+    reviewed: dict[int, Review]  # the unbroken start of `order` that has been reviewed
 
     @property
     def drawn_from(self) -> str:
@@ -46,7 +47,8 @@ class Queue:
 
         Only a prefix of a random order is itself random: reviews past a gap wait until it is filled.
         """
-        return {number: review.score for number, review in self.reviewed.items() if review.score is not None}
+        scores = {number: review.verdict.score for number, review in self.reviewed.items()}
+        return {number: score for number, score in scores.items() if score is not None}
 
 
 @dataclass(frozen=True)
@@ -88,8 +90,13 @@ def queue(db: Database, benchmark: str, name: str) -> Queue:
         cure = f"choose from: {', '.join(known)}" if known else "draw one on the Judges page"
         raise LeaderboardError(f"{benchmark}: no review sample is named {name!r}; {cure}")
     order, given = samples.remaining(db, known[name]), reviews.sample_verdicts(db, name)
+    chosen, names = dict(known[name].filter), former_names(db)
+    if "models" in chosen:
+        chosen["models"] = [names.get(model, model) for model in chosen["models"]]
     return Queue(
-        known[name], order, {number: given[number] for number in takewhile(given.__contains__, order)}
+        replace(known[name], filter=chosen),
+        order,
+        {number: given[number] for number in takewhile(given.__contains__, order)},
     )
 
 

@@ -4,11 +4,15 @@ import json
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from leaderboard.actions.run.plan import Plan
+import pandas as pd
+
+from leaderboard.actions.run.plan import LARGER_CAP, Plan
 from leaderboard.errors import LeaderboardError, option
 from leaderboard.grading.assessment import was_cut_off
+from leaderboard.records import RunKey
 from leaderboard.store import reads
 from leaderboard.store.database import Database
+from leaderboard.text.transcripts import picture_keys
 
 _DECIDING = ("model", "revision", "dtype", "temperature", "examples", "threshold")
 _OPTIONAL = ("reasoning_effort", "extra_body")  # to leave one out is also a setting
@@ -38,8 +42,10 @@ def remaining(db: Database, plan: Plan) -> Plan:
         asked = waiting[key].question
         if (asked.text, asked.choices, asked.gold) != (stored.question, stored.choices, stored.gold):
             _refuse(plan, f"another text or answer for question {stored.question_id} in {stored.dataset}")
-        cut_off_at = _cap(usage.get("max_tokens")) or (first_cap if was_cut_off(stored) else cap)
-        if cut_off_at < cap:
+        if picture_keys(asked.pictures) != picture_keys(stored.pictures):
+            _refuse(plan, f"other pictures for question {stored.question_id} in {stored.dataset}")
+        cut_off_at = _cap(usage.get("max_tokens")) or (first_cap if was_cut_off(stored) else None)
+        if cut_off_at and cut_off_at < plan.last_cap:
             waiting[key] = replace(waiting[key], cut_off_at=cut_off_at)
         else:
             del waiting[key]
@@ -56,10 +62,13 @@ def check_settings(db: Database, plan: Plan) -> None:
     names = [
         name for name in (*_DECIDING, *(["seed"] if random else [])) if name in stored and name in wanted
     ]
-    if (cap := _cap(stored.get("max_tokens"))) > wanted["max_tokens"]:
-        _refuse(
-            plan, f"max_tokens {cap}, not {wanted['max_tokens']}", f"{option('max_tokens')} {cap} to go on, "
-        )
+    cap, larger_cap = _cap(stored.get("max_tokens")), _cap(stored.get(LARGER_CAP))
+    cure = (
+        f"no {option('max_tokens')} to go on, " if larger_cap else f"{option('max_tokens')} {cap} to go on, "
+    )
+    for before, now in [(cap, plan.sampling.max_tokens), (larger_cap, plan.last_cap)]:
+        if before > now:
+            _refuse(plan, f"max_tokens {before}, not {now}", cure)
     for name in (*names, *_OPTIONAL):
         if stored.get(name) != wanted.get(name):
             difference = f"{name} {_shown(stored.get(name))}, not {_shown(wanted.get(name))}"
@@ -71,11 +80,15 @@ def _cap(value: object) -> int:
     return value if isinstance(value, int) else 0
 
 
+def stored_run(db: Database, key: RunKey) -> pd.DataFrame:
+    """The row of `reads.runs` that has this key, or no row."""
+    runs = reads.runs(db, key.benchmark)
+    return runs.loc[[each == key for each in reads.run_keys(runs)]]
+
+
 def _stored(db: Database, plan: Plan) -> tuple[int | None, dict[str, Any]]:
-    for run in reads.runs(db, plan.key.benchmark).to_dict("records"):
-        if tuple(run[name] for name in reads.KEY_COLUMNS) == plan.key:
-            return run["run_id"], json.loads(run["settings"])
-    return None, {}
+    run = stored_run(db, plan.key)
+    return (None, {}) if run.empty else (int(run.run_id.iloc[0]), json.loads(run.settings.iloc[0]))
 
 
 def _shown(setting: object) -> str:

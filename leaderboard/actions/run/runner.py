@@ -14,9 +14,9 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.models.asking import Asker
 from leaderboard.models.backend import ChatRequest, Reply
 from leaderboard.models.conversations import converse
-from leaderboard.models.methods import Answer, best_threshold, winner
+from leaderboard.models.methods import Answer, Method, best_threshold, winner
 from leaderboard.models.spending import Estimate
-from leaderboard.records import RULES, Progress, Run
+from leaderboard.records import RULES, Fact, Progress, Run, RunKey
 from leaderboard.store.database import Database
 from leaderboard.text import count
 
@@ -34,6 +34,8 @@ class Runner:
     progress: Progress
     replace: bool
     notes: list[str]
+    facts: Sequence[Fact] = ()  # of the benchmark, stored with the responses
+    judged: RunKey | None = None  # the run that a judge will grade next
     _unstored: list[records.Item] = field(default_factory=list)
     _first_failure: str | None = None
     _done: int = 0  # calls, of `_calls` in all the plans
@@ -52,15 +54,16 @@ class Runner:
             before = replace(self.asker.bill)
             self._carry_out(plan, counts)
             costs.append(self.asker.bill.since(before))
-        self._store()
-        self._add_notes(sum(totals, Counter[str]()), plans[0].sampling.max_tokens)
-        # The earlier turns of a conversation that failed part-way are in the journal alone.
-        if not (self._first_failure and plans[0].method.calls > 1):
-            self.asker.journal.discard()
+        self._add_notes(sum(totals, Counter[str]()), plans[0].last_cap)
         return [
             {name: counts[name] for name in _COUNTS} | _tokens(counts) | {"cost": cost}
             for counts, cost in zip(totals, costs, strict=True)
         ]
+
+    def discard_journal(self, method: Method) -> None:
+        """Delete the journal, unless it alone has the earlier turns of a conversation that failed part-way."""
+        if not (self._first_failure and method.calls > 1):
+            self.asker.journal.discard()
 
     def _estimate(self, plan: Plan) -> Estimate:
         self.asker.estimate = Estimate()
@@ -89,7 +92,9 @@ class Runner:
                 f"The token totals are too low: the server sent no count for {count(uncounted, 'response')}."
             )
         if adjusted := self.asker.backend.settings.get("adjusted"):
-            self.notes.append(f"The server refused a parameter, so the run records a change: {adjusted}.")
+            self.notes.append(
+                f"The server does not take a parameter, so the run records a change: {adjusted}."
+            )
         self.notes += self.asker.notes()
 
     def _carry_out(self, plan: Plan, totals: Counter[str]) -> None:
@@ -104,34 +109,29 @@ class Runner:
                 self._grade(plan, item, answer, totals)
             self._unstored.append(Run(plan.key, RULES, ORIGIN, plan.settings | self.asker.backend.settings))
             # A run is replaced in one write, so that the old one stays until the new one is complete.
-            incomplete = self.replace and start + BATCH < len(plan.items)
-            if not (incomplete or self.asker.cap_in_doubt):
+            if not (self.replace and start + BATCH < len(plan.items)):
                 self._store()
 
     def _store(self) -> None:
-        if not self._unstored:
-            return
-        items, self._unstored = self._unstored, []
+        items, self._unstored = [*self._unstored, *self.facts], []
         for key, stored in ingest(self.db, items, ORIGIN, replace=self.replace).runs.items():
-            if stored.ungraded:
+            if stored.ungraded and key != self.judged:
                 self.notes.append(
                     f"{key} counts the verdicts of {stored.grader}, so the new responses are unscored until "
-                    "`leaderboard grade` has it judge them."
+                    f"{option('judge')} or `leaderboard grade` has it judge them."
                 )
 
     def _grade(self, plan: Plan, item: Item, answer: Answer, totals: Counter[str]) -> None:
         response = plan.graded(item, answer)
-        totals.update(_counts(response))
+        totals.update(_counts(response, item))
         self._first_failure = self._first_failure or answer.reply.usage.get("error")
         # A failed call is unscored, so it would lift the score if it replaced a reply that was cut off.
         if not (item.cut_off_at and answer.reply.text is None):
             self._unstored.append(response)
 
     def _answers(self, plan: Plan, items: Sequence[Item]) -> list[Answer]:
-        def ask(requests: list[ChatRequest], owners: list[int]) -> list[Reply]:
-            replies = self.asker.ask(
-                requests, self._report, lambda at, reply: plan.has_answer(items[owners[at]], reply)
-            )
+        def ask(requests: list[ChatRequest]) -> list[Reply]:
+            replies = self.asker.ask(requests, self._report)
             self._done += len(requests)
             return replies
 
@@ -178,15 +178,20 @@ def _check_answered(plan: Plan, answers: list[Answer]) -> None:
         )
 
 
-def _counts(response: records.Response) -> dict[str, int]:
-    verdict, usage = response.verdicts[0], response.usage or {}
+def verdict_counts(verdict: records.Verdict) -> dict[str, int]:
     return {
-        "asked": 1,
         "correct": int(verdict.correct is True),
         "wrong": int(verdict.correct is False),
         "failed" if verdict.status == "error" else verdict.status: 1,
+    }
+
+
+def _counts(response: records.Response, item: Item) -> dict[str, int]:
+    verdict, usage = response.verdicts[0], response.usage or {}
+    return verdict_counts(verdict) | {
+        "asked": 1,
         "cut_off": int("max_tokens" in usage),
-        "failed_again" if verdict.status == "error" else "asked_again": int("asked_again_after" in usage),
+        "failed_again" if verdict.status == "error" else "asked_again": int(bool(item.cut_off_at)),
         "uncounted": int(verdict.status != "error" and not usage.keys() >= set(TOKENS)),
         "input_tokens": usage.get("input_tokens", 0),
         "output_tokens": usage.get("output_tokens", 0),

@@ -8,7 +8,7 @@ import pandas as pd
 from leaderboard.analysis import statistics
 from leaderboard.analysis.scores import Places, Scores
 from leaderboard.auditing.excerpts import excerpt
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.findings import Check, Finding, Result, Severity
 from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.records import NO_REASON
 from leaderboard.text import count
@@ -19,11 +19,13 @@ _KINDS = {"error": "failed", "unjudged": "unjudged", "truncated": "cut off", "no
 
 
 def check(evidence: Evidence) -> Result:
-    assert evidence.board
-    table, runs = _bounds(*evidence.board), {run.id: run for run in evidence.runs}
-    if table.empty:
-        raise Unchecked("No response is ranked.")
-    result = Result(f"The ranked responses of {share_of(len(table), len(runs), 'run')}.")
+    result, runs = Result(), {run.id: run for run in evidence.runs}
+    if not evidence.board:
+        return result
+    table = _bounds(*evidence.board)
+    ranked = set(table.run_id)
+    for run in evidence.runs:
+        result.extent.add_run(run, run.id in ranked, "It needs ranked responses.")
     for _, row in evidence.ticking(table[(table.lost > 0) & table.run_id.isin(runs)].iterrows(), every=1):
         rivals = table.accuracy[(table.format == row.format) & (table.run_id != row.run_id)].dropna()
         places = [int(statistics.places([value, *rivals])[0]) for value in (row.best, row.worst)]
@@ -92,6 +94,4 @@ def _first_lost(run: AuditedRun) -> dict[str, Any]:
     return next(run.stored.rows(lost.tolist()[:1], "response", "status", "reason"), {})
 
 
-CHECK = Check(
-    check, "Coverage", "Enough failed, cut-off or unreadable answers to move a rank.", needs_runs=True
-)
+CHECK = Check(check, "Coverage", "Enough failed, cut-off or unreadable answers to move a rank.", "run")

@@ -14,7 +14,7 @@ from leaderboard.auditing.differences import (
     skeleton,
 )
 from leaderboard.auditing.excerpts import excerpt, quoted, side_by_side
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.findings import Check, Finding, Result, Severity
 from leaderboard.auditing.material import Asked, Evidence
 from leaderboard.text import normalise
 from leaderboard.text.similarity import clipped, is_near, near_pairs
@@ -24,10 +24,8 @@ _MOST_PAIRED = 8  # more copies of one question are each paired with the first a
 
 def check(evidence: Evidence) -> Result:
     questions = [asked for asked in evidence.questions.values() if asked.stem]
-    if not questions:
-        raise Unchecked("The questions' texts are not recorded.")
-    result = Result(f"The texts of {share_of(len(questions), len(evidence.questions), 'question')}.")
-    result.complete = len(questions) == len(evidence.questions)
+    result = Result()
+    result.extent.add(evidence.which_questions(asked.number for asked in questions), "It needs their texts.")
     for first, second, exact in evidence.ticking(_pairs(evidence, questions)):
         # A generator may well draw the same arguments for two tasks, or for a subset that is not ranked.
         if first.generated and (first.dataset != second.dataset or not (first.ranked and second.ranked)):
@@ -38,13 +36,13 @@ def check(evidence: Evidence) -> Result:
 
 
 def _pairs(evidence: Evidence, questions: list[Asked]) -> Iterator[tuple[Asked, Asked, bool]]:
-    copies: defaultdict[str, list[Asked]] = defaultdict(list)
+    copies: defaultdict[tuple[str, ...], list[Asked]] = defaultdict(list)
     texts = {}
     for asked in evidence.ticking(questions):
         # Where many questions share a stem, such as "Which is true?", their options tell them apart.
         stock = evidence.habits(asked.dataset).is_stock(asked.stem)
         text = " ".join([asked.stem, *sorted(map(normalise, asked.options))]) if stock else asked.stem
-        copies[skeleton(text)].append(asked)
+        copies[skeleton(text), *asked.pictures].append(asked)
         texts[asked.number] = clipped(text)
     for group in copies.values():
         pairs = combinations(group, 2) if len(group) <= _MOST_PAIRED else product(group[:1], group[1:])
@@ -61,7 +59,8 @@ def _pairs(evidence: Evidence, questions: list[Asked]) -> Iterator[tuple[Asked, 
         # Questions made from one template are alike, so only the rest of their wording is compared.
         (ours, our_words), (theirs, their_words) = own(a), own(b)
         contained = our_words <= their_words or their_words <= our_words
-        if ours and theirs and (contained or is_near(ours, theirs)):
+        same_pictures = distinct[a].pictures == distinct[b].pictures
+        if same_pictures and ours and theirs and (contained or is_near(ours, theirs)):
             yield distinct[a], distinct[b], False
 
 
@@ -118,4 +117,10 @@ def _finding(first: Asked, second: Asked, severity: Severity, detail: str, confl
     return Finding(severity, detail, second, shown, other=first, spoils=spoils)
 
 
-CHECK = Check(check, "Duplicates", "Questions that are asked twice, exactly or nearly.", reads_verdicts=False)
+CHECK = Check(
+    check,
+    "Duplicates",
+    "Questions that are asked twice, exactly or nearly.",
+    "question",
+    reads_verdicts=False,
+)

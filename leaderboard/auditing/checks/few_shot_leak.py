@@ -23,14 +23,12 @@ from leaderboard.auditing.findings import (
     Severity,
     Sightings,
     Table,
-    Unchecked,
-    share_of,
 )
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent
 from leaderboard.text import normalise
 from leaderboard.text.options import option_text, split_options
 from leaderboard.text.phrases import find_phrase
-from leaderboard.text.prompts import is_dialogue
+from leaderboard.text.prompts import is_dialogue, locate, prompt_text
 from leaderboard.text.similarity import clipped, is_near, longest_common, overlap
 
 LEAK = 0.9
@@ -70,35 +68,37 @@ class _Scan(NamedTuple):
     finding: Finding | None
 
 
+_NO_EXAMPLES = _Scan(np.nan, None)  # a prompt that plainly has none, which leaves nothing to examine
+_LACKING = "It needs recorded examples, or a prompt in which they can be recognised."
+
+
 def check(evidence: Evidence) -> Result:
-    result, leaks = evidence.from_texts("leaks", partial(_leaks, evidence))
-    if not result:
-        raise Unchecked("No few-shot examples are recorded, or can be recovered from a prompt.")
+    result, leaks = evidence.from_texts("leaks", partial(_leaks, evidence), evidence.no_other_examples)
     result.tables["accuracy"] = pd.DataFrame(
         [evidence.from_run(run, _accuracies, *ids) for run, *ids in leaks]
     )
     return result
 
 
-def _leaks(evidence: Evidence) -> tuple[Result | None, list[tuple[AuditedRun, list[int], list[int]]]]:
+def _leaks(evidence: Evidence) -> tuple[Result, list[tuple[AuditedRun, list[int], list[int]]]]:
     """The findings; and each run with a leak, with the ids of its leaked and of its clean responses."""
-    sightings, greatest, leaks, runs = Sightings(), pd.Series(dtype=float), [], 0
-    for run, frame in evidence.scan(partial(_inspect, evidence)):
-        frame = frame[frame.found.notna()]
+    result, sightings, greatest, leaks = Result(), Sightings(), pd.Series(dtype=float), []
+    for run, every in evidence.scan(partial(_inspect, evidence)):
+        frame = every[every.found.notna()]
+        frame = frame.loc[np.array([scan is not _NO_EXAMPLES for scan in frame.found], bool)]
+        unread = every[:0] if run and run.id in evidence.no_other_examples else every[every.found.isna()]
+        result.extent.add(pd.concat([frame, unread]).found.notna(), _LACKING, run)
+        if len(frame) + len(unread) < len(every):
+            result.scope = "Prompts that have no examples are not counted."
         if frame.empty:
             continue
-        runs += 1
         scans: list[_Scan] = frame.found.tolist()
         sightings.add(run, (scan.finding for scan in scans if scan.finding))
-        overlaps = pd.Series([scan.overlap for scan in scans], frame.question_no.to_numpy(int))
+        overlaps = pd.Series([scan.overlap for scan in scans], frame.index.to_numpy(int))
         greatest = pd.concat([greatest, overlaps]).groupby(level=0).max()
         leaked = np.array([bool(scan.finding and scan.finding.severity != "low") for scan in scans])
         if run and leaked.any():
             leaks.append((run, frame.response_id[leaked].tolist(), frame.response_id[~leaked].tolist()))
-    if not runs:
-        return None, []
-    where = f", in {share_of(runs, len(evidence.runs), 'run')}" if evidence.runs else ""
-    result = Result(f"The examples of {share_of(len(greatest), len(evidence.questions), 'question')}{where}.")
     result.tables["overlap"] = pd.DataFrame({"question_no": greatest.index, "overlap": greatest.to_numpy()})
     for finding in sightings.values():
         result.add(finding)
@@ -121,8 +121,10 @@ def _inspect(evidence: Evidence, sent: Sent) -> _Scan | None:
     examples = sent.examples or ([] if is_dialogue(sent.prompt) else sent.parts().examples)
     shots = [_shot(str(each.get("question") or ""), str(each.get("answer") or "")) for each in examples]
     shots = [shot for shot in shots if shot.stem]
-    if not shots or not asked.stem:
+    if not asked.stem:
         return None
+    if not shots:
+        return None if examples or _has_room(sent) else _NO_EXAMPLES
     habits = evidence.habits(asked.dataset)
     # Where many questions share a stem, such as "Which is true?", their options tell them apart.
     whole = bool(asked.options) and habits.is_stock(asked.stem) and all(shot.options for shot in shots)
@@ -147,6 +149,11 @@ def _inspect(evidence: Evidence, sent: Sent) -> _Scan | None:
     )
     finding = Finding.about(asked, severity, fault, *excerpts, flag="leaked question")
     return _Scan(overlap(ours, theirs), finding)
+
+
+def _has_room(sent: Sent) -> bool:
+    """Whether enough precedes the question to hold a copy of it, in a layout that was not recognised."""
+    return not 0 <= locate(prompt_text(sent.prompt), sent.question.text) < len(sent.question.stem)
 
 
 @lru_cache(maxsize=256)
@@ -230,5 +237,9 @@ def _shared_words(first: str, second: str) -> float:
 
 
 CHECK = Check(
-    check, "Few-shot leaks", "Examples that repeat the question or hold its answer.", [_OVERLAP, _ACCURACY]
+    check,
+    "Few-shot leaks",
+    "Examples that repeat the question or hold its answer.",
+    "prompt",
+    [_OVERLAP, _ACCURACY],
 )

@@ -11,13 +11,17 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.auditing.excerpts import Excerpt, excerpt, marked, quoted
-from leaderboard.auditing.findings import Check, Finding, Result, Unchecked
+from leaderboard.auditing.findings import Check, Finding, Result
 from leaderboard.auditing.material import AuditedRun, Evidence
 from leaderboard.records import NO_REASON, REVIEW, RULES, which_response
-from leaderboard.text import count, normalise
+from leaderboard.text import normalise
 from leaderboard.text.options import option_index, option_text
 
 _FLAG = "doubtful verdict"
+_UNTESTED = (
+    "The rules accept what equals the gold answer and never vary, so only a review can test their verdicts."
+)
+_LACKING = "It needs the reply, a gold answer, and a verdict of right or wrong."
 _WHICH = ("question_no", "variant", "trial", "attempt")
 _SHOWN = (*_WHICH, "question", "response", "choices", "gold", "grader", "correct", "reason")
 _ASKS_FOR_SEVERAL = re.compile(
@@ -33,6 +37,7 @@ class _Texts(NamedTuple):
     keys: np.ndarray  # equal for the same reply to the same question
     blank: np.ndarray
     short: np.ndarray
+    has_gold: np.ndarray
 
 
 class _Marks(NamedTuple):
@@ -41,30 +46,23 @@ class _Marks(NamedTuple):
     ids: np.ndarray
     keys: np.ndarray  # equal for the same reply to the same question, under one grader
     correct: np.ndarray
-    by_rules: int
+    by_rules: pd.Series  # False for each of their verdicts, by question number
+    tested: pd.Series  # whether each other verdict could be tested, by question number
     errors: list[tuple[int, int, Finding]]  # each with its question's number and its key
 
 
 def check(evidence: Evidence) -> Result:
     result, screen = Result(), _Screen(evidence)
     graded: list[_Marks] = [evidence.from_run(run, screen.marks) for run in evidence.each_run()]
-    total, by_rules = sum(len(each.ids) for each in graded), sum(each.by_rules for each in graded)
-    if not total:
-        raise Unchecked("No graded response has its text recorded.")
+    for run, marks in zip(evidence.runs, graded, strict=True):
+        result.extent.add(marks.by_rules, _UNTESTED, run)
+        result.extent.add(marks.tested, _LACKING, run)
     errors = [error for each in graded for error in each.errors]
     found = [(number, finding) for number, _, finding in errors]
-    found += _both_ways(evidence, graded, {key for _, key, _ in errors})
+    found += _both_ways(evidence, graded, {key for _, key, _ in errors}) if graded else ()
     questions = evidence.some_questions("doubtful verdicts", (number for number, _ in found))
     for number, finding in found:
         result.add(replace(finding, question=questions.get(number)))
-    # The rules accept what equals the gold answer, and never vary, so these tests cannot fail them.
-    untested = "The rules gave {}, which only another grader or a review can test."
-    if by_rules == total and not found:
-        return Result(untested.format("every verdict"), ran=False)
-    result.scope = f"{count(total, 'graded response')} with a recorded text."
-    if by_rules:
-        result.complete = False
-        result.scope += " " + untested.format(count(by_rules, "verdict"))
     return result
 
 
@@ -76,11 +74,12 @@ class _Screen:
 
     def marks(self, run: AuditedRun) -> _Marks:
         texts = self._evidence.from_texts(f"replies of run {run.id}", partial(_texts, run))
-        frame = run.stored.frame("correct", "status", "grader", "grader_key")
+        frame = run.stored.frame("question_no", "score", "correct", "status", "grader", "grader_key")
+        frame = frame[frame.score.notna() & (frame.grader != REVIEW) & (frame.status != "truncated")]
+        frame = frame.set_index("question_no")
         places = pd.Index(texts.ids).get_indexer(pd.Index(frame.response_id))
-        usable = (
-            frame.correct.notna() & (frame.grader != REVIEW) & (frame.status != "truncated") & (places >= 0)
-        )
+        usable, by_rules = frame.correct.notna() & (places >= 0), frame.grader == RULES
+        tested = usable & frame.response_id.isin(texts.ids[texts.has_gold]) & ~by_rules
         frame, places = frame[usable], places[usable]
         ids, correct = frame.response_id.to_numpy(), frame.correct.to_numpy(bool)
         keys, sound = texts.keys[places] ^ frame.grader_key.to_numpy(), self._sound[run.key.format]
@@ -93,7 +92,7 @@ class _Screen:
                 errors.append((reply["question_no"], fresh[reply["response_id"]], finding))
             elif not reply["correct"]:
                 sound.add(fresh[reply["response_id"]])
-        return _Marks(ids, keys, correct, int((frame.grader == RULES).sum()), errors)
+        return _Marks(ids, keys, correct, tested[by_rules], tested[~by_rules], errors)
 
 
 def _texts(run: AuditedRun) -> _Texts:
@@ -101,7 +100,8 @@ def _texts(run: AuditedRun) -> _Texts:
         subset="length"
     )
     blank, short = frame.blank & ~frame.has_steps, frame.length <= 40 + 2 * frame.gold_length
-    return _Texts(*(column.to_numpy() for column in (frame.response_id, frame.reply_key, blank, short)))
+    columns = (frame.response_id, frame.reply_key, blank, short, frame.gold_length > 0)
+    return _Texts(*(column.to_numpy() for column in columns))
 
 
 def _plain_error(run: AuditedRun, reply: Reply) -> Finding | None:
@@ -184,4 +184,4 @@ def _times(number: int) -> str:
     return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
 
 
-CHECK = Check(check, "Judge errors", "Verdicts that are wrong on their face.", needs_runs=True)
+CHECK = Check(check, "Judge errors", "Verdicts that are wrong on their face.", "verdict")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from leaderboard.auditing.differences import Habits
 from leaderboard.auditing.excerpts import Excerpt, Span, excerpt, quoted
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Sightings, Unchecked, share_of
+from leaderboard.auditing.findings import Check, Finding, Result, Severity, Sightings
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence, Sent
 from leaderboard.text import normalise
 from leaderboard.text.options import option_index, option_label
@@ -20,6 +20,7 @@ _PRESENT = 0.6  # a prompt with this share of a question's words only rewords it
 _RUN_WIDE = 0.9  # a fault in this share of a run's prompts is the run's, not its questions'
 _MANY = 20  # the fewest questions from which a run is taken to rewrite them on purpose
 _MOST_LINES = 200_000
+_LACKING = "It needs each question and its recorded prompt, and cannot read a dialogue."
 
 _INPUTS = (
     r"(?:\w+[_.])?(?:question|query|input|problem|prompt|choices|options|context|passage|examples?|text"
@@ -58,10 +59,11 @@ def check(evidence: Evidence) -> Result:
     sizes: dict[int, int] = {}
     lines: dict[tuple[int, str], int | None] = {}
     for run, frame in evidence.scan(inspector.inspect):
-        inspected = frame[frame.found.notna()]
-        if run is None or inspected.empty:
+        if run is None:
             continue
-        sizes[run.id] = inspected.question_no.nunique()
+        result.extent.add(frame.found.notna(), _LACKING, run)
+        inspected = frame[frame.found.notna()]
+        sizes[run.id] = inspected.index.nunique()
         faults: list[_Fault] = [fault for found in inspected.found.tolist() for fault in found]
         if rewriting := _rewriting(run, faults, sizes[run.id]):
             result.add(rewriting)
@@ -76,12 +78,6 @@ def check(evidence: Evidence) -> Result:
     for asked in evidence.ticking(evidence.questions.values()):
         if flaw := _in_question(asked):
             result.add(flaw)
-    lacking = f"No prompt is recorded{', apart from dialogues' if inspector.dialogues else ''}."
-    if not sizes and not result.findings:
-        raise Unchecked(lacking)
-    prompts = f"The prompts of {share_of(len(sizes), len(evidence.runs), 'run')}."
-    result.scope = prompts if sizes else f"Only the questions' own texts. {lacking}"
-    result.complete = len(sizes) == len(evidence.runs)
     return result
 
 
@@ -100,7 +96,7 @@ def _rewriting(run: AuditedRun, faults: list[_Fault], questions: int) -> Finding
 
 class _Inspector:
     def __init__(self, evidence: Evidence) -> None:
-        self._evidence, self.dialogues = evidence, False
+        self._evidence = evidence
         # A line's hash: its gold answer's hash, or None once the line has come with two different gold answers.
         self._golds: dict[int, int | None] = {}
 
@@ -109,11 +105,11 @@ class _Inspector:
         return line is not None and self._golds.get(line, 0) is None
 
     def inspect(self, sent: Sent) -> tuple[_Fault, ...] | None:
-        if sent.prompt is None:
+        if sent.prompt is None or not sent.question.in_full.strip():
             return None
-        if is_dialogue(sent.prompt) and sent.question.text.strip() not in prompt_text(sent.prompt):
-            self.dialogues = True  # the model is meant to draw the question out
-            return None
+        converses = sent.question.for_agent or is_dialogue(sent.prompt)
+        if converses and sent.question.text.strip() not in prompt_text(sent.prompt):
+            return None  # the model is meant to draw the question out
         asked, habits = sent.question, self._evidence.habits(sent.question.dataset)
         if misplaced := _misplaced(sent, habits):
             return (misplaced,)
@@ -231,5 +227,9 @@ def _in_question(asked: Asked) -> Finding | None:
 
 
 CHECK = Check(
-    check, "Prompt faults", "Prompts that lose the question or give the answer away.", reads_verdicts=False
+    check,
+    "Prompt faults",
+    "Prompts that lose the question or give the answer away.",
+    "prompt",
+    reads_verdicts=False,
 )

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import betainc
 
 from leaderboard.auditing.excerpts import excerpt, marked
-from leaderboard.auditing.findings import Check, Field, Finding, Result, Table, Unchecked, share_of
+from leaderboard.auditing.findings import Check, Field, Finding, Result, Table
 from leaderboard.auditing.material import AuditedRun, Evidence
 
 _RARELY = 0.2  # a flagged run retries right answers at no more than this share of its rate for wrong ones
@@ -29,16 +29,15 @@ _ATTEMPTS = Table(
 
 
 def check(evidence: Evidence) -> Result:
-    result, rows, repeating = Result(), [], 0
+    result, rows = Result(), []
     for run in evidence.each_run():
         repeats, found = evidence.from_run(run, _inspect)
-        repeating += repeats
+        result.extent.add_run(
+            run, repeats, "Retries show only in a run that records several scored attempts or trials."
+        )
         if found:
             result.add(found[0])
             rows.append(found[1])
-    if not repeating:
-        raise Unchecked("No run records more than one attempt at a question, so retries would not show.")
-    result.scope = f"The attempts and trials of {share_of(repeating, len(evidence.runs), 'run')}."
     result.tables["attempts"] = pd.DataFrame(rows)
     return result
 
@@ -114,6 +113,4 @@ def _finding(run: AuditedRun, frame: pd.DataFrame, row: dict[str, Any], unit: st
     return Finding("high", detail, None, shown, [run], ids[-1], "retried until correct")
 
 
-CHECK = Check(
-    check, "Retries", "Attempts that go on only after a wrong answer.", [_ATTEMPTS], needs_runs=True
-)
+CHECK = Check(check, "Retries", "Attempts that go on only after a wrong answer.", "run", [_ATTEMPTS])

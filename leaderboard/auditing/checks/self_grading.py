@@ -4,12 +4,14 @@ import re
 from typing import Any
 
 from leaderboard.auditing.excerpts import marked
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.findings import Check, Finding, Result, Severity
 from leaderboard.auditing.material import AuditedRun, Evidence
+from leaderboard.grading.exact import EXACT
 from leaderboard.grading.judge.grader import PREFIX
-from leaderboard.records import RULES
+from leaderboard.records import REGRADED, REVIEW, RULES
 from leaderboard.text import count
 
+_NO_MODEL = (RULES, REGRADED, EXACT, REVIEW)
 _FAMILIES = {
     "GPT": r"(?:chat)?gpt(?![-_ ]?(?:j|neo))|o[134]\b|davinci",
     "Claude": "claude|sonnet|opus|haiku",
@@ -27,7 +29,7 @@ _RELEASE = re.compile(r"\b(?:20\d\d \d\d \d\d|20\d{6}|[01]\d[0-3]\d|preview|late
 
 
 def check(evidence: Evidence) -> Result:
-    result, known = Result(), 0
+    result = Result()
     for run in evidence.each_run():
         graders = evidence.from_run(run, _graders)
         # A judge marks an empty reply without asking its model.
@@ -47,14 +49,8 @@ def check(evidence: Evidence) -> Result:
             shown = [marked("Graded model", run.key.model), marked("Judge", row["judge"])]
             flag = "judged by itself" if same else "judged by its family"
             result.add(Finding(severity, detail, None, shown, [run], row["response_id"], flag))
-        counted = [row for row in graders if row["counted"]]
-        known += any(row["judge"] or row["grader"] == RULES for row in counted)
-    if not known and not result.findings:
-        raise Unchecked("The verdicts do not say who gave them.")
-    result.scope = f"The graders of {share_of(known, len(evidence.runs), 'run')}."
-    if known < len(evidence.runs):
-        result.complete = False
-        result.scope += " The others' verdicts do not say who gave them."
+        known = [row["judge"] or row["grader"] in _NO_MODEL for row in graders if row["counted"]]
+        result.extent.add_run(run, bool(known) and all(known), "It needs verdicts that say who gave them.")
     return result
 
 
@@ -92,4 +88,4 @@ def _identity(name: str) -> str:
     return _RELEASE.sub("", bare).replace(" ", "") or name
 
 
-CHECK = Check(check, "Self-grading", "A judge that is the graded model, or of its family.", needs_runs=True)
+CHECK = Check(check, "Self-grading", "A judge that is the graded model, or of its family.", "run")

@@ -9,47 +9,42 @@ from typing import NamedTuple
 from leaderboard.analysis.statistics import ratio
 from leaderboard.auditing.differences import same_answer
 from leaderboard.auditing.excerpts import excerpt, marked, quoted
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked
+from leaderboard.auditing.findings import Check, Finding, Result, Severity
 from leaderboard.auditing.material import Asked, AuditedRun, Evidence
-from leaderboard.auditing.votes import agreements
-from leaderboard.text import count, normalise
+from leaderboard.auditing.votes import AGREEMENT, FEWEST, Agreement, poll
+from leaderboard.text import normalise
 from leaderboard.text.options import label_set, option_index
 from leaderboard.text.similarity import is_near
 
-AGREEMENT = 0.9  # the share of the strong models that must give the same other answer
-FEWEST, PERSUASIVE, MOST = 3, 5, 10  # strong models: for a low finding, for a medium one, and on a panel
+PERSUASIVE, MOST = 5, 10  # strong models: for a medium finding, and on a panel
 STRONG = 0.5  # the accuracy below which a model's agreement says more about it than about the gold
 CLOSE = 0.75  # a strong model has at least this share of the best model's accuracy
+# A panel must be as unlikely to miss one question by chance as the weakest that is persuasive.
+_CHANCE = (1 - STRONG) ** PERSUASIVE
 _SHUFFLED = 0.2  # the share of a dataset's gold letters that must vary between runs
+_NO_GOLD = "It needs each question's gold answer."
+_ONLY_LETTERS = "It cannot compare bare letters where the runs seem to order the options differently."
+_UNCLEAR = "The strong models missed some questions with replies that the rules cannot compare."
+_NO_PANEL = f"It needs the answers of {PERSUASIVE} models that score {STRONG:.0%} or more, or of {FEWEST} better ones."
 
 
 def check(evidence: Evidence) -> Result:
     names = [run.key for run in evidence.runs]
-    offered, compared, shuffled, faults = evidence.from_texts(
-        "gold answers", partial(_in_texts, evidence), names
-    )
-    panels = _panels(evidence)
-    if not (offered or compared or panels):
-        raise Unchecked("It needs gold answers with choices, or several runs to compare.")
-    done = [
-        *(["against their choices"] if offered else []),
-        *(["between runs"] if compared else []),
-        *(f"against {count(len(panel), 'strong model')} ({format})" for format, panel in panels.items()),
-    ]
-    result, seen = Result(f"The gold answers {', '.join(done)}."), set()
-    if not panels:
-        result.complete = False
-        result.scope += (
-            f" Agreement is not checked: it needs {FEWEST} models that score {STRONG:.0%} or more."
-        )
-    if shuffled:
-        result.complete = False
-        result.scope += (
-            f" In {count(len(shuffled), 'dataset')} the runs seem to order the options differently, and only "
-            "letters are recorded, so those are not compared."
-        )
-    outvoted = (_outvoted(evidence, format, panel, shuffled) for format, panel in panels.items())
-    for finding in chain(faults, *outvoted):
+    texts = evidence.from_texts("gold answers", partial(_in_texts, evidence), names)
+    polls = [poll(evidence, format, panel) for format, panel in _panels(evidence).items()]
+    result, seen = Result(), set()
+    has_gold = evidence.which_questions(texts.with_gold)
+    comparable = has_gold & ~evidence.which_questions(texts.shuffled)
+    voted_on = evidence.which_questions(chain.from_iterable(each.heard for each in polls))
+    result.extent.add(has_gold[~has_gold], _NO_GOLD)
+    result.extent.add(comparable[has_gold & ~comparable], _ONLY_LETTERS)
+    unclear = evidence.which_questions(chain.from_iterable(each.unclear for each in polls)) & ~voted_on
+    result.extent.add(voted_on[comparable & unclear], _UNCLEAR)
+    result.extent.add(with_panel := voted_on[comparable & ~unclear], _NO_PANEL)
+    if not with_panel.all():
+        result.scope = "A gold answer that is none of its choices, or differs between runs, is still found."
+    agreed = (each for one in polls for each in one.agreements if each.question.number not in texts.shuffled)
+    for finding in chain(texts.faults, map(_outvoted, agreed)):
         if finding.number not in seen:
             seen.add(finding.number)
             result.add(finding)
@@ -57,18 +52,20 @@ def check(evidence: Evidence) -> Result:
 
 
 class _InTexts(NamedTuple):
-    offered: bool  # there are choices to hold the gold answers against
-    compared: bool  # there are several runs
-    shuffled: set[str]  # the datasets in which a letter stands for another option from run to run
+    with_gold: set[int]  # question numbers
+    shuffled: set[int]  # those in which a letter stands for another option from run to run
     faults: list[Finding]
 
 
 def _in_texts(evidence: Evidence) -> _InTexts:
     wordings = [asked for asked in evidence.wordings if asked.answers]
-    offered, compared = any(asked.choices for asked in wordings), bool(wordings) and len(evidence.runs) > 1
-    shuffled = _shuffled(wordings)
-    comparable = [asked for asked in wordings if not (asked.has_only_labels and asked.dataset in shuffled)]
-    return _InTexts(offered, compared, shuffled, [*_not_offered(wordings), *_differing(comparable)])
+    datasets = _shuffled(wordings)
+    shuffled = {
+        n for n, asked in evidence.questions.items() if asked.has_only_labels and asked.dataset in datasets
+    }
+    comparable = [asked for asked in wordings if not (asked.has_only_labels and asked.dataset in datasets)]
+    faults = [*_not_offered(wordings), *_differing(comparable)]
+    return _InTexts({asked.number for asked in wordings}, shuffled, faults)
 
 
 def _shuffled(wordings: list[Asked]) -> set[str]:
@@ -132,7 +129,7 @@ def _conflict(first: Asked, second: Asked) -> Severity | None:
 
 
 def _panels(evidence: Evidence) -> dict[str, list[AuditedRun]]:
-    """For each format, the best run of each strong model."""
+    """For each format, the best run of each strong model, if together they are unlikely to miss a question."""
     if not evidence.board:
         return {}
     scores, runs = evidence.board.scores, {run.id: run for run in evidence.runs}
@@ -144,30 +141,26 @@ def _panels(evidence: Evidence) -> dict[str, list[AuditedRun]]:
         rows = rows[rows.accuracy >= max(STRONG, CLOSE * rows.accuracy.max())]
         rows = rows.sort_values("accuracy", ascending=False, kind="stable")
         best = rows.drop_duplicates("model").head(MOST)
-        if len(best) >= FEWEST:
+        # The question in doubt does not count against them.
+        misses = ((1 - best.accuracy) * best.answered - 1).clip(lower=0) / (best.answered - 1).clip(lower=1)
+        if len(best) >= FEWEST and misses.prod() <= _CHANCE:
             panels[str(format)] = [runs[run_id] for run_id in best.run_id]
     return panels
 
 
-def _outvoted(
-    evidence: Evidence, format: str, panel: list[AuditedRun], shuffled: set[str]
-) -> Iterator[Finding]:
-    for asked, answer, cast, voters in agreements(evidence, format, panel, FEWEST, AGREEMENT):
-        if asked.has_only_labels and asked.dataset in shuffled:
-            continue
-        if asked.generated or same_answer([answer], asked.answers):
-            continue  # the grader's fault, not the gold's
-        gold = asked.gold_text
-        detail = f"{len(cast)} of {voters} strong models answer {quoted(answer)}"
-        shown = [
-            excerpt("Question", asked.in_full, around=len(asked.in_full)),
-            excerpt("Models that agree", "\n".join(vote.model for vote in cast)),
-            excerpt("Gold answer", gold),
-            marked("Their answer", answer),
-        ]
-        detail += f"; the gold is {quoted(gold)}." if gold else ", which is marked wrong."
-        severity: Severity = "medium" if len(cast) >= PERSUASIVE else "low"
-        yield Finding(severity, detail, asked, shown, response_id=cast[0].response_id)
+def _outvoted(agreement: Agreement) -> Finding:
+    asked, answer, cast, voters = agreement
+    gold = asked.gold_text
+    detail = f"{len(cast)} of {voters} strong models answer {quoted(answer)}"
+    shown = [
+        excerpt("Question", asked.in_full, around=len(asked.in_full)),
+        excerpt("Models that agree", "\n".join(vote.model for vote in cast)),
+        excerpt("Gold answer", gold),
+        marked("Their answer", answer),
+    ]
+    detail += f"; the gold is {quoted(gold)}." if gold else ", which is marked wrong."
+    severity: Severity = "medium" if len(cast) >= max(PERSUASIVE, AGREEMENT * voters) else "low"
+    return Finding(severity, detail, asked, shown, response_id=cast[0].response_id)
 
 
-CHECK = Check(check, "Suspect gold", "Gold answers that are probably wrong.")
+CHECK = Check(check, "Suspect gold", "Gold answers that are probably wrong.", "question")

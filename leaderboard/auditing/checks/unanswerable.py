@@ -4,12 +4,12 @@ import re
 from itertools import groupby
 
 from leaderboard.auditing.excerpts import Span, excerpt, quoted
-from leaderboard.auditing.findings import Check, Finding, Result, Severity, Unchecked, share_of
+from leaderboard.auditing.findings import Check, Finding, Result, Severity
 from leaderboard.auditing.material import Ask, Asked, Evidence, Sent, sent_with
 from leaderboard.auditing.references import missing_reference
 from leaderboard.models.backend import ChatRequest, user
 from leaderboard.models.conversion import needs_choices
-from leaderboard.text import count, preview
+from leaderboard.text import preview
 from leaderboard.text.phrases import find_phrase, without
 from leaderboard.text.reasoning import without_reasoning
 from leaderboard.text.similarity import clipped
@@ -49,9 +49,7 @@ _VERDICT = re.compile(r"\b(un|not )?answerable\W*$|^\W*(un|not )?answerable\b", 
 
 
 def check(evidence: Evidence) -> Result:
-    wordings = [asked for asked in evidence.wordings if asked.stem]
-    if not wordings:
-        raise Unchecked("The questions' texts are not recorded.")
+    wordings = [asked for asked in evidence.wordings if asked.stem and not asked.for_agent]
     # Where most of a dataset asks nothing, as in sentiment analysis, the task is stated elsewhere.
     asking = {
         dataset: 2 * sum(not _asks_nothing(asked) for asked in members[:500]) >= len(members[:500])
@@ -69,23 +67,33 @@ def check(evidence: Evidence) -> Result:
     for asked, fault in faulty:
         if asked.response_id not in cured:
             found.setdefault(asked.number, fault)
-    read, questions = len({asked.number for asked in wordings}), len(evidence.questions)
-    result = Result(
-        f"The texts of {share_of(read, questions, 'question')}, by rules.", complete=read == questions
-    )
+    result = Result()
     for finding in found.values():
         result.add(finding)
     if evidence.ask:
-        rest = [asked for asked in evidence.questions.values() if asked.stem and asked.number not in found]
-        _consult(evidence.ask, rest, result)
+        # The model is shown no picture, so it would find one missing.
+        shown = {asked.number for asked in wordings if not asked.pictures}
+        legible = (asked for asked in evidence.questions.values() if asked.number in shown)
+        rest = [asked for asked in legible if asked.number not in found]
+        read = [*found, *_consult(evidence.ask, rest, result)]
+        lacking = "It needs their texts, with no picture, and a verdict of the model that can be read."
+    else:
+        read = [asked.number for asked in wordings if _is_latin(asked.stem)]
+        lacking = "It needs their texts, in English, and cannot judge an agent's task."
+    result.extent.add(evidence.which_questions(read), lacking)
     return result
+
+
+def _is_latin(stem: str) -> bool:
+    """Whether most of its letters are those of English, the only language that the rules read."""
+    return stem.isascii() or sum(1 if each.isascii() else -1 for each in stem[:200] if each.isalpha()) >= 0
 
 
 def _fault(asked: Asked, asking: bool) -> Finding | None:
     def finding(severity: Severity, detail: str, span: Span | None) -> Finding:
         return Finding.about(asked, severity, detail, excerpt("Question", asked.text, [span]))
 
-    if reference := missing_reference(asked.text):
+    if not asked.pictures and (reference := missing_reference(asked.text)):
         words = quoted(asked.text[slice(*reference.span)])
         detail = f"It refers to {reference.kind} that it does not include: {words}."
         return finding("high" if reference.certain else "medium", detail, reference.span)
@@ -134,23 +142,28 @@ def _prompt_supplies(sent: Sent) -> bool:
     return _asks_nothing(asked) and "?" in own
 
 
-def _consult(ask: Ask, questions: list[Asked], result: Result) -> None:
+def _consult(ask: Ask, questions: list[Asked], result: Result) -> list[int]:
+    """Add the model's findings to the result. Returns the numbers of the questions that it gave a verdict on."""
     prompts = (_PROMPT.format(question=clipped(asked.in_full)) for asked in questions)
     replies = ask([ChatRequest([user(prompt)], max_tokens=400) for prompt in prompts])
-    unread = 0
+    read = []
     for asked, reply in zip(questions, replies, strict=True):
         said = without_reasoning(reply.text or "").strip()
         verdicts = list(_VERDICT.finditer(said))
         if not verdicts or re.search(r"answerable or unanswerable\W*$", said, re.IGNORECASE):
-            unread += 1
-        elif verdicts[-1][1] or verdicts[-1][2]:
+            continue
+        read.append(asked.number)
+        if verdicts[-1][1] or verdicts[-1][2]:
             detail = f"The model finds it unanswerable: {preview(said, 200)}"
             opinion = excerpt("The model's reply", said, [verdicts[-1].span()])
             result.add(Finding("medium", detail, asked, [excerpt("Question", asked.text), opinion]))
-    result.scope += f" The model gave a verdict on {count(len(questions) - unread, 'other')}"
-    result.scope += f", and none that could be read on {unread:,}." if unread else "."
+    return read
 
 
 CHECK = Check(
-    check, "Unanswerable", "Questions that lack a figure, a part or their choices.", reads_verdicts=False
+    check,
+    "Unanswerable",
+    "Questions that lack a figure, a part or their choices.",
+    "question",
+    reads_verdicts=False,
 )

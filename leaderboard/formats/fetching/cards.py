@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from posixpath import normpath
 from typing import Any
 
-_TABLE = re.compile(r"\.(jsonl?|parquet|csv)(\.gz)?$")
+_TABLE = re.compile(r"\.(jsonl?|parquet|[ct]sv)(\.gz)?$")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[!?[\w ./-]+\])")
+
+
+def tables_among(files: list[str]) -> list[str]:
+    return [file for file in files if _TABLE.search(file)]
 
 
 def configurations(files: list[str], listed: Any) -> dict[str, list[str]]:
@@ -15,7 +19,7 @@ def configurations(files: list[str], listed: Any) -> dict[str, list[str]]:
 
     With no list, each top folder is a configuration.
     """
-    tables = [file for file in files if _TABLE.search(file)]
+    tables = tables_among(files)
     found: dict[str, list[str]] = {}
     if not listed:
         for table in tables:

@@ -1,4 +1,4 @@
-"""A catalogue entry's files, from the cache or from its publisher. Only whole files are cached.
+"""Published results and questions, from the cache or from their publisher. Only whole files are cached.
 
 The HTTP libraries are imported where they are used, so that listing the catalogue does not wait for them.
 """
@@ -6,40 +6,24 @@ The HTTP libraries are imported where they are used, so that listing the catalog
 import os
 import re
 import shutil
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
 
-from leaderboard.errors import LeaderboardError, option
-from leaderboard.formats.fetching.cards import configurations
+from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.formats.fetching.catalogue import Entry
+from leaderboard.formats.fetching.hub import DataSet
+from leaderboard.formats.fetching.requests import SILENT_SECONDS, RefusedError, UnreachableError, request
 from leaderboard.formats.files import limits
 from leaderboard.formats.files.archives import Unpacker
 from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.published import open_llm
-from leaderboard.models.waiting import retry_after
 from leaderboard.paths import cache_dir
 from leaderboard.records import Progress
 from leaderboard.scratch import scratch_folder
 
 _FAILURES = ".failures"  # in a copy that lacks some models: why
-_SILENT_SECONDS = 60
-_BUSY = (429, 502, 503, 504)
-_TRIES, _LONGEST_WAIT = 5, 300
-_CURE = f"or download it elsewhere and pass {option('source')} PATH"
-
-_T = TypeVar("_T")
-
-
-class _UnreachableError(LeaderboardError):
-    """No whole answer came."""
-
-
-class _RefusedError(LeaderboardError):
-    """The server will not give this file, though it may give others."""
 
 
 def cached(entry: Entry) -> Path | None:
@@ -55,11 +39,52 @@ def failures(copy: Path) -> list[str]:
 
 def local_copy(entry: Entry, progress: Progress) -> Path:
     """The entry's archive or folder in the cache, downloaded if need be."""
+    with _downloads_folder(), scratch_folder(cache_dir()) as scratch:
+        get = _from_github if entry.host == "github" else _from_hub
+        return get(entry, scratch, progress)
+
+
+def hub_questions(
+    repository: str, revision: str, progress: Progress, *, path: str = "", configuration: str = ""
+) -> tuple[Path, str]:
+    """A data set's tables in the cache, and their commit: those of a `configuration`, else those at `path`.
+
+    Where the Hub cannot be reached, it is the newest copy in the cache.
+    """
+    data_set = DataSet(repository)
+    with _downloads_folder() as folder:
+        copies = folder / "questions" / _safe(f"{repository}@{revision} {configuration or path}")
+        try:
+            commit, tables, configurations = data_set.listing(revision)
+        except UnreachableError:
+            if earlier := max(copies.glob("[!.]*"), key=lambda copy: copy.stat().st_mtime, default=None):
+                return earlier / path, earlier.name
+            raise
+        files = (
+            configurations.get(configuration)
+            if configuration
+            else [table for table in tables if PurePosixPath(table).is_relative_to(path)]
+        )
+        if not files:
+            wanted = f"in the configuration {configuration!r}" if configuration else f"at {path!r}"
+            raise LeaderboardError(
+                f"{data_set.url}: it has no table {wanted}; it has: {listed(tables, 10) or 'none'}"
+            )
+        if not (copies / commit).exists():
+            arrived = copies / f".{commit}"  # a download that is cut short goes on from these files
+            for done, file in enumerate(files):
+                progress(f"Downloading {repository} (files)", done, len(files))
+                data_set.download(commit, file, arrived)
+            arrived.replace(copies / commit)
+        return copies / commit / path, commit
+
+
+@contextmanager
+def _downloads_folder() -> Iterator[Path]:
+    """The cache's folder for downloads. A fault of the disk within the block is explained."""
     try:
-        (cache_dir() / "downloads").mkdir(parents=True, exist_ok=True)
-        with scratch_folder(cache_dir()) as scratch:
-            get = _from_github if entry.host == "github" else _from_hub
-            return get(entry, scratch, progress)
+        (folder := cache_dir() / "downloads").mkdir(parents=True, exist_ok=True)
+        yield folder
     except OSError as error:
         raise LeaderboardError(
             f"{cache_dir()}: cannot keep the download ({error.strerror or error}); check the free space"
@@ -72,7 +97,7 @@ def _from_github(entry: Entry, scratch: Path, progress: Progress) -> Path:
         host = os.environ.get("LEADERBOARD_GITHUB_URL", "https://github.com").rstrip("/")
         url = f"{host}/{entry.repository}/archive/{entry.commit}.tar.gz"
         archive = scratch / "archive"
-        _request(url, partial(_download, url, archive, partial(progress, f"Downloading {entry.name} (MB)")))
+        request(url, partial(_download, url, archive, partial(progress, f"Downloading {entry.name} (MB)")))
         # GitHub states no length, so only the archive's own checksum shows that all of it came.
         Unpacker(archive.stat().st_size).unpack(InputFile(archive, url), scratch, lambda _: False)
         archive.replace(target)
@@ -84,7 +109,7 @@ def _download(url: str, target: Path, progress: Callable[[int, int | None], None
     import httpx2
 
     as_it_is = {"accept-encoding": "identity"}
-    with httpx2.stream("GET", url, headers=as_it_is, follow_redirects=True, timeout=_SILENT_SECONDS) as reply:
+    with httpx2.stream("GET", url, headers=as_it_is, follow_redirects=True, timeout=SILENT_SECONDS) as reply:
         length = int(reply.raise_for_status().headers.get("content-length", 0))
         with target.open("wb") as file:
             for chunk in reply.iter_raw(1 << 18):
@@ -98,18 +123,21 @@ def _download(url: str, target: Path, progress: Callable[[int, int | None], None
 
 def _from_hub(entry: Entry, scratch: Path, progress: Progress) -> Path:
     """A data set on Hugging Face, with each configuration laid out as the reader expects a model."""
-    from huggingface_hub import HfApi
-
-    if not re.fullmatch(r"[!-~]*", os.environ.get("HF_TOKEN", "").strip()):  # an error would repeat it
-        raise LeaderboardError("HF_TOKEN holds a space or another character that no token has; set it again")
-    hub = HfApi(endpoint=os.environ.get("HF_ENDPOINT", "").rstrip("/") or None)
-    url = f"{hub.endpoint}/datasets/{entry.repository}"
+    data_set = DataSet(entry.repository)
     try:
-        commit, models = _list_models(hub, entry, url)
-    except _UnreachableError:
+        commit, _, configurations = data_set.listing(entry.commit or "main")
+    except UnreachableError:
         if earlier := cached(entry):
             return earlier
         raise
+    url, models = (
+        data_set.url,
+        {name: files for name, files in configurations.items() if name.lower() != open_llm.QUESTIONS},
+    )
+    if not any(models.values()):
+        raise LeaderboardError(
+            f"{url}: it lists no model's records; download them yourself and pass {option('source')} PATH"
+        )
     target = cache_dir() / "downloads" / f"{entry.name}-{commit[:12]}"
     arrived = target.with_name(f".{target.name}")  # a fetch that is cut short goes on from these files
     failed, whole = [], []
@@ -119,9 +147,9 @@ def _from_hub(entry: Entry, scratch: Path, progress: Progress) -> Path:
             failed.append(f"{url}: the configuration {model!r} has no table that can be found")
         elif not (target / "evaluations" / _safe(model)).exists():
             try:
-                tables = [_hub_table(hub, entry, commit, file, arrived) for file in files]
+                tables = [_records(data_set, commit, file, arrived) for file in files]
                 whole.append(_gather(dict(zip(files, tables, strict=True)), scratch / _safe(model)))
-            except _RefusedError as error:
+            except RefusedError as error:
                 failed.append(error.message)
     if not (whole or target.exists()):
         raise LeaderboardError(failed[0])
@@ -134,40 +162,12 @@ def _from_hub(entry: Entry, scratch: Path, progress: Progress) -> Path:
     return target
 
 
-def _list_models(hub: Any, entry: Entry, url: str) -> tuple[str, dict[str, list[str]]]:
-    """The data set's commit, and the files of each configuration but `questions`."""
-    revision = entry.commit or "main"
-    with suppress(KeyError, TypeError, AttributeError, ValueError):  # the reply is not a data set's listing
-        info = _request(
-            url, partial(hub.dataset_info, entry.repository, revision=revision, timeout=_SILENT_SECONDS)
-        )
-        listed = configurations(
-            [file.rfilename for file in info.siblings], (info.card_data or {}).get("configs")
-        )
-        models = {name: files for name, files in listed.items() if name.lower() != "questions"}
-        if any(models.values()) and re.fullmatch(r"[0-9a-f]{40}", info.sha):
-            return info.sha, models
-    raise LeaderboardError(
-        f"{url}: it lists no model's records; download them yourself and pass {option('source')} PATH"
-    )
-
-
-def _hub_table(hub: Any, entry: Entry, commit: str, file: str, folder: Path) -> Path:
+def _records(data_set: DataSet, commit: str, file: str, folder: Path) -> Path:
     """One table of records, downloaded into `folder` unless it is there."""
-    from huggingface_hub.utils import disable_progress_bars
-
-    url = f"{hub.endpoint}/datasets/{entry.repository}/resolve/{commit}/{file}"
-    download = partial(
-        hub.hf_hub_download, entry.repository, file, repo_type="dataset", revision=commit, local_dir=folder
-    )
-    try:
-        with disable_progress_bars():
-            path = Path(_request(url, download, tries=1))  # the library retries a file by itself
-    except (ValueError, RuntimeError) as error:  # a name that leads out of the folder; a fault of Xet storage
-        raise _RefusedError(f"{url}: {error}") from None
+    path, url = data_set.download(commit, file, folder), data_set.url_of(commit, file)
     if not open_llm.matches(InputFile(path, url)):
         path.unlink()
-        raise _RefusedError(f"{url}: it is not a table of records; try again")
+        raise RefusedError(f"{url}: it is not a table of records; try again")
     return path
 
 
@@ -183,40 +183,3 @@ def _gather(tables: dict[str, Path], folder: Path) -> Path:
 def _safe(name: str) -> str:
     """A name that the server chose, changed so that it cannot lead out of the cache."""
     return re.sub(r"[^\w.() +-]|^\.|^$", "_", name)
-
-
-def _request(url: str, send: Callable[[], _T], tries: int = _TRIES) -> _T:
-    """Call `send`, again while the server is busy. A failure becomes an error that names its cure."""
-    import httpx2
-
-    for tried in range(1, tries + 1):
-        try:
-            return send()
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-            # huggingface_hub wraps a failed request in an OSError of its own.
-            cause = error.__cause__ if isinstance(error, FileNotFoundError) and error.__cause__ else error
-            if not hasattr(cause, "response"):
-                raise _network_error(url, cause) from None
-            reply = cause.response
-        wait = retry_after(reply.headers) or 2.0**tried
-        if reply.status_code not in _BUSY or tried == tries or wait > _LONGEST_WAIT:
-            break
-        time.sleep(wait)
-    kind = LeaderboardError if reply.status_code in _BUSY else _RefusedError
-    raise kind(f"{url}: the server answered {reply.status_code}; try again later, {_CURE}")
-
-
-def _network_error(url: str, cause: BaseException) -> BaseException:
-    """What to raise for a request that got no whole answer. A fault of the disk is left as it is."""
-    import httpx2
-
-    if "CERTIFICATE_VERIFY_FAILED" in str(cause):
-        cure = "add your network's certificate to the system's, or name it in SSL_CERT_FILE"
-        return _UnreachableError(f"{url}: its certificate is not trusted; {cure}, {_CURE}")
-    if isinstance(cause, httpx2.RemoteProtocolError | httpx2.ReadError | httpx2.ReadTimeout):
-        return _UnreachableError(f"{url}: the download broke off, and nothing was stored; try again, {_CURE}")
-    if isinstance(cause, OSError) and cause.errno:
-        return cause
-    return _UnreachableError(
-        f"cannot reach {url} ({cause}): you may be offline; connect and try again, {_CURE}"
-    )

@@ -17,6 +17,7 @@ JSON_MARKS = 4_000_000  # brackets and commas in one such value: each can cost a
 # Blank lines and rows, and repeated headers, beyond ten for each row that is read. A sheet has 1,048,576 rows.
 SKIPPED_ROWS = 1_100_000
 COLUMNS = 20_000
+PICTURE_BYTES = 20 * MB  # static hosts take files of 25 MB
 
 
 def size_text(size: float) -> str:

@@ -74,12 +74,14 @@ def assemble(source: Source, samples: Iterable[Sample]) -> Iterator[Item]:
             raise LeaderboardError(
                 f"{source.name}: it holds {len(models)} models; leave out {option('model')}"
             )
-        plans = []
+        plans, entries, fellows = [], [], defaultdict(list)
         for log, seen in logs.items():
-            entry = _entry(source, log, seen)
-            decided = _survey(source).add(entry)
+            decided = _survey(source).add(entry := _entry(source, log, seen))
             run = entry.run._replace(label=storable(decided.label))
-            place = _placer(source).place(source, log, run, entry.dataset, seen.fingerprint)
+            entries.append((log, seen, entry, decided, run))
+            fellows[run].append((entry.dataset, seen.fingerprint))
+        for log, seen, entry, decided, run in entries:
+            place = _placer(source).place(source, log, run, entry.dataset, seen.fingerprint, fellows[run])
             all_failed = seen.failed == seen.responses
             graders = Graders(log, seen.spreads, source.options, decided, all_failed=all_failed)
             if refusal := graders.refusal():
@@ -191,7 +193,7 @@ def _definitions(log: Log, place: Placement, graders: Graders, decided: Decision
         if scale := graders.scales.get(graders.primary):
             yield part("scale", str(scale))
     for name, value in log.definition.items():
-        about = log.definition["group"] if name == "group_average" else place.dataset
+        about = {"group_average": log.definition.get("group", ""), "unscored": ""}.get(name, place.dataset)
         yield Definition(place.run.benchmark, name, storable(value), storable(about))
 
 
@@ -271,7 +273,9 @@ def _take_notes(source: Source, log: Log, seen: _Seen, graders: Graders) -> None
             about_task.insert(0, f"it has no metric named {wanted}.")
     if seen.failed:
         source.warn(
-            f"{seen.failed:,} of {count(seen.responses, 'call')} to {log.model or 'the model'} failed."
+            f"{seen.failed:,} of {count(seen.responses, 'trial')} of {log.model} ended in an error."
+            if log.is_agent
+            else f"{seen.failed:,} of {count(seen.responses, 'call')} to {log.model or 'the model'} failed."
         )
     if not graders.names and seen.failed == seen.responses:
         source.warn("there is nothing to score.")

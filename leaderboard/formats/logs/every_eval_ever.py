@@ -7,7 +7,7 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
+from leaderboard.formats.coerce import as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import json_items, read_json
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import InputFile
@@ -17,11 +17,13 @@ from leaderboard.formats.logs.metadata import as_tags, as_usage, figures
 from leaderboard.formats.logs.metrics import BOOKKEEPING, is_a_degree
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response, reply_steps
-from leaderboard.formats.token_counts import token_counts
+from leaderboard.formats.messages import as_prompt, chat_turns, keep_transcript
+from leaderboard.models.token_counts import token_counts
 from leaderboard.records import Item, Response
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import are_labels, as_label, option_label
 from leaderboard.text.prompts import bare_question, solved_before
+from leaderboard.text.transcripts import as_chat
 
 TOOL = "Every Eval Ever"
 _PLAIN_SCORE, _STATED = "score", "is_correct"
@@ -185,15 +187,16 @@ def _response(key: _Key, row: Json) -> Response:
     choices = listed if len(listed) == len(choices) and are_labels(choices) else choices
     replies: list[Any] = output["raw"] if isinstance(output.get("raw"), list) else [output.get("raw")]
     prompt = as_prompt(asked.get("formatted") or raw)
-    if isinstance(turns := as_prompt(row.get("messages") or row.get("interactions")), list):
-        last = max((n for n, turn in enumerate(turns) if turn["role"] == "assistant"), default=len(turns))
-        prompt, replies = turns[:last] or prompt, [turn["content"] for turn in turns[last : last + 1]]
+    turns = chat_turns(row.get("messages") or row.get("interactions")) or []
+    if chat := as_chat(turns):
+        last = max((n for n, turn in enumerate(chat) if turn["role"] == "assistant"), default=len(chat))
+        prompt, replies = chat[:last] or prompt, [turn["content"] for turn in chat[last : last + 1]]
     references = as_texts(asked.get("reference"))
     timing = row.get("performance") or {}
     milliseconds = timing.get("generation_time_ms") or timing.get("latency_ms")
     # Converters list an open question's accepted answers as its choices.
     is_choice = len(choices) > 1 and not set(choices) <= set(references)
-    return new_response(
+    response = new_response(
         key.sample,
         question=question if is_choice or not listed else raw,
         choices=choices if is_choice else None,
@@ -211,6 +214,8 @@ def _response(key: _Key, row: Json) -> Response:
             error=row.get("error"),
         ),
     )
+    keep_transcript(response, turns)
+    return response
 
 
 def _gold(reference: str, choices: list[str]) -> str:

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from leaderboard.formats.coerce import as_prompt, as_score, as_text, index
+from leaderboard.formats.coerce import as_score, as_text, index
 from leaderboard.formats.logs.metadata import as_usage
 from leaderboard.formats.logs.metrics import BOOKKEEPING
 from leaderboard.formats.logs.samples import Log, Sample, Score, new_response, reply_steps
+from leaderboard.formats.messages import as_prompt
 from leaderboard.records import Response, Step
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import option_index, option_label, option_text

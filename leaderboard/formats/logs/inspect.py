@@ -14,7 +14,7 @@ from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import InputFile
 from leaderboard.formats.logs.assemble import assemble, figures_only
 from leaderboard.formats.logs.eval_files import open_eval
-from leaderboard.formats.logs.inspect_samples import sample_of
+from leaderboard.formats.logs.inspect_samples import as_agent, sample_of
 from leaderboard.formats.logs.log_files import keys_of
 from leaderboard.formats.logs.metadata import figures
 from leaderboard.formats.logs.samples import Log, Sample, expecting, shots_method
@@ -25,6 +25,7 @@ from leaderboard.text import preview
 
 TOOL = "Inspect"
 _SHOTS = re.compile(r"(num_|n_)?(few_?shots?|shots?)")
+_AGENT = re.compile(r"(?<![a-z])(react|agent|use_tools|bridge|claude_code|codex_cli)(?![a-z])[^/]*$")
 # Settings of a call that cannot change its reply.
 _TRANSPORT = (
     *("max_connections", "adaptive_connections", "max_retries", "timeout", "attempt_timeout"),
@@ -150,6 +151,8 @@ def _log(header: Json, scorers: dict[str, str | None]) -> Log:
         | _protocol(spec, plan),
         judges={name: judge for name, judge in scorers.items() if judge and "graded" in name},
     )
+    if any(map(_is_agent, plan.get("steps") or ())):
+        as_agent(log)
     if headline := (header.get("results") or {}).get("headline") or spec.get("headline_metric"):
         scorer, score = headline.get("scorer"), headline.get("score")
         log.metrics += filter(None, (f"{scorer}/{score}", scorer, score))
@@ -178,6 +181,7 @@ def _protocol(spec: Json, plan: Json) -> Json:
         "limit": None if isinstance(limit, list) else limit or NO_LIMIT,  # a range is one part of a run
         "available": (spec.get("dataset") or {}).get("samples"),
         "date": spec.get("created"),
+        "base_url": str(spec.get("model_base_url") or "").partition("?")[0],  # a query may hold a token
     }
 
 
@@ -208,6 +212,11 @@ def _report(log: Log, result: Json) -> None:
         log.notes.append(
             f"Inspect reports {mean:.4g} for {name} by {reducer} over the epochs; the board takes their mean."
         )
+
+
+def _is_agent(step: Json) -> bool:
+    """Whether a solver lets the model act, so that its run has the same method whether or not the model did."""
+    return bool(_AGENT.search(str(step.get("solver"))) or (step.get("params") or {}).get("tools"))
 
 
 def _method(task_arguments: Json, steps: list[Json]) -> str:

@@ -1,31 +1,40 @@
 """One of Inspect's samples, as a response with its scores."""
 
 import math
+import re
 from itertools import pairwise, takewhile
 from typing import Any
 
-from leaderboard.formats.coerce import as_score, as_text, as_texts, content_text, index
+from leaderboard.formats.coerce import as_score, as_text, as_texts, index
 from leaderboard.formats.logs.metadata import as_tags, as_usage
 from leaderboard.formats.logs.question_fields import as_extracted
 from leaderboard.formats.logs.samples import Log, Sample, Score, new_response, reply_steps
-from leaderboard.formats.token_counts import token_counts
-from leaderboard.records import Example, Message, Response, Step
+from leaderboard.formats.messages import content_text, keep_transcript, read_parts, read_turns
+from leaderboard.models.token_counts import token_counts
+from leaderboard.records import UNSPECIFIED, Example, Message, Response, Step
 from leaderboard.text import preview
 from leaderboard.text.options import as_label, option_text
 from leaderboard.text.prompts import shows_options
+from leaderboard.text.transcripts import as_chat, tool_calls
 
 Json = dict[str, Any]
 _ATTACHMENT = "attachment://"
 # Correct, incorrect, partial and no answer: grades, not options.
 _GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
 _WORDS = {"yes": 1.0, "no": 0.0}
+_PLAIN_SOLVERS = ("", "generate", "system_message", "user_message", "prompt_template", "chain_of_thought")
+_EXCEPTION = re.compile(r"([A-Z]\w{2,60})\(")
 _CUT_OFF = ("max_tokens", "model_length", "length")
 
 
 def sample_of(log: Log, given: Json, scorers: dict[str, str | None]) -> Sample:
     """One of Inspect's samples as ours. `scorers` has each that the log declares, with the model that it would ask."""
     attachments = given.get("attachments") or (given.get("transcript") or {}).get("content") or {}
-    response = _response(given, attachments, log.definition.get("cluster"))
+    response = _response(given, attachments, log)
+    if tool_calls(response.transcript or ()):
+        as_agent(log)
+    if log.is_agent or given.get("limit"):
+        response.failure = _failure(given)
     stored = given.get("scores") or (
         {next(iter(scorers), "score"): given["score"]} if given.get("score") else {}
     )
@@ -57,6 +66,24 @@ def sample_of(log: Log, given: Json, scorers: dict[str, str | None]) -> Sample:
     return Sample(log, response, scores)
 
 
+def as_agent(log: Log) -> None:
+    """Make the log's scaffold its method, without the solvers that only add a prompt or ask for a reply."""
+    solvers = [name for name in log.settings["scaffold"].split("+") if name not in _PLAIN_SOLVERS]
+    if solvers and not log.is_agent:
+        log.method = " ".join(["+".join(solvers), *({log.method} - {UNSPECIFIED})])
+    log.is_agent = True
+
+
+def _failure(given: Json) -> str | None:
+    """The limit that a sample ran into, or the name of the exception that ended it."""
+    if limit := given.get("limit"):
+        return f"{limit.get('type')} limit"
+    if not (error := given.get("error")):
+        return None
+    named = _EXCEPTION.match(str(error.get("message") if isinstance(error, dict) else error))
+    return named[1] if named else "exception"
+
+
 def _number(value: Any) -> float | None:
     if isinstance(value, str) and (value in _GRADES or value.lower() in _WORDS):
         return _GRADES.get(value, _WORDS.get(value.lower()))
@@ -81,17 +108,10 @@ def _text(content: Any, attachments: Json) -> str:
 
 
 def _messages(turns: list[Json], attachments: Json) -> list[Message]:
-    messages = []
-    for turn in turns:
-        text = _text(turn.get("content"), attachments)
-        for call in turn.get("tool_calls") or ():
-            arguments = as_text(_resolved(call.get("arguments"), attachments))
-            text += f"\n[tool call] {call.get('function')} {arguments}"
-        messages.append(Message(role=str(turn["role"]), content=text))
-    return messages
+    return as_chat(read_turns(_resolved(turns, attachments)))
 
 
-def _response(given: Json, attachments: Json, cluster: str | None) -> Response:
+def _response(given: Json, attachments: Json, log: Log) -> Response:
     asked, output = given["input"], given.get("output") or {}
     opening = (
         _messages(asked, attachments)
@@ -100,19 +120,19 @@ def _response(given: Json, attachments: Json, cluster: str | None) -> Response:
     )
     question = next((turn["content"] for turn in reversed(opening) if turn["role"] == "user"), None)
     replies = output.get("choices") or []
-    turns = _messages(given.get("messages") or [], attachments)
+    transcript = read_turns(_resolved(given.get("messages") or [], attachments))
+    turns = as_chat(transcript)
     last_reply = max((n for n, turn in enumerate(turns) if turn["role"] == "assistant"), default=len(turns))
     answered = replies and any(turn["role"] == "user" for turn in turns[:last_reply])
     stop = replies[0].get("stop_reason") if replies else None
-    own_turns = sum(turn["role"] == "assistant" for turn in turns) - sum(
-        turn["role"] == "assistant" for turn in opening
-    )
+    shown_turns = sum(turn["role"] == "assistant" for turn in opening)
+    own_turns = sum(turn["role"] == "assistant" for turn in turns) - shown_turns
     failure = given.get("error") or output.get("error")
     response = new_response(
         given["id"],
         question=question,
         gold=as_texts(_resolved(given.get("target"), attachments)),
-        tags=as_tags(_resolved(given.get("metadata"), attachments), cluster),
+        tags=as_tags(_resolved(given.get("metadata"), attachments), log.definition.get("cluster")),
         trial=index(int(given.get("epoch", 1)) - 1),
         prompt=(turns[:last_reply] if answered else turns) or None,
         examples=[
@@ -129,6 +149,7 @@ def _response(given: Json, attachments: Json, cluster: str | None) -> Response:
             error=failure.get("message") or "no message" if isinstance(failure, dict) else failure,
         ),
     )
+    keep_transcript(response, transcript, given=shown_turns, is_trial=log.is_agent)
     if output.get("completion") or replies:
         response.response = _text(
             output.get("completion") or replies[0]["message"].get("content"), attachments
@@ -148,13 +169,9 @@ def _response(given: Json, attachments: Json, cluster: str | None) -> Response:
 
 
 def _steps(replies: list[Json], attachments: Json) -> list[Step] | None:
-    contents = [reply["message"].get("content") for reply in replies]
-    thoughts = [
-        part.get("summary") if part.get("redacted") else part.get("reasoning") or part.get("summary")
-        for part in (contents[0] if contents and isinstance(contents[0], list) else ())
-        if part.get("type") == "reasoning"
-    ]
-    return reply_steps(_resolved(thoughts, attachments), [_text(each, attachments) for each in contents])
+    contents = [_resolved(reply["message"].get("content"), attachments) for reply in replies]
+    thoughts = [part["text"] for part in read_parts(contents[:1]) if part["type"] == "reasoning"]
+    return reply_steps(thoughts, list(map(content_text, contents)))
 
 
 def _judge_calls(given: Json) -> dict[str, Json]:
@@ -217,7 +234,9 @@ def solver_usage(sample: Json, turns: int) -> Json:
         in_all = set.intersection(*map(set, calls)) | {
             name for call in calls for name in call if "_tokens" in name
         }
-        return {name: sum(call.get(name, 0) for call in calls) for name in sorted(in_all)}
+        return {name: sum(call.get(name, 0) for call in calls) for name in sorted(in_all)} | {
+            "calls": len(calls)
+        }
     if calls or turns < 2:
         return last or next(iter(calls), {})
     # The sample's totals are by model, and the first to be called is the solver's.
@@ -225,7 +244,7 @@ def solver_usage(sample: Json, turns: int) -> Json:
     own = [used for name, used in by_model.items() if name.endswith(str(output.get("model")))] or [
         *by_model.values()
     ]
-    return token_counts(own[0]) | {"seconds": sample.get("working_time")} if own else {}
+    return token_counts(own[0]) | {"seconds": sample.get("working_time"), "calls": turns} if own else {}
 
 
 def _call(output: Json) -> Json:

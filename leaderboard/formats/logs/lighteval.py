@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leaderboard.formats.base import QuestionIds, Reader, Source
-from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index, literal
+from leaderboard.formats.coerce import as_score, as_text, as_texts, index, literal
 from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import InputFile, damaged
@@ -30,6 +30,7 @@ from leaderboard.formats.logs.samples import (
     reply_steps,
     shots_method,
 )
+from leaderboard.formats.messages import as_prompt
 from leaderboard.records import Example, Item, Response
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import are_labels, option_label
@@ -247,6 +248,9 @@ def _sample(log: Log, row: Json, ids: QuestionIds) -> Sample:
         reply.get("text") or [],
         [float(score) for score in reply.get("logprobs") or ()][: len(options)],
     )
+    prompt = reply.get("input_tokens") or ()
+    if prompt and isinstance(prompt[0], list):  # the same prompt, once for each option
+        prompt = prompt[0]
     by_likelihood = len(scores) == len(options) > 1 and not any(texts)
     response = new_response(
         doc["id"] if doc.get("id") not in (None, "") else ids.next(query),
@@ -254,7 +258,7 @@ def _sample(log: Log, row: Json, ids: QuestionIds) -> Sample:
         gold=_gold_texts(doc),
         prompt=as_prompt(reply.get("input")),
         usage=as_usage(
-            input_tokens=len(reply.get("input_tokens") or ()) or None,
+            input_tokens=len(prompt) or None,
             output_tokens=None if by_likelihood else sum(map(len, reply.get("output_tokens") or ())) or None,
         ),
     )

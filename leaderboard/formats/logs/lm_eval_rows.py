@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from os.path import commonprefix
 from typing import Any, NamedTuple
 
-from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, literal
+from leaderboard.formats.coerce import as_score, as_text, as_texts, literal
 from leaderboard.formats.logs.metadata import as_tags
 from leaderboard.formats.logs.question_fields import option_lists, question_in
 from leaderboard.formats.logs.samples import likeliest, new_response, option_steps, reply_steps
+from leaderboard.formats.messages import as_prompt
 from leaderboard.records import RULES, Response, Verdict
 from leaderboard.text.few_shot import examples_in
 from leaderboard.text.options import are_labels, as_label, option_label

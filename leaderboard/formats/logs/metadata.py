@@ -29,7 +29,7 @@ def as_usage(**fields: Any) -> Usage | None:
     """A response's usage, without the parts that the log lacks."""
     usage: dict[str, Any] = {}
     for name, value in fields.items():
-        if name.endswith("_tokens") or name in ("seconds", "cost"):
+        if name.endswith("_tokens") or name in ("seconds", "cost", "calls"):
             if isinstance(value, int | float) and math.isfinite(value):
                 usage[name] = round(value) if name.endswith("_tokens") else value
         elif value:

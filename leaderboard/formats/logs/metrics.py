@@ -257,7 +257,7 @@ class Graders:
     def _verdict(self, grader: str, use: _Use, score: Score | None, response: Response) -> Verdict:
         usage, scale = response.usage or {}, None if use.cut else self._written(use.metric)
         if score is None and "error" in usage:
-            reason = f"The call failed: {preview(usage['error'], 300)}"
+            reason = f"The {'trial' if self._log.is_agent else 'call'} failed: {preview(usage['error'], 300)}"
             return Verdict(grader, None, "error", reason=reason, scale=scale)
         score = score or Score(math.nan)
         earned, status, reason = self._decide(use, score.value)

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count, zip_longest
 from pathlib import Path
@@ -38,7 +39,8 @@ class Fingerprint:
         r = sample.response
         failed = "error" in (r.usage or ()) and not (r.response and sample.scores)
         marks = [(name, score.value == 1) for name, score in sample.scores.items()]
-        content = hash(repr((r.question, r.choices, r.gold, r.tags, r.prompt, r.response, r.steps, marks)))
+        texts = (r.question, r.choices, r.gold, r.tags, r.prompt, r.response, r.steps, r.transcript)
+        content = hash(repr((texts, marks)))
         self.keys.append(hash((r.question_id, r.variant, r.trial)))
         self.questions.append(hash(normalise(r.question or r.question_id)) & 0xFFFFFFFF)
         self.contents.append(_FAILED if failed else content & 0xFFFFFFFF | 1)
@@ -69,6 +71,7 @@ class Placer:
     logs: defaultdict[tuple[RunKey, str], list[tuple[str, Fingerprint]]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    numbers: dict[tuple[RunKey, str], int] = field(default_factory=dict)  # by first run and source's name
     sketches: dict[tuple[str, str], set[int]] = field(default_factory=dict)
     dates: dict[Path, str] = field(default_factory=dict)  # of each file; empty where its log gives none
     has_reruns: bool = False
@@ -79,17 +82,24 @@ class Placer:
 
     def run_key(self, source: Source, log: Log, format: Format) -> RunKey:
         model = source.options["model"] or self._model(source, log)
-        benchmark = (log.suite or log.task) if given_alone(source) else ""
+        benchmark = log.benchmark or ((log.suite or log.task) if given_alone(source) else "")
         label = f"{source.options['label'] or ''} {log.label}".strip()
         run = source.run_key(storable(model), format, log.method, benchmark=storable(benchmark))
         return run._replace(label=storable(label))
 
     def place(
-        self, source: Source, log: Log, first: RunKey, dataset: str, fingerprint: Fingerprint
+        self,
+        source: Source,
+        log: Log,
+        first: RunKey,
+        dataset: str,
+        fingerprint: Fingerprint,
+        fellows: Sequence[tuple[str, Fingerprint]],
     ) -> Placement:
         """Decide a log's run, which is `first` unless it repeats an earlier log.
 
         A rerun becomes a run of its own. A copy, a retry or a further part joins the run that is there.
+        `fellows` are the datasets and fingerprints of all that the source has for `first`. They stay in one run.
         """
         self._hint_at_twins(source, first.benchmark, dataset, fingerprint)
         date = log.settings.get("date") or next(iter(_TIME_IN_NAME.findall(source.path.name)), "")
@@ -97,17 +107,16 @@ class Placer:
         if name := self.rerun_names.get((first, source.name)):
             first = first._replace(label=storable(f"{first.label} {name}".strip()))
             source.note(f"Reruns of {first.model} give no time, so they are labelled by folder or file.", "")
-        for number in count(1):
-            run = first._replace(label=f"{first.label} run {number}".strip()) if number > 1 else first
-            earlier = self.logs[run, dataset]
-            found = {(fingerprint.against(other), prefix): None for prefix, other in earlier}
-            if all(likeness != "rerun" for likeness, _ in found):
-                break
+        if (first, source.name) not in self.numbers:
+            self.numbers[first, source.name], _ = self._free_run(first, 1, fellows)
+        _, run = self._free_run(first, self.numbers[first, source.name], [(dataset, fingerprint)])
+        earlier = self.logs[run, dataset]
+        found = {(fingerprint.against(other), prefix): None for prefix, other in earlier}
         if not date:
             self.undated[first, dataset].setdefault(run, []).append(source.name)
         if run != first:
             self.has_reruns = True
-            source.note(f"{run.model} has another log of {dataset}, so this is labelled “{run.label}”.")
+            source.note(f"{run.model} has another log of these questions, so this is labelled “{run.label}”.")
         repeated = [prefix for likeness, prefix in found if likeness == "copy"]
         prefix = repeated[0] if repeated else ""
         if ("clash", prefix) in found:
@@ -116,6 +125,18 @@ class Placer:
             source.note(f"its ids name other questions in {dataset}, so they now start with {prefix}")
         earlier.append((prefix, fingerprint))
         return Placement(run, dataset, prefix, bool(found) and not repeated)
+
+    def _free_run(
+        self, first: RunKey, start: int, logs: Sequence[tuple[str, Fingerprint]]
+    ) -> tuple[int, RunKey]:
+        """The number and key of the first run, from `start` on, of which none of these logs is a rerun."""
+        for number in count(start):
+            run = first._replace(label=f"{first.label} run {number}".strip()) if number > 1 else first
+            if all(
+                own.against(other) != "rerun" for dataset, own in logs for _, other in self.logs[run, dataset]
+            ):
+                break
+        return number, run
 
     def name_reruns(self) -> bool:
         """Name the reruns that give no time by where their paths part. Returns whether there are any.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from leaderboard.formats.base import Reader, Source
-from leaderboard.formats.coerce import as_prompt, as_score, as_text, as_texts, index
+from leaderboard.formats.coerce import as_score, as_text, as_texts, index
 from leaderboard.formats.files.json_io import json_items, json_members
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import InputFile
@@ -18,7 +18,8 @@ from leaderboard.formats.logs.log_files import keys_of
 from leaderboard.formats.logs.metadata import as_tags, as_usage
 from leaderboard.formats.logs.question_fields import question_in
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
-from leaderboard.formats.token_counts import token_counts
+from leaderboard.formats.messages import as_prompt
+from leaderboard.models.token_counts import token_counts
 from leaderboard.records import Item
 from leaderboard.text import count, preview
 from leaderboard.text.prompts import prompt_text

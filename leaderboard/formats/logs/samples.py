@@ -23,6 +23,8 @@ class Log:
     model: str | None = None  # as the tool wrote it
     method: str = UNSPECIFIED
     label: str = ""
+    is_agent: bool = False  # its samples are trials of many steps, and its method is the scaffold
+    benchmark: str = ""  # where the tool runs only one
     suite: str = ""  # names the benchmark of a file that is imported alone; default: the task
     identity: str = ""  # the tool's own id, which a copy or a retry shares and a rerun does not
     folder: str = ""  # names the model if the log does not; default: the folder that holds the file

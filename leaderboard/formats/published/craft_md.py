@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leaderboard.errors import LeaderboardError
-from leaderboard.formats import coerce
+from leaderboard.formats import coerce, messages
 from leaderboard.formats.base import Reader, Source
 from leaderboard.formats.files.json_io import read_json
 from leaderboard.formats.files.opening import InputFile, children
@@ -141,7 +141,7 @@ def _responses(file: InputFile, case: _Case, keys: dict[str, list[RunKey]]) -> I
 def _prompt(trial: TableRow, setting: str) -> str | list[Message] | None:
     recorded = trial.cells.get(f"{setting}_conversation")
     if setting == "multiturn":
-        return trial.read("multiturn_conversation", coerce.prompt)
+        return trial.read("multiturn_conversation", messages.prompt)
     return recorded if isinstance(recorded, str) else None
 
 

@@ -18,7 +18,7 @@ from leaderboard.formats.files.rows import TableRow, json_row
 from leaderboard.formats.logs.metadata import as_usage
 from leaderboard.formats.published.exact_verdicts import exact_verdict, no_answer
 from leaderboard.formats.tables import question_cells
-from leaderboard.formats.token_counts import token_counts
+from leaderboard.models.token_counts import token_counts
 from leaderboard.records import SOURCE, Item, Response, Usage, Verdict
 from leaderboard.text import count, normalise, preview
 from leaderboard.text.options import option_label

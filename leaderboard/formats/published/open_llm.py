@@ -5,7 +5,7 @@ The files that its evaluation script writes, `evaluations/MODEL/DATASET.json`, h
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,11 +20,13 @@ from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.tables import question_cells
 from leaderboard.formats.tables.columns import Vocabulary
 from leaderboard.formats.tables.table_files import named_rows, table_columns
-from leaderboard.records import SOURCE, Definition, Exclusion, Format, Item, Response, Status, Verdict
+from leaderboard.records import SOURCE, Definition, Exclusion, Fact, Format, Item, Response, Status, Verdict
 from leaderboard.text import count
 
 BENCHMARK = "OSQ-bench"
 JUDGE = "GPT-4"
+UNCOUNTED = "HellaSwag"
+QUESTIONS = "questions"  # the configuration that holds them; each of the others is a model's
 
 _ANSWERS = ("gold_answer", "os_answer", "os_eval", "mcq_answer", "mcq_eval")
 _COLUMNS = Vocabulary(dict.fromkeys(("question", *_ANSWERS, "dataset", "model", "options"), ""))
@@ -42,7 +44,7 @@ def matches(file: InputFile) -> bool:
 
 
 def read(source: Source) -> Iterator[Item]:
-    exclusions: dict[Exclusion, None] = {}
+    datasets: set[str] = set()
     ids, records, unjudged = _question_ids(source), 0, 0
     named_model, named_dataset = _named_by_path(source.path)
     for row in named_rows(source, _COLUMNS):
@@ -55,7 +57,7 @@ def read(source: Source) -> Iterator[Item]:
         if not model:
             model = named_model
             source.note(f"the model is {model!r}, after the path; {option('model')} sets it")
-        dataset = _dataset(row.name("dataset")) or source.options["dataset"] or named_dataset
+        dataset = dataset_name(row.name("dataset")) or source.options["dataset"] or named_dataset
         # A stem can be blank or repeated where only the options differed. Every row is kept.
         question = row.text("question") or None
         question_id = ids.next(question or "", (model, dataset))
@@ -66,15 +68,19 @@ def read(source: Source) -> Iterator[Item]:
             if _open_half(row, response, source) if form == "open" else _mcq_half(row, response):
                 unjudged += any(verdict.correct is None for verdict in response.verdicts)
                 yield response
-            if dataset == "HellaSwag":
-                exclusions[Exclusion(run.benchmark, dataset, "Several continuations are plausible.")] = None
+        datasets.add(dataset)
     if not records:
         raise LeaderboardError(f"{source.name}: it holds no records; get it again")
     if unjudged:
         source.note(f"{count(unjudged, 'response')} with a failed or unreadable verdict left unscored")
-    yield from exclusions
-    # The publisher divides by all the questions that were asked.
-    yield Definition(source.options["benchmark"] or BENCHMARK, "unscored", "wrong")
+    yield from scoring(source.options["benchmark"] or BENCHMARK, datasets)
+
+
+def scoring(benchmark: str, datasets: Collection[str]) -> Iterator[Fact]:
+    """How the publisher scores a benchmark of these datasets."""
+    if UNCOUNTED in datasets:
+        yield Exclusion(benchmark, UNCOUNTED, "Several continuations are plausible.")
+    yield Definition(benchmark, "unscored", "wrong")  # it divides by all the questions that were asked
 
 
 def _question_ids(source: Source) -> QuestionIds:
@@ -86,7 +92,8 @@ def _question_ids(source: Source) -> QuestionIds:
     return ids
 
 
-def _dataset(name: str) -> str:
+def dataset_name(name: str) -> str:
+    """A dataset's name as the published table spells it."""
     return _DATASETS.get(fold(name).replace("_", ""), name)
 
 
@@ -94,8 +101,8 @@ def _named_by_path(path: Path) -> tuple[str, str]:
     """(model, dataset) from `evaluations/MODEL/DATASET.json`, `MODEL/train-0.parquet` or `MODEL.json`."""
     folders = [folder.name for folder in path.absolute().parents]
     name = stem(path)
-    if _dataset(name) in _NAMES or folders[1:2] == ["evaluations"]:
-        return folders[0] or name, _dataset(name)
+    if dataset_name(name) in _NAMES or folders[1:2] == ["evaluations"]:
+        return folders[0] or name, dataset_name(name)
     return next((each for each in (name, *folders) if not _SHARD.fullmatch(each)), "") or name, ""
 
 

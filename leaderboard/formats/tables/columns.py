@@ -31,6 +31,7 @@ GOLD = (
     "expected_answer expected_output target targets answer_key true_answer right_answer correct_option "
     "correct_choice gold_label true_label ideal | answer answers | answer_idx answer_index"
 )
+IMAGE = "pictures | images | image_url | image_path | image_file"
 _TAGS = (
     "template",
     "answer_position",
@@ -211,7 +212,7 @@ RECORDS = Vocabulary(
         "gold_index": "",
         "gold_number": "",
         "format": "answer_format question_format",
-        "method": "prompting_method prompt_method prompting",
+        "method": "prompting_method prompt_method prompting | scaffold",
         "label": "run_label",
         "step": "global_step | training_step",
         "date": "run_date",
@@ -221,15 +222,18 @@ RECORDS = Vocabulary(
         "attempt": "",
         "ranked": "",
         "prompt": "messages full_prompt | chat_history | origin_prompt | conversation",
-        "image": "image_url | image_path | image_file",
+        "image": IMAGE,
         "examples": "few_shot_examples",
         "response": "output model_output model_outputs model_response raw_response raw_output "
         f"completion reply generation generated_text | {_SHORT_ANSWER} "
         "| responses | outputs | completions | generations | samples | predictions | answer | record_value",
         "steps": "",
+        "transcript": "| trajectory | traj",
+        "failure": "| failure_mode",
+        "verifier": "| verifier_output",
         "extracted": f"extracted_answer parsed_answer | {_SHORT_ANSWER}",
         "correct": "is_correct iscorrect correctness | passed pass is_right verdict "
-        "| exact_match acc em | score | scores",
+        "| exact_match acc em | score | scores | is_resolved | resolved | reward",
         "status": "",
         "grader": "",
         "reason": "judge_reason grader_reason | judgment | judgement",
@@ -237,6 +241,7 @@ RECORDS = Vocabulary(
         "input_tokens": "prompt_tokens",
         "output_tokens": "completion_tokens",
         "cached_tokens": "",
+        "cache_write_tokens": "",
         "reasoning_tokens": "",
         "cost": "cost_usd | total_cost",
         "seconds": "latency_s latency_seconds",

@@ -2,17 +2,19 @@
 
 import dataclasses
 import math
-from functools import cache
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, get_args
 
+from leaderboard.changes import KINDS, from_format_2
 from leaderboard.errors import LeaderboardError, option
-from leaderboard.formats import coerce
+from leaderboard.formats import coerce, messages
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.json_io import parse_json
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import Layout
+from leaderboard.plain_data import fields_of, record_from
 from leaderboard.records import (
     RULES,
+    Change,
     Definition,
     Fact,
     Response,
@@ -35,6 +37,7 @@ _VERDICT_TEXTS = _VERDICT_FIELDS - {
     "sure",
     "rules_version",
     "scale",
+    "set_aside",
 }
 _POSSIBLE = {
     ("scored", True),
@@ -45,8 +48,7 @@ _POSSIBLE = {
     ("unjudged", None),
 }
 _PLACE_TYPES = {"name": str, "filter": str, "seed": int, "created": str, "size": int, "position": int}
-_KINDS = {kind.__name__: kind for kind in get_args(Fact)}
-_types = cache(get_type_hints)
+_KINDS = {kind.__name__: kind for kind in get_args(Fact) if kind is not Change} | KINDS
 
 
 def listed_verdicts(row: TableRow, layout: Layout) -> list[Verdict]:
@@ -102,8 +104,10 @@ def _verdict(fields: dict[str, Any]) -> Verdict:
             setattr(verdict, key, coerce.text(value))
         elif key == "scale":
             verdict.scale = _scale(value)
+        elif key == "set_aside":
+            verdict.set_aside = coerce.truth(value) or None
         elif key == "prompt":
-            verdict.prompt = coerce.prompt(value)
+            verdict.prompt = messages.prompt(value)
         elif key == "span":
             if not (isinstance(value, list) and [type(end) for end in value] == [int, int]):
                 raise CellError(f"a verdict's span is {coerce.shown(value)}; write it as [start, end]")
@@ -151,27 +155,18 @@ def groups_in_settings(run: Run) -> list[Definition]:
 
 
 def addition_fields(fact: Fact) -> dict[str, Any]:
-    return {"kind": type(fact).__name__, **dataclasses.asdict(fact)}
+    return {"kind": type(fact).__name__, **fields_of(fact)}
 
 
 def additions(value: Any) -> list[Fact]:
     return [_fact(**fields) for fields in coerce.objects(value) or []]
 
 
-def _fact(kind: object = None, **fields: Any) -> Fact:
+def _fact(kind: Any = None, **fields: Any) -> Fact:
     try:
-        types = _types(_KINDS[str(kind)])
-        fact: Fact = _KINDS[str(kind)](**fields)
-        if all(_fits(value, types[name]) for name, value in fields.items()):
-            return fact
-    except (KeyError, TypeError):
-        pass
-    raise coerce.not_as_exported("additions")
-
-
-def _fits(value: object, hint: Any) -> bool:
-    if get_origin(hint) is Literal:
-        return value in get_args(hint)
-    if type(value) is int:  # a tool that rewrites JSON may drop the ".0" of a float
-        return abs(value) < 2**63 and (isinstance(value, hint) or isinstance(0.0, hint))
-    return isinstance(value, hint)
+        if kind in ("Correction", "Dismissal", "Rename") and "id" not in fields:
+            kind, fields = from_format_2(kind, fields)
+        fact: Fact = record_from(_KINDS[kind], fields)
+    except (KeyError, TypeError, ValueError):
+        raise coerce.not_as_exported("additions") from None
+    return fact

@@ -11,7 +11,7 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.rows import TableRow
-from leaderboard.formats.tables.columns import CHOICES, GOLD, QUESTION_ID, Layout, Vocabulary, listing
+from leaderboard.formats.tables.columns import CHOICES, GOLD, IMAGE, QUESTION_ID, Layout, Vocabulary, listing
 from leaderboard.formats.tables.nested import with_columns, with_paths
 from leaderboard.formats.tables.table_files import read_rows
 
@@ -19,6 +19,7 @@ _KEY = {"question_id": QUESTION_ID, "dataset": "dataset_name | task task_name su
 _ASKED = _KEY | {
     "question": "question_text question_stem problem query stem turns | input",
     "prompt": "messages full_prompt",
+    "image": IMAGE,
     "choices": CHOICES,
     "gold": f"answer | {GOLD} | label | solution | record_value",
     **dict.fromkeys(("gold_index", "gold_number", "tags", "examples"), ""),

@@ -19,7 +19,8 @@ from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.repeats import is_copy
 from leaderboard.formats.tables.columns import NO_COLUMN, RECORD_KEY, RECORD_VALUE, RECORDS
 from leaderboard.formats.tables.nested import steps_of
-from leaderboard.formats.tables.plain_rows import IDENTITY, PlainTable, grader_column
+from leaderboard.formats.tables.plain_layout import IDENTITY, grader_column
+from leaderboard.formats.tables.plain_rows import PlainTable
 from leaderboard.formats.tables.table_files import first_row, table_columns
 from leaderboard.records import REVIEW, RULES, Item, Response, RunKey
 from leaderboard.text import count
@@ -145,13 +146,13 @@ def run_items(
     table: PlainTable, graders: Counter[tuple[RunKey, tuple[str, ...]]], ranked: set[RunKey]
 ) -> Iterator[Item]:
     """What follows the responses. `graders` counts each run's rows by the graders of their verdicts."""
-    source = table.source
-    for key, dataset in table.places.values() if source.options["metric"] else ():
-        if isinstance(own := table.runs[key].settings.setdefault(dataset, {}), dict):
+    source, runs = table.source, table.runs.stated
+    for key, dataset in table.runs.places.values() if source.options["metric"] else ():
+        if isinstance(own := runs[key].settings.setdefault(dataset, {}), dict):
             own.setdefault("metric", source.options["metric"])
-    unstated = {key for key, run in table.runs.items() if run.primary_grader is None}
+    unstated = {key for key, run in runs.items() if run.primary_grader is None}
     for (key, names), times in graders.most_common():
-        run, grader = table.runs[key], next((name for name in names if name != REVIEW), None)
+        run, grader = runs[key], next((name for name in names if name != REVIEW), None)
         if key not in unstated or grader is None:
             continue
         run.primary_grader = run.primary_grader or grader
@@ -162,7 +163,8 @@ def run_items(
             )
     for key in sorted({key for key, _ in graders} - ranked):
         source.warn(f"no row of {key} is ranked; attempts count from 0")
-    yield from table.runs.values()
+    yield from runs.values()
+    yield from table.runs.facts
     yield from table.facts
     yield from table.sample_places
 

@@ -23,7 +23,9 @@ from leaderboard.formats.tables import plain
 from leaderboard.formats.tables.columns import SETTING_COLUMNS, Layout
 from leaderboard.formats.tables.distinct import Distinct
 from leaderboard.formats.tables.export_cells import listed_verdicts
-from leaderboard.formats.tables.plain_rows import PLACE, PlainTable, has_settings, is_export
+from leaderboard.formats.tables.plain_layout import has_settings, is_export
+from leaderboard.formats.tables.plain_rows import PlainTable
+from leaderboard.formats.tables.plain_runs import PLACE
 from leaderboard.formats.tables.question_cells import own_labels, position, row_options
 from leaderboard.formats.tables.replies import is_plural
 from leaderboard.formats.tables.run_settings import Settings, row_settings
@@ -37,7 +39,7 @@ from leaderboard.text.options import as_label
 T = TypeVar("T")
 Answers = tuple[tuple[str, ...], tuple[str, ...]]
 
-_DETAILS = ("variant", "trial", "attempt", "ranked", "tags", "examples", "steps")
+_DETAILS = ("variant", "trial", "attempt", "ranked", "tags", "examples", "steps", "failure")
 _OF_RUNS = ("primary_grader", "origin", "settings", "excluded")
 _USAGE = {ours: USAGE[ours] for ours in NUMERIC if ours in USAGE}  # the others bear on verdicts
 _OUTCOME = ("correct", "status", "grader")
@@ -55,7 +57,8 @@ _SUPPORTED = {
     "choices",
     "gold",
 }
-_OF_EXPORTS = {*_OF_RUNS, "usage", "verdicts", "review_samples", "additions"}
+_BULKY = ("transcript", "verifier", "image")  # no two rows share them
+_OF_EXPORTS = {*_OF_RUNS, "usage", "verdicts", "review_samples", "additions", *_BULKY}
 _MAY_BE_CHAT = r'(?s)\A(?:"["\\]*\[|\[.*role)'
 _BATCH_ROWS = 100_000
 _NO_RUN, _NO_MCQ_RUN = RunKey("", "", "open"), RunKey("", "", "mcq")
@@ -79,12 +82,12 @@ def distinct_settings(table: PlainTable) -> Iterator[tuple[RunKey, str, Settings
     first, layout = next(table.rows(), (None, Layout()))
     if first is None or not has_settings(layout):
         return
-    names = [layout.columns[ours] for ours in table.naming(layout) if ours in layout.columns]
+    names = [layout.columns[ours] for ours in table.runs.naming(layout) if ours in layout.columns]
     try:
         for batch in _opened(table)[2]:
             for cells in pa.table(batch).group_by(names).aggregate([]).to_pylist():
                 row = TableRow(first.cells | cells, 0, "", first.typed)
-                yield *table.placed(row, layout, row_options(row, layout)), row_settings(row, layout)
+                yield *table.runs.placed(row, layout, row_options(row, layout)), row_settings(row, layout)
     except (KeyError, pa.ArrowException):  # a path gave a column, or one holds lists
         raise UnusualError from None
 
@@ -136,6 +139,8 @@ class _ColumnReader:
         self._size = len(batch)
         if self._batch.keys() != self._first.cells.keys():  # a path or a folder's name gave a column
             raise UnusualError
+        if any(self._batch[name].null_count < self._size for name in self._named(*_BULKY)):
+            raise UnusualError
         layout, table = self._layout, self._table
         texts = {ours: self._text(ours) for ours in _TEXTS}
         if not self._first.typed and texts["question"].index(layout.columns.get("question", "")).as_py() >= 0:
@@ -149,8 +154,8 @@ class _ColumnReader:
         offered = self._each("offered", options, lambda row: bool(row_options(row, layout)[0]))
         places = self._converted(
             self._places,
-            self._named(*table.naming(layout), *_OF_RUNS),
-            lambda row, has_choices: table.place(row, layout, has_choices),
+            self._named(*table.runs.naming(layout), *_OF_RUNS),
+            lambda row, has_choices: table.runs.place(row, layout, has_choices),
             offered.spread(pa.array),
         )
         is_open = places.spread(_are_open)
@@ -286,6 +291,8 @@ class _ColumnReader:
 
     def _details(self, row: TableRow) -> Response:
         self._table.read_details(row, self._layout, response := Response(_NO_RUN, "", ""))
+        if response.transcript:  # it needs the reply too
+            raise UnusualError
         if not row.typed:
             self._table.read_blanks(response)
         return response

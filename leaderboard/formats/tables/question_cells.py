@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from leaderboard.errors import option
-from leaderboard.formats import coerce
+from leaderboard.formats import coerce, messages
 from leaderboard.formats.base import Source
 from leaderboard.formats.coerce import CellError
 from leaderboard.formats.files.opening import Noter
@@ -92,9 +92,9 @@ def own_labels(offered: Options) -> str:
 
 def hides_options(row: TableRow, layout: Layout, options: list[str]) -> bool:
     """Whether the row's recorded prompt asks its question without its options."""
-    prompt = layout.optional(row, "prompt", coerce.prompt)
+    prompt = layout.optional(row, "prompt", messages.prompt)
     shown = " ".join(turn["content"] for turn in prompt) if isinstance(prompt, list) else prompt or ""
-    question = row.cells.get(layout.columns.get("question", ""))
+    question = row.read(layout.columns.get("question"), messages.as_prompt)
     if not isinstance(question, str) or not find_phrase(shown, question):
         return False
     return 2 * sum(bool(find_phrase(shown, text)) for text in without_labels(options)) < len(options)

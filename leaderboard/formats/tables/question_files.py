@@ -12,10 +12,13 @@ from leaderboard.formats.base import QuestionIds
 from leaderboard.formats.files.archives import Unpacker, is_archive
 from leaderboard.formats.files.names import stem
 from leaderboard.formats.files.opening import InputFile, Noter, children, ignore
+from leaderboard.formats.files.reach import Reach
 from leaderboard.formats.files.rows import TableRow
+from leaderboard.formats.pictures import UnreadError, cell_pictures, inlined
 from leaderboard.formats.tables.columns import (
     CHOICES,
     GOLD,
+    IMAGE,
     QUESTION_ID,
     Layout,
     Vocabulary,
@@ -31,8 +34,9 @@ from leaderboard.formats.tables.question_cells import (
     without_labels,
 )
 from leaderboard.formats.tables.table_files import read_rows, table_kind
-from leaderboard.records import Question
+from leaderboard.records import Part, Question
 from leaderboard.scratch import scratch_folder
+from leaderboard.text import preview
 from leaderboard.text.options import option_label
 
 QUESTIONS = Vocabulary(
@@ -41,6 +45,7 @@ QUESTIONS = Vocabulary(
         "context": "passage article",
         "question_id": QUESTION_ID,
         "dataset": "task task_name subset dataset_name | subject | category",
+        "image": IMAGE,
         "choices": CHOICES,
         # No model has answered yet, so `answer` is the gold one; annotators add `correct_answer` beside it.
         "gold": f"answer | {GOLD} | correct label | solution",
@@ -62,23 +67,29 @@ def read_questions(
     *,
     note: Noter = ignore,
     unique: bool = True,
+    part: str | None = None,
+    needs_pictures: bool = False,
 ) -> list[Question]:
     """Every question, repeated texts and faulty gold answers included: finding those is the audit's job.
 
     `dataset` stands in where a row names none, and the file's name after that. With `unique`, an id that is
-    used twice is refused; without, its repeats get `#2`, `#3`.
+    used twice is refused; without, its repeats get `#2`, `#3`. Where a folder has a file or a folder named `part`,
+    only that is read, and an empty question in it is skipped, as the file is a publisher's. With `needs_pictures`,
+    a picture that cannot be read is refused; without, it keeps its path.
     """
     name, path = os.fspath(path), Path(path).expanduser()
     if not path.exists():
         raise LeaderboardError(f"{name}: no such file or folder; check the path")
-    reader = _QuestionReader(QUESTIONS.with_map(columns or {}), dataset, note, unique)
+    reader = _QuestionReader(QUESTIONS.with_map(columns or {}), dataset, note, unique, part, needs_pictures)
     given = reader.input_file(path, name)
     if path.is_file() and is_archive(given):
         with scratch_folder() as scratch:
             Unpacker(path.stat().st_size).unpack(given, scratch)
-            questions = list(reader.folder(scratch, name))
+            questions = list(reader.folder(scratch, name, scratch))
     else:
-        questions = list(reader.folder(path, name) if path.is_dir() else reader.file(given))
+        questions = list(
+            reader.folder(path, name, path) if path.is_dir() else reader.file(given, Reach.of_questions(path))
+        )
     if not questions:
         raise LeaderboardError(f"{name}: it holds no questions; give a table with a 'question' column")
     return questions
@@ -89,31 +100,43 @@ class _NoQuestionsError(LeaderboardError):
 
 
 class _QuestionReader:
-    def __init__(self, vocabulary: Vocabulary, dataset: str | None, note: Noter, unique: bool) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        dataset: str | None,
+        note: Noter,
+        unique: bool,
+        part: str | None,
+        needs_pictures: bool,
+    ) -> None:
         self._vocabulary, self._dataset, self._note, self._unique = vocabulary, dataset, note, unique
-        self._ids = QuestionIds()
+        self._part, self._needs_pictures, self._ids = part, needs_pictures, QuestionIds()
         self._places: dict[tuple[str, str, str], list[str]] = {}
 
     def input_file(self, path: Path, name: str) -> InputFile:
         return InputFile(path, name, lambda text: self._note(f"{name}: {text}"))
 
-    def folder(self, path: Path, name: str) -> Iterator[Question]:
-        for child in children(path):
+    def folder(self, path: Path, name: str, top: Path) -> Iterator[Question]:
+        entries = children(path)
+        for child in [entry for entry in entries if stem(entry) == self._part] or entries:
             file = self.input_file(child, f"{name}/{child.name}")
             if child.is_dir() and not child.is_symlink():
-                yield from self.folder(child, file.name)
+                yield from self.folder(child, file.name, top)
             elif child.suffix and table_kind(file):
                 try:
-                    yield from self.file(file)
+                    yield from self.file(file, Reach.of(child, top))
                 except _NoQuestionsError:
                     file.note("skipped, as it has no column of questions")
 
-    def file(self, file: InputFile) -> Iterator[Question]:
+    def file(self, file: InputFile, reach: Reach) -> Iterator[Question]:
         golds = Golds(lambda: self._rows(InputFile(file.path, file.name)), file.note)
         # MMLU names its files `anatomy_test.csv`, `anatomy_dev.csv`, ...
         default = self._dataset or re.sub(r"(?<=.)_test$", "", stem(file.path))
         for row, layout in self._rows(file):
-            yield self._question(row, layout, golds, default)
+            if self._part and not (row.text(layout.columns["question"]) or "").strip():
+                self._note(f"{row.place}: skipped, as the question is empty")
+            else:
+                yield self._question(row, layout, golds, default, reach)
 
     def _rows(self, file: InputFile) -> Iterator[tuple[TableRow, Layout]]:
         rows = map(_flattened, read_rows(file, self._vocabulary.knows, headless=_mmlu_columns))
@@ -128,7 +151,7 @@ class _QuestionReader:
                 file.note(f"ignored {listing(layout.ignored)}")
             yield row, layout
 
-    def _question(self, row: TableRow, layout: Layout, golds: Golds, default: str) -> Question:
+    def _question(self, row: TableRow, layout: Layout, golds: Golds, default: str, reach: Reach) -> Question:
         column = layout.columns.get
         text = row.text(column("question")) or ""
         if not text.strip():
@@ -153,7 +176,20 @@ class _QuestionReader:
             row_tags(row, layout),
             row.read(column("ranked"), coerce.truth) is not False,
             row_examples(row, layout),
+            layout.optional(row, "image", lambda cell: list(self._pictures(cell, reach))) or None,
         )
+
+    def _pictures(self, cell: Any, reach: Reach) -> Iterator[Part]:
+        for part in cell_pictures(cell):
+            try:
+                yield inlined(part, reach)
+            except UnreadError as cause:
+                if self._needs_pictures:
+                    raise coerce.CellError(
+                        f"{preview(part['text'], 100)} cannot be sent, as {cause}; "
+                        "give a folder that holds both the questions and their pictures"
+                    ) from None
+                yield part
 
     def _checked(self, given: str, dataset: str, variant: str, row: TableRow) -> str:
         places = self._places.setdefault((dataset, given, variant), [])

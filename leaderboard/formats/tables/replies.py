@@ -1,4 +1,4 @@
-"""Replies as APIs give them, made into plain rows: typed parts, lists of samples, and OpenAI's batches."""
+"""Replies as APIs give them, made into plain rows: lists of samples, and OpenAI's batches."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
@@ -9,67 +9,17 @@ from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.logs.samples import expecting
+from leaderboard.formats.messages import are_parts
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.usage_cells import USAGE, plain_usage
-from leaderboard.formats.token_counts import token_counts
+from leaderboard.models.token_counts import token_counts
 
-_TEXTS = ("text", "input_text", "output_text")
-_REASONING = ("thinking", "reasoning", "redacted_thinking")
-_KINDS = (*_TEXTS, *_REASONING, "message", "refusal", "tool_use", "function_call", "image", "image_url")
 _OUTCOMES = ("response", "extracted", "correct")
 _BESIDE = ("status", "reason", "usage", "milliseconds", *USAGE)
 _PLURALS = ("responses", "outputs", "completions", "generations", "samples", "predictions", "scores")
 _TRIAL = "(trial)"
 _SUMMED = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens", "reasoning_tokens", "cost")
 _TOOL = "OpenAI's Batch API"
-
-
-def parts_as_text(row: TableRow, layout: Layout) -> None:
-    """Join the typed parts in the row's cells into texts.
-
-    A list of whole replies stays a list, and so becomes trials.
-    """
-    for ours in ("question", "prompt", "response"):
-        if type(cell := row.cells.get(column := layout.columns.get(ours, ""))) not in (list, dict):
-            continue
-        if _are_parts(cell):
-            row.cells[column] = _text(cell)
-        elif ours == "response":
-            row.cells[column] = list(map(_reply, cell)) if type(cell) is list else _reply(cell)
-
-
-def _reply(value: Any) -> Any:
-    is_message = isinstance(value, dict) and value.get("role") == "assistant"
-    return _text([value]) if is_message else _text(value) if _are_parts(value) else value
-
-
-def _are_parts(value: Any) -> bool:
-    """Whether the value is one or more typed parts.
-
-    Objects with a `text` but no `type` could as well be samples, so they are not taken for parts.
-    """
-    parts = value if isinstance(value, list) else [value]
-    kinds = [part.get("type") if isinstance(part, dict) else None for part in parts]
-    whole_replies = kinds.count("message") == len(kinds) > 1
-    return all(kinds) and any(kind in _KINDS for kind in kinds) and not whole_replies
-
-
-def _text(parts: Any) -> str:
-    return "\n".join(filter(None, map(_part, parts if isinstance(parts, list) else [parts])))
-
-
-def _part(part: Any) -> str:
-    """The text of one part. Reasoning is kept, in the tags by which graders know to pass over it."""
-    if not isinstance(part, dict):
-        return coerce.content_text(part)
-    if (kind := part.get("type")) in _REASONING:
-        thought = _text(next(filter(None, map(part.get, (kind, "text", "content", "summary"))), None))
-        return thought and f"<think>{thought}</think>"
-    if kind in ("message", "refusal") or "role" in part:
-        return _text(part.get("content") or part.get("refusal"))
-    if kind in _TEXTS:
-        return coerce.as_text(part.get("text")) or ""
-    return coerce.content_text([{key: value for key, value in part.items() if value is not None}])
 
 
 def is_plural(column: str) -> bool:
@@ -88,6 +38,8 @@ def has_samples(row: TableRow, layout: Layout) -> bool:
                 row.cells[column] = coerce.structure(row.cells[column])
             if row.cells[column] == []:
                 row.cells[column] = None
+            elif type(row.cells[column]) is list and are_parts(row.cells[column]):  # of one reply
+                row.cells[column] = {"role": "assistant", "content": row.cells[column]}
             found = found or type(row.cells[column]) is list
     return found
 
@@ -178,16 +130,13 @@ def _body(row: TableRow) -> dict[str, Any]:
         return dict((row.cells["response"] or {}).get("body") or {})
 
 
-def _replies(body: dict[str, Any]) -> list[tuple[str | None, str | None]]:
+def _replies(body: dict[str, Any]) -> list[tuple[Any, str | None]]:
     """Each reply and why it ended, from Chat Completions, Completions or Responses."""
     if "choices" in body:
-        return [
-            (_said(choice.get("message") or choice), choice.get("finish_reason"))
+        said = [
+            (choice.get("message") or {"content": choice.get("text")}, choice.get("finish_reason"))
             for choice in body["choices"]
         ]
-    parts = [part for item in body["output"] if item.get("type") == "message" for part in item["content"]]
-    return [("\n".join(map(_said, parts)), (body.get("incomplete_details") or {}).get("reason"))]
-
-
-def _said(part: dict[str, Any]) -> str:
-    return coerce.content_text(part.get("content") or part.get("text") or part.get("refusal"))
+    else:
+        said = [({"content": body["output"]}, (body.get("incomplete_details") or {}).get("reason"))]
+    return [(message | {"role": "assistant"}, ending) for message, ending in said]

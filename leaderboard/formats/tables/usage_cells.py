@@ -10,7 +10,7 @@ from leaderboard.formats import coerce
 from leaderboard.formats.files.opening import Noter
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import Layout, Vocabulary, laid_out
-from leaderboard.formats.token_counts import KEYS, token_counts
+from leaderboard.models.token_counts import KEYS, token_counts
 from leaderboard.records import Usage
 
 TWO_READINGS = re.compile(r"^\s*\$?-?[1-9]\d{0,2}[.,]\d{3}\s*$")  # its mark is for thousands, or for decimals
@@ -32,6 +32,7 @@ USAGE = {
     "input_tokens": coerce.whole,
     "output_tokens": coerce.whole,
     "cached_tokens": coerce.whole,
+    "cache_write_tokens": coerce.whole,
     "reasoning_tokens": coerce.whole,
     "cost": coerce.dollars,
     "seconds": coerce.seconds,

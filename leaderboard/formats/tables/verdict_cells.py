@@ -16,6 +16,7 @@ from leaderboard.formats.files.rows import TableRow, fold
 from leaderboard.formats.metric_scales import GRADED, facing, lower_is_better, scale_cure
 from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.export_cells import listed_verdicts
+from leaderboard.formats.tables.plain_layout import counts_resolved
 from leaderboard.formats.tables.question_cells import position
 from leaderboard.records import RULES, SOURCE, Response, RunKey, Status, Verdict
 from leaderboard.scales import FAILED, SHARE, Scale
@@ -170,7 +171,8 @@ class Outcomes:
                 raise row.refuse(
                     columns["correct"], "it is empty, but the status is scored; mend one of them"
                 )
-            self._source.warn(f"rows with nothing in {columns['correct']!r} are unscored, not wrong")
+            if not counts_resolved(layout):
+                self._source.warn(f"rows with nothing in {columns['correct']!r} are unscored, not wrong")
             status = "unjudged"
         elif not (score or extracted) and usage.get("finish_reason") == "length":
             status = "truncated" if self._source.grading.by_rules(response).status == "truncated" else status

@@ -2,13 +2,14 @@
 
 import dataclasses
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from leaderboard.formats import coerce
+from leaderboard.formats import coerce, messages
 from leaderboard.formats.tables.export_cells import addition_fields
-from leaderboard.records import Fact, Message, Response, Run, SamplePlace, Verdict
+from leaderboard.pictures import Picture
+from leaderboard.records import Fact, Message, Part, Response, Run, SamplePlace, Verdict
 
 Record = dict[str, Any]
 
@@ -57,7 +58,19 @@ def export_record(
         "review_samples": [{**dataclasses.asdict(at.sample), "position": at.position} for at in places]
         or None,
         "additions": None,
+        "transcript": response.transcript,
+        "failure": response.failure,
+        "verifier": response.verifier,
+        "pictures": response.pictures,
     }
+
+
+def carry_pictures(parts: Iterable[Part], carried: set[str], find: Callable[[str], Picture | None]) -> None:
+    """Put each picture itself into the first part that names it. `carried` has the digests of those put so far."""
+    for part in parts:
+        if "digest" in part and part["digest"] not in carried and (picture := find(part["digest"])):
+            carried.add(picture.digest)
+            part["source"] = picture.data_url
 
 
 def with_additions(records: Iterable[Record], facts: Sequence[Fact]) -> Iterator[Record]:
@@ -78,7 +91,7 @@ def _gold(gold: list[str]) -> str | list[str] | None:
 
 def _prompt(prompt: str | list[Message] | None) -> str | list[Message] | None:
     if isinstance(prompt, str):
-        return prompt if coerce.prompt(prompt) == prompt else json.dumps(prompt, ensure_ascii=False)
+        return prompt if messages.prompt(prompt) == prompt else json.dumps(prompt, ensure_ascii=False)
     return prompt or None
 
 

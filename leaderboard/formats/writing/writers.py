@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.formats.files import limits
 from leaderboard.formats.files.spreadsheet_text import guard
 from leaderboard.formats.writing.export_rows import Record
 from leaderboard.records import RunKey
@@ -27,7 +28,7 @@ _VERDICT = pa.struct(
     | {"span": pa.list_(pa.int32())}
     | dict.fromkeys(("judge_model", "prompt", "reply", "author", "time", "sample"), _TEXT)
     | {"score": pa.float64(), "sure": pa.bool_(), "rules_version": pa.int32(), "scale": _TEXT}
-    | {"corrected_gold": _TEXT}
+    | {"corrected_gold": _TEXT, "undoes": _TEXT, "set_aside": pa.bool_()}
 )
 # Every other column is text. Lists and objects of no fixed shape are written there as JSON.
 _TYPES = {
@@ -120,7 +121,19 @@ def _write_text(
         if compress
         else path.open("w", encoding="utf-8", newline="")
     ) as file:
-        write(file, records)
+        write(file, map(_readable, records))
+
+
+def _readable(record: Record) -> Record:
+    """The record, unless its pictures make it a longer line than an import reads."""
+    in_turns = (turn["parts"] for turn in record["transcript"] or ())
+    size = sum(len(part.get("source", "")) for part in chain(record["pictures"] or (), *in_turns))
+    if size > 0.9 * limits.RECORD_CHARACTERS:
+        raise LeaderboardError(
+            f"question {record['question_id']} of {record['model']} has {limits.size_text(size)} of pictures, "
+            "which is too much for one line of text; end the name in .parquet"
+        )
+    return record
 
 
 def _write_delimited(separator: str, file: IO[str], records: Iterable[Record]) -> None:

@@ -14,6 +14,7 @@ from leaderboard.grading.rules.grader import (
     answer_given,
     grade_by_rules,
     ungradable,
+    without_gold,
     without_reply,
 )
 from leaderboard.models.backend import Reply
@@ -22,7 +23,7 @@ from leaderboard.text import preview, storable
 from leaderboard.text.options import required_options
 from leaderboard.text.reasoning import without_reasoning
 
-PREFIX = "judge:"
+PREFIX, ONLY_UNSURE = "judge:", "+unsure"  # of a grader's name
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Judge:
             by_rules = grade_by_rules(response, classes)
             if by_rules.sure is not False:
                 return replace(by_rules, grader=self.grader, reason=f"By the rules: {by_rules.reason}")
+        if self.template.reads_transcript and response.transcript:  # even one that ended in an error
+            return without_gold(response, self.grader) if self.template.needs_gold else None
         if verdict := (ungradable if self.template.needs_gold else without_reply)(response, self.grader):
             return verdict
         if without_reasoning(response.response or "").strip():
@@ -79,9 +82,6 @@ class Judge:
             time=datetime.now(UTC).isoformat(timespec="seconds"),
         )
 
-    def has_verdict(self, reply: str) -> bool:
-        return self._score(reply, "")[0] is not None
-
     def _score(self, reply: str, graded: str) -> tuple[float | None, str]:
         if self.template.scale:
             return read_rating(reply, self.template.scale, graded)
@@ -90,7 +90,7 @@ class Judge:
     def _read(self, response: Response, reply: Reply) -> tuple[float | None, str]:
         if reply.text is None:
             return None, f"The call to the judge failed: {preview(str(reply.usage.get('error')), 200)}"
-        graded = without_reasoning(response.response or "").strip()
+        graded = self.template.graded(response)
         score, reason = self._score(reply.text, graded)
         if score is None and reply.usage.get("finish_reason") == "length":
             return None, spelled(f"The judge was cut off before its verdict: raise {option('max_tokens')}.")

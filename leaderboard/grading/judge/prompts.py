@@ -7,19 +7,23 @@ from pathlib import Path
 from rapidfuzz import fuzz
 
 from leaderboard.errors import LeaderboardError, option
+from leaderboard.grading.judge.conversation import conversation
 from leaderboard.grading.judge.ratings import RATING_LINE
 from leaderboard.grading.judge.replies import VERDICT_LINE
 from leaderboard.grading.rules.grader import accepted_answers
 from leaderboard.records import Response
 from leaderboard.scales import Scale
 from leaderboard.text import normalise
+from leaderboard.text.cutting import without_middle
 from leaderboard.text.options import lettered, option_index, option_label, option_text, required_options
 from leaderboard.text.reasoning import without_reasoning
 
-PLACEHOLDERS = ("question", "choices", "gold", "nearest_gold", "response")
+PLACEHOLDERS = ("question", "choices", "gold", "nearest_gold", "response", "transcript")
 _PLACEHOLDER = re.compile(r"\{\{ *(\w+) *\}\}|\{([A-Za-z_]\w*)\}")
 _STRUCTURE = re.compile(
-    r"<(?=\||/?\s*(?:response|question|gold|s|start_of_turn|end_of_turn)\s*>)|\[(?=/?INST\])", re.I
+    r"<(?=\||/?\s*(?:(?:response|question|gold|s|start_of_turn|end_of_turn)\s*>|(?:transcript|part)\b))"
+    r"|\[(?=/?INST\])",
+    re.I,
 )
 _LONGEST_RESPONSE = 24_000  # characters; the middle of a longer one is left out
 _LONGEST_TEMPLATE = 1 << 20
@@ -96,23 +100,40 @@ class Template:
     scale: Scale | None = None  # on which it asks for a rating, in place of right or wrong
     needs_gold: bool = True
 
+    @property
+    def reads_transcript(self) -> bool:
+        return "transcript" in _placeholders(self.text)
+
+    def graded(self, response: Response) -> str:
+        """The text under judgement. What the judge only repeats from it is no verdict."""
+        if self.reads_transcript:
+            return conversation(response, self._defused)
+        return without_reasoning(response.response or "").strip()
+
     def render(self, response: Response) -> str:
         options = lettered(_shown_choices(response))
         question = response.question or "(not recorded)"
         if options and "choices" not in _placeholders(self.text):
             question += f"\n{options}"
-        answers, graded = _gold(response), _defused(response.response or "")
-        if self.scale:
-            answers, graded = answers or ["(none given)"], RATING_LINE.sub("[a rating was removed]", graded)
+        answers, reply = (
+            _gold(response) or ["(none given)"],
+            without_reasoning(response.response or "").strip(),
+        )
+        graded = self._defused(without_middle(reply, _LONGEST_RESPONSE))
         values = {
             "question": _fenced(question),
             "choices": _fenced(options),
             "gold": _fenced(" OR ".join(answers)),
             "nearest_gold": _fenced(_nearest(answers, graded)),
             "response": graded,
+            "transcript": self.graded(response) if self.reads_transcript else "",
         }
         # One pass, so that a placeholder inside a value stays as it is.
         return _PLACEHOLDER.sub(lambda found: values[found[1] or found[2]], self.text)
+
+    def _defused(self, text: str) -> str:
+        text = VERDICT_LINE.sub("[a grade was removed]", text)
+        return _fenced(RATING_LINE.sub("[a rating was removed]", text) if self.scale else text)
 
 
 DEFAULT = "full"
@@ -120,7 +141,7 @@ BUILT_IN = {DEFAULT: Template(_FULL), "brief": Template(_BRIEF, max_tokens=96, y
 
 
 def load_template(name: str | Path, scale: Scale | None = None) -> Template:
-    """A built-in prompt, or the user's file. One that asks for a rating can do without the gold answer."""
+    """A built-in prompt, or the user's file. One that rates, or reads a transcript, needs no gold answer."""
     if scale and name == DEFAULT:
         text = _RATING.replace("WORST", f"{scale.worst:g}").replace("BEST", f"{scale.best:g}")
         return Template(text, scale=scale, needs_gold=False)
@@ -150,7 +171,8 @@ def load_template(name: str | Path, scale: Scale | None = None) -> Template:
             line = text.count("\n", 0, found.start()) + 1
             known = ", ".join(f"{{{placeholder}}}" for placeholder in PLACEHOLDERS)
             raise LeaderboardError(f"{name}, line {line}: {found[0]} is not a placeholder; use {known}")
-    for needed in ("response",) if scale else ("response", "gold"):
+    required = ("response",) if scale else ("response", "gold")
+    for needed in () if "transcript" in _placeholders(text) else required:
         if not any(name.endswith(needed) for name in _placeholders(text)):
             raise LeaderboardError(
                 f"{name}: the judge would not see the {needed}; add {{{needed}}} to the prompt"
@@ -195,11 +217,3 @@ def _nearest(answers: list[str], graded: str) -> str:
 def _fenced(text: str) -> str:
     """Break our own tags and chat templates' control tokens, which a model would read as structure."""
     return _STRUCTURE.sub(lambda found: "‹" if found[0] == "<" else "(", text)
-
-
-def _defused(reply: str) -> str:
-    text = without_reasoning(reply).strip()
-    if len(text) > _LONGEST_RESPONSE:
-        half = _LONGEST_RESPONSE // 2
-        text = f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
-    return _fenced(VERDICT_LINE.sub("[a grade was removed]", text))

@@ -36,11 +36,12 @@ class Rating(NamedTuple):
 def read_rating(reply: str, scale: Scale, graded: str = "") -> Rating:
     """Read the rating in a judge's reply.
 
-    `graded` is the response that was judged: a copy of it in the reply holds no rating of the judge's.
+    `graded` is the response that was judged: a copy of it in the reply, or of a rating in it, is not the judge's.
     """
     text = without_reasoning(reply).strip()
     own = text.replace(graded, " ") if len(graded.split(maxsplit=2)) > 2 else text
-    found = next((matches for form in _FORMS if (matches := list(form.finditer(own)))), [])
+    seen = RATING_LINE.sub("", graded)  # the judge is not shown these
+    found = next((matches for form in _FORMS if (matches := _unplanted(form, own, seen))), [])
     if not found:
         return Rating(
             None, "The judge's reply has no clear rating." if text else "The judge's reply is empty."
@@ -51,3 +52,9 @@ def read_rating(reply: str, scale: Scale, graded: str = "") -> Rating:
     if not scale.holds(value) or (top is not None and float(top) != max(scale)):
         return Rating(None, f"The judge's rating is not on the scale {scale.words}.")
     return Rating(scale.score(value), storable(preview(text, 600)))
+
+
+def _unplanted(form: re.Pattern[str], own: str, graded: str) -> list[re.Match[str]]:
+    """The ratings in this form, but for those that the graded text has in it too. A bare number quotes nothing."""
+    planted = set() if form is _FORMS[-1] else {float(match["value"]) for match in form.finditer(graded)}
+    return [match for match in form.finditer(own) if float(match["value"]) not in planted]

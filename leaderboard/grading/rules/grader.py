@@ -7,6 +7,7 @@ from leaderboard.grading.assessment import Assessment, was_cut_off
 from leaderboard.grading.rules.choices import Extraction, extract_choice
 from leaderboard.grading.rules.classes import ClassLabels
 from leaderboard.grading.rules.matching import match_answer
+from leaderboard.grading.rules.plain_statement import stated_answer
 from leaderboard.grading.rules.several import match_options
 from leaderboard.records import OWN_LABELS, RULES, RULES_VERSION, Response, Verdict
 from leaderboard.text import normalise, preview
@@ -56,11 +57,12 @@ def chosen_option(response: Response) -> Extraction:
 
 
 def answer_given(response: Response) -> str | None:
-    """What a reply answered, whatever the gold answer is: an option's label, or the text of its final answer."""
+    """What a reply answered, whatever the gold answer is: an option's label, or its final answer's own words."""
     if response.run.format == "mcq":
         return chosen_option(response).label
-    cut_off = was_cut_off(response)
-    return match_answer(response.response or "", [], response.question, cut_off=cut_off).extracted
+    reply, question = response.response or "", response.question or ""
+    found = match_answer(reply, [], question, cut_off=was_cut_off(response)).extracted
+    return found and stated_answer(found, question)
 
 
 def ungradable(response: Response, grader: str) -> Verdict | None:

@@ -27,6 +27,9 @@ _LINKS = (FUNCTION_WORDS | _DEEDS) | word_set(
 )
 _ASKING = word_set("what when where why how whom whose many much")
 _INTRODUCING = _COPULAS | word_set("by in into on at as called named titled means")  # an answer follows these
+_FRAMING = _LINKS | word_set("i think believe")
+# What joins an answer to the rest of its sentence.
+_JOINT = re.compile(rf"(?i)\b(?:{'|'.join(sorted(_COPULAS | _DEEDS))}|by|has|have|(?:it|that)['’]s)\b|:\s")
 _RELATING = word_set(
     "after before near behind beyond above below under over against beside between outside next around about "
     "like alongside following opposite past toward towards via"
@@ -234,6 +237,27 @@ class Statement:
                 if not is_adjective and not _LEAD_IN.match(self.before):
                     return True
         return False
+
+
+def stated_answer(text: str, question: str) -> str:
+    """The answer in a statement, without the words that only lead up to it or restate the question.
+
+    "That would be Ankara." and "Ankara is the capital of Turkey. It lies inland." both give "Ankara".
+    Any other text is returned whole.
+    """
+    first = next(iter(sentences(text)), (0, 0))
+    sentence = text[slice(*first)]
+    words, asked = read_words(sentence), {word.key for word in read_words(question[-1500:])}
+    new = [word for word in words if word.key not in asked and word.plain not in _FRAMING]
+    if not new or takes_back(text, first):
+        return text
+    # The question's words may be part of the answer, as in "Mexico City", so it is cut out only at a joint.
+    joints = list(_JOINT.finditer(sentence))
+    start = max((joint.end() for joint in joints if joint.end() <= new[0].start), default=0)
+    end = min((joint.start() for joint in joints if joint.start() >= new[-1].end), default=len(sentence))
+    if not any(word.start >= end and word.key in asked and word.plain not in _LINKS for word in words):
+        end = len(sentence)
+    return sentence[start:end].strip(" :.") if joints else text
 
 
 def takes_back(text: str, answer: Span) -> bool:

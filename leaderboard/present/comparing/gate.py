@@ -35,14 +35,14 @@ def decision(db: Database, found: Comparison, gate: Gate) -> Blocks:
             Column("error", text=lambda row: preview(secrets.text(row.error), 100)),
         ]
         yield heading(calls_listed(failed, len(calls)))
-        yield Table("failed_calls", calls, columns if found.with_text else columns[:2])
+        yield Table("failed_calls", calls, columns) if len(calls) else None
     yield join(map(caption, details(found, gate)))
 
 
 def calls_listed(failed: int, shown: int) -> str:
     """The sentence before a list of the questions on which a call failed."""
     return f"Calls failed on {count(failed, 'question')}." + f" Here are the first {shown}." * (
-        failed > shown
+        failed > shown > 0
     )
 
 

@@ -1,6 +1,7 @@
 """The gate's decision as a comment on a pull request."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -9,63 +10,65 @@ from leaderboard.actions.browsing.answers import Answer
 from leaderboard.actions.compare import Comparison
 from leaderboard.analysis import paired
 from leaderboard.analysis.gate import Gate
-from leaderboard.present import caveats, protocols, usage
+from leaderboard.names import shortened
+from leaderboard.present import caveats, markdown, protocols, usage
 from leaderboard.present.comparing.gate import calls_listed, details, reasons, verdict
-from leaderboard.present.markdown import COMMENT_BYTES, code, table
+from leaderboard.present.markdown import COMMENT_BYTES, table
 from leaderboard.present.questions.listing import tally
 from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.withholding import Secrets, public_names
 from leaderboard.text import count
 
-_MOST_ROWS = 25
+Code = Callable[..., str]  # writes a user's text, in at most so many characters
+_MOST_ROWS, _WIDTH = 25, 80
 _RIGHT_OR_WRONG = {"1 of 1": "✓", "0 of 1": "✗"}
 
 
 def summary(db: Database, found: Comparison, gate: Gate) -> str:
+    secrets = Secrets(db.path, renamed=public_names(found.scope.scores.runs))
+    short = shortened(names := list(map(secrets.text, found.names)), _WIDTH)
+    found = replace(found, names=(short[names[0]], short[names[1]]))
+
+    def code(text: str, width: int = _WIDTH) -> str:
+        """Withheld first, as a path or a key that has been cut short is no longer recognised."""
+        return markdown.code(secrets.text(text), len(text) if text in found.names else width)
+
     opening = [
         f"### {verdict(found, gate, code)}",
         "\n".join(f"- {reason}" for reason in reasons(found, gate, code)),
     ]
     if differing := protocols.sentences(found.differences, found.names, code, with_text=found.with_text):
         opening += [protocols.title(found.differences), "\n".join(f"- {each}" for each in differing)]
-    scores = [" ".join(details(found, gate, code)), caveats.clusters(found.scope, code), _price(found)]
+    scores = [" ".join(details(found, gate, code)), caveats.clusters(found.scope, code), _price(found, code)]
     failed, calls = found.failed_calls(db, _MOST_ROWS)
-    datasets, (lost, questions) = _dataset_rows(found, gate), found.broken(db, _MOST_ROWS)
-    secrets = Secrets(db.path, renamed=public_names(found.scope.scores.runs))
+    datasets, (lost, questions) = _dataset_rows(found, gate, code), found.broken(db, _MOST_ROWS)
     for most in range(_MOST_ROWS, -1, -1):
-        blocks = [*opening, *_failed_calls(found, failed, calls.head(most)), *scores]
-        blocks += [*_datasets(datasets, most), *_broken(found, lost, questions.head(most))]
-        if len((text := secrets.text("\n\n".join(filter(None, blocks)))).encode()) <= COMMENT_BYTES:
+        blocks = [*opening, *_failed_calls(failed, calls.head(most), code), *scores]
+        blocks += [*_datasets(datasets, most), *_broken(found, lost, questions.head(most), code)]
+        if len((text := "\n\n".join(filter(None, blocks))).encode()) <= COMMENT_BYTES:
             break
     return text
 
 
-def _failed_calls(found: Comparison, failed: int, calls: pd.DataFrame) -> Iterator[str]:
+def _failed_calls(failed: int, calls: pd.DataFrame, code: Code) -> Iterator[str]:
     """A server's messages are left out, as they can name an account."""
     if failed:
         yield calls_listed(failed, len(calls))
-        yield _questions(
-            found, ["Id", "Question"], [[_id(row), code(row.question, 160)] for row in rows_of(calls)]
-        )
+    if len(calls):
+        yield table(["Id", "Question"], [[_id(row, code), code(row.question, 160)] for row in rows_of(calls)])
 
 
-def _questions(found: Comparison, titles: list[str], rows: list[list[str]]) -> str:
-    """A table of questions. Without text, only its first column is left, which has their ids."""
-    width = len(titles) if found.with_text else 1
-    return table(titles[:width], [row[:width] for row in rows])
-
-
-def _id(question: Row) -> str:
+def _id(question: Row, code: Code) -> str:
     return f"{code(question.dataset)} / {code(question.question_id, 40)}"
 
 
-def _price(found: Comparison) -> str:
+def _price(found: Comparison, code: Code) -> str:
     price = usage.price_of_lead(found.used, difference=0)
     return f"{code(found.names[0])} answers {price}." * bool(price)
 
 
-def _dataset_rows(found: Comparison, gate: Gate) -> list[list[str]]:
+def _dataset_rows(found: Comparison, gate: Gate, code: Code) -> list[list[str]]:
     """Those that failed come first, and then the worst."""
     rows = paired.by_dataset(found.scope.overall, [found.pair])
     rows = rows.assign(passed=~rows.dataset.isin([failure.dataset for failure in gate.failures]))
@@ -92,26 +95,26 @@ def _datasets(rows: list[list[str]], most: int) -> Iterator[str]:
         yield f"{shown}The gate allows for the number of datasets; the intervals do not."
 
 
-def _broken(found: Comparison, lost: int, questions: pd.DataFrame) -> Iterator[str]:
+def _broken(found: Comparison, lost: int, questions: pd.DataFrame, code: Code) -> Iterator[str]:
     if not found.result.pairs:
         return
     yield "#### Questions that broke"
-    shown = f" Here are {len(questions)} of those that got worse." * (lost > len(questions))
+    shown = f" Here are {len(questions)} of those that got worse." * (lost > len(questions) > 0)
     yield f"{count(lost, 'question')} got worse, and {int(found.result.wins):,} got better.{shown}"
-    if lost:
+    if len(questions):
         new, old = (Units.within(found.scope, [row]) for row in found.pair)
         rows = [
             [
-                _id(row),
+                _id(row, code),
                 code(row.question, 160),
                 code(row.gold),
-                _answer(row.other, tally(row, "other_", new)),
-                _answer(row.answer, tally(row, units=old)),
+                _answer(row.other, tally(row, "other_", new), code),
+                _answer(row.answer, tally(row, units=old), code),
             ]
             for row in rows_of(questions)
         ]
-        yield _questions(found, ["Id", "Question", "Gold", "New answer", "Old answer"], rows)
+        yield table(["Id", "Question", "Gold", "New answer", "Old answer"], rows)
 
 
-def _answer(answer: Answer | None, score: str) -> str:
+def _answer(answer: Answer | None, score: str, code: Code) -> str:
     return f"{_RIGHT_OR_WRONG.get(score) or f'({score})'} {code(answer.text) if answer else ''}".strip()

@@ -1,19 +1,30 @@
-"""Each page, described once: its module's `blocks` takes a `Page`, and gives what a front end renders."""
+"""Each page, described once: its module's `blocks` takes a `Page`, and gives what a front end renders.
 
+A site of scores shows a module's `without_text` instead, which lists the sections that hold only figures and
+names. What is added to a page stays off such a site until it is listed there too.
+"""
+
+import re
 from collections import defaultdict
 from importlib import import_module
 
+from leaderboard.actions.rename import former_names
 from leaderboard.present import filters
 from leaderboard.present.layout import Bar, Blocks, is_headline, with_notes
-from leaderboard.present.markup import Markup, brand, headline, join, link, tag
+from leaderboard.present.markup import Markup, brand, caption, headline, join, link, say, tag
 from leaderboard.present.page import Page, contained
 from leaderboard.present.urls import HOME, PAGES, Urls, address
-from leaderboard.view import FILTERS
+from leaderboard.view import FILTERS, MIXED
+
+_NAMING_MODELS = {"model", "a", "b", "of", "against", "run", "beside"}
 
 
 def described(page: Page) -> Blocks:
     """The page's blocks, with what every page has around them: chips, the headline's subject and the notes."""
-    return with_notes(_completed(page, contained(import_module(f"{__name__}.{page.name}").blocks(page))))
+    _follow_renames(page)
+    module = import_module(f"{__name__}.{page.name}")
+    blocks = module.blocks(page) if page.with_text else module.without_text(page)
+    return with_notes(_completed(page, contained(blocks)))
 
 
 def navigation(page: Page) -> Markup:
@@ -28,6 +39,22 @@ def navigation(page: Page) -> Markup:
         for name, links in tabs.items()
     ]
     return tag("nav", "", brand(address(HOME, {})), shown, aria_label="Pages")
+
+
+def _follow_renames(page: Page) -> None:
+    """Give the models and runs in the address the names that they have now."""
+    if page.urls.on_site or not (named := page.query.keys() & _NAMING_MODELS):
+        return
+    for old, new in former_names(page.db).items():
+        former = re.compile(rf"^{re.escape(old)}(?=$|:(?:open|mcq|{MIXED})(?::|$))")
+        if stale := {name for name in named if any(map(former.match, page.query[name]))}:
+            page.set(
+                **{
+                    name: [former.sub(new.replace("\\", r"\\"), each) for each in page.query[name]]
+                    for name in stale
+                }
+            )
+            page.notices.append(caption(say("The link names **{}**, which is now **{}**.", old, new)))
 
 
 def _menu(title: str, links: list[Markup], is_active: bool) -> Markup:

@@ -9,7 +9,7 @@ from leaderboard.actions.selection import resolve, whole_scope
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import SEVERITIES
 from leaderboard.auditing.report import CHECKS, Report
-from leaderboard.present import advice, audit_findings, choices, corrections, filters
+from leaderboard.present import advice, audit_findings, changes, choices, filters
 from leaderboard.present.audit import CONTAMINATION, in_words, varied
 from leaderboard.present.choices import ALL
 from leaderboard.present.layout import Bar, Blocks, Form, Note
@@ -26,33 +26,46 @@ _WHOLE = "The checks looked at the whole benchmark. What they found only in its 
 
 
 def blocks(page: Page) -> Blocks:
-    yield filters.bar(page, filters.benchmark(page), ResponseFilters.__annotations__, opens=False)
+    acting = (
+        () if page.get("changes") else ResponseFilters.__annotations__
+    )  # the log is the whole benchmark's
+    yield filters.bar(page, filters.benchmark(page), acting, opens=False)
     yield Form("outcome of correcting")
     if page.is_reviewing:  # the findings are read once, so that no key press waits for the audit
         yield Form("review list", lambda: _doubted(*page.findings(), page.get("severity")), None)
         return
     if page.get("changes"):
-        changes = page.changes()
-        yield caption(link("‹ Back to the findings", page.urls.here(changes=None)))
-        yield from corrections.listed(page.urls, changes)
-        yield Form("undo changes", changes)
+        found = page.changes()
+        yield caption(link("‹ Back to the findings", page.urls.here(changes=None, undo=None)))
+        yield Form("undo change", found.log) if page.get("undo") else None
+        yield from changes.listed(page.urls, found)
         return
     report, findings = page.findings()
-    checks = report.checks(findings)
+    checks = report.checks(findings, resolve(page.db, page.view), untagged(page.db, page.view))
     yield Form("finding", report) if page.get("finding") else None
     yield headline(in_words(checks))
     yield _hidden(page, len(report.listed) - len(findings))
     yield _flagged(page, report)
     log = page.urls.here(changes=1, check=None, finding=None)
-    yield Note(
-        corrections.in_effect(page.changes()), offer("List every correction, override and dismissal.", log)
-    )
+    yield Note(changes.in_effect(page.changes().log), offer("See the log of changes.", log))
     yield Note(CONTAMINATION)
     if note := scale_note(whole_scope(page.db, page.view), in_points=True):
         yield Note(note)
     yield Form("overrule in bulk", report, findings)
     yield audit_findings.check_tiles(page.urls, checks)
-    yield from _findings(page, report, findings, checks) if page.with_text else ()
+    yield from _findings(page, report, findings, checks)
+    yield advice.starter_note(page.urls, page.contents.runs)
+
+
+def without_text(page: Page) -> Blocks:
+    """Only counts."""
+    yield filters.bar(page, filters.benchmark(page), ResponseFilters.__annotations__, opens=False)
+    report, findings = page.findings()
+    checks = report.checks(findings, resolve(page.db, page.view), untagged(page.db, page.view))
+    yield headline(in_words(checks))
+    yield _hidden(page, len(report.listed) - len(findings))
+    yield from (Note(changes.in_effect(page.changes().log)), Note(CONTAMINATION))
+    yield audit_findings.check_tiles(page.urls, checks)
     yield advice.starter_note(page.urls, page.contents.runs)
 
 
@@ -87,7 +100,7 @@ def _flagged(page: Page, report: Report) -> Note | None:
 
 
 def _findings(page: Page, report: Report, findings: pd.DataFrame, checks: pd.DataFrame) -> Blocks:
-    titles = {ALL: "All checks"} | {name: check.title for name, check in CHECKS.items()}
+    titles = {ALL: "All checks"} | {name: CHECKS[name].title for name in report.results}
     severities = {ALL: "All"} | {name: name.capitalize() for name in SEVERITIES}
     severity = choices.buttons(page, "Severity", "severity", severities, "Low findings flag nothing.")
     yield Bar([chosen := choices.select(page, "Check", "check", titles), severity])
@@ -95,14 +108,12 @@ def _findings(page: Page, report: Report, findings: pd.DataFrame, checks: pd.Dat
     has_measures, check = not (page.limits.datasets or page.limits.tags), chosen.value
     measures = audit_findings.measures(page.urls, report, check or None, untagged(page.db, page.view))
     if check:
-        findings, scope = findings[findings.check == check], checks.set_index("check").scope[check]
-        if not report.results[check].ran:
+        findings, row = findings[findings.check == check], checks.set_index("check").loc[check]
+        if row.status == "not checked":
             yield heading(CHECKS[check].title, CHECKS[check].finds)
-            yield notice(f"This check could not run, which is not a pass. {scope}", tone="warn")
+            yield notice(f"This check could not run, which is not a pass. {row.scope}", tone="warn")
             return
-        yield heading(
-            CHECKS[check].title, CHECKS[check].finds, f" It looked at {scope[0].lower()}{scope[1:]}"
-        )
+        yield heading(CHECKS[check].title, CHECKS[check].finds, f" {row.scope}")
         yield from measures if has_measures else ()
     findings = varied(findings[findings.severity == severity.value] if severity.value else findings)
     if page.urls.on_site and not check and len(findings) > _ON_OVERVIEW:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from leaderboard.actions.changes import changes as changes_of
 from leaderboard.actions.define import definition
-from leaderboard.present import advice, choices, definitions, filters
+from leaderboard.present import advice, changes, choices, definitions, filters
 from leaderboard.present.choices import ALL
 from leaderboard.present.layout import Bar, Blocks, Form
 from leaderboard.present.markup import (
@@ -14,6 +15,7 @@ from leaderboard.present.markup import (
     Part,
     bullets,
     caption,
+    foldout,
     heading,
     headline,
     link,
@@ -79,9 +81,20 @@ def _runs(page: Page) -> Blocks:
     newest_first = runs.sort_values("imported", ascending=False, kind="stable").drop(columns="shipped")
     yield Table("runs", newest_first, _columns(page.urls, runs), size=_PAGE_OF_RUNS)
     yield Form("manage runs", runs)
-    defined = definition(page.db, benchmark.value or page.contents.latest(page.contents.benchmarks))
+    defined = definition(page.db, shown := benchmark.value or page.contents.latest(page.contents.benchmarks))
     yield from definitions.described(defined)
     yield Form("define", defined)
+    yield heading(
+        f"Changes to {shown}", "Corrections, reviews, dismissals, renames and definitions are in one log."
+    )
+    log = page.urls.to("audit", benchmark=shown, changes=1)
+    yield tag(
+        "p",
+        "",
+        changes.in_effect(changes_of(page.db, shown, with_renames=page.may_write).log),
+        " ",
+        link("See the log of changes.", log),
+    )
 
 
 def _columns(urls: Urls, runs: pd.DataFrame) -> list[Column]:
@@ -133,4 +146,4 @@ def _settings(run: Row) -> Part:
     if not (known := json.loads(run.settings)):
         return None
     written = json.dumps(known, indent=1, ensure_ascii=False)[:20_000]
-    return tag("details", "", tag("summary", "", "Settings"), literal(written))
+    return foldout("Settings", literal(written))

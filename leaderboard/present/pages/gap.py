@@ -28,6 +28,10 @@ def blocks(page: Page) -> Blocks:
         yield from published.gaps(page.urls, pairs[groups == chosen.value])
 
 
+def without_text(page: Page) -> Blocks:
+    return _measured(page)
+
+
 def _is_users_own(page: Page) -> bool:
     """Under the user's own benchmark, only the published ones of the same benchmark belong."""
     runs = page.contents.runs_of(page.view.benchmark)

@@ -6,11 +6,14 @@ from functools import partial
 from leaderboard.actions import starter
 from leaderboard.actions.claims.finder import Finder
 from leaderboard.actions.contents import details_of
-from leaderboard.actions.correct.changes import effect_on
+from leaderboard.actions.correct.effect import effect_on
+from leaderboard.actions.scope import scope_of
+from leaderboard.actions.standing import among_published
 from leaderboard.analysis.claims import boards
 from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.methods import is_outscored
 from leaderboard.analysis.model_filter import ModelFilter
+from leaderboard.analysis.scope import Scope
 from leaderboard.auditing.report import CHECKS, REMOVING, Flags
 from leaderboard.present import (
     advice,
@@ -22,6 +25,7 @@ from leaderboard.present import (
     frontier,
     published,
     slices,
+    standing,
     trend,
 )
 from leaderboard.present.audit_findings import flag_badges
@@ -46,9 +50,33 @@ def blocks(page: Page) -> Blocks:
     bar, models = _with_model_filters(page, filters.bar(page, filters.benchmark(page)))
     yield bar
     scope, flags = on_common_datasets(filters.scope(page).board), page.flags()
-    urls = replace(page.urls, view=replace(page.view, format=scope.view.format), pinned=scope.pinned)
-    details = details_of(page.db, scope.runs.model)
+    urls = _urls(page, scope)
+    yield from _scores(page, scope, models, flags)
+    if flags is None:
+        yield Form("audit running", set(scope.stored_runs(*scope.runs.run_id).run_id))
+    else:
+        yield from _clean_board(urls, flags)
+    yield from _published_twin(page, urls, scope)
+    yield from _first_boards(page, f"benchmark:{scope.benchmark}") if scope.benchmark in _FIRST else ()
+    if not page.get("versus") and (
+        sliced := (yield from slices.chosen(page, scope, list(scope.runs.index), opens=False))
+    ):
+        yield from slices.on_board(urls, scope, *sliced, models)
 
+
+def without_text(page: Page) -> Blocks:
+    yield filters.bar(page, filters.benchmark(page))
+    scope = on_common_datasets(filters.scope(page).board)
+    yield from _scores(page, scope, list(scope.runs.model), page.flags())
+
+
+def _urls(page: Page, board: Scope) -> Urls:
+    return replace(page.urls, view=replace(page.view, format=board.view.format), pinned=board.pinned)
+
+
+def _scores(page: Page, scope: Scope, models: list[str], flags: Flags | None) -> Blocks:
+    """The board or its chart. A site without text shows all of this."""
+    urls, details = _urls(page, scope), details_of(page.db, scope.runs.model)
     measures, axes = frontier.offered(scope, details), trend.offered(scope)
     versus = choices.known(page, "this chart", "versus", [*measures, *axes])
     if axis := next((axis for axis in axes if [axis] == versus[-1:]), None):
@@ -65,24 +93,15 @@ def blocks(page: Page) -> Blocks:
     yield from composition.common_datasets(urls, scope) if versus else ()
     yield corrections.board_note(urls, effect_on(page.db, scope))
     yield colour_key(urls, details.organisation[details.index.isin(models)])
-    if flags is None:
-        yield Form("audit running", set(scope.stored_runs(*scope.runs.run_id).run_id))
-    else:
-        yield from _clean_board(urls, flags)
     yield advice.hidden_runs(urls, scope, is_outscored(scope), "This ranking leaves out")
-    yield _published_twin(page, scope.benchmark)
-    yield from _first_boards(page, f"benchmark:{scope.benchmark}") if scope.benchmark in _FIRST else ()
-    if not versus and (
-        sliced := (yield from slices.chosen(page, scope, list(scope.runs.index), opens=False))
-    ):
-        yield from slices.on_board(urls, scope, *sliced, models)
 
 
-def _published_twin(page: Page, benchmark: str) -> Note | None:
-    if benchmark not in page.published_boards:
-        return None
-    see = link("See them.", address(HOME, {"reported": [benchmark]}))
-    return Note(f"{published.board_title(benchmark)} also has published scores.", see)
+def _published_twin(page: Page, urls: Urls, scope: Scope) -> Blocks:
+    if scope.benchmark in page.published_boards:
+        see = link("See them.", address(HOME, {"reported": [scope.benchmark]}))
+        yield Note(f"{published.board_title(scope.benchmark)} also has published scores.", see)
+        if found := among_published(scope, page.figures):
+            yield from standing.among_published(urls, found)
 
 
 def _with_model_filters(page: Page, bar: Bar) -> tuple[Bar, list[str]]:
@@ -177,5 +196,8 @@ def _published(page: Page) -> Blocks:
     headline, *rest = published.board(page.urls, name, rows, name in page.contents.benchmarks, stored)
     yield headline
     yield from published.about_board(name, rows, whole, name in boards.with_gaps(figures))
+    if name == _PUBLISHED and name in page.contents.benchmarks:
+        found = among_published(scope_of(page.db, View(name)), figures)
+        yield from standing.among_published(page.urls, found) if found else ()
     yield from rest
     yield from _first_boards(page, f"reported:{name}") if name == _PUBLISHED else ()

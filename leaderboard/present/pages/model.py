@@ -1,12 +1,14 @@
 """What is known about one model?"""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from leaderboard.actions.browsing.trials import trials_of
 from leaderboard.actions.contents import details_of
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import boards_with
@@ -20,9 +22,9 @@ from leaderboard.analysis.standings import main_run, standings, weakest_datasets
 from leaderboard.analysis.weak_slices import peers
 from leaderboard.auditing.report import Flags
 from leaderboard.names import shortened
-from leaderboard.present import advice, charts, choices, composition, filters, slices, trials, usage
+from leaderboard.present import advice, agents, charts, choices, composition, filters, slices, trials, usage
 from leaderboard.present.audit_findings import findings_of
-from leaderboard.present.layout import Blocks, Form, Note, rows_beside
+from leaderboard.present.layout import Block, Blocks, Form, Note, rows_beside
 from leaderboard.present.markup import (
     Markup,
     Part,
@@ -48,7 +50,39 @@ from leaderboard.text import count, natural_order
 from leaderboard.view import run_name
 
 
+class _Shown(NamedTuple):
+    scope: Scope
+    boards: Sequence[Scope]
+    found: pd.DataFrame  # the model's rows on them
+    main: pd.Series  # the row that the page is about
+
+
 def blocks(page: Page) -> Blocks:
+    _, boards, _, main = shown = yield from _opening(page)
+    board = boards[main.board]
+    urls, row = page.urls.on(board), board.row_of(main.run_id)
+    yield from agents.endings(urls, board, trials_of(page.db, board, np.array([row])))
+    yield from slices.weaknesses(urls, main, weaknesses(page.db, board, row), bool(len(peers(board, row))))
+    yield from _datasets(urls, board, main)
+    if sliced := (yield from slices.chosen(page, board, [row])):
+        yield from slices.of_run(page.urls.on(board), board, main, *sliced)
+    yield from trials.pass_rates(board, trial_rates(page.db, board, [row]))
+    yield from _closing(page, *shown)
+
+
+def without_text(page: Page) -> Blocks:
+    _, boards, _, main = shown = yield from _opening(page)
+    board = boards[main.board]
+    urls, row = page.urls.on(board), board.row_of(main.run_id)
+    if len(ended := trials_of(page.db, board, np.array([row]))):  # by their outcomes, as a cause is a text
+        yield from agents.endings(urls, board, ended.assign(ending=ended.outcome))
+    yield from _datasets(urls, board, main)
+    yield from trials.pass_rates(board, trial_rates(page.db, board, [row]))
+    yield from _closing(page, *shown)
+
+
+def _opening(page: Page) -> Generator[Block, None, _Shown]:
+    """The controls, and the standing of the model's main run. A site without text shows all of this."""
     homes = page.contents.benchmarks_with([page.get("model")])
     bar = filters.bar(page, filters.benchmark(page, prefer=homes))
     scope, runs = filters.scope(page), filters.board_rows(page)
@@ -69,7 +103,21 @@ def blocks(page: Page) -> Blocks:
             f"{name} has no run under these filters, so this is its {setting(main)} run.", matters=True
         )
     yield advice.ungraded(urls, scope, runs[runs.run_id == main.run_id], "this run")
-    yield from _main_run(page, boards, found, main)
+    board = boards[main.board]
+    others = [other for other in page.contents.benchmarks_with([name]) if other != board.benchmark]
+    yield _standing(urls.on(board), main)
+    yield from composition.common_datasets(urls, board)
+    yield _facts(urls, name, details_of(page.db, [name]).iloc[0], others)
+    yield _both_formats(urls.on(board), boards, found, main)
+    yield Note(note) if (note := scale_note(board, [board.row_of(main.run_id)])) else None
+    return _Shown(scope, boards, found, main)
+
+
+def _closing(
+    page: Page, scope: Scope, boards: Sequence[Scope], found: pd.DataFrame, main: pd.Series
+) -> Blocks:
+    """All the model's runs, their robustness and their flags. A site without text shows all of this."""
+    name, urls = main.model, page.urls
     yield from _all_runs(urls, boards, found)
     own = scope.apart.selecting(models=[name], methods=page.limits.methods, format=page.limits.format)
     yield from _robustness(urls, name, Study(page.db, own, lifts_method=False).profile())
@@ -81,26 +129,6 @@ def blocks(page: Page) -> Blocks:
         else _audit_flags(urls, flags, stored_runs)
     )
     yield advice.starter_note(urls, page.contents.runs)
-
-
-def _main_run(page: Page, boards: Sequence[Scope], found: pd.DataFrame, main: pd.Series) -> Blocks:
-    """The run that the page is about, which is one of the model's rows in `found`."""
-    board = boards[main.board]
-    urls, row = page.urls.on(board), board.row_of(main.run_id)
-    others = [other for other in page.contents.benchmarks_with([main.model]) if other != board.benchmark]
-    yield _standing(urls, main)
-    yield from composition.common_datasets(page.urls, board)
-    yield _facts(page.urls, main.model, details_of(page.db, [main.model]).iloc[0], others)
-    yield _both_formats(urls, boards, found, main)
-    yield Note(note) if (note := scale_note(board, [row])) else None
-    if page.with_text:  # a slice is named by a tag's value, which may be any text of a question
-        yield from slices.weaknesses(
-            urls, main, weaknesses(page.db, board, row), bool(len(peers(board, row)))
-        )
-    yield from _datasets(urls, board, main)
-    if sliced := (yield from slices.chosen(page, board, [row])):
-        yield from slices.of_run(page.urls.on(board), board, main, *sliced)
-    yield from trials.pass_rates(board, trial_rates(page.db, board, [row]))
 
 
 def _standing(urls: Urls, run: pd.Series) -> Markup:

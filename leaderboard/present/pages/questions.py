@@ -8,13 +8,15 @@ import numpy as np
 from leaderboard.actions import reviews
 from leaderboard.actions.browsing.evidence import Named, Wanted, evidence
 from leaderboard.actions.browsing.listing import Listing
-from leaderboard.actions.correct.changes import correction_of
+from leaderboard.actions.browsing.trials import trials_of
+from leaderboard.actions.correct.effect import changes_of
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
 from leaderboard.actions.selection import whole_scope
 from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.question_list import QuestionFilter, with_status
-from leaderboard.present import advice, choices, corrections, filters
+from leaderboard.analysis.trials import OUTCOMES as TRIAL_OUTCOMES
+from leaderboard.present import advice, agents, choices, corrections, filters
 from leaderboard.present.choices import ALL
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.layout import Bar, Blocks, Choice, Form, Note
@@ -44,7 +46,7 @@ def _questions(page: Page) -> Blocks:
         )
     focus = [choice.value for choice in chosen if choice.value]
     narrowing = _question_filters(page, bool(paired_runs(rows[rows.name.isin(focus)] if focus[1:] else runs)))
-    replies = "With a model or a run chosen, its replies too."
+    replies = "Agents' transcripts too; and with a model or a run chosen, its replies."
     search = choices.search(page, "Search", "search", "Question, gold or id", replies)
     models = [choice for choice in bar.row if choice.name == "model"]
     bar = bar.without("model").adding(menu=[*narrowing, *models])
@@ -52,6 +54,7 @@ def _questions(page: Page) -> Blocks:
     scope = filters.scope(page)
     wanted: dict[str, Any] = {choice.name: choice.value for choice in (*narrowing, search) if choice.value}
     found, said = Listing(page.db, scope, QuestionFilter(**wanted), scope.rows_named(*focus)), None
+    found = replace(found, public=page.secrets.text) if page.secrets else found
     if len(focus) == 1 and (page.get("case") or page.get("picked")):
         yield caption(
             link("Show all of this run's questions.", page.urls.here(**dict.fromkeys(_SUBSET)), "stay")
@@ -77,7 +80,8 @@ def _runs(page: Page, titles: dict[str, str]) -> list[Choice]:
 
 def _question_filters(page: Page, has_pairs: bool) -> list[Choice]:
     """Each offers only what some response of the benchmark could match, and what the address asks for."""
-    scores = whole_scope(page.db, View(page.view.benchmark, grader=page.view.grader)).scores
+    whole = whole_scope(page.db, View(page.view.benchmark, grader=page.view.grader))
+    scores = whole.scores
     rows, across = scores.runs.index.to_numpy(), {key: title for key, (title, _) in OUTCOMES.items()}
     possible = {
         **dict.fromkeys(across, has_pairs),
@@ -97,6 +101,14 @@ def _question_filters(page: Page, has_pairs: bool) -> list[Choice]:
         choice("Status", "status", listing.STATUS_FILTERS),
         choice("Disagreement", "disagree", listing.DISAGREEMENTS),
     ]
+    if len(trials := trials_of(page.db, whole, rows)):
+        # Under other filters a trial can end otherwise, so what the address asks for is offered too.
+        asked = [each for each in page.query.get("ending", ()) if each.partition(":")[0] in TRIAL_OUTCOMES]
+        endings = sorted({*trials.outcome, *trials.ending, *asked})
+        made += [
+            choice("How the trial ended", "ending", {each: agents.ending_title(each) for each in endings}),
+            choice("Where the search matches", "within", agents.WITHIN),
+        ]
     return [each for each in made if len(each.options) > 1]
 
 
@@ -142,8 +154,7 @@ def _response(page: Page) -> Blocks:
     for run in found.gone:
         gone = " that is not here." + " Another is shown." * (run == wanted.response.run)
         yield Note(["The link names a response of ", strong(preview(run)), gone], matters=True)
-    if correction := correction_of(page.db, found.response.id or 0)[1]:
-        yield corrections.standing(correction)
+    yield from map(corrections.standing, changes_of(page.db, found.response)[1])
     yield from response.opening(urls, found, way_back, filters.words(acting))
     yield Form("review response", found.response, bool(found.shown[1:]))
     yield from response.in_full(urls, found)

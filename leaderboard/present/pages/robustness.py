@@ -1,5 +1,7 @@
 """Does a score survive changes that should not matter?"""
 
+from collections.abc import Generator
+
 import pandas as pd
 
 from leaderboard.actions.robustness.study import Study, benchmarks_with_score
@@ -8,7 +10,7 @@ from leaderboard.analysis.claims import boards
 from leaderboard.analysis.robustness.aspects import METHOD
 from leaderboard.grading.elementary.suite import TASKS
 from leaderboard.present import advice, choices, filters, published
-from leaderboard.present.layout import Bar, Beside, Blocks, Choice, Note
+from leaderboard.present.layout import Bar, Beside, Block, Blocks, Choice, Note
 from leaderboard.present.markup import caption, heading, join, link, notice, offer
 from leaderboard.present.page import Page, Stop, contained
 from leaderboard.present.robustness import overview, tables, task
@@ -28,7 +30,29 @@ def blocks(page: Page) -> Blocks:
         yield from published.lmentry_scores(boards.published(page.figures, "lmentry_score"))
 
 
+def without_text(page: Page) -> Blocks:
+    """No case is named, as its template or its tag's value may be any text of a question.
+
+    Nor is there selection bias: from how often each label is right, a small set's gold answers could be worked out.
+    """
+    study = yield from _study(page)
+    if not study.available:
+        yield from overview.unmeasured(page.urls, _scored_benchmarks(page))
+    elif (scores := study.scores()).score.notna().any():
+        yield from overview.scores(page.urls, scores, study.task_gaps())
+    else:
+        yield from overview.largest_gap(study.task_gaps([aspect := study.opening_aspect()]), aspect)
+    yield from overview.every_aspect(page.urls, study)
+    yield advice.starter_note(page.urls, page.contents.runs)
+
+
 def _measured(page: Page) -> Blocks:
+    study = yield from _study(page)
+    yield from _task(page, study) if study.available and page.get("task") else _overview(page, study)
+
+
+def _study(page: Page) -> Generator[Block, None, Study]:
+    """The controls, and the notes on what they chose."""
     bar, study = _open(page)
     if unseen := advice.ungraded(page.urls, study.scope, study.scope.runs):
         raise Stop(bar, unseen)
@@ -61,7 +85,7 @@ def _measured(page: Page) -> Blocks:
         study = study.selecting(models=[*ranked[:MOST_MODELS], *named])
     if note := scale_note(study.scope, in_points=True):
         yield Note(f"{note} An answer flips when it crosses half marks.")
-    yield from _task(page, study) if study.available and page.get("task") else _overview(page, study)
+    return study
 
 
 def _open(page: Page) -> tuple[Bar, Study]:
@@ -87,14 +111,10 @@ def _overview(page: Page, study: Study) -> Blocks:
             yield from overview.largest_gap(study.task_gaps([aspect]), aspect)
             if aspect is not METHOD:  # whose rows pool several runs
                 scores, along = study.scores([aspect]), aspect.phrase
-        if page.with_text:
-            yield heading("The gap on each task")
-            yield from overview.along(page.urls, study, aspect)
-            yield from overview.best_templates(page.urls, study)
-        else:  # a case is named by its template or its tag's value, which may be any text of a question
-            yield from overview.every_aspect(page.urls, study)
-    # With how often each label is right, a small set's gold answers could be worked out.
-    yield from _selection_bias(page, study) if page.with_text else ()
+        yield heading("The gap on each task")
+        yield from overview.along(page.urls, study, aspect)
+        yield from overview.best_templates(page.urls, study)
+    yield from _selection_bias(page, study)
     # The charts against size may borrow from another benchmark, which a site may not have.
     yield from () if page.urls.on_site else _sizes(page, study.by_size(scores), along)
     yield advice.hidden_runs(page.urls, study.scope)

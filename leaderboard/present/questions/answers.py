@@ -8,7 +8,7 @@ import pandas as pd
 from leaderboard.actions.browsing.answers import WIDTH, Answer
 from leaderboard.actions.browsing.evidence import Evidence
 from leaderboard.present.layout import Blocks
-from leaderboard.present.markup import Part, heading, join, link, say, tag
+from leaderboard.present.markup import Part, foldout, heading, join, link, say, tag
 from leaderboard.present.phrases import outcome
 from leaderboard.present.runs import dot, labels, model_column, verdict_badge, verdict_sign
 from leaderboard.present.tables import Column, Row, Table
@@ -113,7 +113,7 @@ def _grouped(urls: Urls, found: Evidence) -> Table:
             for each in row.given
         ]
         rest = links[_MOST_NAMED:]
-        more = tag("details", "", tag("summary", "", f"{len(rest):,} more"), tag("div", "key", rest))
+        more = foldout(f"{len(rest):,} more", tag("div", "key", rest))
         return [tag("div", "key", links[:_MOST_NAMED]), more if rest else None]
 
     formats = [Column("format", text=lambda row: FORMATS[row.format])] * (rows.format.nunique() > 1)

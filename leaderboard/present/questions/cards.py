@@ -6,9 +6,24 @@ from dataclasses import replace
 from itertools import repeat
 from typing import Any, Literal
 
-from leaderboard.actions.reviews import History
-from leaderboard.present.markup import Markup, Part, badge, caption, join, literal, muted, offer, strong, tag
+from leaderboard.actions.reviews import Review
+from leaderboard.changes import Log
+from leaderboard.present.markup import (
+    Markup,
+    Part,
+    badge,
+    caption,
+    foldout,
+    join,
+    literal,
+    muted,
+    offer,
+    strong,
+    tag,
+)
 from leaderboard.present.phrases import moment
+from leaderboard.present.questions import transcript
+from leaderboard.present.questions.pictures import other_pictures, picture
 from leaderboard.present.runs import verdict_badge
 from leaderboard.present.urls import Urls
 from leaderboard.prices import dollars
@@ -17,6 +32,8 @@ from leaderboard.text import count
 from leaderboard.text.answers import answer_text, gold_text
 from leaderboard.text.differences import Spans, differences
 from leaderboard.text.options import label_set, option_index, option_label, required_options
+from leaderboard.text.outline import is_trial
+from leaderboard.text.transcripts import picture_keys
 
 _EXAMPLE: tuple[Literal["question", "answer"], ...] = ("question", "answer")
 LONG_TEXT = 20_000  # characters; the rest is sent on request
@@ -36,8 +53,11 @@ def question_card(
     parts: list[Part] = [
         _cut(urls, text, "prose question") if text else muted("The question's text was not recorded.")
     ]
-    if with_prompt and not text and response.prompt:
+    if not text and (task := asked(response)):
+        parts = [_section("Task, as the agent was given it", _cut(urls, task, "prose question task"))]
+    elif with_prompt and not text and response.prompt:
         parts = [_section("Prompt", _turns(urls, response.prompt))]
+    parts += [picture(urls, part) for part in response.pictures or ()]
     gold = {option_index(answer, response.choices) for answer in required_options(response) or response.gold}
     if response.choices and response.run.format == "mcq":
         chosen = {
@@ -55,24 +75,44 @@ def question_card(
             for index, choice in enumerate(response.choices)
         ]
         parts.append(tag("ul", "options", options))
-    if response.run.format == "open" or gold <= {None}:
+    if (response.run.format == "open" or gold <= {None}) and (response.gold or not is_trial(response)):
         parts.append(tag("ul", "options", tag("li", "good", strong("Gold: "), _gold(response))))
     tags = [f"{name}: {value}" for name, value in response.tags.items() if with_tags]
     return tag("div", "card", parts, tag("div", "role", join(tags, " · ")) if tags else None)
 
 
-def exchange_card(
-    urls: Urls, response: Response, counted: Verdict, shared: Callable[[Part], Part] = lambda part: part
-) -> Markup:
-    """What the model was sent, and what it replied. What other responses may have too passes through `shared`."""
-    prompt = muted("Not recorded.") if response.prompt is None else shared(_turns(urls, response.prompt))
+def wording(response: Response) -> tuple[Any, ...]:
+    """What `question_card` shows of a response, apart from its tags."""
+    return asked(response), picture_keys(response.pictures), response.choices, response.gold
+
+
+def asked(response: Response) -> str | None:
+    """The question's text. A trial that has none has the task as its agent was given it."""
+    return response.question or (transcript.task(response) if is_trial(response) else None)
+
+
+def in_halves(urls: Urls, response: Response, shared: Callable[[Part], Part] = lambda part: part) -> Markup:
+    """The exchange beside its verdicts. What other responses may have too passes through `shared`."""
+    verdicts = tag("div", "card", _verdicts(urls, response))
+    return tag("div", "halves" + " trial" * is_trial(response), _exchange(urls, response, shared), verdicts)
+
+
+def _exchange(urls: Urls, response: Response, shared: Callable[[Part], Part]) -> Markup:
+    """What the model was sent, and what it replied. A transcript holds both."""
+    prompt: Part = None
+    if not is_trial(response):
+        sent = muted("Not recorded.") if response.prompt is None else shared(_turns(urls, response.prompt))
+        others = other_pictures(urls, response)
+        prompt = _section(
+            "Prompt", sent, foldout(count(len(others), "other picture"), others) if others else None
+        )
     examples = shared(
         [_titled(urls, part, each[part]) for each in response.examples or [] for part in _EXAMPLE]
     )
     parts = [
-        _section("Reply", _reply(urls, response, counted.span), _failure(response)),
-        _section("Prompt", prompt),
-        _folded(count(len(response.examples), "few-shot example"), examples) if response.examples else None,
+        _reply(urls, response),
+        prompt,
+        foldout(count(len(response.examples), "few-shot example"), examples) if response.examples else None,
         _section("Steps", _steps(urls, response.steps)) if response.steps else None,
         tag("div", "role", _usage(response)) if response.usage else None,
     ]
@@ -81,11 +121,10 @@ def exchange_card(
 
 def side_card(urls: Urls, response: Response, title: Part) -> Markup:
     """One of two responses that stand side by side: its reply and its verdicts."""
-    reply = _section("Reply", _reply(urls, response, response.counted.span), _failure(response))
-    steps = _folded("Its steps", _steps(urls, response.steps)) if response.steps else None
+    steps = foldout("Its steps", _steps(urls, response.steps)) if response.steps else None
     usage = tag("div", "role", _usage(response)) if response.usage else None
     return tag(
-        "div", "card", title, reply, steps, _verdicts(urls, response, response.counted, folded=True), usage
+        "div", "card", title, _reply(urls, response), steps, _verdicts(urls, response, folded=True), usage
     )
 
 
@@ -106,18 +145,16 @@ def prompt_cards(urls: Urls, pair: Sequence[Response], titles: Sequence[Part]) -
 
 def reply_card(urls: Urls, response: Response) -> Markup:
     """The reply alone, with no sign of how it was graded."""
-    return tag("div", "card", _section("Reply", _reply(urls, response)))
+    return tag("div", "card", _reply(urls, response, blind=True))
 
 
-def verdicts_card(urls: Urls, response: Response, counted: Verdict) -> Markup:
-    return tag("div", "card", _verdicts(urls, response, counted))
-
-
-def _verdicts(urls: Urls, response: Response, counted: Verdict, *, folded: bool = False) -> Part:
+def _verdicts(urls: Urls, response: Response, *, folded: bool = False) -> Part:
     """The verdict that counts, then the other graders', the latest first. Reviews have their own history."""
+    counted = response.counted
     others = [v for v in reversed(response.verdicts) if v is not counted and v.grader != REVIEW]
     first, *rest = (_verdict(urls, response, verdict, folded) for verdict in (counted, *others))
-    return [_section("Verdict", first), _section("Other verdicts", rest) if rest else None]
+    checked = transcript.verifier(urls, response)
+    return [_section("Verdict", first), checked, _section("Other verdicts", rest) if rest else None]
 
 
 def place_of(question: Any) -> str:
@@ -134,10 +171,11 @@ def review_badge(review: Verdict) -> Markup:
     return badge("? Can't tell") if review.score is None else verdict_badge(review)
 
 
-def review_history(history: History) -> Markup:
+def review_history(history: Log) -> Markup:
     entries = []
-    for entry, state in history.entries:
-        what = badge("Undo") if state == "undo" else review_badge(entry)
+    for entry in reversed(history.entries):
+        state = history.state(entry)
+        what = review_badge(entry.verdict) if isinstance(entry, Review) else badge("Undo")
         when = moment(entry.time)
         facts = muted(join([when, None if state == "undo" else state], " · "))
         by = tag("p", "", what, " by ", strong(entry.author or "an unnamed author"), " ", facts)
@@ -152,18 +190,25 @@ def _verdict(urls: Urls, response: Response, verdict: Verdict, folded: bool) -> 
     who = join([judge and f"judged by {judge}", verdict.author, moment(verdict.time)], " · ")
     mark = badge("Withdrawn") if withdrawn else verdict_badge(verdict)
     is_old = response.has_outdated(verdict)
-    outdated = [" ", badge("Given against the old gold answer", "warn")] if is_old else None
+    against = "a correction that does not stand" if verdict.corrected_gold else "the old gold answer"
+    outdated = [" ", badge(f"Given against {against}", "warn")] if is_old else None
     parts: list[Part] = [
         tag("p", "", mark, " by ", strong(verdict.grader), " ", muted(who), outdated),
-        _cut(urls, verdict.reason, "prose") if verdict.reason else no_reason(verdict),
+        _cut(urls, verdict.reason, "prose")
+        if verdict.reason
+        else None
+        if response.verifier
+        else no_reason(verdict),
     ]
-    if verdict.grader != REVIEW and (verdict.extracted is not None or not verdict.reason):
+    is_reward = is_trial(response) and not response.gold
+    if verdict.grader != REVIEW and (verdict.extracted is not None or not (verdict.reason or is_reward)):
         read = (
             muted("not recorded")
             if verdict.extracted is None
             else _cut(urls, answer_text(verdict.extracted, response.run.format, response.choices), "prose")
         )
-        given = replace(response, gold=response.published_gold or []) if is_old else response
+        then = verdict.corrected_gold.split("\n") if verdict.corrected_gold else response.published_gold
+        given = replace(response, gold=then or []) if is_old else response
         terms = {"Read as": read, "Gold": _gold(given)}
         parts.append(
             tag("dl", "", [[tag("dt", "", term), tag("dd", "", text)] for term, text in terms.items()])
@@ -177,7 +222,7 @@ def _verdict(urls: Urls, response: Response, verdict: Verdict, folded: bool) -> 
         "div",
         "verdict",
         parts,
-        _folded("What the judge was asked, and said", judged) if folded and judged else judged,
+        foldout("What the judge was asked, and said", judged) if folded and judged else judged,
     )
 
 
@@ -188,7 +233,7 @@ def _steps(urls: Urls, steps: list[Step]) -> Part:
         value = step.get("score")
         score = None if value is None else f"score {round(value, 4) if isinstance(value, float) else value}"
         title = join([step.get("title") or f"{step.get('kind', 'step')} {place}", vote, score], " · ")
-        prompt = _folded("Its prompt", _turns(urls, step["prompt"])) if step.get("prompt") else None
+        prompt = foldout("Its prompt", _turns(urls, step["prompt"])) if step.get("prompt") else None
         text = _cut(urls, str(step["text"])) if step.get("text") else None
         shown += [tag("div", "role", title), prompt, text]
     return shown
@@ -216,21 +261,24 @@ def _text(content: object) -> str:
     return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
 
 
-def _reply(urls: Urls, response: Response, span: tuple[int, int] | None = None) -> Markup:
-    if not (text := response.response):
-        return muted("The reply was empty." if text == "" else "No reply was recorded.")
-    return _marked(urls, text, [span] if span else ())
-
-
-def _failure(response: Response) -> Markup | None:
-    return tag("p", "wrong", failure) if (failure := (response.usage or {}).get("error")) else None
+def _reply(urls: Urls, response: Response, *, blind: bool = False) -> Part:
+    """The reply or an agent's transcript; and unless it is `blind`, what decided it and how its call failed."""
+    span, error = (None, None) if blind else (response.counted.span, (response.usage or {}).get("error"))
+    failure = _cut(urls, str(error), "prose wrong") if error else None
+    if is_trial(response):
+        return _section("Transcript", transcript.steps(urls, response, blind=blind), failure)
+    if text := response.response:
+        return _section("Reply", _marked(urls, text, [span] if span else ()), failure)
+    return _section(
+        "Reply", muted("The reply was empty." if text == "" else "No reply was recorded."), failure
+    )
 
 
 def _marked(urls: Urls, text: str, spans: Spans) -> Markup:
     """A text with some ranges highlighted. A long one opens at the first, with what came before it folded."""
     if not spans or urls.get("whole") == "1" or not (start := _opening(text, spans[0][0])):
         return _cut(urls, text, spans=spans)
-    earlier = _folded(f"The first {start:,} characters", _cut(urls, text[:start]))
+    earlier = foldout(f"The first {start:,} characters", _cut(urls, text[:start]))
     return earlier + _cut(urls, text[start:], spans=[(low - start, high - start) for low, high in spans])
 
 
@@ -270,7 +318,3 @@ def _cut(urls: Urls, text: str, css: str = "", spans: Spans = ()) -> Markup:
 
 def _section(title: str, *parts: Part) -> Part:
     return [tag("h3", "", title), *parts]
-
-
-def _folded(title: str, content: Part) -> Markup:
-    return tag("details", "", tag("summary", "", title), content)

@@ -10,10 +10,10 @@ from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis import paired
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.robustness.selection_bias import Bias
-from leaderboard.present import advice, caveats, runs
+from leaderboard.present import advice, agents, caveats, runs
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.layout import Block, Blocks, Note
-from leaderboard.present.markup import Markup, Part, caption, headline, join, link, muted, notice, say
+from leaderboard.present.markup import Markup, Part, caption, headline, join, link, muted, notice, say, tag
 from leaderboard.present.phrases import ROW_FORMATS, STATUSES, number, outcome, setting
 from leaderboard.present.questions.answers import answer_link
 from leaderboard.present.questions.cards import no_reason, place_of
@@ -23,6 +23,7 @@ from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Verdict, which_response
 from leaderboard.text import count, preview
+from leaderboard.text.searching import pattern
 from leaderboard.view import View, run_name
 
 STATUS_FILTERS = STATUSES | {"unscored": "Failed or unjudged", "unsure": "Unsure"}
@@ -31,8 +32,9 @@ DISAGREEMENTS = {"graders": "Graders disagree", "models": "Models disagree"}
 _ANSWERS = ("answer", "other")
 _OPPOSITE = {"answer": "other", "other": "answer"}
 _PARTIAL = " Partial credit is listed under both right and wrong."
+_AROUND = 60  # characters on each side of what a search found
 _PLACE = ("dataset", "question_id", "variant", "trial", "attempt")
-_FILTERS = ("outcome", "status", "disagree", "search", "questions_page")
+_FILTERS = ("outcome", "status", "disagree", "search", "ending", "within", "questions_page")
 
 
 def questions(
@@ -51,18 +53,25 @@ def questions(
         yield headline(score) if score else None
         yield unshared(listing)
         yield notice("No question matches all of these filters. ", link("Clear them.", cleared))
+        yield from _searched(urls, listing)
         return
     sentences = [_responses(listing), score] if listing.is_of_responses else [score, matches(listing)]
     first, *rest = filter(None, sentences)
     yield headline(first)
     yield unshared(listing)
     yield caption(rest) if rest else None
+    yield from _searched(urls, listing)
     yield review
     yield (
         _response_table(urls, listing, public)
         if listing.is_of_responses
         else table(urls, listing, listing.questions)
     )
+
+
+def _searched(urls: Urls, listing: Listing) -> Blocks:
+    if (text := listing.wanted.search.strip()) and not listing.wanted.picks_trials:
+        yield from agents.matching(urls, listing.scope, listing.trials, listing.matches, text)
 
 
 def figure(listing: Listing) -> Part:
@@ -136,9 +145,34 @@ def _response_table(urls: Urls, listing: Listing, public: Callable[[Verdict], Ve
     columns.append(replace(answer_column(urls, "answer", "Answer"), under=which))
     made = Table("questions", frame, columns, download=download)
     shown = complete(made.shown(urls))
-    if any(each.verdict.reason for each in shown.answer):
+    if listing.wanted.picks_trials and len(listing.matches):
+        columns = [*columns, _match_column(urls, listing)]
+    elif any(each.verdict.reason for each in shown.answer):
         columns = [*columns, Column("reason", text=reason, css="wide third")]
     return replace(made, columns=columns, complete=lambda rows: shown)
+
+
+def _match_column(urls: Urls, listing: Listing) -> Column:
+    """The words around what a search found in a trial, which open its transcript at that step."""
+    found, sought = listing.matches.set_index("response_id"), pattern(listing.wanted.search)
+
+    def text(row: Row) -> Part:
+        excerpt = str(found.excerpt[row.response_id])
+        start, end = next(sought.finditer(excerpt)).span()
+        before, after = excerpt[:start], excerpt[end:]
+        marked = tag("mark", "", excerpt[start:end])
+        return [
+            "…" * (start > _AROUND),
+            before[-_AROUND:],
+            marked,
+            after[:_AROUND],
+            "…" * (len(after) > _AROUND),
+        ]
+
+    def href(row: Row) -> str:
+        return urls.question(row.answer, row.answer.run, turn=found.turn[row.response_id])
+
+    return Column("match", text=text, href=href, css="wide third")
 
 
 def case_sentence(listing: Listing, task: str, case: str) -> Part:
@@ -260,7 +294,9 @@ def _conditions(wanted: QuestionFilter) -> list[str]:
         PLAIN_OUTCOMES | {key: title for key, (title, _) in OUTCOMES.items()} | STATUS_FILTERS | DISAGREEMENTS
     )
     chosen = [titles[key] for key in (wanted.outcome, wanted.status, wanted.disagree) if key]
-    return [*chosen, preview(wanted.search, 60)] if wanted.search.strip() else chosen
+    chosen += [agents.ending_title(wanted.ending)] if wanted.ending else []
+    within = [agents.WITHIN[wanted.within]] if wanted.within else []
+    return [*chosen, preview(wanted.search, 60), *within] if wanted.search.strip() else chosen
 
 
 def _tally_column(urls: Urls, key: str, prefix: str, units: Units) -> Column:

@@ -14,6 +14,7 @@ from leaderboard.present.urls import Urls
 from leaderboard.records import UNSPECIFIED, Response, which_response
 from leaderboard.text import preview
 from leaderboard.text.options import option_label
+from leaderboard.text.outline import is_trial
 from leaderboard.view import FORMATS, OTHER_FORMAT, run_name
 
 
@@ -28,7 +29,7 @@ def opening(urls: Urls, found: Evidence, way_back: Part, filtered: Sequence[str]
         say("{} on {}", join(marked, " and "), cards.place_of(response)), [", " + each for each in filtered]
     )
     permalink = urls.response(response, back=False, beside=others[0] if others else None)
-    links = [link("Link to this page", permalink, "stay"), None if others else _other_format(urls, found)]
+    links = [link("Link to this page", permalink, "stay"), *([] if others else _rivals(urls, found))]
     yield caption(join([way_back, None if others else _setting(found, response), *links], " · "))
 
 
@@ -44,13 +45,12 @@ def _alone(urls: Urls, found: Evidence) -> Blocks:
         listed = join((f"{option_label(index)}. {choice}" for index, choice in enumerate(choices)), " · ")
         yield caption("Its choices, which this model was not shown: ", listed) if choices else None
     yield _siblings(found, response, urls.response)
-    halves = [card(urls, response, counted) for card in (cards.exchange_card, cards.verdicts_card)]
-    yield tag("div", "halves", halves)
+    yield cards.in_halves(urls, response)
 
 
 def _pair(urls: Urls, found: Evidence) -> Blocks:
     first, second = found.shown
-    if (first.question, first.choices, first.gold) == (second.question, second.choices, second.gold):
+    if cards.wording(first) == cards.wording(second):
         yield cards.question_card(urls, first)
     else:
         asked = [cards.question_card(urls, each, each.counted.extracted) for each in found.shown]
@@ -72,7 +72,16 @@ def _pair(urls: Urls, found: Evidence) -> Blocks:
 
 def _names(urls: Urls, found: Evidence) -> list[Part]:
     """Each response's model, with what tells two runs of one model apart."""
-    settings = [(FORMATS[each.run.format].lower(), each.run.method, each.run.label) for each in found.shown]
+    is_one_run = len({each.run for each in found.shown}) == 1
+    settings = [
+        (
+            FORMATS[each.run.format].lower(),
+            each.run.method,
+            each.run.label,
+            f"trial {each.trial}" * is_one_run,
+        )
+        for each in found.shown
+    ]
     names: list[Part] = []
     for each, own in zip(found.shown, settings, strict=True):
         apart = ", ".join(
@@ -88,6 +97,21 @@ def _setting(found: Evidence, response: Response) -> Markup:
     one = which_response(response.variant, response.trial, response.attempt, trials=has_trials)
     unranked = None if response.ranked else "not part of the score"
     return join([FORMATS[run.format], method, run.label, one, unranked], " · ")
+
+
+def _rivals(urls: Urls, found: Evidence) -> list[Part]:
+    return [_other_format(urls, found), _other_outcome(urls, found) if is_trial(found.response) else None]
+
+
+def _other_outcome(urls: Urls, found: Evidence) -> Markup | None:
+    """A link that sets a passing trial beside a failed one, or the reverse. The same run's comes first."""
+    response, keys = found.response, found.keys[found.keys.ranked]
+    others = found.answers(keys.groupby("run_id").head(MOST_SIBLINGS))
+    for answer in sorted(others, key=lambda each: (each.run != response.run, each.response_id)):
+        if answer.verdict.score is not None and answer.verdict.passes != response.counted.passes:
+            kind = "passing" if answer.verdict.passes else "failed"
+            return link(f"Show beside a {kind} trial", urls.response(response, beside=answer), "stay")
+    return None
 
 
 def _other_format(urls: Urls, found: Evidence) -> Markup | None:

@@ -65,7 +65,7 @@ def last_review(urls: Urls, response: Response, given: Verdict | None, uncounted
     return caption("Last: ", join([*said, saved(uncounted) if is_idle else None], " · "))
 
 
-def finished(given: Sequence[Verdict | None]) -> str:
+def finished(given: Sequence[object]) -> str:
     """For the end of a batch, in which None is a response that was left as it was."""
     reviewed = sum(review is not None for review in given)
     if reviewed == len(given):

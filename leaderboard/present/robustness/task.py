@@ -3,6 +3,7 @@
 from functools import partial
 
 import pandas as pd
+from rapidfuzz.distance import Prefix
 
 from leaderboard.actions import Database
 from leaderboard.actions.browsing.evidence import responses
@@ -25,10 +26,11 @@ from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.records import Response
 from leaderboard.text import count
-from leaderboard.text.differences import differences
+from leaderboard.text.differences import Spans, abridged, differences
 from leaderboard.view import run_name
 
 _SHOWN = 600  # characters of a prompt or reply; the rest is one click away
+_AROUND, _ENDING = 150, 250  # of a longer prompt: at its first difference, and at its end
 _ENDS = ("right", "wrong")
 
 
@@ -159,9 +161,8 @@ def _flips(urls: Urls, db: Database, found: pd.DataFrame) -> Table:
         return pd.DataFrame(texts).assign(run=[run_name(response.run) for response in rows.right])
 
     def side(row: Row, end: str) -> Part:
-        endings = [_ending(_prompt(row[each])) for each in _ENDS]
-        [marks] = differences(endings[:1], endings[1:])[_ENDS.index(end)]
-        prompt, reply = endings[_ENDS.index(end)], row[end].response
+        prompt, marks = _abridged_pair(*(_prompt(row[each]) for each in _ENDS))[_ENDS.index(end)]
+        reply = row[end].response
         mark = badge("✓ Correct", "good") if end == "right" else badge("✗ Wrong", "bad")
         return [
             tag(
@@ -180,9 +181,14 @@ def _flips(urls: Urls, db: Database, found: pd.DataFrame) -> Table:
     return Table("flips", found, columns, size=5, complete=complete, download=download)
 
 
-def _ending(prompt: str) -> str:
-    """A few-shot prompt has its question at the end."""
-    return "…" * (len(prompt) > _SHOWN) + prompt[-_SHOWN:]
+def _abridged_pair(first: str, second: str) -> list[tuple[str, Spans]]:
+    """Two prompts with their differences marked. Long ones keep the first difference, and the question at the end."""
+    start = max(0, Prefix.similarity(first, second) - _AROUND // 3)
+    ending = _SHOWN if max(len(first), len(second)) <= _SHOWN else _ENDING
+    return [
+        abridged(text, marks, [(start, start + _AROUND), (len(text) - ending, len(text))])
+        for text, [marks] in zip((first, second), differences([first], [second]), strict=True)
+    ]
 
 
 def _prompt(response: Response) -> str:

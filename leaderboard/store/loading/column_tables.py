@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from leaderboard.columns import Coded, Codes, ResponseColumns
 from leaderboard.records import Response
-from leaderboard.store.loading.pairing import answer_keys, stem_key
+from leaderboard.store.loading.pairing import ABSENT, answer_keys, stem_key
 from leaderboard.store.rows import (
     RESPONSE_FIELDS,
     VERDICT_FIELDS,
@@ -31,6 +31,7 @@ def column_tables(batch: ResponseColumns) -> tuple[Any, Any, Codes]:
         "question_id": batch.question_ids.spread(_texts),
         "question": batch.questions.spread(_texts),
         "stem_key": batch.questions.spread(_stem_keys),
+        "pictures_key": pa.repeat(ABSENT, len(batch)),
         "response": batch.responses,
         "usage": _usage(batch),
     }

@@ -9,15 +9,20 @@ from duckdb import DuckDBPyConnection
 from leaderboard.errors import LeaderboardError
 from leaderboard.records import Run, RunKey
 from leaderboard.store.database import Database, numbers_in, reserve
+from leaderboard.store.editing import reword_questions
+from leaderboard.store.engines import quoted
 from leaderboard.store.loading.numbering import Unpaired, forget_unused_questions, number_questions
 from leaderboard.store.loading.planning import Conflict, Plan, Preview
 from leaderboard.store.loading.staging import Stage
-from leaderboard.store.reviews import ask_to_look_again
+from leaderboard.store.pictures import forget_unused_pictures
+from leaderboard.store.reviews import ask_to_look_again, set_aside
 from leaderboard.store.rows import RESPONSE_COLUMNS, RESPONSE_KEY, RUN_KEY, VERDICT_COLUMNS, to_json
 from leaderboard.store.usage import tally_usage
 from leaderboard.store.verdicts import in_effect, latest, settle
 
 _BATCH_BYTES = 320 << 20
+# Joined as written, the texts stream through. The planner underrates their number, and would hold them all.
+_AS_WRITTEN = "SET disabled_optimizers = 'join_order,build_side_probe_side'"
 
 
 def batches(stage: Stage, runs: Iterable[Run]) -> Iterator[list[Run]]:
@@ -55,10 +60,13 @@ def sources_that_reuse_ids(db: Database, stage: Stage, runs: Sequence[Run]) -> l
 
 
 def commit(
-    db: Database, stage: Stage, runs: Sequence[Run], *, replace: bool, reviews_lost: int
+    db: Database, stage: Stage, runs: Sequence[Run], *, replace: bool, reviews_lost: int, erase: bool
 ) -> list[Unpaired]:
-    """Store these runs in one transaction. `reviews_lost` is how many reviews the user has agreed to lose."""
-    with db.writing() as connection:
+    """Store these runs in one transaction. `reviews_lost` is how many reviews the user has agreed to lose.
+
+    With `erase`, nothing stays in the file of the responses that they replace.
+    """
+    with db.writing(erase=erase) as connection:
         plan = Plan(connection, stage, runs, replace)
         if (conflicts := plan.conflicts()) or plan.reviews_lost() > reviews_lost:
             run = conflicts[0].run if conflicts else runs[0].key
@@ -66,13 +74,25 @@ def commit(
         _delete_superseded(connection)
         run_ids = _save_runs(connection)
         unpaired = number_questions(connection)
-        _insert(connection, run_ids)
+        response = _reserved(connection, "response", "seq", "staged")
+        _insert(connection, run_ids, response)
+        for path in stage.turn_files(stage.runs[run.key] for run in runs):
+            _insert_turns(connection, path, response)
         rebased = connection.execute(
             "SELECT response_id FROM plan WHERE state = 'amended' AND rebased"
         ).fetchall()
+        set_aside(connection, f"run_id IN {numbers_in(run_ids)}")
         ask_to_look_again(connection, [response_id for (response_id,) in rebased])
         settle(connection, run_ids)
+        if replace:  # the new source may know the date or the server
+            connection.execute("""
+                DELETE FROM prices
+                WHERE (run_id, dataset) IN (SELECT run_id, dataset FROM staged JOIN batch USING (run))
+            """)
         tally_usage(connection, run_ids)
+        if erase:
+            reword_questions(connection)
+            forget_unused_pictures(connection)
         return unpaired
 
 
@@ -82,6 +102,7 @@ def _delete_superseded(connection: DuckDBPyConnection) -> None:
         connection.execute(f"""
             DELETE FROM verdict_log WHERE response_id IN ({gone}) AND verdict_id NOT IN (SELECT verdict_id
             FROM surviving);
+            DELETE FROM transcripts WHERE response_id IN ({gone});
             DELETE FROM responses WHERE response_id IN ({gone});
         """)
         forget_unused_questions(connection)
@@ -112,13 +133,12 @@ def _save_runs(connection: DuckDBPyConnection) -> list[int]:
     return [run_id for (run_id,) in saved]
 
 
-def _insert(connection: DuckDBPyConnection, run_ids: list[int]) -> None:
-    """Insert the staged responses and verdicts.
+def _insert(connection: DuckDBPyConnection, run_ids: list[int], response: int) -> None:
+    """Insert the staged responses, whose `seq` plus `response` is a new id, and their verdicts.
 
     Responses go in with their verdict in effect, as updating it afterwards would write them twice.
     """
     these = f"run_id IN {numbers_in(run_ids)}"
-    response = _reserved(connection, "response", "seq", "staged")
     verdict = _reserved(connection, "verdict", "number", "staged_verdicts")
     connection.execute(f"""
         INSERT INTO verdict_log BY NAME
@@ -127,19 +147,58 @@ def _insert(connection: DuckDBPyConnection, run_ids: list[int]) -> None:
         FROM staged_verdicts JOIN (SELECT run, run_id FROM batch) USING (run)
         LEFT JOIN verdict_plan USING (run, number) WHERE kept IS NOT false;
 
-        -- Joined as written, the replies stream through. The planner underrates their number, and would hold them all.
-        SET disabled_optimizers = 'join_order,build_side_probe_side';
+        {_AS_WRITTEN};
         INSERT INTO responses BY NAME
         SELECT response_id, run_id, question_no, verdict_id, {RESPONSE_COLUMNS} FROM (
-            SELECT if(state = 'amended', response_id, {response} + seq) AS response_id, numbered.*
-            FROM numbered LEFT JOIN (SELECT seq, state, response_id FROM plan) USING (seq)
-            WHERE state IS NULL OR state NOT IN ('repeat', 'same', 'answered')
+            {_to_insert("numbered", response)}
         ) LEFT JOIN {in_effect(f"{latest(these)} JOIN runs USING (run_id)")} USING (response_id);
         RESET disabled_optimizers;
     """)
+
+
+def _insert_turns(connection: DuckDBPyConnection, path: str, response: int) -> None:
+    """Insert the transcripts that one staged file holds of the batch's responses."""
+    connection.execute(f"""
+        {_AS_WRITTEN};
+        INSERT INTO transcripts SELECT response_id, run_id, turn, message
+        FROM read_parquet({quoted(path)}, hive_partitioning = false)
+        JOIN (SELECT seq, response_id, run FROM ({_to_insert("staged", response)})) USING (seq)
+        JOIN batch USING (run);
+        RESET disabled_optimizers;
+    """)
+
+
+def _to_insert(staged: str, response: int) -> str:
+    """SQL for the staged responses that are to be stored, each with its id."""
+    return f"""
+        SELECT if(state = 'amended', response_id, {response} + seq) AS response_id, {staged}.*
+        FROM {staged} LEFT JOIN (SELECT seq, state, response_id FROM plan) USING (seq)
+        WHERE state IS NULL OR state NOT IN ('repeat', 'same', 'answered')
+    """
 
 
 def _reserved(connection: DuckDBPyConnection, counter: str, column: str, rows: str) -> int:
     """What to add to the column's numbers to make them new ids."""
     [(low, high)] = connection.execute(f"SELECT min({column}), max({column}) FROM {rows}").fetchall()
     return 0 if low is None else reserve(connection, counter, high - low + 1) - int(low)
+
+
+def stored_scores(
+    db: Database, stage: Stage, runs: Sequence[RunKey], left_out: Iterable[int], unscored: str
+) -> dict[RunKey, float | None]:
+    """The micro accuracy that the staged responses have now that they are stored, without these questions."""
+    found = {}
+    with db.reading(spill=stage.folder / "spill") as connection:
+        for run in runs:
+            stage.show(connection, [stage.runs[run]])
+            [(found[run],)] = connection.execute(
+                f"""
+                SELECT 100 * avg(coalesce(score, {0 if unscored == "wrong" else "NULL"})) FROM (
+                    FROM responses SEMI JOIN staged USING ({RESPONSE_KEY})
+                    WHERE run_id = (SELECT run_id FROM runs WHERE ({RUN_KEY}) = (?, ?, ?, ?, ?))
+                    AND ranked AND question_no NOT IN {numbers_in([-1, *left_out])}
+                ) LEFT JOIN verdict_log USING (verdict_id)
+                """,
+                list(run),
+            ).fetchall()
+    return found

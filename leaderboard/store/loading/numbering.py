@@ -15,7 +15,7 @@ from leaderboard.store.loading.pairing import KnownQuestions, Wording
 from leaderboard.store.rows import to_arrow
 
 _ID = "benchmark, dataset, question_id"
-_KEYS = "question_id, stem_key, choices_key, gold_key"
+_KEYS = "question_id, stem_key, choices_key, gold_key, pictures_key"
 _PAIRED = {"run": pa.int32(), "dataset": pa.string(), "question_id": pa.string(), "question_no": pa.int64()}
 
 

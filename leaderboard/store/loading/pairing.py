@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from leaderboard.records import Part
 from leaderboard.text import normalise
 from leaderboard.text.options import option_text
+from leaderboard.text.transcripts import picture_keys
 
 ABSENT = 0
 _WORD = re.compile(r"\w{4,}")
@@ -31,6 +33,7 @@ class Wording(NamedTuple):
     stem: int
     choices: int
     gold: int
+    pictures: int
     text: str | None
     gold_text: str | None
     has_twin: bool = False  # its run has the same words and options with another answer, as beside two images
@@ -52,10 +55,20 @@ def answer_keys(choices: Sequence[str] | None, gold: Sequence[str]) -> tuple[int
     return _hash("\n".join(sorted(map(normalise, choices)))) if choices else ABSENT, stem_key(text), text
 
 
+def pictures_key(pictures: list[Part] | None) -> int:
+    return _hash("\n".join(picture_keys(pictures))) if pictures else ABSENT
+
+
 def _hash(text: str) -> int:
     return int.from_bytes(
         hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=8).digest(), signed=True
     )
+
+
+def _show_other_pictures(ours: Wording, theirs: Wording) -> bool:
+    """Under one id, another picture may be a resized copy. Under two, it makes another question."""
+    differ = ours.pictures != theirs.pictures and ABSENT not in (ours.pictures, theirs.pictures)
+    return differ and ours.question_id != theirs.question_id
 
 
 def _same_question(ours: Wording, theirs: Wording) -> bool:
@@ -137,7 +150,9 @@ class KnownQuestions:
                     index[key].append(entry)
             for wording in asked.values() if index else ():
                 for number, theirs in () if wording.question_id in found else index.get(key_of(wording), ()):
-                    if number not in taken and (agrees is None or agrees(wording, theirs)):
+                    if number in taken or _show_other_pictures(wording, theirs):
+                        continue
+                    if agrees is None or agrees(wording, theirs):
                         found[wording.question_id] = number
                         taken.add(number)
                         break

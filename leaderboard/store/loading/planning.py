@@ -15,7 +15,10 @@ from leaderboard.store.rows import RESPONSE_KEY, RUN_KEY, to_arrow, to_json
 from leaderboard.store.verdicts import in_effect, latest
 
 # Usage is left out: the same reply is the same response, however long it took.
-_CONTENT = "hash(question, choices, gold, ranked, tags::VARCHAR, prompt, examples::VARCHAR, response, steps::VARCHAR)"
+_CONTENT = """hash(
+    question, choices, gold, ranked, tags::VARCHAR, prompt, examples::VARCHAR, response, steps::VARCHAR,
+    transcript_digest, failure, verifier::VARCHAR, pictures::VARCHAR
+)"""
 _VERDICT = """hash(
     grader, score, scale, sure, status, extracted, reason, judge_model, reply, author, time, sample, corrected_gold
 )"""
@@ -58,6 +61,7 @@ class Preview:
     changes: Changes
     grader: str
     accuracy: float | None  # of the imported responses alone, as a micro average
+    accuracy_of_all: float | None  # the same, with the unscored as wrong
     ungraded: int  # ranked responses on which `grader` has no verdict
     unsure: int  # ranked responses whose verdict in effect is unsure
     passed_over: str | None  # the import's own primary grader, where the stored run keeps another
@@ -144,9 +148,11 @@ class Plan:
     def previews(self) -> Iterator[tuple[RunKey, Preview]]:
         # The verdicts that the imported responses would have. Those that are stored come first.
         log = """(
-            SELECT number AS verdict_id, coalesce(first, seq) AS response_id, run, grader, correct, score, sure
+            SELECT number AS verdict_id, coalesce(first, seq) AS response_id, run, grader, correct, score, sure,
+                set_aside
             FROM staged_verdicts LEFT JOIN verdict_plan USING (run, number) WHERE kept IS NOT false
-            UNION ALL SELECT verdict_id - (1::BIGINT << 62), seq, run, grader, correct, score, sure FROM surviving
+            UNION ALL SELECT verdict_id - (1::BIGINT << 62), seq, run, grader, correct, score, sure, set_aside
+            FROM surviving
         )"""
         verdicts = (
             f"{latest('true', 'log')} JOIN (SELECT run, counting AS primary_grader FROM batch) USING (run)"
@@ -154,22 +160,37 @@ class Plan:
         found = self._connection.execute(f"""
             WITH log AS MATERIALIZED {log}, questions AS (
                 SELECT run, avg(if(ranked, score, NULL)) AS score, count(*) AS responses,
+                    avg(if(ranked, coalesce(score, 0), NULL)) AS score_of_all,
                     count(if(ranked AND verdict_id IS NULL, 1, NULL)) AS ungraded,
                     count(if(ranked AND NOT sure, 1, NULL)) AS unsure,
-                    min(hash(dataset, if(stem_key = 0, seq, stem_key), choices_key, gold_key)) AS text
+                    min(hash(dataset, if(stem_key = 0, seq, stem_key), choices_key, gold_key, pictures_key)) AS text
                 FROM staged LEFT JOIN {in_effect(verdicts)} ON response_id = seq
                 LEFT JOIN (SELECT verdict_id, score, sure FROM log) USING (verdict_id)
                 WHERE seq NOT IN (SELECT seq FROM plan WHERE state = 'repeat') GROUP BY run, dataset, question_id
             )
-            SELECT run, counting, primary_grader, former, 100 * avg(score), sum(ungraded), sum(unsure),
-                sum(responses), count(*), count(DISTINCT text), any_value(scale)
+            SELECT run, counting, primary_grader, former, round(100 * avg(score), 10), sum(ungraded), sum(unsure),
+                sum(responses), count(*), count(DISTINCT text), any_value(scale),
+                round(100 * avg(score_of_all), 10)
             FROM batch JOIN questions USING (run) LEFT JOIN (
                 SELECT run, grader AS counting, if(min(coalesce(scale, '')) = max(scale), max(scale), '') AS scale
                 FROM staged_verdicts GROUP BY run, grader
             ) USING (run, counting) GROUP BY run, counting, primary_grader, former ORDER BY run
         """).fetchall()
         events, restated = self._events(), self._with_new_settings() if self._replace else ()
-        for run, grader, own, former, accuracy, ungraded, unsure, responses, ids, texts, scale in found:
+        for (
+            run,
+            grader,
+            own,
+            former,
+            accuracy,
+            ungraded,
+            unsure,
+            responses,
+            ids,
+            texts,
+            scale,
+            of_all,
+        ) in found:
             n = events[run]
             unchanged, replaced = n["same"] + n["answered"], n["retried"] + n["amended"] + n["differs"]
             changes = Changes(
@@ -179,6 +200,7 @@ class Plan:
                 changes=changes,
                 grader=grader,
                 accuracy=accuracy,
+                accuracy_of_all=of_all,
                 ungraded=ungraded,
                 unsure=unsure,
                 passed_over=None if own == grader else own,
@@ -227,7 +249,8 @@ _EMPTY_PLAN = """
     );
     CREATE OR REPLACE TEMP TABLE dropped (run INTEGER, response_id BIGINT);
     CREATE OR REPLACE TEMP TABLE surviving (
-        run INTEGER, seq BIGINT, verdict_id BIGINT, grader VARCHAR, correct BOOLEAN, score DOUBLE, sure BOOLEAN
+        run INTEGER, seq BIGINT, verdict_id BIGINT, grader VARCHAR, correct BOOLEAN, score DOUBLE, sure BOOLEAN,
+        set_aside BOOLEAN
     );
     CREATE OR REPLACE TEMP VIEW removed AS
     FROM dropped UNION ALL SELECT run, response_id FROM plan WHERE state IN ('retried', 'differs');
@@ -243,7 +266,7 @@ def _compared(stored: str, incoming: str, replace: bool) -> str:
         JOIN batch USING (run_id);
 
         CREATE OR REPLACE TEMP TABLE stored_verdicts AS
-        SELECT response_id, verdict_id, grader, correct, score, sure, status, sample, {_VERDICT} AS digest
+        SELECT response_id, verdict_id, grader, correct, score, sure, status, sample, set_aside, {_VERDICT} AS digest
         FROM verdict_log WHERE {stored};
 
         CREATE OR REPLACE TEMP TABLE incoming AS
@@ -297,7 +320,7 @@ def _compared(stored: str, incoming: str, replace: bool) -> str:
         FROM incoming_verdicts new JOIN plan own USING (seq) JOIN plan lead ON lead.seq = own.first;
 
         -- While its question and gold answer are the same, a reply also keeps the verdicts of other graders.
-        INSERT INTO surviving SELECT run, seq, verdict_id, grader, correct, score, sure FROM plan
+        INSERT INTO surviving SELECT run, seq, verdict_id, grader, correct, score, sure, set_aside FROM plan
         JOIN stored_verdicts old USING (response_id)
         WHERE state IN ('same', 'answered') OR state = 'amended' AND (grader = 'review' OR NOT (
             rebased OR grader ^@ 'source'

@@ -1,7 +1,7 @@
 """Hold an import on disk, outside the lock, until it is known to be good."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,25 @@ from leaderboard.columns import ResponseColumns
 from leaderboard.records import Response, RunKey
 from leaderboard.store.database import numbers_in
 from leaderboard.store.loading.column_tables import column_tables
-from leaderboard.store.loading.pairing import answer_keys, stem_key
-from leaderboard.store.rows import RESPONSE_FIELDS, VERDICT_FIELDS, Cells, response_row, to_arrow, verdict_row
+from leaderboard.store.loading.pairing import answer_keys, pictures_key, stem_key
+from leaderboard.store.rows import (
+    RESPONSE_FIELDS,
+    VERDICT_FIELDS,
+    Cells,
+    response_row,
+    to_arrow,
+    turn_cells,
+    verdict_row,
+)
 
 _BUFFER_BYTES = 48 << 20
 _ROW_OVERHEAD = 700
 # `run` and `source` number those of the import, and `seq` its responses.
 _PLACE = {"run": pa.int32(), "source": pa.int32(), "seq": pa.int64()}
-_KEYS = dict.fromkeys(("stem_key", "choices_key", "gold_key"), pa.int64())
+_KEYS = dict.fromkeys(("pictures_key", "stem_key", "choices_key", "gold_key"), pa.int64())
 _RESPONSES = _PLACE | RESPONSE_FIELDS | _KEYS | {"gold_text": pa.string()}
 _VERDICTS = _PLACE | {"number": pa.int64(), "implied": pa.bool_()} | VERDICT_FIELDS
+_TURNS = {"seq": pa.int64(), "turn": pa.int32(), "message": pa.string()}
 _FEW_VALUES = ["dataset", "variant", "grader", "status"]
 
 
@@ -42,6 +51,7 @@ class _Part:
     responses: str
     verdicts: str
     runs: frozenset[int]
+    turns: str | None  # of the transcripts, if it has any
 
 
 class Stage:
@@ -51,7 +61,9 @@ class Stage:
         self.sizes: Counter[int] = Counter()  # of each run: roughly its bytes in memory
         self._parts: list[_Part] = []
         self._discarded: set[int] = set()
-        self._waiting: defaultdict[int, list[tuple[int, bool, Cells, list[Cells]]]] = defaultdict(list)
+        self._waiting: defaultdict[int, list[tuple[int, bool, Cells, list[Cells], list[str]]]] = defaultdict(
+            list
+        )
         self._bytes = self._responses = self._verdicts = 0
 
     def add(self, response: Response, source: int, *, implied: bool = False) -> None:
@@ -59,16 +71,18 @@ class Stage:
 
         `implied`: the verdicts are ours, not the file's, so they never alter a response already stored.
         """
+        turns = turn_cells(response)
         row = (
-            *response_row(response),
+            *response_row(response, turns),
+            pictures_key(response.pictures),
             stem_key(response.question),
             *answer_keys(response.choices, response.gold),
         )
         verdicts = list(map(verdict_row, response.verdicts))
         run = self.runs.setdefault(response.run, len(self.runs))
-        self._waiting[run].append((source, implied, row, verdicts))
+        self._waiting[run].append((source, implied, row, verdicts, turns))
         size = _ROW_OVERHEAD + sum(
-            [len(cell) for cells in (row, *verdicts) for cell in cells if type(cell) is str]
+            [len(cell) for cells in (row, turns, *verdicts) for cell in cells if type(cell) is str]
         )
         self.sizes[run] += size
         self._bytes += size
@@ -79,15 +93,16 @@ class Stage:
         """Each run's rows are written together, so that reading one run later skips the others."""
         if not self._waiting:
             return
-        responses, verdicts = [], []
+        responses, verdicts, turns = [], [], list[Cells]()
         for run, waiting in self._waiting.items():
-            for source, implied, row, its_verdicts in waiting:
+            for source, implied, row, its_verdicts, its_turns in waiting:
                 responses.append((run, source, self._responses, *row))
+                turns += ((self._responses, *turn) for turn in enumerate(its_turns, 1))
                 for cells in its_verdicts:
                     verdicts.append((run, source, self._responses, self._verdicts, implied, *cells))
                     self._verdicts += 1
                 self._responses += 1
-        self._write(to_arrow(responses, _RESPONSES), to_arrow(verdicts, _VERDICTS), self._waiting)
+        self._write(to_arrow(responses, _RESPONSES), to_arrow(verdicts, _VERDICTS), self._waiting, turns)
         self._waiting.clear()
         self._bytes = 0
 
@@ -117,9 +132,22 @@ class Stage:
         self.sizes.update({run: rows * width for run, rows in enumerate(np.bincount(runs).tolist()) if rows})
         self._write(responses, verdicts, np.unique(runs).tolist())
 
-    def _write(self, responses: Any, verdicts: Any, runs: Iterable[int]) -> None:
+    def _write(self, responses: Any, verdicts: Any, runs: Iterable[int], turns: Sequence[Cells] = ()) -> None:
         stem = self.folder / f"staged-{len(self._parts)}"
-        part = _Part(f"{stem}-responses.parquet", f"{stem}-verdicts.parquet", frozenset(runs))
+        part = _Part(
+            f"{stem}-responses.parquet",
+            f"{stem}-verdicts.parquet",
+            frozenset(runs),
+            f"{stem}-turns.parquet" if turns else None,
+        )
+        if part.turns:  # in small pages, as DuckDB holds a whole one
+            pq.write_table(
+                to_arrow(turns, _TURNS),
+                part.turns,
+                compression="none",
+                use_dictionary=False,
+                write_batch_size=16,
+            )
         for path, table in (part.responses, responses), (part.verdicts, verdicts):
             pq.write_table(
                 table, path, compression="none", use_dictionary=_FEW_VALUES, write_statistics=["run"]
@@ -133,6 +161,11 @@ class Stage:
 
     def discard(self, source: int) -> None:
         self._discarded.add(source)
+
+    def turn_files(self, runs: Iterable[int]) -> list[str]:
+        """The files that hold these runs' transcripts, among others."""
+        wanted = set(runs)
+        return [part.turns for part in self._parts if part.turns and part.runs & wanted]
 
     def show(self, connection: DuckDBPyConnection, runs: Collection[int]) -> None:
         """Give the connection these runs' rows, as the views `staged` and `staged_verdicts`."""

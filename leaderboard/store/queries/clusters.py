@@ -13,18 +13,19 @@ def datasets(db: Database, benchmark: str) -> dict[int, str]:
 
 
 def repeats(db: Database, benchmark: str) -> list[list[int]]:
-    """The numbers of each set of questions that have one dataset, text, choices and gold answer.
+    """The numbers of each set of questions that have one dataset, text, pictures, choices and gold answer.
 
-    A text that comes with several gold answers asks about something else, such as a picture.
+    A text that comes with several gold answers asks about something else, such as a picture that was not recorded.
     """
     found = db.rows(
         """
         SELECT list(question_no) FROM questions JOIN (
             SELECT question_no, min(stem_key) AS stem, min(nullif(choices_key, 0)) AS choices,
-                min(nullif(gold_key, 0)) AS gold
+                min(nullif(gold_key, 0)) AS gold, min(nullif(pictures_key, 0)) AS pictures
             FROM question_keys WHERE stem_key <> 0 GROUP BY question_no
         ) USING (question_no) WHERE benchmark = ?
-        GROUP BY dataset, stem, hash(question), choices HAVING count(*) > 1 AND min(gold) IS NOT DISTINCT FROM max(gold)
+        GROUP BY dataset, stem, hash(question), pictures, choices
+        HAVING count(*) > 1 AND min(gold) IS NOT DISTINCT FROM max(gold)
         """,
         [benchmark],
     )

@@ -12,15 +12,17 @@ _BATCH_BYTES = 64 << 20
 
 
 def sizes(db: Database, run_ids: Sequence[int]) -> pd.DataFrame:
-    """The questions that these runs have answered, with the number of their `runs` and `responses`.
+    """The questions that these runs have answered, with the number of their `runs`, `responses` and `pictures`.
 
     `bytes` is what those take in memory. `text` is their length, with a prompt that they share counted once.
     """
     return db.frame(f"""
-        SELECT question_no, dataset, question_id, runs, responses, bytes, text FROM questions JOIN (
+        SELECT question_no, dataset, question_id, runs, responses, pictures, bytes, text FROM questions JOIN (
             SELECT question_no, count(DISTINCT run_id) AS runs, count(*) AS responses,
+                coalesce(max(json_array_length(pictures)), 0)::BIGINT AS pictures,
                 sum({reads.WEIGHT})::BIGINT AS bytes,
-                (sum(strlen(concat(response, steps))) + coalesce(sum(DISTINCT strlen(prompt)), 0))::BIGINT AS text
+                (sum(strlen(concat(response, steps, verifier)) + coalesce(transcript_bytes, 0))
+                    + coalesce(sum(DISTINCT strlen(prompt)), 0))::BIGINT AS text
             FROM responses WHERE run_id IN {numbers_in(run_ids)} GROUP BY question_no
         ) USING (question_no) ORDER BY dataset, question_no
     """)
@@ -47,7 +49,5 @@ def read(
 
 
 def authors(db: Database) -> list[str]:
-    found = db.rows("""
-        SELECT author FROM verdict_log UNION SELECT author FROM corrections UNION SELECT author FROM dismissals
-    """)
+    found = db.rows("SELECT author FROM verdict_log UNION SELECT author FROM changes")
     return sorted(author for (author,) in found if author)

@@ -1,6 +1,7 @@
 """Questions: finding them, their tags and lengths, and the responses to them in brief."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database, among, numbers_in
 from leaderboard.store.queries.outcomes import TAGS
 from leaderboard.store.verdicts import graded, latest
+from leaderboard.text.searching import pattern
 
 PREVIEW_LENGTH = 300
 # What a list can ask of a response's verdict. These agree with the counts in the tallies.
@@ -38,19 +40,31 @@ def previews(db: Database, numbers: Sequence[int]) -> pd.DataFrame:
 
 
 @per_revision()
-def search(db: Database, benchmark: str, text: str, run_ids: tuple[int, ...] = ()) -> list[int]:
-    """Questions whose id, text or gold answer holds the text; or to which one of these runs replied with it."""
-    found = db.rows(
-        f"""
-        SELECT question_no FROM questions WHERE benchmark = $1 AND (
-            contains(lower(question), lower($2)) OR contains(lower(gold_text), lower($2))
-            OR contains(lower(question_id), lower($2))
-        ) UNION SELECT question_no FROM responses
-        WHERE run_id IN {numbers_in(run_ids)} AND contains(lower(response), lower($2))
-        """,
-        [benchmark, text],
-    )
-    return [number for (number,) in found]
+def search(
+    db: Database,
+    benchmark: str,
+    text: str,
+    run_ids: tuple[int, ...] = (),
+    public: Callable[[str], str] | None = None,
+) -> list[int]:
+    """Questions whose id, text or gold answer holds the text; or to which one of these runs replied with it.
+
+    With `public`, only that form of a text counts, or a visitor could spell out a withheld key letter by letter.
+    """
+    hits = f"""
+        SELECT question_no, said FROM (
+            SELECT question_no, unnest([question, gold_text, question_id]) AS said FROM questions WHERE benchmark = $1
+            UNION ALL SELECT question_no, response FROM responses WHERE run_id IN {numbers_in(run_ids)}
+        ) WHERE contains(lower(said), lower($2))
+    """
+    if public is None:
+        return [n for (n,) in db.rows(f"SELECT DISTINCT question_no FROM ({hits})", [benchmark, text])]
+    found, sought = set[int](), pattern(text)
+    with db.reading() as connection:
+        for number, said in iter(connection.execute(hits, [benchmark, text]).fetchone, None):
+            if number not in found and sought.search(public(said)):
+                found.add(number)
+    return list(found)
 
 
 def find(db: Database, benchmark: str | None, question_id: str) -> pd.DataFrame:
@@ -88,13 +102,13 @@ def responses_that(
     )
 
 
-def briefs(db: Database, keys: pd.DataFrame, counting: Counting) -> pd.DataFrame:
-    """The start of each response in `keys`, with the verdict that counts.
+def briefs(db: Database, ids: Sequence[int], counting: Counting) -> dict[int, dict[str, Any]]:
+    """The start of each of these responses, by its id, with the verdict that counts.
 
     `extracted` is the answer that the verdict read, else the words that decided it, else what another grader read.
     """
-    wanted = among("response_id", keys.response_id.tolist())
-    return db.frame(
+    wanted = among("response_id", ids)
+    found = db.records(
         f"""
         SELECT response_id, dataset, question_id, left(response, $length) AS response, choices,
             left(coalesce(extracted, response[span_start + 1 : span_end], other), $length) AS extracted,
@@ -107,6 +121,7 @@ def briefs(db: Database, keys: pd.DataFrame, counting: Counting) -> pd.DataFrame
         """,
         {"length": PREVIEW_LENGTH * 4},
     )
+    return {row["response_id"]: row for row in found}
 
 
 @per_revision(size=100)

@@ -21,7 +21,8 @@ _PAGE_BYTES = 32_000_000
 _BATCH_ROWS = 25_000
 _SMALL_RUN = 2_500  # responses
 _LONG = ("question", "prompt", "examples", "response")
-_VERDICT = "grader, correct, score, status, extracted, reason"
+_JSON = ("examples", "tags", "usage", "pictures")
+_VERDICT = {"grader", "grader_key", "correct", "score", "status", "extracted", "has_answer", "reason"}
 _WANTED = "response_id BETWEEN $low AND $high AND response_id IN (SELECT unnest($ids::JSON::BIGINT[]))"
 _LABELS = [option_label(index) for index in range(26)]
 _GOLD_TEXTS = f"list_transform(gold, lambda g: coalesce(choices[list_position({_LABELS}, g)], g))"
@@ -32,7 +33,9 @@ _DERIVED = {
     "correct": "correct::DOUBLE",
     "options": "coalesce(len(choices), 0)",
     "generated": "coalesce(json_exists(tags, '$.checker'), false)",
+    "for_agent": "coalesce(tool_calls > 0, false) OR verifier IS NOT NULL",
     "repeated": "trial <> 0 OR attempt <> 0",
+    "has_answer": "response IS NOT NULL OR extracted IS NOT NULL",
     "has_steps": "steps IS NOT NULL",
     "has_prompt": "prompt IS NOT NULL OR examples IS NOT NULL",
     "blank": r"coalesce(regexp_full_match(response, '[\s\pZ]*'), false)",
@@ -52,7 +55,7 @@ _STAMPS = """
         FROM responses WHERE published_gold IS NOT NULL GROUP BY run_id
     ),
     marks AS (
-        SELECT run_id, sum(hash(verdict_id, response_id, grader, score, status, time)) AS verdicts
+        SELECT run_id, sum(hash(verdict_id, response_id, grader, score, status, time, set_aside)) AS verdicts
         FROM verdict_log WHERE run_id IN (SELECT run_id FROM wanted) GROUP BY run_id
     )
     SELECT run_id, concat_ws(' ', format, imported, golds), concat_ws(' ', primary_grader, verdicts)
@@ -113,7 +116,7 @@ class StoredRun:
     def rows(self, ids: Sequence[int], *names: str) -> Iterator[dict[str, Any]]:
         """These columns of some responses, in the order given. Long texts are read a page at a time."""
         for row in self._rows(ids, [*names, "prompt_is_chat"]) if ids else ():
-            for name in ("prompt", "examples") if row.pop("prompt_is_chat") else ("examples",):
+            for name in ("prompt", *_JSON) if row.pop("prompt_is_chat") else _JSON:
                 if row.get(name):
                     row[name] = json.loads(row[name])
             yield row
@@ -177,7 +180,7 @@ class StoredRun:
 
 def _select(names: Sequence[str]) -> str:
     columns = ", ".join(f'{_DERIVED.get(name, name)} AS "{name}"' for name in names)
-    has_verdict = "grader_key" in names or not set(names).isdisjoint(_VERDICT.split(", "))
+    has_verdict = not _VERDICT.isdisjoint(names)
     return f"SELECT response_id, {columns} FROM {'graded' if has_verdict else 'own'}"
 
 

@@ -22,8 +22,9 @@ def usage_tallies(
     with db.reading() as connection:
         runs = connection.execute(
             """
-            SELECT run_id, any_value(list_price) FILTER (estimated)
-            FROM usage_tallies JOIN runs USING (run_id) LEFT JOIN prices USING (run_id)
+            SELECT run_id, string_agg(DISTINCT list_price, ' and ' ORDER BY list_price) FILTER (estimated)
+            FROM (SELECT run_id, bool_or(estimated) AS estimated FROM usage_tallies GROUP BY run_id)
+            JOIN runs USING (run_id) LEFT JOIN prices USING (run_id)
             WHERE benchmark = ? GROUP BY run_id ORDER BY run_id
             """,
             [benchmark],

@@ -17,7 +17,7 @@ def run_query(db: Database, query: str) -> pd.DataFrame:
             statements = connection.extract_statements(query)
             if len(statements) != 1 or statements[0].type.name not in ("SELECT", "EXPLAIN"):
                 raise LeaderboardError(
-                    "sql is read-only: give one SELECT, over the views `results` and `verdicts`"
+                    "sql is read-only: give one SELECT, over the views `results`, `verdicts` and `parts`"
                 )
             result = connection.execute(query)
             names = [column[0] for column in result.description]

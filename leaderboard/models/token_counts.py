@@ -1,4 +1,4 @@
-"""Token counts as model servers and evaluation tools write them, in the terms of `records.Usage`."""
+"""Token counts and costs as model servers and evaluation tools write them, in the terms of `records.Usage`."""
 
 import math
 from collections.abc import Mapping
@@ -11,11 +11,12 @@ _NAMES = {
     "cached_tokens": "cached_tokens prompt_tokens_details.cached_tokens input_tokens_details.cached_tokens "
     "cache_read_input_tokens input_tokens_cache_read prompt_cache_hit_tokens "
     "cachedContentTokenCount cached_content_token_count",
-    "cache_write_tokens": "cache_write_tokens cache_creation_input_tokens input_tokens_cache_write",
+    "cache_write_tokens": "cache_write_tokens cache_creation_input_tokens input_tokens_cache_write "
+    "prompt_tokens_details.cache_write_tokens input_tokens_details.cache_write_tokens",
     "reasoning_tokens": "reasoning_tokens completion_tokens_details.reasoning_tokens "
     "output_tokens_details.reasoning_tokens thoughtsTokenCount thoughts_token_count",
     "total_tokens": "total_tokens totalTokenCount total_token_count",
-    "cost": "cost total_cost",
+    "cost": "cost total_cost cost.total_cost",
 }
 # Anthropic and Inspect count these beside `input_tokens`, and Google counts thoughts beside the output.
 _CACHE_APART = (
@@ -27,7 +28,7 @@ _CACHE_APART = (
 _THOUGHTS_APART = ("thoughtsTokenCount", "thoughts_token_count")
 # Each name with its first key and its meaning. Of those with one meaning, the first that is there counts.
 _PATHS = [(name, name.partition(".")[0], ours) for ours, names in _NAMES.items() for name in names.split()]
-KEYS = frozenset(key for _, key, _ in _PATHS)
+KEYS = frozenset(key for _, key, _ in _PATHS) | {"is_byok", "cost_details"}
 
 
 def token_counts(sent: Any) -> dict[str, Any]:
@@ -41,21 +42,39 @@ def token_counts(sent: Any) -> dict[str, Any]:
     for name, key, ours in _PATHS:
         if key in sent and ours not in found and (amount := _amount(sent, name)) is not None:
             found[ours] = amount if ours == "cost" else round(amount)
+    if sent.get("is_byok") is True:
+        # With the user's own key, OpenRouter's `cost` is only its fee, and the provider bills the rest.
+        fee = found.pop("cost", 0)
+        if billed := _amount(sent, "cost_details.upstream_inference_cost"):
+            found["cost"] = fee + billed
     total = found.pop("total_tokens", None)
-    if "input_tokens" in found and "output_tokens" in found:
-        missing = None if total is None else total - found["input_tokens"] - found["output_tokens"]
-        if missing != 0 and "input_tokens" in sent:
-            apart = round(sum(_amount(sent, name) or 0 for name in _CACHE_APART if name in sent))
-            found["input_tokens"] += apart
-            missing = missing and missing - apart
-        reasoning = found.get("reasoning_tokens", 0)
-        if missing == reasoning or (missing != 0 and any(name in sent for name in _THOUGHTS_APART)):
-            found["output_tokens"] += reasoning
+    if "input_tokens" in found:
+        _add_uncounted(found, sent, total)
     return {
         name: amount
         for name, amount in found.items()
         if amount or name in ("input_tokens", "output_tokens", "cost")
     }
+
+
+def _add_uncounted(found: dict[str, Any], sent: Mapping[str, Any], total: float | None) -> None:
+    """Add to the input and the output the tokens that the server counts beside them."""
+    missing = total - found["input_tokens"] - found.get("output_tokens", 0) if total else None
+    if missing == 0:
+        return
+    cache = found.get("cached_tokens", 0) + found.get("cache_write_tokens", 0)
+    if "input_tokens" in sent:
+        apart = round(sum(_amount(sent, name) or 0 for name in _CACHE_APART))
+    else:
+        apart = cache if missing == cache and found["input_tokens"] else 0
+    found["input_tokens"] += apart
+    missing = missing and missing - apart
+    thoughts = found.get("reasoning_tokens", 0)
+    if "prompt_tokens" in sent and found["input_tokens"] and missing and missing > 0:
+        # Gemini's chat completions count reasoning in the total alone.
+        found["reasoning_tokens"], thoughts = thoughts or missing, missing
+    if thoughts and (missing == thoughts or (missing != 0 and any(name in sent for name in _THOUGHTS_APART))):
+        found["output_tokens"] = found.get("output_tokens", 0) + thoughts
 
 
 def _amount(sent: Mapping[str, Any], path: str) -> float | None:

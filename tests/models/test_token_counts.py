@@ -1,7 +1,7 @@
 import pytest
 
 from leaderboard.formats.logs.inspect_samples import solver_usage
-from leaderboard.formats.token_counts import token_counts
+from leaderboard.models.token_counts import token_counts
 
 OURS = {"input_tokens": 100, "cached_tokens": 60, "output_tokens": 30, "reasoning_tokens": 20}
 DETAILS = {
@@ -52,7 +52,11 @@ def test_inspect_counts_every_turn_of_the_solver_and_none_of_the_judge():
     call = {"event": "model", "output": output}
     events = [call, call, {"event": "span_begin", "type": "scorer"}, call]
     twice = {name: 2 * amount for name, amount in OURS.items()}
-    assert solver_usage({"output": output, "events": events}, 2) == twice | {"cost": 0.5, "seconds": 4}
+    assert solver_usage({"output": output, "events": events}, 2) == twice | {
+        "cost": 0.5,
+        "seconds": 4,
+        "calls": 2,
+    }
     totals = {"model_usage": {"a/judge": OURS, "a/m": twice}, "working_time": 5}
-    assert solver_usage({"output": output, **totals}, 2) == twice | {"seconds": 5}
+    assert solver_usage({"output": output, **totals}, 2) == twice | {"seconds": 5, "calls": 2}
     assert solver_usage({"output": output, **totals}, 1) == OURS | {"cost": 0.25, "seconds": 2}
