@@ -12,29 +12,12 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from leaderboard.actions.browsing.evidence import stored_picture
-from leaderboard.actions.contents import details_of
 from leaderboard.actions.publication import Publication, PublishedContents
-from leaderboard.actions.robustness.study import Study
-from leaderboard.actions.selection import groups_of
-from leaderboard.analysis.gap import paired_runs
-from leaderboard.analysis.groups import members
-from leaderboard.analysis.scope import filter_runs
-from leaderboard.present import frontier, trend
-from leaderboard.present.filters import opening_view
-from leaderboard.present.urls import HOME, Urls
+from leaderboard.present.urls import Urls
 from leaderboard.site.files import Files, digest
-from leaderboard.view import FILTERS, Query, View
+from leaderboard.site.routes import Routes
+from leaderboard.view import Query, View
 
-# The parameters that each page can have, besides the view's.
-_STATE = {
-    HOME: {"versus"},
-    "gap": set(),
-    "robustness": {"aspect", "task", "run"},
-    "model": {"model"},
-    "audit": {"check", "changes"},
-    "questions": {"of", "against", "outcome", "status"},
-    "compare": {"a", "b"},
-}
 _RESPONSE = ("run", "in", "question", "variant", "trial", "attempt")
 
 
@@ -75,31 +58,8 @@ class Addresses:
         return self.files.name(str(self.publication.view.benchmark))
 
     @cached_property
-    def pages(self) -> set[str]:
-        """Those that it has."""
-        has = {
-            "gap": paired_runs(self.publication.runs),
-            "robustness": self.robustness_formats,
-            "questions": self.with_text,
-            "compare": self.with_text,
-        }
-        return {HOME, "model", "audit", *(page for page in has if has[page])}
-
-    @cached_property
-    def robustness_formats(self) -> list[str]:
-        """Those in which Robustness has something to show. The one to open on comes first."""
-        publication = self.publication
-        present = [name for name in ("open", "mcq") if name in set(publication.runs.format)]
-        scopes = {name: publication.scope(joined=False, format=name) for name in present}
-        measured = [
-            name for name in present if Study(publication.db, scopes[name], lifts_method=False).available
-        ]
-        return [*measured, *(name for name in present if name == "mcq" and name not in measured)]
-
-    def opening(self, **narrower: Any) -> View:
-        """The board that the Leaderboard opens on, under the site's filters and these."""
-        rows = self.contents.among(self.publication.scope().scores.runs)
-        return opening_view(replace(self.publication.view, **narrower), rows)
+    def routes(self) -> Routes:
+        return Routes(self.publication, self.contents, self.with_text)
 
     def urls(self, target: Target, *, from_top: bool = False) -> Urls:
         def from_the_top(page: str, query: Query) -> str:
@@ -144,84 +104,21 @@ class Addresses:
         return self.evidence.get(int(asked["no"]) if "no" in asked else (asked["in"], asked["question"]), "")
 
     def _locate(self, page: str, query: Query) -> str:
-        view, own = View.from_query(query), self.publication.view
-        state = {name: values[-1] for name, values in query.items() if name not in FILTERS}
-        if view.benchmark != own.benchmark:
-            other = self.neighbours.get(str(view.benchmark)) if page == "model" else None
-            found = other and other.locate(page, other.publication.view.query() | {"model": query["model"]})
-            return f"../{other.folder}/{found}" if other and found else ""
-        if page == "model":
-            state["model"], view = query["model"][-1], own
-        if (
-            page not in self.pages
-            or not state.keys() <= _STATE[page]
-            or not (within := self._within(page, view))
-        ):
+        own = self.publication.view
+        if (benchmark := View.from_query(query).benchmark) != own.benchmark:
+            other = self.neighbours.get(str(benchmark)) if page == "model" else None
+            href = other and other.locate(page, other.publication.view.query() | {"model": query["model"]})
+            return f"../{other.folder}/{href}" if other and href else ""
+        if not (found := self.routes.find(page, query)):
             return ""
+        within, state = found
         if page == "compare":  # each dataset's board has other rivals, and a list for each pair is too many
             is_overall = within.datasets == own.datasets
             return self._list(within, {"of": state["a"], "against": state["b"]}) if is_overall else ""
         if page == "questions":
             return self._list(within, state)
-        if page == "model" and state["model"] not in set(self.publication.runs.model):
-            return ""
-        if not self.with_text and page in ("audit", "robustness"):
-            if page == "audit" and state:
-                return ""
-            state = {}
-        if page == "robustness" and within.format not in self.robustness_formats:
-            return ""
-        if page == HOME:
-            within = self._board(within)
-            if "versus" in state and state["versus"] not in self._measures(within):
-                return ""
         anchor = f"#{run_anchor(state.pop('run'))}" if "run" in state else ""
         return self._ask_for(Target(page, within, tuple(sorted(state.items())))) + anchor
-
-    def _board(self, view: View) -> View:
-        """Only a board that joins the formats has both. One with no choice of method has the usual one."""
-        view = replace(view, format=view.format or self.publication.board(view).view.format)
-        runs = filter_runs(self.publication.runs, View(format=view.format))
-        if runs.method.nunique() == 1 or filter_runs(runs, view).empty:
-            usual = self.opening(format=view.format, methods=None).methods
-            return replace(view, methods=usual or self.publication.view.methods)
-        return view
-
-    def _measures(self, view: View) -> list[str]:
-        """What a board's scores can be set against. A board of one dataset has no such pages."""
-        if view.datasets != self.publication.view.datasets:
-            return []
-        scope = self.publication.board(view)
-        return [
-            *frontier.offered(scope, details_of(self.publication.db, scope.runs.model)),
-            *trend.offered(scope),
-        ]
-
-    def _within(self, page: str, view: View) -> View | None:
-        """The view of the page that shows these numbers, if it only narrows the site's."""
-        own = self.publication.view
-        datasets = members(groups_of(self.publication.db, str(own.benchmark)), view.datasets or ())
-        chosen: dict[str, Any] = {
-            "datasets": sorted(datasets or own.datasets or ()),
-            "methods": view.methods or own.methods,
-            "format": view.format or own.format,
-        }
-        if page == "questions":  # a weak slice is pooled, and may be a tag's
-            chosen |= {"average": view.average, "tags": view.tags}
-        narrowed = replace(own, **chosen)
-        is_inside = (
-            replace(view, models=own.models, label=own.label, **chosen) == narrowed
-            and (not own.datasets or set(datasets) <= set(own.datasets))
-            and (not own.methods or set(narrowed.methods or ()) <= set(own.methods))
-            and own.format in (None, narrowed.format)
-        )
-        # These pages show every run at once, so one file serves each choice of runs.
-        lifted = {"audit": ("datasets", "methods", "format"), "robustness": ("methods",), "gap": ("format",)}
-        return (
-            replace(narrowed, **{name: getattr(own, name) for name in lifted.get(page, ())})
-            if is_inside
-            else None
-        )
 
     def _list(self, view: View, state: dict[str, str]) -> str:
         """One dataset of a run is a section of the run's whole list."""

@@ -91,7 +91,7 @@ def index(sites: list[Addresses]) -> Blocks:
     yield None if sites[0].with_text else notice(frame.WITHHELD)
     for site in sites:
         publication = site.publication
-        scope = publication.board(site.opening())
+        scope = publication.board(site.routes.opening())
         urls = site.urls(Target(HOME, scope.view), from_top=True).on(scope)
         pages = [link(name, f"{site.folder}/{href}", "pill") for name, href in site.tabs.values()]
         which = (

@@ -139,25 +139,24 @@ def _write(sites: list[Addresses], view: View, questions_per_page: int, progress
 def _add_tabs(site: Addresses) -> None:
     publication = site.publication
     urls = site.urls(Target(HOME, publication.view))
-    found = {HOME: urls.under(site.opening()).here()}
-    if "gap" in site.pages:
-        paired = publication.runs.loc[[row for row, _ in paired_runs(publication.runs)]]
-        found["gap"] = urls.to("gap", method=default_method(paired))
-    if "robustness" in site.pages:
-        found["robustness"] = urls.to("robustness", format=site.robustness_formats[0])
-    if costed := _cost_address(site, urls):
-        found["cost"] = costed
+    found = {HOME: urls.under(site.routes.opening()).here()}
+    paired = publication.runs.loc[[row for row, _ in paired_runs(publication.runs)]]
+    found["gap"] = urls.to("gap", method=default_method(paired))
+    found["robustness"] = urls.to("robustness", format=site.routes.robustness_formats[:1])
+    found["cost"] = _cost_address(site, urls)
     if site.with_text:
         found["questions"] = urls.to("questions")
     found["audit"] = urls.to("audit")
-    site.tabs = {page: (PAGES[page].title if page in PAGES else "Cost", href) for page, href in found.items()}
+    site.tabs = {
+        page: (PAGES[page].title if page in PAGES else "Cost", href) for page, href in found.items() if href
+    }
 
 
 def _cost_address(site: Addresses, urls: Urls) -> str:
     """That of the first board on which there are costs to compare, if any."""
     publication = site.publication
     formats = [name for name in ("open", "mcq") if name in set(publication.runs.format)]
-    for opening in (site.opening(), *(site.opening(format=name) for name in formats)):
+    for opening in (site.routes.opening(), *(site.routes.opening(format=name) for name in formats)):
         for view in (opening, replace(opening, methods=publication.view.methods)):
             if found := urls.under(view).here(versus="cost"):
                 return found
