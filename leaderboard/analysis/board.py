@@ -131,7 +131,7 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
     beats = np.zeros((len(rows), len(rows)), bool)
     best, worst, place = np.full((3, len(rows)), np.nan)
     if (ranked := complete(scope, rows)).any():
-        beats[np.ix_(ranked, ranked)] = decided = _decide_pairs(scope, rows[ranked])
+        beats[np.ix_(ranked, ranked)] = decided = paired.beats(scope, rows[ranked])
         best[ranked], worst[ranked] = statistics.rank_ranges(decided)
         # By score, except that a run stands just below any that beats it.
         ceiling = np.where(decided, found.value[ranked, None], np.inf).min(0) - 1e-7 * best[ranked]
@@ -163,15 +163,3 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
         "graded": graded,
     }
     return pd.DataFrame({name: values[order] for name, values in columns.items()})
-
-
-def _decide_pairs(scope: Scope, rows: Places) -> Mask:
-    if len(rows) == 1:
-        return np.zeros((1, 1), bool)
-    upper, average = np.triu_indices(len(rows), 1), scope.average
-    sums = scope.scores.differences(rows[upper[0]], rows[upper[1]], scope.counted)
-    binary = scope.scores.is_binary(rows, scope.counted)
-    lead, p = np.zeros((2, len(rows), len(rows)))
-    lead[upper] = statistics.mean(sums.n, sums.total, average)
-    p[upper] = statistics.p_value(sums, average, binary[upper[0]] & binary[upper[1]])
-    return statistics.decide_pairs(lead - lead.T, p + p.T)

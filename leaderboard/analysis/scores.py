@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from leaderboard.analysis.clusters import Clusters
 from leaderboard.analysis.groups import Groups
+from leaderboard.analysis.pair_sums import PairSums, of_rows, with_twins
 from leaderboard.analysis.statistics import TIE, ClusterSums, Floats, Sums
 from leaderboard.scales import common_scale
 from leaderboard.view import Average, Unscored
@@ -228,29 +229,28 @@ class Scores:
         cells = np.ix_(rows, datasets)
         return np.asarray((self.sums.total[cells] - self.sums.squares[cells] < TIE).all(-1))
 
-    def differences(self, first: Places, second: Places, datasets: Places) -> Sums:
-        """Pairs x datasets: each row of `first` minus that of `second`, on the questions that both have scored."""
+    def differences(self, first: Places, second: Places, datasets: Places) -> PairSums:
+        """Each row of `first` minus that of `second`, with sums as pairs x datasets. They equal `paired`'s."""
         formats = self.runs.format.to_numpy()
         peers = np.flatnonzero(np.isin(formats, list({*formats[first], *formats[second]})))
         cells = np.searchsorted(peers, first) * len(peers) + np.searchsorted(peers, second)
-        grams = Sums.joined([self._gram(peers, dataset) for dataset in datasets])
-        return grams.map(lambda values: values.take(cells, 1).T)
+        found = [self._pair_sums(peers, int(dataset)) for dataset in datasets]
+        sums = Sums.joined([each.sums.map(lambda values: values.take(cells)[None]) for each in found])
+        return PairSums(sums.map(np.transpose), np.all([each.binary.take(cells) for each in found], 0))
 
-    def _gram(self, peers: Places, dataset: int) -> Sums:
-        """The differences of all pairs of some runs in one dataset, in a single row."""
-        key = ("gram", peers.tobytes(), int(dataset))
+    def _pair_sums(self, peers: Places, dataset: int) -> PairSums:
+        """Runs x runs: the differences of some runs in one dataset."""
+        key = ("pair sums", peers.tobytes(), dataset)
         if key not in self._remembered:
-            span = self.span(dataset)
-            scored = self.scored[peers, span]
-            x, present = np.where(scored, self.values[peers, span], 0), scored.astype(float)
-            total, squares = x @ present.T, (x * x) @ present.T
-            self._remembered[key] = Sums(
-                present @ present.T,
-                total - total.T,
-                squares + squares.T - 2 * (x @ x.T),
-                self.clusters[dataset].differences(scored, x) if dataset in self.clusters else None,
-            ).map(lambda values: values.reshape(1, -1))
-        found: Sums = self._remembered[key]
+            span, formats = self.span(dataset), pd.factorize(self.runs.format.to_numpy()[peers])[0]
+            values, clusters = self.values[peers, span], self.clusters.get(dataset)
+            if formats.any():
+                ours, theirs = (each[self.dataset_of[self.twins[0]] == dataset] for each in self.twins)
+                twins = self.values[np.ix_(peers, theirs)]
+                self._remembered[key] = with_twins(values, clusters, formats, ours - span.start, twins)
+            else:
+                self._remembered[key] = of_rows(values, clusters)
+        found: PairSums = self._remembered[key]
         return found
 
     def partners(self, a: int, b: int) -> Places:

@@ -114,7 +114,8 @@ def _suspects(
         later, earlier = (series.rows[at] for at in np.nonzero((times[:, None] > times) & np.outer(has, has)))
         if not len(later):
             continue
-        change = statistics.difference(scope.scores.differences(later, earlier, part.datasets), part.average)
+        sums = scope.scores.differences(later, earlier, part.datasets).sums
+        change = statistics.difference(sums, part.average)
         z = ratio(change.value, change.se)
         suspect = ndtr(z) <= level
         for row in np.unique(later[suspect]):

@@ -60,7 +60,8 @@ def test_the_boards_sums_are_those_of_each_pair_whatever_is_unscored(monkeypatch
     scores = scores.keeping(scored).among(np.arange(36) != 20)
     first, second = np.divmod(np.arange(36), 6)
     expected = scores.sums_of(scores.values[first] - scores.values[second])
-    np.testing.assert_allclose(scores.differences(first, second, [0]).clusters, expected.clusters, atol=1e-9)
+    found = scores.differences(first, second, [0]).sums
+    np.testing.assert_allclose(found.clusters, expected.clusters, atol=1e-9)
 
 
 @pytest.mark.parametrize("name", list(DESIGNS)[:6])
