@@ -180,7 +180,8 @@ class Response:
     verdicts: list[Verdict] = field(default_factory=list)  # oldest first
     id: int | None = None  # set on responses read from the store
     published_gold: list[str] | None = None  # set on those whose `gold` has been corrected
-    # The store sets these two when it reads a response. See `counted`.
+    # The store sets these three when it reads a response. See `counted` for the last two.
+    for_agent: bool = field(default=False, compare=False)  # it is a trial of an agent
     counted_place: int | None = field(default=None, compare=False)
     counted_grader: str = field(default="", compare=False)
 

@@ -11,6 +11,7 @@ import pandas as pd
 from leaderboard.records import IN_EFFECT, Counting, Response, RunKey
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database, among
+from leaderboard.store.queries.trials import FOR_AGENT
 from leaderboard.store.rows import (
     GRADERS,
     RESPONSE_COLUMNS,
@@ -133,7 +134,8 @@ def _responses(db: Database, condition: str, counting: Counting = IN_EFFECT) -> 
     with db.reading() as connection:
         stored = connection.execute(f"SELECT run_id, primary_grader, {RUN_KEY} FROM runs").fetchall()
         rows = connection.execute(
-            f"SELECT response_id, run_id, published_gold, {RESPONSE_COLUMNS} FROM responses WHERE {condition}"
+            f"SELECT response_id, run_id, published_gold, {FOR_AGENT}, {RESPONSE_COLUMNS} "
+            f"FROM responses WHERE {condition}"
         ).fetchall()
         verdicts = connection.execute(
             f"SELECT verdict_id, response_id, {VERDICT_COLUMNS} FROM verdict_log WHERE {condition}"
@@ -145,9 +147,9 @@ def _responses(db: Database, condition: str, counting: Counting = IN_EFFECT) -> 
     keys = {run_id: RunKey(*key) for run_id, _, *key in stored}
     graders = {run_id: counting.grader or primary for run_id, primary, *_ in stored}
     found = {}
-    for response_id, run_id, published_gold, *cells in sorted(rows):
+    for response_id, run_id, published_gold, for_agent, *cells in sorted(rows):
         response = found[response_id] = response_from(cells, keys[run_id], response_id, published_gold)
-        response.counted_grader = graders[run_id]
+        response.counted_grader, response.for_agent = graders[run_id], for_agent
     for response_id, own in groupby(sorted(turns), itemgetter(0)):
         found[response_id].transcript = [json.loads(message) for *_, message in own]
     for verdict_id, response_id, *cells in sorted(verdicts):

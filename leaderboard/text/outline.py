@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from leaderboard.records import Part, Response, Turn
-from leaderboard.text.transcripts import replies, tool_calls
 
 
 class Action(NamedTuple):
@@ -32,11 +31,7 @@ class Line(NamedTuple):
 
 def is_trial(response: Response) -> bool:
     """Whether the response has an agent's transcript, and not just one reply to a prompt with a picture in it."""
-    if not (turns := response.transcript):
-        return False
-    chat = response.prompt if isinstance(response.prompt, list) else []
-    own = len(replies(turns)) - sum(message["role"] == "assistant" for message in chat)
-    return bool(own > 1 or response.verifier or response.failure or tool_calls(turns))
+    return bool(response.transcript) and response.for_agent
 
 
 def outline(turns: Sequence[Turn]) -> list[Line]:

@@ -52,8 +52,10 @@ def replies(turns: Sequence[Turn]) -> list[int]:
 
 def effort(response: Response) -> Effort | None:
     """What the model did in a response's conversation. None if no conversation was recorded."""
-    if response.transcript is not None:
-        return Effort(len(replies(response.transcript)), len(tool_calls(response.transcript)))
-    if not isinstance(response.prompt, list):
-        return None
-    return Effort(1 + sum(message["role"] == "assistant" for message in response.prompt[:-1]), 0)
+    chat = response.prompt if isinstance(response.prompt, list) else None
+    earlier = sum(message["role"] == "assistant" for message in (chat or [])[:-1])
+    if response.transcript is not None:  # the prompt's turns, such as examples, are no steps
+        return Effort(
+            max(len(replies(response.transcript)) - earlier, 0), len(tool_calls(response.transcript))
+        )
+    return None if chat is None else Effort(1 + earlier, 0)

@@ -31,6 +31,7 @@ def trial(model, task, number, passed, *steps, **fields):
         task,
         **{
             "trial": number,
+            "for_agent": True,  # as the store would say, for a test that draws it unstored
             "prompt": [{"role": "user", "content": asked}],
             "response": "Done.",
             "transcript": [said("user", asked), *chain(*steps), said("assistant", "Done.")],

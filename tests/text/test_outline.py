@@ -1,11 +1,11 @@
 """A transcript's steps, its calls against the expected ones, and cutting it to fit."""
 
 import pytest
-from trials import call, result, said, step, trial
+from trials import call, result, said, step
 
 from leaderboard.text.cutting import allowance, without_middle
 from leaderboard.text.expected_calls import ABSENT, matches
-from leaderboard.text.outline import as_read, is_trial, outline
+from leaderboard.text.outline import as_read, outline
 
 PICTURE = {"type": "picture", "text": "[image: a.png]", "source": "a.png"}
 
@@ -32,12 +32,6 @@ def test_a_call_is_read_with_nothing_escaped():
     made = call("edit", edits=[{"old": 'say "é"\n'}], force=True, tags=[])
     assert as_read(made) == 'edit\nedits[0].old: say "é"\n\nforce: true\ntags: []'
     assert as_read(made | {"arguments": "{broken"}) == "edit\n{broken"
-
-
-def test_one_reply_to_a_picture_is_no_trial():
-    assert not is_trial(trial("m", "t", 0, True))
-    assert is_trial(trial("m", "t", 0, True, step(call("ls"))))
-    assert is_trial(trial("m", "t", 0, True, [said("assistant", "Which?"), said("user", "That.")]))
 
 
 def test_a_call_is_held_against_the_nearest_expected_one_that_no_call_meets():

@@ -13,6 +13,7 @@ import pandas as pd
 
 from leaderboard.records import Counting
 from leaderboard.store.database import Database, numbers_in
+from leaderboard.store.queries.trials import FOR_AGENT
 from leaderboard.store.verdicts import graded
 from leaderboard.text.options import option_label
 
@@ -33,7 +34,7 @@ _DERIVED = {
     "correct": "correct::DOUBLE",
     "options": "coalesce(len(choices), 0)",
     "generated": "coalesce(json_exists(tags, '$.checker'), false)",
-    "for_agent": "coalesce(tool_calls > 0, false) OR verifier IS NOT NULL",
+    "for_agent": FOR_AGENT,
     "repeated": "trial <> 0 OR attempt <> 0",
     "has_answer": "response IS NOT NULL OR extracted IS NOT NULL",
     "has_steps": "steps IS NOT NULL",

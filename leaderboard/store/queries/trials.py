@@ -11,14 +11,16 @@ from leaderboard.store.database import Database, among
 from leaderboard.store.verdicts import graded
 from leaderboard.text.searching import Sighting, pattern, sightings
 
+# Whether a row of `responses` is an agent's trial. A chat with a picture has a transcript too, but of one step.
+FOR_AGENT = """coalesce(
+    tool_calls > 0 OR (turns > 1 AND transcript_bytes > 0) OR failure IS NOT NULL OR verifier IS NOT NULL, false
+)"""
+
 
 @per_revision()
 def agents(db: Database) -> frozenset[int]:
-    """The runs that called a tool, recorded a failure's cause, or have a transcript of several steps."""
-    found = db.rows("""
-        SELECT DISTINCT run_id FROM responses
-        WHERE tool_calls > 0 OR failure IS NOT NULL OR (turns > 1 AND transcript_bytes > 0)
-    """)
+    """The runs that have an agent's trial."""
+    found = db.rows(f"SELECT DISTINCT run_id FROM responses WHERE {FOR_AGENT}")
     return frozenset(run_id for (run_id,) in found)
 
 
