@@ -105,6 +105,39 @@ def test_every_api_gives_the_same_transcript(tmp_path, middle):
     assert (response.question, response.prompt, response.response) == (ASKED["content"], [ASKED], "Done.")
 
 
+BRIEF = {"role": "system", "content": "Be brief."}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"system": "Be brief.", "messages": [ASKED, DONE]},
+        {"system": [{"type": "text", "text": "Be brief."}], "messages": [ASKED], "response": "Done."},
+        {"instructions": "Be brief.", "input": [ASKED], "output": "Done."},
+        {"system_prompt": "Be brief.", "prompt": ASKED["content"], "response": "Done."},
+        {"system": "Be brief.", "messages": [BRIEF, ASKED, DONE]},
+    ],
+)
+def test_a_system_prompt_beside_a_prompt_opens_it(tmp_path, cells):
+    response = one(tmp_path, **cells)
+    assert (response.question, response.prompt, response.response) == (
+        ASKED["content"],
+        [BRIEF, ASKED],
+        "Done.",
+    )
+
+
+def test_a_system_prompt_opens_a_transcript(tmp_path):
+    response = one(tmp_path, system="Be brief.", messages=[ASKED, *ANTHROPIC, DONE])
+    assert (response.prompt, response.transcript) == ([BRIEF, ASKED], [*read_turns([BRIEF]), *TRANSCRIPT])
+
+
+def test_a_system_that_may_be_something_else_is_not_taken_for_a_prompt(tmp_path):
+    found = read(write(tmp_path / "a.csv", "model,id,system,prompt,correct\nm,1,renal,Which?,1\n"))
+    assert found.responses[0].prompt == "Which?"
+    assert "ignored 'system' where the prompt is no chat" in found.notes
+
+
 def test_pictures_errors_invalid_arguments_and_unknown_parts_are_kept():
     turns = read_turns(ODD)
     assert [part for turn in turns for part in turn["parts"]] == [

@@ -98,6 +98,12 @@ def both_ways(monkeypatch):
     return compare
 
 
+@pytest.mark.parametrize("name", ["system_prompt", "system"])
+def test_a_system_prompt(tmp_path, both_ways, name):
+    rows = "m,1,Be brief.,Why?,So.,1\nm,2,,How?,So.,0\nm,3,Be brief.,,So.,0\n"
+    assert both_ways(write(tmp_path / "a.csv", f"model,id,{name},prompt,response,correct\n{rows}"))
+
+
 def test_random_tables(tmp_path, both_ways):
     ways = Counter()
     for seed in range(14):

@@ -32,6 +32,11 @@ GOLD = (
     "correct_choice gold_label true_label ideal | answer answers | answer_idx answer_index"
 )
 IMAGE = "pictures | images | image_url | image_path | image_file"
+SYSTEM_PROMPT = "system_message system_instruction"
+BESIDE_CHAT = (
+    "system",
+    "instructions",
+)  # as APIs name a system prompt; without a chat, they may mean anything
 _TAGS = (
     "template",
     "answer_position",
@@ -222,6 +227,7 @@ RECORDS = Vocabulary(
         "attempt": "",
         "ranked": "",
         "prompt": "messages full_prompt | chat_history | origin_prompt | conversation",
+        "system_prompt": f"{SYSTEM_PROMPT} | {' | '.join(BESIDE_CHAT)}",
         "image": IMAGE,
         "examples": "few_shot_examples",
         "response": "output model_output model_outputs model_response raw_response raw_output "

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from leaderboard.errors import option
 from leaderboard.formats import coerce, messages
 from leaderboard.formats.files.opening import Noter
-from leaderboard.formats.files.rows import TableRow
-from leaderboard.formats.tables.columns import Layout
+from leaderboard.formats.files.rows import TableRow, fold
+from leaderboard.formats.tables.columns import BESIDE_CHAT, Layout
 from leaderboard.records import Message, Part, Response, Turn
 from leaderboard.text.transcripts import as_chat, final, replies, text_of
 
@@ -51,6 +52,25 @@ def read_exchange(row: TableRow, layout: Layout, response: Response, note: Noter
     messages.keep_transcript(response, turns, given=given, is_trial=bool(trial))
     if asked and turns is asked and isinstance(response.prompt, list):
         response.question = last_asked(response.prompt)
+    if system := row.read(column("system_prompt"), _parts):
+        name = layout.columns["system_prompt"]
+        is_vague = "system_prompt" in layout.assumed and fold(name) in BESIDE_CHAT
+        if trial or sent or asked or (response.prompt and not is_vague):
+            _open_with(response, Turn(role="system", parts=system))
+        elif response.prompt:
+            cure = f"if it is a system prompt, pass {option('columns')} system_prompt={name}"
+            note(f"ignored {name!r} where the prompt is no chat; {cure}")
+        else:
+            note(f"ignored {name!r} where no prompt is recorded")
+
+
+def _open_with(response: Response, system: Turn) -> None:
+    """Put a system prompt before the prompt and the transcript, unless the prompt has it already."""
+    sent, [first] = response.prompt or [], as_chat([system])
+    chat = [Message(role="user", content=sent)] if isinstance(sent, str) else sent
+    if not (chat and chat[0]["content"].startswith(first["content"])):
+        response.prompt = [first, *chat]
+        response.transcript = response.transcript and [system, *response.transcript]
 
 
 def read_ending(row: TableRow, layout: Layout, response: Response) -> None:
@@ -58,7 +78,7 @@ def read_ending(row: TableRow, layout: Layout, response: Response) -> None:
     if "failure" in layout.columns:
         response.failure = layout.optional(row, "failure", _failure)
     if "verifier" in layout.columns:
-        response.verifier = layout.optional(row, "verifier", _verifier)
+        response.verifier = layout.optional(row, "verifier", _parts)
 
 
 def holds_reply(row: TableRow, layout: Layout) -> bool:
@@ -112,6 +132,6 @@ def _failure(value: Any) -> str | None:
     return None if cause.lower() in _NO_FAILURE else cause
 
 
-def _verifier(value: Any) -> list[Part] | None:
+def _parts(value: Any) -> list[Part] | None:
     listed = coerce.structure(value)
     return messages.read_parts(listed if messages.are_parts(listed) else coerce.as_text(value)) or None

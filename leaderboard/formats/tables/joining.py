@@ -11,7 +11,16 @@ from leaderboard.errors import LeaderboardError, option
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
 from leaderboard.formats.files.rows import TableRow
-from leaderboard.formats.tables.columns import CHOICES, GOLD, IMAGE, QUESTION_ID, Layout, Vocabulary, listing
+from leaderboard.formats.tables.columns import (
+    CHOICES,
+    GOLD,
+    IMAGE,
+    QUESTION_ID,
+    SYSTEM_PROMPT,
+    Layout,
+    Vocabulary,
+    listing,
+)
 from leaderboard.formats.tables.nested import with_columns, with_paths
 from leaderboard.formats.tables.table_files import read_rows
 
@@ -19,6 +28,7 @@ _KEY = {"question_id": QUESTION_ID, "dataset": "dataset_name | task task_name su
 _ASKED = _KEY | {
     "question": "question_text question_stem problem query stem turns | input",
     "prompt": "messages full_prompt",
+    "system_prompt": SYSTEM_PROMPT,
     "image": IMAGE,
     "choices": CHOICES,
     "gold": f"answer | {GOLD} | label | solution | record_value",
@@ -107,6 +117,7 @@ def _read(source: Source) -> Questions:
             row.cells = {
                 "id": row.cells["custom_id"],
                 "prompt": body.get("messages") or body.get("input") or body.get("prompt"),
+                "system_prompt": body.get("instructions"),
             }
         question_id, dataset = _key(row, layout := layouts.of(row))
         if dataset in questions[question_id]:

@@ -52,6 +52,7 @@ _SUPPORTED = {
     *_USAGE,
     *_OUTCOME,
     *_TEXTS,
+    "system_prompt",
     "milliseconds",
     "question_id",
     "choices",
@@ -167,8 +168,8 @@ class _ColumnReader:
         )
         examples = [column for pair in layout.examples for column in pair]
         detailed = [*self._named(*_DETAILS), *layout.tags.values(), *examples]
-        if _may_be_chats(texts["prompt"]):
-            detailed, texts["prompt"] = detailed + self._named("prompt"), self._nulls()
+        if _may_be_chats(texts["prompt"]) or "system_prompt" in layout.columns:
+            detailed, texts["prompt"] = detailed + self._named("prompt", "system_prompt"), self._nulls()
         details = self._each("details", detailed, self._details)
         usage: UsageColumns
         if self._is_export:
