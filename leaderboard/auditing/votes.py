@@ -20,6 +20,14 @@ FEWEST = 3  # voters
 _OUTNUMBERING = 4  # voters whose agreement stands against one who differs, whatever their share
 _CLAUSE_END = re.compile(r"[,;.] | \(")
 _WORD = re.compile(r"\w{3,}|[^\W\x00-\x7f]{2}")  # in some scripts, two characters make a word
+# A `skeleton` that says that there is no answer to give. The rules find only refusals that are whole sentences.
+_NO_ANSWER = re.compile(
+    r"(?:(?:sorry|i|i'm|am|it|it's|this|that|there|answer|is|have|still|currently) )*"
+    r"(?:(?:unknown|unclear|uncertain|unsure|unanswerable|undetermined|unspecified|idk|n/a|no (?:answer|idea|clue))$"
+    r"|(?:(?:passage|text|context|question) )?(?:not|(?:do|does|can) ?n[o']?t|unable to|impossible to) (?:be )?"
+    r"(?:known?|sure|certain|say|tell|(?:answer|determine|mention|state|provide|specif[yi])(?:e?d)?)\b"
+    r"|(?:no|not enough|insufficient) (?:information|context|data)\b)"
+)
 _READ = ("question", "choices", "response", "tags", "usage")  # what `answer_given` reads
 
 
@@ -63,12 +71,13 @@ def _poll(evidence: Evidence, name: str, panel: list[AuditedRun]) -> Poll:
             cast[number].append(vote)
     enough, found, settled = needed.to_dict(), [], []
     for number, asked in evidence.ticking(evidence.some_questions(f"doubted in {name}", cast).items(), 20):
-        votes, unread = _commonest(asked, cast[number], enough[number]), missed[number] - len(cast[number])
+        given = [vote for vote in cast[number] if not _abstains(evidence, asked, vote)]
+        votes, unread = _commonest(asked, given, enough[number]), missed[number] - len(given)
         if len(votes) >= enough[number]:
             settled.append(number)
             if not _is_accepted(asked, votes[0].answer):
                 found.append(Agreement(asked, votes[0].answer, votes, int(voters[number])))
-        elif max(len(votes), _sharing_a_word(asked, cast[number])) + unread < enough[number]:
+        elif max(len(votes), _sharing_a_word(asked, given)) + unread < enough[number]:
             settled.append(number)
     cleared = voters.index[(voters >= FEWEST) & (missed < needed)]
     return Poll([*cleared, *settled], doubted.difference(settled).tolist(), found)
@@ -102,8 +111,18 @@ def _answer(run: AuditedRun, row: dict[str, Any]) -> str | None:
     return said and option_text(said, row["choices"] if run.key.format == "mcq" else None)
 
 
+def _abstains(evidence: Evidence, asked: Asked, vote: Vote) -> bool:
+    """Whether a model said only that it has no answer. "Unknown" is one where it is an option, or another's gold."""
+    if not _NO_ANSWER.match(vote.form):
+        return False
+    golds = (answer for other in evidence.datasets[asked.dataset] for answer in other.answers)
+    return vote.form not in map(skeleton, {*asked.options, *golds})
+
+
 def _commonest(asked: Asked, votes: list[Vote], enough: int) -> list[Vote]:
     """The largest group that agrees. Open answers agree if the rules take one for another."""
+    if not votes:
+        return []
     [(form, _)] = Counter(vote.form for vote in votes).most_common(1)
     groups = [[vote for vote in votes if vote.form == form]]
     if asked.is_open and len(votes) >= enough and len(groups[0]) < len(votes):

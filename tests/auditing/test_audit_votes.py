@@ -72,6 +72,30 @@ def test_open_answers_agree_only_if_they_state_the_same(db):
     assert found == {f"q{n}": answer for n, answer in enumerate(agree.values()) if answer}
 
 
+def test_models_that_have_no_answer_do_not_agree_on_one(db):
+    abstentions = ["Unknown", "i dont know", "I’m not sure.", "N/A", "The text does not say."]
+    abstentions += ["It cannot be determined from the passage.", "There is not enough information."]
+    answers = ["Unknown Pleasures", "No Doubt"]
+    runs = []
+    for model in "abc":
+        replies = made.run(model, [0] * (len(abstentions) + len(answers)) + [1] * 30)
+        for response, reply in zip(replies, abstentions + answers, strict=False):
+            response.response = reply
+        # Only what the grader read is recorded.
+        [read] = made.run(model, [0], dataset="read", response=None)
+        read.verdicts = [Verdict("source", False, extracted="I don't know")]
+        # Here it is one of the answers.
+        logic = made.run(model, [0, 1], dataset="logic", response="Unknown")
+        logic[1].gold = ["Unknown"]
+        runs.append([*replies, read, *logic])
+    made.store(db, *runs)
+    found = suspect_gold.check(stored_evidence(db, View("bench"))).findings
+    assert {(each.question.dataset, each.excerpts[-1].text) for each in found} == {
+        ("logic", "Unknown"),
+        *(("main", answer) for answer in answers),
+    }
+
+
 def test_a_question_that_all_missed_is_cleared_only_if_their_answers_are_known_to_differ(db):
     cleared = {
         ("Lima", "Quito", "It is Bogota."): True,
