@@ -10,7 +10,7 @@ from leaderboard.actions.audit.evidence import stored_evidence
 from leaderboard.actions.selection import resolve
 from leaderboard.auditing.material import Evidence
 from leaderboard.auditing.report import CHECKS
-from leaderboard.records import Alias, Example, ModelDetails, Question, Verdict
+from leaderboard.records import Alias, Definition, Example, ModelDetails, Question, Verdict
 from leaderboard.view import View
 
 SEAS = ["Baltic", "Caspian", "Adriatic", "Aegean"]
@@ -338,6 +338,16 @@ def test_coverage_counts_where_it_can_move_a_rank(db):
     assert {model: each.severity for model, each in found.items()} == {"failing": "high", "unread": "medium"}
     assert "(4 failed)" in found["failing"].detail
     assert "45.0% or 65.0%, anywhere from place 1 to 3" in found["failing"].detail
+
+
+@pytest.mark.parametrize(("unscored", "explained"), [("wrong", "medium"), ("skip", "high")])
+def test_trials_that_failed_for_a_recorded_cause_and_count_as_wrong_are_not_missing(db, unscored, explained):
+    marks = [1] * 9 + [0] * 7 + [None] * 4
+    runs = [made.run("cause", marks, failure="RuntimeError"), made.run("no cause", marks)]
+    runs += [made.run("whole", [1] * 12 + [0] * 8), [Definition("bench", "unscored", unscored)]]
+    found = {each.runs[0].key.model: each for each in in_database("coverage", db, *runs).findings}
+    assert {model: each.severity for model, each in found.items()} == {"cause": explained, "no cause": "high"}
+    assert ("recorded for 4 trials" in found["cause"].detail) == (unscored == "wrong")
 
 
 def test_a_judge_is_named_once_though_it_skipped_an_empty_reply(db):

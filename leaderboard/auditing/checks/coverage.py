@@ -1,5 +1,6 @@
 """Failed calls, cut-offs and unreadable answers, where there are enough to move a rank."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from leaderboard.analysis import statistics
 from leaderboard.analysis.scores import Places, Scores
 from leaderboard.auditing.excerpts import excerpt
 from leaderboard.auditing.findings import Check, Finding, Result, Severity
-from leaderboard.auditing.material import AuditedRun, Evidence
+from leaderboard.auditing.material import AuditedRun, Board, Evidence
 from leaderboard.records import NO_REASON
 from leaderboard.text import count
 
@@ -31,14 +32,15 @@ def check(evidence: Evidence) -> Result:
         places = [int(statistics.places([value, *rivals])[0]) for value in (row.best, row.worst)]
         moves, many = places[0] != places[1], row.lost >= MANY * row.responses
         if moves or many:
-            # A reply with no answer in it may be the model's own failure, which is rightly marked wrong.
-            withheld = row.lost - row.no_answer >= MANY * row.responses
+            explained = _explained(evidence, evidence.board, runs[row.run_id])
+            # These, and replies with no answer in them, may be the model's own failures, which are rightly wrong.
+            withheld = row.lost - row.no_answer - explained >= MANY * row.responses
             severity: Severity = "low"
             if 2 * row.lost >= row.responses:
                 severity = "high"
             elif moves and row.best - row.worst >= SWING:
                 severity = "high" if withheld else "medium"
-            result.add(_finding(evidence, severity, runs[row.run_id], row, places))
+            result.add(_finding(evidence, severity, runs[row.run_id], row, places, explained))
     return result
 
 
@@ -65,8 +67,22 @@ def _bounds(scores: Scores, counted: Places, average: statistics.Weighting) -> p
     return table[table.responses > 0]
 
 
+def _explained(evidence: Evidence, board: Board, run: AuditedRun) -> int:
+    """How many of a run's unscored trials have a recorded cause, and count as wrong by the benchmark's own rule."""
+    if board.scores.unscored != "wrong":
+        return 0
+    found = evidence.from_run(run, _with_cause)
+    return sum(found[board.scores.datasets[at]] for at in board.counted)
+
+
+def _with_cause(run: AuditedRun) -> Counter[str]:
+    """By dataset, the unscored trials whose failure is recorded."""
+    frame = run.stored.frame("dataset", "ranked", "score", "failure")
+    return Counter(frame.dataset[frame.ranked & frame.score.isna() & frame.failure.notna()])
+
+
 def _finding(
-    evidence: Evidence, severity: Severity, run: AuditedRun, row: pd.Series, places: list[int]
+    evidence: Evidence, severity: Severity, run: AuditedRun, row: pd.Series, places: list[int], explained: int
 ) -> Finding:
     kinds = ", ".join(f"{row[kind]:,} {name}" for kind, name in _KINDS.items() if row[kind])
     effect = (
@@ -76,6 +92,11 @@ def _finding(
         f"No gradable answer in {row.lost:,} of {count(row.responses, 'response')} ({kinds}). Were they "
         f"all wrong or all right, it would score {row.worst:.1f}% or {row.best:.1f}%, {effect}."
     )
+    if explained:
+        detail += (
+            f" The cause is recorded for {count(explained, 'trial')}, which the benchmark counts as wrong. "
+            "The model's page lists the causes: see whether they were the agent's fault."
+        )
     first = evidence.from_run(run, _first_lost)
     # Findings are shown to others, and a failure's message can hold a key or a server's address.
     is_failure = first.get("status") in ("error", "unjudged")
