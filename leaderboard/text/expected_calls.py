@@ -1,6 +1,5 @@
 """An agent's calls held against those that were expected. It explains a reward, and never decides one."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,12 +7,8 @@ from leaderboard.records import Part
 from leaderboard.text.outline import Line, leaves
 
 ABSENT = object()  # the value of an argument that only the other call has
-NONE_EXPECTED = "No action was expected."
-# The tools of tau-bench that change its database. Any other only looks something up, which is no fault.
-_WRITING = re.compile(
-    r"(book|cancel)_reservation|update_reservation_\w+|send_certificate"
-    r"|(cancel|modify)_pending_order\w*|(exchange|return)_delivered_order_items|modify_user_address"
-)
+# The name of a verifier's part whose `source` lists the tools that change what it checks, with spaces between them.
+CHANGING_TOOLS = "changing_tools"
 
 
 class Difference(NamedTuple):
@@ -27,30 +22,30 @@ class Match(NamedTuple):
     call: Part
     expected: int | None  # the place of the expected call that it is, or is nearest to
     differences: list[Difference]
-
-    @property
-    def is_extra(self) -> bool:
-        """Whether it asks for a change that stands for no expected one."""
-        return self.expected is None and bool(_WRITING.fullmatch(self.call["name"]))
+    is_extra: bool  # it asks for a change that stands for no expected one; a look-up is no fault
 
 
-def matches(lines: Sequence[Line], expected: Sequence[Part]) -> list[Match]:
-    """A match for each call, in order.
+def matches(lines: Sequence[Line], verifier: Sequence[Part]) -> list[Match]:
+    """A match for each call, in order, against the calls among a verifier's parts.
 
     An expected call is met by the first that equals it. Any other call is held against the nearest unmet one of
     the same tool, if there is one.
     """
     made = [(line, call) for line in lines for call in line.calls]
+    expected = [part for part in verifier if part["type"] == "tool_call"]
+    listed = (part for part in verifier if part["type"] == "other" and part["name"] == CHANGING_TOOLS)
+    changing = {name for part in listed for name in part["source"].split()}
     unmet, exact = dict(enumerate(expected)), dict[int, int]()
     for number, (_, call) in enumerate(made):
         place, differences = _nearest(call, unmet)
         if place is not None and not differences:
             exact[number] = place
             del unmet[place]
-    return [
-        Match(line, call, *((exact[number], []) if number in exact else _nearest(call, unmet)))
-        for number, (line, call) in enumerate(made)
-    ]
+    found = []
+    for number, (line, call) in enumerate(made):
+        place, differences = (exact[number], []) if number in exact else _nearest(call, unmet)
+        found.append(Match(line, call, place, differences, place is None and call["name"] in changing))
+    return found
 
 
 def _nearest(call: Part, expected: dict[int, Part]) -> tuple[int | None, list[Difference]]:

@@ -13,7 +13,7 @@ from leaderboard.present.page import Page
 from leaderboard.present.questions import cards
 from leaderboard.present.urls import Urls
 from leaderboard.present.withholding import Secrets
-from leaderboard.text.expected_calls import NONE_EXPECTED
+from leaderboard.text.expected_calls import CHANGING_TOOLS
 from leaderboard.view import View
 
 KEY = "sk-" + "a1B2" * 10
@@ -76,7 +76,10 @@ def test_a_change_that_nobody_expected_is_marked_and_a_look_up_is_not():
         made = [call("get_user_details"), *(call("cancel_reservation", id=each, code=each) for each in "AB")]
         return drawn(card, trial("m", "a", 0, False, *map(step, made), verifier=verifier)).text
 
-    one, none = [call("cancel_reservation", code="A")], [{"type": "text", "text": NONE_EXPECTED}]
+    none = [
+        {"type": "other", "name": CHANGING_TOOLS, "text": "It can cancel.", "source": "cancel_reservation"}
+    ]
+    one = [call("cancel_reservation", code="A"), *none]
     assert "A ✓ expected" in shown(one) and "B not expected" in shown(one)
     assert [shown(each).count("not expected") for each in (one, none, CHECKED[:1])] == [1, 2, 0]
     assert "expected" not in shown(one, cards.reply_card)

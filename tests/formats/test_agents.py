@@ -12,6 +12,8 @@ from leaderboard.actions.import_results.report import import_and_report
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.options import ReadOptions
 from leaderboard.records import Definition
+from leaderboard.text.expected_calls import matches
+from leaderboard.text.outline import outline
 from leaderboard.text.transcripts import tool_calls
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
@@ -203,6 +205,17 @@ def tau_trials():
         {"task_id": 7, "reward": 0.0, "info": info, "traj": traj, "trial": number}
         for number, (info, traj) in enumerate(infos)
     ]
+
+
+def test_tau_benchs_reader_tells_a_change_from_a_look_up_and_an_export_keeps_that(tmp_path):
+    row = tau_trials()[1]
+    names = ("refund", "get_user_details", "cancel_pending_order")
+    row["traj"][2]["tool_calls"] = [{"id": name, "function": {"name": name}} for name in names]
+    leaderboard.import_results(write(tmp_path / "wren-retail.json", [row]))
+    leaderboard.export(tmp_path / "out.csv")
+    [response] = read(tmp_path / "out.csv").responses
+    found = matches(outline(response.transcript), response.verifier)
+    assert [match.is_extra for match in found] == [False, False, True]
 
 
 def test_a_tau_bench_trial_has_its_calls_beside_the_expected_ones(tmp_path):

@@ -15,9 +15,10 @@ from leaderboard.formats.logs.log_files import keys_of
 from leaderboard.formats.logs.metadata import as_usage
 from leaderboard.formats.logs.samples import Log, Sample, Score, expecting, new_response
 from leaderboard.formats.messages import keep_trial, read_parts, read_turns
-from leaderboard.records import Item, Part, Response
-from leaderboard.text.expected_calls import NONE_EXPECTED
+from leaderboard.records import Item, Part, Response, Turn
+from leaderboard.text.expected_calls import CHANGING_TOOLS
 from leaderboard.text.prompts import prompt_text
+from leaderboard.text.transcripts import tool_calls
 
 TOOL = "tau-bench"
 Json = dict[str, Any]
@@ -29,6 +30,11 @@ _WRITTEN = re.compile(
 )
 _PUBLISHED = re.compile(r"(?P<model>.+)-(?P<domain>airline|retail)")
 _POLICY = re.compile(r"# (\w+) agent policy", re.IGNORECASE)
+# The tools that change the database. Any other only looks something up.
+_CHANGING = re.compile(
+    r"(book|cancel)_reservation|update_reservation_\w+|send_certificate"
+    r"|(cancel|modify)_pending_order\w*|(exchange|return)_delivered_order_items|modify_user_address"
+)
 
 
 def matches(file: InputFile) -> bool:
@@ -82,15 +88,16 @@ def _log(source: Source) -> Log:
 
 def _response(row: Json) -> Response:
     info = row["info"] or {}
-    task = info.get("task") or {}
+    task, turns = info.get("task") or {}, read_turns(row["traj"])
+    checked = (info.get("reward_info") or {}).get("info") or {}
     response = new_response(
         row["task_id"],
         question=as_text(task.get("instruction")),
         trial=index(row.get("trial")),
         usage=as_usage(error=info.get("error")),
-        verifier=_expected(task, (info.get("reward_info") or {}).get("info") or {}) if task else None,
+        verifier=_expected(task, checked) + _changing(turns) if task else None,
     )
-    keep_trial(response, read_turns(row["traj"]))
+    keep_trial(response, turns)
     if info.get("error"):
         response.failure = "exception"
     elif "reward_info" in info and info["reward_info"] is None:  # the conversation never came to its end
@@ -113,7 +120,14 @@ def _expected(task: Json, checked: Json) -> list[Part]:
         )
         for action in task.get("actions") or ()
     ]
-    return read_parts("\n".join(said if calls else [*said, NONE_EXPECTED])) + calls
+    return read_parts("\n".join(said if calls else [*said, "No action was expected."])) + calls
+
+
+def _changing(turns: list[Turn]) -> list[Part]:
+    """A part that names the tools by which the agent could have changed the database, if it called any."""
+    names = sorted(filter(_CHANGING.fullmatch, {call["name"] for call in tool_calls(turns)}))
+    text = f"Of the tools that it called, these change the database: {', '.join(names)}."
+    return [Part(type="other", name=CHANGING_TOOLS, text=text, source=" ".join(names))] if names else []
 
 
 READER = Reader(TOOL, matches, read)

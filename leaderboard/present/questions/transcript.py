@@ -27,7 +27,7 @@ from leaderboard.present.urls import Urls
 from leaderboard.records import Response
 from leaderboard.text import count, preview
 from leaderboard.text.cutting import allowance, without_middle
-from leaderboard.text.expected_calls import ABSENT, NONE_EXPECTED, Difference, Match, matches
+from leaderboard.text.expected_calls import ABSENT, Difference, Match, matches
 from leaderboard.text.outline import Action, Line, as_read, leaves, outline, value_text
 from leaderboard.text.searching import pattern
 
@@ -53,10 +53,7 @@ def steps(urls: Urls, response: Response, *, blind: bool = False) -> Markup:
     """
     lines = outline(response.transcript or [])
     held: defaultdict[int, list[Match]] = defaultdict(list)
-    is_checked = _expected(response) or any(
-        NONE_EXPECTED in as_read(part) for part in response.verifier or ()
-    )
-    for match in matches(lines, _expected(response)) if is_checked and not blind else []:
+    for match in matches(lines, response.verifier) if response.verifier and not blind else []:
         held[match.line.turn] += [match] * (match.expected is not None or match.is_extra)
     most = max(_LEAST, allowance((len(as_read(part)) for line in lines for part in line.parts), _ROOM))
     opened = max((line.turn for line in lines if line.turn <= urls.whole_number("turn")), default=0)
