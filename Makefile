@@ -32,7 +32,7 @@ check-wheel: .venv/dev
 	$(BIN)/pytest -m installed
 
 # Slow: it imports ten million results. For one alone: make benchmarks ONLY=board_speed
-ONLY ?= start_up first_launch import_speed scaling board_speed usage_speed page_speed import_memory run_throughput leak_scan duplicate_scan audit_cost weak_slices gate_errors cluster_errors transcripts transcript_page inspect_import
+ONLY ?= start_up first_launch import_speed scaling board_speed usage_speed page_speed import_memory run_throughput leak_scan duplicate_scan audit_cost weak_slices gate_errors cluster_errors transcripts transcript_page inspect_import publish_site
 benchmarks: $(ONLY:%=benchmark-%)
 
 benchmark-%: .venv/dev

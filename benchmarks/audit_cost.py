@@ -7,7 +7,6 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import leaderboard
 from benchmarks import generated
@@ -23,17 +22,6 @@ _IN_BEST_RUN = """
     SELECT min(response_id) FROM responses JOIN verdict_log USING (run_id, response_id, verdict_id)
     WHERE correct GROUP BY run_id ORDER BY count(*) DESC LIMIT 1
 """
-
-
-def database(runs: int, questions: int) -> Path:
-    path = generated.FOLDER / f"audit-{runs}x{questions}.duckdb"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            generated.write(Path(folder), questions, models=runs // 2)
-            generated.measure("-m", "leaderboard", "import", folder, "--db", path.with_suffix(".draft"))
-        path.with_suffix(".draft").replace(path)
-    return path
 
 
 def seconds(db: Database) -> float:
@@ -65,7 +53,7 @@ def main() -> None:
     for runs, questions in SHAPES:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_CACHE_HOME"] = folder
-            db = Database(shutil.copy(database(runs, questions), folder))
+            db = Database(shutil.copy(generated.shaped(runs // 2, questions), folder))
             wholes.append(full := restarted(seconds, db))
             after = {"a restart": restarted(seconds, db), "an override": restarted(after_override, db)}
             both = (restarted(seconds, override(db)) for _ in range(OVERRIDES))

@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from leaderboard.store.database import Database
 
 BENCHMARK = "generated"
 MODELS, DATASETS, RESPONSE_BYTES = 100, 10, 300  # each model has a run in each format
+FORMATS = ("mcq", "open")
 TENTH, FULL = 5_000, 50_000  # questions
 RSS_PER_MB = 1e6 if sys.platform == "darwin" else 1e6 / 1024
 FOLDER = Path(os.environ.get("LEADERBOARD_BENCHMARKS") or cache_dir() / "benchmarks")
@@ -68,7 +71,22 @@ def import_afresh(questions: int) -> Cost:
     return cost
 
 
-def write(folder: Path, questions: int, models: int = MODELS) -> None:
+def shaped(models: int, questions: int, datasets: int = DATASETS, formats: Sequence[str] = FORMATS) -> Path:
+    """A database of another shape, which is kept too."""
+    path = FOLDER / f"{models}-{'-'.join(formats)}-{datasets}-{questions}.duckdb"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=FOLDER) as folder:
+            (records := Path(folder, "records")).mkdir()
+            write(records, questions, models, datasets, formats)
+            measure("-m", "leaderboard", "import", records, "--db", draft := Path(folder, "draft.duckdb"))
+            draft.replace(path)
+    return path
+
+
+def write(
+    folder: Path, questions: int, models: int, datasets: int = DATASETS, formats: Sequence[str] = FORMATS
+) -> None:
     rng = np.random.default_rng(0)
     words = [
         "".join(rng.choice(list("bcdfghklmnprstvaeiouaeiou"), size)) for size in rng.integers(3, 10, 8000)
@@ -86,7 +104,7 @@ def write(folder: Path, questions: int, models: int = MODELS) -> None:
     padding = np.array(texts(20_000, 70), object)
     asked = {
         "benchmark": [BENCHMARK] * questions,
-        "dataset": [f"dataset-{row % DATASETS}" for row in range(questions)],
+        "dataset": [f"dataset-{row % datasets}" for row in range(questions)],
         "question_id": [f"q{row}" for row in range(questions)],
         "question": stems,
         "method": ["zero-shot"] * questions,
@@ -94,7 +112,8 @@ def write(folder: Path, questions: int, models: int = MODELS) -> None:
     }
     shared, choices = {name: pa.array(cells) for name, cells in asked.items()}, pa.array(options.tolist())
     for model, skill in enumerate(rng.normal(0, 0.8, models)):
-        for format, lift in (("mcq", 1.0), ("open", 0.0)):
+        for format in formats:
+            lift = float(format == "mcq")
             correct = rng.random(questions) < 1 / (1 + np.exp(hardness - skill - lift))
             answers = options[rows, np.where(correct, gold, (gold + rng.integers(1, 4, questions)) % 4)]
             replies = zip(answers.tolist(), rng.choice(padding, questions).tolist(), strict=True)
