@@ -61,7 +61,7 @@ def listed(urls: Urls, found: Changes) -> Blocks:
     log = found.log
     yield headline(in_effect(log))
     if not log.entries:
-        if urls.may_write and not urls.on_site:
+        if urls.may_write:
             yield notice("A finding of the audit, and the page of any question, has the forms for changes.")
         return
 
@@ -69,7 +69,7 @@ def listed(urls: Urls, found: Changes) -> Blocks:
         return rows.join(pd.DataFrame([_cells(urls, found, log.by_id[name]) for name in rows.id], rows.index))
 
     def undo(row: Row) -> Part:
-        can_undo = log.state(log.by_id[row.id]) in ("in effect", "superseded") and not urls.on_site
+        can_undo = log.state(log.by_id[row.id]) in ("in effect", "superseded")
         return offer("Undo…", urls.to_form(undo=row.id), "stay") if can_undo else ""
 
     when = Column("time", "When", text=lambda row: moment(row.time))
@@ -80,7 +80,7 @@ def listed(urls: Urls, found: Changes) -> Blocks:
         when
         if urls.on_site
         else Column("time", "Who and when", text=lambda row: row.author, under=when.text),
-        *[Column("undo", "Take back", text=undo)] * (urls.may_write and not urls.on_site),
+        *[Column("undo", "Take back", text=undo)] * urls.may_write,
     ]
     names = ("id", "author", "reason", "time")
     rows = pd.DataFrame({name: getattr(each, name) for name in names} for each in reversed(log.entries))

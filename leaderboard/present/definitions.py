@@ -54,7 +54,7 @@ def notes(urls: Urls, scope: Scope, ranked: pd.DataFrame) -> Blocks:
         ("If unscored responses counted as wrong", first_with_unscored_wrong(scope, ranked), {"unscored": 1}),
     ):
         if first:
-            way = None if urls.on_site else offer("Count it that way.", urls.here(**change), "stay")
+            way = offer("Count it that way.", urls.here(**change), "stay")
             who = " and ".join(names[run_id] for run_id in first) if len(first) < 3 else f"{len(first)} runs"
             would = "tie for" if len(first) > 1 else "be"
             yield Note(f"{said}, {who} would {would} first.", way, matters=True)

@@ -30,7 +30,7 @@ _ASK_A_JUDGE = "leaderboard grade --judge MODEL --only-unsure"
 
 def notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
     if older := _older_rules(scope, board):
-        cure = None if urls.on_site else [" To grade them again, run ", code(older[1])]
+        cure = urls.to_do(" To grade them again, run ", code(older[1]))
         yield Note([older[0], cure], matters=True)
     found = doubts(scope, board)
     if unsure := unsure_sentence(found):
@@ -90,8 +90,8 @@ def _by_people(kind: str) -> str:
 
 
 def _cures(urls: Urls, listing: str | None) -> list[Part]:
-    cure = [" To have a judge grade them, run ", code(_ASK_A_JUDGE)]
-    return [offer(" See them.", listing), None if urls.on_site else cure]
+    cure = urls.to_do(" To have a judge grade them, run ", code(_ASK_A_JUDGE))
+    return [offer(" See them.", listing), cure]
 
 
 def _older_rules(scope: Scope, board: pd.DataFrame) -> tuple[str, str] | None:

@@ -94,6 +94,10 @@ class Urls:
         """The address of the page for adding results. Like `to_form`, it is empty for a read-only visitor."""
         return self.to("data") if self.may_write else ""
 
+    def to_do(self, *words: object) -> list[object]:
+        """Words that tell the reader to run a command or use a form. A read-only visitor and a site get none."""
+        return list(words) if self.may_write else []
+
     def to(self, page: str, /, **changes: Any) -> str:
         """A choice of models belongs to the page that offers it. The rest of the view follows the user."""
         view = replace(self.view, models=(), label=None)

@@ -68,7 +68,14 @@ class Addresses:
         state = {name: [value] for name, value in target.parameters}
         locate = from_the_top if from_top else self.locate
         return Urls(
-            target.page, target.view, state, self.colours, locate=locate, medium="site", picture=self._picture
+            target.page,
+            target.view,
+            state,
+            self.colours,
+            locate=locate,
+            medium="site",
+            may_write=False,
+            picture=self._picture,
         )
 
     def _picture(self, digest: str) -> str:

@@ -46,6 +46,10 @@ class SitePage(Page):
     def colours(self) -> Mapping[str, str]:
         return self.site.colours
 
+    @cached_property
+    def secrets(self) -> Privacy:
+        return self.site.files.privacy
+
     @property
     def urls(self) -> Urls:
         return replace(super().urls, locate=self.site.locate, medium="site")

@@ -116,9 +116,11 @@ def unreproduced(urls: Urls, rows: pd.DataFrame) -> Blocks:
         return
     yield heading(
         f"{count(len(rows), 'figure')} with no reproduction",
-        ["To check one, ", link("import or fetch", urls.to_upload()), " a run of that model under this "],
-        "benchmark's name. An alias joins a model that goes by another name.",
-        " A log's own figure is here if the board counts or scales it in another way.",
+        urls.to_do(
+            ["To check one, ", link("import or fetch", urls.to_upload()), " a run of that model under this "],
+            "benchmark's name. An alias joins a model that goes by another name. ",
+        ),
+        "A log's own figure is here if the board counts or scales it in another way.",
     )
     known = rows.dropna(axis="columns", how="all").columns
     yield Table(

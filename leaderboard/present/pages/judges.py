@@ -115,7 +115,7 @@ def _one_grader(page: Page, scope: Scope) -> Markup:
         [sample, " yourself, one key press a verdict."],
         ["Grade again by rules or with a judge: ", code("leaderboard grade --grader rules")],
     ]
-    ways = [*(cures if page.may_write else ()), *(["See ", each] for each in elsewhere[:6])]
+    ways = [*page.urls.to_do(*cures), *(["See ", each] for each in elsewhere[:6])]
     said = "No run matches these filters." if scope.runs.empty else "Only one grader has marked these runs."
     return notice(said, bullets(ways) if ways else None)
 

@@ -18,7 +18,6 @@ from leaderboard.present.markup import (
     heading,
     headline,
     join,
-    link,
     notice,
     offer,
     on_screen,
@@ -84,15 +83,17 @@ def unmeasured(urls: Urls, scored: list[str]) -> Blocks:
     )
     yield notice(
         "It takes templates, perturbations, option orders, several methods or several trials. ",
-        [code("leaderboard run elementary --model MODEL"), " measures all four of the score's aspects. "],
+        urls.to_do(
+            code("leaderboard run elementary --model MODEL"), " measures all four of the score's aspects. "
+        ),
         ["These benchmarks have a score: ", join(others, ", "), "."] if any(others) else None,
     )
 
 
 def along(urls: Urls, study: Study, chosen: Aspect) -> Blocks:
-    def pill(aspect: Aspect) -> Markup:
+    def pill(aspect: Aspect) -> Markup | None:
         address = urls.here(aspect=aspect.name, gaps_page=None)
-        return link(aspect.title, address, "pill stay" + " active" * (aspect is chosen), aspect.about)
+        return offer(aspect.title, address, "pill stay" + " active" * (aspect is chosen), aspect.about)
 
     yield tag("div", "pills", *map(pill, study.available))
     if missing := [aspect.phrase for aspect in SCORED if aspect not in study.available]:
@@ -126,7 +127,7 @@ def best_templates(urls: Urls, study: Study) -> Blocks:
 
 def selection_bias(urls: Urls, biases: pd.DataFrame, chosen: Row) -> Blocks:
     rows, colour = chosen.bias.labels, runs.colour(urls, chosen.model)
-    cure = [code("leaderboard grade --grader rules"), " reads that from the replies."]
+    cure = urls.to_do(code("leaderboard grade --grader rules"), " reads that from the replies.")
     chart = partial(Chart, subject=run_name(chosen), view=replace(urls.view, format=None, methods=None))
     picks: Block = notice("No grader has recorded which option it picked. ", cure)
     if rows.picked.notna().any():
