@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from leaderboard.models.backend import Reply
-from leaderboard.models.token_counts import token_counts
+from leaderboard.models.token_counts import finish_reason, token_counts
 from leaderboard.models.waiting import retry_after
 from leaderboard.records import Usage
 from leaderboard.text import preview
@@ -35,7 +35,6 @@ _WAIT = re.compile(
 _DURATION = re.compile(r"([\d.]+) ?(ms|milli|h|m|s)", re.I)
 _SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
 
-_CUT_OFF_ENDINGS = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _ABANDONED_ENDINGS = {"error", "abort", "aborted", "cancelled", "insufficient_system_resource"}
 
 
@@ -170,20 +169,18 @@ def read_reply(body: str, seconds: float) -> Reply:
         raise Fault(200, f"the reply is not JSON: {preview(body) or 'it is empty'}") from None
     try:
         choice = data["choices"][0]
-        ending = str(choice.get("finish_reason") or "").lower()
+        ending = (finish_reason(choice.get("finish_reason")) or "").lower()
         if ending in _ABANDONED_ENDINGS:
             raise Fault(200, f"the server gave up in mid-reply ({ending})", abandoned=True)
         # A reply that ended early may have no message at all.
-        message: Any = choice.get("message") or (
-            {} if ending in (*_CUT_OFF_ENDINGS, "content_filter") else None
-        )
+        message: Any = choice.get("message") or ({} if ending in ("length", "content_filter") else None)
         text = _text(message.get("content")) or _text(message.get("refusal"))
     except (KeyError, IndexError, TypeError, AttributeError):
         raise read_fault(200, body, {}) from None
     usage = _usage(data.get("usage"))
     usage["seconds"] = round(seconds, 4)
     if ending:
-        usage["finish_reason"] = "length" if ending in _CUT_OFF_ENDINGS else ending
+        usage["finish_reason"] = ending
     if isinstance(data.get("model"), str):
         usage["model_version"] = data["model"]
     if ending == "content_filter" and not text:

@@ -1,4 +1,4 @@
-"""Token counts and costs as model servers and evaluation tools write them, in the terms of `records.Usage`."""
+"""Token counts, costs and endings as model servers and evaluation tools write them, in the terms of `records.Usage`."""
 
 import math
 from collections.abc import Mapping
@@ -26,9 +26,16 @@ _CACHE_APART = (
     "input_tokens_cache_write",
 )
 _THOUGHTS_APART = ("thoughtsTokenCount", "thoughts_token_count")
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
 # Each name with its first key and its meaning. Of those with one meaning, the first that is there counts.
 _PATHS = [(name, name.partition(".")[0], ours) for ours, names in _NAMES.items() for name in names.split()]
 KEYS = frozenset(key for _, key, _ in _PATHS) | {"is_byok", "cost_details"}
+
+
+def finish_reason(ending: object) -> str | None:
+    """Why a reply ended: "length" under any name for being cut off, and else the source's own word."""
+    word = str(ending or "")
+    return "length" if word.lower() in _CUT_OFF else word or None
 
 
 def token_counts(sent: Any) -> dict[str, Any]:

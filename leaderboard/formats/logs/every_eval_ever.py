@@ -210,7 +210,7 @@ def _response(key: _Key, row: Json) -> Response:
         usage=as_usage(
             **token_counts(row.get("token_usage")),
             seconds=milliseconds and milliseconds / 1000,
-            finish_reason="length" if metadata.get("stop_reason") == "max_tokens" else None,
+            finish_reason=metadata.get("stop_reason"),
             error=row.get("error"),
         ),
     )

@@ -24,7 +24,6 @@ _GRADES = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
 _WORDS = {"yes": 1.0, "no": 0.0}
 _PLAIN_SOLVERS = ("", "generate", "system_message", "user_message", "prompt_template", "chain_of_thought")
 _EXCEPTION = re.compile(r"([A-Z]\w{2,60})\(")
-_CUT_OFF = ("max_tokens", "model_length", "length")
 
 
 def sample_of(log: Log, given: Json, scorers: dict[str, str | None]) -> Sample:
@@ -144,7 +143,7 @@ def _response(given: Json, attachments: Json, log: Log) -> Response:
         steps=_steps(replies, attachments),
         usage=as_usage(
             **solver_usage(given, own_turns),
-            finish_reason="length" if stop in _CUT_OFF else stop,
+            finish_reason=stop,
             model_version=output.get("model"),
             error=failure.get("message") or "no message" if isinstance(failure, dict) else failure,
         ),

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from leaderboard.formats.coerce import as_score, as_text
+from leaderboard.models.token_counts import finish_reason
 from leaderboard.records import Usage
 from leaderboard.text import text_id
 
@@ -33,7 +34,7 @@ def as_usage(**fields: Any) -> Usage | None:
             if isinstance(value, int | float) and math.isfinite(value):
                 usage[name] = round(value) if name.endswith("_tokens") else value
         elif value:
-            usage[name] = as_text(value)
+            usage[name] = finish_reason(value) if name == "finish_reason" else as_text(value)
     return cast(Usage, usage) or None
 
 

@@ -10,7 +10,7 @@ from leaderboard.formats import coerce
 from leaderboard.formats.files.opening import Noter
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables.columns import Layout, Vocabulary, laid_out
-from leaderboard.models.token_counts import KEYS, token_counts
+from leaderboard.models.token_counts import KEYS, finish_reason, token_counts
 from leaderboard.records import Usage
 
 TWO_READINGS = re.compile(r"^\s*\$?-?[1-9]\d{0,2}[.,]\d{3}\s*$")  # its mark is for thousands, or for decimals
@@ -23,11 +23,6 @@ def _failure(value: Any) -> str | None:
     return None if written.lower() in (*coerce.GAPS, "false", "0", "no") else written
 
 
-def _finish(value: Any) -> str | None:
-    reason = coerce.name(value)
-    return "length" if reason.lower() in ("length", "max_tokens", "max_output_tokens") else reason or None
-
-
 USAGE = {
     "input_tokens": coerce.whole,
     "output_tokens": coerce.whole,
@@ -36,7 +31,7 @@ USAGE = {
     "reasoning_tokens": coerce.whole,
     "cost": coerce.dollars,
     "seconds": coerce.seconds,
-    "finish_reason": _finish,
+    "finish_reason": lambda cell: finish_reason(coerce.name(cell)),
     "error": _failure,
 }
 NUMERIC = ("correct", "milliseconds", *(ours for ours in USAGE if ours not in ("finish_reason", "error")))
