@@ -73,7 +73,7 @@ class Source:
         self.notes[Note(text, self.name if about is None else about, warning=True)] = None
 
     def run_key(
-        self, model: str, format: Format, method: str = UNSPECIFIED, *, benchmark: str = "", label: str = ""
+        self, model: str, format: Format, method: str = UNSPECIFIED, *, benchmark: str = ""
     ) -> RunKey:
         """The run that the file describes, with the user's options taking precedence."""
         given = self.options
@@ -82,7 +82,7 @@ class Source:
             given["model"] or model,
             given["format"] or format,
             given["method"] or method,
-            given["label"] or label,
+            given["label"] or "",
         )
 
 

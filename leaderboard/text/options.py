@@ -27,6 +27,9 @@ def option_label(index: int) -> str:
     return (option_label(rest - 1) if rest else "") + chr(ord("A") + last)
 
 
+LETTERS = [option_label(index) for index in range(26)]  # they stand in for options that were not recorded
+
+
 @cache
 def _labels(amount: int) -> Sequence[str]:
     return tuple(map(option_label, range(amount)))

@@ -17,6 +17,7 @@ from leaderboard.records import Change, Response, Signature
 from leaderboard.store import corrections, facts, reads
 from leaderboard.store.database import Database
 from leaderboard.text import storable
+from leaderboard.text.options import LETTERS
 from leaderboard.view import View
 
 
@@ -113,7 +114,7 @@ def correct_question(
         **signature,
     )
     if gold is not None:
-        options = golds.LETTERS if golds.letter_of(model) else golds.options_of(model)
+        options = LETTERS if golds.letter_of(model) else golds.options_of(model)
         was = " / ".join(golds.as_published(model))
         draft = Correction(**vars(entry), gold=(), was=was, options=tuple(options))
         entry = with_gold(draft, answers, model, responses, model.id == shown)

@@ -7,9 +7,7 @@ from leaderboard.changes import Correction
 from leaderboard.records import Response
 from leaderboard.store.loading.pairing import stem_key
 from leaderboard.text import normalise
-from leaderboard.text.options import are_labels, label_set, option_index, option_label, split_options
-
-LETTERS = [option_label(place) for place in range(26)]  # stand in for options that were not recorded
+from leaderboard.text.options import LETTERS, are_labels, label_set, option_index, option_label, split_options
 
 
 def options_of(response: Response) -> list[str]:

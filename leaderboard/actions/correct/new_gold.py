@@ -7,7 +7,7 @@ from leaderboard.changes import Correction
 from leaderboard.errors import LeaderboardError, listed, option
 from leaderboard.records import Response
 from leaderboard.text import preview
-from leaderboard.text.options import option_label
+from leaderboard.text.options import LETTERS, option_label
 
 _NO_ORDER = "the runs have different gold letters and no options' texts, so a letter is ambiguous"
 
@@ -31,7 +31,7 @@ def with_gold(
         raise LeaderboardError(f"the gold answer is empty; give one, or use {option('exclude')}")
     options, accepted = list(draft.options), []
     for gold in answers:
-        if options == golds.LETTERS and not golds.as_letters(gold):
+        if options == LETTERS and not golds.as_letters(gold):
             raise LeaderboardError("this question's options were not recorded; give the gold answer's letter")
         meant = golds.places(gold, options) if is_shown else _meant(gold, model, responses)
         accepted.append(",".join(map(option_label, meant)) or gold)
@@ -57,7 +57,7 @@ def _meant(gold: str, model: Response, responses: list[Response]) -> list[int]:
     if golds.letter_of(model):
         if len({golds.letter_of(response) for response in responses} - {None}) > 1:
             raise LeaderboardError(f"{_NO_ORDER}; use {option('exclude')}")
-        return golds.places(gold, golds.LETTERS)
+        return golds.places(gold, LETTERS)
     options = golds.options_of(model)
     meant = golds.places(gold, options)
     if gold in options and meant != [place := options.index(gold)]:
@@ -66,7 +66,7 @@ def _meant(gold: str, model: Response, responses: list[Response]) -> list[int]:
         )
         raise LeaderboardError(f"{gold} is one option's letter and another's text; write {either}")
     orders = {tuple(each) for response in responses if (each := golds.options_of(response))}
-    if len(orders) > 1 and gold not in options and meant and meant == golds.places(gold, golds.LETTERS):
+    if len(orders) > 1 and gold not in options and meant and meant == golds.places(gold, LETTERS):
         raise LeaderboardError(
             f"the runs list this question's options in different orders, so {gold} is ambiguous; give the option's text"
         )

@@ -8,9 +8,8 @@ from leaderboard.records import Counting
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
 from leaderboard.store.verdicts import graded
-from leaderboard.text.options import option_index, option_label
+from leaderboard.text.options import LETTERS, option_index, option_label
 
-_LETTERS = [option_label(index) for index in range(26)]  # stand for options that were not recorded
 # These two tags are for the elementary tasks' checkers, and say nothing about a case.
 TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null, "option_labels": null}')"""
 
@@ -85,7 +84,7 @@ def _first_attempts(counting: Counting) -> str:
 
 
 def _label(answer: object, choices: tuple[str, ...]) -> str | None:
-    index = option_index(answer, choices or _LETTERS) if isinstance(answer, str) else None
+    index = option_index(answer, choices or LETTERS) if isinstance(answer, str) else None
     return None if index is None else option_label(index)
 
 

@@ -15,7 +15,7 @@ from leaderboard.records import Counting
 from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.queries.trials import FOR_AGENT
 from leaderboard.store.verdicts import graded
-from leaderboard.text.options import option_label
+from leaderboard.text.options import LETTERS
 
 _PAGE_ROWS = 10_000
 _PAGE_BYTES = 32_000_000
@@ -25,8 +25,7 @@ _LONG = ("question", "prompt", "examples", "response")
 _JSON = ("examples", "tags", "usage", "pictures")
 _VERDICT = {"grader", "grader_key", "correct", "score", "status", "extracted", "has_answer", "reason"}
 _WANTED = "response_id BETWEEN $low AND $high AND response_id IN (SELECT unnest($ids::JSON::BIGINT[]))"
-_LABELS = [option_label(index) for index in range(26)]
-_GOLD_TEXTS = f"list_transform(gold, lambda g: coalesce(choices[list_position({_LABELS}, g)], g))"
+_GOLD_TEXTS = f"list_transform(gold, lambda g: coalesce(choices[list_position({LETTERS}, g)], g))"
 _TRIMMED = r"regexp_replace(response, '^\s+|\s+$', '', 'g')"  # several times as quick as `trim`
 
 # What can be asked for besides the columns of `responses` and of a verdict. Equal keys mean equal contents.
