@@ -20,7 +20,7 @@ from leaderboard.formats.options import ReadOptions
 from leaderboard.formats.pictures import PictureReader
 from leaderboard.formats.registry import LOG_READERS
 from leaderboard.formats.repeats import Trials, datasets_by_file
-from leaderboard.formats.tables import plain, plain_columns
+from leaderboard.formats.tables import plain, plain_batches, plain_columns
 from leaderboard.formats.tables.plain_rows import PlainTable, surveyed
 from leaderboard.formats.tables.run_settings import Dividers
 from leaderboard.formats.tables.timeline import Timeline
@@ -64,7 +64,7 @@ class Files:
             self.replace,
             bool(options.get("repeats")),
         )
-        distinct, by_row = plain_columns.distinct_settings, PlainTable.settings_by_row
+        distinct, by_row = plain_batches.distinct_settings, PlainTable.settings_by_row
         dividers = {
             "dividing settings": Dividers(
                 surveyed(tables, distinct, {}), surveyed(tables, by_row, {}), *known

@@ -17,21 +17,25 @@ from leaderboard.columns import Coded, Codes, ResponseColumns, UsageColumns
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats import coerce
 from leaderboard.formats.base import Source
-from leaderboard.formats.files.arrow_tables import UnusualError, csv_batches, parquet_batches
+from leaderboard.formats.files.arrow_tables import UnusualError
 from leaderboard.formats.files.rows import TableRow
 from leaderboard.formats.tables import plain
-from leaderboard.formats.tables.columns import SETTING_COLUMNS, Layout
+from leaderboard.formats.tables.columns import Layout
 from leaderboard.formats.tables.distinct import Distinct
 from leaderboard.formats.tables.export_cells import listed_verdicts
-from leaderboard.formats.tables.plain_layout import has_settings, is_export
+from leaderboard.formats.tables.plain_batches import (
+    AMOUNTS,
+    BULKY,
+    DETAILS,
+    OF_RUNS,
+    OUTCOME,
+    TEXTS,
+    in_batches,
+)
+from leaderboard.formats.tables.plain_layout import is_export
 from leaderboard.formats.tables.plain_rows import PlainTable
-from leaderboard.formats.tables.plain_runs import PLACE
 from leaderboard.formats.tables.question_cells import own_labels, position, row_options
-from leaderboard.formats.tables.replies import is_plural
-from leaderboard.formats.tables.run_settings import Settings, row_settings
-from leaderboard.formats.tables.table_files import table_kind
-from leaderboard.formats.tables.timeline import TIMES
-from leaderboard.formats.tables.usage_cells import NUMERIC, TWO_READINGS, USAGE, row_usage
+from leaderboard.formats.tables.usage_cells import NUMERIC, TWO_READINGS, row_usage
 from leaderboard.records import Item, Response, RunKey, Usage, Verdict
 from leaderboard.text import text_id
 from leaderboard.text.options import as_label
@@ -39,36 +43,14 @@ from leaderboard.text.options import as_label
 T = TypeVar("T")
 Answers = tuple[tuple[str, ...], tuple[str, ...]]
 
-_DETAILS = ("variant", "trial", "attempt", "ranked", "tags", "examples", "steps", "failure")
-_OF_RUNS = ("primary_grader", "origin", "settings", "excluded")
-_USAGE = {ours: USAGE[ours] for ours in NUMERIC if ours in USAGE}  # the others bear on verdicts
-_OUTCOME = ("correct", "status", "grader")
-_TEXTS = ("question", "prompt", "response", "extracted", "reason")
-_SUPPORTED = {
-    *PLACE,
-    *TIMES,
-    *SETTING_COLUMNS,
-    *_DETAILS,
-    *_USAGE,
-    *_OUTCOME,
-    *_TEXTS,
-    "system_prompt",
-    "milliseconds",
-    "question_id",
-    "choices",
-    "gold",
-}
-_BULKY = ("transcript", "verifier", "image")  # no two rows share them
-_OF_EXPORTS = {*_OF_RUNS, "usage", "verdicts", "review_samples", "additions", *_BULKY}
 _MAY_BE_CHAT = r'(?s)\A(?:"["\\]*\[|\[.*role)'
-_BATCH_ROWS = 100_000
 _NO_RUN, _NO_MCQ_RUN = RunKey("", "", "open"), RunKey("", "", "mcq")
 
 
 def read(source: Source) -> Iterator[Item | ResponseColumns]:
     table = PlainTable(source)
     try:
-        first, layout, batches = _opened(table)
+        first, layout, batches = in_batches(table)
         reader = _ColumnReader(table, first, layout)
         for batch in batches:
             yield reader.columns(batch)
@@ -76,49 +58,6 @@ def read(source: Source) -> Iterator[Item | ResponseColumns]:
     except (LeaderboardError, coerce.CellError, pa.ArrowException):
         raise UnusualError from None
     yield from plain.run_items(table, reader.graders, reader.ranked)
-
-
-def distinct_settings(table: PlainTable) -> Iterator[tuple[RunKey, str, Settings]]:
-    """Each run and dataset with each of its settings: far quicker to find than the settings of each row."""
-    first, layout = next(table.rows(), (None, Layout()))
-    if first is None or not has_settings(layout):
-        return
-    names = [layout.columns[ours] for ours in table.runs.naming(layout) if ours in layout.columns]
-    try:
-        for batch in _opened(table)[2]:
-            for cells in pa.table(batch).group_by(names).aggregate([]).to_pylist():
-                row = TableRow(first.cells | cells, 0, "", first.typed)
-                yield *table.runs.placed(row, layout, row_options(row, layout)), row_settings(row, layout)
-    except (KeyError, pa.ArrowException):  # a path gave a column, or one holds lists
-        raise UnusualError from None
-
-
-def _opened(table: PlainTable) -> tuple[TableRow, Layout, Iterator[Any]]:
-    """The first row, its layout, and all the rows in batches."""
-    source, options, kind = table.source, table.options, table_kind(table.source.file)
-    if kind not in ("parquet", "delimited") or options["questions"] or options["repeats"] or options["wide"]:
-        raise UnusualError
-    if options["encoding"]:  # Arrow reads UTF-8
-        raise UnusualError
-    first, layout = next(table.rows(), (None, Layout()))
-    if first is None or not _is_supported(layout, kind):
-        raise UnusualError
-    if first.typed:
-        return first, layout, parquet_batches(source.path, source.name, _BATCH_ROWS)
-    return first, layout, csv_batches(source.path, source.name, list(first.cells))
-
-
-def _is_supported(layout: Layout, kind: str) -> bool:
-    columns = layout.columns
-    supported = _SUPPORTED | _OF_EXPORTS if is_export(layout) and kind == "parquet" else _SUPPORTED
-    return (
-        supported >= columns.keys() >= {"correct"}
-        and ("question_id" in columns or "question" in columns)
-        and not columns.keys() >= {"seconds", "milliseconds"}
-        and ("gold" in columns or "label" not in columns)
-        and ("response" in columns or "prompt" not in columns)
-        and not any(is_plural(columns.get(ours, "")) for ours in ("response", "extracted", "correct"))
-    )
 
 
 class _ColumnReader:
@@ -140,10 +79,10 @@ class _ColumnReader:
         self._size = len(batch)
         if self._batch.keys() != self._first.cells.keys():  # a path or a folder's name gave a column
             raise UnusualError
-        if any(self._batch[name].null_count < self._size for name in self._named(*_BULKY)):
+        if any(self._batch[name].null_count < self._size for name in self._named(*BULKY)):
             raise UnusualError
         layout, table = self._layout, self._table
-        texts = {ours: self._text(ours) for ours in _TEXTS}
+        texts = {ours: self._text(ours) for ours in TEXTS}
         if not self._first.typed and texts["question"].index(layout.columns.get("question", "")).as_py() >= 0:
             raise UnusualError  # a header that is repeated
         if not self._first.typed and self._has_two_readings() and table.decimal_mark.mark == ",":
@@ -155,7 +94,7 @@ class _ColumnReader:
         offered = self._each("offered", options, lambda row: bool(row_options(row, layout)[0]))
         places = self._converted(
             self._places,
-            self._named(*table.runs.naming(layout), *_OF_RUNS),
+            self._named(*table.runs.naming(layout), *OF_RUNS),
             lambda row, has_choices: table.runs.place(row, layout, has_choices),
             offered.spread(pa.array),
         )
@@ -167,7 +106,7 @@ class _ColumnReader:
             else self._shared.setdefault("made ids", Distinct()).coded([texts["question"]], _made_id)
         )
         examples = [column for pair in layout.examples for column in pair]
-        detailed = [*self._named(*_DETAILS), *layout.tags.values(), *examples]
+        detailed = [*self._named(*DETAILS), *layout.tags.values(), *examples]
         if _may_be_chats(texts["prompt"]) or "system_prompt" in layout.columns:
             detailed, texts["prompt"] = detailed + self._named("prompt", "system_prompt"), self._nulls()
         details = self._each("details", detailed, self._details)
@@ -178,7 +117,7 @@ class _ColumnReader:
             self._read_additions()
         else:
             verdicts, usage = (
-                self._converted(Distinct(), self._named(*_OUTCOME), self._verdicts),
+                self._converted(Distinct(), self._named(*OUTCOME), self._verdicts),
                 self._usage(),
             )
         found = ResponseColumns(
@@ -301,7 +240,7 @@ class _ColumnReader:
     def _usage(self) -> dict[str, Coded[Any]]:
         """Read each column of usage by itself, since nearly every row has a combination of its own."""
         usage = {}
-        for ours, convert in (_USAGE | {"milliseconds": _seconds}).items():
+        for ours, convert in (AMOUNTS | {"milliseconds": _seconds}).items():
             for name in self._named(ours):
                 usage[ours.removeprefix("milli")] = Distinct[Any]().coded([self._batch[name]], convert)
         return usage
@@ -309,7 +248,7 @@ class _ColumnReader:
     def _verdicts(self, row: TableRow) -> list[Verdict]:
         layout = replace(
             self._layout,
-            columns={ours: theirs for ours, theirs in self._layout.columns.items() if ours in _OUTCOME},
+            columns={ours: theirs for ours, theirs in self._layout.columns.items() if ours in OUTCOME},
         )
         return self._table.outcomes.verdicts(row, layout, Response(_NO_RUN, "", ""), None)
 
@@ -323,7 +262,7 @@ class _ColumnReader:
         return self._converted(Distinct(), checked, listed)
 
     def _exported_usage(self) -> Coded[Usage | None]:
-        names = self._named("usage", "milliseconds", *_USAGE)
+        names = self._named("usage", "milliseconds", *AMOUNTS)
         return self._converted(Distinct(), names, lambda row: row_usage(row, self._layout, None))
 
     def _read_additions(self) -> None:
