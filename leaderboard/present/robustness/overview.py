@@ -93,7 +93,8 @@ def unmeasured(urls: Urls, scored: list[str]) -> Blocks:
 def along(urls: Urls, study: Study, chosen: Aspect) -> Blocks:
     def pill(aspect: Aspect) -> Markup | None:
         address = urls.here(aspect=aspect.name, gaps_page=None)
-        return offer(aspect.title, address, "pill stay" + " active" * (aspect is chosen), aspect.about)
+        css = "pill stay" + " active" * (aspect is chosen)
+        return link(aspect.title, address, css, aspect.about) if address else None
 
     yield tag("div", "pills", *map(pill, study.available))
     if missing := [aspect.phrase for aspect in SCORED if aspect not in study.available]:
