@@ -1,7 +1,7 @@
 """What a database holds, for a front end to offer."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,17 +26,26 @@ class Contents:
 
     @property
     def benchmarks(self) -> list[str]:
-        return list(self.runs.benchmark.unique())
+        return list(self._by_benchmark)
 
-    def benchmarks_with(self, models: Iterable[str | None]) -> list[str]:
-        return list(self.runs.benchmark[self.runs.model.isin(models)].unique())
+    def benchmarks_with(self, models: Collection[str | None]) -> list[str]:
+        return [name for name, own in self._models.items() if not own.isdisjoint(models)]
 
     def runs_of(self, benchmark: str | None) -> pd.DataFrame:
-        return self.runs[self.runs.benchmark == benchmark]
+        return self._by_benchmark[benchmark] if benchmark in self._by_benchmark else self.runs[:0]
+
+    @cached_property
+    def _models(self) -> dict[str, set[str]]:
+        return {name: set(runs.model) for name, runs in self._by_benchmark.items()}
+
+    @cached_property
+    def _by_benchmark(self) -> dict[str, pd.DataFrame]:
+        return {str(name): runs for name, runs in self.runs.groupby("benchmark", sort=False)}
 
     def among(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Those rows of some scores whose runs are all here."""
-        return rows[rows.stored_ids.map(set(self.runs.run_id).issuperset)]
+        is_here = list(map(set(self.runs.run_id.tolist()).issuperset, rows.stored_ids.tolist()))
+        return rows if all(is_here) else rows[is_here]
 
     def datasets(self, benchmark: str) -> list[str]:
         """With the names of their groups."""

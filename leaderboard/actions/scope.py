@@ -51,14 +51,15 @@ def scope_of(db: Database, view: View, *, joined: bool = False, models_share: bo
 
 def boards_with(db: Database, scope: Scope, runs: pd.DataFrame) -> list[Scope]:
     """A stored run is ranked on the board in view if it is there, and else on that of its own format and method."""
-    elsewhere, view = runs.drop(scope.apart.runs.index, errors="ignore"), scope.view
+    in_view, view = scope.apart.runs.index, scope.view
     views = dict.fromkeys(
         replace(
             view,
             format=format,
             methods=[method] if view.methods and method not in view.methods else view.methods,
         )
-        for format, method in elsewhere[["format", "method"]].to_numpy()
+        for row, format, method in zip(runs.index, runs.format, runs.method, strict=True)
+        if row not in in_view
     )
     boards = [*scope.boards, *(scope_of(db, each, joined=True) for each in views)]
     return list(map(on_common_datasets, boards))

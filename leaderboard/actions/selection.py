@@ -39,6 +39,7 @@ def benchmark_of(db: Database, name: str | None) -> str:
     return known[0] if name is None else name
 
 
+@per_revision(size=64)
 def resolve(db: Database, view: View) -> View:
     """Name the benchmark, and refuse names that the data lacks: a typo must not look like an empty result.
 

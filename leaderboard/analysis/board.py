@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.analysis import paired, statistics
-from leaderboard.analysis.scope import Columns, Scope
+from leaderboard.analysis.scope import Columns, Scope, per_scope
 from leaderboard.analysis.scores import Mask, Places
 from leaderboard.analysis.statistics import TIE, Estimate, ratio
 
@@ -30,6 +30,7 @@ class Lead:
         return bool(self.rival.beaten_by_first and self.pair.p_value <= statistics.ALPHA)
 
 
+@per_scope
 def rank(scope: Scope) -> pd.DataFrame:
     """Each of the scope's boards in the order of `place`. Partial runs follow, with no `place`."""
     boards = [_board(scope, each.rows()) for each in scope.boards]
@@ -45,6 +46,7 @@ def lead(scope: Scope, ranked: pd.DataFrame) -> Lead:
     return Lead(first, rival, pair, ranked[ranked.place == 1])
 
 
+@per_scope
 def dataset_scores(scope: Scope) -> pd.DataFrame:
     """One row for each run and dataset or group that it has scored, excluded datasets included."""
     found = pd.concat([_column_scores(scope, columns) for columns in scope.columns])

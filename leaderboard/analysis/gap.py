@@ -5,7 +5,7 @@ import pandas as pd
 from leaderboard.analysis import paired
 from leaderboard.analysis.board import DATASET, rank
 from leaderboard.analysis.paired import Pair
-from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.scope import Scope, per_scope
 from leaderboard.analysis.statistics import places, ratio
 from leaderboard.view import OTHER_FORMAT
 
@@ -20,6 +20,7 @@ _NAMES |= {
 _UNUSED = ["wins", "losses", "failed_a", "failed_b", "missing_a", "missing_b"]
 
 
+@per_scope
 def gap(scope: Scope) -> pd.DataFrame:
     """One row for each pair of runs that share a question, the best open score first."""
     pairs = paired_runs(scope.selecting(format=None).runs)

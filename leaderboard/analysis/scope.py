@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,28 @@ from leaderboard.analysis.scores import Mask, Places, Scores
 from leaderboard.analysis.statistics import Weighting
 from leaderboard.analysis.usage import Spending
 from leaderboard.view import FORMATS, MIXED, Average, View
+
+_REMEMBERED = 16  # scopes, for each function and each matrix of scores
+
+
+def per_scope(function: Callable[["Scope"], pd.DataFrame]) -> Callable[["Scope"], pd.DataFrame]:
+    """Cache a function of a scope's scores and view, so that the pages of one board work it out once.
+
+    Nothing goes stale: a write makes new scores, and the entries go with the old ones.
+    """
+    caches: WeakKeyDictionary[Scores, dict[object, pd.DataFrame]] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(scope: "Scope") -> pd.DataFrame:
+        entries, key = caches.setdefault(scope.scores, {}), (scope.view, scope.joins, *scope.rare.items())
+        if (found := entries.pop(key, None)) is None:
+            found = function(scope)
+        entries[key] = found  # the latest used comes last
+        for old in list(entries)[:-_REMEMBERED]:
+            entries.pop(old, None)
+        return found.copy(deep=False)
+
+    return cached
 
 
 class Columns(NamedTuple):
@@ -39,6 +62,7 @@ class Scope:
         return str(self.view.benchmark)
 
     @cached_property
+    @per_scope
     def runs(self) -> pd.DataFrame:
         """The selected runs. The index is their row in `scores`.
 
@@ -46,7 +70,7 @@ class Scope:
         """
         every = self.scores.runs
         is_joined = every.parts.to_numpy().astype(bool)
-        selected = filter_runs(every[~is_joined] if is_joined.any() else every, self.view)
+        selected = filter_runs(stored(every), self.view)
         if not (self.joins and is_joined.any()):
             return selected
         rows, active, formats = set(selected.index), self.asked[:, self.shown].sum(1), every.format.to_numpy()
@@ -70,7 +94,7 @@ class Scope:
     @property
     def boards(self) -> list["Scope"]:
         """The runs that are ranked together. Formats are ranked apart, unless some row joins them."""
-        formats = set(self.runs.format)
+        formats = set(self.runs.format.unique())
         if MIXED in formats or len(formats) < 2:
             return [self]
         return [self.selecting(format=format) for format in FORMATS]
@@ -156,14 +180,14 @@ class Scope:
     def stored_runs(self, *run_ids: int) -> pd.DataFrame:
         """Each run itself, or those that it joins."""
         runs = self.scores.runs
-        chosen = runs.parts[runs.run_id.isin(run_ids)]
-        return runs.loc[[part for row, parts in chosen.items() for part in parts or [row]]]
+        chosen = np.flatnonzero(np.isin(runs.run_id.to_numpy(), run_ids))
+        return runs.take([part for row in chosen for part in runs.parts.iat[row] or [row]])
 
     def rows_of(self, run_ids: pd.Series) -> Places:
         return np.asarray(pd.Index(self.scores.runs.run_id).get_indexer(pd.Index(run_ids)))
 
     def row_of(self, run_id: int) -> int:
-        return int(np.flatnonzero(self.scores.runs.run_id == run_id)[0])
+        return int(np.flatnonzero(self.scores.runs.run_id.to_numpy() == run_id)[0])
 
 
 def filter_runs(runs: pd.DataFrame, view: View) -> pd.DataFrame:
@@ -174,17 +198,18 @@ def filter_runs(runs: pd.DataFrame, view: View) -> pd.DataFrame:
         "format": [view.format] if view.format else None,
         "label": None if view.label is None else [view.label],
     }
-    masks = [runs[column].isin(names).to_numpy() for column, names in wanted.items() if names]
+    masks = [runs[column].array.isin(names) for column, names in wanted.items() if names]
     return runs[np.all(masks, axis=0)] if masks else runs
 
 
 def stored(runs: pd.DataFrame) -> pd.DataFrame:
     """These runs without the joined rows."""
-    return runs[~runs.parts.astype(bool)]
+    is_joined = runs.parts.to_numpy().astype(bool)
+    return runs[~is_joined] if is_joined.any() else runs
 
 
 def graders_of(runs: pd.DataFrame) -> list[str]:
-    return sorted({grader for graders in runs.graders for grader in graders} | set(runs.primary_grader))
+    return sorted({grader for graders in runs.graders for grader in graders} | set(runs.primary_grader.unique()))
 
 
 def graded_by(runs: pd.DataFrame, *graders: str) -> pd.DataFrame:

@@ -2,35 +2,54 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from leaderboard.analysis.board import dataset_scores, rank, with_usage
-from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.gap import gap
+from leaderboard.analysis.scope import Scope, per_scope
 from leaderboard.view import View
 
 
 def standings(boards: Iterable[Scope], model: str) -> pd.DataFrame:
     """The model's runs, each ranked among the `rivals` on its `board`, which is a place in `boards`."""
-    ranked = [with_usage(scope, rank(scope)) for scope in boards]
-    counted = [rows.assign(rivals=rows.place.count(), board=place) for place, rows in enumerate(ranked)]
-    every = pd.concat(counted, ignore_index=True)
-    return every[every.model == model].sort_values(["format", "accuracy"], ascending=False)
+    own = [
+        rows[rows.model.array == model].assign(board=place) for place, rows in enumerate(map(_ranked, boards))
+    ]
+    every = pd.concat(own, ignore_index=True) if own[1:] else own[0]
+    return every.sort_values(["format", "accuracy"], ascending=False) if len(every) > 1 else every
+
+
+@per_scope
+def _ranked(board: Scope) -> pd.DataFrame:
+    rows = with_usage(board, rank(board))
+    return rows.assign(rivals=rows.place.count())
 
 
 def main_run(standings: pd.DataFrame, view: View) -> pd.Series:
     """The row of `standings` on the first board, or else the one that best fits the selected format and method."""
-    fit = (
-        4 * (standings.board == 0)
-        + 2 * (standings.format == view.format)
-        + standings.method.isin(view.methods or ())
-    )
-    return standings.iloc[int(fit.to_numpy().argmax())]
+    fits = [
+        (board == 0, format == view.format, method in (view.methods or ()))
+        for board, format, method in zip(standings.board, standings.format, standings.method, strict=True)
+    ]
+    return standings.iloc[fits.index(max(fits))]
+
+
+def gap_of(board: Scope, run: pd.Series) -> pd.DataFrame:
+    """The row of `gap` for a run and its twin in the other format, if there is one."""
+    gaps = gap(board.apart)
+    return gaps[np.all([gaps[name].array == run[name] for name in ("model", "method", "label")], axis=0)]
 
 
 def weakest_datasets(board: Scope, run: pd.Series) -> pd.DataFrame:
     """A run's datasets, the lowest score first, beside the mean of the `others` on the board."""
+    scores = _beside_others(board)
+    return scores[scores.run_id.to_numpy() == run["run_id"]]
+
+
+@per_scope
+def _beside_others(board: Scope) -> pd.DataFrame:
     scores = dataset_scores(board)
-    own = scores.run_id == run["run_id"]
-    others = scores[~own].groupby("dataset").accuracy.mean().rename("others")
-    found: pd.DataFrame = scores[own].join(others, on="dataset")
-    return found.assign(lead=found.accuracy - found.others).sort_values("accuracy", ignore_index=True)
+    alike = scores.groupby("dataset").accuracy
+    others = (alike.transform("sum") - scores.accuracy) / (alike.transform("count") - 1)
+    return scores.assign(others=others, lead=scores.accuracy - others).sort_values("accuracy", kind="stable")

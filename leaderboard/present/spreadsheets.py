@@ -1,7 +1,10 @@
 """A table as a CSV file that can be read without its page."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+import csv
+import io
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,19 +28,27 @@ _INTERNAL = [
     "row",
     "board",
 ]
-_RUN = ["model", "format", "method", "label"]
 _ON_SCALE = "_on_scale"
 
 
-def self_contained(frame: pd.DataFrame, urls: Urls, about: Mapping[str, str]) -> pd.DataFrame:
-    """Each row also says whose it is, and under which view. These come last, so that no other column moves."""
-    added: dict[str, Any] = dict(about)
-    if set(_RUN) <= set(frame) and ("run_id" in frame or "run_ids" in frame):
-        runs = frame[_RUN].astype(object).fillna("").itertuples()
+class _Run(NamedTuple):
+    model: str | None
+    format: str | None
+    method: str | None
+    label: str | None
+
+
+def self_contained(frame: pd.DataFrame, urls: Urls, about: Mapping[str, str]) -> bytes:
+    """A CSV whose rows also say whose they are, and under which view. These come last, so that no column moves."""
+    names, cells = frame.columns.tolist(), frame.to_numpy(object)
+    columns = list(zip(names, np.where(pd.isna(cells), None, cells).T, strict=True))
+    added: dict[str, Sequence[Any]] = {name: [value] * len(cells) for name, value in about.items()}
+    if set(_Run._fields) <= set(names) and ("run_id" in names or "run_ids" in names):
+        runs = map(_Run, *map(dict(columns).get, _Run._fields))
         added["run"] = [run_name(run) if run.format and run.method else None for run in runs]
-    added["view"] = _address(urls)
-    frame = frame.drop(columns=_INTERNAL, errors="ignore")
-    return frame.assign(**{name: value for name, value in added.items() if name not in frame})
+    added["view"] = [_address(urls)] * len(cells)
+    columns += [(name, values) for name, values in added.items() if name not in names]
+    return as_csv([(name, values) for name, values in columns if name not in _INTERNAL])
 
 
 def with_own_scale(
@@ -58,16 +69,17 @@ def with_own_scale(
     return frame.assign(**{name + _ON_SCALE: values for name, values in added.items()})
 
 
-def as_csv(frame: pd.DataFrame) -> bytes:
+def as_csv(columns: Iterable[tuple[str, Iterable[object]]]) -> bytes:
+    """From each column's name and values. None is an empty cell."""
+
     def cell(value: object) -> object:
         if isinstance(value, float):
             return float(f"{value:.12g}")  # 57.5, not 57.49999999999999
         return guard(value) if isinstance(value, str) and value else value
 
-    # Built as objects, or one missing value would turn a column of counts into floats.
-    rows = [list(map(cell, row)) for row in frame.astype(object).to_numpy()]
-    cells = pd.DataFrame(rows, columns=list(map(cell, frame.columns)), dtype=object)
-    return cells.to_csv(index=False).encode("utf-8-sig", "replace")
+    rows = zip(*(map(cell, (name, *values)) for name, values in columns), strict=True)
+    csv.writer(text := io.StringIO(), lineterminator=os.linesep).writerows(rows)
+    return text.getvalue().encode("utf-8-sig", "replace")
 
 
 def _address(urls: Urls) -> str:

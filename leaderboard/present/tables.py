@@ -10,7 +10,7 @@ import pandas as pd
 from leaderboard.present.charts import Chart
 from leaderboard.present.markup import Markup, Part, join, link, pager, tag, term
 from leaderboard.present.phrases import number
-from leaderboard.present.spreadsheets import as_csv, self_contained, with_own_scale
+from leaderboard.present.spreadsheets import self_contained, with_own_scale
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.present.urls import Urls
 
@@ -50,8 +50,9 @@ class Column:
         return self.title or self.key.capitalize()
 
     def style(self, rows: pd.DataFrame) -> str:
-        is_number = self.key in rows and pd.api.types.is_numeric_dtype(rows[self.key])
-        return self.css or ("number" if is_number else "name")
+        if self.css:
+            return self.css
+        return "number" if self.key in rows and pd.api.types.is_numeric_dtype(rows[self.key]) else "name"
 
     def is_missing(self, row: Row) -> bool:
         value = row.get(self.key)
@@ -82,7 +83,7 @@ class Table:
     _: KW_ONLY
     size: int = 25
     # Adds the columns that are read only for the rows shown.
-    complete: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
+    complete: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
     # The CSV's rows, from all of the table's in the order shown. Default: `complete`.
     download: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     about: Mapping[str, str] = field(default_factory=dict)  # for the CSV: what the page says of every row
@@ -97,7 +98,8 @@ class Table:
 
     def shown(self, urls: Urls) -> pd.DataFrame:
         """The page of rows that the address asks for."""
-        return self.ordered(urls).iloc[self._first(urls) :].head(self.size)
+        rows, first = self.ordered(urls), self._first(urls)
+        return rows.iloc[first : first + self.size] if len(rows) > self.size else rows
 
     def part(self, urls: Urls) -> str:
         """Which rows are shown, if not all: "rows 26–50 of 120"."""
@@ -134,7 +136,7 @@ class Table:
                 is_interval = column.key.endswith("low")
                 interval = column.key.removesuffix("low") if is_interval else column.interval
                 frame = with_own_scale(frame, column.key, list(map(column.units, rows)), interval)
-        return as_csv(self_contained(frame, urls, self.about))
+        return self_contained(frame, urls, self.about)
 
     def _first(self, urls: Urls) -> int:
         last = max(0, (len(self.frame) - 1) // self.size)
@@ -153,7 +155,8 @@ class Table:
 
 
 def rows_of(frame: pd.DataFrame) -> list[Row]:
-    return [Row(zip(frame.columns, values, strict=True)) for values in frame.to_numpy(object)]
+    names = frame.columns.tolist()
+    return [Row(zip(names, values, strict=True)) for values in frame.to_numpy(object).tolist()]
 
 
 def interval_column(units: Units, prefix: str = "", title: str = "95% interval", help: str = "") -> Column:

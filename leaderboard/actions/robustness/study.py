@@ -12,7 +12,7 @@ from leaderboard.actions.scope import scope_of
 from leaderboard.actions.tags import descriptive
 from leaderboard.analysis import board, gap
 from leaderboard.analysis.robustness import aspects, breakdown, measuring, selection_bias, sizes
-from leaderboard.analysis.robustness.aspects import METHOD, MOST_CASES, POSITION, SCORED, Aspect, Variety
+from leaderboard.analysis.robustness.aspects import METHOD, MOST_CASES, POSITION, SCORED, Aspect, Variety, runs_in
 from leaderboard.analysis.robustness.score import KEY, Entry, score_board
 from leaderboard.analysis.robustness.selection_bias import Bias
 from leaderboard.analysis.scope import Scope
@@ -43,9 +43,13 @@ class Study:
     @cached_property
     def available(self) -> list[Aspect]:
         """The aspects that some selected run can be broken down along."""
-        found = self._variety.candidates(self.scope.runs)
-        found = [aspect for aspect in found if aspect is not METHOD or self._methods_share_questions()]
-        return [aspect for aspect in found if self._variety.may_have(self._for([aspect]).runs, aspect).any()]
+        runs, compared = runs_in(self.scope.runs), self._for([METHOD])
+        return [
+            aspect
+            for aspect in self._variety.candidates(runs)
+            if self._variety.may_have(runs_in(compared.runs) if aspect is METHOD else runs, aspect)
+            and (aspect is not METHOD or self._methods_share_questions())
+        ]
 
     def measurable(self) -> list[tuple[str, str]]:
         """Each format and method in which the selected models have an aspect, the selected format first."""
@@ -79,7 +83,7 @@ class Study:
 
     def entries(self, wanted: Sequence[Aspect]) -> list[Entry]:
         ranked = board.rank(self._for(wanted)).dropna(subset="accuracy")
-        readable = {aspect: set(ranked.run_id[self._variety.may_have(ranked, aspect)]) for aspect in wanted}
+        readable = {aspect: self._variety.may_have(runs_in(ranked), aspect) for aspect in wanted}
         groups: dict[object, list[Any]] = {}
         for run in ranked.itertuples():
             groups.setdefault(
@@ -165,21 +169,24 @@ class Study:
         return _Counted(tuple(map(int, run_ids)), view, self.scope.left_out[format])
 
 
+@per_revision()
 def benchmarks_with_score(db: Database) -> list[str]:
     """The benchmarks that seem to have one of the score's four aspects."""
-    varieties = {name: _variety(db, name, reads.datasets(db, name)) for name in reads.benchmarks(db)}
+    varieties = {name: _variety(db, name, tuple(reads.datasets(db, name))) for name in reads.benchmarks(db)}
     return [
         name
         for name, variety in varieties.items()
-        if any(variety.may_have(reads.runs(db, name), aspect).any() for aspect in SCORED)
+        if any(variety.may_have(runs_in(reads.runs(db, name)), aspect) for aspect in SCORED)
     ]
 
 
+@per_revision()
 def _variety(db: Database, benchmark: str, datasets: Sequence[str]) -> Variety:
     tags = outcomes.tag_counts(db, benchmark)
     everywhere = tags.responses == tags.run_id.map(reads.response_counts(db))
     splitting = tags[(tags.cases <= MOST_CASES) & ((tags.cases > 1) | ~everywhere)]
-    return Variety(datasets, splitting, outcomes.runs_with_trials(db), descriptive(db, benchmark))
+    runs: dict[Any, set[int]] = {tag: set(ids) for tag, ids in splitting.groupby("tag").run_id}
+    return Variety(datasets, runs, outcomes.runs_with_trials(db), descriptive(db, benchmark))
 
 
 def _responses(db: Database, counted: _Counted) -> pd.DataFrame:

@@ -1,7 +1,9 @@
 """The changes that should not matter, and which of them a run has."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -67,34 +69,50 @@ def named(name: str, tags: pd.DataFrame) -> Aspect:
     return of_tag(tag)
 
 
+class Run(NamedTuple):
+    """What decides which aspects a run may have."""
+
+    run_id: int
+    model: str
+    format: str
+    label: str
+
+
+def runs_in(rows: pd.DataFrame) -> list[Run]:
+    return list(map(Run, *(rows[name].tolist() for name in Run._fields)))
+
+
 @dataclass(frozen=True)
 class Variety:
     """How a benchmark's runs vary their questions: enough to say which are worth reading for an aspect."""
 
     datasets: Collection[str]
-    tags: pd.DataFrame  # run_id and tag, for each tag that splits a run's responses into groups
+    tags: Mapping[str | None, set[int]]  # the ids of the runs whose responses each tag splits into groups
     with_trials: Collection[int]
     descriptive: Collection[str]  # tags such as the subject: a score may well differ along them
 
-    def candidates(self, runs: pd.DataFrame) -> list[Aspect]:
-        own = set(self.tags.tag[self.tags.run_id.isin(runs.run_id)]) - _BUILT_IN_TAGS - set(self.descriptive)
-        return [*_BUILT_IN, *map(of_tag, sorted(own))]
+    def candidates(self, runs: Sequence[Run]) -> list[Aspect]:
+        ids = {run.run_id for run in runs}
+        own = {str(tag) for tag, split in self.tags.items() if split & ids}
+        return [*_BUILT_IN, *map(of_tag, sorted(own - _BUILT_IN_TAGS - set(self.descriptive)))]
 
-    def may_have(self, runs: pd.DataFrame, aspect: Aspect) -> "pd.Series[bool]":
+    def may_have(self, runs: Sequence[Run], aspect: Aspect) -> set[int]:
+        """The ids of those of these runs that may have the aspect."""
+        ids = {run.run_id for run in runs}
         if aspect is TASKS:
-            return pd.Series(any(set(pair) <= set(self.datasets) for pair in ADJACENT), runs.index)
+            return ids if any(set(pair) <= set(self.datasets) for pair in ADJACENT) else set()
         if aspect is POSITION:
-            return runs.format == "mcq"
+            return {run.run_id for run in runs if run.format == "mcq"}
         if aspect is METHOD:
-            return runs.duplicated(["model", "format", "label"], keep=False)
+            methods = Counter((run.model, run.format, run.label) for run in runs)
+            return {run.run_id for run in runs if methods[run.model, run.format, run.label] > 1}
         if aspect is TRIAL:
-            return runs.run_id.isin(self.with_trials)
-        tagged = runs.run_id.isin(self.tags.run_id[self.tags.tag == aspect.tag])
+            return ids.intersection(self.with_trials)
+        tagged = ids.intersection(self.tags.get(aspect.tag, ()))
         if aspect is ORDER:
             # With no options to stand among, the answer's position is its place among the arguments.
-            tagged |= (runs.format == "open") & runs.run_id.isin(
-                self.tags.run_id[self.tags.tag == POSITION.name]
-            )
+            is_open = {run.run_id for run in runs if run.format == "open"}
+            tagged |= is_open.intersection(self.tags.get(POSITION.name, ()))
         return tagged
 
 

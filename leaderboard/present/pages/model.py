@@ -14,11 +14,10 @@ from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import boards_with
 from leaderboard.actions.trials import trial_rates
 from leaderboard.actions.weaknesses import weaknesses
-from leaderboard.analysis import gap
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.robustness.aspects import METHOD
 from leaderboard.analysis.scope import Scope, stored
-from leaderboard.analysis.standings import main_run, standings, weakest_datasets
+from leaderboard.analysis.standings import gap_of, main_run, standings, weakest_datasets
 from leaderboard.analysis.weak_slices import peers
 from leaderboard.auditing.report import Flags
 from leaderboard.names import shortened
@@ -86,28 +85,30 @@ def _opening(page: Page) -> Generator[Block, None, _Shown]:
     homes = page.contents.benchmarks_with([page.get("model")])
     bar = filters.bar(page, filters.benchmark(page, prefer=homes))
     scope, runs = filters.scope(page), filters.board_rows(page)
-    short = shortened(runs.model, 40)
+    short = shortened(runs.model.tolist(), 40)
     leader = None if page.get("model") in short else next(iter(rank(scope).model), None)
     chosen = choices.select(
         page, "Model", "model", {name: short[name] for name in sorted(short, key=natural_order)}, leader
     )
     yield bar.adding(replace(chosen, labelled=False))
     name, urls = chosen.value, page.urls
-    boards = boards_with(page.db, scope, stored(runs[runs.model == name]))
+    own = runs[runs.model.array == name]
+    boards = boards_with(page.db, scope, stored(own))
     if (found := standings(boards, name)).empty:
         cure = offer("Show all datasets.", urls.here(dataset=None)) if scope.view.datasets else None
         raise Stop(notice(strong(name), " has no ranked response here. ", cure))
     main = main_run(found, scope.view)
-    if main.run_id not in set(scope.runs.run_id) and not urls.on_site:
+    if not urls.on_site and main.run_id not in set(scope.runs.run_id):
         yield Note(
             f"{name} has no run under these filters, so this is its {setting(main)} run.", matters=True
         )
-    yield advice.ungraded(urls, scope, runs[runs.run_id == main.run_id], "this run")
+    if scope.view.grader:
+        yield advice.ungraded(urls, scope, own[own.run_id == main.run_id], "this run")
     board = boards[main.board]
     others = [other for other in page.contents.benchmarks_with([name]) if other != board.benchmark]
     yield _standing(urls.on(board), main)
     yield from composition.common_datasets(urls, board)
-    yield _facts(urls, name, details_of(page.db, [name]).iloc[0], others)
+    yield _facts(urls, name, details_of(page.db, short).loc[name], others)
     yield _both_formats(urls.on(board), boards, found, main)
     yield Note(note) if (note := scale_note(board, [board.row_of(main.run_id)])) else None
     return _Shown(scope, boards, found, main)
@@ -162,14 +163,13 @@ def _facts(urls: Urls, model: str, details: pd.Series, benchmarks: list[str]) ->
 
 
 def _both_formats(urls: Urls, boards: Sequence[Scope], found: pd.DataFrame, main: pd.Series) -> Markup:
-    twins = rows_of(found[(found.method == main.method) & (found.label == main.label)])
+    twins = [run for run in rows_of(found) if (run.method, run.label) == (main.method, main.label)]
     made = []
     for run in twins:
         units, href = Units.of(run), urls.on(boards[run.board]).questions(run)
         detail = f"95% interval {units.interval(run)} · rank {_place(run)}"
         made.append(tile(ROW_FORMATS[run.format], units.score(run.accuracy), detail, href))
-    own = boards[main.board].apart.selecting(models=[main.model], methods=[main.method], label=main.label)
-    for row in rows_of(gap.gap(own)) if len(twins) > 1 else ():
+    for row in rows_of(gap_of(boards[main.board], main)) if len(twins) > 1 else ():
         units = Units.of(row).apart
         detail = f"95% interval {units.interval(row)}, on {count(row.pairs, 'question')}"
         return tiles(
