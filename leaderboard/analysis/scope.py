@@ -209,7 +209,9 @@ def stored(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def graders_of(runs: pd.DataFrame) -> list[str]:
-    return sorted({grader for graders in runs.graders for grader in graders} | set(runs.primary_grader.unique()))
+    return sorted(
+        {grader for graders in runs.graders for grader in graders} | set(runs.primary_grader.unique())
+    )
 
 
 def graded_by(runs: pd.DataFrame, *graders: str) -> pd.DataFrame:

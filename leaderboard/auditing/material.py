@@ -35,6 +35,7 @@ class Responses(Protocol):
     """Reads one run. `store.queries.run_texts` lists the columns and says what each method returns."""
 
     def frame(self, *names: str) -> pd.DataFrame: ...
+    def arrays(self, *names: str) -> list[np.ndarray]: ...
     def rows(self, ids: Sequence[int], *names: str) -> Iterator[dict[str, Any]]: ...
     def graders(self) -> list[dict[str, Any]]: ...
 
@@ -116,6 +117,21 @@ class Sent(NamedTuple):
         return dissect(self.prompt, self.question.text, restated=self.retry or self.has_steps)
 
 
+class Scanned(NamedTuple):
+    """A run's responses, each with what was found in its prompt."""
+
+    numbers: np.ndarray  # of their questions
+    response_ids: np.ndarray
+    found: np.ndarray  # None where there was nothing to inspect
+
+    @property
+    def is_inspected(self) -> np.ndarray:
+        return np.asarray(pd.notna(self.found))
+
+    def where(self, keep: np.ndarray) -> "Scanned":
+        return Scanned(*(column[keep] for column in self))
+
+
 @dataclass(eq=False)
 class Evidence:
     """Reads lazily, and only once what several checks need."""
@@ -169,19 +185,24 @@ class Evidence:
         return self.from_texts("wordings", self._read_wordings)
 
     def _read_wordings(self) -> tuple[list[Asked], dict[int, int]]:
-        askers: dict[int, int] = {}  # question number: a bit for each run that asked it
+        askers: dict[int, int] = {}  # question number: a bit for each set of questions that has it
         found = _from_file(self.file)
         seen: defaultdict[str, set[int]] = defaultdict(set)
         taken: Counter[int] = Counter()
+        read: set[tuple[str, int]] = set()
         for place, run in enumerate(self.each_run()):
-            frame = run.stored.frame("question_no", "wording_key", "ranked", "attempt")
-            frame = (
-                frame[frame.attempt == 0]
-                .sort_values("ranked", ascending=False, kind="stable")
-                .drop_duplicates("wording_key")
+            ids, numbers, keys, ranked, attempts = run.stored.arrays(
+                "question_no", "wording_key", "ranked", "attempt"
             )
+            first = np.flatnonzero(attempts == 0)
+            if (asked := (run.key.format, hash(np.sort(keys[first]).tobytes()))) in read:
+                continue  # most runs ask just what an earlier one did
+            read.add(asked)
+            order = first[np.argsort(~ranked[first], kind="stable")]
             known, fresh = seen[run.key.format], []
-            for response_id, number, key, *_ in frame.itertuples(index=False, name=None):
+            for response_id, number, key in zip(
+                *(c[order].tolist() for c in (ids, numbers, keys)), strict=True
+            ):
                 askers[number] = askers.get(number, 0) | 1 << place
                 if key not in known and taken[number] < _MOST_WORDINGS:
                     known.add(key)
@@ -244,32 +265,32 @@ class Evidence:
             self._habits[dataset] = Habits([asked.stem for asked in members], answers)
         return self._habits[dataset]
 
-    def scan(self, inspect: Callable[[Sent], T | None]) -> Iterator[tuple[AuditedRun | None, pd.DataFrame]]:
-        """Run by run, every response, with `inspect`'s result as `found` and its question's number as index.
+    def scan(self, inspect: Callable[[Sent], T | None]) -> Iterator[tuple[AuditedRun | None, Scanned]]:
+        """Run by run, every response, with `inspect`'s result.
 
-        Where neither a prompt nor examples are recorded, `found` is None. A prompt that several runs or
+        Where neither a prompt nor examples are recorded, that is None. A prompt that several runs or
         trials share is read and inspected once. A file of questions gives only those that have examples.
         """
         if self.file:
             pairs = zip(self.wordings, self.file, strict=True)
-            rows = [(a.number, None, inspect(Sent(a, None, q.examples))) for a, q in pairs if q.examples]
-            frame = pd.DataFrame(rows, columns=["question_no", "response_id", "found"], dtype=object)
-            yield None, frame.set_index("question_no")
+            shown = [Sent(asked, None, question.examples) for asked, question in pairs if question.examples]
+            numbers = np.array([sent.question.number for sent in shown], int)
+            yield None, Scanned(numbers, np.full(len(shown), None), np.fromiter(map(inspect, shown), object))
         known: dict[int, T | None] = {}
         for run in self.each_run():
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
-            every = run.stored.frame("question_no", "prompt_key", "has_prompt").set_index("question_no")
-            frame = every[every.has_prompt]
-            keys = frame.prompt_key.tolist()
-            unknown = np.array([key not in known for key in keys], bool)
-            fresh = frame.loc[unknown].drop_duplicates("prompt_key")
-            key_of = dict(zip(fresh.response_id.tolist(), fresh.prompt_key.tolist(), strict=True))
+            ids, numbers, every_key, has_prompt = run.stored.arrays("question_no", "prompt_key", "has_prompt")
+            keys, fresh = every_key[has_prompt].tolist(), dict[int, int]()
+            for key, response_id in zip(keys, ids[has_prompt].tolist(), strict=True):
+                if key not in known:
+                    fresh.setdefault(key, response_id)
+            key_of = {response_id: key for key, response_id in fresh.items()}
             for sent in self.ticking(sent_with(run, list(key_of))):
-                known[key_of[sent.question.response_id]] = inspect(sent)
-            found = np.full(len(every), None)
-            found[every.has_prompt] = np.fromiter(map(known.get, keys), object, len(keys))
-            yield run, every.assign(found=found)
+                known[key_of[sent.question.response_id or 0]] = inspect(sent)
+            found = np.full(len(ids), None)
+            found[has_prompt] = np.fromiter(map(known.get, keys), object, len(keys))
+            yield run, Scanned(numbers, ids, found)
 
 
 def sent_with(run: AuditedRun, response_ids: Sequence[int]) -> Iterator[Sent]:

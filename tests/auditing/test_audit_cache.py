@@ -101,11 +101,18 @@ def test_a_cached_audit_equals_a_fresh_one_after_random_writes(filled, grader):
     assert sum(a != b for a, b in pairwise(states)) >= 4
 
 
-def test_a_restart_reads_no_run_and_an_override_only_its_own(filled, monkeypatch):
-    before, read, frame = cached(filled), set(), run_texts.StoredRun.frame
+def runs_read(monkeypatch):
+    """The ids of the runs that are read from now on."""
+    ids, read = set(), run_texts.Batches.read
     monkeypatch.setattr(
-        run_texts.StoredRun, "frame", lambda run, *names: read.add(run.run_id) or frame(run, *names)
+        run_texts.Batches, "read", lambda self, run, select: ids.add(run.run_id) or read(self, run, select)
     )
+    return ids
+
+
+def test_a_restart_reads_no_run_and_an_override_only_its_own(filled, monkeypatch):
+    before = cached(filled)
+    read = runs_read(monkeypatch)
     assert (cached(filled), read) == (before, set())
     [(response, run)] = filled.rows("SELECT response_id, run_id FROM responses ORDER BY 1 LIMIT 1")
     reviews.override(filled, response, False, "me", "why")
@@ -117,10 +124,7 @@ def test_a_rename_reads_only_the_renamed_run_and_is_shown_in_the_findings(filled
     rival = [replace(row, run=row.run._replace(model="rival"), gold=["other"]) for row in exam.faulty()]
     made.store(filled, rival)
     assert "for rival" in str(cached(filled))
-    read, frame = set(), run_texts.StoredRun.frame
-    monkeypatch.setattr(
-        run_texts.StoredRun, "frame", lambda run, *names: read.add(run.run_id) or frame(run, *names)
-    )
+    read = runs_read(monkeypatch)
     leaderboard.rename("rival", "friend", db=filled.path)
     after = cached(filled)
     assert [(run_id,) for run_id in read] == filled.rows("SELECT run_id FROM runs WHERE model = 'friend'")
@@ -166,6 +170,6 @@ def test_an_audit_needs_neither_a_sound_cache_nor_to_write_the_database(filled):
 def test_reading_runs_together_changes_nothing(filled):
     together = fresh(filled)
     # The exam's run is read alone and the others in pairs; then all together, with rows too long for that.
-    for limits in ({"_SMALL_RUN": 8, "_BATCH_ROWS": 20}, {"_PAGE_BYTES": 500}):
+    for limits in ({"_SMALL_RUN": 8, "_BATCH_ROWS": 20, "_SWEEP_ROWS": 20}, {"_PAGE_BYTES": 500}):
         with patch.multiple(run_texts, **limits):
             assert fresh(filled) == together, limits

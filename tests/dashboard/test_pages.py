@@ -301,9 +301,7 @@ def test_off_loopback_a_write_is_refused_by_the_server(db, dashboard, monkeypatc
 
 
 def test_a_download_holds_no_formula():
-    text = spreadsheets.as_csv({"=name": ["=1+1", "plain"], "gap": [-1.5, 2.0]}.items()).decode(
-        "utf-8-sig"
-    )
+    text = spreadsheets.as_csv({"=name": ["=1+1", "plain"], "gap": [-1.5, 2.0]}.items()).decode("utf-8-sig")
     assert list(csv.reader(io.StringIO(text))) == [["'=name", "gap"], ["'=1+1", "-1.5"], ["plain", "2.0"]]
 
 

@@ -6,7 +6,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from leaderboard.paths import Location
 from leaderboard.protocols import Protocol
 from leaderboard.store import facts, reads
 from leaderboard.store.database import Database
-from leaderboard.store.queries.run_texts import StoredRun, batches, run_stamps
+from leaderboard.store.queries.run_texts import run_stamps, stored_runs
 from leaderboard.view import View
 
 
@@ -33,7 +33,7 @@ def stored_evidence(db: Database, view: View) -> Evidence:
     runs = reads.runs(db, view.benchmark).sort_values("run_id")
     keys = dict(zip(runs.run_id.tolist(), reads.run_keys(runs), strict=True))
     scope, details = whole_scope(db, view), facts.model_details(db).dropna(subset="family")
-    stored = partial(StoredRun, db, grader=view.grader, batches=batches(db, str(view.benchmark)))
+    stored = stored_runs(db, str(view.benchmark), view.grader)
     return Evidence(
         str(view.benchmark),
         runs=[AuditedRun(run_id, key, stored(run_id)) for run_id, key in keys.items()],

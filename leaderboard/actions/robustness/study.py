@@ -12,7 +12,15 @@ from leaderboard.actions.scope import scope_of
 from leaderboard.actions.tags import descriptive
 from leaderboard.analysis import board, gap
 from leaderboard.analysis.robustness import aspects, breakdown, measuring, selection_bias, sizes
-from leaderboard.analysis.robustness.aspects import METHOD, MOST_CASES, POSITION, SCORED, Aspect, Variety, runs_in
+from leaderboard.analysis.robustness.aspects import (
+    METHOD,
+    MOST_CASES,
+    POSITION,
+    SCORED,
+    Aspect,
+    Variety,
+    runs_in,
+)
 from leaderboard.analysis.robustness.score import KEY, Entry, score_board
 from leaderboard.analysis.robustness.selection_bias import Bias
 from leaderboard.analysis.scope import Scope

@@ -84,21 +84,22 @@ def _leaks(evidence: Evidence) -> tuple[Result, list[tuple[AuditedRun, list[int]
     """The findings; and each run with a leak, with the ids of its leaked and of its clean responses."""
     result, sightings, greatest, leaks = Result(), Sightings(), pd.Series(dtype=float), []
     for run, every in evidence.scan(partial(_inspect, evidence)):
-        frame = every[every.found.notna()]
-        frame = frame.loc[np.array([scan is not _NO_EXAMPLES for scan in frame.found], bool)]
-        unread = every[:0] if run and run.id in evidence.no_other_examples else every[every.found.isna()]
-        result.extent.add(pd.concat([frame, unread]).found.notna(), _LACKING, run)
-        if len(frame) + len(unread) < len(every):
+        is_inspected = every.is_inspected
+        has_examples = is_inspected.copy()
+        has_examples[is_inspected] = [scan is not _NO_EXAMPLES for scan in every.found[is_inspected]]
+        counted = has_examples | (~is_inspected & (not run or run.id not in evidence.no_other_examples))
+        result.extent.add(pd.Series(has_examples[counted], every.numbers[counted]), _LACKING, run)
+        if not counted.all():
             result.scope = "Prompts that have no examples are not counted."
-        if frame.empty:
+        if not has_examples.any():
             continue
-        scans: list[_Scan] = frame.found.tolist()
+        numbers, ids, scans = every.where(has_examples)
         sightings.add(run, (scan.finding for scan in scans if scan.finding))
-        overlaps = pd.Series([scan.overlap for scan in scans], frame.index.to_numpy(int))
+        overlaps = pd.Series([scan.overlap for scan in scans], numbers.astype(int))
         greatest = pd.concat([greatest, overlaps]).groupby(level=0).max()
         leaked = np.array([bool(scan.finding and scan.finding.severity != "low") for scan in scans])
         if run and leaked.any():
-            leaks.append((run, frame.response_id[leaked].tolist(), frame.response_id[~leaked].tolist()))
+            leaks.append((run, ids[leaked].tolist(), ids[~leaked].tolist()))
     result.tables["overlap"] = pd.DataFrame({"question_no": greatest.index, "overlap": greatest.to_numpy()})
     for finding in sightings.values():
         result.add(finding)

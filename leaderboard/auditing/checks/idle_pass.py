@@ -25,7 +25,7 @@ def check(evidence: Evidence) -> Result:
 
 
 def _is_agent(run: AuditedRun) -> bool:
-    return bool(run.stored.frame("for_agent").for_agent.any())
+    return bool(run.stored.arrays("for_agent")[-1].any())
 
 
 def _inspect(run: AuditedRun) -> tuple[pd.Series, list[tuple[int, int, int]]]:

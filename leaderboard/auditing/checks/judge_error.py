@@ -13,7 +13,7 @@ import pandas as pd
 from leaderboard.auditing.excerpts import Excerpt, excerpt, marked, quoted
 from leaderboard.auditing.findings import Check, Finding, Result
 from leaderboard.auditing.material import AuditedRun, Evidence
-from leaderboard.records import NO_REASON, REVIEW, RULES, which_response
+from leaderboard.records import NO_REASON, which_response
 from leaderboard.text import normalise
 from leaderboard.text.options import option_index, option_text
 
@@ -74,15 +74,15 @@ class _Screen:
 
     def marks(self, run: AuditedRun) -> _Marks:
         texts = self._evidence.from_texts(f"replies of run {run.id}", partial(_texts, run))
-        frame = run.stored.frame("question_no", "score", "correct", "status", "grader", "grader_key")
-        frame = frame[frame.score.notna() & (frame.grader != REVIEW) & (frame.status != "truncated")]
-        frame = frame.set_index("question_no")
-        places = pd.Index(texts.ids).get_indexer(pd.Index(frame.response_id))
-        usable, by_rules = frame.correct.notna() & (places >= 0), frame.grader == RULES
-        tested = usable & frame.response_id.isin(texts.ids[texts.has_gold]) & ~by_rules
-        frame, places = frame[usable], places[usable]
-        ids, correct = frame.response_id.to_numpy(), frame.correct.to_numpy(bool)
-        keys, sound = texts.keys[places] ^ frame.grader_key.to_numpy(), self._sound[run.key.format]
+        *columns, is_judged = run.stored.arrays(
+            "question_no", "correct", "by_rules", "grader_key", "is_judged"
+        )
+        ids, numbers, marks, by_rules, graders = (column[is_judged] for column in columns)
+        places = pd.Index(texts.ids).get_indexer(pd.Index(ids))
+        usable = ~np.isnan(marks) & (places >= 0)
+        tested = usable & np.isin(ids, texts.ids[texts.has_gold]) & ~by_rules
+        ids, correct, places = ids[usable], marks[usable] == 1, places[usable]
+        keys, sound = texts.keys[places] ^ graders[usable], self._sound[run.key.format]
         # Only a blank response can be plainly wrong, and only a short one can equal the gold answer.
         suspects = np.flatnonzero(np.where(correct, texts.blank[places], texts.short[places]))
         fresh = {int(ids[at]): int(keys[at]) for at in suspects if correct[at] or int(keys[at]) not in sound}
@@ -92,16 +92,16 @@ class _Screen:
                 errors.append((reply["question_no"], fresh[reply["response_id"]], finding))
             elif not reply["correct"]:
                 sound.add(fresh[reply["response_id"]])
-        return _Marks(ids, keys, correct, tested[by_rules], tested[~by_rules], errors)
+        ruled, others = (pd.Series(tested[own], numbers[own]) for own in (by_rules, ~by_rules))
+        return _Marks(ids, keys, correct, ruled, others, errors)
 
 
 def _texts(run: AuditedRun) -> _Texts:
-    frame = run.stored.frame("reply_key", "length", "gold_length", "blank", "has_steps").dropna(
-        subset="length"
+    ids, keys, length, gold_length, blank, has_steps = run.stored.arrays(
+        "reply_key", "length", "gold_length", "blank", "has_steps"
     )
-    blank, short = frame.blank & ~frame.has_steps, frame.length <= 40 + 2 * frame.gold_length
-    columns = (frame.response_id, frame.reply_key, blank, short, frame.gold_length > 0)
-    return _Texts(*(column.to_numpy() for column in columns))
+    columns = (ids, keys, blank & ~has_steps, length <= 40 + 2 * gold_length, gold_length > 0)
+    return _Texts(*(column[~np.isnan(length)] for column in columns))
 
 
 def _plain_error(run: AuditedRun, reply: Reply) -> Finding | None:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+import pandas as pd
+
 from leaderboard.auditing.differences import Habits
 from leaderboard.auditing.excerpts import Excerpt, Span, excerpt, quoted
 from leaderboard.auditing.findings import Check, Finding, Result, Severity, Sightings
@@ -58,12 +60,12 @@ def check(evidence: Evidence) -> Result:
     inspector, sightings, result = _Inspector(evidence), Sightings(), Result()
     sizes: dict[int, int] = {}
     lines: dict[tuple[int, str], int | None] = {}
-    for run, frame in evidence.scan(inspector.inspect):
+    for run, every in evidence.scan(inspector.inspect):
         if run is None:
             continue
-        result.extent.add(frame.found.notna(), _LACKING, run)
-        inspected = frame[frame.found.notna()]
-        sizes[run.id] = inspected.index.nunique()
+        result.extent.add(pd.Series(is_inspected := every.is_inspected, every.numbers), _LACKING, run)
+        inspected = every.where(is_inspected)
+        sizes[run.id] = len(set(inspected.numbers.tolist()))
         faults: list[_Fault] = [fault for found in inspected.found.tolist() for fault in found]
         if rewriting := _rewriting(run, faults, sizes[run.id]):
             result.add(rewriting)

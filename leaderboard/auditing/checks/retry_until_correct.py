@@ -45,7 +45,7 @@ def check(evidence: Evidence) -> Result:
 def _inspect(run: AuditedRun) -> tuple[bool, tuple[Finding, dict[str, Any]] | None]:
     """Whether the run repeats any question; and if that follows the verdicts, its finding and its figures."""
     order = ["question_no", "variant", "trial", "attempt"]
-    if not run.stored.frame("repeated").repeated.any():
+    if not run.stored.arrays("repeated")[-1].any():
         return False, None
     frame = run.stored.frame(*order, "ranked", "score", "status", "options")
     if frame.score.isna().all():

@@ -4,14 +4,14 @@ A query covers few rows, so the read lock is never held for long.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from leaderboard.records import Counting
+from leaderboard.records import REVIEW, RULES, Counting
 from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.queries.trials import FOR_AGENT
 from leaderboard.store.verdicts import graded
@@ -21,12 +21,18 @@ _PAGE_ROWS = 10_000
 _PAGE_BYTES = 32_000_000
 _BATCH_ROWS = 25_000
 _SMALL_RUN = 2_500  # responses
+_SWEEP_ROWS = 100_000  # a step that reads a few figures of every run takes larger batches
 _LONG = ("question", "prompt", "examples", "response")
 _JSON = ("examples", "tags", "usage", "pictures")
 _VERDICT = {"grader", "grader_key", "correct", "score", "status", "extracted", "has_answer", "reason"}
+_VERDICT |= {"is_judged", "by_rules"}
 _WANTED = "response_id BETWEEN $low AND $high AND response_id IN (SELECT unnest($ids::JSON::BIGINT[]))"
 _GOLD_TEXTS = f"list_transform(gold, lambda g: coalesce(choices[list_position({LETTERS}, g)], g))"
-_TRIMMED = r"regexp_replace(response, '^\s+|\s+$', '', 'g')"  # several times as quick as `trim`
+# Most replies have nothing to trim, which is quick to see. The pattern is several times as quick as `trim`.
+_IS_PADDED = " OR ".join(
+    ["ascii(response) <= 32", *(f"suffix(response, chr({ord(c)}))" for c in " \t\n\f\r")]
+)
+_TRIMMED = rf"if({_IS_PADDED}, regexp_replace(response, '^\s+|\s+$', '', 'g'), response)"
 
 # What can be asked for besides the columns of `responses` and of a verdict. Equal keys mean equal contents.
 _DERIVED = {
@@ -38,6 +44,8 @@ _DERIVED = {
     "has_answer": "response IS NOT NULL OR extracted IS NOT NULL",
     "has_steps": "steps IS NOT NULL",
     "has_prompt": "prompt IS NOT NULL OR examples IS NOT NULL",
+    "is_judged": f"coalesce(score IS NOT NULL AND grader <> '{REVIEW}' AND status <> 'truncated', false)",
+    "by_rules": f"coalesce(grader = '{RULES}', false)",
     "blank": r"coalesce(regexp_full_match(response, '[\s\pZ]*'), false)",
     "length": "strlen(response)",
     "gold_length": f"strlen(array_to_string({_GOLD_TEXTS}, ''))",
@@ -65,7 +73,7 @@ _STAMPS = """
 
 @dataclass(eq=False)
 class Batches:
-    """Small runs are read together with their neighbours, as a query costs more than a small run's rows."""
+    """Runs are read together with their neighbours, as a query costs more than a few thousand rows."""
 
     groups: dict[int, tuple[int, ...]] = field(default_factory=dict)  # by run id
     _group: tuple[int, ...] = ()
@@ -85,16 +93,20 @@ class Batches:
         return table[ids.searchsorted(run.run_id) : ids.searchsorted(run.run_id, "right")]
 
 
-def batches(db: Database, benchmark: str) -> Batches:
-    sizes = db.rows(
-        """
-        SELECT run_id, count(*) FROM responses WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = ?)
-        GROUP BY 1 HAVING count(*) <= ? ORDER BY 1
-        """,
-        [benchmark, _SMALL_RUN],
-    )
-    small = pd.DataFrame(sizes, columns=["run_id", "rows"])
-    groups = (tuple(ids.tolist()) for _, ids in small.run_id.groupby(small.rows.cumsum() // _BATCH_ROWS))
+def stored_runs(db: Database, benchmark: str, grader: str | None) -> Callable[[int], "StoredRun"]:
+    """What gives each of a benchmark's runs by its id. They share their batches."""
+    query = """
+        SELECT run_id, count(*) AS responses FROM responses
+        WHERE run_id IN (SELECT run_id FROM runs WHERE benchmark = ?) GROUP BY 1 ORDER BY 1
+    """
+    sizes = db.frame(query, [benchmark]).set_index("run_id").responses
+    batches = _batches(sizes[sizes <= _SMALL_RUN], _BATCH_ROWS)
+    sweeps = _batches(sizes[sizes <= _SWEEP_ROWS // 2], _SWEEP_ROWS)
+    return lambda run_id: StoredRun(db, run_id, grader, batches, sweeps)
+
+
+def _batches(sizes: pd.Series, rows: int) -> Batches:
+    groups = (tuple(group.index.tolist()) for _, group in sizes.groupby(sizes.cumsum() // rows))
     return Batches({run_id: group for group in groups if len(group) > 1 for run_id in group})
 
 
@@ -106,12 +118,16 @@ class StoredRun:
     run_id: int
     grader: str | None = None
     batches: Batches = field(default_factory=Batches, compare=False, repr=False)
+    sweeps: Batches = field(default_factory=Batches, compare=False, repr=False)
 
     def frame(self, *names: str) -> pd.DataFrame:
-        """These columns of every response, in the order of `response_id`."""
-        select = f"{_select(['run_id', *names])} ORDER BY run_id, response_id"
-        frame: pd.DataFrame = self.batches.read(self, select).to_pandas(use_threads=False)
+        """`response_id` and these columns of every response, in the order of `response_id`."""
+        frame: pd.DataFrame = self.batches.read(self, _ordered(names)).to_pandas(use_threads=False)
         return frame
+
+    def arrays(self, *names: str) -> list[np.ndarray]:
+        """The columns of `frame`, for a step that reads every run: a frame costs more than a small run's rows."""
+        return [column.to_numpy() for column in self.sweeps.read(self, _ordered(names)).columns]
 
     def rows(self, ids: Sequence[int], *names: str) -> Iterator[dict[str, Any]]:
         """These columns of some responses, in the order given. Long texts are read a page at a time."""
@@ -129,7 +145,7 @@ class StoredRun:
             FROM verdict_log LEFT JOIN (SELECT verdict_id FROM graded) used USING (verdict_id)
             WHERE run_id IN (FROM chosen) AND score IS NOT NULL GROUP BY ALL ORDER BY ALL
         """
-        found: list[dict[str, Any]] = self.batches.read(self, select).to_pylist()
+        found: list[dict[str, Any]] = self.sweeps.read(self, select).to_pylist()
         return found
 
     def query(self, select: str, run_ids: Sequence[int] = (), **parameters: Any) -> Any:
@@ -182,6 +198,10 @@ def _select(names: Sequence[str]) -> str:
     columns = ", ".join(f'{_DERIVED.get(name, name)} AS "{name}"' for name in names)
     has_verdict = not _VERDICT.isdisjoint(names)
     return f"SELECT response_id, {columns} FROM {'graded' if has_verdict else 'own'}"
+
+
+def _ordered(names: Sequence[str]) -> str:
+    return f"{_select(['run_id', *names])} ORDER BY run_id, response_id"
 
 
 class Stamp(NamedTuple):
