@@ -18,6 +18,7 @@ from leaderboard.present.markup import (
     heading,
     headline,
     join,
+    link,
     notice,
     offer,
     on_screen,
