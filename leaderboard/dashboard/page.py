@@ -110,7 +110,13 @@ class LivePage(Page):
 
     def _chart(self, chart: Chart) -> None:
         with st.container(gap=None):
-            _plot(chart)
+            if chart.narrow:
+                with st.container(key=f"wide-{chart.description}"):
+                    _plot(chart)
+                with st.container(key=f"narrow-{chart.description}"):
+                    _plot(Chart(chart.narrow, f"{chart.description}, in brief"))
+            else:
+                _plot(chart)
             self.show(saving.buttons(chart, self.view, self.narrowed))
 
     def _table(self, table: Table) -> None:

@@ -28,6 +28,7 @@ class Chart(NamedTuple):
     description: str  # its title when saved, and for screen readers; unique in its page
     subject: str = ""  # whose figures these are, where only the page says so
     view: View | None = None  # what they were counted under, if that is not the page's view
+    narrow: Callable[[], go.Figure] | None = None  # shown in its place on a narrow screen, but never saved
 
 
 class Dots(NamedTuple):

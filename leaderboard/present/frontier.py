@@ -13,6 +13,7 @@ from leaderboard.present import caveats, runs, usage
 from leaderboard.present.board import none_found
 from leaderboard.present.charts import Chart
 from leaderboard.present.frontier_figure import scatter
+from leaderboard.present.label_room import NARROW
 from leaderboard.present.layout import Blocks, Note
 from leaderboard.present.markup import (
     Markup,
@@ -76,7 +77,8 @@ def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], det
         )
         yield Note(note, matters=True) if note else None
     marked = [run.run_id for run in (found.run, found.best) if run is not None]
-    yield Chart(partial(scatter, urls, rows, measure, marked), f"Score against {noun}")
+    draw = partial(scatter, urls, rows, measure, marked)
+    yield Chart(draw, f"Score against {noun}", narrow=partial(draw, NARROW))
     unplaced = len(board) - len(rows)
     yield caption(
         [

@@ -15,7 +15,7 @@ from leaderboard.analysis.statistics import Floats
 from leaderboard.names import shortened
 from leaderboard.present import charts, runs, usage
 from leaderboard.present.charts import FAINT, GREY, plain
-from leaderboard.present.label_room import HEIGHT, WIDTH, Room
+from leaderboard.present.label_room import WIDE, Plot, Room
 from leaderboard.present.tables import rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
@@ -24,9 +24,14 @@ from leaderboard.text import preview
 _MOST_LABELS = 24
 
 
-def scatter(urls: Urls, rows: pd.DataFrame, measure: str, marked: Sequence[int]) -> go.Figure:
-    """`rows` are from `frontier.measured`. The `marked` runs are named in bold, and the first has a ring."""
-    units = Units.of(rows)
+def scatter(
+    urls: Urls, rows: pd.DataFrame, measure: str, marked: Sequence[int], plot: Plot = WIDE
+) -> go.Figure:
+    """`rows` are from `frontier.measured`. The `marked` runs are named in bold, and the first has a ring.
+
+    A narrow plot has no legend, fewer ticks, and labels only for the frontier and the marked runs.
+    """
+    units, is_wide = Units.of(rows), plot == WIDE
     rows = with_means(rows.assign(scale=units.written))
     rows = rows.assign(x=rows[measure], name=runs.labels(rows, rows), colour=runs.colours(urls, rows.model))
     rows = rows.assign(owner=_owners(rows))
@@ -58,13 +63,23 @@ def scatter(urls: Urls, rows: pd.DataFrame, measure: str, marked: Sequence[int])
     y_range = y_range[::-1] if units.scale.span < 0 else y_range
     title = usage.MEASURES[measure].axis + " (log scale)" * bool(is_log)
     xaxis = charts.axis(
-        title, range=x_range, type="log" if is_log else "linear", **_ticks(x_range, is_log, measure)
+        title,
+        range=x_range,
+        type="log" if is_log else "linear",
+        **_ticks(x_range, is_log, measure, 8 if is_wide else 4),
     )
     yaxis = charts.axis(units.axis, range=y_range)
-    labels = list(_labels(rows, measure, marked, across, (x_range, y_range)))
+    labels = list(_labels(rows, measure, marked, across, (x_range, y_range), plot))
     return charts.figure(
-        traces, HEIGHT + 90, xaxis=xaxis, yaxis=yaxis, annotations=labels, showlegend=True, font={"size": 13}
-    ).update_layout(meta={"width": WIDTH + 80})  # on paper, its labels need the room that they were placed in
+        traces,
+        plot.height + (90 if is_wide else 60),
+        xaxis=xaxis,
+        yaxis=yaxis,
+        annotations=labels,
+        showlegend=is_wide,
+        font={"size": plot.font},
+        meta={"width": plot.width + 80},  # on paper, its labels need the room that they were placed in
+    )
 
 
 def _owners(rows: pd.DataFrame) -> pd.Series | str:
@@ -100,13 +115,13 @@ def _padded(values: Floats, before: float, after: float) -> list[float]:
     return [low - before * span, high + after * span]
 
 
-def _ticks(ends: list[float], is_log: bool, measure: str) -> dict[str, Any]:
-    """Round amounts, written as the table writes them."""
+def _ticks(ends: list[float], is_log: bool, measure: str, most: int) -> dict[str, Any]:
+    """Round amounts, written as the table writes them. There are about `most` of them."""
+    least = (ends[1] - ends[0]) / most
     if is_log:
-        leads = (1,) if ends[1] - ends[0] > 4.5 else (1, 3) if ends[1] - ends[0] > 2.5 else (1, 2, 5)
+        leads = (1,) if least > 0.56 else (1, 3) if least > 0.31 else (1, 2, 5)
         values = [lead * 10.0**power for power in range(int(ends[0]) - 1, int(ends[1]) + 1) for lead in leads]
     else:
-        least = (ends[1] - ends[0]) / 8
         step = next(s for lead in (1, 2, 5, 10) if (s := lead * 10 ** np.floor(np.log10(least))) >= least)
         values = list(step * np.arange(max(0, np.ceil(ends[0] / step)), ends[1] / step))
     unit = {"cost": "${}", "seconds": "{} s"}.get(measure, "{}")
@@ -120,35 +135,48 @@ def _ticks(ends: list[float], is_log: bool, measure: str) -> dict[str, Any]:
 
 
 def _labels(
-    rows: pd.DataFrame, measure: str, marked: Sequence[int], across: Floats, ranges: Sequence[Sequence[float]]
+    rows: pd.DataFrame,
+    measure: str,
+    marked: Sequence[int],
+    across: Floats,
+    ranges: Sequence[Sequence[float]],
+    plot: Plot,
 ) -> Iterator[dict[str, Any]]:
     """Names for the marked dots and all of the frontier; and, where the dots are few, for the others that have room."""
     (left, right), (bottom, top) = ranges
-    xs = WIDTH * (across - left) / (right - left)
+    xs = plot.width * (across - left) / (right - left)
     ys, lows, highs = (
-        HEIGHT * (rows[name].to_numpy(float) - bottom) / (top - bottom)
+        plot.height * (rows[name].to_numpy(float) - bottom) / (top - bottom)
         for name in ("mean", "mean_low", "mean_high")
     )
     front, is_marked = np.flatnonzero(rows.on_frontier), rows.run_id.isin(marked).to_numpy()
     lines = [(xs[a], xs[b], ys[a], ys[a]) for a, b in pairwise(front)]
     lines += [(xs[b], xs[b], ys[a], ys[b]) for a, b in pairwise(front)]
     room = Room(
-        zip(xs, ys, strict=True), lines, [(xs[at], xs[at], *sorted((lows[at], highs[at]))) for at in front]
+        plot,
+        zip(xs, ys, strict=True),
+        lines,
+        [(xs[at], xs[at], *sorted((lows[at], highs[at]))) for at in front],
     )
-    is_few, short = len(rows) <= _MOST_LABELS, shortened(rows["name"], 40)
+    is_few, short = (
+        plot == WIDE and len(rows) <= _MOST_LABELS,
+        shortened(rows["name"], 40 if plot == WIDE else 30),
+    )
     for at in np.lexsort((~rows.on_frontier, ~is_marked)):
         row = rows.iloc[at]
         if not ((matters := row.on_frontier or is_marked[at]) or is_few):
             return
         name = short[row["name"]] if matters else preview(row.brief or short[row["name"]], 40)
         texts = [f"{name}, {usage.amount(row, measure)}", name][not is_few :]
+        if plot != WIDE:
+            texts.append(name.replace(" · ", "\n", 1))
         if found := room.place(xs[at], ys[at], texts, is_needed=matters, is_ringed=row.run_id == marked[0]):
             text, position = found
-            text = f"<b>{plain(text)}</b>" if is_marked[at] else plain(text)
+            text = "<br>".join(map(plain, text.split("\n")))
             colour = {} if matters else {"color": row.colour}
             yield {
                 "x": across[at],
                 "y": row["mean"],
-                "text": text,
+                "text": f"<b>{text}</b>" if is_marked[at] else text,
                 "font": colour,
             } | position

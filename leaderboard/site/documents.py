@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from leaderboard.present import look, saving
@@ -131,14 +132,21 @@ class Press:
         return tag("p", "download", tag("a", "", "↓ CSV", href=_file(path), download=_file(path)))
 
     def _chart(self, document: Document, chart: Chart) -> Markup:
-        drawn = json.loads((made := chart.draw()).to_json()) | {"config": saving.CONFIG}
-        figure = self.files.privacy.text(json.dumps(drawn, ensure_ascii=False, separators=(",", ":")))
-        height = f"height:{made.layout.height}px"
-        plot = tag("div", "", data_figure=figure, style=height, role="img", aria_label=chart.description)
+        plot = self._plot(chart.draw(), chart.description)
+        if chart.narrow:
+            plot = tag("div", "wide-form", plot) + tag(
+                "div", "narrow-form", self._plot(chart.narrow(), chart.description)
+            )
         drawing = tag("div", "chart", plot, saving.buttons(chart, document.urls.view))
         return drawing + tag(
             "noscript", "caption", "The chart needs JavaScript. Its numbers are in the tables."
         )
+
+    def _plot(self, made: Figure, description: str) -> Markup:
+        drawn = json.loads(made.to_json()) | {"config": saving.CONFIG}
+        figure = self.files.privacy.text(json.dumps(drawn, ensure_ascii=False, separators=(",", ":")))
+        height = f"height:{made.layout.height}px"
+        return tag("div", "", data_figure=figure, style=height, role="img", aria_label=description)
 
 
 def slabs(urls: Urls, table: Table) -> Iterator[Piece]:

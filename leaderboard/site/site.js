@@ -53,8 +53,8 @@ const drawCharts = () => {
   const look = { paper_bgcolor: "transparent", plot_bgcolor: "transparent", font: { color, family: fontFamily } };
   for (const plot of document.querySelectorAll("[data-figure]")) {
     const { data, layout, config } = JSON.parse(plot.dataset.figure);
-    // Labels and a legend beside the plot need more room than a phone has, so such a chart scrolls.
-    const needsRoom = layout.meta?.width || (layout.showlegend && layout.legend?.orientation !== "h");
+    // A legend beside the plot needs more room than a phone has, so such a chart scrolls.
+    const needsRoom = layout.showlegend && layout.legend?.orientation !== "h";
     plot.style.minWidth = needsRoom ? "40rem" : "";
     Plotly.react(plot, data, { ...layout, template: { layout: look } }, { ...config, responsive: true });
   }
