@@ -1,6 +1,6 @@
 """The Compare page: two runs, paired; and what each prompting method is worth."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -64,9 +64,10 @@ def pair(urls: Urls, listing: Listing) -> Blocks:
     yield from agents.endings(urls, scope, listing.trials)
     yield from trials.pass_rates(scope, trial_rates(listing.db, scope, listing.focus))
     both = scope.scores.runs.loc[[first, second]]
-    names, by_a = runs.labels(both, both), replace(listing, wanted=QuestionFilter("right"))
-    yield from _won(urls, by_a, names[0], "A", "B")
-    yield from _won(urls, replace(by_a, focus=(second, first)), names[1], "B", "A")
+    names = dict(zip("AB", runs.labels(both, both), strict=True))
+    by_a = replace(listing, wanted=QuestionFilter("right"))
+    yield from _won(urls, by_a, names, "A", "B")
+    yield from _won(urls, replace(by_a, focus=(second, first)), names, "B", "A")
 
 
 def answer(
@@ -168,7 +169,7 @@ def differences(
     return rows_beside(draw, f"The difference by {key}", table, urls)
 
 
-def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Blocks:
+def _won(urls: Urls, listing: Listing, names: Mapping[str, str], side: str, other: str) -> Blocks:
     """With trials, a run can do better on a question that the other also got right at times."""
     won = listing.questions.query("lead > 0").sort_values("lead", ascending=False, kind="stable")
     if won.empty:
@@ -177,11 +178,15 @@ def _won(urls: Urls, listing: Listing, name: str, side: str, other: str) -> Bloc
     ours, theirs = (Units.within(listing.scope, [row]) for row in listing.focus)
     title = "{} scored better on these" if ours.graded or theirs.graded else title
     yield heading(
-        title.format(side), f"{count(len(won), 'question')} where {name} did better, the clearest first."
+        title.format(side),
+        f"{count(len(won), 'question')} where {names[side]} did better, the clearest first.",
     )
     answers = {side: "answer", other: "other"}
     columns = [question_column(urls)]
-    columns += [answer_column(urls, answers[each], f"{each}'s answer") for each in sorted(answers)]
+    columns += [
+        answer_column(urls, answers[each], f"{each}'s answer", f"{each}: {names[each]}")
+        for each in sorted(answers)
+    ]
     if (won.lead < 100).any():
         tallies = {
             side: Column("right", side, text=partial(tally, units=ours)),
@@ -199,7 +204,8 @@ def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
     measure = "scores" if units.written or units.graded else "accuracy"
     yield caption(
         f"{FORMATS[str(scope.view.format)]} {measure}, and under it the difference from the same model's "
-        f"{baseline} run. Shaded differences are more than noise; click one to compare the two runs.",
+        f"{baseline} run. Shaded differences are more than noise, each as a single test that is not corrected "
+        "for their number. Click one to compare the two runs.",
     )
     scale = max(_LEAST_SCALE, grid.difference.abs().max())
     cells = {(run.model, run.label, run.method): run for run in rows_of(grid)}
@@ -215,8 +221,8 @@ def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
             found = cells.get((row.model, row.label, method))
             if found is None or pd.isna(found.difference):
                 return None
-            both = {"a": run_name(found), "b": run_name(Row(found, method=baseline))}
-            difference = link(units.apart.number(found.difference, sign=True), urls.here(**both))
+            href = _compare_here(urls, found, Row(found, method=baseline))
+            difference = link(units.apart.number(found.difference, sign=True), href)
             note = caveats.left_out_in_brief(found, method, baseline)
             return [difference, tag("div", "", note) if note else None]
 
@@ -239,3 +245,8 @@ def methods(urls: Urls, scope: Scope, baseline: str) -> Blocks:
     columns = [runs.model_column(urls, wide), *map(column, order)]
     about = {"format": str(scope.view.format), "baseline": baseline}
     yield Table("methods", wide, columns, download=download, about=about)
+
+
+def _compare_here(urls: Urls, a: Row, b: Row) -> str:
+    """On the dashboard, the link keeps the grid's format and baseline."""
+    return urls.compare(a, b) if urls.on_site else urls.here(a=run_name(a), b=run_name(b))

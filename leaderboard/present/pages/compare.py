@@ -2,10 +2,11 @@
 
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis.board import rank
+from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.methods import default_method
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope, stored
-from leaderboard.present import advice, choices, compare, filters, slices
+from leaderboard.present import advice, choices, compare, filters, pair_grid, slices
 from leaderboard.present.layout import Bar, Blocks
 from leaderboard.present.markup import heading, notice
 from leaderboard.present.page import Page
@@ -18,11 +19,7 @@ def blocks(page: Page) -> Blocks:
     # The two runs name their own formats and methods. The view's only say which runs are offered first.
     bar = filters.bar(page, filters.benchmark(page, usable, "two runs"), opens=False)
     scope = filters.scope(page)
-    opening = filters.opening_view(scope.view, scope.scores.runs)
-    board, titles = (
-        scope.selecting(format=opening.format, methods=opening.methods),
-        titles_of(scope.scores.runs),
-    )
+    board, titles = opening_board(scope), titles_of(scope.scores.runs)
     titles = {name: titles[name] for name in [*map(run_name, rank(board).itertuples()), *titles]}
     a = choices.select(page, "Run A", "a", titles)
     b = choices.select(page, "Run B", "b", titles, next(name for name in titles if name != a.value))
@@ -34,11 +31,23 @@ def blocks(page: Page) -> Blocks:
         yield from compare.pair(page.urls, Listing(page.db, scope, QuestionFilter(), (first, second)))
         if sliced := (yield from slices.chosen(page, scope, [first])):
             yield from slices.of_pair(page.urls, scope, (first, second), *sliced)
-    yield from _methods(page, board)
+    yield from pairs(page, board)
+    yield from methods(page, board)
     yield advice.starter_note(page.urls, page.contents.runs)
 
 
-def _methods(page: Page, board: Scope) -> Blocks:
+def opening_board(scope: Scope) -> Scope:
+    """The runs that the Leaderboard shows under this scope's view."""
+    opening = filters.opening_view(scope.view, scope.scores.runs)
+    return scope.selecting(format=opening.format, methods=opening.methods)
+
+
+def pairs(page: Page, board: Scope) -> Blocks:
+    """The grid of all pairs, on the datasets that the board ranks by."""
+    yield from pair_grid.grid(page.urls, on_common_datasets(board.board))
+
+
+def methods(page: Page, board: Scope) -> Blocks:
     """What each method is worth. Runs that a row joins have no question in common, so they are not compared."""
     every = board.scores.runs
     runs = stored(every).drop([part for parts in every.parts for part in parts])

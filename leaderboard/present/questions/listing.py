@@ -106,7 +106,7 @@ def table(urls: Urls, listing: Listing, rows: pd.DataFrame) -> Table:
     ):
         units = Units.within(scope, listing.rows if row is None else [row])
         if len(listing.rows) == 1:
-            columns.append(answer_column(urls, key, title))
+            columns.append(answer_column(urls, key, title, title * is_pair))
         # The answer's own verdict says it all, where a question has just one response.
         if len(listing.rows) > 1 or (rows[f"{prefix}scored"] > 1).any():
             columns.append(_tally_column(urls, key, prefix, units))
@@ -311,14 +311,14 @@ def _tally_column(urls: Urls, key: str, prefix: str, units: Units) -> Column:
     )
 
 
-def answer_column(urls: Urls, key: str, title: str) -> Column:
-    """A row's `answer`, or a pair's `other`. Each of a pair opens beside the other."""
-    return Column(
-        key,
-        title,
-        text=lambda row: row[key] and answer_link(urls, row[key], beside=row.get(_OPPOSITE[key])),
-        css="wide quarter",
-    )
+def answer_column(urls: Urls, key: str, title: str, whose: str = "") -> Column:
+    """A row's `answer`, or a pair's `other`. Each of a pair opens beside the other, and says `whose` it is."""
+
+    def text(row: Row) -> Part:
+        answer = row[key] and answer_link(urls, row[key], beside=row.get(_OPPOSITE[key]))
+        return tag("span", "", answer, data_whose=whose) if whose else answer
+
+    return Column(key, title, text=text, css="wide quarter")
 
 
 def _score(listing: Listing, name: Part) -> Part:
