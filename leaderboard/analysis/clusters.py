@@ -41,7 +41,7 @@ class Clusters:
 
         Matrix products give them for the clusters that both runs have scored whole, which is nearly all.
         """
-        sizes, full = self.counts(scored), self.counts(scored.any(0))
+        sizes, full = self.counts(scored), self.counts(scored.max(0, initial=False))
         partly = (sizes > 0) & (sizes < full)
         whole = (sizes == full).astype(float)
         totals = self.totals(values) * whole

@@ -27,7 +27,7 @@ def of_rows(values: Floats, clusters: Clusters | None) -> PairSums:
         present @ present.T,
         total - total.T,
         squares + squares.T - 2 * (x @ x.T),
-        clusters and clusters.differences(scored, x),
+        clusters.differences(scored, x) if clusters else None,
     )
     binary = total - squares < TIE
     return PairSums(sums, binary & binary.T)

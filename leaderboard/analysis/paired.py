@@ -71,7 +71,7 @@ def _sums(scope: Scope, pairs: Sequence[Pair]) -> dict[str, Floats]:
 def _scales(scope: Scope, rows: Places) -> NDArray[np.object_]:
     """Rows x rows: the scale of each pair. A run with nothing scored takes the other's."""
     own = np.array([scope.scores.scale([row], scope.counted) for row in rows], object)
-    empty = ~scope.scores.sums.n[np.ix_(rows, scope.counted)].any(1)
+    empty = scope.scores.sums.n[np.ix_(rows, scope.counted)].sum(1) == 0
     return np.where(empty[:, None], own, np.where(empty | (own[:, None] == own), own[:, None], ""))
 
 

@@ -40,7 +40,7 @@ class Room:
 
         A label that is needed moves further off until it fits, with a line to its dot.
         """
-        plot, gap = self._plot, _DOT + (9 if is_ringed else 3)
+        plot, gap = self._plot, _DOT + (9.0 if is_ringed else 3.0)
         for further in range(0, plot.height if is_needed else 1, _LINE):
             for avoided, text, (right, up) in product(
                 (self._taken + self._faint, self._taken), texts, ((-1, 1), *_SIDES) if is_needed else _SIDES

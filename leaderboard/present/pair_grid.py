@@ -67,7 +67,7 @@ def grid(urls: Urls, board: Scope) -> Blocks:
         for b in shown.row
     }
     yield Table("pairs", shown.assign(**leads), columns, download=lambda _: _download(board, saved, beats))
-    yield caption(_key(cells, has_partial=shown.place.isna().any()))
+    yield caption(_key(cells, has_partial=shown.place.hasnans))
 
 
 def _in_csv(saved: int, every: int) -> str:
@@ -137,7 +137,7 @@ def _key(cells: Cells, *, has_partial: bool) -> Part:
         " A star marks what is more than noise only without the correction." * ("*" in marks),
         " A dagger marks runs that are ranked apart only because a third stands clearly between them."
         * ("†" in marks),
-        " A partial run has no rank, so its pairs are never corrected or shaded." * bool(has_partial),
+        " A partial run has no rank, so its pairs are never corrected or shaded." * has_partial,
     ]
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from boards import inspect_log
 from browsing import Html, ready, serving, visit
 from made import built_once, rated, run, store
 
@@ -101,6 +102,26 @@ def test_partial_runs_are_never_shaded_and_a_pair_with_nothing_in_common_has_no_
     ]
     assert not np.any(np.array(shades(screen)) != "") and "A partial run has no rank" in screen.text
     assert list(file_of(screen).pairs) == [30, 30, 0]
+
+
+def test_runs_that_only_a_third_tells_apart_are_marked_and_not_shaded(db, page):
+    """Each of a and c has failed calls on just the questions where the other differs from b."""
+    marks = {"a": [1] * 8 + [None] * 8, "b": [0] * 8 + [1] * 8, "c": [None] * 8 + [0] * 8}
+    store(db, *(run(model, own + [1, 0] * 50) for model, own in marks.items()))
+    screen = page("compare")
+    assert [row[0] for row in screen.tables["pairs"][1:]] == ["1", "2", "3"]
+    assert screen.tables["pairs"][1][-1] == "+0.0†" and shades(screen)[0] == ["", "blue", ""]
+    assert "A dagger marks" in screen.text
+
+
+def test_the_note_on_differing_protocols_stands_by_the_grid_and_not_by_the_chosen_pair(db, page, tmp_path):
+    for model, version in {"a": 1, "b": 1, "c": 2}.items():
+        inspect_log(
+            tmp_path / "logs" / f"{model}.json", model, {"match": [1, 0, model < "c"]}, task_version=version
+        )
+    leaderboard.import_results(tmp_path / "logs", db=db.path)
+    above, _, below = page("compare").text.partition("Every pair")
+    assert "differ in their task version" in below and "task version" not in above.lower()
 
 
 def test_where_lower_is_better_the_better_run_is_blue_on_its_own_scale(db, page):
