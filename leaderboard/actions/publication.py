@@ -47,6 +47,11 @@ class Publication:
         return scope.runs.loc[scope.rows()]
 
     @cached_property
+    def listed(self) -> int:
+        """How many runs the boards list: a joined row is one."""
+        return len(self.scope().rows())
+
+    @cached_property
     def is_whole(self) -> bool:
         """Whether the filters leave out no run and no question."""
         has_every_run = len(self.runs) == len(reads.runs(self.db, self.view.benchmark))

@@ -1,7 +1,7 @@
 """A benchmark's tags: which questions a tag filter keeps, and how a tag slices them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from leaderboard.analysis.slices import MOST_VALUES, QUESTION_LENGTH, REPLY_LENG
 from leaderboard.errors import LeaderboardError, check_names, option
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.store.queries import outcomes
 from leaderboard.store.queries import questions as stored
 from leaderboard.text import natural_order
 from leaderboard.view import View
@@ -38,6 +39,12 @@ def offered(db: Database, benchmark: str) -> dict[str, list[str]]:
         if len(names) <= min(MOST_VALUES, len(values) / 2) and (len(names) > 1 or len(values) < questions):
             found[tag] = sorted(names, key=natural_order)
     return found
+
+
+def carried(db: Database, benchmark: str, run_ids: Iterable[int]) -> set[str]:
+    """The tags that some response of these runs has."""
+    found = outcomes.tag_counts(db, benchmark)
+    return set(found.tag[found.run_id.isin(run_ids)])
 
 
 def tagged(db: Database, benchmark: str, scores: Scores, filters: Sequence[str]) -> Mask:

@@ -27,15 +27,16 @@ def claims(
     """Set reported figures beside their reproductions."""
     from leaderboard.actions import Database
     from leaderboard.actions.claims import causes, claims, leads, reproductions
+    from leaderboard.actions.claims.finder import Finder
     from leaderboard.cli import terminal
     from leaderboard.present.claims import sections
 
     if as_json or (a is not None and b is None):  # which refuses one model alone
         return output.report(claims(a, b, db=db, **filters), as_json)
-    database, view = Database(db), view_of(filters, ClaimFilters)
+    finder = Finder(Database(db), view := view_of(filters, ClaimFilters))
     if a is not None and b is not None:
-        return terminal.show(sections.leads(leads.leads(database, view, a, b), f"{a} and {b}"))
-    rows = causes.with_causes(database, reproductions.claims(database, view))
-    doubtful = leads.doubtful_leads(database, view)
+        return terminal.show(sections.leads(leads.leads(finder, a, b), f"{a} and {b}"))
+    rows = causes.with_causes(finder.db, reproductions.claims(finder))
+    doubtful = leads.doubtful_leads(finder)
     listed = bool(view.benchmark or view.models)
     return terminal.show(sections.every_benchmark(terminal.urls_for("claims", view), rows, doubtful, listed))

@@ -43,23 +43,33 @@ def offered(scope: Scope, details: pd.DataFrame) -> list[str]:
     return [measure for measure in frontier.MEASURES if rows[measure].count() > 1]
 
 
+def has_points(scope: Scope, measure: str, details: pd.DataFrame) -> bool:
+    """Whether some ranked run can be placed against the measure."""
+    return not frontier.measured(_with_measures(scope, details), measure).empty
+
+
+def _with_measures(scope: Scope, details: pd.DataFrame) -> pd.DataFrame:
+    return boards.with_usage(scope, boards.rank(scope)).join(
+        details[["parameters", "organisation"]], on="model"
+    )
+
+
 def views(urls: Urls, measures: list[str], axes: Collection[str]) -> Markup | None:
     """Links between the ranking, the views against a measure, and those over time."""
     titles = {None: "Ranking"} | {name: f"Against {MEASURES[name].noun}" for name in measures}
     titles |= {axis: f"Over {axis}s" for axis in axes}
     chosen = urls.get("versus") if urls.get("versus") in titles else None
     tabs = [
-        link(title, urls.here(versus=name), "stay" + " active" * (name == chosen))
+        link(title, href, "stay" + " active" * (name == chosen))
         for name, title in titles.items()
+        if (href := urls.here(versus=name))
     ]
     return tag("div", "tabs", tabs) if len(tabs) > 1 else None
 
 
 def against(urls: Urls, scope: Scope, measure: str, models: Collection[str], details: pd.DataFrame) -> Blocks:
     """The best run and the frontier are those of the `models` that were searched for."""
-    whole = boards.with_usage(scope, boards.rank(scope)).join(
-        details[["parameters", "organisation"]], on="model"
-    )
+    whole = _with_measures(scope, details)
     board, noun = whole[whole.model.isin(models)], MEASURES[measure].noun
     if board.empty:
         yield none_found(urls, whole)

@@ -91,7 +91,7 @@ class Section(NamedTuple):
     """One run's part of a page that has every run's. A link that names the run leads here."""
 
     run: str
-    title: str
+    title: Part
     blocks: Iterable[Block]
 
 

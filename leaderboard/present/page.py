@@ -14,6 +14,7 @@ from leaderboard.actions.audit.background import current_report
 from leaderboard.actions.changes import Changes, changes
 from leaderboard.actions.claims import reported
 from leaderboard.actions.contents import Contents, details_of
+from leaderboard.actions.judges.queue import Queue, queues
 from leaderboard.actions.selection import resolve
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.report import Flags, Report
@@ -83,6 +84,16 @@ class Page:
     def figures(self) -> pd.DataFrame:
         """The reported figures that may be shown."""
         return reported.figures(self.db)
+
+    @property
+    def claims(self) -> reported.Known:
+        """What the Claims page may show."""
+        return reported.known(self.db)
+
+    @property
+    def samples(self) -> Mapping[str, Queue]:
+        """The benchmark's review samples that may be shown, by name."""
+        return queues(self.db, str(self.view.benchmark))
 
     @property
     def published_boards(self) -> list[str]:

@@ -1,8 +1,10 @@
 """Breakdowns by a tag or by length, and a model's weak slices. Each number opens its questions."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
+from itertools import accumulate
 
+import numpy as np
 import pandas as pd
 
 from leaderboard.actions import tags
@@ -14,17 +16,61 @@ from leaderboard.analysis.slices import QUESTION_LENGTH, REPLY_LENGTH, Slicing
 from leaderboard.analysis.weak_slices import FEWEST
 from leaderboard.present import charts, choices, compare, runs
 from leaderboard.present.layout import Bar, Block, Blocks, Note, rows_beside
-from leaderboard.present.markup import Markup, caption, heading, link, say, strong
+from leaderboard.present.markup import Markup, caption, heading, join, link, say, strong
 from leaderboard.present.page import Page
 from leaderboard.present.phrases import p_text
 from leaderboard.present.tables import Column, Row, Table, interval_column, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
+from leaderboard.present.withholding import pathless
 from leaderboard.text import count
 
 LENGTHS = {QUESTION_LENGTH: "Question length", REPLY_LENGTH: "Reply length"}
 _SCORE = "accuracy:"
+# The most values of tags on a site's page: one run has a row for each, and a board a column. Each links to a file.
+_SITE_ROWS, _SITE_COLUMNS = 400, 40
 _OWN_REPLIES = "Each run is sliced by its own replies, so the runs in a column have different questions."
+
+
+def breakdowns(
+    page: Page,
+    scope: Scope,
+    rows: Sequence[int],
+    show: Callable[[str, Slicing, str], Blocks],
+    *,
+    opens: bool = True,
+) -> Blocks:
+    """The breakdown that the reader chooses. A site has no such choice, so it shows one by each tag.
+
+    `show` takes the tag, its slicing and a name for the table.
+    """
+    if not page.urls.on_site:
+        if sliced := (yield from chosen(page, scope, rows, opens=opens)):
+            yield from show(*sliced, "slices")
+        return
+    sizes, room = _sizes(page, scope, rows), _SITE_ROWS if len(rows) == 1 else _SITE_COLUMNS
+    fitting = [tag for tag, total in zip(sizes, accumulate(sizes.values()), strict=True) if total <= room]
+    for place, tag in enumerate(fitting, 1):
+        yield heading(["By ", tag])
+        yield from show(tag, tags.slicing_by(page.db, scope, tag, rows), f"slices-{place}")
+    if others := [f"{tag} ({size:,})" for tag, size in sizes.items() if tag not in fitting]:
+        yield caption("This page has no room for the values of ", join(others, ", "), ".")
+
+
+def _sizes(page: Page, scope: Scope, rows: Sequence[int]) -> dict[str, int]:
+    """The number of values of each tag in which these rows' questions differ, the fewest first."""
+    if not (offered := tags.offered(page.db, scope.benchmark)):
+        return {}
+    scores, own = scope.scores, tags.carried(page.db, scope.benchmark, page.contents.runs.run_id)
+    scored = scores.questions.question_no[
+        scores.scored[list(rows)].any(0) & np.isin(scores.dataset_of, scope.counted)
+    ]
+    sizes = {
+        tag: tags.descriptive(page.db, scope.benchmark)[tag].reindex(scored).nunique(dropna=False)
+        for tag, values in offered.items()
+        if tag in own and all(pathless(value) == value for value in values)
+    }
+    return {tag: sizes[tag] for tag in sorted(sizes, key=sizes.__getitem__) if sizes[tag] > 1}
 
 
 def chosen(
@@ -34,7 +80,7 @@ def chosen(
 
     If the page `opens` on a breakdown, that is by the first tag until the user chooses.
     """
-    if page.urls.on_site:  # a list for each run and slice would make too many files
+    if page.urls.on_site:
         return None
     titles = {tag: tag for tag in tags.offered(page.db, scope.benchmark)}
     default = next(iter(titles), "") if opens else ""
@@ -45,7 +91,7 @@ def chosen(
     return (by.value, tags.slicing_by(page.db, scope, by.value, rows)) if by.value else None
 
 
-def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, models: list[str]) -> Blocks:
+def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, name: str, *, models: list[str]) -> Blocks:
     board = boards.rank(scope)
     board = board[board.model.isin(models)]
     found = slices.scores_by(scope, slicing, scope.rows_of(board.run_id).tolist())
@@ -85,12 +131,10 @@ def on_board(urls: Urls, scope: Scope, tag: str, slicing: Slicing, models: list[
     yield caption(said if high > low else None, _unit(tag), _OWN_REPLIES if len(slicing.slices) > 1 else None)
     more = found.pivot(index="run_id", columns="value", values=["low", "high", "questions"])
     more = more.set_axis([":".join(names) for names in more.columns], axis="columns").convert_dtypes()
-    yield Table(
-        "slices", rows, columns, download=lambda rows: rows.join(more, on="run_id"), about={"by": tag}
-    )
+    yield Table(name, rows, columns, download=lambda rows: rows.join(more, on="run_id"), about={"by": tag})
 
 
-def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing) -> Blocks:
+def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing, name: str) -> Blocks:
     if len(found := slices.scores_by(board, slicing, [board.row_of(run.run_id)])) < 2:
         yield _nothing(tag)
         return
@@ -107,7 +151,7 @@ def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing)
         Column("questions"),
     ]
     found = found if tag in LENGTHS else found.sort_values("accuracy")
-    table = Table("slices", found, columns, about=runs.named(run))
+    table = Table(name, found, columns, about=runs.named(run))
     rows, colour = table.shown(urls), runs.colour(urls, run.model)
     draw = partial(
         charts.intervals, list(map(_title, rows.value)), rows, "accuracy", colour, units.axis, units

@@ -123,7 +123,7 @@ def estimates(rows: pd.DataFrame) -> str | None:
         return None
     return (
         "≈ is an estimate from the recorded tokens and the list price in genai-prices on the run's date. "
-        "To use your own prices, import model details with input_price and output_price."
+        "Where a model's details give input_price and output_price, those are used instead."
     )
 
 

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from leaderboard.actions.browsing.evidence import stored_picture
 from leaderboard.actions.publication import Publication, PublishedContents
 from leaderboard.present.urls import Urls
+from leaderboard.site.checks import Checks
 from leaderboard.site.files import Files, digest
 from leaderboard.site.routes import Routes
 from leaderboard.view import Query, View
@@ -58,8 +59,12 @@ class Addresses:
         return self.files.name(str(self.publication.view.benchmark))
 
     @cached_property
+    def checks(self) -> Checks:
+        return Checks(self.publication, self.files.privacy, self.with_text)
+
+    @cached_property
     def routes(self) -> Routes:
-        return Routes(self.publication, self.contents, self.with_text)
+        return Routes(self.publication, self.contents, self.checks, self.with_text)
 
     def urls(self, target: Target, *, from_top: bool = False) -> Urls:
         def from_the_top(page: str, query: Query) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +21,16 @@ from leaderboard.site.addresses import run_anchor
 from leaderboard.site.files import Files
 from leaderboard.site.limits import ROWS
 from leaderboard.text import printable
+from leaderboard.view import FILTERS
 
 _HERE = Path(__file__).parent
 # The choices that each page offers as links. Every one multiplies the number of its files.
-_CHOICES = {HOME: ("format", "method", "dataset"), "gap": ("method",), "robustness": ("format",)}
+_CHOICES = {
+    HOME: ("format", "method", "dataset"),
+    "gap": ("method",),
+    "robustness": ("format",),
+    "judges": ("format", "judge", "reference", "view", "side"),
+}
 _MOST_PILLS = 14
 _CHARACTERS = 1_000_000  # a file that has this many takes no further piece
 # Even if some text were read as markup, the browser would run none of it and ask no other host.
@@ -165,7 +172,9 @@ def _pills(urls: Urls, choice: Choice) -> Markup | None:
     """Links that stand in for a control."""
     titles = {"": choice.placeholder} if choice.kind == "several" else {}
     titles |= choice.options
-    hrefs = {value: urls.here(**{choice.name: value}, aspect=None) for value in titles}
+    hrefs = {value: _nearest(urls, choice.name, value) for value in titles}
+    if list(hrefs.values()).count(hrefs.get("", "")) > 1:  # "all" comes to one of the others here
+        hrefs.pop("", None)
     if len(set(filter(None, hrefs.values()))) < 2:
         return None
     here = urls.here(aspect=None)
@@ -178,6 +187,18 @@ def _pills(urls: Urls, choice: Choice) -> Markup | None:
         return tag("div", "pills choices", muted(choice.label), made)
     chosen = next((titles[value] for value, href in hrefs.items() if href == here), "several")
     return foldout(f"{choice.label}: {chosen}", tag("div", "pills", made))
+
+
+def _nearest(urls: Urls, name: str, value: str) -> str:
+    """The address with this choice, and with as many of the page's other choices as leave something to show.
+
+    A filter may clear any other choice. A choice of the page's own clears only those that follow it.
+    """
+    names = _CHOICES[urls.page]
+    others = [each for each in (names if name in FILTERS else names[names.index(name) :]) if each != name]
+    cleared = (some for size in range(len(others) + 1) for some in combinations(others, size))
+    hrefs = (urls.here(**dict.fromkeys(some) | {name: value}, aspect=None) for some in cleared)
+    return next(filter(None, hrefs), "")
 
 
 def _flowed(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:

@@ -32,7 +32,6 @@ from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.documents import Piece, Press
 from leaderboard.site.files import digest
 from leaderboard.site.limits import PART
-from leaderboard.site.page import published_changes
 from leaderboard.text import count, natural_order, preview
 from leaderboard.text.answers import answer_text
 from leaderboard.view import FORMATS, run_name
@@ -46,7 +45,7 @@ Alike = list[Response]  # trials that differ in nothing else
 def write(site: Addresses, per_page: int) -> Iterator[int]:
     """This comes before the other pages, as it tells the site where each response is. Yields each page's questions."""
     publication, privacy = site.publication, site.files.privacy
-    log = published_changes(publication, privacy).log
+    log = site.checks.changes.log
     target, questions, namesakes = (
         Target("questions", publication.view),
         publication.responses(),

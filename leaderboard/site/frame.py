@@ -20,7 +20,7 @@ from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.documents import Document
 
 WITHHELD = "This site has scores only. Its questions, gold answers, prompts and replies are withheld."
-_BY_VIEW = (HOME, "gap", "robustness")  # each has many files, so its title says which this is
+_BY_VIEW = (HOME, "gap", "robustness", "judges")  # each has many files, so its title says which this is
 
 
 def bar(up: str, group: str, tabs: list[Markup]) -> Markup:

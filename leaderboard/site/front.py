@@ -141,12 +141,10 @@ def method(sites: list[Addresses], view: View, day: date) -> Blocks:
 
 
 def _size(site: Addresses) -> str:
-    runs, questions = site.publication.runs, site.publication.questions
-    models, responses = (
-        count(runs.model.nunique(), "model"),
-        count(int(questions.responses.sum()), "response"),
-    )
-    said = f"{models} in {count(len(runs), 'run')}, with {responses} to {count(len(questions), 'question')}."
+    publication, questions = site.publication, site.publication.questions
+    models, runs = count(publication.runs.model.nunique(), "model"), count(publication.listed, "run")
+    responses = count(int(questions.responses.sum()), "response")
+    said = f"{models} in {runs}, with {responses} to {count(len(questions), 'question')}."
     filters = site.publication.view.words()[1:]
     return f"{said} Limited to {' · '.join(filters)}." if filters else said
 

@@ -14,7 +14,7 @@ from leaderboard.actions import Database
 from leaderboard.actions.contents import Contents, details_of
 from leaderboard.actions.publication import FEWEST, Publication, PublishedContents, publications
 from leaderboard.actions.without_text import relabelled
-from leaderboard.analysis.gap import paired_runs
+from leaderboard.analysis.gap import gap
 from leaderboard.analysis.methods import default_method
 from leaderboard.errors import LeaderboardError, listed, option, spelled
 from leaderboard.paths import Location
@@ -140,16 +140,22 @@ def _add_tabs(site: Addresses) -> None:
     publication = site.publication
     urls = site.urls(Target(HOME, publication.view))
     found = {HOME: urls.under(site.routes.opening()).here()}
-    paired = publication.runs.loc[[row for row, _ in paired_runs(publication.runs)]]
+    paired = publication.runs[publication.runs.run_id.isin(gap(publication.scope(joined=False)).open_run)]
     found["gap"] = urls.to("gap", method=default_method(paired))
-    found["robustness"] = urls.to("robustness", format=site.routes.robustness_formats[:1])
+    found["robustness"] = _in_either_format(urls, "robustness")
     found["cost"] = _cost_address(site, urls)
     if site.with_text:
         found["questions"] = urls.to("questions")
     found["audit"] = urls.to("audit")
+    found["judges"] = _in_either_format(urls, "judges")
+    found["claims"] = urls.to("claims")
     site.tabs = {
         page: (PAGES[page].title if page in PAGES else "Cost", href) for page, href in found.items() if href
     }
+
+
+def _in_either_format(urls: Urls, page: str) -> str:
+    return urls.to(page, format="open") or urls.to(page, format="mcq")
 
 
 def _cost_address(site: Addresses, urls: Urls) -> str:
@@ -186,7 +192,7 @@ def _summary(site: Addresses) -> dict[str, object]:
     sizes = [size for path, size in site.files.sizes.items() if path.startswith(f"{site.folder}/")]
     return {
         "benchmark": publication.view.benchmark,
-        "runs": len(publication.runs),
+        "runs": publication.listed,
         "questions": len(publication.questions),
         "responses": int(publication.questions.responses.sum()),
         "files": len(sizes),

@@ -1,24 +1,35 @@
-"""Which page of a site shows what a dashboard's address asks for. Each page has one rule, in `_RULES`."""
+"""Which page of a site shows what a dashboard's address asks for. Each page has one rule, in `_RULES`.
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+A rule finds no page where that would have nothing to show, so no link or tab leads to an empty one.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from leaderboard.actions.contents import details_of
+from leaderboard.actions.judges.comparison import GraderComparison
 from leaderboard.actions.publication import Publication, PublishedContents
 from leaderboard.actions.robustness.study import Study
+from leaderboard.actions.scope import scope_of
 from leaderboard.actions.selection import groups_of
-from leaderboard.analysis.gap import paired_runs
+from leaderboard.analysis.claims.figures import REPLICATION
+from leaderboard.analysis.gap import gap
 from leaderboard.analysis.groups import members
-from leaderboard.analysis.scope import filter_runs
+from leaderboard.analysis.judges.agreement import Graders, grader_pairs
+from leaderboard.analysis.scope import Scope, filter_runs, graded_by
 from leaderboard.present import frontier, trend
 from leaderboard.present.filters import opening_view
 from leaderboard.present.urls import HOME
+from leaderboard.site.checks import Checks
 from leaderboard.view import FILTERS, Query, View
 
 State = dict[str, str]  # a page's own parameters
 Found = tuple[View, State] | None
+_MOST_PAIRS = 10  # of graders. A log with many metrics has hundreds, and the most telling come first.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +38,10 @@ class Routes:
 
     publication: Publication
     contents: PublishedContents
+    checks: Checks
     with_text: bool
+    _aspects: dict[View, list[str]] = field(default_factory=dict)
+    _graders: dict[View, dict[Graders, pd.DataFrame]] = field(default_factory=dict)
 
     def find(self, page: str, query: Query) -> Found:
         """The view and the parameters of the site's page for this address. None if it has no such page."""
@@ -42,18 +56,27 @@ class Routes:
     def opening(self, **narrower: Any) -> View:
         """The board that the Leaderboard opens on, under the site's filters and these."""
         rows = self.contents.among(self.publication.scope().scores.runs)
-        return opening_view(replace(self.publication.view, **narrower), rows)
+        graded = graded_by(rows, grader) if (grader := self.publication.view.grader) else rows
+        return opening_view(replace(self.publication.view, **narrower), graded if len(graded) else rows)
 
-    @cached_property
-    def robustness_formats(self) -> list[str]:
-        """Those in which Robustness has something to show. The one to open on comes first."""
-        publication = self.publication
-        present = [name for name in ("open", "mcq") if name in set(publication.runs.format)]
-        scopes = {name: publication.scope(joined=False, format=name) for name in present}
-        measured = [
-            name for name in present if Study(publication.db, scopes[name], lifts_method=False).available
-        ]
-        return [*measured, *(name for name in present if name == "mcq" and name not in measured)]
+    def study(self, view: View) -> Study:
+        return Study(self.publication.db, scope_of(self.publication.db, view), lifts_method=False)
+
+    def aspects(self, view: View) -> list[str]:
+        """Those of robustness that are measured on some task."""
+        if view not in self._aspects:
+            study = self.study(view)
+            self._aspects[view] = [each.name for each in study.available if len(study.task_gaps([each]))]
+        return self._aspects[view]
+
+    def graders(self, view: View) -> dict[Graders, pd.DataFrame]:
+        """The pairs of graders that have scored some response in common, with their `GraderComparison.counts`."""
+        if view not in self._graders:
+            scope = scope_of(db := self.publication.db, view)
+            pairs = grader_pairs(scope.selecting(grader=None))
+            counted = ((pair, GraderComparison(db, scope, pair).counts) for pair in pairs)
+            self._graders[view] = dict(islice((each for each in counted if len(each[1])), _MOST_PAIRS))
+        return self._graders[view]
 
     def _within(self, rule: "Rule", view: View) -> View | None:
         """The view of the page that shows these numbers, if it only narrows the site's."""
@@ -68,10 +91,10 @@ class Routes:
         }
         narrowed = replace(own, **chosen)
         is_inside = (
-            replace(view, models=own.models, label=own.label, **chosen) == narrowed
+            replace(replace(view, models=own.models, label=own.label), **chosen) == narrowed
             and (not own.datasets or set(datasets) <= set(own.datasets))
             and (not own.methods or set(narrowed.methods or ()) <= set(own.methods))
-            and own.format in (None, narrowed.format)
+            and (not narrowed.format or narrowed.format in set(self.publication.runs.format))
         )
         return narrowed if is_inside else None
 
@@ -84,25 +107,43 @@ def _board(routes: Routes, view: View, state: State) -> Found:
     if runs.method.nunique() == 1 or filter_runs(runs, view).empty:
         usual = routes.opening(format=view.format, methods=None).methods
         view = replace(view, methods=usual or publication.view.methods)
-    return (
-        None if "versus" in state and state["versus"] not in _measures(publication, view) else (view, state)
-    )
+    if "versus" in state and not _can_chart(publication, view, state["versus"]):
+        return None
+    # The site opens on its first board whatever that holds, as it has no other to open on.
+    return (view, state) if _has_rows(publication.board(view)) or view == routes.opening() else None
 
 
-def _measures(publication: Publication, view: View) -> list[str]:
-    """What a board's scores can be set against. A board of one dataset has no such pages."""
+def _has_rows(board: Scope) -> bool:
+    runs = board.runs.loc[board.rows()]
+    runs = graded_by(runs, board.view.grader) if board.view.grader else runs
+    return bool(board.scores.totals["responses"][runs.index][:, board.shown].any())
+
+
+def _can_chart(publication: Publication, view: View, versus: str) -> bool:
+    """Whether a board's scores can be set against a measure or a time. A board of one dataset has no such pages."""
     if view.datasets != publication.view.datasets:
-        return []
+        return False
     scope = publication.board(view)
-    return [*frontier.offered(scope, details_of(publication.db, scope.runs.model)), *trend.offered(scope)]
+    details = details_of(publication.db, scope.runs.model)
+    if versus in frontier.offered(scope, details):
+        return frontier.has_points(scope, versus, details)
+    return versus in trend.offered(scope)
 
 
 def _gap(routes: Routes, view: View, state: State) -> Found:
-    return (view, state) if paired_runs(routes.publication.runs) else None
+    return (view, state) if len(gap(scope_of(routes.publication.db, view))) else None
 
 
 def _robustness(routes: Routes, view: View, state: State) -> Found:
-    return (view, state if routes.with_text else {}) if view.format in routes.robustness_formats else None
+    """Multiple choice has selection bias to show, even where nothing else is measured."""
+    if not view.format:
+        return None
+    measured = routes.aspects(view)
+    if not routes.with_text:
+        return (view, {}) if measured else None
+    if "aspect" in state:
+        return (view, state) if state["aspect"] in measured else None
+    return (view, state) if measured or (not state and len(routes.study(view).biases())) else None
 
 
 def _model(routes: Routes, view: View, state: State) -> Found:
@@ -110,7 +151,42 @@ def _model(routes: Routes, view: View, state: State) -> Found:
 
 
 def _audit(routes: Routes, view: View, state: State) -> Found:
+    if "changes" in state and not routes.checks.changes.log.entries:
+        return None
     return (view, state) if routes.with_text or not state else None
+
+
+def _judges(routes: Routes, view: View, state: State) -> Found:
+    """A pair of graders has a page for their agreement in each format, and one for each side's disagreements."""
+    own, shown = routes.publication.view, state.get("view")
+    if view.datasets != own.datasets or not view.format:
+        return None
+    models, view = None if view.models == own.models else view.models, replace(view, models=own.models)
+    if shown == "review":
+        kept: State = {name: state[name] for name in ("view", "sample") if name in state}
+        return (view, kept) if routes.checks.samples else None
+    for (grader, reference), counts in routes.graders(view).items():
+        if (pair := {"judge": grader, "reference": reference}) == {
+            name: state.get(name) or pair[name] for name in pair
+        }:
+            if shown != "disagreements":
+                return view, pair
+            listed = _disagreements(counts, state.get("side"), models) if routes.with_text else None
+            return (view, pair | listed) if listed else None
+    return None
+
+
+def _disagreements(counts: pd.DataFrame, side: str | None, models: Sequence[str] | None) -> State | None:
+    """Those of the side that has more, unless one is named. A model's are a section of that page."""
+    counts = counts[counts.model.isin(models)] if models else counts
+    sizes = {name: counts[f"only_{name}"].sum() for name in ("grader", "reference")}
+    if not sizes[side := side or max(sizes, key=sizes.__getitem__)]:
+        return None
+    return {"view": "disagreements", "side": side} | ({"run": models[-1]} if models else {})
+
+
+def _claims(routes: Routes, view: View, state: State) -> Found:
+    return (view, state) if (routes.checks.claims.figures.origin != REPLICATION).any() else None
 
 
 def _of_texts(routes: Routes, view: View, state: State) -> Found:
@@ -130,6 +206,10 @@ _RULES = {
     "robustness": Rule(_robustness, ["aspect", "task", "run"], lifted=["methods"]),
     "model": Rule(_model, ["model"], lifted=[each.name for each in fields(View)]),
     "audit": Rule(_audit, ["check", "changes"], lifted=["datasets", "methods", "format"]),
+    "judges": Rule(
+        _judges, ["view", "judge", "reference", "side", "sample"], lifted=["methods"], free=["models"]
+    ),
+    "claims": Rule(_claims, lifted=["datasets", "methods", "format"]),
     # A weak slice is pooled, and may be a tag's.
     "questions": Rule(_of_texts, ["of", "against", "outcome", "status"], free=["average", "tags"]),
     "compare": Rule(_of_texts, ["a", "b"]),

@@ -18,7 +18,7 @@ from leaderboard.actions.without_text import may_show, relabelled
 from leaderboard.formats.registry import READERS
 from leaderboard.formats.tables import facts
 from leaderboard.present.layout import Note
-from leaderboard.records import Exclusion, Run
+from leaderboard.records import Alias, Claim, Exclusion, Run, Verdict
 from leaderboard.store import reads
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases" / "site"
@@ -123,6 +123,30 @@ def test_no_marker_in_any_readers_texts_reaches_the_site(db, tmp_path, any_size)
     assert len(leaderboard.publish(tmp_path / "site", all=True, no_text=True)) == len(marked)
     site = Site(tmp_path / "site")
     assert site.holding(MARK) == site.dead_links() == []
+    assert site.pages("judges") and site.pages("claims")
+
+
+@pytest.mark.slow
+def test_no_marker_in_a_claim_a_verdict_or_a_tag_reaches_the_site(db, tmp_path):
+    responses = run("a", [1, 0, 1, 1, 0, 1])
+    for place, each in enumerate(responses):
+        each.tags, each.usage = {"kind": f"{MARK}{place % 2}"}, {"model_version": f"{MARK}-1"}
+        each.verdicts.append(Verdict("second", True, reason=MARK, extracted=MARK))
+    texts = {name: f"{MARK} {name}" for name in ("method", "label", "size", "origin")}
+    texts |= {"source": f"{MARK} (a-{MARK})", "url": f"https://example.org/{MARK}"}
+    claims = [
+        Claim("bench", "a", 70, **texts),
+        Claim("bench", MARK, 60),
+        Claim("bench", "a", 50, metric=MARK),
+    ]
+    store(db, responses, [Alias(MARK, "a"), *claims])
+    leaderboard.publish(tmp_path / "site", no_text=True)
+    site = Site(tmp_path / "site")
+    assert site.holding(MARK) == site.dead_links() == []
+    (judges,), (page,) = site.pages("judges"), site.pages("claims")
+    assert "agrees with source on 66.7%" in judges.root.text and len(page.rows("unreproduced")) == 1
+    # What is withheld still tells the two apart.
+    assert "Methods differ: [method 1] against zero-shot. Versions differ" in page.rows("claims")[0][4].text
 
 
 @pytest.mark.slow
@@ -165,10 +189,13 @@ def test_only_a_name_or_a_number_is_shown_of_a_setting(db):
 @pytest.mark.slow
 def test_a_small_dataset_a_reason_and_a_new_section_are_left_out(db, cli, tmp_path, monkeypatch):
     marks = {"main": [1, 0, 1, 1, 0], "aside": [1] * 5, f"{MARK}few": [1, 1, 1, 0]}
-    store(db, *(run("a", marks[name], dataset=name) for name in marks), [Exclusion("bench", "aside", MARK)])
-    for name in ("leaderboard", "gap", "robustness", "model", "audit"):
+    responses = [each for name in marks for each in run("a", marks[name], dataset=name)]
+    for each in responses:
+        each.verdicts.append(Verdict("second", True))
+    store(db, responses, [Exclusion("bench", "aside", MARK), Claim("bench", "a", 61, "main")])
+    for name in ("leaderboard", "gap", "robustness", "model", "audit", "judges", "claims"):
         monkeypatch.setattr(f"leaderboard.present.pages.{name}.blocks", lambda page: iter([Note(MARK)]))
     assert f"leave out {MARK}few" in cli("publish", tmp_path / "site", "--no-text").err
     site = Site(tmp_path / "site")
-    assert site.holding(MARK) == []
+    assert site.holding(MARK) == [] and site.pages("judges") and site.pages("claims")
     assert [cells[2].children[0] for cells in site["index.html"].rows("board")] == ["60.0"]

@@ -89,7 +89,10 @@ class Site:
         dead, paths = [], set(self.paths)
         for page in self.pages():
             for node in page.root.all():
-                if address := node.attributes.get("href") or node.attributes.get("src"):
+                address = node.attributes.get("href") or node.attributes.get("src")
+                if address and "noopener" not in node.attributes.get(
+                    "rel", ""
+                ):  # a claim's source is elsewhere
                     path, _, anchor = address.partition("#")
                     path = _resolved(page.path, path)
                     if path not in paths or (anchor and anchor not in self[path].ids):

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from leaderboard.actions.claims.reported import figures, names
+from leaderboard.actions.claims.reported import Known, known, names
 from leaderboard.actions.correct.effect import is_changed
 from leaderboard.actions.robustness.study import Study
 from leaderboard.actions.scope import scope_of
@@ -25,7 +25,6 @@ from leaderboard.records import SOURCE, UNSPECIFIED
 from leaderboard.scales import PERCENT, Scale, scale_of
 from leaderboard.store import reads
 from leaderboard.store.database import Database
-from leaderboard.store.queries.outcomes import model_versions
 from leaderboard.text import count, normalise
 from leaderboard.view import MIXED, Average, View
 
@@ -60,8 +59,12 @@ def stated(method: str) -> bool:
 
 def same_method(a: str, b: str) -> bool:
     """Spelling aside. A method that is not stated is like no other."""
-    first, second = (normalise(name).replace("_", "-").replace(" ", "-") for name in (a, b))
-    return stated(a) and first.replace("zero-", "0-") == second.replace("zero-", "0-")
+    return stated(a) and method_key(a) == method_key(b)
+
+
+def method_key(method: str) -> str:
+    """The same for every spelling of a method."""
+    return normalise(method).replace("_", "-").replace(" ", "-").replace("zero-", "0-")
 
 
 def is_share(metric: str) -> bool:
@@ -92,17 +95,17 @@ def _limits(scope: Scope, row: int) -> list[str]:
 
 
 class Finder:
-    """Finds reproductions, and ranks each board only once."""
+    """Finds reproductions, by default `among` all that is known. It ranks each board only once."""
 
-    def __init__(self, db: Database, view: View) -> None:
-        self.db, self._view = db, view
+    def __init__(self, db: Database, view: View, among: Known | None = None) -> None:
+        self.db, self.view, self.known = db, view, among or known(db)
         self._board, self._joined = cache(self._ranked), cache(self._joined_rows)
         self._figures: dict[tuple[str, str], list[Any]] = defaultdict(list)
         self._runs: dict[tuple[str, str], list[Any]] = defaultdict(list)
         who = names(db)
-        for figure in figures(db).itertuples():
+        for figure in self.known.figures.itertuples():
             self._figures[normalise(str(figure.benchmark)), str(figure.who)].append(figure)
-        stored = reads.runs(db)
+        stored = self.known.runs
         for run in stored.assign(stored_ids=stored.run_id.map(lambda run_id: (run_id,))).itertuples():
             self._runs[normalise(str(run.benchmark)), who(str(run.model))].append(run)
 
@@ -149,7 +152,8 @@ class Finder:
 
     def _joined_rows(self, benchmark: str) -> list[Any]:
         rows = scope_of(self.db, View(benchmark), joined=True).scores.runs.query("run_id < 0")
-        origins = reads.runs(self.db, benchmark).set_index("run_id").origin
+        origins = self.known.runs.set_index("run_id").origin
+        rows = rows.loc[list(map(set(origins.index).issuperset, rows.stored_ids))]
         named = ["; ".join(origins[list(run_ids)].unique()) for run_ids in rows.stored_ids]
         return list(rows.assign(origin=named).itertuples())
 
@@ -158,8 +162,8 @@ class Finder:
             found
             for run in runs
             if claim.format in ("", run.format)
-            and self._view.format in (None, run.format)
-            and self._view.label in (None, run.label)
+            and self.view.format in (None, run.format)
+            and self.view.label in (None, run.label)
             # A log's own figure speaks only of the run that it came with.
             and (not claim.with_run or (run.method, run.label) == (claim.method, claim.label))
             and (found := self._measure(claim, run))
@@ -169,7 +173,7 @@ class Finder:
         stored = {normalise(name): name for name in reads.datasets(self.db, run.benchmark)}
         parts = [claim.dataset] if claim.dataset else self._parts(claim)
         datasets = [stored[key] for key in map(normalise, parts) if key in stored]
-        grader = self._view.grader if claim.metric in (ACCURACY, LMENTRY) else claim.metric
+        grader = self.view.grader if claim.metric in (ACCURACY, LMENTRY) else claim.metric
         if (claim.dataset and not datasets) or grader not in (None, *run.graders):
             return None
         view = View(
@@ -177,9 +181,9 @@ class Finder:
             datasets,
             format=None if run.format == MIXED else run.format,
             grader=grader,
-            average=self._view.average or ("macro" if claim.metric == LMENTRY else None),
-            unscored=self._view.unscored,
-            as_published=self._view.as_published,
+            average=self.view.average or ("macro" if claim.metric == LMENTRY else None),
+            unscored=self.view.unscored,
+            as_published=self.view.as_published,
         )
         row = self._row(view, claim, run.run_id)
         if row is None or pd.isna(row.accuracy):
@@ -210,7 +214,7 @@ class Finder:
         if not claim.with_run:
             warnings += _limits(scope, scope.row_of(run.run_id))
         version = ", ".join(
-            dict.fromkeys(name for each in run.stored_ids for name in model_versions(self.db, each))
+            dict.fromkeys(name for each in run.stored_ids for name in self.known.versions(each))
         )
         provenance = (run.method, row.questions, version, RUN_HERE, run.origin, "")
         figure = Figure(row.accuracy, row.low, row.high).on(scale)

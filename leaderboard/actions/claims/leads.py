@@ -26,7 +26,6 @@ from leaderboard.analysis.claims.figures import REPLICATION
 from leaderboard.analysis.claims.noise import Figure
 from leaderboard.analysis.scores import LEFT_OUT
 from leaderboard.errors import LeaderboardError
-from leaderboard.store.database import Database
 from leaderboard.view import View
 
 BEST, SHARED, REPRODUCED = "best reported", "reported", "reproduced"
@@ -36,13 +35,12 @@ COLUMNS = [*_BOARD, "a", "b", "basis", "method_a", "method_b", "score_a", "score
 COLUMNS += ["like_for_like", "source", *LEFT_OUT, "differences"]
 
 
-def leads(db: Database, view: View, a: str, b: str) -> pd.DataFrame:
+def leads(finder: Finder, a: str, b: str) -> pd.DataFrame:
     """A minus B, on each board where both have a figure: the overall ones, unless datasets are selected."""
-    who = names(db)
+    who = names(finder.db)
     if who(a) == who(b):
         raise LeaderboardError(f"{a} and {b} are one model; name two")
-    found = _reported(db, replace(view, models=(a, b)))
-    finder = Finder(db, view)
+    found = _reported(finder, replace(finder.view, models=(a, b)))
     rows: list[dict[str, Any]] = []
     for _, board in found.groupby(_BOARD, sort=False):
         ours, theirs = (list(board[board.who == who(name)].itertuples()) for name in (a, b))
@@ -51,10 +49,9 @@ def leads(db: Database, view: View, a: str, b: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def doubtful_leads(db: Database, view: View) -> list[pd.DataFrame]:
+def doubtful_leads(finder: Finder) -> list[pd.DataFrame]:
     """`leads` of the neighbours in a reported order whose lead does not hold up, the largest first."""
-    found = _reported(db, view)
-    finder, doubtful = Finder(db, view), []
+    found, doubtful = _reported(finder, finder.view), []
     for _, board in found[~found.with_run].groupby(_BOARD, sort=False):
         ordered = board.sort_values("value", ascending=False, kind="stable").groupby("who", sort=False)
         for ours, theirs in pairwise(list(model.itertuples()) for _, model in ordered):
@@ -64,9 +61,9 @@ def doubtful_leads(db: Database, view: View) -> list[pd.DataFrame]:
     return sorted(doubtful, key=lambda frame: -frame.lead.iloc[0])
 
 
-def reported_models(db: Database, benchmark: str) -> list[str]:
+def reported_models(finder: Finder) -> list[str]:
     """The models with an overall figure, the highest first."""
-    found = _reported(db, View(benchmark))
+    found = _reported(finder, View(finder.view.benchmark))
     return found.sort_values("value", ascending=False, kind="stable").drop_duplicates("who").model.tolist()
 
 
@@ -77,8 +74,8 @@ def _casts_doubt(best: dict[str, Any], other: dict[str, Any]) -> bool:
     return bool(other["low"] <= 0 and best["lead"] > other["high"])
 
 
-def _reported(db: Database, view: View) -> pd.DataFrame:
-    found = selected(db, view)
+def _reported(finder: Finder, view: View) -> pd.DataFrame:
+    found = selected(finder.db, view, finder.known)
     found = found[(found.origin != REPLICATION) & (bool(view.datasets) | (found.dataset == ""))]
     return found[found.method.isin(view.methods)] if view.methods else found
 

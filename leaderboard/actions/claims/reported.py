@@ -1,7 +1,9 @@
 """The reported figures: those that ship with the product and those that were imported."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import astuple
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -12,9 +14,26 @@ from leaderboard.records import Alias, Claim, Fact
 from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.database import Database
+from leaderboard.store.queries.outcomes import model_versions
 from leaderboard.text import normalise
 
 Aliases = tuple[tuple[str, str], ...]  # each other name, and its model
+
+
+class Known(NamedTuple):
+    """The figures to check, and the runs to check them against."""
+
+    figures: pd.DataFrame
+    runs: pd.DataFrame  # rows of `store.reads.runs`
+    versions: Callable[[int], Iterable[str]]  # of a run's model, by the run's id
+
+
+def known(db: Database) -> Known:
+    return Known(figures(db), reads.runs(db), partial(model_versions, db))
+
+
+def shipped_figures() -> pd.DataFrame:
+    return _figures((), ())
 
 
 @cache
@@ -47,9 +66,9 @@ def _figures(stored: tuple[Claim, ...], aliases: Aliases) -> pd.DataFrame:
     return figure_table(map(astuple, [*shipped, *stored]), Names(aliases))
 
 
-def benchmarks(db: Database) -> list[str]:
+def benchmarks(among: Known) -> list[str]:
     """The benchmarks with figures: first those with results here, the latest leading; then the replicated ones."""
-    found, runs = figures(db), reads.runs(db)
+    found, runs = among.figures, among.runs
     latest = runs.groupby(runs.benchmark.map(normalise)).run_id.max()
     replicated = set(found.benchmark[found.origin == REPLICATION])
     spellings = {normalise(name): name for name in found.benchmark}

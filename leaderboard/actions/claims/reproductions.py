@@ -13,7 +13,7 @@ from leaderboard.actions.claims.finder import (
     same_method,
     stated,
 )
-from leaderboard.actions.claims.reported import figures, names
+from leaderboard.actions.claims.reported import Known, names
 from leaderboard.analysis.claims import noise
 from leaderboard.analysis.claims.figures import REPLICATION
 from leaderboard.analysis.scope import graders_of
@@ -33,9 +33,9 @@ COLUMNS = [
 ]
 
 
-def selected(db: Database, view: View) -> pd.DataFrame:
+def selected(db: Database, view: View, among: Known) -> pd.DataFrame:
     """The figures of the selected benchmark, datasets, format and models, under any of their names."""
-    found, runs = figures(db), reads.runs(db)
+    found, runs = among.figures, among.runs
     if view.benchmark is not None:
         here = found.benchmark.map(normalise) == normalise(view.benchmark)
         check_names("benchmark", [] if here.any() else [view.benchmark], [*found.benchmark, *runs.benchmark])
@@ -58,10 +58,10 @@ def selected(db: Database, view: View) -> pd.DataFrame:
     return found[found.format.isin(["", view.format])] if view.format else found
 
 
-def claims(db: Database, view: View) -> pd.DataFrame:
+def claims(finder: Finder) -> pd.DataFrame:
     """One row for each figure and reproduction; one with no `reproduced` where there is none."""
-    found = selected(db, view)
-    finder = Finder(db, view)
+    view = finder.view
+    found = selected(finder.db, view, finder.known)
     rows = []
     found = found[found.origin != REPLICATION].sort_values(
         "dataset", key=lambda names: names != "", kind="stable"

@@ -29,11 +29,11 @@ from leaderboard.view import View
 _LEADS_TOLD = 3
 
 
-def answer(benchmark: str, rows: pd.DataFrame, doubtful: list[pd.DataFrame]) -> Blocks:
+def answer(benchmark: str, rows: pd.DataFrame, doubtful: list[pd.DataFrame], quoting: bool = True) -> Blocks:
     """Whether a benchmark's figures reproduce, and which of its reported leads are in doubt."""
     yield headline(strong(benchmark), ". ", sentences.headline(rows))
     if doubtful and rows.reproduced.notna().any():
-        stories = bullets(map(sentences.lead_warning, doubtful[:_LEADS_TOLD]))
+        stories = bullets(sentences.lead_warning(each, quoting) for each in doubtful[:_LEADS_TOLD])
         yield Note(
             [strong("Reported leads that turn on the method, or do not reproduce"), stories], matters=True
         )
@@ -77,7 +77,7 @@ def causes(urls: Urls, rows: pd.DataFrame) -> Blocks:
         yield tag("div", "card", tag("p", "", strong(sentences.comparison(row))), why)
 
 
-def leads(rows: pd.DataFrame, who: str) -> Blocks:
+def leads(rows: pd.DataFrame, who: str, quoting: bool = True) -> Blocks:
     """One model's lead over another on each board, as reported and as reproduced."""
     if rows.empty:
         yield notice(f"{who} have no reported figures on the same benchmark and format.")
@@ -85,7 +85,8 @@ def leads(rows: pd.DataFrame, who: str) -> Blocks:
     for place, found in places:
         yield heading(join(place, ", ")) if len(places) > 1 else None
         for _, board in (boards := found.groupby(["format", "metric"], sort=False)):
-            yield tag("p", "", (sentences.lead_warning if len(boards) > 1 else sentences.lead_story)(board))
+            story = sentences.lead_warning if len(boards) > 1 else sentences.lead_story
+            yield tag("p", "", story(board, quoting))
         yield Table(
             "leads", found, tables.lead_columns(found), download=lambda rows: rows.drop(columns="differences")
         )

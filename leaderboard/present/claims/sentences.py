@@ -56,8 +56,8 @@ def comparison(row: Any) -> str:
     return f"{row.model}{where}: {scores}; {verdict}."
 
 
-def lead_story(rows: pd.DataFrame) -> str:
-    """The rows of `leads` for one board."""
+def lead_story(rows: pd.DataFrame, quoting: bool = True) -> str:
+    """The rows of `leads` for one board. Unless `quoting`, prompts and settings are only said to differ."""
     claims: list[Any] = list(rows.itertuples())
     best, *others = claims
     methods = " against ".join(dict.fromkeys(map(_stated, (best.method_a, best.method_b))))
@@ -69,7 +69,7 @@ def lead_story(rows: pd.DataFrame) -> str:
             if isinstance(row.differences, Differences) and row.differences.are_known:
                 sentences += [
                     protocols.title(row.differences),
-                    *protocols.sentences(row.differences, (row.a, row.b)),
+                    *protocols.sentences(row.differences, (row.a, row.b), with_text=quoting),
                 ]
             sentences.append(f"Reproduced at {_stated(row.method_a)}, {_stands(row)}{_sureness(row)}.")
         if pd.notna(row.unscored_a):
@@ -77,9 +77,9 @@ def lead_story(rows: pd.DataFrame) -> str:
     return " ".join(filter(None, sentences))
 
 
-def lead_warning(rows: pd.DataFrame) -> str:
+def lead_warning(rows: pd.DataFrame, quoting: bool = True) -> str:
     """The story of a lead, for where it stands among those of other formats."""
-    return f"{FORMATS.get(rows.format.iloc[0], 'Format not stated')}: {lead_story(rows)}"
+    return f"{FORMATS.get(rows.format.iloc[0], 'Format not stated')}: {lead_story(rows, quoting)}"
 
 
 def _stands(row: Any) -> str:

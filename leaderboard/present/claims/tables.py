@@ -105,11 +105,13 @@ def _provenance(side: str, title: str) -> Column:
 
     def whence(row: Row) -> Part:
         origin, source, version = (row[f"{side}_{name}"] for name in ("origin", "source", "version"))
+        cited = source_link(preview(source, 70) or "an unnamed source", row[f"{side}_url"])
         stored_as = row.run_model if origin == RUN_HERE and row.run_model != row.model else None
         return [
             tag("div", "", join([stored_as, f"version {version or 'not stated'}"], ", ")),
-            f"{_ORIGINS.get(origin, origin)} ",
-            source_link(preview(source, 70) or "an unnamed source", row[f"{side}_url"]),
+            "A run here"
+            if origin == RUN_HERE and not source
+            else [f"{_ORIGINS.get(origin, origin)} ", cited],
         ]
 
     about = "Method, sample size, model version and origin."

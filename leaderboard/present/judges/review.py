@@ -1,5 +1,6 @@
 """Review samples, and what one says of the grader."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import pandas as pd
@@ -41,7 +42,7 @@ def about(urls: Urls, progress: Queue) -> Markup:
     )
 
 
-def samples(urls: Urls, queues: dict[str, Queue]) -> Blocks:
+def samples(urls: Urls, queues: Mapping[str, Queue]) -> Blocks:
     rows = [
         (name, q.drawn_from, q.sample.seed, len(q.reviewed), len(q.order), q.sample.created)
         for name, q in queues.items()

@@ -25,23 +25,19 @@ def answer(both: GraderComparison, total: Any) -> Blocks:
     yield Note(sentences.HALF_MARKS, matters=True) if both.has_partial_credit else None
 
 
-def agreement(urls: Urls, both: GraderComparison, total: Any) -> Blocks:
+def agreement(urls: Urls, both: GraderComparison, total: Any, *, both_formats: bool = True) -> Blocks:
     """Where they agree, and what the choice between them changes."""
+    disputes, href = total.only_grader + total.only_reference, tables.disputes_link(urls)
     yield from hand_picked(urls, both)
     figures = tiles(
         tile("Agreement", f"{sentences.agreement_text(total)}%", "of the responses that both scored"),
         tile(term("Kappa", tables.KAPPA_HELP), sentences.kappa_text(total.kappa), "agreement beyond chance"),
-        tile(
-            "Disagreements",
-            f"{total.only_grader + total.only_reference:,}",
-            "read them ›",
-            tables.disputes_link(urls),
-        ),
+        tile("Disagreements", f"{disputes:,}", "read them ›" if href else None, href),
     )
     yield Beside([[figures], [tables.confusion(urls, total, both.pair)]])
     if REVIEW not in both.pair:
         yield from ranking(urls, both.ranking(), both.pair)
-        yield from gaps(urls, both.gaps(), both.pair)
+        yield from gaps(urls, both.gaps(), both.pair) if both_formats else ()
     yield from breakdown(urls, both, ["model"])
     yield from breakdown(urls, both, ["dataset"]) if both.counts.dataset.nunique() > 1 else ()
 

@@ -13,7 +13,7 @@ from leaderboard.present.judges import sentences
 from leaderboard.present.markup import Part, join, offer
 from leaderboard.present.phrases import interval
 from leaderboard.present.runs import model_name, verdict_badge
-from leaderboard.present.tables import Column, Row, Table
+from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
 from leaderboard.present.withholding import Secrets
@@ -76,13 +76,11 @@ def breakdown(urls: Urls, frame: pd.DataFrame, by: Sequence[Breakdown], pair: Gr
         return {name: row[name] for name in by}
 
     def disputed(side: str, name: str) -> Column:
-        key = f"only_{side}"
-        return Column(
-            key,
-            f"Right only to {preview(name, 24)}",
-            "Click a count for the responses.",
-            href=lambda row: disputes_link(urls, side, **within(row)) if row[key] else None,
-        )
+        def href(row: Row) -> str | None:
+            return disputes_link(urls, side, **within(row)) if row[f"only_{side}"] else None
+
+        about = "Click a count for the responses." * any(map(href, rows_of(frame)))
+        return Column(f"only_{side}", f"Right only to {preview(name, 24)}", about, href=href)
 
     columns = [
         *(runs.model_column(urls, frame[["model"]]) if name == "model" else Column(name) for name in by),

@@ -1,5 +1,6 @@
 """Can the grader be trusted?"""
 
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
@@ -12,8 +13,8 @@ from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.present import advice, choices, filters
 from leaderboard.present.choices import ALL
 from leaderboard.present.judges import review, sections, tables
-from leaderboard.present.layout import Bar, Blocks, Choice, Form
-from leaderboard.present.markup import Markup, bullets, caption, code, link, notice
+from leaderboard.present.layout import Bar, Block, Blocks, Choice, Form, Section
+from leaderboard.present.markup import Markup, bullets, caption, code, join, link, notice
 from leaderboard.present.page import Page, Stop
 from leaderboard.records import REVIEW
 from leaderboard.text import count
@@ -21,38 +22,57 @@ from leaderboard.view import FILTERS, FORMATS, Selection, View
 
 _VIEWS = {"agreement": "Agreement", "disagreements": "Disagreements", "review": "Blind review"}
 _ACCEPTED = {"grader": True, "reference": False}  # by `side`: whether the grader to check marked them right
+_ON_SITE = 2_000  # disagreements in one file, which its models share
 
 
 def blocks(page: Page) -> Blocks:
     benchmark = filters.benchmark(page)
-    has_review = page.may_write or page.get("view") == "review" or queue.queues(page.db, benchmark.value)
+    has_review = page.may_write or page.get("view") == "review" or page.samples
     views = {name: title for name, title in _VIEWS.items() if has_review or name != "review"}
     shown = replace(choices.buttons(page, "View", "view", views), outdates=lambda new: ["review"])
     if shown.value == "review":
         yield from _review(page, benchmark, shown)
         return
+    both, compared = yield from _graders(page, benchmark, shown)
+    if shown.value != "disagreements":
+        yield from _agreement(page, both, compared)
+    elif page.is_reviewing:
+        yield _review_of(page, both)
+    else:
+        yield from sections.answer(both, total := _total(both, compared))
+        yield from _disagreements(page, both, total, compared)
+
+
+def without_text(page: Page) -> Blocks:
+    yield from _agreement(page, *(yield from _graders(page, filters.benchmark(page))))
+
+
+def _graders(
+    page: Page, benchmark: Choice, *views: Choice
+) -> Generator[Block, None, tuple[GraderComparison, Bar]]:
+    """The filters' controls. Returns the two graders, and the controls that choose them and one of the views."""
     # The view's grader only says which one to check first.
     yield filters.bar(page, benchmark, FILTERS).without("grader")
     scope = filters.scope(page)
     if not (pairs := grader_pairs(scope.selecting(grader=None))):
-        raise Stop(_one_grader(page, scope), Bar([shown]) if "review" in shown.options else None)
+        raise Stop(_one_grader(page, scope), *(Bar([each]) for each in views if "review" in each.options))
     grader, reference = _pair(page, pairs)
-    compared = Bar([shown, grader, reference])
-    both = GraderComparison(page.db, scope, (grader.value, reference.value))
-    if shown.value == "disagreements" and page.is_reviewing:
-        yield _review_of(page, both)
-        return
+    return GraderComparison(page.db, scope, (grader.value, reference.value)), Bar([*views, grader, reference])
+
+
+def _total(both: GraderComparison, compared: Bar) -> Any:
     if (totals := both.agreement()).empty:
         apart = "Under these filters, {} and {} have scored no response in common.".format(*both.pair)
         raise Stop(notice(apart), compared)
-    total = next(totals.itertuples())
-    yield from sections.answer(both, total)
-    if shown.value == "disagreements":
-        yield from _disagreements(page, both, total, compared)
-        return
+    return next(totals.itertuples())
+
+
+def _agreement(page: Page, both: GraderComparison, compared: Bar) -> Blocks:
+    """A site without text shows all of this."""
+    yield from sections.answer(both, total := _total(both, compared))
     yield compared
-    yield from sections.agreement(page.urls, both, total)
-    yield advice.hidden_runs(page.urls, scope)
+    yield from sections.agreement(page.urls, both, total, both_formats=not page.limits.format)
+    yield advice.hidden_runs(page.urls, both.scope)
     yield advice.starter_note(page.urls, page.contents.runs)
 
 
@@ -63,7 +83,7 @@ def _review(page: Page, benchmark: Choice, shown: Choice) -> Blocks:
     graders = {name: name for name in graders_of(page.contents.runs_of(benchmark.value)) if name != REVIEW}
     titles = {ALL: "Each run's primary grader", **graders}
     grader = choices.select(page, "Grader to check", "judge", titles, page.view.grader)
-    stored = queue.queues(page.db, benchmark.value)
+    stored = page.samples
     if names := choices.known(page, "Sample", "sample", stored):
         yield bar.adding(shown, grader)
         yield from _sample(page, stored[names[-1]], grader.value or None)
@@ -136,7 +156,20 @@ def _disagreements(page: Page, both: GraderComparison, total: Any, compared: Bar
     if size := sizes[side.value]:
         yield caption(f"{count(size, 'disagreement')}. Click a reply for its evidence.")
         yield _review_of(page, both, size)
-        yield tables.disagreements(page.urls, both, _ACCEPTED.get(side.value), size, page.secrets)
+        if page.urls.on_site:  # a list for each model would repeat every row
+            yield from _by_model(page, both, side.value)
+        else:
+            yield tables.disagreements(page.urls, both, _ACCEPTED.get(side.value), size, page.secrets)
+
+
+def _by_model(page: Page, both: GraderComparison, side: str) -> Blocks:
+    """The responses that only one side marked right, in a section for each model."""
+    sizes = both.counts.groupby("model")[f"only_{side}"].sum().loc[lambda found: found > 0]
+    for model, size in sizes.items():
+        own = replace(both, scope=both.scope.selecting(models=[model]))
+        table = tables.disagreements(page.urls, own, _ACCEPTED[side], size, page.secrets)
+        shown = replace(table, size=max(table.size, _ON_SITE // len(sizes)))
+        yield Section(str(model), join([model, count(size, "disagreement")], " · "), [shown])
 
 
 def _review_of(page: Page, both: GraderComparison, size: int | None = None) -> Form:

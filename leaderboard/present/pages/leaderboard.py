@@ -58,10 +58,9 @@ def blocks(page: Page) -> Blocks:
         yield from _clean_board(urls, flags)
     yield from _published_twin(page, urls, scope)
     yield from _first_boards(page, f"benchmark:{scope.benchmark}") if scope.benchmark in _FIRST else ()
-    if not page.get("versus") and (
-        sliced := (yield from slices.chosen(page, scope, list(scope.runs.index), opens=False))
-    ):
-        yield from slices.on_board(urls, scope, *sliced, models)
+    if not page.get("versus"):
+        show = partial(slices.on_board, urls, scope, models=models)
+        yield from slices.breakdowns(page, scope, list(scope.runs.index), show, opens=False)
 
 
 def without_text(page: Page) -> Blocks:

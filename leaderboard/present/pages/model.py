@@ -63,8 +63,7 @@ def blocks(page: Page) -> Blocks:
     yield from agents.endings(urls, board, trials_of(page.db, board, np.array([row])))
     yield from slices.weaknesses(urls, main, weaknesses(page.db, board, row), bool(len(peers(board, row))))
     yield from _datasets(urls, board, main)
-    if sliced := (yield from slices.chosen(page, board, [row])):
-        yield from slices.of_run(page.urls.on(board), board, main, *sliced)
+    yield from slices.breakdowns(page, board, [row], partial(slices.of_run, urls, board, main))
     yield from trials.pass_rates(board, trial_rates(page.db, board, [row]))
     yield from _closing(page, *shown)
 
