@@ -90,7 +90,7 @@ def _words(part: Part, with_flags: bool) -> str:
         title, value, detail = (_words(each, False) for each in part.parts)
         return f"{title}: {value}" + f" ({detail})" * bool(detail) + "\n"
     text = _words(list(part.parts), with_flags)
-    if part.name == "a" and with_flags and "data_page" in part.attributes:
+    if part.name == "a" and with_flags and "target" not in part.attributes:
         return f"{text.removesuffix('.')} ({part.attributes['href']}){'.' * text.endswith('.')}"
     if part.name == "code":
         return f"`{text}`"

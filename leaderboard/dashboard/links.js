@@ -15,7 +15,7 @@ if (!window.marksheetLinks) {
     addEventListener("popstate", (event) => event.isTrusted && location.href === typed && history.back());
   }
   document.addEventListener("click", (event) => {
-    const link = event.target.closest("a[data-page]");
+    const link = event.target.closest('.ms a[href^="./"]:not(.shown-picture)');
     if (!link || event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     link.closest(".menu")?.removeAttribute("open");

@@ -15,7 +15,20 @@ Tone = Literal["plain", "info", "good", "bad", "warn"]
 Part = object  # a Markup, a list of parts, None for nothing, or any other value as its text
 # A control of the writing direction that the next control does not close. It would turn the rest of the line round.
 _OTHER = "[^\u202a-\u202e\u2066-\u2069]*"
-_UNCLOSED = re.compile(f"[\u202a\u202b\u202d\u202e](?!{_OTHER}\u202c)|[\u2066-\u2068](?!{_OTHER}\u2069)")
+_UNCLOSED = re.compile(  # it begins with one set of characters, which lets the search skip ahead
+    "[\u202a\u202b\u202d\u202e\u2066-\u2068]"
+    f"(?!(?<=[\u202a-\u202e]){_OTHER}\u202c|(?<=[\u2066-\u2068]){_OTHER}\u2069)"
+)
+_NEEDS_NO_QUOTES = re.compile("[a-z0-9#:-]+")
+# Elements that stand for a class. Only site.css knows them.
+_BRIEF = {
+    ("strong", ""): "b",
+    ("span", "muted"): "i",
+    ("div", "role"): "h4",
+    ("div", "prose"): "p",
+    ("dl", "prose"): "dl",
+    ("ul", "options prose"): "ul",
+}
 
 
 @dataclass(slots=True, eq=False)
@@ -47,14 +60,16 @@ def foldout(summary: Part, content: Part, css: str = "", is_open: bool = False) 
 
 def join(parts: Iterable[Part], separator: str = "") -> Markup:
     """The parts that are not empty, with the separator between them."""
-    separated = [each for part in parts if not _is_empty(part) for each in (separator, part)]
-    return Markup("", "", separated[1:], {})
+    kept = [part for part in parts if not _is_empty(part)]
+    if separator:
+        kept = [each for part in kept for each in (separator, part)][1:]
+    return Markup("", "", kept, {})
 
 
 def _is_empty(part: Part) -> bool:
     if isinstance(part, list):
         return all(map(_is_empty, part))
-    return part is None or (isinstance(part, str | Markup) and not part)
+    return part is None or (isinstance(part, (str, Markup)) and not part)
 
 
 def say(template: str, *parts: Part) -> Markup:
@@ -74,31 +89,68 @@ def _spans(template: str) -> list[list[tuple[str, bool]]]:
     return [[(words, field is not None) for words, field, *_ in span] for span in parsed]
 
 
-def html(part: Part) -> str:
-    """The part as HTML, which a browser shows character for character."""
-    if isinstance(part, Markup):
-        inner = "".join(map(html, part.parts))
-        if not part.name:
-            return inner
-        written = f' class="{escape(part.css)}"' if part.css else ""
-        for key, value in part.attributes.items():
-            written += f' {key.replace("_", "-")}="{escape(str(value))}"' if value else ""
-        return f"<{part.name}{written}>" + ("" if part.name in ("wbr", "img") else f"{inner}</{part.name}>")
-    if isinstance(part, list):
-        return "".join(map(html, part))
-    text = "" if part is None else escape(str(part))
-    return text if text.isascii() else _UNCLOSED.sub(r"<bdi>\g<0></bdi>", text)
+def html(part: Part, *, brief: bool = False) -> str:
+    """The part as HTML, which a browser shows character for character. `brief` spells its tags in fewer bytes."""
+    pieces: list[str] = []
+    _write([part], pieces.append, brief)
+    return "".join(pieces)
+
+
+def _write(parts: Iterable[Part], add: Callable[[str], None], brief: bool) -> None:
+    """A site writes millions of parts, so a text costs no call of its own."""
+    for part in parts:
+        if isinstance(part, Markup):
+            start, end = _tags(part.name, part.css, brief)
+            add(f"{start[:-1]}{_attributes(part.attributes, brief)}>" if part.attributes else start)
+            _write(part.parts, add, brief)
+            add(end)
+        elif isinstance(part, list):
+            _write(part, add, brief)
+        elif part is not None:
+            text = str(part)
+            if "&" in text or "<" in text or ">" in text or "\r" in text or "\0" in text:
+                text = escape_text(text)
+            add(text if text.isascii() else _UNCLOSED.sub(_isolated, text))
+
+
+def _isolated(control: re.Match[str]) -> str:
+    return f"<bdi>{control[0]}</bdi>"
+
+
+@lru_cache(maxsize=1000)
+def _tags(name: str, css: str, brief: bool) -> tuple[str, str]:
+    """An element's start and end."""
+    if not name:
+        return "", ""
+    if brief and (name, css) in _BRIEF:
+        name, css = _BRIEF[name, css], ""
+    return f"<{name}{_attributes({'class': css}, brief)}>", "" if name in ("wbr", "img") else f"</{name}>"
+
+
+def _attributes(attributes: Mapping[str, object], brief: bool) -> str:
+    written = ""
+    for key, value in attributes.items():
+        if value:
+            text = str(value)
+            text = text if brief and _NEEDS_NO_QUOTES.fullmatch(text) else f'"{escape(text)}"'
+            written += f" {key.replace('_', '-')}={text}"
+    return written
+
+
+def escape_text(text: str) -> str:
+    """Text as an element's content. A browser would drop NUL, and turn a carriage return into a line feed."""
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return text.replace("\r", "&#13;").replace("\0", "␀")
 
 
 def escape(text: str) -> str:
-    """Text as HTML. A browser would drop NUL, and turn a carriage return into a line feed."""
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return text.replace('"', "&#34;").replace("'", "&#39;").replace("\r", "&#13;").replace("\0", "␀")
+    """Text as HTML that is safe in an attribute too."""
+    return escape_text(text).replace('"', "&#34;").replace("'", "&#39;")
 
 
 def link(text: Part, href: str | None, css: str = "", title: str = "") -> Markup:
     """A link to an address from `Urls`; plain text if there is none."""
-    return tag("a", css, text, href=href, title=title, data_page="link") if href else join([text])
+    return tag("a", css, text, href=href, title=title) if href else join([text])
 
 
 def offer(text: Part, href: str | None, css: str = "") -> Markup | None:
@@ -142,7 +194,7 @@ def literal(text: str, spans: Iterable[tuple[int, int]] = ()) -> Markup:
         if end > (start := max(start, done)):
             parts += [text[done:start], tag("mark", "", text[start:end])]
             done = end
-    return tag("div", "literal", parts, text[done:])
+    return tag("div", "literal", *parts, text[done:])
 
 
 def headline(*parts: Part) -> Markup:
@@ -190,7 +242,7 @@ def brand(href: str) -> Markup:
 
 def tile(title: Part, value: Part, detail: Part = None, href: str | None = None) -> Markup:
     parts = [tag("span", "tile-title", title), tag("span", "tile-value", value), tag("span", "muted", detail)]
-    return tag("a", "tile", *parts, href=href, data_page="link") if href else tag("div", "tile", *parts)
+    return tag("a", "tile", *parts, href=href) if href else tag("div", "tile", *parts)
 
 
 def tiles(*made: Markup) -> Markup:

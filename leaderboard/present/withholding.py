@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote_plus
 
 import pandas as pd
@@ -16,7 +16,7 @@ import pandas as pd
 from leaderboard.analysis.scope import graders_of
 from leaderboard.names import LOCAL_FOLDERS, without_folders
 from leaderboard.paths import APP_DIR
-from leaderboard.present.markup import escape
+from leaderboard.present.markup import escape, escape_text
 from leaderboard.records import Part, Response, Turn, Verdict
 from leaderboard.text.failures import cause_of
 
@@ -44,6 +44,7 @@ _MEDIUM = re.compile(rf"(\[\w+: ){LOCAL_FOLDERS.pattern}")  # as an import write
 _SECRET_SETTING = r"(?:key|token|secret|password|credentials?|auth\w*|headers?|url|endpoint|api_base|host)"
 _SECRET_NAME = re.compile(rf"{_SECRET_SETTING}$", re.IGNORECASE)
 _SECRET_ARGUMENT = re.compile(rf"({_SECRET_SETTING}=)[^,\s]+", re.IGNORECASE)
+_Record = TypeVar("_Record", Response, Verdict)
 
 
 class Secrets:
@@ -75,13 +76,10 @@ class Secrets:
     def response(self, response: Response) -> Response:
         """Texts change here, before a highlight or a cut can split a key in two."""
         reply = response.response and self.text(response.response)
-        usage: Any = response.usage and {
-            name: NO_MESSAGE if name == "error" else value for name, value in response.usage.items()
-        }
-        return replace(
+        return amended(
             response,
             response=reply,
-            usage=usage,
+            usage=response.usage and self.usage(response.usage),
             transcript=response.transcript
             and [
                 Turn(role=turn["role"], parts=list(map(self._part, turn["parts"])))
@@ -95,12 +93,20 @@ class Secrets:
             ],
         )
 
+    def usage(self, usage: Mapping[str, Any]) -> dict[str, Any] | None:
+        return {name: NO_MESSAGE if name == "error" else value for name, value in usage.items()}
+
     def verdict(self, verdict: Verdict, keeps_span: bool = False) -> Verdict:
         """A failure's message can hold anything that a server or a traceback knew, so all of it is withheld."""
         failed = verdict.score is None and verdict.reply is None and not verdict.author
         reason = verdict.reason and (NO_MESSAGE if failed else pathless(verdict.reason))
-        judge = verdict.judge_model and pathless(verdict.judge_model)
-        return replace(verdict, reason=reason, judge_model=judge, span=verdict.span if keeps_span else None)
+        return amended(
+            verdict,
+            reason=reason,
+            extracted=verdict.extracted and self.text(verdict.extracted),
+            judge_model=verdict.judge_model and pathless(verdict.judge_model),
+            span=verdict.span if keeps_span else None,
+        )
 
     def _part(self, part: Part, is_programs: bool = False) -> Part:
         """A path in a call or its result is the subject. One that a verifier printed, or a medium's own, is not."""
@@ -119,6 +125,14 @@ class Secrets:
         return self.text(value) if isinstance(value, str) else value
 
 
+def amended(record: _Record, **fields: Any) -> _Record:
+    """A copy with these fields; or the record itself if it has them, as most have nothing to withhold."""
+    for name, value in fields.items():
+        if getattr(record, name) != value:
+            return replace(record, **fields)
+    return record
+
+
 def public_names(runs: pd.DataFrame) -> dict[str, str]:
     """For each name in these runs that holds a local path, the end of it."""
     names = [*runs.model, *runs.method, *runs.label, *runs.benchmark, *graders_of(runs)]
@@ -127,7 +141,7 @@ def public_names(runs: pd.DataFrame) -> dict[str, str]:
 
 def pathless(text: str) -> str:
     """For what a program wrote. In a question or a reply, a path may be the subject."""
-    return LOCAL_FOLDERS.sub(FOLDER, text)
+    return LOCAL_FOLDERS.sub(FOLDER, text) if "/" in text or "\\" in text else text
 
 
 def files_of(origins: Iterable[str]) -> list[str]:
@@ -166,6 +180,7 @@ def _in_every_spelling(replacements: dict[str, str]) -> set[tuple[str, str]]:
     spellings = (
         str,
         escape,
+        escape_text,
         lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
         lambda text: quote_plus(text, safe=":@", errors="replace"),
     )

@@ -1,30 +1,24 @@
 """A page for each question, with every model's prompt, reply and verdicts."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import cached_property, lru_cache
 from itertools import groupby, islice
+from operator import attrgetter
 from typing import Any
 
 from leaderboard.actions.correct.effect import in_effect_on
 from leaderboard.changes import OnQuestion
 from leaderboard.names import shortened
 from leaderboard.present import corrections
-from leaderboard.present.markup import (
-    Markup,
-    Part,
-    caption,
-    foldout,
-    headline,
-    html,
-    join,
-    muted,
-    strong,
-    tag,
-)
+from leaderboard.present.markup import Markup, caption, foldout, headline, html, strong, tag
 from leaderboard.present.phrases import STATUSES
 from leaderboard.present.questions import cards
-from leaderboard.present.runs import dot, verdict_badge, verdict_sign
+from leaderboard.present.questions.sharing import once, sharing
+from leaderboard.present.questions.verdicts import verdicts
+from leaderboard.present.runs import colour, verdict_sign
 from leaderboard.present.urls import Urls
 from leaderboard.records import Response, Verdict, which_response
 from leaderboard.site import frame
@@ -34,12 +28,17 @@ from leaderboard.site.files import digest
 from leaderboard.site.limits import PART
 from leaderboard.text import count, natural_order, preview
 from leaderboard.text.answers import answer_text
+from leaderboard.text.outline import is_trial
 from leaderboard.view import FORMATS, run_name
 
 _MOST_SIGNS = 12
-_WORTH_SHARING = 250  # characters; the link to a shorter text would save nothing
+_SIGNS = {"badge good": "u", "badge bad": "s"}
 
 Alike = list[Response]  # trials that differ in nothing else
+_natural = lru_cache(maxsize=4096)(natural_order)
+_texts = attrgetter("question", "prompt", "response", "steps", "examples", "transcript", "verifier")
+_judged = attrgetter("reason", "prompt", "reply")
+_all_but_trial = attrgetter(*(each.name for each in fields(Response) if each.name not in ("trial", "id")))
 
 
 def write(site: Addresses, per_page: int) -> Iterator[int]:
@@ -53,11 +52,11 @@ def write(site: Addresses, per_page: int) -> Iterator[int]:
     )
     urls = site.urls(target)
     while batch := list(islice(questions, per_page)):
-        anchors, pieces = dict[Any, str](), list[Piece]()
+        anchors, pieces, ids = dict[Any, str](), list[Piece](), itertools.count()
         for question, stored in batch:
             responses = sorted(map(privacy.response, stored), key=_order)
             pieces += _question(
-                site, urls, question, responses, in_effect_on(log, question.question_no), anchors
+                urls, ids, question, responses, in_effect_on(log, question.question_no), anchors
             )
         dataset, question_id = first = batch[0][0].dataset, batch[0][0].question_id
         namesakes[first] += 1  # unrelated questions can share an id
@@ -75,13 +74,13 @@ def write(site: Addresses, per_page: int) -> Iterator[int]:
 
 def _order(response: Response) -> tuple[Any, ...]:
     run = response.run
-    by_run = run.format != "open", natural_order(run.model.casefold()), run
-    return *by_run, not response.ranked, natural_order(response.variant), response.trial, response.attempt
+    by_run = run.format != "open", _natural(run.model.casefold()), run
+    return *by_run, not response.ranked, _natural(response.variant), response.trial, response.attempt
 
 
 def _question(
-    site: Addresses,
     urls: Urls,
+    ids: Iterator[int],
     question: Any,
     responses: list[Response],
     changes: list[OnQuestion],
@@ -89,118 +88,129 @@ def _question(
 ) -> Iterator[Piece]:
     """One piece; or several, where the replies are too long for one file. Fills in `anchors`."""
     opening = [
-        headline(strong(question.dataset), " / ", preview(question.question_id, 200)),
+        headline(
+            strong(tag("bdi", "", question.dataset)),
+            " / ",
+            tag("bdi", "", preview(question.question_id, 200)),
+        ),
         caption(_tally(len({response.run for response in responses}), (each.counted for each in responses))),
         *map(corrections.standing, changes),
     ]
-    for number, part in enumerate(_parts(responses)):
-        sheet = _Sheet(urls, f"q{digest(_key(part[0]))}")
-        formats = [sheet.format(list(same)) for _, same in groupby(part, key=lambda each: each.run.format)]
+    for number, (part, size) in enumerate(_parts(responses)):
+        sheet = _Sheet(sharing(replace(urls, state={"whole": ["1"]}) if size <= PART else urls, ids))
+        formats = [sheet.format(list(same)) for _, same in groupby(part, attrgetter("run.format"))]
+        anchor = f"q{digest(_key(part[0]))}"
         if not number:
-            anchors[question.question_no] = anchors[question.dataset, question.question_id] = sheet.anchor
+            anchors[question.question_no] = anchors[question.dataset, question.question_id] = anchor
         anchors |= sheet.anchors
-        section = tag("section", "asked stack", tag("div", "opening", opening), formats, id=sheet.anchor)
-        yield Piece(section, [sheet.anchor, *sheet.anchors.values()])
+        section = tag("section", "asked stack", tag("div", "opening", opening), formats, id=anchor)
+        yield _Brief(section, [anchor, *sheet.anchors.values()])
 
 
-def _parts(responses: list[Response]) -> Iterator[list[Response]]:
+def _parts(responses: list[Response]) -> Iterator[tuple[list[Response], int]]:
+    """As many as fit in a file, with their size. One that does not fit is alone."""
     part: list[Response] = []
     held = 0
     for response in responses:
         size = _size(response)
         if part and held + size > PART:
-            yield part
+            yield part, held
             part, held = [], 0
         part.append(response)
         held += size
-    yield part
+    yield part, held
 
 
 def _size(response: Response) -> int:
-    texts: list[object] = [
-        response.question,
-        response.prompt,
-        response.response,
-        response.steps,
-        response.examples,
-    ]
-    texts += [response.transcript, response.verifier]
-    texts += [text for each in response.verdicts for text in (each.reason, each.prompt, each.reply)]
-    return 500 + sum(len(str(text)) for text in texts if text)
+    """About how many characters it takes."""
+    texts = [*_texts(response), *(text for each in response.verdicts for text in _judged(each))]
+    return 500 + sum(map(len, map(str, filter(None, texts))))
+
+
+class _Brief(Piece):
+    @cached_property
+    def html(self) -> str:
+        return html(self.content, brief=True)
 
 
 class _Sheet:
-    """Responses to one question. A long text that several of them share is written once."""
+    """Responses to one question. They are most of a site, so site.css knows their elements by place, not by class."""
 
-    def __init__(self, urls: Urls, anchor: str) -> None:
-        self.anchor, self.anchors = anchor, dict[Any, str]()
-        self._cut, self._whole = urls, replace(urls, state={"whole": ["1"]})
-        self._written = dict[str, str]()
+    def __init__(self, urls: Urls) -> None:
+        self.anchors, self._variants = dict[Any, str](), dict[str, Response]()
+        self._urls, self._names = urls, shortened(urls.colours)
 
     def format(self, responses: list[Response]) -> Markup:
         first = responses[0]
-        runs = [self._run(list(same), first) for _, same in groupby(responses, key=lambda each: each.run)]
-        opening = [tag("h2", "", FORMATS[first.run.format]), cards.question_card(self._urls(first), first)]
-        return tag("div", "format stack", tag("div", "opening", opening), runs)
+        opening = [tag("h2", "", FORMATS[first.run.format]), cards.question_card(self._urls, first)]
+        runs = [self._run(list(same), _wording(first)) for _, same in groupby(responses, attrgetter("run"))]
+        return tag("div", "format", tag("div", "opening", opening), runs)
 
-    def _run(self, responses: list[Response], shown: Response) -> Markup:
-        run, first = responses[0].run, responses[0].counted
-        signs = [verdict_sign(each.counted) for each in responses[:_MOST_SIGNS]]
+    def _run(self, responses: list[Response], wording: object) -> Markup:
+        first, run = responses[0], responses[0].run
+        signs = [_sign(each.counted) for each in responses[:_MOST_SIGNS]]
         more = len(responses) - len(signs)
-        answer = (
-            answer_text(first.extracted or "", run.format, responses[0].choices or [])
-            or responses[0].response
-        )
+        answer = answer_text(first.counted.extracted or "", run.format, first.choices) or first.response
         summary = [
-            strong([dot(self._cut, run.model), shortened(self._cut.colours).get(run.model, run.model)]),
-            muted(join([run.method, run.label], " · ")),
-            tag("span", "", join([*signs, f"+{more:,}" if more else None], " ")),
-            muted(preview(answer or "", 80)),
+            tag(
+                "b", "", self._names.get(run.model, run.model), style=f"--dot:{colour(self._urls, run.model)}"
+            ),
+            [tag("i", "", each) for each in (run.method, run.label) if each],
+            signs,
+            f"+{more:,}" if more else None,
+            tag("i", "", preview(answer or "", 80)),
         ]
         has_trials = any(each.trial for each in responses)
-        articles = [self._response(alike, shown, has_trials) for alike in _alike(responses)]
-        return foldout(summary, tag("div", "stack", articles), "run")
+        return foldout(summary, [self._response(alike, wording, has_trials) for alike in _alike(responses)])
 
-    def _response(self, alike: Alike, shown: Response, has_trials: bool) -> Markup:
-        response, urls = alike[0], self._urls(alike[0])
-        counted, anchor = response.counted, f"r{digest(_key(response))}"
-        self.anchors |= dict.fromkeys(map(_key, alike), anchor)
+    def _response(self, alike: Alike, wording: object, has_trials: bool) -> Markup:
+        """`wording` is that of the question's card above the runs."""
+        response, keys = alike[0], list(map(_key, alike))
+        self.anchors |= dict.fromkeys(keys, anchor := f"r{digest(keys[0])}")
         which = which_response(response.variant, response.trial, response.attempt, trials=has_trials)
         if others := [str(each.trial) for each in alike[1:]]:
             which += f", and the same in {'trials' if others[1:] else 'trial'} {', '.join(others)}"
-        unranked = None if response.ranked else "not part of the score"
-        about = join(
-            [verdict_badge(counted), which, unranked, tag("a", "", "link", href=f"#{anchor}")], " · "
-        )
-        own = _wording(response) != _wording(shown) and self._once(cards.question_card(urls, response))
+        about = " · ".join(filter(None, [which, None if response.ranked else "not part of the score"]))
+        graded = verdicts(self._urls, response)
         return tag(
-            "article", "", caption(about), own or None, cards.in_halves(urls, response, self._once), id=anchor
+            "article",
+            ("passed" if response.counted.passes else "failed") * is_trial(response),
+            tag("p", "", about) if about else None,
+            self._card(response) if _wording(response) != wording else None,
+            tag("div", "", *cards.exchange(self._urls, response)),
+            tag("div", "", *graded) if graded[1:] else graded,
+            id=anchor,
         )
 
-    def _once(self, part: Part) -> Markup:
-        """A repeat is a link to the first, which site.js replaces with a copy."""
-        if len(text := html(part)) < _WORTH_SHARING:
-            return join([part])
-        if text in self._written:
-            return tag("a", "same", "The same as for another response", href=f"#{self._written[text]}")
-        self._written[text] = f"{self.anchor}-{len(self._written)}"
-        return tag("div", "", part, id=self._written[text])
+    def _card(self, response: Response) -> Markup:
+        """A variant of the question, which other runs may have been asked too."""
+        self._variants[key := repr((response.run.format, _wording(response)))] = response
+        return once(self._urls, self._question_card, key, words="Its question")
 
-    def _urls(self, response: Response) -> Urls:
-        return self._whole if _size(response) <= PART else self._cut
+    def _question_card(self, urls: Urls, key: str) -> Markup:
+        return cards.question_card(urls, self._variants[key])
 
 
 def _alike(responses: Iterable[Response]) -> list[Alike]:
     found: list[Alike] = []
-    by_reply: dict[tuple[Any, ...], list[Alike]] = {}
+    by_reply: dict[tuple[Any, ...], list[tuple[object, Alike]]] = {}
     for response in responses:
         rivals = by_reply.setdefault((response.variant, response.attempt, response.response), [])
-        same = (each for each in rivals if replace(response, trial=each[0].trial, id=each[0].id) == each[0])
-        if not (alike := next(same, [])):
-            rivals.append(alike)
-            found.append(alike)
-        alike.append(response)
+        own = _all_but_trial(response)
+        for theirs, alike in rivals:
+            if theirs == own:
+                alike.append(response)
+                break
+        else:
+            found.append([response])
+            rivals.append((own, found[-1]))
     return found
+
+
+def _sign(verdict: Verdict) -> Markup:
+    """The badge in a run's line."""
+    sign = verdict_sign(verdict)
+    return tag(_SIGNS[sign.css], "", *sign.parts) if sign.css in _SIGNS else sign
 
 
 def _wording(response: Response) -> tuple[Any, ...]:
@@ -209,8 +219,8 @@ def _wording(response: Response) -> tuple[Any, ...]:
 
 def _key(response: Response) -> tuple[str, ...]:
     """As an address names it."""
-    numbers = (str(number or "") for number in (response.trial, response.attempt))
-    return run_name(response.run), response.dataset, response.question_id, response.variant, *numbers
+    trial, attempt = str(response.trial or ""), str(response.attempt or "")
+    return run_name(response.run), response.dataset, response.question_id, response.variant, trial, attempt
 
 
 def _tally(runs: int, verdicts: Iterable[Verdict]) -> str:

@@ -1,7 +1,7 @@
 """What a site withholds beyond a hosted dashboard: reviewers' names, and the folders in models' names."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from leaderboard.actions import Database
 from leaderboard.actions.contents import Contents
 from leaderboard.actions.publication import signers
 from leaderboard.present.withholding import Secrets, files_of, pathless, public_names
-from leaderboard.records import Response, Usage, Verdict
+from leaderboard.records import Usage, Verdict
 
 PERSON = "[a reviewer]"
 # These name nobody in particular: the logins that sign by default, and the words of a group's name.
@@ -27,21 +27,20 @@ class Privacy(Secrets):
         """What a person wrote: it may name a colleague."""
         return pathless(self._people.sub(PERSON, text) if self._people else text)
 
-    def response(self, response: Response) -> Response:
-        """An import may have stored anything as usage, so only what Marksheet itself records is kept."""
-        public = super().response(response)
-        usage: Any = {
+    def usage(self, usage: Mapping[str, Any]) -> dict[str, Any] | None:
+        """What Marksheet itself records of a call. An import may have stored anything else there."""
+        known = {
             name: pathless(value) if isinstance(value, str) else value
-            for name, value in (public.usage or {}).items()
+            for name, value in usage.items()
             if name in Usage.__annotations__
         }
-        public.usage, public.verdicts = usage or None, list(map(self._unsigned, public.verdicts))
-        return public
+        return super().usage(known) or None
 
-    def _unsigned(self, verdict: Verdict) -> Verdict:
-        if not verdict.author:
-            return verdict
-        return replace(verdict, author=None, reason=verdict.reason and self.remark(verdict.reason))
+    def verdict(self, verdict: Verdict, keeps_span: bool = False) -> Verdict:
+        public = super().verdict(verdict, keeps_span)
+        if not public.author:
+            return public
+        return replace(public, author=None, reason=public.reason and self.remark(public.reason))
 
 
 def _any_of(people: Collection[str]) -> re.Pattern[str] | None:

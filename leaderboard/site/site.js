@@ -31,9 +31,46 @@ for (const chosen of document.querySelectorAll(".choices > .active")) {
   chosen.parentElement.scrollLeft = chosen.offsetLeft - chosen.parentElement.clientWidth / 2;
 }
 
-// A text that several responses share is in the file once.
-for (const link of document.querySelectorAll("a.same")) {
-  link.replaceWith(...document.getElementById(link.hash.slice(1)).cloneNode(true).childNodes);
+// What several responses share is in the file once, and a repeat is a link to it.
+for (const link of document.querySelectorAll('.format a[href^="#"]')) {
+  const copy = document.getElementById(link.hash.slice(1)).cloneNode(true);
+  for (const each of [copy, ...copy.querySelectorAll("[id]")]) each.removeAttribute("id");
+  link.replaceWith(copy);
+}
+
+const element = (name, properties, ...children) => {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children);
+  return made;
+};
+
+// A response's first line gets its verdict, and a link to it.
+for (const response of document.querySelectorAll(".format article")) {
+  const words = response.querySelector(":scope > p") ?? response.insertAdjacentElement("afterbegin", element("p"));
+  if (words.textContent) words.replaceChildren(" · ", element("bdi", {}, ...words.childNodes));
+  words.prepend(response.querySelector(".verdict > .badge").cloneNode(true));
+  words.append(" · ", element("a", { href: `${location.pathname}#${response.id}` }, "link"));
+}
+
+// `?with=A#B` brings two responses together. B stays where it is, since an element that moves ceases to be `:target`.
+const pair = [location.hash.slice(1), new URLSearchParams(location.search).get("with")].map((id) =>
+  document.getElementById(id)?.closest("article"),
+);
+if (pair.every(Boolean) && pair[0] !== pair[1]) {
+  const runs = pair.map((response) => response.parentElement);
+  const openings = runs.map((run) => run.parentElement.querySelector(".opening"));
+  if (openings[0] !== openings[1]) {
+    runs.forEach((run, side) => run.querySelector("b").after(element("i", {}, openings[side].firstChild.textContent)));
+    runs[1].append(element("details", {}, element("summary", {}, "Its question"), openings[1].lastChild.cloneNode(true)));
+  }
+  const sides = runs[0] === runs[1] ? pair : runs;
+  sides[0].after(sides[1]);
+  for (const side of sides) side.classList.add("paired");
+  for (const run of new Set(runs)) {
+    const others = [...run.querySelectorAll("article")].filter((response) => !pair.includes(response));
+    if (others.length) run.append(element("details", {}, element("summary", {}, "Its other responses"), ...others));
+    run.open = true;
+  }
 }
 
 // A long reply opens at the words that decided its verdict.

@@ -1,43 +1,32 @@
 """One response in full: the question, the prompt, the reply, and every verdict."""
 
-import json
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import repeat
+import re
+from collections.abc import Container, Sequence
 from typing import Any, Literal
 
 from leaderboard.actions.reviews import Review
 from leaderboard.changes import Log
-from leaderboard.present.markup import (
-    Markup,
-    Part,
-    badge,
-    caption,
-    foldout,
-    join,
-    literal,
-    muted,
-    offer,
-    strong,
-    tag,
-)
+from leaderboard.present.markup import Markup, Part, badge, caption, foldout, join, muted, strong, tag
 from leaderboard.present.phrases import moment
-from leaderboard.present.questions import transcript
+from leaderboard.present.questions import texts, transcript
 from leaderboard.present.questions.pictures import other_pictures, picture
+from leaderboard.present.questions.sharing import once
+from leaderboard.present.questions.texts import LONG_TEXT, Sent, Turns, as_sent, block, prompt_box, texts_of
+from leaderboard.present.questions.verdicts import lacking_reason, verdicts
 from leaderboard.present.runs import verdict_badge
 from leaderboard.present.urls import Urls
 from leaderboard.prices import dollars
-from leaderboard.records import NO_REASON, REVIEW, SOURCE, Message, Response, Step, Verdict
+from leaderboard.records import Response, Step, Verdict
 from leaderboard.text import count
-from leaderboard.text.answers import answer_text, gold_text
-from leaderboard.text.differences import Spans, differences
+from leaderboard.text.answers import gold_text
+from leaderboard.text.differences import differences
 from leaderboard.text.options import label_set, option_index, option_label, required_options
 from leaderboard.text.outline import is_trial
 from leaderboard.text.transcripts import picture_keys
 
 _EXAMPLE: tuple[Literal["question", "answer"], ...] = ("question", "answer")
-LONG_TEXT = 20_000  # characters; the rest is sent on request
-_LINE, _LINES_IN_VIEW, _LINES_BEFORE = 70, 16, 6  # a reply's box holds about 70 characters by 19 lines
+_TOKENS = {"input_tokens": "in", "output_tokens": "out"}
+_COMMIT, _SHORT_COMMIT = re.compile("[0-9a-f]{40}"), 7  # as git shortens one
 
 
 def question_card(
@@ -49,14 +38,14 @@ def question_card(
     with_prompt: bool = False,
 ) -> Markup:
     """The question as this response was shown it. `with_prompt` lets the prompt stand in for a missing text."""
-    text = response.question
-    parts: list[Part] = [
-        _cut(urls, text, "prose question") if text else muted("The question's text was not recorded.")
-    ]
-    if not text and (task := asked(response)):
-        parts = [_section("Task, as the agent was given it", _cut(urls, task, "prose question task"))]
-    elif with_prompt and not text and response.prompt:
-        parts = [_section("Prompt", _turns(urls, response.prompt))]
+    if response.question:
+        parts: list[Part] = [once(urls, block, response.question, "prose question", words="The question")]
+    elif task := asked(response):
+        parts = _section("Task, as the agent was given it", once(urls, block, task, "prose question task"))
+    elif with_prompt and response.prompt:
+        parts = [_prompt(urls, as_sent(response.prompt))]
+    else:
+        parts = [muted("The question's text was not recorded.")]
     parts += [picture(urls, part) for part in response.pictures or ()]
     gold = {option_index(answer, response.choices) for answer in required_options(response) or response.gold}
     if response.choices and response.run.format == "mcq":
@@ -64,21 +53,25 @@ def question_card(
             option_index(label, response.choices)
             for label in label_set(picked or "", response.choices) or [picked or ""]
         }
-        options = [
-            tag(
-                "li",
-                "good" * (index in gold),
-                [strong(f"{option_label(index)}. "), tag("span", "prose", choice[:LONG_TEXT]), " "],
-                badge("✓ Gold", "good") if index in gold else None,
-                [" ", badge("Picked")] if index in chosen else None,
-            )
-            for index, choice in enumerate(response.choices)
-        ]
-        parts.append(tag("ul", "options", options))
+        parts.append(_options(response.choices, gold, chosen))
     if (response.run.format == "open" or gold <= {None}) and (response.gold or not is_trial(response)):
         parts.append(tag("ul", "options", tag("li", "good", strong("Gold: "), _gold(response))))
     tags = [f"{name}: {value}" for name, value in response.tags.items() if with_tags]
     return tag("div", "card", parts, tag("div", "role", join(tags, " · ")) if tags else None)
+
+
+def _options(choices: Sequence[str], gold: Container[int | None], picked: Container[int | None]) -> Markup:
+    options = [
+        tag(
+            "li",
+            "good" * (index in gold),
+            [strong(f"{option_label(index)}. "), choice[:LONG_TEXT]],
+            [" ", badge("✓ Gold", "good")] if index in gold else None,
+            [" ", badge("Picked")] if index in picked else None,
+        )
+        for index, choice in enumerate(choices)
+    ]
+    return tag("ul", "options prose", options)
 
 
 def wording(response: Response) -> tuple[Any, ...]:
@@ -91,52 +84,52 @@ def asked(response: Response) -> str | None:
     return response.question or (transcript.task(response) if is_trial(response) else None)
 
 
-def in_halves(urls: Urls, response: Response, shared: Callable[[Part], Part] = lambda part: part) -> Markup:
-    """The exchange beside its verdicts. What other responses may have too passes through `shared`."""
-    verdicts = tag("div", "card", _verdicts(urls, response))
-    return tag("div", "halves" + " trial" * is_trial(response), _exchange(urls, response, shared), verdicts)
-
-
-def _exchange(urls: Urls, response: Response, shared: Callable[[Part], Part]) -> Markup:
-    """What the model was sent, and what it replied. A transcript holds both."""
-    prompt: Part = None
-    if not is_trial(response):
-        sent = muted("Not recorded.") if response.prompt is None else shared(_turns(urls, response.prompt))
-        others = other_pictures(urls, response)
-        prompt = _section(
-            "Prompt", sent, foldout(count(len(others), "other picture"), others) if others else None
-        )
-    examples = shared(
-        [_titled(urls, part, each[part]) for each in response.examples or [] for part in _EXAMPLE]
-    )
-    parts = [
-        _reply(urls, response),
-        prompt,
-        foldout(count(len(response.examples), "few-shot example"), examples) if response.examples else None,
-        _section("Steps", _steps(urls, response.steps)) if response.steps else None,
-        tag("div", "role", _usage(response)) if response.usage else None,
+def in_halves(urls: Urls, response: Response) -> Markup:
+    """The exchange beside its verdicts."""
+    halves = [
+        tag("div", "card", _section(_reply_title(response), exchange(urls, response))),
+        tag("div", "card", _section("Verdict", verdicts(urls, response))),
     ]
-    return tag("div", "card", parts)
+    return tag("div", "halves" + " trial" * is_trial(response), halves)
+
+
+def exchange(urls: Urls, response: Response) -> list[Part]:
+    """What the model was sent, and what it replied. A transcript holds both."""
+    parts = _reply(urls, response)
+    prompt = None
+    if not is_trial(response):
+        parts.append(once(urls, _prompt, prompt := as_sent(response.prompt), words="Its prompt"))
+        if response.transcript and (others := other_pictures(urls, response)):
+            parts.append(foldout(count(len(others), "other picture"), others))
+    if response.examples:
+        examples = tuple((part, texts.as_text(each[part])) for each in response.examples for part in _EXAMPLE)
+        title, sent = count(len(response.examples), "few-shot example"), "".join(texts_of(prompt))
+        if not urls.on_site or any(text not in sent for _, text in examples):  # a site has each text once
+            parts.append(once(urls, _examples, title, examples, words=title))
+    if response.steps:
+        parts += _section("Steps", _steps(urls, response.steps))
+    return [*parts, _usage(urls, response)]
 
 
 def side_card(urls: Urls, response: Response, title: Part) -> Markup:
     """One of two responses that stand side by side: its reply and its verdicts."""
     steps = foldout("Its steps", _steps(urls, response.steps)) if response.steps else None
-    usage = tag("div", "role", _usage(response)) if response.usage else None
-    return tag(
-        "div", "card", title, _reply(urls, response), steps, _verdicts(urls, response, folded=True), usage
-    )
+    reply = _section(_reply_title(response), _reply(urls, response))
+    graded = _section("Verdict", verdicts(urls, response, folded=True))
+    return tag("div", "card", title, reply, steps, graded, _usage(urls, response))
 
 
 def prompt_cards(urls: Urls, pair: Sequence[Response], titles: Sequence[Part]) -> Markup | None:
     """Two responses' prompts, with the words that only one of them has marked. Equal prompts are shown once."""
-    first, second = prompts = [response.prompt for response in pair]
+    first, second = prompts = [as_sent(response.prompt) for response in pair]
     if first == second:
-        return tag("div", "card", _section("Both had this prompt", _turns(urls, first))) if first else None
-    marks = differences(_texts(first), _texts(second)) if first and second else ([], [])
+        return (
+            tag("div", "card", _section("Both had this prompt", prompt_box(urls, first))) if first else None
+        )
+    marks = differences(texts_of(first), texts_of(second)) if first and second else ([], [])
     halves = []
     for title, prompt, marked in zip(titles, prompts, marks, strict=True):
-        shown = _turns(urls, prompt, marked) if prompt else muted("Not recorded.")
+        shown = texts.marked_prompt(urls, prompt, marked) if prompt else prompt_box(urls, None)
         halves.append(tag("div", "card differing", _section("Prompt", tag("p", "muted", title), shown)))
     is_marked = any(map(any, marks))
     said = caption("The prompts differ. What only one of them has is marked.") if is_marked else None
@@ -145,16 +138,7 @@ def prompt_cards(urls: Urls, pair: Sequence[Response], titles: Sequence[Part]) -
 
 def reply_card(urls: Urls, response: Response) -> Markup:
     """The reply alone, with no sign of how it was graded."""
-    return tag("div", "card", _reply(urls, response, blind=True))
-
-
-def _verdicts(urls: Urls, response: Response, *, folded: bool = False) -> Part:
-    """The verdict that counts, then the other graders', the latest first. Reviews have their own history."""
-    counted = response.counted
-    others = [v for v in reversed(response.verdicts) if v is not counted and v.grader != REVIEW]
-    first, *rest = (_verdict(urls, response, verdict, folded) for verdict in (counted, *others))
-    checked = transcript.verifier(urls, response)
-    return [_section("Verdict", first), checked, _section("Other verdicts", rest) if rest else None]
+    return tag("div", "card", _section(_reply_title(response), _reply(urls, response, blind=True)))
 
 
 def place_of(question: Any) -> str:
@@ -164,7 +148,7 @@ def place_of(question: Any) -> str:
 
 
 def no_reason(verdict: Verdict) -> Markup:
-    return muted(NO_REASON if verdict.grader.startswith(SOURCE) else "No reason was given.")
+    return muted(lacking_reason(verdict))
 
 
 def review_badge(review: Verdict) -> Markup:
@@ -183,49 +167,6 @@ def review_history(history: Log) -> Markup:
     return tag("div", "card", _section("Reviews, the latest first", entries))
 
 
-def _verdict(urls: Urls, response: Response, verdict: Verdict, folded: bool) -> Markup:
-    """With `folded`, a judge's prompt and raw reply open on a click."""
-    withdrawn = verdict.grader == REVIEW and verdict.score is None
-    judge = verdict.judge_model if verdict.judge_model and verdict.judge_model not in verdict.grader else None
-    who = join([judge and f"judged by {judge}", verdict.author, moment(verdict.time)], " · ")
-    mark = badge("Withdrawn") if withdrawn else verdict_badge(verdict)
-    is_old = response.has_outdated(verdict)
-    against = "a correction that does not stand" if verdict.corrected_gold else "the old gold answer"
-    outdated = [" ", badge(f"Given against {against}", "warn")] if is_old else None
-    parts: list[Part] = [
-        tag("p", "", mark, " by ", strong(verdict.grader), " ", muted(who), outdated),
-        _cut(urls, verdict.reason, "prose")
-        if verdict.reason
-        else None
-        if response.verifier
-        else no_reason(verdict),
-    ]
-    is_reward = is_trial(response) and not response.gold
-    if verdict.grader != REVIEW and (verdict.extracted is not None or not (verdict.reason or is_reward)):
-        read = (
-            muted("not recorded")
-            if verdict.extracted is None
-            else _cut(urls, answer_text(verdict.extracted, response.run.format, response.choices), "prose")
-        )
-        then = verdict.corrected_gold.split("\n") if verdict.corrected_gold else response.published_gold
-        given = replace(response, gold=then or []) if is_old else response
-        terms = {"Read as": read, "Gold": _gold(given)}
-        parts.append(
-            tag("dl", "", [[tag("dt", "", term), tag("dd", "", text)] for term, text in terms.items()])
-        )
-    judged: list[Part] = []
-    if verdict.reply is not None:
-        judged.append(_titled(urls, "The judge's raw reply", verdict.reply))
-    if verdict.prompt is not None:
-        judged += [tag("div", "role", "The judge's prompt"), _turns(urls, verdict.prompt)]
-    return tag(
-        "div",
-        "verdict",
-        parts,
-        foldout("What the judge was asked, and said", judged) if folded and judged else judged,
-    )
-
-
 def _steps(urls: Urls, steps: list[Step]) -> Part:
     shown: list[Part] = []
     for place, step in enumerate(steps, 1):
@@ -233,70 +174,59 @@ def _steps(urls: Urls, steps: list[Step]) -> Part:
         value = step.get("score")
         score = None if value is None else f"score {round(value, 4) if isinstance(value, float) else value}"
         title = join([step.get("title") or f"{step.get('kind', 'step')} {place}", vote, score], " · ")
-        prompt = foldout("Its prompt", _turns(urls, step["prompt"])) if step.get("prompt") else None
-        text = _cut(urls, str(step["text"])) if step.get("text") else None
+        prompt = (
+            foldout("Its prompt", prompt_box(urls, as_sent(step["prompt"]))) if step.get("prompt") else None
+        )
+        text = once(urls, block, str(step["text"])) if step.get("text") else None
         shown += [tag("div", "role", title), prompt, text]
     return shown
 
 
-def _turns(urls: Urls, prompt: str | list[Message], marks: Sequence[Spans] = ()) -> Part:
-    """`marks` has the ranges to highlight in each turn."""
-    if isinstance(prompt, str):
-        return _marked(urls, prompt, marks[0] if marks else ())
-    return [
-        _titled(urls, turn.get("role"), turn.get("content"), spans)
-        for turn, spans in zip(prompt, marks or repeat(()), strict=False)
-    ]
+def _prompt(urls: Urls, prompt: Sent) -> Markup:
+    return tag("", "", *_section("Prompt", prompt_box(urls, prompt)))
 
 
-def _titled(urls: Urls, title: Part, content: object, spans: Spans = ()) -> Part:
-    return [tag("div", "role", title), _marked(urls, _text(content), spans)]
+def _examples(urls: Urls, title: str, examples: Turns) -> Markup:
+    return foldout(title, texts.terms(urls, examples))
 
 
-def _texts(prompt: str | list[Message]) -> list[str]:
-    return [prompt] if isinstance(prompt, str) else [_text(turn.get("content")) for turn in prompt]
+def _reply_title(response: Response) -> str:
+    return "Transcript" if is_trial(response) else "Reply"
 
 
-def _text(content: object) -> str:
-    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-
-
-def _reply(urls: Urls, response: Response, *, blind: bool = False) -> Part:
+def _reply(urls: Urls, response: Response, *, blind: bool = False) -> list[Part]:
     """The reply or an agent's transcript; and unless it is `blind`, what decided it and how its call failed."""
     span, error = (None, None) if blind else (response.counted.span, (response.usage or {}).get("error"))
-    failure = _cut(urls, str(error), "prose wrong") if error else None
     if is_trial(response):
-        return _section("Transcript", transcript.steps(urls, response, blind=blind), failure)
-    if text := response.response:
-        return _section("Reply", _marked(urls, text, [span] if span else ()), failure)
-    return _section(
-        "Reply", muted("The reply was empty." if text == "" else "No reply was recorded."), failure
-    )
+        shown = transcript.steps(urls, response, blind=blind)
+    elif text := response.response:
+        shown = texts.marked(urls, text, [span] if span else ())
+    else:
+        shown = muted("The reply was empty." if text == "" else "No reply was recorded.")
+    return [shown, block(urls, str(error), "prose wrong")] if error else [shown]
 
 
-def _marked(urls: Urls, text: str, spans: Spans) -> Markup:
-    """A text with some ranges highlighted. A long one opens at the first, with what came before it folded."""
-    if not spans or urls.get("whole") == "1" or not (start := _opening(text, spans[0][0])):
-        return _cut(urls, text, spans=spans)
-    earlier = foldout(f"The first {start:,} characters", _cut(urls, text[:start]))
-    return earlier + _cut(urls, text[start:], spans=[(low - start, high - start) for low, high in spans])
-
-
-def _opening(text: str, deciding: int) -> int:
-    """Where to start, so that this place is in view without scrolling: at a line, or else at a word."""
-    lines = text[:deciding].split("\n")
-    if deciding >= len(text) or sum(1 + len(line) // _LINE for line in lines) <= _LINES_IN_VIEW:
-        return 0
-    start = deciding - min(len("\n".join(lines[-_LINES_BEFORE:])), _LINES_BEFORE * _LINE)
-    return start if text[start - 1] == "\n" else text.find(" ", start, deciding) + 1 or start
-
-
-def _usage(response: Response) -> Markup:
-    known = {name: value for name, value in (response.usage or {}).items() if value is not None}
-    shown = {name: round(value, 2) if isinstance(value, float) else value for name, value in known.items()}
-    if isinstance(cost := known.get("cost"), int | float):
-        shown["cost"] = dollars(cost)
-    return join((f"{name.replace('_', ' ')}: {shown[name]}" for name in shown if name != "error"), " · ")
+def _usage(urls: Urls, response: Response) -> Markup | None:
+    """What the call took, in one line. That it ended as usual goes without saying."""
+    if not response.usage:
+        return None
+    left: dict[str, Any] = {
+        name: round(value, 2) if isinstance(value, float) and name != "cost" else value
+        for name, value in response.usage.items()
+        if value is not None and name != "error" and (name, value) != ("finish_reason", "stop")
+    }
+    tokens = [f"{left.pop(name)} {words}" for name, words in _TOKENS.items() if name in left]
+    facts = [", ".join(tokens).replace(" ", " tokens ", 1)] * bool(tokens)
+    if "seconds" in left:
+        facts.append(f"{left.pop('seconds')} s")
+    if isinstance(left.get("cost"), int | float):
+        left["cost"] = dollars(left["cost"])
+    if version := str(left.pop("model_version", "")):
+        facts.append(
+            f"version {version[:_SHORT_COMMIT] if urls.on_site and _COMMIT.fullmatch(version) else version}"
+        )
+    facts += [f"{name.replace('_', ' ')}: {value}" for name, value in left.items()]
+    return tag("div", "role", join(facts, " · ")) if facts else None
 
 
 def _gold(response: Response) -> Markup:
@@ -304,17 +234,5 @@ def _gold(response: Response) -> Markup:
     return muted("not recorded") if gold is None else tag("span", "prose", gold[:LONG_TEXT])
 
 
-def _cut(urls: Urls, text: str, css: str = "", spans: Spans = ()) -> Markup:
-    whole = len(text) <= LONG_TEXT or urls.get("whole") == "1"
-    shown = text if whole else text[:LONG_TEXT]
-    block = (
-        tag("div", css, shown) if css else literal(shown, [span for span in spans if span[0] < len(shown)])
-    )
-    if whole:
-        return block
-    rest = offer(f"Show all {len(text):,} characters", urls.here(whole=1), "stay")
-    return block + (rest or muted(f"This is its start. The whole text has {len(text):,} characters."))
-
-
-def _section(title: str, *parts: Part) -> Part:
+def _section(title: str, *parts: Part) -> list[Part]:
     return [tag("h3", "", title), *parts]

@@ -23,6 +23,7 @@ from leaderboard.present.markup import (
     tag,
 )
 from leaderboard.present.questions.pictures import picture
+from leaderboard.present.questions.sharing import once
 from leaderboard.present.urls import Urls
 from leaderboard.records import Response
 from leaderboard.text import count, preview
@@ -158,7 +159,11 @@ class _Step:
     def _text(self, text: str, most: int | None) -> Markup:
         shown = without_middle(text, most or len(text))
         found = self._sought.finditer(shown) if self._sought else ()
-        return literal(shown, [each.span() for each in islice(found, _MOST_MARKS)])
+        return once(self.urls, _box, shown, *(each.span() for each in islice(found, _MOST_MARKS)))
+
+
+def _box(urls: Urls, text: str, *spans: tuple[int, int]) -> Markup:
+    return literal(text, spans)
 
 
 def _name(call: records.Part) -> str:
