@@ -9,6 +9,7 @@ import pandas as pd
 
 from leaderboard.actions import starter
 from leaderboard.actions.selection import dataset_names
+from leaderboard.analysis.frames import for_lookup
 from leaderboard.store import facts, reads
 from leaderboard.store.cache import per_revision
 from leaderboard.store.conversions import kept_questions
@@ -40,7 +41,7 @@ class Contents:
 
     @cached_property
     def _by_benchmark(self) -> dict[str, pd.DataFrame]:
-        return {str(name): runs for name, runs in self.runs.groupby("benchmark", sort=False)}
+        return {str(name): runs for name, runs in for_lookup(self.runs).groupby("benchmark", sort=False)}
 
     def among(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Those rows of some scores whose runs are all here."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.analysis.board import dataset_scores, rank, with_usage
+from leaderboard.analysis.frames import for_lookup
 from leaderboard.analysis.gap import gap
 from leaderboard.analysis.scope import Scope, per_scope
 from leaderboard.view import View
@@ -14,7 +15,7 @@ from leaderboard.view import View
 def standings(boards: Iterable[Scope], model: str) -> pd.DataFrame:
     """The model's runs, each ranked among the `rivals` on its `board`, which is a place in `boards`."""
     own = [
-        rows[rows.model.array == model].assign(board=place) for place, rows in enumerate(map(_ranked, boards))
+        rows[rows.model.to_numpy() == model].assign(board=place) for place, rows in enumerate(map(_ranked, boards))
     ]
     every = pd.concat(own, ignore_index=True) if own[1:] else own[0]
     return every.sort_values(["format", "accuracy"], ascending=False) if len(every) > 1 else every
@@ -23,7 +24,7 @@ def standings(boards: Iterable[Scope], model: str) -> pd.DataFrame:
 @per_scope
 def _ranked(board: Scope) -> pd.DataFrame:
     rows = with_usage(board, rank(board))
-    return rows.assign(rivals=rows.place.count())
+    return for_lookup(rows.assign(rivals=rows.place.count()))
 
 
 def main_run(standings: pd.DataFrame, view: View) -> pd.Series:
@@ -52,4 +53,5 @@ def _beside_others(board: Scope) -> pd.DataFrame:
     scores = dataset_scores(board)
     alike = scores.groupby("dataset").accuracy
     others = (alike.transform("sum") - scores.accuracy) / (alike.transform("count") - 1)
-    return scores.assign(others=others, lead=scores.accuracy - others).sort_values("accuracy", kind="stable")
+    scores = scores.assign(others=others, lead=scores.accuracy - others)
+    return for_lookup(scores.sort_values("accuracy", kind="stable"))

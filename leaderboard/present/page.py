@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import pandas as pd
@@ -141,10 +141,15 @@ class Page:
         return changes(self.db, str(self.view.benchmark), with_renames=self.may_write)
 
     def _view_of(self, names: Collection[str]) -> View:
-        view = View.from_query(
-            {name: self.query[name] for name in self.query if name in names and name not in self.own}
-        )
-        return replace(view, models=self.limits.models or view.models, label=self.limits.label or view.label)
+        own = (name for name in self.query if name in names and name not in self.own)
+        return _view(tuple((name, *self.query[name]) for name in own), self.limits)
+
+
+@lru_cache(maxsize=64)
+def _view(parameters: tuple[tuple[str, ...], ...], limits: View) -> View:
+    """Cached, because a page asks for its view at every step."""
+    view = View.from_query({name: values for name, *values in parameters})
+    return replace(view, models=limits.models or view.models, label=limits.label or view.label)
 
 
 def contained(blocks: Blocks) -> Blocks:

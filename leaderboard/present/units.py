@@ -85,6 +85,8 @@ class Units:
 
     def restated(self, rows: pd.DataFrame, *names: str) -> pd.DataFrame:
         """For a chart or a terminal: these columns on the scale, and `low` and `high` if the rows have them."""
+        if not self.written:
+            return rows
         found = rows.assign(**{name: self.value(rows[name]) for name in names})
         if "low" not in rows:
             return found

@@ -94,7 +94,7 @@ def partly_known(row: Any, measure: str) -> str:
 
 
 def known(rows: pd.DataFrame) -> list[str]:
-    return [measure for measure in MEASURES if measure in rows and rows[measure].notna().any()]
+    return [measure for measure in MEASURES if measure in rows and rows[measure].count()]
 
 
 def columns(rows: pd.DataFrame) -> list[Column]:

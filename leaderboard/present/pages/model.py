@@ -1,8 +1,8 @@
 """What is known about one model?"""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,11 +84,9 @@ def _opening(page: Page) -> Generator[Block, None, _Shown]:
     homes = page.contents.benchmarks_with([page.get("model")])
     bar = filters.bar(page, filters.benchmark(page, prefer=homes))
     scope, runs = filters.scope(page), filters.board_rows(page)
-    short = shortened(runs.model.tolist(), 40)
-    leader = None if page.get("model") in short else next(iter(rank(scope).model), None)
-    chosen = choices.select(
-        page, "Model", "model", {name: short[name] for name in sorted(short, key=natural_order)}, leader
-    )
+    titles = _titles(tuple(runs.model.tolist()))
+    leader = None if page.get("model") in titles else next(iter(rank(scope).model), None)
+    chosen = choices.select(page, "Model", "model", titles, leader)
     yield bar.adding(replace(chosen, labelled=False))
     name, urls = chosen.value, page.urls
     own = runs[runs.model.array == name]
@@ -107,10 +105,17 @@ def _opening(page: Page) -> Generator[Block, None, _Shown]:
     others = [other for other in page.contents.benchmarks_with([name]) if other != board.benchmark]
     yield _standing(urls.on(board), main)
     yield from composition.common_datasets(urls, board)
-    yield _facts(urls, name, details_of(page.db, short).loc[name], others)
+    yield _facts(urls, name, details_of(page.db, titles).loc[name], others)
     yield _both_formats(urls.on(board), boards, found, main)
     yield Note(note) if (note := scale_note(board, [board.row_of(main.run_id)])) else None
     return _Shown(scope, boards, found, main)
+
+
+@lru_cache(maxsize=8)
+def _titles(models: tuple[str, ...]) -> Mapping[str, str]:
+    """For the list to choose from, which is the same on every model's page."""
+    short = shortened(models, 40)
+    return {name: short[name] for name in sorted(short, key=natural_order)}
 
 
 def _closing(
