@@ -15,7 +15,8 @@ from leaderboard.view import View
 def standings(boards: Iterable[Scope], model: str) -> pd.DataFrame:
     """The model's runs, each ranked among the `rivals` on its `board`, which is a place in `boards`."""
     own = [
-        rows[rows.model.to_numpy() == model].assign(board=place) for place, rows in enumerate(map(_ranked, boards))
+        rows[rows.model.to_numpy() == model].assign(board=place)
+        for place, rows in enumerate(map(_ranked, boards))
     ]
     every = pd.concat(own, ignore_index=True) if own[1:] else own[0]
     return every.sort_values(["format", "accuracy"], ascending=False) if len(every) > 1 else every

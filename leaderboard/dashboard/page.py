@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import streamlit as st
+from plotly.graph_objects import Figure
 
 from leaderboard.actions import Database
 from leaderboard.actions.audit.background import flags, job_for
@@ -142,8 +143,12 @@ class LivePage(Page):
 
 
 def _plot(chart: Chart) -> None:
+    data, layout = chart.draw()
     st.plotly_chart(
-        chart.draw(), config=saving.CONFIG, key=f"chart-{chart.description}", alt=chart.description
+        Figure(data, layout | {"template": "none"}),
+        config=saving.CONFIG,
+        key=f"chart-{chart.description}",
+        alt=chart.description,
     )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from leaderboard.analysis.scope import Scope
 from leaderboard.auditing.dismissing import key_of
@@ -123,13 +122,13 @@ def _column(field: Field) -> Column:
     return Column(field.key, field.title, field.help, under=under)
 
 
-def _histogram(bins: pd.DataFrame, threshold: float, x: Field, y: Field) -> go.Figure:
+def _histogram(bins: pd.DataFrame, threshold: float, x: Field, y: Field) -> charts.Figure:
     width, starts, heights = 1 / len(bins), bins[x.key], bins[y.key]
-    bars = go.Bar(
-        x=starts + width / 2,
-        y=heights,
+    bars = charts.bars(
+        x=list(starts + width / 2),
+        y=list(heights),
         width=0.9 * width,
-        marker_color=[ORANGE if start >= threshold else BLUE for start in starts],
+        marker={"color": [ORANGE if start >= threshold else BLUE for start in starts]},
         text=[f"{height:,}" if height else "" for height in heights],
         textposition="outside",
         cliponaxis=False,

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from leaderboard.analysis import board as boards
 from leaderboard.analysis import gap
@@ -146,16 +145,16 @@ def by_slice(urls: Urls, rows: pd.DataFrame, tag: str) -> Table:
     return Table("slices", rows, columns)
 
 
-def _figure(urls: Urls, scope: Scope, rows: pd.DataFrame, board: pd.DataFrame) -> go.Figure:
+def _figure(urls: Urls, scope: Scope, rows: pd.DataFrame, board: pd.DataFrame) -> charts.Figure:
     units, colours = Units.of(board), runs.colours(urls, rows.model)
     title = f"{units.axis}, with its 95% interval"
     made = charts.intervals(runs.labels(rows, board), rows, "accuracy", colours, title, units)
     if "other_accuracy" in rows and not units.written:
         other = OTHER_FORMAT[scope.view.format]
         beside = charts.Dots(FORMATS[other], rows.other_accuracy, symbol="diamond-open")
-        charts.add_beside(made, FORMATS[str(scope.view.format)], beside)
+        made = charts.with_beside(made, FORMATS[str(scope.view.format)], beside)
     if pd.notna(chance := board.chance[board.place.notna()].median()):
-        charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
+        made = charts.mark_level(made, units.value(chance), f"chance: {units.number(chance)}")
     return charts.with_values(made, map(units.score, rows.accuracy))
 
 

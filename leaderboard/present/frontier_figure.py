@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from leaderboard.analysis.own_scale import with_means
 from leaderboard.analysis.statistics import Floats
@@ -26,7 +25,7 @@ _MOST_LABELS = 24
 
 def scatter(
     urls: Urls, rows: pd.DataFrame, measure: str, marked: Sequence[int], plot: Plot = WIDE
-) -> go.Figure:
+) -> charts.Figure:
     """`rows` are from `frontier.measured`. The `marked` runs are named in bold, and the first has a ring.
 
     A narrow plot has no legend, fewer ticks, and labels only for the frontier and the marked runs.
@@ -42,16 +41,10 @@ def scatter(
     front, ringed = rows[rows.on_frontier], rows[rows.run_id == marked[0]]
     steps = {"color": GREY, "width": 2, "shape": "hv"}
     bars = charts.error_bars(front["mean"], front.mean_low, front.mean_high, FAINT, caps=3)
-    ring = {"size": 25, "symbol": "circle-open", "color": ringed.colour, "line": {"width": 2}}
+    ring = {"size": 25, "symbol": "circle-open", "color": list(ringed.colour), "line": {"width": 2}}
     traces = [
-        go.Scatter(
-            x=list(front.x),
-            y=list(front["mean"]),
-            mode="lines",
-            line=steps,
-            error_y=bars,
-            hoverinfo="skip",
-            showlegend=False,
+        charts.dots(
+            front.x, front["mean"], [], None, mode="lines", line=steps, error_y=bars, hoverinfo="skip"
         ),
         charts.dots(ringed.x, ringed["mean"], [], ring, hoverinfo="skip"),
         *_dots(rows, measure),
@@ -88,7 +81,7 @@ def _owners(rows: pd.DataFrame) -> pd.Series | str:
     return owners if owners.nunique() == rows.colour.nunique() else ""
 
 
-def _dots(rows: pd.DataFrame, measure: str) -> Iterator[go.Scatter]:
+def _dots(rows: pd.DataFrame, measure: str) -> Iterator[charts.Trace]:
     short = shortened(rows.owner, 32)
     for owner, own in rows.groupby("owner"):
         said = [

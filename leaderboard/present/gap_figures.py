@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from leaderboard.present import charts
 from leaderboard.present.charts import BLUE, FAINT, ORANGE, Dots
@@ -22,18 +21,18 @@ OUTCOMES = {
 
 def dumbbell(
     labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str], units: Units = PLAIN
-) -> go.Figure:
+) -> charts.Figure:
     sides = (
         Dots("Open", units.value(rows.open)),
         Dots("Multiple choice", units.value(rows.mcq), symbol="diamond"),
     )
     made = charts.joined_dots(labels, colours, sides, units.axis, {"color": FAINT, "width": 3})
-    return made.update_xaxes(rangemode="tozero")
+    return made.with_layout(xaxis={"rangemode": "tozero"})
 
 
-def outcomes(labels: Sequence[str], rows: pd.DataFrame) -> go.Figure:
+def outcomes(labels: Sequence[str], rows: pd.DataFrame) -> charts.Figure:
     traces = [
-        go.Bar(
+        charts.bars(
             x=list(rows[column]),
             y=list(range(len(rows))),
             name=name,
@@ -48,10 +47,10 @@ def outcomes(labels: Sequence[str], rows: pd.DataFrame) -> go.Figure:
         for column, (name, colour) in OUTCOMES.items()
     ]
     made = charts.rows_figure(labels, traces, charts.axis("Share of questions (%)"), showlegend=True)
-    return made.update_layout(barmode="stack", legend_traceorder="normal")
+    return made.with_layout(barmode="stack", legend={"traceorder": "normal"})
 
 
-def rank_changes(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str]) -> go.Figure:
+def rank_changes(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str]) -> charts.Figure:
     lines, names = [], defaultdict(list)
     for label, before, after, colour in zip(labels, rows.mcq_place, rows.open_place, colours, strict=True):
         said = [f"{charts.plain(label)}: {before} with choices, {after} open"] * 2

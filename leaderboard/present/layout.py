@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeGuard
 
-import plotly.graph_objects as go
-
-from leaderboard.present.charts import Chart
+from leaderboard.present.charts import Chart, Figure
 from leaderboard.present.markup import Markup, Part, foldout, join, tag
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import Urls
@@ -128,9 +126,9 @@ def _strip(notes: list[Note]) -> Markup | None:
     return tag("div", "notes", shown, more, role="note") if notes else None
 
 
-def rows_beside(draw: Callable[[], go.Figure], description: str, table: Table, urls: Urls) -> Beside:
+def rows_beside(draw: Callable[[], Figure], description: str, table: Table, urls: Urls) -> Beside:
     """A table, beside a chart with a row for each of its rows. The table is `about` some runs."""
     height = 60 + 35 * min(len(table.frame), table.size)
     subject = "; ".join(filter(None, (" against ".join(table.about.values()), table.part(urls))))
     view = replace(urls.view, format=None, methods=None)  # the runs' names say these
-    return Beside([[Chart(lambda: draw().update_layout(height=height), description, subject, view)], [table]])
+    return Beside([[Chart(lambda: draw().with_layout(height=height), description, subject, view)], [table]])

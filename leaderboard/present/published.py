@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from leaderboard.actions.claims.finder import Reproduction
 from leaderboard.analysis.statistics import places
@@ -148,7 +147,7 @@ def _group(urls: Urls, rows: pd.DataFrame, name: str, questions: Callable[..., s
     if (shown := table.shown(urls).dropna(subset="overall")).empty:
         return table
 
-    def draw() -> go.Figure:
+    def draw() -> charts.Figure:
         names = labels(shown, rows, ("method", "label"))
         made = charts.intervals(names, shown, "overall", GREY, "Reported accuracy (%)")
         return charts.with_values(made, (f"{value:g}%" for value in shown.overall))
@@ -176,7 +175,9 @@ def _size(rows: pd.DataFrame) -> str:
     return f"{size} models" if (size := rows["size"].iloc[0]) else ""
 
 
-def _chart(draw: Callable[[], go.Figure], title: str, rows: pd.DataFrame, benchmark: str, part: str) -> Chart:
+def _chart(
+    draw: Callable[[], charts.Figure], title: str, rows: pd.DataFrame, benchmark: str, part: str
+) -> Chart:
     """The page's view has no bearing on published figures."""
     methods = [method for method in rows.method.unique() if method]
     view = View(benchmark, methods=methods, format=_format(rows))

@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import Any, get_args
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from leaderboard.actions import Database
 from leaderboard.actions.trend import over_time
@@ -224,7 +223,7 @@ def _table(urls: Urls, lines: pd.DataFrame, axis: Axis) -> Table:
     )
 
 
-def _figure(lines: pd.DataFrame, axis: Axis) -> go.Figure:
+def _figure(lines: pd.DataFrame, axis: Axis) -> charts.Figure:
     """A line for each dataset. Where there are more than colours, those that have not fallen are faint."""
     units, traces = Units.of(lines), []
     lines = units.restated(lines, "accuracy")
@@ -259,7 +258,7 @@ def _figure(lines: pd.DataFrame, axis: Axis) -> go.Figure:
     changes = rows_of(lines[lines.protocol_change != ""].drop_duplicates("run_id"))
     top = {"yref": "paper", "y": 1, "yanchor": "top", "xanchor": "left", "showarrow": False}
     rule = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": GREY, "dash": "dot"}}
-    return made.update_layout(
+    return made.with_layout(
         shapes=[rule | {"x0": line.time, "x1": line.time} for line in changes],
         annotations=[
             top | {"x": line.time, "text": plain(line.protocol_change, 30), "yshift": -16 * (number % 3)}

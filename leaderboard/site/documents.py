@@ -8,11 +8,10 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from leaderboard.present import look, saving
-from leaderboard.present.charts import Chart
+from leaderboard.present.charts import Chart, Figure
 from leaderboard.present.layout import Bar, Beside, Block, Choice, Section
 from leaderboard.present.markup import Markup, Part, caption, foldout, html, join, link, muted, pager, tag
 from leaderboard.present.tables import Table
@@ -152,7 +151,7 @@ class Press:
     def _plot(self, made: Figure, description: str) -> Markup:
         drawn = json.loads(made.to_json()) | {"config": saving.CONFIG}
         figure = self.files.privacy.text(json.dumps(drawn, ensure_ascii=False, separators=(",", ":")))
-        height = f"height:{made.layout.height}px"
+        height = f"height:{made.layout['height']}px"
         return tag("div", "", data_figure=figure, style=height, role="img", aria_label=description)
 
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
 from made import built_once, run, store
 
@@ -50,7 +51,7 @@ def test_the_ranking_leads_to_the_view_over_steps(db, page):
     assert ranking.index(fall) < ranking.index("leads with")
     assert "nightly has fallen on code by 22.0 points" in shown.text
     [chart] = shown.charts
-    assert [shape.x0 for shape in chart.draw().layout.shapes] == [4000]
+    assert [shape.x0 for shape in go.Figure(*chart.draw()).layout.shapes] == [4000]
 
 
 def timed(model, marks, label, dataset="main", **settings):

@@ -1,5 +1,6 @@
 """What every page has: one row of controls, chips, the filters in its headline, and one strip of notes."""
 
+import plotly.graph_objects as go
 import pytest
 from browsing import ready, serving
 from made import built_once, run, store
@@ -113,14 +114,14 @@ def test_every_run_on_the_frontier_is_labelled(db, page):
         ),
     )
     [chart] = page("leaderboard", versus="cost").charts
-    assert len(chart.draw().layout.annotations) == len(marks)
+    assert len(go.Figure(*chart.draw()).layout.annotations) == len(marks)
 
 
 def test_a_published_boards_chart_tells_methods_apart(db, page):
     figures = [("m", 50, "cot"), ("m", 60, "direct"), ("n", 40, "cot")]
     store(db, run("m", [1]), [Claim("paper", model, value, method=name) for model, value, name in figures])
     [chart] = page("leaderboard", reported="paper", method="").charts
-    assert chart.draw().layout.yaxis.ticktext == ("m · direct", "m · cot", "n · cot")
+    assert go.Figure(*chart.draw()).layout.yaxis.ticktext == ("m · direct", "m · cot", "n · cot")
     assert not [href for _, href in page("leaderboard").links if "reported=" in href]
 
 

@@ -1,5 +1,6 @@
 """The Leaderboard's views of score against cost, time, tokens and size."""
 
+import plotly.graph_objects as go
 import pytest
 from made import rated, run, store
 
@@ -59,7 +60,7 @@ def test_the_frontier_is_among_the_models_that_were_searched_for(priced, page):
 def test_a_free_run_has_a_place_and_a_name_stays_text(db, page):
     store(db, scoring("<b>$x$</b>", 50, cost=0), scoring("b", 60, cost=0), scoring("c", 90, cost=1))
     [chart] = page("leaderboard", versus="cost").charts
-    layout = chart.draw().layout
+    layout = go.Figure(*chart.draw()).layout
     assert layout["xaxis"]["type"] == "linear"
     assert "&lt;b&gt;&#36;x&#36;&lt;/b&gt;" in "".join(label["text"] for label in layout["annotations"])
 

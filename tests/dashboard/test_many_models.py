@@ -1,6 +1,7 @@
 """The pages with more models, longer names and longer replies than fit on a screen."""
 
 import pandas as pd
+import plotly.graph_objects as go
 from made import run, store
 
 from leaderboard.present.charts import PALETTE
@@ -17,7 +18,7 @@ def test_forty_checkpoints_are_ranked_on_one_page_and_saved_as_one_chart(db, pag
     assert len(names) == 40
     assert max(map(len, names)) <= 48
     [chart] = screen.charts
-    assert set(chart.draw().layout.yaxis.ticktext) == names
+    assert set(go.Figure(*chart.draw()).layout.yaxis.ticktext) == names
 
 
 def test_a_colour_belongs_to_one_organisation(db, page):

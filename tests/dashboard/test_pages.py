@@ -3,6 +3,7 @@ import io
 import re
 from dataclasses import replace
 
+import plotly.graph_objects as go
 import pytest
 from made import run, store
 from streamlit import config
@@ -74,7 +75,7 @@ def awkward(tmp_path_factory):
 
 def test_the_saved_ranking_has_its_scores(board, page):
     [chart] = page("leaderboard").charts
-    assert [each.text for each in chart.draw().layout.annotations] == ["90.0%", "20.0%"]
+    assert [each.text for each in go.Figure(*chart.draw()).layout.annotations] == ["90.0%", "20.0%"]
 
 
 EMPTY = "There are no results yet"
@@ -146,7 +147,7 @@ def test_every_page_survives_awkward_data(awkward, monkeypatch, page, dashboard,
     if data == "markup":
         assert not [text for text in view.markdown() if "<img" in text]
     else:
-        assert all(chart.draw().data for chart in view.charts)
+        assert all(go.Figure(*chart.draw()).data for chart in view.charts)
 
 
 @pytest.mark.parametrize("name", PAGES)

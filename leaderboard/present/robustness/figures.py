@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from leaderboard.names import shortened
 from leaderboard.present import charts
@@ -19,7 +18,7 @@ _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _UNITS = {"M": 1e6, "B": 1e9, "T": 1e12}
 
 
-def scatter(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str]) -> go.Figure:
+def scatter(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str]) -> charts.Figure:
     """Accuracy against robustness, over curves of equal score."""
     traces = [_equal_score(score) for score in range(10, 100, 10)]
     short = shortened(labels)
@@ -34,7 +33,7 @@ def scatter(labels: Sequence[str], rows: pd.DataFrame, colours: Sequence[str]) -
     return charts.figure(traces, showlegend=True, legend={"x": 1.02, "y": 1}, xaxis=xaxis, yaxis=yaxis)
 
 
-def cases(labels: Sequence[str], groups: Sequence[pd.DataFrame], names: Sequence[str]) -> go.Figure:
+def cases(labels: Sequence[str], groups: Sequence[pd.DataFrame], names: Sequence[str]) -> charts.Figure:
     """A row for each run, with a dot on its interval for each case."""
     rows = pd.concat([group.assign(place=place) for place, group in enumerate(groups)])
     offsets, traces = np.linspace(-0.42, 0.42, len(names) + 2)[1:-1], []
@@ -46,10 +45,12 @@ def cases(labels: Sequence[str], groups: Sequence[pd.DataFrame], names: Sequence
             dots(found.accuracy, found.place + offset, said, marker, name=plain(name), error_x=bars)
         )
     made = charts.rows_figure(labels, traces, axis("Accuracy (%)", range=[-2, 102]), showlegend=True)
-    return made.update_layout(height=110 + len(labels) * (16 + 9 * min(len(names), 8)))
+    return made.with_layout(height=110 + len(labels) * (16 + 9 * min(len(names), 8)))
 
 
-def by_size(rows: pd.DataFrame, colours: dict[str, str], families: Sequence[str], title: str) -> go.Figure:
+def by_size(
+    rows: pd.DataFrame, colours: dict[str, str], families: Sequence[str], title: str
+) -> charts.Figure:
     """One line a family. A family keeps its dashes and symbol from chart to chart; a model, its colour."""
     traces = []
     for family, dash, symbol in zip(families, cycle(_DASHES), cycle(_SYMBOLS), strict=False):
@@ -62,22 +63,22 @@ def by_size(rows: pd.DataFrame, colours: dict[str, str], families: Sequence[str]
     return charts.figure(traces, 280, showlegend=True, xaxis=_sizes(rows.parameters), yaxis=axis(title))
 
 
-def picked_and_right(rows: pd.DataFrame, colour: str) -> go.Figure:
+def picked_and_right(rows: pd.DataFrame, colour: str) -> charts.Figure:
     look = {"x": list(rows.option), "hovertemplate": "%{x}: %{y:.1f}%<extra></extra>"}
-    picked = go.Bar(y=list(rows.picked), name="Picked", marker_color=colour, **look)
-    right = go.Bar(y=list(rows.right), name="Right", marker_color=FAINT, **look)
+    picked = charts.bars(y=list(rows.picked), name="Picked", marker={"color": colour}, **look)
+    right = charts.bars(y=list(rows.right), name="Right", marker={"color": FAINT}, **look)
     xaxis, yaxis = axis("Label", grid=False, type="category"), axis("Share of responses (%)")
     return charts.figure([picked, right], 260, showlegend=True, xaxis=xaxis, yaxis=yaxis)
 
 
-def by_position(rows: pd.DataFrame, colour: str) -> go.Figure:
+def by_position(rows: pd.DataFrame, colour: str) -> charts.Figure:
     said, bars = hovers(rows.option, rows.accuracy), error_bars(rows.accuracy, rows.low, rows.high)
     made = dots(rows.option, rows.accuracy, said, {"color": colour, "size": 12}, error_y=bars)
     xaxis = axis("The right answer's label", grid=False, type="category")
     return charts.figure([made], 260, xaxis=xaxis, yaxis=axis("Accuracy (%)", range=[-3, 103]))
 
 
-def _equal_score(score: int) -> go.Scatter:
+def _equal_score(score: int) -> charts.Trace:
     x, line = np.linspace(score, 100, 40), {"color": FAINT, "width": 1, "dash": "dot"}
     return dots(x, 100 * score / x, [f"Score {score}"] * len(x), None, mode="lines", line=line)
 
