@@ -107,6 +107,7 @@ class Habits:
         sample = stems[:: max(1, len(stems) // _SAMPLE)]
         often = min(max(8, len(sample) / 20), max(3, len(sample) / 2))
         counts = Counter(trigram for stem in sample for trigram in set(_trigrams(words(stem))))
+        self._keywords: dict[str, set[str]] = {}
         self._template = {trigram for trigram, count in counts.items() if count >= often}
 
     def own(self, stem: str) -> str:
@@ -115,6 +116,12 @@ class Habits:
         starts = (at for at, each in enumerate(_trigrams(split)) if each in self._template)
         shared = {at + step for at in starts for step in range(3)}
         return " ".join(word for at, word in enumerate(split) if at not in shared)
+
+    def keywords(self, stem: str) -> set[str]:
+        """The words of a stem's `own` part, or of all of it if it has none."""
+        if stem not in self._keywords:
+            self._keywords[stem] = set(re.findall(r"\w+", self.own(stem)) or re.findall(r"\w+", stem))
+        return self._keywords[stem]
 
     def is_stock(self, stem: str) -> bool:
         """Whether a stem is too common or too bare to identify a question, as "Which is true?" is."""

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import InitVar, dataclass, field
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -28,6 +28,7 @@ _WORDING = ("question_no", "dataset", "question_id", "question", "choices", "gol
 _ASKED = (*_WORDING, "ranked", "generated", "pictures", "for_agent")
 
 T = TypeVar("T")
+Splitter = Callable[[str], tuple[str, list[str]]]
 Ask = Callable[[Sequence[ChatRequest]], list[Reply]]
 
 
@@ -54,6 +55,12 @@ class Board(NamedTuple):
     average: Weighting
 
 
+def _parts(question: str) -> tuple[str, list[str]]:
+    """Its normalised stem, and the options that it lists."""
+    stem, listed = split_options(question)
+    return normalise(stem), listed
+
+
 @dataclass(slots=True)
 class Asked:
     """One wording of a question. `stem` and `options` are its parts, wherever the options were given."""
@@ -71,13 +78,14 @@ class Asked:
     for_agent: bool = False  # a task, whose tools or simulated user give what its text does not
     run: AuditedRun | None = None  # the first that used it
     response_id: int | None = None
+    parts: InitVar[Splitter] = _parts
     stem: str = field(init=False)  # normalised
     options: list[str] = field(init=False)
     answers: list[str] = field(init=False)  # the gold answers as text, where the options are known
 
-    def __post_init__(self) -> None:
-        stem, listed = split_options(self.text)
-        self.stem, self.options = normalise(stem), self.choices or listed
+    def __post_init__(self, parts: Splitter) -> None:
+        self.stem, listed = parts(self.text)
+        self.options = self.choices or listed
         self.answers = [option_text(gold, self.options) for gold in self.gold if gold.strip()]
 
     @property
@@ -277,6 +285,7 @@ class Evidence:
             numbers = np.array([sent.question.number for sent in shown], int)
             yield None, Scanned(numbers, np.full(len(shown), None), np.fromiter(map(inspect, shown), object))
         known: dict[int, T | None] = {}
+        parts = cache(_parts)  # every run brings the same questions
         for run in self.each_run():
             if len(known) > _MOST_REMEMBERED:
                 known.clear()
@@ -286,21 +295,23 @@ class Evidence:
                 if key not in known:
                     fresh.setdefault(key, response_id)
             key_of = {response_id: key for key, response_id in fresh.items()}
-            for sent in self.ticking(sent_with(run, list(key_of))):
+            for sent in self.ticking(sent_with(run, list(key_of), parts)):
                 known[key_of[sent.question.response_id or 0]] = inspect(sent)
             found = np.full(len(ids), None)
             found[has_prompt] = np.fromiter(map(known.get, keys), object, len(keys))
             yield run, Scanned(numbers, ids, found)
 
 
-def sent_with(run: AuditedRun, response_ids: Sequence[int]) -> Iterator[Sent]:
+def sent_with(run: AuditedRun, response_ids: Sequence[int], parts: Splitter = _parts) -> Iterator[Sent]:
     for row in run.stored.rows(response_ids, *_ASKED, "prompt", "examples", "attempt", "has_steps"):
-        yield Sent(_asked(row, run), row["prompt"], row["examples"], row["attempt"] > 0, row["has_steps"])
+        yield Sent(
+            _asked(row, run, parts), row["prompt"], row["examples"], row["attempt"] > 0, row["has_steps"]
+        )
 
 
-def _asked(row: dict[str, Any], run: AuditedRun) -> Asked:
+def _asked(row: dict[str, Any], run: AuditedRun, parts: Splitter = _parts) -> Asked:
     row |= {"question": row["question"] or "", "pictures": picture_keys(row["pictures"]), "run": run}
-    return Asked(*(row[name] for name in (*_ASKED, "run", "response_id")))
+    return Asked(*(row[name] for name in (*_ASKED, "run", "response_id")), parts=parts)
 
 
 def _sources(questions: dict[int, Asked]) -> dict[int, tuple[AuditedRun, int]]:

@@ -6,13 +6,18 @@ import unicodedata
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}
 
 
 def normalise(text: str) -> str:
     """Fold case, width, quotes and spacing. Punctuation stays: `2+3` and `2-3` are different questions."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_QUOTES)
+        text = unicodedata.normalize("NFKC", text)
+        for (
+            curly,
+            straight,
+        ) in _QUOTES.items():  # `translate` looks up every character, at many times the cost
+            text = text.replace(curly, straight)
     return " ".join(text.casefold().split())
 
 

@@ -11,7 +11,7 @@ _ENDS_WORD = re.compile(r"(?!\w|[.,/]\d)")
 def find_phrase(text: str, phrase: str) -> tuple[int, int] | None:
     """Where `text` has the phrase as whole words, in any case and spacing: 4 is not in 3.4, -4 or 42."""
     folded, parts = _lower(text), _lower(phrase).split()
-    at = folded.find(parts[0]) if parts else -1
+    at = folded.find(parts[0]) if parts and all(part in folded for part in parts) else -1
     while at >= 0:
         end = at + len(parts[0])
         for part in parts[1:]:

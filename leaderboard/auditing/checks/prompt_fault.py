@@ -178,9 +178,8 @@ def _misplaced(sent: Sent, habits: Habits) -> _Fault | None:
 
 
 def _rewords(asked: Asked, prompt: str, habits: Habits) -> bool:
-    stem = clipped(asked.stem)
-    wanted = set(re.findall(r"\w+", habits.own(stem)) or re.findall(r"\w+", stem))
-    return len(wanted & set(re.findall(r"\w+", normalise(prompt)))) >= _PRESENT * len(wanted)
+    wanted, text = habits.keywords(clipped(asked.stem)), normalise(prompt)
+    return len(wanted.intersection(re.findall(r"\w+", text))) >= _PRESENT * len(wanted)
 
 
 def _unfilled(asked: Asked, text: str, beside: str) -> Finding | None:
