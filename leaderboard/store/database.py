@@ -2,13 +2,14 @@
 
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 import pandas as pd
@@ -29,9 +30,26 @@ _DAMAGED = (
     f"or import your files or an export into another database with {option('db')}"
 )
 _LONG_LIST = 500
+_COARSEST_TICK = 2_000_000_000  # of a file system's clock, in nanoseconds
 Parameters = Sequence[Any] | Mapping[str, Any]
 
+
+class _Mark(NamedTuple):
+    """What changes when a file is written or replaced."""
+
+    inode: int
+    size: int
+    written: int  # in nanoseconds
+    changed: int
+    has_log: bool
+
+    def shows_writes_after(self, now: int) -> bool:
+        """Whether any later write must change it. One might only add to the log, or fall in the same tick."""
+        return not self.has_log and now - max(self.written, self.changed) > _COARSEST_TICK
+
+
 _found_sound: dict[Path, object] = {}  # each file's mark after this process last wrote it
+_revisions: dict[Path, tuple[_Mark, str]] = {}
 
 
 @dataclass(frozen=True, init=False)
@@ -114,8 +132,13 @@ class Database:
                 shutil.copyfile(log, f"{target}.wal")
 
     def revision(self) -> str:
-        """A text that changes with every write."""
+        """A text that changes with every write. Every cache asks for it, so an unchanged file is not opened again."""
+        mark, now = self._mark(), time.time_ns()
+        if (known := _revisions.get(self.path)) and known[0] == mark:
+            return known[1]
         with self._shared() as reader:
+            if mark and mark.shows_writes_after(now) and mark == self._mark():
+                _revisions[self.path] = mark, reader.revision
             return reader.revision
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
@@ -151,14 +174,14 @@ class Database:
         with self._opened(sandboxed, spill) as reader:
             yield reader
 
-    def _mark(self) -> tuple[int, ...]:
-        """What changes when the file is written or replaced. Empty if there is no file."""
+    def _mark(self) -> _Mark | None:
+        """None if there is no file."""
         try:
             stat = self.path.stat()
         except OSError:
-            return ()
-        has_log = Path(f"{self.path}.wal").exists()
-        return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, has_log
+            return None
+        has_log = os.access(f"{self.path}.wal", os.F_OK)
+        return _Mark(stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, has_log)
 
     def _prepare(self) -> None:
         """Create the file, or check and migrate one that has changed since this process last wrote it."""
