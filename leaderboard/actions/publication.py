@@ -14,6 +14,7 @@ from leaderboard.actions.selection import benchmark_of, check_across_benchmarks,
 from leaderboard.actions.tags import is_valid
 from leaderboard.actions.without_text import relabelled_view
 from leaderboard.analysis.common_datasets import on_common_datasets
+from leaderboard.analysis.frames import for_lookup
 from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.errors import LeaderboardError, check_names
@@ -44,7 +45,7 @@ class Publication:
     def runs(self) -> pd.DataFrame:
         """The stored runs that go in."""
         scope = self.scope(joined=False)
-        return scope.runs.loc[scope.rows()]
+        return for_lookup(scope.runs.loc[scope.rows()])
 
     @cached_property
     def listed(self) -> int:

@@ -40,6 +40,8 @@ class Routes:
     contents: PublishedContents
     checks: Checks
     with_text: bool
+    _views: dict[str, View | None] = field(default_factory=dict)
+    _openings: dict[View, View] = field(default_factory=dict)
     _aspects: dict[View, list[str]] = field(default_factory=dict)
     _graders: dict[View, dict[Graders, pd.DataFrame]] = field(default_factory=dict)
 
@@ -48,16 +50,21 @@ class Routes:
         if not (rule := _RULES.get(page)):
             return None
         own = {name for name in query if name not in FILTERS or name in rule.state}
-        view = View.from_query({name: query[name] for name in query.keys() - own})
-        if not own <= set(rule.state) or not (within := self._within(rule, view)):
+        filters = {name: values for name, values in query.items() if name not in own}
+        # A board has thousands of links, but only a few views.
+        if (key := repr((page, filters))) not in self._views:
+            self._views[key] = self._within(rule, View.from_query(filters))
+        if not own <= set(rule.state) or not (within := self._views[key]):
             return None
         return rule.settle(self, within, {name: query[name][-1] for name in own})
 
     def opening(self, **narrower: Any) -> View:
         """The board that the Leaderboard opens on, under the site's filters and these."""
-        rows = self.contents.among(self.publication.scope().scores.runs)
-        graded = graded_by(rows, grader) if (grader := self.publication.view.grader) else rows
-        return opening_view(replace(self.publication.view, **narrower), graded if len(graded) else rows)
+        if (view := replace(self.publication.view, **narrower)) not in self._openings:
+            rows = self.contents.among(self.publication.scope().scores.runs)
+            graded = graded_by(rows, grader) if (grader := self.publication.view.grader) else rows
+            self._openings[view] = opening_view(view, graded if len(graded) else rows)
+        return self._openings[view]
 
     def study(self, view: View) -> Study:
         return Study(self.publication.db, scope_of(self.publication.db, view), lifts_method=False)
