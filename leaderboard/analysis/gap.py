@@ -1,5 +1,6 @@
 """Multiple choice against open: the same model and method, on the same questions."""
 
+import numpy as np
 import pandas as pd
 
 from leaderboard.analysis import paired
@@ -25,7 +26,7 @@ def gap(scope: Scope) -> pd.DataFrame:
     """One row for each pair of runs that share a question, the best open score first."""
     pairs = paired_runs(scope.selecting(format=None).runs)
     found = paired.overall(scope, pairs).drop(columns=_UNUSED).rename(columns=_NAMES)
-    rows = _runs(scope, pairs).join(found).query("pairs > 0")
+    rows = _runs(scope, pairs).join(found)[found.pairs > 0]
     return rows.assign(
         relative_drop=100 * ratio(rows.gap, rows.mcq),
         mcq_place=places(rows.mcq).astype(int),
@@ -68,5 +69,6 @@ def paired_runs(runs: pd.DataFrame) -> list[Pair]:
 
 
 def _runs(scope: Scope, pairs: list[Pair]) -> pd.DataFrame:
-    mcq, open = (scope.scores.runs.loc[[pair[side] for pair in pairs]].reset_index() for side in (0, 1))
-    return mcq[_SAME].assign(mcq_run=mcq.run_id, open_run=open.run_id)
+    runs, (mcq, open) = scope.scores.runs, np.array(pairs, int).reshape(-1, 2).T
+    ids = {"mcq_run": runs.run_id.array[mcq], "open_run": runs.run_id.array[open]}
+    return pd.DataFrame({name: runs[name].array[mcq] for name in _SAME} | ids)

@@ -1,5 +1,7 @@
 """What each prompting method is worth."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 
@@ -47,8 +49,12 @@ def opening_method(runs: pd.DataFrame, format: str | None) -> str:
 
 def default_method(runs: pd.DataFrame) -> str:
     """The method that most models share. A tie goes to the plainest, then to the one stored first."""
-    ranked = sorted(
-        (-group.model.nunique(), method not in _PLAIN_METHODS, group.run_id.min(), str(method))
-        for method, group in runs.groupby("method")
+    models, first = defaultdict[str, set[str]](set), dict[str, int]()
+    for run_id, method, model in sorted(
+        zip(*(runs[n].tolist() for n in ("run_id", "method", "model")), strict=True)
+    ):
+        models[method].add(model)
+        first.setdefault(method, run_id)
+    return min(
+        models, key=lambda name: (-len(models[name]), name not in _PLAIN_METHODS, first[name]), default=""
     )
-    return ranked[0][-1] if ranked else ""

@@ -15,7 +15,7 @@ from leaderboard.analysis.statistics import Weighting
 from leaderboard.analysis.usage import Spending
 from leaderboard.view import FORMATS, MIXED, Average, View
 
-_REMEMBERED = 16  # scopes, for each function and each matrix of scores
+_REMEMBERED = 32  # scopes, for each function and each matrix of scores
 
 
 def per_scope(function: Callable[["Scope"], pd.DataFrame]) -> Callable[["Scope"], pd.DataFrame]:
@@ -179,9 +179,9 @@ class Scope:
 
     def stored_runs(self, *run_ids: int) -> pd.DataFrame:
         """Each run itself, or those that it joins."""
-        runs = self.scores.runs
+        runs, parts = self.scores.runs, self.scores.runs.parts.to_numpy()
         chosen = np.flatnonzero(np.isin(runs.run_id.to_numpy(), run_ids))
-        return runs.take([part for row in chosen for part in runs.parts.iat[row] or [row]])
+        return runs.take([part for row in chosen for part in parts[row] or [row]])
 
     def rows_of(self, run_ids: pd.Series) -> Places:
         return np.asarray(pd.Index(self.scores.runs.run_id).get_indexer(pd.Index(run_ids)))

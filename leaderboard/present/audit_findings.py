@@ -50,9 +50,11 @@ def flag_badge(urls: Urls, flags: Flags | None, run: Row) -> Part:
 def flag_badges(urls: Urls, scope: Scope, flags: Flags | None) -> Callable[[Row], Part]:
     """For a board's rows. A joined row has those of its parts."""
 
+    stored = {run.run_id: run for run in rows_of(scope.scores.runs)} if flags and flags.runs else {}
+
     def badges(row: Row) -> Part:
-        runs = rows_of(scope.stored_runs(row.run_id)) if flags and flags.runs else []
-        return [flag_badge(urls, flags, run) for run in runs]
+        parts = stored[row.run_id].stored_ids if stored else ()
+        return [flag_badge(urls, flags, stored[run_id]) for run_id in parts]
 
     return badges
 

@@ -1,7 +1,7 @@
 """Reads the responses that the robustness analysis compares, and remembers what it measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -47,6 +47,7 @@ class Study:
     db: Database
     scope: Scope
     lifts_method: bool = True  # whether the comparison of methods may look beyond a filter to one
+    _entries: dict[tuple[Aspect, ...], list[Entry]] = field(default_factory=dict, init=False)
 
     @cached_property
     def available(self) -> list[Aspect]:
@@ -90,6 +91,11 @@ class Study:
         return aspects.named(name, outcomes.tag_counts(self.db, self.scope.benchmark))
 
     def entries(self, wanted: Sequence[Aspect]) -> list[Entry]:
+        if (key := tuple(wanted)) not in self._entries:
+            self._entries[key] = self._measured(wanted)
+        return self._entries[key]
+
+    def _measured(self, wanted: Sequence[Aspect]) -> list[Entry]:
         ranked = board.rank(self._for(wanted)).dropna(subset="accuracy")
         readable = {aspect: self._variety.may_have(runs_in(ranked), aspect) for aspect in wanted}
         groups: dict[object, list[Any]] = {}
@@ -171,10 +177,13 @@ class Study:
         return self.scope.selecting(methods=()) if lifted else self.scope
 
     def _counted(self, run_ids: tuple[int, ...]) -> _Counted:
+        format = self.scope.scores.runs.format.iat[self.scope.row_of(run_ids[0])]
+        return _Counted(tuple(map(int, run_ids)), self._counting, self.scope.left_out[format])
+
+    @cached_property
+    def _counting(self) -> View:
         view = replace(self.scope.overall.view, models=(), methods=(), format=None, label=None)
-        view = replace(view, average=self.scope.averaging, unscored=self.scope.scores.unscored)
-        format = self.scope.scores.runs.format[self.scope.row_of(run_ids[0])]
-        return _Counted(tuple(map(int, run_ids)), view, self.scope.left_out[format])
+        return replace(view, average=self.scope.averaging, unscored=self.scope.scores.unscored)
 
 
 @per_revision()
@@ -207,6 +216,7 @@ def _responses(db: Database, counted: _Counted) -> pd.DataFrame:
     return rows.fillna({"correct": 0}) if view.unscored == "wrong" else rows
 
 
+@per_revision(size=32)  # the page of each task reads the same runs
 def _case_rows(db: Database, counted: _Counted, aspect: Aspect) -> pd.DataFrame:
     rows = _responses(db, counted)
     if aspect is POSITION:

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from leaderboard.analysis.robustness.aspects import METHOD, TRIAL, Aspect
 from leaderboard.analysis.robustness.cases import ALL_DATASETS
 from leaderboard.analysis.robustness.score import KEY, Entry
+from leaderboard.analysis.statistics import Floats
 
 _GAP = ["aspect", "task", "gap", "chance", "chance_high", "p_value", "beyond_chance"]
 _ENDS = ["best_case", "best", "worst_case", "worst"]
@@ -27,7 +29,7 @@ def task_gaps(entries: Sequence[Entry]) -> pd.DataFrame:
                 rows.append(
                     entry.key
                     | dict(zip(_GAP, found, strict=True))
-                    | _ends(pd.Series(100 * task.accuracy.value, task.cases))
+                    | _ends(task.cases, 100 * task.accuracy.value)
                     | {"questions": task.questions, "paired": task.paired}
                 )
     return pd.DataFrame(rows, columns=[*KEY, *_GAP, *_ENDS, "questions", "paired", "run_ids"])
@@ -67,14 +69,15 @@ def best_cases(entries: Sequence[Entry]) -> pd.DataFrame:
         table = part.pivot(index="task", columns="case", values="accuracy")[part.case.unique()].dropna()
         if len(table):
             key = dict(part.iloc[0][[*KEY, "run_ids"]])
-            rows.append(key | _ends(table.mean()) | {"best_per_task": table.max(axis=1).mean()})
+            ends = _ends(list(table.columns), table.mean().to_numpy())
+            rows.append(key | ends | {"best_per_task": table.max(axis=1).mean()})
     return pd.DataFrame(rows, columns=[*KEY, *_ENDS, "best_per_task", "run_ids"])
 
 
-def _ends(accuracies: "pd.Series[float]") -> dict[str, object]:
+def _ends(cases: Sequence[str], accuracies: Floats) -> dict[str, object]:
     """Cases that tie are named together."""
     best, worst = accuracies.max(), accuracies.min()
-    names = [", ".join(accuracies.index[np.isclose(accuracies, end)]) for end in (best, worst)]
+    names = [", ".join(compress(cases, tied)) for tied in np.isclose(accuracies, [[best], [worst]])]
     return dict(zip(_ENDS, (names[0], best, names[1], worst), strict=True))
 
 
@@ -83,20 +86,20 @@ def flips(rows: pd.DataFrame, aspect: Aspect, task: str) -> pd.DataFrame:
 
     Partial credit is right if it is more than half marks.
     """
-    rows = rows.dropna(subset="correct")
-    if task != ALL_DATASETS:
-        rows = rows[rows.dataset == task]
     same = ["question_no"] if aspect in (TRIAL, METHOD) else ["question_no", "trial"]
-    rows = rows[[*same, "response_id", "case", "correct", "tags"]].astype({"tags": "str"})
+    kept = rows.correct.notna().to_numpy() & (task == ALL_DATASETS or (rows.dataset == task).to_numpy())
+    rows = rows.loc[kept, [*same, "response_id", "case", "correct", "tags"]]
     pairs = rows[rows.correct > 0.5].merge(rows, on=same, suffixes=("_right", "_wrong"))
     pairs = pairs[pairs.case_right != pairs.case_wrong]
     # Where variants differ in several ways, only the closest pairs differ in nothing but the case.
-    distances = pd.Series(list(map(cache(_distance), pairs.tags_right, pairs.tags_wrong)), pairs.index, float)
+    apart = map(_distance, pairs.tags_right.tolist(), pairs.tags_wrong.tolist())
+    distances = pd.Series(list(apart), pairs.index, float)
     closest = distances == distances.groupby([pairs.case_right, pairs.case_wrong]).transform("min")
-    found = pairs[closest & (pairs.correct_wrong <= 0.5)].drop_duplicates("question_no")
-    return found[_FLIP].reset_index(drop=True)
+    found = pairs.loc[closest & (pairs.correct_wrong <= 0.5), _FLIP]
+    return found.drop_duplicates("question_no", ignore_index=True)
 
 
+@lru_cache(maxsize=4096)
 def _distance(one: str, other: str) -> int:
     """The number of tags in which two responses differ."""
     return len({name for name, _ in json.loads(one).items() ^ json.loads(other).items()})
