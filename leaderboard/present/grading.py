@@ -25,7 +25,7 @@ from leaderboard.text import count
 PROVISIONAL = "This result is provisional: unsure verdicts could well change it."
 _MOST_NAMED = 3
 _SLIGHT = 0.1  # points; a narrower range would not show
-_ASK_A_JUDGE = "leaderboard grade --judge MODEL --only-unsure"
+_ASK_A_JUDGE = "leaderboard grade --judge MODEL --only-unsure --primary"
 
 
 def notes(urls: Urls, scope: Scope, board: pd.DataFrame) -> Blocks:
@@ -90,7 +90,7 @@ def _by_people(kind: str) -> str:
 
 
 def _cures(urls: Urls, listing: str | None) -> list[Part]:
-    cure = urls.to_do(" To have a judge grade them, run ", code(_ASK_A_JUDGE))
+    cure = urls.to_do(" To have a judge grade them, run ", code(_on(urls.view.benchmark, _ASK_A_JUDGE)))
     return [offer(" See them.", listing), cure]
 
 
@@ -104,4 +104,8 @@ def _older_rules(scope: Scope, board: pd.DataFrame) -> tuple[str, str] | None:
     command = f"leaderboard grade --grader {RULES}" if grader == RULES else _ASK_A_JUDGE
     names = listed(list(dict.fromkeys(older.model)), _MOST_NAMED)
     said = f"Older rules graded {count(len(older), 'run')} ({names}), and today's may mark some answers differently."
-    return said, f"{command} --benchmark {shlex.quote(scope.benchmark)}"
+    return said, _on(scope.benchmark, command)
+
+
+def _on(benchmark: str | None, command: str) -> str:
+    return f"{command} --benchmark {shlex.quote(str(benchmark))}"
