@@ -222,6 +222,13 @@ class View:
             found += [declared.words.format(", ".join(titles))] if set(titles) - {"", UNSPECIFIED} else []
         return found
 
+    def has_questions_of(self, other: "View") -> bool:
+        """Whether the two choose the same datasets and tags, and average them alike."""
+        ours, theirs = self.query(), other.query()
+        return all(
+            set(ours.get(name, ())) == set(theirs.get(name, ())) for name in ("dataset", "tag", "average")
+        )
+
     def for_any_benchmark(self) -> "View":
         """How to count, without the names and decisions that belong to one benchmark."""
         return replace(

@@ -1,6 +1,7 @@
 """All that differs in how two runs were asked and scored: their protocols, and their prompts."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from leaderboard.analysis.paired import Pair
 from leaderboard.analysis.protocols import protocols_of
 from leaderboard.analysis.scope import Scope
-from leaderboard.protocols import Difference, differences
+from leaderboard.protocols import Difference, Protocol, differences
 from leaderboard.records import UNSPECIFIED
 from leaderboard.store import reads
 from leaderboard.store.database import Database
@@ -40,18 +41,24 @@ class Differences(NamedTuple):
 
 def differences_between(db: Database, scope: Scope, pair: Pair) -> Differences:
     """On the selected datasets that both rows were asked."""
-    ours, theirs = (protocols_of(scope, row) for row in pair)
-    shared, found = [name for name in ours if name in theirs], defaultdict(list)
-    for name in shared:
-        for each in differences(ours[name], theirs[name]):
-            found[each].append(name)
-    settings = {each: [] if len(names) == len(shared) else names for each, names in found.items()}
+    settings = differing_settings(*(protocols_of(scope, row) for row in pair))
     a, b = (scope.scores.runs.method.iat[row] for row in pair)
     if a != b and not any(each.setting == "shots" and each.is_known for each in settings):
         settings = {
             Difference("method", *(None if name == UNSPECIFIED else name for name in (a, b))): []
         } | settings
     return Differences(settings, *_prompts(db, scope, pair))
+
+
+def differing_settings(
+    ours: Mapping[str, Protocol], theirs: Mapping[str, Protocol]
+) -> dict[Difference, list[str]]:
+    """The `settings` of `Differences`, from two runs' protocols by dataset."""
+    shared, found = [name for name in ours if name in theirs], defaultdict(list)
+    for name in shared:
+        for each in differences(ours[name], theirs[name]):
+            found[each].append(name)
+    return {each: [] if len(names) == len(shared) else names for each, names in found.items()}
 
 
 def _prompts(db: Database, scope: Scope, pair: Pair) -> tuple[ChangedPrompts | None, int | None]:

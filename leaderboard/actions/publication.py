@@ -52,6 +52,11 @@ class Publication:
         """How many runs the boards list: a joined row is one."""
         return len(self.scope().rows())
 
+    def rows(self, scope: Scope) -> pd.DataFrame:
+        """The rows of a scope's scores that go in: these runs, and the rows that join only them."""
+        every, published = scope.scores.runs, set(self.runs.run_id)
+        return every[[published.issuperset(ids) for ids in every.stored_ids]]
+
     @cached_property
     def is_whole(self) -> bool:
         """Whether the filters leave out no run and no question."""

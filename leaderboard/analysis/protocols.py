@@ -35,6 +35,12 @@ def protocols_of(scope: Scope, row: int) -> dict[str, Protocol]:
     return found
 
 
+def shown_protocols(scope: Scope, row: int) -> dict[str, Protocol]:
+    """`protocols_of`, with only the settings that a board shows."""
+    protocols, codes = _codes(scope)
+    return {scope.scores.datasets[at]: protocols[codes[row, at]] for at in scope.shown if codes[row, at] >= 0}
+
+
 class Unusual(NamedTuple):
     """A setting's value that some rows of a board have, and no more than half of those that record the setting."""
 
@@ -81,9 +87,7 @@ def limited(scope: Scope) -> dict[tuple[int, int], dict[str, list[int]]]:
 
 def _by_dataset(scope: Scope) -> dict[str, dict[Protocol, list[int]]]:
     """For each selected dataset, the run ids of the board's rows under each protocol, as far as a board shows it."""
-    if scope.scores not in _coded:
-        _coded[scope.scores] = _code(scope)
-    (protocols, codes), rows = _coded[scope.scores], scope.rows()
+    (protocols, codes), rows = _codes(scope), scope.rows()
     run_ids = scope.scores.runs.run_id.to_numpy()[rows]
     return {
         scope.scores.datasets[place]: {
@@ -93,6 +97,12 @@ def _by_dataset(scope: Scope) -> dict[str, dict[Protocol, list[int]]]:
         }
         for place in scope.shown
     }
+
+
+def _codes(scope: Scope) -> tuple[list[Protocol], Places]:
+    if scope.scores not in _coded:
+        _coded[scope.scores] = _code(scope)
+    return _coded[scope.scores]
 
 
 def _code(scope: Scope) -> tuple[list[Protocol], Places]:

@@ -72,7 +72,7 @@ class Note:
 
 
 class Form:
-    """The place of something that only the dashboard has, such as a form that writes, and what it is about."""
+    """The place of something that a front end draws itself, such as a form that writes, and what it is about."""
 
     def __init__(self, name: str, *about: Any) -> None:
         self.name, self.about = name, about

@@ -124,7 +124,11 @@ def _tags(name: str, css: str, brief: bool) -> tuple[str, str]:
         return "", ""
     if brief and (name, css) in _BRIEF:
         name, css = _BRIEF[name, css], ""
-    return f"<{name}{_attributes({'class': css}, brief)}>", "" if name in ("wbr", "img") else f"</{name}>"
+    return f"<{name}{_attributes({'class': css}, brief)}>", "" if name in (
+        "wbr",
+        "img",
+        "input",
+    ) else f"</{name}>"
 
 
 def _attributes(attributes: Mapping[str, object], brief: bool) -> str:

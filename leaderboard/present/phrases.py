@@ -14,6 +14,7 @@ from leaderboard.view import FORMATS, MIXED
 
 ROW_FORMATS = FORMATS | {MIXED: "Both formats"}
 STATUSES = {"no_answer": "No answer", "truncated": "Cut off", "error": "Failed call", "unjudged": "Unjudged"}
+NOISE = {True: "is more than noise", False: "cannot be told from noise"}  # by whether a test is significant
 
 
 def number(value: Any, sign: bool = False, digits: int = 1, ends: Sequence[float] = (0, 100)) -> str:
@@ -61,12 +62,16 @@ def comparison(result: Any, a: str, b: str, price: str = "") -> str:
     evidence = f"{p_text(result.p_value)} on {count(int(result.pairs), 'shared question')}"
     if abs(result.difference) < TIE:
         return f"{a} and {b} score the same ({evidence})." + f" {a} does so {price}." * bool(price)
-    verdict = "is more than noise" if result.p_value <= ALPHA else "cannot be told from noise"
+    verdict = NOISE[bool(result.p_value <= ALPHA)]
     evidence = f"({evidence}), {price}" if price else f"({evidence})"
     scale = scale_of(result.scale)
     points = number(abs(result.difference * (scale.span / 100)), digits=scale.digits)
-    own = f" on a scale {scale.words}" if result.scale else ""
-    return f"{ahead} leads {behind} by {points} points{own}, which {verdict} {evidence}."
+    return f"{ahead} leads {behind} by {points} points{on_scale(result.scale)}, which {verdict} {evidence}."
+
+
+def on_scale(written: str) -> str:
+    """What follows a number of points, where the source has a scale of its own."""
+    return f" on a scale {scale_of(written).words}" if written else ""
 
 
 def near_chance(row: Any) -> str:

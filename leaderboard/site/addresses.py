@@ -5,18 +5,19 @@ An address that the site has no page for, or that reaches outside its filters, g
 """
 
 from collections import deque
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from leaderboard.actions.browsing.evidence import stored_picture
 from leaderboard.actions.publication import Publication, PublishedContents
-from leaderboard.present.urls import Urls
+from leaderboard.present.urls import HOME, Urls
 from leaderboard.site.checks import Checks
-from leaderboard.site.files import Files, digest
-from leaderboard.site.routes import Routes
+from leaderboard.site.files import Files
+from leaderboard.site.routes import Routes, run_anchor
 from leaderboard.view import Query, View
 
 _RESPONSE = ("run", "in", "question", "variant", "trial", "attempt")
@@ -44,13 +45,11 @@ class Addresses:
     colours: Mapping[str, str]
     with_text: bool
     neighbours: Mapping[str, "Addresses"]  # by benchmark
-    write_list: Callable[["Addresses", Target], dict[str, str]]
     tabs: dict[str, tuple[str, str]] = field(default_factory=dict)  # each one's title and address
     waiting: deque[Target] = field(default_factory=deque)
     # By a response's `_RESPONSE`; and by a question's number, and by its dataset and id.
     evidence: dict[Any, str] = field(default_factory=dict)
     _names: dict[Target, str] = field(default_factory=dict)
-    _sections: dict[Target, dict[str, str]] = field(default_factory=dict)
     _found: dict[str, str] = field(default_factory=dict)
     _pictures: dict[str, str] = field(default_factory=dict)  # each one's file, by digest
 
@@ -65,6 +64,14 @@ class Addresses:
     @cached_property
     def routes(self) -> Routes:
         return Routes(self.publication, self.contents, self.checks, self.with_text)
+
+    @property
+    def home(self) -> Target:
+        return Target(HOME, self.publication.view)
+
+    def is_slice(self, view: View) -> bool:
+        """Whether the view has only the questions with some tag, beyond the site's own filters."""
+        return set(view.tags or ()) != set(self.publication.view.tags or ())
 
     def urls(self, target: Target, *, from_top: bool = False) -> Urls:
         def from_the_top(page: str, query: Query) -> str:
@@ -97,12 +104,6 @@ class Addresses:
     def path(self, target: Target) -> str:
         return f"{self.folder}/{self._names[target]}"
 
-    def sections(self, target: Target) -> dict[str, str]:
-        """Write a list unless it is written. Only then is it known which of its files has each dataset."""
-        if target not in self._sections:
-            self._sections[target] = self.write_list(self, target)
-        return self._sections[target]
-
     def locate(self, page: str, query: Query) -> str:
         if "question" in query:
             return self._evidence({name: values[-1] for name, values in query.items()})
@@ -121,26 +122,17 @@ class Addresses:
             other = self.neighbours.get(str(benchmark)) if page == "model" else None
             href = other and other.locate(page, other.publication.view.query() | {"model": query["model"]})
             return f"../{other.folder}/{href}" if other and href else ""
+        if "against" in query:
+            page, query = "compare", self.routes.as_comparison(query)
         if not (found := self.routes.find(page, query)):
             return ""
         within, state = found
-        if page == "compare":  # each dataset's board has other rivals, and a list for each pair is too many
-            is_overall = within.datasets == own.datasets
-            return self._list(within, {"of": state["a"], "against": state["b"]}) if is_overall else ""
-        if page == "questions":
-            return self._list(within, state)
-        anchor = f"#{run_anchor(state.pop('run'))}" if "run" in state else ""
-        return self._ask_for(Target(page, within, tuple(sorted(state.items())))) + anchor
-
-    def _list(self, view: View, state: dict[str, str]) -> str:
-        """One dataset of a run is a section of the run's whole list."""
-        own, section = self.publication.view, ""
-        if "of" in state:
-            view = replace(view, methods=own.methods, format=own.format)
-        if view.datasets and len(view.datasets) == 1:
-            section, view = dataset_anchor(view.datasets[0]), replace(view, datasets=own.datasets)
-        whole = self._ask_for(target := Target("questions", view, tuple(sorted(state.items()))))
-        return self.sections(target).get(section, whole) if section else whole
+        fragment = f"#{run_anchor(state.pop('run'))}" if "run" in state else ""
+        # One file serves every value of these, which `finder.js` reads.
+        asked = {name: run_anchor(state.pop(name)) for name in ("a", "b") if name in state}
+        asked |= {name: state.pop(name) for name in ("show", "among") if name in state}
+        file = self._ask_for(Target(page, within, tuple(sorted(state.items()))))
+        return f"{file}?{urlencode(asked)}".removesuffix("?") + fragment
 
     def _ask_for(self, target: Target) -> str:
         """A page is named by what sets it apart from the site's view, so its address outlasts a change of the data."""
@@ -151,11 +143,3 @@ class Addresses:
             self._names[target] = self.files.name(words, apart, target.parameters)
             self.waiting.append(target)
         return f"{self._names[target]}.html"
-
-
-def dataset_anchor(dataset: str) -> str:
-    return f"d{digest(dataset)}"
-
-
-def run_anchor(run: str) -> str:
-    return f"r{digest(run)}"

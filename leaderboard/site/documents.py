@@ -16,9 +16,9 @@ from leaderboard.present.layout import Bar, Beside, Block, Choice, Section
 from leaderboard.present.markup import Markup, Part, caption, foldout, html, join, link, muted, pager, tag
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import HOME, Urls
-from leaderboard.site.addresses import run_anchor
 from leaderboard.site.files import Files
 from leaderboard.site.limits import ROWS
+from leaderboard.site.routes import run_anchor
 from leaderboard.text import printable
 from leaderboard.view import FILTERS
 
@@ -29,6 +29,8 @@ _CHOICES = {
     "gap": ("method",),
     "robustness": ("format",),
     "judges": ("format", "judge", "reference", "view", "side"),
+    "questions": ("dataset",),
+    "compare": ("format", "method", "dataset"),
 }
 _MOST_PILLS = 14
 _CHARACTERS = 1_000_000  # a file that has this many takes no further piece
@@ -77,8 +79,8 @@ class Press:
     files: Files
 
     def write_assets(self) -> None:
-        styles = look.STYLE, _HERE / "site.css", saving.PRINT_STYLE
-        scripts = saving.SCRIPT, saving.PRINT_SCRIPT, _HERE / "site.js"
+        styles = look.STYLE, _HERE / "site.css", _HERE / "finder.css", saving.PRINT_STYLE
+        scripts = saving.SCRIPT, saving.PRINT_SCRIPT, _HERE / "site.js", _HERE / "finder.js"
         self.files.copy("assets/site.css", b"\n".join(map(Path.read_bytes, styles)))
         self.files.copy("assets/site.js", b"\n".join(map(Path.read_bytes, scripts)))
         self.files.copy("assets/plotly.min.js", get_plotlyjs().encode())
@@ -183,9 +185,9 @@ def _pills(urls: Urls, choice: Choice) -> Markup | None:
         if href
     ]
     if len(made) <= _MOST_PILLS:
-        return tag("div", "pills choices", muted(choice.label), made)
+        return tag("div", "pills choices", muted(choice.label), made, data_choice=choice.name)
     chosen = next((titles[value] for value, href in hrefs.items() if href == here), "several")
-    return foldout(f"{choice.label}: {chosen}", tag("div", "pills", made))
+    return foldout(f"{choice.label}: {chosen}", tag("div", "pills", made, data_choice=choice.name))
 
 
 def _nearest(urls: Urls, name: str, value: str) -> str:

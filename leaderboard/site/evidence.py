@@ -41,8 +41,11 @@ _judged = attrgetter("reason", "prompt", "reply")
 _all_but_trial = attrgetter(*(each.name for each in fields(Response) if each.name not in ("trial", "id")))
 
 
-def write(site: Addresses, per_page: int) -> Iterator[int]:
-    """This comes before the other pages, as it tells the site where each response is. Yields each page's questions."""
+def write(site: Addresses, per_page: int) -> Iterator[tuple[Any, list[Response]]]:
+    """Write the questions' pages, and yield each question that is written, with its responses as published.
+
+    This comes before the other pages, as it tells the site where each response is.
+    """
     publication, privacy = site.publication, site.files.privacy
     log = site.checks.changes.log
     target, questions, namesakes = (
@@ -53,8 +56,8 @@ def write(site: Addresses, per_page: int) -> Iterator[int]:
     urls = site.urls(target)
     while batch := list(islice(questions, per_page)):
         anchors, pieces, ids = dict[Any, str](), list[Piece](), itertools.count()
-        for question, stored in batch:
-            responses = sorted(map(privacy.response, stored), key=_order)
+        batch = [(question, sorted(map(privacy.response, stored), key=_order)) for question, stored in batch]
+        for question, responses in batch:
             pieces += _question(
                 urls, ids, question, responses, in_effect_on(log, question.question_no), anchors
             )
@@ -69,7 +72,7 @@ def write(site: Addresses, per_page: int) -> Iterator[int]:
         )
         for key, anchor in anchors.items():
             site.evidence.setdefault(key, addresses[anchor])
-        yield len(batch)
+        yield from batch
 
 
 def _order(response: Response) -> tuple[Any, ...]:

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import json
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -29,6 +30,12 @@ class Files:
             path, content = f"{path}.gz", gzip.compress(content, mtime=0)
         self.copy(path, content)
         return path
+
+    def write_data(self, path: str, data: object) -> str:
+        """Write a script that hands `finder.js` some data, whose texts are already public. Returns its name."""
+        written = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+        self.copy(f"{path}.js", f"document.currentScript.data={written}".encode("utf-8", "replace"))
+        return f"{path.rpartition('/')[2]}.js"
 
     def copy(self, path: str, content: bytes) -> None:
         """Only for what holds no user's text."""

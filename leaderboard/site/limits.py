@@ -14,6 +14,7 @@ LARGEST_SITE = 1_000_000_000  # on GitHub Pages
 ROWS = 500  # of tables, in one file
 PART = 1_500_000  # characters of responses in one file; escaping can make them five times as many
 
+_CELLS = 20_000  # of a list, in one file
 _FEWEST_QUESTION_PAGES = 2_000
 _MARKUP, _LISTED = (
     1_000,
@@ -46,6 +47,11 @@ def forecast(publications: Sequence[Publication], with_text: bool) -> Forecast:
     per_page = math.ceil(len(questions) / max(MOST_FILES - others, _FEWEST_QUESTION_PAGES))
     size = questions.text + _MARKUP * questions.responses + _LISTED * questions.runs
     return Forecast(per_page, others + math.ceil(len(questions) / per_page), int(size.sum()))
+
+
+def listed_rows(runs: int) -> int:
+    """How many questions go in one file of a list that has a column for each of so many runs."""
+    return max(1, min(ROWS, _CELLS // (runs + 1)))
 
 
 def exceeded(sizes: Mapping[str, int]) -> list[str]:

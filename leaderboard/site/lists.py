@@ -1,88 +1,128 @@
-"""The questions behind a number, with a section for each dataset."""
+"""The questions behind the scores of one view. One list serves every run: its address ends in the run's anchor.
+
+With JavaScript, the finder draws the list. Without it, a style shows that run's column of a plain one.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from leaderboard.actions.browsing.listing import Listing
 from leaderboard.actions.scope import scope_of
-from leaderboard.analysis.board import single_dataset_scores
-from leaderboard.analysis.question_list import QuestionFilter
-from leaderboard.present.gap_figures import OUTCOMES
-from leaderboard.present.markup import Part, caption, headline, notice, tag
-from leaderboard.present.questions import listing as lists
+from leaderboard.analysis.scope import Scope
+from leaderboard.present.layout import Bar, Blocks, Choice
+from leaderboard.present.markup import Markup, Part, caption, foldout, headline, join, link, muted, pager, tag
+from leaderboard.present.questions.listing import scores_in_words
+from leaderboard.present.runs import titles_of
 from leaderboard.present.tables import Table
-from leaderboard.present.urls import Urls
-from leaderboard.site import frame
-from leaderboard.site.addresses import Addresses, Target, dataset_anchor
-from leaderboard.site.documents import Piece, Press, slabs
-
-_TITLES = {"wrong": "Missed"} | {key: title for key, (title, _) in OUTCOMES.items()} | lists.STATUS_FILTERS
-
-
-def write(site: Addresses, target: Target) -> dict[str, str]:
-    """Returns the address of each dataset's section."""
-    db, press = site.publication.db, Press(site.files)
-    state: dict[str, Any] = target.state
-    scope = scope_of(db, target.view, joined=True)
-    focus = scope.rows_named(*(state[name] for name in ("of", "against") if name in state))
-    counted = Listing(db, scope, QuestionFilter(state.get("outcome"), state.get("status")), focus)
-    listing = replace(counted, every_dataset=True)
-    rows = listing.with_answers(listing.questions) if len(listing.questions) else listing.questions
-    table = lists.table(site.urls(target), listing, rows)
-    table = replace(
-        table, complete=pd.DataFrame.copy, download=_without_texts, about=table.about if focus else {}
-    )
-
-    sentences = [lists.figure(counted), lists.matches(counted)]
-    first, *rest = filter(
-        None, sentences[::-1] if "status" in state else sentences
-    )  # the number clicked leads
-    kind = _TITLES.get(state.get("outcome") or state.get("status") or "")
-    document = frame.document(
-        site,
-        target,
-        f"Questions: {kind}" if kind else "",
-        headline(first),
-        notice(unshared.text, tone="warn") if (unshared := lists.unshared(counted)) else None,
-        caption(rest),
-    )
-    download = [Piece(press.download(document, table))] if len(rows) else []
-    return press.write(document, [*download, *_sections(document.urls, listing, table)])
+from leaderboard.site import finder, frame, limits
+from leaderboard.site.addresses import Addresses, Target
+from leaderboard.site.documents import Press
+from leaderboard.site.index import Index, Question
+from leaderboard.site.routes import run_anchor
+from leaderboard.text import count, natural_order, preview
 
 
-def _without_texts(rows: pd.DataFrame) -> pd.DataFrame:
-    """They are on the pages. In each run's CSV too, they would add half to the size of the site."""
-    return rows.drop(columns=["question", "gold", "answer", "other"], errors="ignore")
+def write(index: Index, target: Target) -> None:
+    site, press = index.site, Press(index.site.files)
+    scope = scope_of(site.publication.db, target.view, joined=True)
+    sheet, document = _Sheet(index, scope), frame.document(site, target)
+    about = muted("Every run's score on each question")
+    download = tag("div", "under-table", about, press.download(document, sheet.marks()))
+    controls, paths = finder.of_list(index, scope), [document.path]
+    paths += [f"{document.path}-p{page + 1}" for page in range(1, len(sheet.pages))]
+    files = [f"{path.rpartition('/')[2]}.html" for path in paths]
+    for page, path in enumerate(paths):
+        blocks = [_datasets(site, target), controls, *sheet.plain(page, files), finder.found(), download]
+        press.write(document._replace(path=path), blocks)
 
 
-def _sections(urls: Urls, listing: Listing, table: Table) -> Iterator[Piece]:
-    scope, figures = listing.scope, _figures(listing)
-    found = dict(list(table.frame.groupby("dataset", sort=False)))
-    counted = {scope.scores.datasets[target] for target in scope.counted}
-    for name, figure in figures.items():
-        rows = found.get(name, table.frame[:0])
-        if len(figures) > 1:
-            anchor, outside = dataset_anchor(name), " It is not in the overall score." * (name not in counted)
-            is_whole = figure and listing.wanted == QuestionFilter()
-            said = caption(
-                figure, None if is_whole else [" ", lists.how_many(rows, listing.wanted), "."], outside
+def _datasets(site: Addresses, target: Target) -> Bar | None:
+    """A slice has no choice of dataset, as each would take a file."""
+    names = sorted(site.contents.datasets(str(target.view.benchmark)), key=natural_order)
+    options = dict(zip(names, names, strict=True))
+    choice = Choice("several", "Dataset", "dataset", (), options, placeholder="All datasets")
+    return None if site.is_slice(target.view) or len(names) < 2 else Bar([choice])
+
+
+class _Sheet:
+    """What a list shows without JavaScript."""
+
+    def __init__(self, index: Index, scope: Scope) -> None:
+        self.index, self.scope, site = index, scope, index.site
+        runs = site.publication.rows(scope)
+        self.runs = runs[scope.asked[np.ix_(runs.index, scope.shown)].any(1)]
+        self.scores = scores_in_words(scope, self.runs)
+        self.is_slice, names = site.is_slice(scope.view), scope.datasets_asked(self.runs.index.to_numpy(int))
+        inside = scope.scores.questions.question_no[scope.scores.questions.dataset.isin(names)]
+        self.questions = [index.questions[number] for number in inside if number in index.questions]
+        # Each answer is linked from its dataset's list, and from no other.
+        self.has_answers = len(names) == 1 and not self.is_slice
+        self.datasets = {} if self.has_answers or self.is_slice else self._lists(names)
+        size = limits.listed_rows(len(self.runs) * self.has_answers)
+        listed = [] if self.datasets else self.questions
+        self.pages = [listed[start : start + size] for start in range(0, len(listed), size)] or [[]]
+
+    def _lists(self, datasets: list[str]) -> dict[str, str]:
+        urls = self.index.site.urls(self.index.site.home)
+        return {name: urls.questions(dataset=name) for name in datasets}
+
+    def plain(self, page: int, files: list[str]) -> Blocks:
+        anchors, titles = list(map(run_anchor, self.runs.name)), list(titles_of(self.runs).values())
+        for row, anchor, title in zip(self.runs.index, anchors, titles, strict=True):
+            asked = self.scope.datasets_asked(np.array([row]))
+            onward = tag("noscript", "", self._onward(page, files, asked, f"#{anchor}"))
+            yield tag(
+                "section",
+                "focus",
+                headline(self.scores.get(row) or f"{title} has no scored response here."),
+                onward,
+                id=anchor,
             )
-            yield Piece(tag("div", "", tag("h2", "", name), said, id=anchor), [anchor], leads_on=True)
-        yield from slabs(urls, replace(table, frame=rows)) if len(rows) else ()
+        runs = [link(title, f"#{anchor}", "pill") for title, anchor in zip(titles, anchors, strict=True)]
+        yield tag(
+            "noscript",
+            "stack",
+            caption(
+                f"The list has {count(len(self.questions), 'question')}. Search and filters need JavaScript."
+            ),
+            foldout("Choose a run", tag("div", "pills", runs)),
+            tag("div", "unfocused", self._onward(page, files, list(self.datasets), "")),
+            list(self._table(self.pages[page], titles, anchors)) if self.pages[page] else None,
+        )
 
+    def _onward(self, page: int, files: list[str], datasets: list[str], fragment: str) -> Part:
+        """Links to the lists of the datasets, or to the other pages of this one. They keep the run."""
+        if self.datasets:
+            links = [link(name, self.datasets[name] + fragment, "pill") for name in datasets]
+            return tag("div", "pills", "Its questions are in", links)
+        where = f"Page {page + 1:,} of {len(files):,}"
+        return pager(where, page + 1, len(files), lambda to: files[to - 1] + fragment) if files[1:] else None
 
-def _figures(listing: Listing) -> dict[str, Part]:
-    """The run's score, or the pair's difference, on each dataset that was asked."""
-    scope = listing.scope
-    names = scope.datasets_asked(listing.rows)
-    if listing.focus[1:]:
-        return {
-            name: lists.figure(replace(listing, scope=scope.selecting(datasets=[name]))) for name in names
-        }
-    if len(listing.rows) != 1:
-        return dict.fromkeys(names)
-    scores = single_dataset_scores(scope.alone(listing.rows[0])).set_index("dataset")
-    return {name: lists.scoring("It", scores.loc[name]) for name in names}
+    def _table(self, questions: list[Question], titles: list[str], anchors: list[str]) -> Iterator[Markup]:
+        answers = [self.index.cells[name] for name in self.runs.name] if self.has_answers else []
+
+        def row(question: Question) -> Markup:
+            text = tag("a", "", preview(question.text or question.id, 160), href=question.href)
+            cells = (each.get(question.number) for each in answers)
+            marks = [tag("td", "", cell and tag("a", "", cell.verdict, href=cell.href)) for cell in cells]
+            return tag("tr", "", tag("td", "wide", text), marks)
+
+        head = tag(
+            "tr", "", [tag("th", "", title, scope="col") for title in ["Question", *titles[: len(answers)]]]
+        )
+        shown = (
+            f"main:has(#{anchor}:target) .sheet tr :nth-child({at})" for at, anchor in enumerate(anchors, 2)
+        )
+        if answers:
+            yield tag("style", "", join(shown, ","), "{display:table-cell}")
+        body = tag("tbody", "", list(map(row, questions)))
+        yield tag("div", "scroller sheet", tag("table", "", tag("thead", "", head), body))
+
+    def marks(self) -> Table:
+        """For the CSV: each run's score on each question, from 0 to 100."""
+        scores = self.scope.scores
+        columns = pd.Index(scores.questions.question_no).get_indexer([each.number for each in self.questions])
+        marks = pd.DataFrame(100 * scores.values[np.ix_(self.runs.index, columns)].T, columns=self.runs.name)
+        places = scores.questions.iloc[columns][["dataset", "question_id"]].reset_index(drop=True)
+        return Table("marks", pd.concat([places, marks], axis=1), [])

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
@@ -19,14 +18,16 @@ from leaderboard.analysis.methods import default_method
 from leaderboard.errors import LeaderboardError, listed, option, spelled
 from leaderboard.paths import Location
 from leaderboard.present import pages
+from leaderboard.present.layout import Form
 from leaderboard.present.runs import palette_for
 from leaderboard.present.urls import HOME, PAGES, Urls
 from leaderboard.records import Progress
-from leaderboard.site import evidence, frame, front, limits, lists
+from leaderboard.site import evidence, finder, frame, front, limits, lists
 from leaderboard.site.addresses import Addresses, Target
 from leaderboard.site.documents import Press
 from leaderboard.site.files import Files
 from leaderboard.site.folder import has_questions_in_git, replacing
+from leaderboard.site.index import Index
 from leaderboard.site.page import SitePage
 from leaderboard.site.privacy import Privacy
 from leaderboard.view import Filters, View, view_of
@@ -83,9 +84,7 @@ def write_site(
         contents = PublishedContents(db, {each.view.benchmark: each for each in chosen})
         for each in chosen:
             shown = {model: colours[model] for model in each.runs.model}
-            sites[str(each.view.benchmark)] = Addresses(
-                each, contents, files, shown, with_text, sites, lists.write
-            )
+            sites[str(each.view.benchmark)] = Addresses(each, contents, files, shown, with_text, sites)
         _write(list(sites.values()), view, forecast.questions_per_page, progress)
         if db.revision() != revision:
             raise LeaderboardError("another command changed the results meanwhile; publish them again")
@@ -124,28 +123,27 @@ def _write(sites: list[Addresses], view: View, questions_per_page: int, progress
     press.write_assets()
     for site in sites:
         _add_tabs(site)
-        if site.with_text:
-            _write_evidence(site, questions_per_page, progress)
+    indexes = {site: _write_evidence(site, questions_per_page, progress) for site in sites if site.with_text}
     press.write(front.document("index", "Leaderboards", PAGES[HOME].question, sites, day), front.index(sites))
     about = front.document("method", "Method", "How were these figures made?", sites, day)
     press.write(about, front.method(sites, view, day))
     done = 0
     while site_left := next((site for site in sites if site.waiting), None):
         progress("Writing boards", done, done + sum(len(site.waiting) for site in sites))
-        _write_page(site_left, site_left.waiting.popleft(), day)
+        _write_page(site_left, indexes.get(site_left), site_left.waiting.popleft(), day)
         done += 1
 
 
 def _add_tabs(site: Addresses) -> None:
     publication = site.publication
-    urls = site.urls(Target(HOME, publication.view))
+    urls = site.urls(site.home)
     found = {HOME: urls.under(site.routes.opening()).here()}
     paired = publication.runs[publication.runs.run_id.isin(gap(publication.scope(joined=False)).open_run)]
     found["gap"] = urls.to("gap", method=default_method(paired))
     found["robustness"] = _in_either_format(urls, "robustness")
     found["cost"] = _cost_address(site, urls)
-    if site.with_text:
-        found["questions"] = urls.to("questions")
+    found["compare"] = urls.under(site.routes.opening()).to("compare")
+    found["questions"] = urls.to("questions")
     found["audit"] = urls.to("audit")
     found["judges"] = _in_either_format(urls, "judges")
     found["claims"] = urls.to("claims")
@@ -169,22 +167,27 @@ def _cost_address(site: Addresses, urls: Urls) -> str:
     return ""
 
 
-def _write_evidence(site: Addresses, questions_per_page: int, progress: Progress) -> None:
-    doing, total = (
-        f"Writing the questions of {site.publication.view.benchmark}",
-        len(site.publication.questions),
-    )
-    for done in accumulate(evidence.write(site, questions_per_page)):
-        progress(doing, done, total)
+def _write_evidence(site: Addresses, questions_per_page: int, progress: Progress) -> Index:
+    index, doing = Index(site), f"Writing the questions of {site.publication.view.benchmark}"
+    for done, (question, responses) in enumerate(evidence.write(site, questions_per_page), 1):
+        index.add(question, responses)
+        progress(doing, done, len(site.publication.questions))
+    return index
 
 
-def _write_page(site: Addresses, target: Target, day: date) -> None:
-    if target.page == "questions":
-        site.sections(target)
+def _write_page(site: Addresses, index: Index | None, target: Target, day: date) -> None:
+    if index and target.page == "questions":
+        lists.write(index, target)
         return
     heading = target.state.get("model") or target.state.get("task", "")
     document = frame.document(site, target, heading, day=day)
-    Press(site.files).write(document, pages.described(SitePage(site, target)))
+    blocks = (
+        finder.of_pair(site, index, *block.about)
+        if isinstance(block, Form) and block.name == "pair"
+        else block
+        for block in pages.described(SitePage(site, target))
+    )
+    Press(site.files).write(document, blocks)
 
 
 def _summary(site: Addresses) -> dict[str, object]:

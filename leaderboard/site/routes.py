@@ -25,6 +25,7 @@ from leaderboard.present import frontier, trend
 from leaderboard.present.filters import opening_view
 from leaderboard.present.urls import HOME
 from leaderboard.site.checks import Checks
+from leaderboard.site.files import digest
 from leaderboard.view import FILTERS, Query, View
 
 State = dict[str, str]  # a page's own parameters
@@ -57,6 +58,15 @@ class Routes:
         if not own <= set(rule.state) or not (within := self._views[key]):
             return None
         return rule.settle(self, within, {name: query[name][-1] for name in own})
+
+    def as_comparison(self, query: Query) -> Query:
+        """The address of a pair's list, as one on Compare."""
+        names = {"of": "a", "against": "b", "outcome": "show"}
+        found = {names.get(name, name): values for name, values in query.items()}
+        if (only := found.get("show", [""])[-1]).startswith("only_"):  # of one format
+            runs = self.publication.scope().scores.runs.set_index("name")
+            found["show"] = ["only_a" if only == f"only_{runs.format[found['a'][-1]]}" else "only_b"]
+        return found
 
     def opening(self, **narrower: Any) -> View:
         """The board that the Leaderboard opens on, under the site's filters and these."""
@@ -196,8 +206,43 @@ def _claims(routes: Routes, view: View, state: State) -> Found:
     return (view, state) if (routes.checks.claims.figures.origin != REPLICATION).any() else None
 
 
-def _of_texts(routes: Routes, view: View, state: State) -> Found:
-    return (view, state) if routes.with_text else None
+def _questions(routes: Routes, view: View, state: State) -> Found:
+    """One list serves every run, and every choice of runs."""
+    publication, found = routes.publication, dict[str, str]()
+    if show := state.get("status") or state.get("outcome"):
+        found["show"] = show
+    if "of" in state:
+        found["run"] = state["of"]
+    elif len(among := filter_runs(publication.runs, view)) < len(publication.runs):
+        found["among"] = ".".join(map(run_anchor, among.name))
+    own = publication.view
+    view = replace(_simplest(publication, view), methods=own.methods, format=own.format)
+    return (view, found) if routes.with_text else None
+
+
+def _compare(routes: Routes, view: View, state: State) -> Found:
+    """Each overall board has one, with its grid of pairs. A choice of datasets has one for all its boards."""
+    own, view = routes.publication.view, _simplest(routes.publication, view)
+    if routes.publication.listed < 2:
+        return None
+    if view.has_questions_of(own):
+        return _board(routes, view, state)
+    return replace(view, format=own.format, methods=own.methods), state
+
+
+def _simplest(publication: Publication, view: View) -> View:
+    """The view without the choices that change no figure, each of which would take a file."""
+    own, names = publication.view, view.datasets or publication.datasets
+    is_usual = len(names) == 1 or view.average == publication.scope().averaging
+    return replace(
+        view,
+        datasets=own.datasets if set(names) == set(publication.datasets) else view.datasets,
+        average=own.average if is_usual else view.average,
+    )
+
+
+def run_anchor(run: str) -> str:
+    return f"r{digest(run)}"
 
 
 class Rule(NamedTuple):
@@ -218,6 +263,6 @@ _RULES = {
     ),
     "claims": Rule(_claims, lifted=["datasets", "methods", "format"]),
     # A weak slice is pooled, and may be a tag's.
-    "questions": Rule(_of_texts, ["of", "against", "outcome", "status"], free=["average", "tags"]),
-    "compare": Rule(_of_texts, ["a", "b"]),
+    "questions": Rule(_questions, ["of", "outcome", "status"], free=["average", "tags"]),
+    "compare": Rule(_compare, ["a", "b", "show"], free=["average", "tags"]),
 }

@@ -91,7 +91,13 @@ def test_scores_over_a_full_site_in_git_say_that_the_history_has_the_questions(d
 
 def test_a_write_meanwhile_publishes_nothing(db, tmp_path, monkeypatch):
     store(db, run("a", [1, 0]))
-    monkeypatch.setattr(evidence, "write", lambda *_: [len([store(db, run("b", [1, 0]))])])
+    write = evidence.write
+
+    def write_after_another(*arguments):
+        store(db, run("b", [1, 0]))
+        return write(*arguments)
+
+    monkeypatch.setattr(evidence, "write", write_after_another)
     with pytest.raises(LeaderboardError, match="changed the results meanwhile"):
         leaderboard.publish(tmp_path / "site")
     assert not (tmp_path / "site").exists()

@@ -1,5 +1,6 @@
 """A site's numbers are `rank`'s, and each is the same where its link lands."""
 
+import json
 import re
 from urllib.parse import parse_qs, urlsplit
 
@@ -34,7 +35,7 @@ def built(request, uneven, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        patch.setattr("leaderboard.site.documents.ROWS", 40)  # so that lists take several files
+        patch.setattr("leaderboard.site.limits.ROWS", 20)  # so that lists take several files
         leaderboard.publish(folder, db=uneven.path, **request.param)
     return Site(folder), request.param
 
@@ -42,11 +43,22 @@ def built(request, uneven, tmp_path_factory):
 def test_no_link_is_dead_and_no_file_is_out_of_reach(built):
     site, _ = built
     assert site.dead_links() == []
-    linked = {
-        node.attributes.get("href", node.attributes.get("src", "")).partition("#")[0].rpartition("/")[2]
+    addresses = (
+        node.attributes.get("href", node.attributes.get("src", ""))
         for page in site.pages()
         for node in page.root.all()
-    }
+    )
+    linked = {urlsplit(each).path.rpartition("/")[2] for each in addresses}
+    for form in (form for page in site.pages() for form in page.root.all("form")):
+        setup = json.loads(form.attributes["data-setup"])
+        runs = (each.attributes["value"] for each in form.all("option") if "data-format" in each.attributes)
+        read = {
+            *setup["questions"],
+            *filter(None, [setup.get("pairs")]),
+            *(f"answers-{run}.js" for run in runs),
+        }
+        assert read <= {path.rpartition("/")[2] for path in site.paths}
+        linked |= read
     assert [path for path in site.paths if path.rpartition("/")[2] not in linked] == [
         ".nojekyll",
         "404.html",
@@ -86,7 +98,11 @@ def test_a_number_is_the_same_where_its_link_lands(built):
     ):
         for link in page.root.first("main").all("a"):
             figure, href = FIGURE.fullmatch(link.text), link.attributes["href"]
-            if figure and re.search(r"(^|/)(questions|robustness)", href) and "status" not in href:
+            if (
+                figure
+                and re.search(r"(^|/)(questions|robustness)", href)
+                and not re.search("show=(?!wrong)", href)
+            ):
                 target, section = site.follow(page, link)
                 said = section.text if section else target.root.first("p", "headline").parent.text[:2000]
                 is_task_link = href.startswith("robustness") and "/" not in link.text
@@ -99,19 +115,19 @@ def test_a_number_is_the_same_where_its_link_lands(built):
     assert checked > 100
 
 
-def test_a_score_is_two_clicks_from_that_runs_reply(built):
+def test_without_a_script_a_score_leads_to_that_runs_reply(built):
     site, _ = built
     for page in site.pages("leaderboard"):
         for cells in page.rows("board"):
-            questions, _ = site.follow(page, cells[2].first("a"))
-            row = questions.rows("questions")[0]
-            _, response = site.follow(questions, row[1].first("a"))
-            reply = response.first("div", "literal").text
+            listing, focus = site.follow(page, cells[2].first("a"))
+            if dataset := focus.first("a", "pill"):
+                listing, focus = site.follow(listing, dataset)
+            rule = rf"#{focus.attributes['id']}:target[^,]*nth-child\((\d+)"
+            column = int(re.search(rule, listing.root.first("style").text)[1]) - 1
+            rows = listing.root.first("div", "sheet").first("tbody").all("tr")
+            mark = next(filter(None, (list(row.all("td"))[column].first("a") for row in rows)))
+            reply = site.follow(listing, mark)[1].first(css="literal").text
             assert reply.startswith(f"{cells[1].first('a').text} (")
-            assert (
-                row[1].first("span", "badge").text
-                == response.first("div", "verdict").first("span", "badge").text
-            )
 
 
 def test_every_response_is_on_its_questions_page(built, uneven):

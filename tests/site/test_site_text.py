@@ -87,7 +87,7 @@ def test_ratings_are_on_their_own_scale(db, tmp_path):
     site = Site(tmp_path / "site")
     index = site["index.html"]
     assert [cells[2].first("a").text for cells in index.rows("board")] == ["8.50", "2.75"]
-    assert "8 of 10" in site.click(index, "8.50").rows("questions")[0][1].text
+    assert "8 of 10" in site.click(index, "8.50").root.first("tbody").first("tr").text
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@
 import posixpath
 from html.parser import HTMLParser
 from pathlib import Path
+from urllib.parse import urlsplit
 
-_EMPTY = ("meta", "link", "wbr", "img")
+_EMPTY = ("meta", "link", "wbr", "img", "input")
 
 
 class Node:
@@ -70,7 +71,7 @@ class Site:
 
     def follow(self, page, link):
         """The page that a link opens, and the element that it names there, if any."""
-        path, _, anchor = link.attributes["href"].partition("#")
+        _, _, path, _, anchor = urlsplit(link.attributes["href"])
         target = self[_resolved(page.path, path)]
         return target, target.ids[anchor] if anchor else None
 
@@ -90,10 +91,9 @@ class Site:
         for page in self.pages():
             for node in page.root.all():
                 address = node.attributes.get("href") or node.attributes.get("src")
-                if address and "noopener" not in node.attributes.get(
-                    "rel", ""
-                ):  # a claim's source is elsewhere
-                    path, _, anchor = address.partition("#")
+                is_elsewhere = "noopener" in node.attributes.get("rel", "")  # as a claim's source is
+                if address and not is_elsewhere:
+                    _, _, path, _, anchor = urlsplit(address)
                     path = _resolved(page.path, path)
                     if path not in paths or (anchor and anchor not in self[path].ids):
                         dead.append((page.path, address))

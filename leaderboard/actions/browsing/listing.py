@@ -11,7 +11,7 @@ from leaderboard.actions.browsing.answers import answers
 from leaderboard.actions.browsing.trials import searched, trials_of
 from leaderboard.actions.correct.effect import corrected_golds
 from leaderboard.actions.robustness.study import Study
-from leaderboard.analysis import board, question_list
+from leaderboard.analysis import question_list
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.robustness.aspects import POSITION, Aspect, comparisons
 from leaderboard.analysis.scope import Scope
@@ -30,7 +30,6 @@ class Listing:
     wanted: QuestionFilter
     focus: tuple[int, ...] = ()  # rows of the scores
     subset: frozenset[int] | None = None  # the ids of the responses that count, if not the ranked ones
-    every_dataset: bool = False  # a list behind a board's figure is otherwise of those in the overall score
     public: Callable[[str], str] | None = None  # gives a text as a visitor may see it
 
     @property
@@ -82,8 +81,8 @@ class Listing:
             run_ids = tuple(run_id for row in chosen for run_id in self.scope.scores.run_ids(row))
             among = stored.search(self.db, self.scope.benchmark, text, run_ids, self.public)
             among = among + self.matches.question_no.tolist()
-        is_on_board = (len(self.rows) == 1 or self.wanted.status) and not self.every_dataset
-        scope = self.scope.overall if is_on_board else self.scope
+        # A list behind a board's figure has the datasets of the overall score.
+        scope = self.scope.overall if len(self.rows) == 1 or self.wanted.status else self.scope
         return question_list.matching_cells(scope, self.rows, self.wanted, among)
 
     @cached_property
@@ -118,11 +117,6 @@ class Listing:
         found = found.assign(place=found.run_id.map(places), column=numbers.get_indexer(found.question_no))
         found = found[(found.column >= 0) & cells[found.place.to_numpy(int), found.column]]
         return found.sort_values(["column", "place", "response_id"])[["response_id", "run_id", "question_no"]]
-
-    @property
-    def standing(self) -> pd.Series | None:
-        """The first run's row of the board."""
-        return next((row for _, row in board.rank(self.scope.alone(self.rows[0])).iterrows()), None)
 
     def only(self, responses: pd.DataFrame) -> "Listing":
         """Count these responses of the run in focus, ranked or not, in place of its ranked ones."""

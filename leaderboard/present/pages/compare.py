@@ -7,7 +7,7 @@ from leaderboard.analysis.methods import default_method
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.scope import Scope, stored
 from leaderboard.present import advice, choices, compare, filters, pair_grid, slices
-from leaderboard.present.layout import Bar, Blocks
+from leaderboard.present.layout import Bar, Blocks, Form
 from leaderboard.present.markup import heading, notice
 from leaderboard.present.page import Page
 from leaderboard.present.runs import titles_of
@@ -15,6 +15,9 @@ from leaderboard.view import FORMATS, run_name
 
 
 def blocks(page: Page) -> Blocks:
+    if page.urls.on_site:
+        yield from without_text(page)
+        return
     usable = [name for name in page.contents.benchmarks if len(page.contents.runs_of(name)) > 1]
     # The two runs name their own formats and methods. The view's only say which runs are offered first.
     bar = filters.bar(page, filters.benchmark(page, usable, "two runs"), opens=False)
@@ -33,6 +36,21 @@ def blocks(page: Page) -> Blocks:
             yield from slices.of_pair(page.urls, scope, (first, second), *sliced)
     yield from pairs(page, board)
     yield from methods(page, board)
+    yield advice.starter_note(page.urls, page.contents.runs)
+
+
+def without_text(page: Page) -> Blocks:
+    """A site's page: the place where its reader chooses any two runs, and then the board's grids.
+
+    A choice of datasets has no grids, or each would take a file for every format and method.
+    """
+    yield filters.bar(page, filters.benchmark(page))
+    scope = filters.scope(page)
+    board = opening_board(scope)
+    yield Form("pair", scope, board)
+    if page.view.has_questions_of(page.limits):
+        yield from pairs(page, board)
+        yield from methods(page, board)
     yield advice.starter_note(page.urls, page.contents.runs)
 
 

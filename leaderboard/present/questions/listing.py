@@ -8,8 +8,10 @@ import pandas as pd
 
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.analysis import paired
+from leaderboard.analysis.board import estimate
 from leaderboard.analysis.question_list import QuestionFilter
 from leaderboard.analysis.robustness.selection_bias import Bias
+from leaderboard.analysis.scope import Scope
 from leaderboard.present import advice, agents, caveats, runs
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.layout import Block, Blocks, Note
@@ -79,7 +81,7 @@ def figure(listing: Listing) -> Part:
     if len(listing.rows) != 1:
         return None
     names = [_name(run) for run in rows_of(_runs(listing))]
-    return _pair(listing, *names) if listing.focus[1:] else _score(listing, *names)
+    return _pair(listing, *names) if listing.focus[1:] else _score(listing)
 
 
 def unshared(listing: Listing) -> Note | None:
@@ -176,9 +178,7 @@ def _match_column(urls: Urls, listing: Listing) -> Column:
 
 
 def case_sentence(listing: Listing, task: str, case: str) -> Part:
-    return say(
-        "On **{}** under “{}”, {}", task, case, _score(listing, _name(listing.scope.scores.runs.iloc[0]))
-    )
+    return say("On **{}** under “{}”, {}", task, case, _score(listing))
 
 
 def pick_sentence(listing: Listing, label: str, bias: Bias) -> Part:
@@ -321,25 +321,35 @@ def answer_column(urls: Urls, key: str, title: str, whose: str = "") -> Column:
     return Column(key, title, text=text, css="wide quarter")
 
 
-def _score(listing: Listing, name: Part) -> Part:
-    return None if (run := listing.standing) is None else scoring(name, run, _averaged(listing))
+def scores_in_words(scope: Scope, chosen: pd.DataFrame) -> dict[int, Part]:
+    """For some rows of the scope's scores, the sentence that gives each one's overall score."""
+    rows = chosen.index.to_numpy(int)
+    found, sentences = estimate(scope, rows), dict[int, Part]()
+    for at, (row, run) in enumerate(zip(rows.tolist(), rows_of(chosen), strict=True)):
+        if not found.n[at]:
+            continue
+        units, percent = Units.within(scope, [row]), 100 * found.value[at]
+        ends = units.interval(Row(low=100 * found.low[at], high=100 * found.high[at]))
+        asked = count(int(found.n[at]), "question") + _averaged(scope)
+        figures = units.score(percent), units.out_of, ends, asked
+        said = say("{} scores **{}**{} (95% interval {}) on {}.", _name(run), *figures)
+        sentences[row] = (
+            said + say(" From 0 to 100, that is **{}**.", number(percent)) if units.written else said
+        )
+    return sentences
 
 
-def scoring(name: Part, run: Any, averaged: str = "") -> Part:
-    """`run` has a score with its interval, overall or on one dataset."""
-    if not run.questions:
-        return None
-    asked, units = count(int(run.questions), "question") + averaged, Units.of(run)
-    score, ends = units.score(run.accuracy), units.interval(run)
-    said = say("{} scores **{}**{} (95% interval {}) on {}.", name, score, units.out_of, ends, asked)
-    return said + say(" From 0 to 100, that is **{}**.", number(run.accuracy)) if units.written else said
+def _score(listing: Listing) -> Part:
+    return scores_in_words(listing.scope, _runs(listing)).get(int(listing.rows[0]))
 
 
 def _pair(listing: Listing, a: Part, b: Part) -> Part:
     scores, (first, second) = listing.scope.scores, listing.focus
     if not (found := paired.overall(listing.scope, [(first, second)]).iloc[0]).pairs:
         return say("{} and {} have no scored question in common.", a, b)
-    said = say("On the {} that both have scored{}, ", count(int(found.pairs), "question"), _averaged(listing))
+    said = say(
+        "On the {} that both have scored{}, ", count(int(found.pairs), "question"), _averaged(listing.scope)
+    )
     units = Units.of(found)
     said += say(
         "{} scores **{}** and {} **{}**", a, units.score(found.accuracy_a), b, units.score(found.accuracy_b)
@@ -360,7 +370,7 @@ def _pair(listing: Listing, a: Part, b: Part) -> Part:
     return said + "."
 
 
-def _averaged(listing: Listing) -> str:
+def _averaged(scope: Scope) -> str:
     """A mean of datasets differs from the share of responses that the next sentence counts."""
-    several = len(listing.scope.counted) > 1 and listing.scope.averaging == "macro"
+    several = len(scope.counted) > 1 and scope.averaging == "macro"
     return ", with each dataset weighing the same" * several

@@ -1,0 +1,85 @@
+"""The paired test of every two runs, in words, for `finder.js` to show."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from leaderboard.actions.differences import Differences, differing_settings
+from leaderboard.analysis.paired import every_pair
+from leaderboard.analysis.protocols import shown_protocols
+from leaderboard.analysis.scope import Scope
+from leaderboard.analysis.statistics import ALPHA, TIE
+from leaderboard.present.phrases import NOISE, number, on_scale, p_text
+from leaderboard.present.protocols import sentences
+from leaderboard.protocols import Protocol
+from leaderboard.scales import scale_of
+from leaderboard.site.addresses import Addresses
+from leaderboard.site.files import digest
+from leaderboard.site.routes import run_anchor
+
+
+def script(site: Addresses, scope: Scope) -> str:
+    """Write the file of the scope's questions, unless it is written. Every board of them shares it."""
+    name = f"pairs-{digest(replace(scope.view, methods=None, format=None).query())}"
+    if f"{site.folder}/{name}.js" not in site.files.sizes:
+        # Multiple choice comes first, as on Format gap: the first run's datasets weigh a pair across formats.
+        runs = site.publication.rows(scope).sort_values("format", kind="stable")
+        said = _said(every_pair(scope, runs.index.to_numpy(int)))
+        columns = {column: _coded(said[column]) for column in said}
+        data = {"runs": list(map(run_anchor, runs.name)), **columns, **_unlike(site, scope, runs)}
+        site.files.write_data(f"{site.folder}/{name}", data)
+    return f"{name}.js"
+
+
+def _unlike(site: Addresses, scope: Scope, runs: pd.DataFrame) -> dict[str, Any]:
+    """Each run's kind of protocol; and for A's kind and B's, the sentences on how they are known to differ."""
+    kinds = dict[tuple[tuple[str, Protocol], ...], int]()
+    own = [kinds.setdefault(tuple(shown_protocols(scope, row).items()), len(kinds)) for row in runs.index]
+
+    def said(ours: Any, theirs: Any) -> list[str]:
+        settings = differing_settings(dict(ours), dict(theirs))
+        known = Differences({each: names for each, names in settings.items() if each.is_known}, None, None)
+        return sentences(known, "AB", site.files.privacy.text, with_text=site.with_text)
+
+    return {"kinds": own, "unlike": [[said(ours, theirs) for theirs in kinds] for ours in kinds]}
+
+
+def _said(found: pd.DataFrame) -> pd.DataFrame:
+    """What `phrases.comparison` says of each pair, and the interval of the lead. `side` is 1 where A leads."""
+    side = np.sign(found.difference.where(found.difference.abs() >= TIE, 0)).astype(int)
+    said = pd.DataFrame(
+        {
+            "side": side,
+            "shared": found.pairs,
+            "p": _spelled(found.p_value, p_text),
+            "verdict": (found.p_value <= ALPHA).map(NOISE),
+            "scale": _spelled(found.scale, on_scale),
+        }
+    )
+    for written, own in found.groupby("scale"):
+        scale, behind = scale_of(str(written)), side[own.index] < 0
+        figures = {
+            "points": own.difference.abs(),
+            "low": own.low.where(~behind, -own.high),
+            "high": own.high.where(~behind, -own.low),
+        }
+        for column, values in figures.items():
+            points = (values * abs(scale.span) / 100).round(9 if column == "points" else scale.digits)
+            spell = partial(number, sign=column != "points", digits=scale.digits)
+            said.loc[own.index, column] = _spelled(points, spell)
+    return said
+
+
+def _spelled(values: pd.Series, spell: Callable[[Any], str]) -> pd.Series:
+    """Each distinct value is spelled once: 300 runs make 44,850 pairs."""
+    places, distinct = pd.factorize(values, use_na_sentinel=False)
+    return pd.Series(np.array([spell(value) for value in distinct], object)[places], values.index, object)
+
+
+def _coded(values: pd.Series) -> dict[str, list[Any]]:
+    places, distinct = pd.factorize(values)
+    return {"values": distinct.tolist(), "places": places.tolist()}
