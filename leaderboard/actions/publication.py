@@ -14,7 +14,6 @@ from leaderboard.actions.selection import benchmark_of, check_across_benchmarks,
 from leaderboard.actions.tags import is_valid
 from leaderboard.actions.without_text import relabelled_view
 from leaderboard.analysis.common_datasets import on_common_datasets
-from leaderboard.analysis.frames import for_lookup
 from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.errors import LeaderboardError, check_names
@@ -45,7 +44,7 @@ class Publication:
     def runs(self) -> pd.DataFrame:
         """The stored runs that go in."""
         scope = self.scope(joined=False)
-        return for_lookup(scope.runs.loc[scope.rows()])
+        return scope.runs.loc[scope.rows()]
 
     @cached_property
     def listed(self) -> int:
@@ -70,11 +69,18 @@ class Publication:
 
     @cached_property
     def questions(self) -> pd.DataFrame:
-        """Those that go in, as rows of `question_responses.sizes`."""
-        found = question_responses.sizes(self.db, self.runs.run_id.tolist())
+        """Those that go in, as rows of `question_responses.answered`."""
+        found = question_responses.answered(self.db, self.runs.run_id.tolist())
         if self.view.datasets:
             found = found[found.dataset.isin(self.view.datasets)]
         return found[~found.question_no.isin(self.left_out)]
+
+    @cached_property
+    def sizes(self) -> pd.DataFrame:
+        """`questions` with their `question_responses.sizes`, for which every text is read."""
+        return self.questions.merge(
+            question_responses.sizes(self.db, self.runs.run_id.tolist()), on="question_no"
+        )
 
     @cached_property
     def left_out(self) -> frozenset[int]:
@@ -97,8 +103,8 @@ class Publication:
         return Publication(db, relabelled_view(db, view)) if large else None
 
     def responses(self) -> Iterator[tuple[Any, list[Response]]]:
-        """Each row of `questions`, with its responses."""
-        for rows in question_responses.batches(self.questions):
+        """Each row of `sizes`, with its responses."""
+        for rows in question_responses.batches(self.sizes):
             found: defaultdict[Any, list[Response]] = defaultdict(list)
             for number, response in question_responses.read(
                 self.db, self.runs.run_id.tolist(), rows, self.view.counting

@@ -7,6 +7,7 @@ from functools import partial
 import pandas as pd
 
 from leaderboard.actions.clusters import with_clusters
+from leaderboard.analysis.frames import for_lookup
 from leaderboard.analysis.groups import Groups, groups_in, members
 from leaderboard.analysis.joining import with_joined_rows
 from leaderboard.analysis.protocols import by_defined_metrics
@@ -125,7 +126,7 @@ def _scores(db: Database, benchmark: str, counting: Counting, unscored: Unscored
     counts = tallies.counts | {"counted": tallies.counts["responses" if unscored == "wrong" else "scored"]}
     definitions, groups = facts.definitions(db, benchmark), groups_of(db, benchmark)
     scores = Scores(
-        runs,
+        for_lookup(runs),
         questions,
         counts,
         facts.exclusions(db, benchmark),

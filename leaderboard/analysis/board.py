@@ -142,7 +142,10 @@ def _board(scope: Scope, rows: Places) -> pd.DataFrame:
     # A run with nothing scored has no scale of its own, and must not take theirs from the others.
     scaled_by = [[row] if scored else rows for row, scored in zip(rows, found.n, strict=True)]
     order = np.lexsort((-np.nan_to_num(found.value, nan=-1).round(9), place))
-    columns = {name: scores.runs[name].array[rows] for name in RUN_COLUMNS} | {
+    names = {name: pd.array(scores.runs[name].to_numpy()[rows], "str") for name in RUN_COLUMNS[1:]}
+    columns = {
+        "run_id": scores.runs.run_id.to_numpy()[rows],
+        **names,
         "accuracy": 100 * found.value,
         "low": 100 * found.low,
         "high": 100 * found.high,

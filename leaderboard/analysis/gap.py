@@ -71,4 +71,4 @@ def paired_runs(runs: pd.DataFrame) -> list[Pair]:
 def _runs(scope: Scope, pairs: list[Pair]) -> pd.DataFrame:
     runs, (mcq, open) = scope.scores.runs, np.array(pairs, int).reshape(-1, 2).T
     ids = {"mcq_run": runs.run_id.array[mcq], "open_run": runs.run_id.array[open]}
-    return pd.DataFrame({name: runs[name].array[mcq] for name in _SAME} | ids)
+    return pd.DataFrame({name: pd.array(runs[name].to_numpy()[mcq], "str") for name in _SAME} | ids)

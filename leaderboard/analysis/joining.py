@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from leaderboard.analysis.frames import for_lookup
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.scores import Scores
 from leaderboard.text import natural_order
@@ -35,9 +36,8 @@ def with_joined_rows(scores: Scores) -> Scores:
         name: np.vstack([values, *(values[list(parts)].max(0) for parts in groups)])
         for name, values in scores.counts.items()
     }
-    return replace(
-        scores, runs=pd.concat([scores.runs, pd.DataFrame(joined)], ignore_index=True), counts=counts
-    )
+    runs = pd.concat([scores.runs, pd.DataFrame(joined)], ignore_index=True)
+    return replace(scores, runs=for_lookup(runs), counts=counts)
 
 
 def _joinable(scores: Scores) -> Iterator[tuple[int, ...]]:

@@ -41,7 +41,7 @@ def forecast(publications: Sequence[Publication], with_text: bool) -> Forecast:
     others = sum(_other_files(each, with_text) for each in publications)
     if not with_text:
         return Forecast(1, others, 0)
-    questions = pd.concat([each.questions for each in publications])
+    questions = pd.concat([each.sizes for each in publications])
     others += int((questions.bytes // PART).sum())  # the further files of questions with long replies
     others += int(questions.pictures.sum())
     per_page = math.ceil(len(questions) / max(MOST_FILES - others, _FEWEST_QUESTION_PAGES))

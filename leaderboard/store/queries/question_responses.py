@@ -11,20 +11,28 @@ from leaderboard.store.database import Database, numbers_in
 _BATCH_BYTES = 64 << 20
 
 
-def sizes(db: Database, run_ids: Sequence[int]) -> pd.DataFrame:
-    """The questions that these runs have answered, with the number of their `runs`, `responses` and `pictures`.
-
-    `bytes` is what those take in memory. `text` is their length, with a prompt that they share counted once.
-    """
+def answered(db: Database, run_ids: Sequence[int]) -> pd.DataFrame:
+    """The questions that these runs have answered, with the number of their `responses`."""
     return db.frame(f"""
-        SELECT question_no, dataset, question_id, runs, responses, pictures, bytes, text FROM questions JOIN (
-            SELECT question_no, count(DISTINCT run_id) AS runs, count(*) AS responses,
-                coalesce(max(json_array_length(pictures)), 0)::BIGINT AS pictures,
-                sum({reads.WEIGHT})::BIGINT AS bytes,
-                (sum(strlen(concat(response, steps, verifier)) + coalesce(transcript_bytes, 0))
-                    + coalesce(sum(DISTINCT strlen(prompt)), 0))::BIGINT AS text
+        SELECT question_no, dataset, question_id, responses FROM questions JOIN (
+            SELECT question_no, count(*) AS responses
             FROM responses WHERE run_id IN {numbers_in(run_ids)} GROUP BY question_no
         ) USING (question_no) ORDER BY dataset, question_no
+    """)
+
+
+def sizes(db: Database, run_ids: Sequence[int]) -> pd.DataFrame:
+    """For each `question_no` that these runs have answered, the number of its `runs` and `pictures`.
+
+    `bytes` is what its responses take in memory. `text` is their length, with a prompt that they share counted once.
+    """
+    return db.frame(f"""
+        SELECT question_no, count(DISTINCT run_id) AS runs,
+            coalesce(max(json_array_length(pictures)), 0)::BIGINT AS pictures,
+            sum({reads.WEIGHT})::BIGINT AS bytes,
+            (sum(strlen(concat(response, steps, verifier)) + coalesce(transcript_bytes, 0))
+                + coalesce(sum(DISTINCT strlen(prompt)), 0))::BIGINT AS text
+        FROM responses WHERE run_id IN {numbers_in(run_ids)} GROUP BY question_no
     """)
 
 
