@@ -45,7 +45,7 @@ class _Mark(NamedTuple):
 
     def shows_writes_after(self, now: int) -> bool:
         """Whether any later write must change it. One might only add to the log, or fall in the same tick."""
-        return not self.has_log and now - max(self.written, self.changed) > _COARSEST_TICK
+        return not self.has_log and now - self.written > _COARSEST_TICK
 
 
 _found_sound: dict[Path, object] = {}  # each file's mark after this process last wrote it
