@@ -18,7 +18,7 @@ from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.errors import LeaderboardError, check_names
 from leaderboard.records import Response
-from leaderboard.store import reads
+from leaderboard.store import corrections, reads
 from leaderboard.store.database import Database
 from leaderboard.store.queries import question_responses
 from leaderboard.store.relabelled import Relabelled
@@ -85,7 +85,8 @@ class Publication:
     @cached_property
     def left_out(self) -> frozenset[int]:
         """The numbers of the questions that the filters leave out. One that a correction excludes stays in."""
-        return frozenset.intersection(*self.scope(as_published=True).left_out.values())
+        is_corrected = bool(corrections.left_out(self.db, str(self.view.benchmark)))
+        return frozenset.intersection(*self.scope(as_published=is_corrected).left_out.values())
 
     @cached_property
     def small_datasets(self) -> list[str]:

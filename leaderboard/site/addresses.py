@@ -118,7 +118,7 @@ class Addresses:
 
     def _locate(self, page: str, query: Query) -> str:
         own = self.publication.view
-        if (benchmark := View.from_query(query).benchmark) != own.benchmark:
+        if (benchmark := query.get("benchmark", [None])[-1]) != own.benchmark:
             other = self.neighbours.get(str(benchmark)) if page == "model" else None
             href = other and other.locate(page, other.publication.view.query() | {"model": query["model"]})
             return f"../{other.folder}/{href}" if other and href else ""

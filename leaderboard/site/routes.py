@@ -5,6 +5,7 @@ A rule finds no page where that would have nothing to show, so no link or tab le
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -67,6 +68,10 @@ class Routes:
             runs = self.publication.scope().scores.runs.set_index("name")
             found["show"] = ["only_a" if only == f"only_{runs.format[found['a'][-1]]}" else "only_b"]
         return found
+
+    @cached_property
+    def models(self) -> set[str]:
+        return set(self.publication.runs.model)
 
     def opening(self, **narrower: Any) -> View:
         """The board that the Leaderboard opens on, under the site's filters and these."""
@@ -164,7 +169,7 @@ def _robustness(routes: Routes, view: View, state: State) -> Found:
 
 
 def _model(routes: Routes, view: View, state: State) -> Found:
-    return (view, state) if state.get("model") in set(routes.publication.runs.model) else None
+    return (view, state) if state.get("model") in routes.models else None
 
 
 def _audit(routes: Routes, view: View, state: State) -> Found:
@@ -208,6 +213,8 @@ def _claims(routes: Routes, view: View, state: State) -> Found:
 
 def _questions(routes: Routes, view: View, state: State) -> Found:
     """One list serves every run, and every choice of runs."""
+    if not routes.with_text:
+        return None
     publication, found = routes.publication, dict[str, str]()
     if show := state.get("status") or state.get("outcome"):
         found["show"] = show
@@ -217,7 +224,7 @@ def _questions(routes: Routes, view: View, state: State) -> Found:
         found["among"] = ".".join(map(run_anchor, among.name))
     own = publication.view
     view = replace(_simplest(publication, view), methods=own.methods, format=own.format)
-    return (view, found) if routes.with_text else None
+    return view, found
 
 
 def _compare(routes: Routes, view: View, state: State) -> Found:
@@ -233,7 +240,7 @@ def _compare(routes: Routes, view: View, state: State) -> Found:
 def _simplest(publication: Publication, view: View) -> View:
     """The view without the choices that change no figure, each of which would take a file."""
     own, names = publication.view, view.datasets or publication.datasets
-    is_usual = len(names) == 1 or view.average == publication.scope().averaging
+    is_usual = len(names) == 1 or view.average == own.average or view.average == publication.scope().averaging
     return replace(
         view,
         datasets=own.datasets if set(names) == set(publication.datasets) else view.datasets,
