@@ -71,18 +71,15 @@ def commit(
         if (conflicts := plan.conflicts()) or plan.reviews_lost() > reviews_lost:
             run = conflicts[0].run if conflicts else runs[0].key
             raise LeaderboardError(f"{run}: another command changed this run meanwhile; import it again")
-        _delete_superseded(connection)
-        run_ids = _save_runs(connection)
-        unpaired = number_questions(connection)
-        response = _reserved(connection, "response", "seq", "staged")
-        _insert(connection, run_ids, response)
+        rebased = _clear_the_way(connection) if plan.run_ids else []
+        run_ids = _save_runs(connection, plan)
+        numbered, unpaired = number_questions(connection)
+        response = reserve(connection, "response", stage.responses)
+        _insert(connection, numbered, run_ids, response, reserve(connection, "verdict", stage.verdicts))
         for path in stage.turn_files(stage.runs[run.key] for run in runs):
             _insert_turns(connection, path, response)
-        rebased = connection.execute(
-            "SELECT response_id FROM plan WHERE state = 'amended' AND rebased"
-        ).fetchall()
         set_aside(connection, f"run_id IN {numbers_in(run_ids)}")
-        ask_to_look_again(connection, [response_id for (response_id,) in rebased])
+        ask_to_look_again(connection, rebased)
         settle(connection, run_ids)
         if replace:  # the new source may know the date or the server
             connection.execute("""
@@ -96,7 +93,12 @@ def commit(
         return unpaired
 
 
-def _delete_superseded(connection: DuckDBPyConnection) -> None:
+def _clear_the_way(connection: DuckDBPyConnection) -> list[int]:
+    """Take out the stored runs' rows and the responses that the import supersedes.
+
+    A run that is extended adds to its origins and settings. Returns the responses that come back with
+    another question or gold answer.
+    """
     gone = "SELECT response_id FROM removed UNION SELECT response_id FROM plan WHERE state = 'amended'"
     if connection.execute(f"{gone} LIMIT 1").fetchall():
         connection.execute(f"""
@@ -106,13 +108,6 @@ def _delete_superseded(connection: DuckDBPyConnection) -> None:
             DELETE FROM responses WHERE response_id IN ({gone});
         """)
         forget_unused_questions(connection)
-
-
-def _save_runs(connection: DuckDBPyConnection) -> list[int]:
-    """Write the batch's rows of `runs`, and return their ids.
-
-    A run that is extended adds to its origins and settings.
-    """
     for run, origins, old, new in connection.execute("""
         SELECT run, runs.origin || '; ' || batch.origin, runs.settings, batch.settings
         FROM batch JOIN runs USING (run_id) WHERE extended
@@ -121,25 +116,33 @@ def _save_runs(connection: DuckDBPyConnection) -> list[int]:
         connection.execute(
             "UPDATE batch SET origin = ?, settings = ? WHERE run = ?", [origin, to_json(settings), run]
         )
-    first = _reserved(connection, "run", "run", "batch WHERE run_id IS NULL")
-    saved = connection.execute(
-        f"""
+    rebased = connection.execute("""
         DELETE FROM runs WHERE run_id IN (SELECT run_id FROM batch);
-        UPDATE batch SET run_id = {first} + run WHERE run_id IS NULL;
-        INSERT INTO runs SELECT run_id, {RUN_KEY}, counting, origin, settings, ? FROM batch RETURNING run_id
-        """,
+        SELECT response_id FROM plan WHERE state = 'amended' AND rebased
+    """).fetchall()
+    return [response_id for (response_id,) in rebased]
+
+
+def _save_runs(connection: DuckDBPyConnection, plan: Plan) -> list[int]:
+    """Write the batch's rows of `runs`, and return their ids."""
+    if new := plan.new_runs:
+        first = reserve(connection, "run", new[-1] - new[0] + 1) - new[0]
+        connection.execute(f"UPDATE batch SET run_id = {first} + run WHERE run_id IS NULL")
+    saved = connection.execute(
+        f"INSERT INTO runs SELECT run_id, {RUN_KEY}, counting, origin, settings, ? FROM batch RETURNING run_id",
         [datetime.now(UTC).isoformat()],  # to the microsecond, as `run_stamps` tells imports apart by it
     ).fetchall()
     return [run_id for (run_id,) in saved]
 
 
-def _insert(connection: DuckDBPyConnection, run_ids: list[int], response: int) -> None:
-    """Insert the staged responses, whose `seq` plus `response` is a new id, and their verdicts.
+def _insert(
+    connection: DuckDBPyConnection, numbered: str, run_ids: list[int], response: int, verdict: int
+) -> None:
+    """Insert the `numbered` responses and their verdicts, whose new ids start at `response` and `verdict`.
 
     Responses go in with their verdict in effect, as updating it afterwards would write them twice.
     """
     these = f"run_id IN {numbers_in(run_ids)}"
-    verdict = _reserved(connection, "verdict", "number", "staged_verdicts")
     connection.execute(f"""
         INSERT INTO verdict_log BY NAME
         SELECT {verdict} + number AS verdict_id, coalesce(target, {response} + coalesce(first, seq)) AS response_id,
@@ -150,7 +153,7 @@ def _insert(connection: DuckDBPyConnection, run_ids: list[int], response: int) -
         {_AS_WRITTEN};
         INSERT INTO responses BY NAME
         SELECT response_id, run_id, question_no, verdict_id, {RESPONSE_COLUMNS} FROM (
-            {_to_insert("numbered", response)}
+            {_to_insert(numbered, response)}
         ) LEFT JOIN {in_effect(f"{latest(these)} JOIN runs USING (run_id)")} USING (response_id);
         RESET disabled_optimizers;
     """)
@@ -171,16 +174,10 @@ def _insert_turns(connection: DuckDBPyConnection, path: str, response: int) -> N
 def _to_insert(staged: str, response: int) -> str:
     """SQL for the staged responses that are to be stored, each with its id."""
     return f"""
-        SELECT if(state = 'amended', response_id, {response} + seq) AS response_id, {staged}.*
-        FROM {staged} LEFT JOIN (SELECT seq, state, response_id FROM plan) USING (seq)
+        SELECT if(state = 'amended', response_id, {response} + seq) AS response_id, own.*
+        FROM {staged} own LEFT JOIN (SELECT seq, state, response_id FROM plan) USING (seq)
         WHERE state IS NULL OR state NOT IN ('repeat', 'same', 'answered')
     """
-
-
-def _reserved(connection: DuckDBPyConnection, counter: str, column: str, rows: str) -> int:
-    """What to add to the column's numbers to make them new ids."""
-    [(low, high)] = connection.execute(f"SELECT min({column}), max({column}) FROM {rows}").fetchall()
-    return 0 if low is None else reserve(connection, counter, high - low + 1) - int(low)
 
 
 def stored_scores(

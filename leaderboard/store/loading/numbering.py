@@ -16,6 +16,7 @@ from leaderboard.store.rows import to_arrow
 
 _ID = "benchmark, dataset, question_id"
 _KEYS = "question_id, stem_key, choices_key, gold_key, pictures_key"
+_PLACED = "(FROM staged JOIN (SELECT run, run_id, benchmark FROM batch) USING (run)) placed"
 _PAIRED = {"run": pa.int32(), "dataset": pa.string(), "question_id": pa.string(), "question_no": pa.int64()}
 
 
@@ -28,14 +29,15 @@ class Unpaired(NamedTuple):
     other_id: str
 
 
-def number_questions(connection: DuckDBPyConnection) -> list[Unpaired]:
-    """After a `Plan`, build the view `numbered`: the staged responses with their run_id and question_no."""
+def number_questions(connection: DuckDBPyConnection) -> tuple[str, list[Unpaired]]:
+    """After a `Plan`, store the new questions and wordings.
+
+    Returns a subquery of the staged responses with their run_id and question_no, and what was left unpaired.
+    """
     # An id that has one text, which no other id has, is one question in every run. That is the usual case.
     doubtful = connection.execute(f"""
-        CREATE OR REPLACE TEMP VIEW placed AS FROM staged JOIN (SELECT run, run_id, benchmark FROM batch) USING (run);
-
         CREATE OR REPLACE TEMP TABLE wordings AS
-        SELECT benchmark, dataset, {_KEYS}, min(seq) AS seq FROM placed GROUP BY ALL;
+        SELECT benchmark, dataset, {_KEYS}, min(seq) AS seq FROM {_PLACED} GROUP BY ALL;
 
         CREATE OR REPLACE TEMP TABLE known AS SELECT benchmark, dataset, k.*
         FROM question_keys k JOIN questions USING (question_no) SEMI JOIN wordings USING (benchmark, dataset);
@@ -54,32 +56,44 @@ def number_questions(connection: DuckDBPyConnection) -> list[Unpaired]:
 
         FROM ids WHERE doubtful LIMIT 1
     """).fetchall()
-    connection.register("pairs", to_arrow(_pair_doubtful(connection) if doubtful else [], _PAIRED))
-    [(amount,)] = connection.execute("""
-        CREATE OR REPLACE TEMP TABLE paired AS FROM pairs;
+    numbers = {"ids": "SELECT question_no FROM ids WHERE NOT doubtful"}
+    keys = f"SELECT question_no, {_KEYS} FROM wordings JOIN ids USING ({_ID}) WHERE NOT doubtful"
+    numbered = f"SELECT placed.*, question_no FROM {_PLACED} JOIN ids USING ({_ID})"
+    if doubtful:
+        connection.register("pairs", to_arrow(_pair_doubtful(connection), _PAIRED))
+        connection.execute("CREATE OR REPLACE TEMP TABLE paired AS FROM pairs")
+        numbers["paired"] = "SELECT question_no FROM paired"
+        keys += (
+            f" UNION SELECT question_no, {_KEYS} FROM staged JOIN paired USING (run, dataset, question_id)"
+        )
+        numbered = f"""
+            SELECT own.* REPLACE (coalesce(paired.question_no, own.question_no) AS question_no)
+            FROM ({numbered}) own LEFT JOIN paired USING (run, dataset, question_id)
+        """
+    unpaired = _add_questions(connection, numbers)
+    connection.execute(f"INSERT INTO question_keys {keys} EXCEPT SELECT question_no, {_KEYS} FROM known")
+    return f"({numbered})", unpaired
 
+
+def _add_questions(connection: DuckDBPyConnection, numbers: dict[str, str]) -> list[Unpaired]:
+    """Store the new questions. `numbers` has a query of each table whose negative numbers then become real ones."""
+    [(amount,)] = connection.execute(f"""
         CREATE OR REPLACE TEMP TABLE founded AS
         SELECT question_no, row_number() OVER (ORDER BY question_no DESC) - 1 AS place
-        FROM (SELECT question_no FROM ids WHERE NOT doubtful UNION SELECT question_no FROM paired) WHERE question_no < 0
+        FROM ({" UNION ".join(numbers.values())}) WHERE question_no < 0
     """).fetchall()
+    if not amount:
+        return []
     first = reserve(connection, "question", amount)
     connection.execute(f"""
         INSERT INTO questions SELECT {first} + place, {_ID}, left(question, 20000), left(gold_text, 2000)
-        FROM placed JOIN founded ON seq = -1 - question_no;
-
-        UPDATE ids SET question_no = {first} + place FROM founded WHERE ids.question_no = founded.question_no;
-        UPDATE paired SET question_no = {first} + place FROM founded WHERE paired.question_no = founded.question_no;
-
-        CREATE OR REPLACE TEMP VIEW numbered AS
-        SELECT placed.*, coalesce(paired.question_no, ids.question_no) AS question_no
-        FROM placed JOIN ids USING ({_ID}) LEFT JOIN paired USING (run, dataset, question_id);
-
-        INSERT INTO question_keys
-        SELECT question_no, {_KEYS} FROM wordings JOIN ids USING ({_ID}) WHERE NOT doubtful
-        UNION SELECT question_no, {_KEYS} FROM staged JOIN paired USING (run, dataset, question_id)
-        EXCEPT SELECT question_no, {_KEYS} FROM known;
+        FROM {_PLACED} JOIN founded ON seq = -1 - question_no
     """)
-    return _unpaired(connection, first) if amount else []
+    for table in numbers:
+        connection.execute(
+            f"UPDATE {table} t SET question_no = {first} + place FROM founded WHERE t.question_no = founded.question_no"
+        )
+    return _unpaired(connection, first)
 
 
 def _unpaired(connection: DuckDBPyConnection, first_new: int) -> list[Unpaired]:
@@ -130,7 +144,7 @@ def _pair_doubtful(connection: DuckDBPyConnection) -> list[tuple[int, str, str, 
     }
     incoming = connection.execute(f"""
         SELECT run, benchmark, dataset, min(placed.seq) AS own, wordings.seq
-        FROM placed JOIN (FROM wordings {doubtful}) wordings USING (benchmark, dataset, {_KEYS})
+        FROM {_PLACED} JOIN (FROM wordings {doubtful}) wordings USING (benchmark, dataset, {_KEYS})
         GROUP BY ALL ORDER BY run, dataset, own
     """).fetchall()
     pairs = []

@@ -111,6 +111,8 @@ class Plan:
             FROM stated LEFT JOIN runs USING ({RUN_KEY});
             SELECT run, run_id FROM batch WHERE run_id IS NOT NULL
         """).fetchall()
+        self.run_ids: dict[int, int] = dict(known)  # of the runs that are stored already
+        self.new_runs = sorted(self._keys.keys() - self.run_ids.keys())
         [(repeats,)] = connection.execute(f"""
             CREATE OR REPLACE TEMP TABLE repeated AS
             SELECT hash(run, {RESPONSE_KEY}) AS key FROM staged GROUP BY key HAVING count(*) > 1
@@ -217,7 +219,7 @@ class Plan:
     def _with_new_settings(self) -> set[int]:
         """The stored runs for which the import has a setting that they lack, or another value of one."""
         query = "SELECT run, runs.settings, batch.settings FROM batch JOIN runs USING (run_id)"
-        found = self._connection.execute(query).fetchall()
+        found = self._connection.execute(query).fetchall() if self.run_ids else []
         return {run for run, old, new in found if not json.loads(new).items() <= json.loads(old).items()}
 
     def _events(self) -> defaultdict[int, Counter[str]]:
@@ -247,13 +249,10 @@ _EMPTY_PLAN = """
     CREATE OR REPLACE TEMP TABLE verdict_plan (
         number BIGINT, run INTEGER, first BIGINT, target BIGINT, late BOOLEAN, kept BOOLEAN
     );
-    CREATE OR REPLACE TEMP TABLE dropped (run INTEGER, response_id BIGINT);
     CREATE OR REPLACE TEMP TABLE surviving (
         run INTEGER, seq BIGINT, verdict_id BIGINT, grader VARCHAR, correct BOOLEAN, score DOUBLE, sure BOOLEAN,
         set_aside BOOLEAN
     );
-    CREATE OR REPLACE TEMP VIEW removed AS
-    FROM dropped UNION ALL SELECT run, response_id FROM plan WHERE state IN ('retried', 'differs');
 """
 
 
@@ -331,6 +330,9 @@ def _compared(stored: str, incoming: str, replace: bool) -> str:
         UPDATE batch SET extended = true, counting = former WHERE run_id IS NOT NULL
         AND (NOT {replace} OR run IN (SELECT run FROM stored ANTI JOIN plan USING (run, dataset)));
 
-        INSERT INTO dropped SELECT run, response_id FROM stored
+        CREATE OR REPLACE TEMP TABLE dropped AS SELECT run, response_id FROM stored
         SEMI JOIN plan USING (run, dataset) ANTI JOIN plan USING (response_id) WHERE {replace};
+
+        CREATE OR REPLACE TEMP VIEW removed AS
+        FROM dropped UNION ALL SELECT run, response_id FROM plan WHERE state IN ('retried', 'differs');
     """

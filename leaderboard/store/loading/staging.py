@@ -14,6 +14,7 @@ from duckdb import DuckDBPyConnection
 from leaderboard.columns import ResponseColumns
 from leaderboard.records import Response, RunKey
 from leaderboard.store.database import numbers_in
+from leaderboard.store.engines import quoted
 from leaderboard.store.loading.column_tables import column_tables
 from leaderboard.store.loading.pairing import answer_keys, pictures_key, stem_key
 from leaderboard.store.rows import (
@@ -64,7 +65,8 @@ class Stage:
         self._waiting: defaultdict[int, list[tuple[int, bool, Cells, list[Cells], list[str]]]] = defaultdict(
             list
         )
-        self._bytes = self._responses = self._verdicts = 0
+        self._bytes = 0
+        self.responses = self.verdicts = 0  # how many are written, and so the next `seq` and `number`
 
     def add(self, response: Response, source: int, *, implied: bool = False) -> None:
         """Stage one response.
@@ -96,12 +98,12 @@ class Stage:
         responses, verdicts, turns = [], [], list[Cells]()
         for run, waiting in self._waiting.items():
             for source, implied, row, its_verdicts, its_turns in waiting:
-                responses.append((run, source, self._responses, *row))
-                turns += ((self._responses, *turn) for turn in enumerate(its_turns, 1))
+                responses.append((run, source, self.responses, *row))
+                turns += ((self.responses, *turn) for turn in enumerate(its_turns, 1))
                 for cells in its_verdicts:
-                    verdicts.append((run, source, self._responses, self._verdicts, implied, *cells))
-                    self._verdicts += 1
-                self._responses += 1
+                    verdicts.append((run, source, self.responses, self.verdicts, implied, *cells))
+                    self.verdicts += 1
+                self.responses += 1
         self._write(to_arrow(responses, _RESPONSES), to_arrow(verdicts, _VERDICTS), self._waiting, turns)
         self._waiting.clear()
         self._bytes = 0
@@ -115,9 +117,9 @@ class Stage:
             order = np.argsort(runs, kind="stable")
             runs, responses, owners = runs[order], responses.take(order), np.argsort(order)[owners]
             verdicts, owners = verdicts.take(order := np.argsort(owners, kind="stable")), owners[order]
-        seqs = self._responses + np.arange(len(runs))
+        seqs = self.responses + np.arange(len(runs))
         responses = _filled(responses, _RESPONSES, run=runs, source=source, seq=seqs)
-        counted = self._verdicts + np.arange(len(owners))
+        counted = self.verdicts + np.arange(len(owners))
         verdicts = _filled(
             verdicts,
             _VERDICTS,
@@ -127,7 +129,7 @@ class Stage:
             number=counted,
             implied=False,
         )
-        self._responses, self._verdicts = self._responses + len(runs), self._verdicts + len(owners)
+        self.responses, self.verdicts = self.responses + len(runs), self.verdicts + len(owners)
         width = (responses.nbytes + verdicts.nbytes) // len(runs)
         self.sizes.update({run: rows * width for run, rows in enumerate(np.bincount(runs).tolist()) if rows})
         self._write(responses, verdicts, np.unique(runs).tolist())
@@ -176,8 +178,8 @@ class Stage:
             "staged_verdicts": [part.verdicts for part in parts],
         }
         for view, paths in files.items():
-            connection.execute(f"SET VARIABLE {view} = ?", [paths])
+            listed = ", ".join(map(quoted, paths))
             connection.execute(
                 f"CREATE OR REPLACE TEMP VIEW {view} AS "
-                f"FROM read_parquet(getvariable('{view}'), hive_partitioning = false) WHERE {wanted}"
+                f"FROM read_parquet([{listed}], hive_partitioning = false) WHERE {wanted}"
             )
