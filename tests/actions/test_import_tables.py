@@ -73,3 +73,12 @@ def test_a_fault_names_the_table(db, table, message):
 def test_a_mistyped_keyword_is_refused():
     with pytest.raises(TypeError, match="modle"):
         leaderboard.import_results(FRAME, modle="m")
+
+
+def test_a_list_of_files_and_tables_is_taken_and_a_list_of_records_is_explained(tmp_path):
+    records = [{"model": "a", "question_id": "q", "correct": True}]
+    pd.DataFrame(records).assign(model="b").to_csv(tmp_path / "b.csv", index=False)
+    found = leaderboard.import_results([pd.DataFrame(records)], tmp_path.glob("*.csv"), dry_run=True)
+    assert sorted(found.model) == ["a", "b"]
+    with pytest.raises(leaderboard.LeaderboardError, match=r"got dict; for records, pass pandas\.DataFrame"):
+        leaderboard.import_results(records)
