@@ -23,8 +23,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
-def pytest_collection_finish():
-    """Spare the garbage collector from going through all the imported modules again and again."""
+def pytest_collection_finish(session):
+    import small_queries
+
+    if not any(item.get_closest_marker("slow") for item in session.items):  # those run DuckDB as users do
+        small_queries.use_one_thread()
+        small_queries.parse_each_text_once()
+    # Spare the garbage collector from going through all the imported modules again and again.
     gc.freeze()
     gc.set_threshold(20_000)
 
