@@ -5,6 +5,7 @@ import shlex
 from itertools import pairwise
 
 import made
+import pytest
 from markdown_it import MarkdownIt
 
 import leaderboard
@@ -41,6 +42,7 @@ def test_the_example_check(db, monkeypatch):
     assert "short" in set(leaderboard.audit().check)
 
 
+@pytest.mark.slow
 def test_the_tutorial_prints_what_it_shows(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tutorial = (APP_DIR / "docs" / "tutorial.md").read_text("utf-8")

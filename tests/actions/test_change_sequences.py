@@ -252,11 +252,10 @@ STEPS = {
     "add_run": 3, "replace_run": 2, "remove": 2, "correct": 3, "exclude": 1, "review": 3, "dismiss": 1, "define": 1,
     "rename": 3, "undo": 7, "export": 2, "move": 1, "import_export": 4,
 }  # fmt: skip
-MANY = [
-    pytest.param(version, seed, 50, marks=pytest.mark.slow) for seed, version in enumerate([0, 1, 2] * 3, 1)
-]
+MANY = [(version, seed, 50) for seed, version in enumerate([0, 1, 2] * 3, 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "seed", "steps"), [(0, 0, 0), *MANY])
 def test_what_stands_is_what_the_model_says(db, tmp_path, version, seed, steps):
     """Version 0 is a new database. Every kind of step comes once, and then `steps` more are drawn."""

@@ -142,7 +142,8 @@ def test_a_group_has_one_weighting_which_a_log_that_fits_both_does_not_set(db):
     assert scores() == {"lark": 40, "wren": 50, "zebra": 0}
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 def test_neither_the_order_of_imports_nor_an_added_run_changes_another_runs_score(tmp_path, seed):
     chance, sources = (
         random.Random(seed),
@@ -171,7 +172,7 @@ def test_neither_the_order_of_imports_nor_an_added_run_changes_another_runs_scor
         assert by_dataset(tmp_path / "in-turn.duckdb", [name]).items() <= together.items()
 
 
-def test_unscored_as_wrong_becomes_the_default_of_every_report_and_a_flag_still_wins(db, cli, page, tmp_path):
+def test_unscored_as_wrong_becomes_the_default_of_every_report_and_a_flag_still_wins(db, cli, page):
     case(db, "null-is-failure.jsonl", **AGENTS)
     skipping = scores()
     assert "would tie for first." in cli("rank").out
@@ -181,6 +182,12 @@ def test_unscored_as_wrong_becomes_the_default_of_every_report_and_a_flag_still_
     assert leaderboard.compare(a, b)[["accuracy_a", "accuracy_b"]].to_numpy().tolist() == [[60, 60]]
     assert "tie for first with 60.0" in page("leaderboard").text
     assert "tie for first with" not in page("leaderboard", unscored=0).text
+
+
+@pytest.mark.slow
+def test_a_site_counts_the_unscored_as_defined(db, tmp_path):
+    case(db, "null-is-failure.jsonl", **AGENTS)
+    leaderboard.define(unscored="wrong")
     leaderboard.publish(tmp_path / "site", no_text=True)
     text = "".join(path.read_text() for path in (tmp_path / "site").glob("*.html"))
     assert "60.0" in text and "unjudged response counts as wrong" in text

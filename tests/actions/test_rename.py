@@ -35,6 +35,7 @@ def test_a_review_sample_goes_on_after_renames(db):
     assert queue(db, "bench", first.name).drawn_from == "z + b"
 
 
+@pytest.mark.slow
 def test_the_form_reports_clears_itself_and_asks_before_a_merge(db, dashboard, monkeypatch):
     def rename(screen, old, new):
         screen.app.get_by_key("rename-old").set_value(old)

@@ -217,6 +217,7 @@ def test_flags_never_block_without_wait(db, monkeypatch):
     assert flags(db, "bench", wait=False).runs == {}
 
 
+@pytest.mark.slow
 def test_a_running_audit_stops_when_the_program_ends(db):
     made.store_once(db, made.run("m", [1, 0]))
     program = """if True:

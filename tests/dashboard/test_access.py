@@ -105,6 +105,7 @@ def test_read_only_and_allow_writes_are_not_given_together(arrive, cli):
     assert "--allow-writes and --read-only contradict" in cli("serve", "--read-only", "--allow-writes").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "query"),
     [

@@ -68,6 +68,7 @@ def test_from_a_finding_to_a_changed_board_through_a_restart_and_an_export_and_b
         assert board(address) == published
 
 
+@pytest.mark.slow
 def test_a_dismissed_finding_flags_nothing_and_comes_back(db, dashboard, tmp_path):
     leaderboard.import_results(QUIZ.with_stem("quiz5"))
     flagged = flags(db, "quiz5").questions
@@ -84,6 +85,7 @@ def test_a_dismissed_finding_flags_nothing_and_comes_back(db, dashboard, tmp_pat
     assert flags(db, "quiz5").questions == flagged
 
 
+@pytest.mark.slow
 def test_the_user_chooses_which_of_two_conflicting_copies_to_leave_out(db, dashboard):
     leaderboard.import_results(QUIZ.parents[1] / "changes" / "conflicting-duplicates.csv")
     form = dashboard("audit", check="duplicate", severity="high").follow("Correct or dismiss")
@@ -114,6 +116,7 @@ def test_the_user_chooses_which_checks_remove_a_question(db, page):
         assert set(rank(scope_of(db, View(unflagged=True, flagged_by=checks))).questions) == {left}
 
 
+@pytest.mark.slow
 def test_wrong_verdicts_remove_no_question_and_are_overruled_after_a_preview(db, dashboard):
     store(db, run("robbed", [0, 0, 1, 1], response="right"), run("other", [1, 1, 1, 0]))
     assert flags(db, "bench").questions == frozenset()

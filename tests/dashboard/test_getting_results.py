@@ -41,6 +41,7 @@ def setting(screen, label, value):
     return screen.after(next(each for each in controls if each.label == label).set_value(value))
 
 
+@pytest.mark.slow
 def test_several_files_wait_for_a_boards_name_and_each_run_names_its_own(data, db, dashboard):
     files = {
         "a.csv": GOOD,
@@ -90,6 +91,7 @@ def test_an_import_that_crashes_says_so_once_on_any_page(db, dashboard):
     assert "ZeroDivisionError" not in dashboard("data").press("Dismiss").text
 
 
+@pytest.mark.slow
 def test_a_lone_samples_file_asks_for_its_model(data, db):
     samples = fixture("lm-eval/two-shot/*/samples_science_open*")
     shown = upload(data, {samples.name: samples.read_bytes()})
@@ -104,6 +106,7 @@ def test_a_logs_companions_are_not_refused(data):
     assert "from 1 source (HELM)" in shown.text and "run_spec" not in shown.text
 
 
+@pytest.mark.slow
 def test_wide_tables_joins_and_messages_in_the_pages_words(data):
     shown = upload(data, {"quiz.csv": b"id,gpt,llama\n1,4,5\n", "key.csv": b"id,question,answer\n1,2+2?,4\n"})
     shown = setting(shown, "Questions", "key.csv")
@@ -115,6 +118,7 @@ def test_wide_tables_joins_and_messages_in_the_pages_words(data):
     ]
 
 
+@pytest.mark.slow
 def test_an_upload_that_deletes_a_review_waits_for_a_tick(data, db):
     upload(data, {"a.csv": b"model,id,response,correct\nm,1,x,1\n"}).press("Import")
     reviews.override(db, 1, False, "Ada", "No.")

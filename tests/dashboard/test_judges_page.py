@@ -76,6 +76,7 @@ def test_an_odd_link_gets_a_helpful_page(db, dashboard, parameters, words):
     assert words in dashboard("judges", **parameters).text
 
 
+@pytest.mark.slow
 def test_the_queue_hides_the_verdict_until_the_reviewer_has_decided(db, dashboard):
     made.store(db, made.run("secret-model", [1, 1, 1], verdicts=[Verdict("source", True, reason="Secret.")]))
     view = dashboard("judges", view="review")
@@ -112,6 +113,7 @@ def test_only_a_review_that_was_not_blind_brings_the_warning_about_chosen_ones(d
     assert "chose to make" not in page("judges", model="other").text
 
 
+@pytest.mark.slow
 def test_a_verdict_is_overruled_and_restored_in_the_drill_down(db, dashboard):
     made.store(db, made.run("m", [0, 0]))
     view = fill(dashboard("questions", **EVIDENCE), name="Ada").press("Start")
@@ -127,6 +129,7 @@ def test_a_verdict_is_overruled_and_restored_in_the_drill_down(db, dashboard):
     assert leaderboard.rank().accuracy[0] == 0
 
 
+@pytest.mark.slow
 def test_off_loopback_the_server_refuses_every_review(db, dashboard, listen_on, monkeypatch):
     """Each button is drawn enabled, and pressed once the server is read-only: only the server can refuse."""
     made.store(db, made.run("m", [0, 0, 0]))

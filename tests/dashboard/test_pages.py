@@ -135,6 +135,7 @@ ANSWERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PAGES)
 @pytest.mark.parametrize("data", ANSWERS)
 def test_every_page_survives_awkward_data(awkward, monkeypatch, page, dashboard, data, name):
@@ -265,6 +266,7 @@ def test_removal_asks_first(db, dashboard):
     assert "There are no results yet" in asked.press("Remove for good").text
 
 
+@pytest.mark.slow
 def test_an_upload_is_previewed_before_it_is_stored(db, dashboard):
     store(db, run("m", [1]))
     previewed = dashboard("data").upload("mine.csv", b"model,question,gold,response\nnew,Why?,so,so\n")

@@ -64,6 +64,7 @@ def test_a_rating_is_one_key_press(db, tab):
     assert leaderboard.rank()["mean"][0] == pytest.approx((7 + 10 + 1) / 3)
 
 
+@pytest.mark.slow
 def test_a_list_keeps_its_length_while_it_is_reviewed_with_notes_skips_and_undos(db, dashboard):
     store(db, run("m", [0] * 3, verdicts=UNSURE))
     screen = started(dashboard("questions", status="unsure"))

@@ -11,6 +11,7 @@ def small_starter(monkeypatch):
     monkeypatch.setattr(starter, "load", lambda db: store(db, run("flan-t5-small", [1], benchmark="starter")))
 
 
+@pytest.mark.slow
 def test_the_dashboard_loads_it_once_and_one_step_removes_it(db, dashboard, small_starter):
     assert "small open models" in dashboard("leaderboard").text
     dashboard("data").press("Remove the starter results").press("Remove for good")

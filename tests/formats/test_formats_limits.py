@@ -268,6 +268,7 @@ PACKED = {
 }
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=150)
 @given(
     name=st.sampled_from(list(PACKED)),

@@ -104,6 +104,7 @@ def test_a_system_prompt(tmp_path, both_ways, name):
     assert both_ways(write(tmp_path / "a.csv", f"model,id,{name},prompt,response,correct\n{rows}"))
 
 
+@pytest.mark.slow
 def test_random_tables(tmp_path, both_ways):
     ways = Counter()
     for seed in range(14):

@@ -96,6 +96,7 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"pandas", "streamlit", "openai", "duckdb", "numpy", "torch"}
 
 
+@pytest.mark.slow
 def test_output_that_takes_only_ascii_loses_no_report(db, monkeypatch):
     store(db, run("São", [1]), run("b", [1]))
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")

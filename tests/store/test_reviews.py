@@ -56,6 +56,7 @@ def test_overrides_count_and_undo_walks_back_through_them(db):
     assert all(entry.time for entry in history)
 
 
+@pytest.mark.slow
 def test_any_mix_of_reviews_and_undos_leaves_the_right_one_in_effect(db):
     made.store_once(db, made.run("m", [0]))
     rng, stack = random.Random(3), []
