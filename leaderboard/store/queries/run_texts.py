@@ -14,7 +14,7 @@ import pandas as pd
 from leaderboard.records import REVIEW, RULES, Counting
 from leaderboard.store.database import Database, numbers_in
 from leaderboard.store.queries.trials import FOR_AGENT
-from leaderboard.store.verdicts import graded
+from leaderboard.store.verdicts import counted, graded
 from leaderboard.text.options import LETTERS
 
 _PAGE_ROWS = 10_000
@@ -80,17 +80,24 @@ class Batches:
     _tables: dict[str, tuple[Any, np.ndarray]] = field(default_factory=dict)
 
     def read(self, run: "StoredRun", select: str) -> Any:
-        """This run's part of a query whose rows are ordered by `run_id`."""
+        """This run's part of a query, which has `run_id` and `response_id`, in the order of that."""
         group = self.groups.get(run.run_id)
         if group is None:
-            return run.query(select).drop_columns("run_id")
+            return _in_order(run.query(select)).drop_columns("run_id")
         if group != self._group:
             self._group, self._tables = group, {}
         if select not in self._tables:
-            table = run.query(select, group)
+            table = _in_order(run.query(select, group))
             self._tables[select] = table.drop_columns("run_id"), table["run_id"].to_numpy()
         table, ids = self._tables[select]
         return table[ids.searchsorted(run.run_id) : ids.searchsorted(run.run_id, "right")]
+
+
+def _in_order(table: Any) -> Any:
+    """Rows mostly come in order, which is far quicker to see than an ORDER BY is to run."""
+    runs, ids = (np.diff(table[name].to_numpy()) for name in ("run_id", "response_id"))
+    is_ordered = ((runs > 0) | ((runs == 0) & (ids >= 0))).all()
+    return table if is_ordered else table.sort_by([("run_id", "ascending"), ("response_id", "ascending")])
 
 
 def stored_runs(db: Database, benchmark: str, grader: str | None) -> Callable[[int], "StoredRun"]:
@@ -122,12 +129,14 @@ class StoredRun:
 
     def frame(self, *names: str) -> pd.DataFrame:
         """`response_id` and these columns of every response, in the order of `response_id`."""
-        frame: pd.DataFrame = self.batches.read(self, _ordered(names)).to_pandas(use_threads=False)
+        frame: pd.DataFrame = self.batches.read(self, _select(["run_id", *names])).to_pandas(
+            use_threads=False
+        )
         return frame
 
     def arrays(self, *names: str) -> list[np.ndarray]:
         """The columns of `frame`, for a step that reads every run: a frame costs more than a small run's rows."""
-        return [column.to_numpy() for column in self.sweeps.read(self, _ordered(names)).columns]
+        return [column.to_numpy() for column in self.sweeps.read(self, _select(["run_id", *names])).columns]
 
     def rows(self, ids: Sequence[int], *names: str) -> Iterator[dict[str, Any]]:
         """These columns of some responses, in the order given. Long texts are read a page at a time."""
@@ -142,22 +151,26 @@ class StoredRun:
         select = """
             SELECT run_id, grader, judge_model, count(*) AS verdicts, count(used.verdict_id) AS counted,
                 min(response_id) AS response_id
-            FROM verdict_log LEFT JOIN (SELECT verdict_id FROM graded) used USING (verdict_id)
-            WHERE run_id IN (FROM chosen) AND score IS NOT NULL GROUP BY ALL ORDER BY ALL
+            FROM verdict_log LEFT JOIN (SELECT verdict_id FROM counted) used USING (verdict_id)
+            WHERE run_id IN (FROM chosen) AND score IS NOT NULL GROUP BY ALL
         """
         found: list[dict[str, Any]] = self.sweeps.read(self, select).to_pylist()
-        return found
+        return sorted(
+            found, key=lambda row: (row["grader"], row["judge_model"] is None, row["judge_model"] or "")
+        )
 
     def query(self, select: str, run_ids: Sequence[int] = (), **parameters: Any) -> Any:
         """Run a query, and return an Arrow table.
 
         `select` reads `own`, the responses of this run or of these, or `graded`, the same with their verdicts.
+        `counted` has only the ids of both.
         """
         ids = run_ids or [self.run_id]
         runs = f"run_id BETWEEN {min(ids)} AND {max(ids)} AND run_id IN {numbers_in(ids)}"
         sql = f"""
             WITH chosen AS (SELECT run_id FROM runs WHERE {runs}),
             own AS NOT MATERIALIZED (FROM responses WHERE {runs}),
+            counted AS NOT MATERIALIZED {counted(runs, Counting(self.grader))},
             graded AS NOT MATERIALIZED {graded(runs, Counting(self.grader))} {select}
         """
         with self.db.reading() as connection:
@@ -167,7 +180,7 @@ class StoredRun:
         size = " + ".join(["0", *(f"coalesce(strlen({name}), 0)" for name in names if name in _LONG)])
         if self.run_id in self.batches.groups:
             # A batch holds only short rows, which bounds its memory.
-            short = f"WHERE {size} <= {_PAGE_BYTES // _BATCH_ROWS} ORDER BY run_id"
+            short = f"WHERE {size} <= {_PAGE_BYTES // _BATCH_ROWS}"
             table = self.batches.read(self, f"{_select(['run_id', *names])} {short}")
             places = pd.Index(table["response_id"].to_numpy()).get_indexer(pd.Index(ids))
             if (places >= 0).all():
@@ -198,10 +211,6 @@ def _select(names: Sequence[str]) -> str:
     columns = ", ".join(f'{_DERIVED.get(name, name)} AS "{name}"' for name in names)
     has_verdict = not _VERDICT.isdisjoint(names)
     return f"SELECT response_id, {columns} FROM {'graded' if has_verdict else 'own'}"
-
-
-def _ordered(names: Sequence[str]) -> str:
-    return f"{_select(['run_id', *names])} ORDER BY run_id, response_id"
 
 
 class Stamp(NamedTuple):
