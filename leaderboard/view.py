@@ -173,8 +173,10 @@ class View:
                 if isinstance(value, Mapping):
                     raise TypeError(f"{declared.name} takes a text or a list of texts")
                 object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value or ()))
-        check_names("average", filter(None, [self.average]), get_args(Average))
-        check_names("unscored", filter(None, [self.unscored]), get_args(Unscored))
+        if self.average:
+            check_names("average", [self.average], get_args(Average))
+        if self.unscored:
+            check_names("unscored", [self.unscored], get_args(Unscored))
 
     @property
     def counting(self) -> Counting:

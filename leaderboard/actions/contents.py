@@ -41,7 +41,7 @@ class Contents:
 
     @cached_property
     def _by_benchmark(self) -> dict[str, pd.DataFrame]:
-        return {str(name): runs for name, runs in for_lookup(self.runs).groupby("benchmark", sort=False)}
+        return {str(name): runs for name, runs in self.runs.groupby("benchmark", sort=False)}
 
     def among(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Those rows of some scores whose runs are all here."""
@@ -77,7 +77,7 @@ class Contents:
 @per_revision()
 def _runs(db: Database) -> pd.DataFrame:
     runs = reads.runs(db)
-    return runs.assign(shipped=runs.run_id.isin(starter.shipped_runs(db).run_id))
+    return for_lookup(runs.assign(shipped=runs.run_id.isin(starter.shipped_runs(db).run_id)))
 
 
 def details_of(db: Database, models: Iterable[str]) -> pd.DataFrame:

@@ -3,33 +3,39 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from typing import Any, NamedTuple
+from typing import Any, Concatenate, NamedTuple, ParamSpec
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from leaderboard.analysis import groups
+from leaderboard.analysis.frames import where
 from leaderboard.analysis.scores import Mask, Places, Scores
 from leaderboard.analysis.statistics import Weighting
 from leaderboard.analysis.usage import Spending
 from leaderboard.view import FORMATS, MIXED, Average, View
 
+P = ParamSpec("P")
+
 _REMEMBERED = 32  # scopes, for each function and each matrix of scores
 
 
-def per_scope(function: Callable[["Scope"], pd.DataFrame]) -> Callable[["Scope"], pd.DataFrame]:
-    """Cache a function of a scope's scores and view, so that the pages of one board work it out once.
+def per_scope(
+    function: Callable[Concatenate["Scope", P], pd.DataFrame],
+) -> Callable[Concatenate["Scope", P], pd.DataFrame]:
+    """Cache a function of a scope and hashable arguments, so that the pages of one board work it out once.
 
     Nothing goes stale: a write makes new scores, and the entries go with the old ones.
     """
     caches: WeakKeyDictionary[Scores, dict[object, pd.DataFrame]] = WeakKeyDictionary()
 
     @wraps(function)
-    def cached(scope: "Scope") -> pd.DataFrame:
-        entries, key = caches.setdefault(scope.scores, {}), (scope.view, scope.joins, *scope.rare.items())
+    def cached(scope: "Scope", /, *args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
+        entries = caches.setdefault(scope.scores, {})
+        key = (scope.view, scope.joins, tuple(scope.rare.items()), args, tuple(kwargs.items()))
         if (found := entries.pop(key, None)) is None:
-            found = function(scope)
+            found = function(scope, *args, **kwargs)
         entries[key] = found  # the latest used comes last
         for old in list(entries)[:-_REMEMBERED]:
             entries.pop(old, None)
@@ -94,7 +100,7 @@ class Scope:
     @property
     def boards(self) -> list["Scope"]:
         """The runs that are ranked together. Formats are ranked apart, unless some row joins them."""
-        formats = set(self.runs.format.unique())
+        formats = set(self.runs.format)
         if MIXED in formats or len(formats) < 2:
             return [self]
         return [self.selecting(format=format) for format in FORMATS]
@@ -199,19 +205,17 @@ def filter_runs(runs: pd.DataFrame, view: View) -> pd.DataFrame:
         "label": None if view.label is None else [view.label],
     }
     masks = [runs[column].array.isin(names) for column, names in wanted.items() if names]
-    return runs[np.all(masks, axis=0)] if masks else runs
+    return where(runs, np.all(masks, axis=0)) if masks else runs
 
 
 def stored(runs: pd.DataFrame) -> pd.DataFrame:
     """These runs without the joined rows."""
     is_joined = runs.parts.to_numpy().astype(bool)
-    return runs[~is_joined] if is_joined.any() else runs
+    return where(runs, ~is_joined) if is_joined.any() else runs
 
 
 def graders_of(runs: pd.DataFrame) -> list[str]:
-    return sorted(
-        {grader for graders in runs.graders for grader in graders} | set(runs.primary_grader.unique())
-    )
+    return sorted(set(np.concatenate([runs.primary_grader.to_numpy(), *runs.graders.to_numpy()]).tolist()))
 
 
 def graded_by(runs: pd.DataFrame, *graders: str) -> pd.DataFrame:

@@ -21,7 +21,7 @@ _STARTER = (
 
 def starter_note(urls: Urls, runs: pd.DataFrame) -> Note | None:
     """Say what the starter results are, where the benchmark has some among these rows of `Contents.runs`."""
-    if not runs.shipped[runs.benchmark == urls.view.benchmark].any():
+    if not runs.shipped.to_numpy()[runs.benchmark.to_numpy() == urls.view.benchmark].any():
         return None
     return Note(_STARTER, offer("Add your own.", urls.to_upload()), matters=True)
 

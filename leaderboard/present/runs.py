@@ -104,7 +104,7 @@ def named(*chosen: Any) -> dict[str, str]:
 def titles_of(runs: pd.DataFrame) -> dict[str, str]:
     """For a list to choose from, by each run's name."""
     short = shortened(runs.model, 40)
-    return {run_name(run): f"{short[str(run.model)]} ({setting(run)})" for run in runs.itertuples()}
+    return {run_name(run): f"{short[run.model]} ({setting(run)})" for run in rows_of(runs)}
 
 
 def model_column(urls: Urls, frame: pd.DataFrame, more: Callable[[Row], Part] = lambda row: None) -> Column:

@@ -21,7 +21,8 @@ class Units:
     @classmethod
     def of(cls, rows: Any) -> "Units":
         """Those of a row, or those that all the rows of a frame share."""
-        scales, graded = (np.atleast_1d(getattr(rows, name, "")) for name in ("scale", "graded"))
+        found = (getattr(rows, name, "") for name in ("scale", "graded"))
+        scales, graded = (each.tolist() if isinstance(each, pd.Series) else [each] for each in found)
         return cls(common_scale(map(str, scales)), any(graded))
 
     @classmethod

@@ -16,7 +16,7 @@ from leaderboard.actions.trials import trial_rates
 from leaderboard.actions.weaknesses import weaknesses
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.robustness.aspects import METHOD
-from leaderboard.analysis.scope import Scope, stored
+from leaderboard.analysis.scope import Scope, filter_runs, stored
 from leaderboard.analysis.standings import gap_of, main_run, standings, weakest_datasets
 from leaderboard.analysis.weak_slices import peers
 from leaderboard.auditing.report import Flags
@@ -46,7 +46,7 @@ from leaderboard.present.tables import Column, Row, Table, rows_of
 from leaderboard.present.units import Units, scale_note
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count, natural_order
-from leaderboard.view import run_name
+from leaderboard.view import View, run_name
 
 
 class _Shown(NamedTuple):
@@ -89,7 +89,7 @@ def _opening(page: Page) -> Generator[Block, None, _Shown]:
     chosen = choices.select(page, "Model", "model", titles, leader)
     yield bar.adding(replace(chosen, labelled=False))
     name, urls = chosen.value, page.urls
-    own = runs[runs.model.array == name]
+    own = filter_runs(runs, View(models=[name]))
     boards = boards_with(page.db, scope, stored(own))
     if (found := standings(boards, name)).empty:
         cure = offer("Show all datasets.", urls.here(dataset=None)) if scope.view.datasets else None
@@ -127,12 +127,9 @@ def _closing(
     own = scope.apart.selecting(models=[name], methods=page.limits.methods, format=page.limits.format)
     yield from _robustness(urls, name, Study(page.db, own, lifts_method=False).profile())
     yield heading("Audit flags", link("See the whole audit.", urls.to("audit", format=None, method=None)))
-    stored_runs = scope.stored_runs(*found.run_id)
-    yield (
-        Form("audit running", set(stored_runs.run_id))
-        if (flags := page.flags()) is None
-        else _audit_flags(urls, flags, stored_runs)
-    )
+    ids = [run_id for row in found.run_id for run_id in scope.scores.run_ids(scope.row_of(row))]
+    flags = page.flags()
+    yield Form("audit running", set(ids)) if flags is None else _audit_flags(urls, scope, flags, ids)
     yield advice.starter_note(urls, page.contents.runs)
 
 
@@ -254,13 +251,13 @@ def _robustness(urls: Urls, model: str, found: pd.DataFrame) -> Blocks:
     yield Table("robustness", found, columns)
 
 
-def _audit_flags(urls: Urls, flags: Flags, stored_runs: pd.DataFrame) -> Markup:
-    lines = [
-        [setting(run).capitalize(), ": ", link("; ".join(phrases), findings_of(urls, run))]
-        for run in rows_of(stored_runs)
-        if (phrases := flags.runs.get(run.run_id))
-    ]
-    return bullets(lines) if lines else caption("No high or medium finding touches these runs.")
+def _audit_flags(urls: Urls, scope: Scope, flags: Flags, run_ids: list[int]) -> Markup:
+    if not (flagged := [run_id for run_id in run_ids if flags.runs.get(run_id)]):
+        return caption("No high or medium finding touches these runs.")
+    return bullets(
+        [setting(run).capitalize(), ": ", link("; ".join(flags.runs[run.run_id]), findings_of(urls, run))]
+        for run in rows_of(scope.stored_runs(*flagged))
+    )
 
 
 def _place(run: Any) -> str:
