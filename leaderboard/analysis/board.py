@@ -33,7 +33,9 @@ class Lead:
 @per_scope
 def rank(scope: Scope) -> pd.DataFrame:
     """Each of the scope's boards in the order of `place`. Partial runs follow, with no `place`."""
-    boards = [_board(scope, each.rows()) for each in scope.boards]
+    # Views that choose the same rows in different words share a board.
+    every = scope.selecting(models=(), methods=(), format=None, label=None)
+    boards = [_board(every, tuple(each.rows().tolist())) for each in scope.boards]
     return pd.concat([board for board in boards if len(board)] or boards[:1], ignore_index=True)
 
 
@@ -121,7 +123,9 @@ def _covers(scope: Scope, rows: Places, datasets: Places) -> Mask:
     return scope.scores.sums.n[np.ix_(rows, datasets)] >= COMPLETE * offered - TIE
 
 
-def _board(scope: Scope, rows: Places) -> pd.DataFrame:
+@per_scope
+def _board(scope: Scope, chosen: tuple[int, ...]) -> pd.DataFrame:
+    rows = np.array(chosen, np.intp)
     scores, average, cells = scope.scores, scope.average, np.ix_(rows, scope.counted)
     found, graded = estimate(scope, rows), np.asarray(scores.is_graded(rows, scope.counted).any(1))
     asked = scores.by_dataset(scores.counts["responses"][rows].any(0))[scope.counted]
