@@ -17,6 +17,7 @@ from leaderboard.present.markup import Markup, caption, foldout, headline, html,
 from leaderboard.present.phrases import STATUSES
 from leaderboard.present.questions import cards
 from leaderboard.present.questions.sharing import once, sharing
+from leaderboard.present.questions.texts import as_sent, texts_of
 from leaderboard.present.questions.verdicts import verdicts
 from leaderboard.present.runs import colour, verdict_sign
 from leaderboard.present.urls import Urls
@@ -36,8 +37,7 @@ _SIGNS = {"badge good": "u", "badge bad": "s"}
 
 Alike = list[Response]  # trials that differ in nothing else
 _natural = lru_cache(maxsize=4096)(natural_order)
-_texts = attrgetter("question", "prompt", "response", "steps", "examples", "transcript", "verifier")
-_judged = attrgetter("reason", "prompt", "reply")
+_texts = attrgetter("question", "response", "steps", "examples", "transcript", "verifier")
 _all_but_trial = attrgetter(*(each.name for each in fields(Response) if each.name not in ("trial", "id")))
 
 
@@ -100,7 +100,7 @@ def _question(
         *map(corrections.standing, changes),
     ]
     for number, (part, size) in enumerate(_parts(responses)):
-        sheet = _Sheet(sharing(replace(urls, state={"whole": ["1"]}) if size <= PART else urls, ids))
+        sheet = _Sheet(replace(urls, state={"whole": ["1"]}) if size <= PART else urls, ids)
         formats = [sheet.format(list(same)) for _, same in groupby(part, attrgetter("run.format"))]
         anchor = f"q{digest(_key(part[0]))}"
         if not number:
@@ -126,7 +126,9 @@ def _parts(responses: list[Response]) -> Iterator[tuple[list[Response], int]]:
 
 def _size(response: Response) -> int:
     """About how many characters it takes."""
-    texts = [*_texts(response), *(text for each in response.verdicts for text in _judged(each))]
+    texts: list[object] = [*texts_of(as_sent(response.prompt)), *_texts(response)]
+    for verdict in response.verdicts:
+        texts += verdict.reason, verdict.prompt, verdict.reply
     return 500 + sum(map(len, map(str, filter(None, texts))))
 
 
@@ -139,14 +141,14 @@ class _Brief(Piece):
 class _Sheet:
     """Responses to one question. They are most of a site, so site.css knows their elements by place, not by class."""
 
-    def __init__(self, urls: Urls) -> None:
+    def __init__(self, urls: Urls, ids: Iterator[int]) -> None:
         self.anchors, self._variants = dict[Any, str](), dict[str, Response]()
-        self._urls, self._names = urls, shortened(urls.colours)
+        self._in_full, self._urls, self._names = urls, sharing(urls, ids), shortened(urls.colours)
 
     def format(self, responses: list[Response]) -> Markup:
-        first = responses[0]
-        opening = [tag("h2", "", FORMATS[first.run.format]), cards.question_card(self._urls, first)]
-        runs = [self._run(list(same), _wording(first)) for _, same in groupby(responses, attrgetter("run"))]
+        first, wording = responses[0], _wording(responses[0])
+        opening = [tag("h2", "", FORMATS[first.run.format]), cards.question_card(self._in_full, first)]
+        runs = [self._run(list(same), wording) for _, same in groupby(responses, attrgetter("run"))]
         return tag("div", "format", tag("div", "opening", opening), runs)
 
     def _run(self, responses: list[Response], wording: object) -> Markup:
@@ -154,10 +156,9 @@ class _Sheet:
         signs = [_sign(each.counted) for each in responses[:_MOST_SIGNS]]
         more = len(responses) - len(signs)
         answer = answer_text(first.counted.extracted or "", run.format, first.choices) or first.response
+        name = self._names.get(run.model, run.model)
         summary = [
-            tag(
-                "b", "", self._names.get(run.model, run.model), style=f"--dot:{colour(self._urls, run.model)}"
-            ),
+            tag("b", "", name, style=f"--dot:{colour(self._urls, run.model)}"),
             [tag("i", "", each) for each in (run.method, run.label) if each],
             signs,
             f"+{more:,}" if more else None,

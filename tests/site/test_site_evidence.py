@@ -83,7 +83,7 @@ def test_a_key_in_what_was_read_is_withheld_before_a_preview_can_cut_it(tmp_path
 
 
 @pytest.mark.slow
-def test_responses_stand_side_by_side_where_there_is_room(db, tab, tmp_path):
+def test_responses_stand_side_by_side_and_a_shared_text_needs_no_script(db, tab, browser, tmp_path):
     call = {"type": "tool_call", "id": "", "name": "look", "arguments": {}}
     transcript = [{"role": "assistant", "parts": [call]}]
     turned = "\u202eturned"
@@ -121,3 +121,7 @@ def test_responses_stand_side_by_side_where_there_is_room(db, tab, tmp_path):
     assert not is_beside(second, other) and tab.evaluate("document.documentElement.scrollWidth") <= 390
     tab.goto(f"{address}?with=gone#{second}")
     assert tab.locator("article:target").is_visible()
+    with browser.new_context(java_script_enabled=False) as context:
+        (plain := context.new_page()).goto(f"{address}#{other}")
+        plain.locator("article:target").get_by_role("link", name="Show it").click()
+        assert plain.locator(":target").is_visible() and plain.locator(":target").inner_text() == SYSTEM
