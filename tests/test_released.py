@@ -31,12 +31,21 @@ REPORTS = {
     "compare": ("compare", "a:open", "b:open"),
     "explain": ("explain", "q0"),
 }
-FROZEN_REPORTS = ["results", "verdicts", "rank", "gap", "judges"]  # those whose values each release recorded
+LATER_REPORTS = {  # format 1 has nothing for these to show
+    "parts": ("sql", "FROM parts ORDER BY ALL"),
+    "pictures": ("sql", "SELECT digest, start, md5(content) AS content FROM picture_pieces ORDER BY ALL"),
+    "define": ("define",),
+}
+
+
+def recorded(version):
+    """The reports whose values a release recorded."""
+    return ["results", "verdicts", "rank", "gap", "judges", *(LATER_REPORTS if version > 2 else ())]
 
 
 def contents(cli, names):
     """What a user sees of the database in these reports."""
-    return {name: cli(*REPORTS[name], "--json").json for name in names}
+    return {name: cli(*(REPORTS | LATER_REPORTS)[name], "--json").json for name in names}
 
 
 def in_words_of_format_2(fact):
@@ -49,9 +58,15 @@ def in_words_of_format_2(fact):
     return {"kind": kind} | fields | ({"undone": fact.is_undo} if kind == "Dismissal" else {})
 
 
-def additions(db):
+def as_recorded(fact):
+    """A fact's fields, but for its question's number, which holds only in one database."""
+    fields = {"kind": type(fact).__name__} | asdict(fact)
+    return json.loads(json.dumps({name: value for name, value in fields.items() if name != "number"}))
+
+
+def additions(db, version):
     """What users have added beside the results."""
-    found = list(map(in_words_of_format_2, facts.stored_facts(db)))
+    found = list(map(in_words_of_format_2 if version == 2 else as_recorded, facts.stored_facts(db)))
     found += [{"kind": "sample", "seed": seed, "size": size} for seed, size in db.rows(SAMPLES)]
     return sorted(found, key=lambda each: (each["kind"], each.get("question_id", "")))
 
@@ -131,8 +146,8 @@ def assert_holds(found, version, but=()):
 
 
 def assert_additions_are_kept_and_a_correction_can_be_undone(db, version):
-    assert_holds({"additions": additions(db)}, version)
-    golds = "SELECT DISTINCT gold FROM results WHERE question_id = 'q1' AND format = 'open'"
+    assert_holds({"additions": additions(db, version)}, version)
+    golds = "SELECT DISTINCT gold FROM results WHERE (dataset, question_id, format) = ('main', 'q1', 'open')"
     assert db.rows(golds) == [("wrong",)]
     leaderboard.correct("q1", dataset="main", undo=True)
     assert db.rows(golds) == [("right",)]
@@ -141,7 +156,7 @@ def assert_additions_are_kept_and_a_correction_can_be_undone(db, version):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_released_database_opens_whole_and_takes_writes(db, cli, version):
     open_released(db, version)
-    assert_holds(contents(cli, FROZEN_REPORTS), version)
+    assert_holds(contents(cli, recorded(version)), version)
     if version == 1:  # later versions list their `additions`
         assert [len(table(db)) for table in (facts.claims, facts.aliases, facts.model_details)] == [1, 1, 1]
     else:
@@ -154,7 +169,9 @@ def test_a_released_database_opens_whole_and_takes_writes(db, cli, version):
 @pytest.mark.parametrize("kind", ["parquet", "csv", "jsonl"])
 def test_a_released_export_imports_whole(db, cli, version, kind):
     leaderboard.import_results(RELEASED / f"format-{version}-export.{kind}")
-    assert_holds(contents(cli, ["results", "verdicts", "rank", "gap"]), version, but=["sequence"])
+    assert_holds(
+        contents(cli, [name for name in recorded(version) if name != "judges"]), version, but=["sequence"]
+    )
     if version > 1:
         assert_additions_are_kept_and_a_correction_can_be_undone(db, version)
 
