@@ -83,12 +83,14 @@ def findings_table(
     urls: Urls,
     report: Report,
     findings: pd.DataFrame,
-    read: Callable[[list[int]], dict[int | None, Response]],
+    read: Callable[[list[int]], dict[int, Response]],
 ) -> Table:
     def complete(rows: pd.DataFrame) -> pd.DataFrame:
         shown = [report.listed[place][1] for place in rows.index]
         ids = [finding.response_id for finding in shown if finding.response_id is not None]
-        addresses = {number: urls.response(response) for number, response in read(ids).items()}
+        addresses: dict[int | None, str] = {
+            number: urls.response(response) for number, response in read(ids).items()
+        }
         hrefs = pd.array([addresses.get(f.response_id) for f in shown], object)
         return rows.assign(finding=shown, run=pd.array(whose(rows), object), href=hrefs)
 

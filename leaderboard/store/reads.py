@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
 from leaderboard.records import IN_EFFECT, Counting, Response, RunKey
 from leaderboard.store.cache import per_revision
@@ -130,13 +131,30 @@ def responses_by_id(db: Database, ids: Sequence[int], counting: Counting = IN_EF
     return [found[number] for number in ids if number in found]
 
 
+def bare_responses(db: Database, ids: Sequence[int]) -> dict[int, Response]:
+    """By id, without their verdicts and transcripts, which take as long again to read."""
+    with db.reading() as connection:
+        return _bare(connection, among("response_id", ids), IN_EFFECT)
+
+
+def _bare(connection: DuckDBPyConnection, condition: str, counting: Counting) -> dict[int, Response]:
+    stored = connection.execute(f"SELECT run_id, primary_grader, {RUN_KEY} FROM runs").fetchall()
+    rows = connection.execute(
+        f"SELECT response_id, run_id, published_gold, {FOR_AGENT}, {RESPONSE_COLUMNS} "
+        f"FROM responses WHERE {condition}"
+    ).fetchall()
+    keys = {run_id: RunKey(*key) for run_id, _, *key in stored}
+    graders = {run_id: counting.grader or primary for run_id, primary, *_ in stored}
+    found = {}
+    for response_id, run_id, published_gold, for_agent, *cells in sorted(rows):
+        response = found[response_id] = response_from(cells, keys[run_id], response_id, published_gold)
+        response.counted_grader, response.for_agent = graders[run_id], for_agent
+    return found
+
+
 def _responses(db: Database, condition: str, counting: Counting = IN_EFFECT) -> list[Response]:
     with db.reading() as connection:
-        stored = connection.execute(f"SELECT run_id, primary_grader, {RUN_KEY} FROM runs").fetchall()
-        rows = connection.execute(
-            f"SELECT response_id, run_id, published_gold, {FOR_AGENT}, {RESPONSE_COLUMNS} "
-            f"FROM responses WHERE {condition}"
-        ).fetchall()
+        found = _bare(connection, condition, counting)
         verdicts = connection.execute(
             f"SELECT verdict_id, response_id, {VERDICT_COLUMNS} FROM verdict_log WHERE {condition}"
         ).fetchall()
@@ -144,12 +162,6 @@ def _responses(db: Database, condition: str, counting: Counting = IN_EFFECT) -> 
             f"SELECT response_id, turn, message FROM transcripts WHERE {condition}"
         ).fetchall()
         counts = dict(connection.execute(f"FROM {counted(condition, counting)}").fetchall())
-    keys = {run_id: RunKey(*key) for run_id, _, *key in stored}
-    graders = {run_id: counting.grader or primary for run_id, primary, *_ in stored}
-    found = {}
-    for response_id, run_id, published_gold, for_agent, *cells in sorted(rows):
-        response = found[response_id] = response_from(cells, keys[run_id], response_id, published_gold)
-        response.counted_grader, response.for_agent = graders[run_id], for_agent
     for response_id, own in groupby(sorted(turns), itemgetter(0)):
         found[response_id].transcript = [json.loads(message) for *_, message in own]
     for verdict_id, response_id, *cells in sorted(verdicts):

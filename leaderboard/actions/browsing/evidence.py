@@ -81,6 +81,11 @@ def responses(db: Database, ids: list[int]) -> dict[int | None, Response]:
     return {response.id: response for response in reads.responses_by_id(db, ids)}
 
 
+def bare_responses(db: Database, ids: list[int]) -> dict[int, Response]:
+    """`responses` without their verdicts and transcripts."""
+    return reads.bare_responses(db, ids)
+
+
 def stored_picture(db: Database, digest: str) -> Picture | None:
     return pictures.find_picture(db, digest)
 

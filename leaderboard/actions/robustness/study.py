@@ -216,7 +216,7 @@ def _responses(db: Database, counted: _Counted) -> pd.DataFrame:
     return rows.fillna({"correct": 0}) if view.unscored == "wrong" else rows
 
 
-@per_revision(size=32)  # the page of each task reads the same runs
+@per_revision(size=48)  # the page of each task reads the same runs
 def _case_rows(db: Database, counted: _Counted, aspect: Aspect) -> pd.DataFrame:
     rows = _responses(db, counted)
     if aspect is POSITION:

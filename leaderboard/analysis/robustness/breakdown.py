@@ -11,6 +11,7 @@ import pandas as pd
 from leaderboard.analysis.robustness.aspects import METHOD, TRIAL, Aspect
 from leaderboard.analysis.robustness.cases import ALL_DATASETS
 from leaderboard.analysis.robustness.score import KEY, Entry
+from leaderboard.analysis.scores import Places
 from leaderboard.analysis.statistics import Floats
 
 _GAP = ["aspect", "task", "gap", "chance", "chance_high", "p_value", "beyond_chance"]
@@ -86,17 +87,37 @@ def flips(rows: pd.DataFrame, aspect: Aspect, task: str) -> pd.DataFrame:
 
     Partial credit is right if it is more than half marks.
     """
-    same = ["question_no"] if aspect in (TRIAL, METHOD) else ["question_no", "trial"]
     kept = rows.correct.notna().to_numpy() & (task == ALL_DATASETS or (rows.dataset == task).to_numpy())
-    rows = rows.loc[kept, [*same, "response_id", "case", "correct", "tags"]]
-    pairs = rows[rows.correct > 0.5].merge(rows, on=same, suffixes=("_right", "_wrong"))
-    pairs = pairs[pairs.case_right != pairs.case_wrong]
+    numbers, ids, is_right = (
+        each.to_numpy()[kept] for each in (rows.question_no, rows.response_id, rows.correct > 0.5)
+    )
+    (cases, names), (tags, texts) = (pd.factorize(rows[name].array[kept]) for name in ("case", "tags"))
+    trials = rows.trial.to_numpy(np.int64)[kept] * (
+        aspect not in (TRIAL, METHOD)
+    )  # where a pair shares its trial
+    asking = pd.factorize(numbers + (trials << 32))[0]
+    right, other = _pairs(asking, np.flatnonzero(is_right))
+    right, other = (side[cases[right] != cases[other]] for side in (right, other))
     # Where variants differ in several ways, only the closest pairs differ in nothing but the case.
-    apart = map(_distance, pairs.tags_right.tolist(), pairs.tags_wrong.tolist())
-    distances = pd.Series(list(apart), pairs.index, float)
-    closest = distances == distances.groupby([pairs.case_right, pairs.case_wrong]).transform("min")
-    found = pairs.loc[closest & (pairs.correct_wrong <= 0.5), _FLIP]
-    return found.drop_duplicates("question_no", ignore_index=True)
+    kinds, kind = np.unique(tags[right] * len(texts) + tags[other], return_inverse=True)
+    distances = np.array(
+        [_distance(texts[each // len(texts)], texts[each % len(texts)]) for each in kinds], int
+    )[kind]
+    closest = np.full((len(names), len(names)), distances.max(initial=0))
+    np.minimum.at(closest, (cases[right], cases[other]), distances)
+    flipped = np.flatnonzero((distances == closest[cases[right], cases[other]]) & ~is_right[other])
+    first = flipped[np.sort(np.unique(numbers[right[flipped]], return_index=True)[1])]
+    right, wrong = right[first], other[first]
+    columns = (numbers[right], names[cases[right]], names[cases[wrong]], ids[right], ids[wrong])
+    return pd.DataFrame(dict(zip(_FLIP, columns, strict=True)))
+
+
+def _pairs(groups: Places, chosen: Places) -> tuple[Places, Places]:
+    """Each of the chosen places, in turn with every place of its group."""
+    sizes, members = np.bincount(groups), np.argsort(groups, kind="stable")
+    own = sizes[groups[chosen]]
+    starts = (np.cumsum(sizes) - sizes)[groups[chosen]] - (np.cumsum(own) - own)
+    return np.repeat(chosen, own), members[np.repeat(starts, own) + np.arange(own.sum())]
 
 
 @lru_cache(maxsize=4096)

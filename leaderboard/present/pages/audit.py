@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.browsing.evidence import bare_responses
 from leaderboard.actions.selection import resolve, whole_scope
 from leaderboard.actions.tags import untagged
 from leaderboard.auditing.findings import SEVERITIES
@@ -124,7 +124,7 @@ def _findings(page: Page, report: Report, findings: pd.DataFrame, checks: pd.Dat
     else:
         if check == _ON_VERDICTS and (doubted := _doubted(report, findings)):
             yield Form("review list", lambda: doubted, len(doubted))
-        yield audit_findings.findings_table(page.urls, report, findings, partial(responses, page.db))
+        yield audit_findings.findings_table(page.urls, report, findings, partial(bare_responses, page.db))
     yield from measures if has_measures and not check else ()
 
 

@@ -1,12 +1,12 @@
 """One task along one aspect: the accuracy of each case, and the answers that flipped."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import pandas as pd
 from rapidfuzz.distance import Prefix
 
 from leaderboard.actions import Database
-from leaderboard.actions.browsing.evidence import responses
+from leaderboard.actions.browsing.evidence import bare_responses
 from leaderboard.actions.robustness.study import Study
 from leaderboard.analysis.robustness import breakdown
 from leaderboard.analysis.robustness.aspects import METHOD, Aspect
@@ -145,9 +145,9 @@ def _by_case(
 
 def _flips(urls: Urls, db: Database, found: pd.DataFrame) -> Table:
     def complete(rows: pd.DataFrame) -> pd.DataFrame:
-        stored = responses(db, [*rows.response_id_right, *rows.response_id_wrong])
-        rows = rows[rows.response_id_right.isin(stored) & rows.response_id_wrong.isin(stored)]
-        return rows.assign(**{end: rows[f"response_id_{end}"].map(stored) for end in _ENDS})
+        stored = bare_responses(db, [*rows.response_id_right, *rows.response_id_wrong])
+        rows = rows.assign(**{end: list(map(stored.get, rows[f"response_id_{end}"])) for end in _ENDS})
+        return rows if len(stored) == 2 * len(rows) else rows.dropna(subset=_ENDS)
 
     def download(rows: pd.DataFrame) -> pd.DataFrame:
         rows = complete(rows)
@@ -181,6 +181,7 @@ def _flips(urls: Urls, db: Database, found: pd.DataFrame) -> Table:
     return Table("flips", found, columns, size=5, complete=complete, download=download)
 
 
+@lru_cache(maxsize=1)  # each of a row's two cells asks for it
 def _abridged_pair(first: str, second: str) -> list[tuple[str, Spans]]:
     """Two prompts with their differences marked. Long ones keep the first difference, and the question at the end."""
     start = max(0, Prefix.similarity(first, second) - _AROUND // 3)

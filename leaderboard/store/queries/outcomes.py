@@ -10,6 +10,8 @@ from leaderboard.store.database import Database
 from leaderboard.store.verdicts import graded
 from leaderboard.text.options import LETTERS, option_index, option_label
 
+_RUNS = 48  # kept in memory: a page reads every run of a board in turn, so a smaller cache would never be hit
+
 # These two tags are for the elementary tasks' checkers, and say nothing about a case.
 TAGS = """json_merge_patch(tags, '{"arguments": null, "checker": null, "option_labels": null}')"""
 
@@ -38,7 +40,7 @@ def runs_with_trials(db: Database) -> frozenset[int]:
     return frozenset(run_id for (run_id,) in found)
 
 
-@per_revision(size=12)
+@per_revision(size=_RUNS)
 def outcomes(db: Database, run_id: int, counting: Counting) -> pd.DataFrame:
     """A run's first attempts. `correct` is the score or NaN, and `tags` is JSON text."""
     frame = db.frame(
@@ -53,7 +55,7 @@ def outcomes(db: Database, run_id: int, counting: Counting) -> pd.DataFrame:
     return frame.astype({"dataset": "category", "status": "category", "tags": "category"})
 
 
-@per_revision(size=12)
+@per_revision(size=_RUNS)
 def picks(db: Database, run_id: int, counting: Counting) -> pd.DataFrame:
     """By response id: the labels of the `gold` and the `picked` option, missing where there is not just one.
 
