@@ -310,8 +310,13 @@ def sent_with(run: AuditedRun, response_ids: Sequence[int], parts: Splitter = _p
 
 
 def _asked(row: dict[str, Any], run: AuditedRun, parts: Splitter = _parts) -> Asked:
-    row |= {"question": row["question"] or "", "pictures": picture_keys(row["pictures"]), "run": run}
-    return Asked(*(row[name] for name in (*_ASKED, "run", "response_id")), parts=parts)
+    row |= {
+        "question": row["question"] or "",
+        "pictures": picture_keys(row["pictures"]),
+        "run": run,
+        "parts": parts,
+    }
+    return Asked(*(row[name] for name in (*_ASKED, "run", "response_id", "parts")))
 
 
 def _sources(questions: dict[int, Asked]) -> dict[int, tuple[AuditedRun, int]]:

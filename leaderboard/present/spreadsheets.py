@@ -40,11 +40,12 @@ class _Run(NamedTuple):
 
 def self_contained(frame: pd.DataFrame, urls: Urls, about: Mapping[str, str]) -> bytes:
     """A CSV whose rows also say whose they are, and under which view. These come last, so that no column moves."""
-    names, cells = frame.columns.tolist(), frame.to_numpy(object)
-    columns = list(zip(names, np.where(pd.isna(cells), None, cells).T, strict=True))
+    names, cells = frame.columns.tolist(), frame.to_numpy(object, copy=True)
+    cells[pd.isna(cells)] = None
+    columns = list(zip(names, cells.T, strict=True))
     added: dict[str, Sequence[Any]] = {name: [value] * len(cells) for name, value in about.items()}
     if set(_Run._fields) <= set(names) and ("run_id" in names or "run_ids" in names):
-        runs = map(_Run, *map(dict(columns).get, _Run._fields))
+        runs = map(_Run, *(cells[:, names.index(name)] for name in _Run._fields))
         added["run"] = [run_name(run) if run.format and run.method else None for run in runs]
     added["view"] = [_address(urls)] * len(cells)
     columns += [(name, values) for name, values in added.items() if name not in names]

@@ -149,7 +149,7 @@ def _standing(urls: Urls, run: pd.Series) -> Markup:
     return headline(strong(run.model), " ", said, f" ({setting(run)}).", chance)
 
 
-def _facts(urls: Urls, model: str, details: pd.Series, benchmarks: list[str]) -> Markup | None:
+def _facts(urls: Urls, model: str, details: Any, benchmarks: list[str]) -> Markup | None:
     phrases: dict[str, Any] = {
         "organisation": str,
         "family": "{} family".format,

@@ -1,6 +1,7 @@
 """One task along one aspect: the accuracy of each case, and the answers that flipped."""
 
 from functools import lru_cache, partial
+from typing import Any
 
 import pandas as pd
 from rapidfuzz.distance import Prefix
@@ -146,7 +147,8 @@ def _by_case(
 def _flips(urls: Urls, db: Database, found: pd.DataFrame) -> Table:
     def complete(rows: pd.DataFrame) -> pd.DataFrame:
         stored = bare_responses(db, [*rows.response_id_right, *rows.response_id_wrong])
-        rows = rows.assign(**{end: list(map(stored.get, rows[f"response_id_{end}"])) for end in _ENDS})
+        ends: dict[str, Any] = {end: list(map(stored.get, rows[f"response_id_{end}"])) for end in _ENDS}
+        rows = rows.assign(**ends)
         return rows if len(stored) == 2 * len(rows) else rows.dropna(subset=_ENDS)
 
     def download(rows: pd.DataFrame) -> pd.DataFrame:
