@@ -11,6 +11,7 @@ import pandas as pd
 from plotly.io.json import to_json_plotly
 
 from leaderboard.names import shortened
+from leaderboard.present.markup import closed
 from leaderboard.present.units import PLAIN, Units
 from leaderboard.text import preview
 from leaderboard.view import View
@@ -62,7 +63,7 @@ class Dots(NamedTuple):
 
 def plain(text: str, width: int = 200) -> str:
     """For ticks, legends and hovers. Put it in `text` or `hovertext`, never in a template."""
-    return escape(preview(text, width), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+    return escape(closed(preview(text, width)), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
 def figure(traces: Iterable[Trace] = (), height: int = 320, **layout: Any) -> Figure:

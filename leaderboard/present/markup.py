@@ -15,6 +15,8 @@ Tone = Literal["plain", "info", "good", "bad", "warn"]
 Part = object  # a Markup, a list of parts, None for nothing, or any other value as its text
 # A control of the writing direction that the next control does not close. It would turn the rest of the line round.
 _OTHER = "[^\u202a-\u202e\u2066-\u2069]*"
+_CLOSING = dict.fromkeys("\u202a\u202b\u202d\u202e", "\u202c") | dict.fromkeys("\u2066\u2067\u2068", "\u2069")
+_READ = ("title", "aria_label", "data_title", "data_subtitle")  # the attributes that a reader sees or hears
 _UNCLOSED = re.compile(  # it begins with one set of characters, which lets the search skip ahead
     "[\u202a\u202b\u202d\u202e\u2066-\u2068]"
     f"(?!(?<=[\u202a-\u202e]){_OTHER}\u202c|(?<=[\u2066-\u2068]){_OTHER}\u2069)"
@@ -113,6 +115,11 @@ def _write(parts: Iterable[Part], add: Callable[[str], None], brief: bool) -> No
             add(text if text.isascii() else _UNCLOSED.sub(_isolated, text))
 
 
+def closed(text: str) -> str:
+    """The text with each open control of direction closed, for a tooltip, a menu or a chart, which take no tags."""
+    return text if text.isascii() else _UNCLOSED.sub(lambda it: it[0] + _CLOSING[it[0]], text)
+
+
 def _isolated(control: re.Match[str]) -> str:
     return f"<bdi>{control[0]}</bdi>"
 
@@ -135,7 +142,7 @@ def _attributes(attributes: Mapping[str, object], brief: bool) -> str:
     written = ""
     for key, value in attributes.items():
         if value:
-            text = str(value)
+            text = closed(str(value)) if key in _READ else str(value)
             text = text if brief and _NEEDS_NO_QUOTES.fullmatch(text) else f'"{escape(text)}"'
             written += f" {key.replace('_', '-')}={text}"
     return written

@@ -32,6 +32,10 @@ _CHOICES = {
     "questions": ("dataset",),
     "compare": ("format", "method", "dataset"),
 }
+_OVERVIEW = {
+    "aspect": None,
+    "task": None,
+}  # where a choice leads on Robustness: the other format may lack these
 _MOST_PILLS = 14
 _CHARACTERS = 1_000_000  # a file that has this many takes no further piece
 # Even if some text were read as markup, the browser would run none of it and ask no other host.
@@ -178,7 +182,7 @@ def _pills(urls: Urls, choice: Choice) -> Markup | None:
         hrefs.pop("", None)
     if len(set(filter(None, hrefs.values()))) < 2:
         return None
-    here = urls.here(aspect=None)
+    here = urls.here(**_OVERVIEW)
     made = [
         link(titles[value], href, "pill" + " active" * (href == here))
         for value, href in hrefs.items()
@@ -198,7 +202,7 @@ def _nearest(urls: Urls, name: str, value: str) -> str:
     names = _CHOICES[urls.page]
     others = [each for each in (names if name in FILTERS else names[names.index(name) :]) if each != name]
     cleared = (some for size in range(len(others) + 1) for some in combinations(others, size))
-    hrefs = (urls.here(**dict.fromkeys(some) | {name: value}, aspect=None) for some in cleared)
+    hrefs = (urls.here(**dict.fromkeys(some) | {name: value} | _OVERVIEW) for some in cleared)
     return next(filter(None, hrefs), "")
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from leaderboard.analysis.board import rank
 from leaderboard.analysis.question_list import with_status
 from leaderboard.analysis.scope import Scope
-from leaderboard.present.markup import Markup, Part, caption, join, notice, tag
+from leaderboard.present.markup import Markup, Part, caption, closed, join, notice, tag
 from leaderboard.present.questions.listing import PLAIN_OUTCOMES, STATUS_FILTERS
 from leaderboard.present.runs import titles_of
 from leaderboard.present.units import Units
@@ -118,12 +118,12 @@ def _select(label: str, name: str, options: Part) -> Markup:
 
 
 def _options(titles: Mapping[str, str]) -> list[Markup]:
-    return [tag("option", "", title, value=value) for value, title in titles.items()]
+    return [tag("option", "", closed(title), value=value) for value, title in titles.items()]
 
 
 def _runs(runs: pd.DataFrame, chosen: str = "") -> list[Markup]:
     titled: Iterable[tuple[tuple[str, str], str]] = zip(titles_of(runs).items(), runs.format, strict=True)
     return [
-        tag("option", "", title, value=run_anchor(name), data_format=format, selected=name == chosen)
+        tag("option", "", closed(title), value=run_anchor(name), data_format=format, selected=name == chosen)
         for (name, title), format in sorted(titled, key=lambda each: each[0][1].casefold())
     ]

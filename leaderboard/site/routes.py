@@ -188,9 +188,8 @@ def _judges(routes: Routes, view: View, state: State) -> Found:
         kept: State = {name: state[name] for name in ("view", "sample") if name in state}
         return (view, kept) if routes.checks.samples else None
     for (grader, reference), counts in routes.graders(view).items():
-        if (pair := {"judge": grader, "reference": reference}) == {
-            name: state.get(name) or pair[name] for name in pair
-        }:
+        pair = {"judge": grader, "reference": reference}
+        if all(state.get(name) in (None, pair[name]) for name in pair):
             if shown != "disagreements":
                 return view, pair
             listed = _disagreements(counts, state.get("side"), models) if routes.with_text else None

@@ -9,7 +9,8 @@ from made import run, store
 from sites import Site
 
 import leaderboard
-from leaderboard.actions.judges.queue import draw_sample
+from leaderboard.actions import reviews
+from leaderboard.actions.judges.queue import draw_sample, queue
 from leaderboard.present.phrases import number
 from leaderboard.records import Alias, Claim, Verdict
 from leaderboard.store.database import Database
@@ -145,7 +146,6 @@ def test_claims_are_the_commands(published):
 
 
 def test_the_new_pages_have_nothing_that_a_filter_leaves_out(published):
-    draw_sample(Database(published.db), View("bench", models=["hidden"]), seed=1, size=2)
     site = published(benchmark="bench", model=["wren", "lark"], dataset="main", format="open")
     page = tab(site, "Claims")
     assert [(row[0].first("strong").text, row[1].text) for row in page.rows("claims")] == [
@@ -158,6 +158,21 @@ def test_the_new_pages_have_nothing_that_a_filter_leaves_out(published):
     ] == []
     whole = published(all=True)
     assert [word for word in ("codename", "unrun", "token=1", "made up") if whole.holding(word)] == []
+
+
+def test_a_review_sample_is_unsigned_and_only_on_a_site_of_the_whole_benchmark(db, tmp_path):
+    store(db, run("wren", [1, 0] * 3), run("hidden", [1, 0] * 3))
+    sample = draw_sample(db, View(models=["wren", "hidden"]), seed=1, size=12)
+    for response_id in queue(db, "bench", sample.name).order:
+        reviews.decide(db, response_id, 1, "Annabel", sample.name)
+    leaderboard.publish(tmp_path / "whole")
+    site = Site(tmp_path / "whole")
+    page = site.click(site.click(tab(site, "Judges"), "Blind review"), sample.name)
+    assert "is wrong on 50.0% of the 12 responses reviewed" in page.root.text
+    assert site.holding("Annabel") == site.dead_links() == [] and not TELLING.search(page.root.text)
+    leaderboard.publish(tmp_path / "part", model="wren")
+    site = Site(tmp_path / "part")
+    assert site.pages("judges") and site.pages("judges-review") == site.holding("+ hidden") == []
 
 
 def test_a_tab_is_only_there_with_something_to_show(db, tmp_path):
@@ -179,6 +194,8 @@ def test_a_board_and_a_model_are_broken_down_by_each_tag(published):
         row[0].first("a").text: [cell.first("a").text for cell in row[2:]] for row in board.rows("slices-1")
     }
     assert shown == {model: ["60.0", "33.3"] for model in MARKS}
+    listing, section = site.follow(board, board.rows("slices-1")[0][3].first("a"))
+    assert "33.3" in section.text and "kind=tricky" in listing.root.text
     model = site.click(board, "wren")
     assert [(row[0].text, row[1].text) for row in model.rows("slices-1")] == [
         ("tricky", "33.3"),
@@ -194,3 +211,18 @@ def test_a_tag_with_many_values_is_only_on_a_models_page(db, tmp_path, monkeypat
     (board,) = site.pages("leaderboard")
     assert not board.rows("slices-1") and "no room for the values of kind (2)" in board.root.text
     assert len(site.click(board, "wren").rows("slices-1")) == 2
+
+
+def test_a_right_to_left_override_is_closed_wherever_a_name_is_shown(db, tmp_path):
+    store(
+        db,
+        judged("wren"),
+        [replace(each, run=each.run._replace(model="\u202elark")) for each in judged("lark")],
+    )
+    leaderboard.publish(tmp_path / "site")
+    pages = {
+        path: text for path, text in Site(tmp_path / "site").contents().items() if path.endswith(".html")
+    }
+    assert any("<option" in text and "\u202e" in text for text in pages.values())
+    left_open = re.compile(".{40}(?:\u202e(?!\u202c|</bdi>)|<option[^>]*><bdi>)")
+    assert [found for text in pages.values() for found in left_open.findall(text)] == []

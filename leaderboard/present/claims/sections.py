@@ -27,6 +27,7 @@ from leaderboard.text import count, normalise
 from leaderboard.view import View
 
 _LEADS_TOLD = 3
+_ON_SITE = 100  # figures that are charted and explained, where the table has no pages to turn
 
 
 def answer(benchmark: str, rows: pd.DataFrame, doubtful: list[pd.DataFrame], quoting: bool = True) -> Blocks:
@@ -41,7 +42,10 @@ def answer(benchmark: str, rows: pd.DataFrame, doubtful: list[pd.DataFrame], quo
 
 def reproductions(urls: Urls, checked: pd.DataFrame) -> Table:
     columns = tables.comparison_columns(urls, checked)
-    return Table("claims", checked, columns, download=lambda rows: rows.drop(columns=["view", "run_format"]))
+    size = _ON_SITE if urls.on_site else Table.size
+    return Table(
+        "claims", checked, columns, size=size, download=lambda rows: rows.drop(columns=["view", "run_format"])
+    )
 
 
 def chart(urls: Urls, table: Table) -> Chart:

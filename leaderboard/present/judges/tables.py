@@ -153,6 +153,7 @@ def disagreements(
 
         return Column(name, preview(grader, 24), text=mark, under=short(f"{name}_reason", 110), css="wide")
 
+    has_others = len(graders.scope.view.models or ()) != 1
     linked = partial(Column, href=lambda row: urls.question(row, row), css="wide")
     question, gold, reply = (
         short("question", 110),
@@ -166,7 +167,7 @@ def disagreements(
             text=lambda r: question(r) or r.question_id,
             under=lambda r: f"Gold: {gold(r)}",
         ),
-        linked("reply", text=reply, under=lambda row: model_name(urls, row.model)),
+        linked("reply", text=reply, under=lambda row: model_name(urls, row.model) if has_others else None),
         *map(verdict, ("grader", "reference"), graders.pair),
     ]
     return Table("disagreements", pd.DataFrame(index=range(size)), columns, size=15, complete=complete)
