@@ -42,7 +42,7 @@ def self_contained(frame: pd.DataFrame, urls: Urls, about: Mapping[str, str]) ->
     """A CSV whose rows also say whose they are, and under which view. These come last, so that no column moves."""
     names, cells = frame.columns.tolist(), frame.to_numpy(object, copy=True)
     cells[pd.isna(cells)] = None
-    columns = list(zip(names, cells.T, strict=True))
+    columns: list[tuple[str, Iterable[object]]] = list(zip(names, cells.T, strict=True))
     added: dict[str, Sequence[Any]] = {name: [value] * len(cells) for name, value in about.items()}
     if set(_Run._fields) <= set(names) and ("run_id" in names or "run_ids" in names):
         runs = map(_Run, *(cells[:, names.index(name)] for name in _Run._fields))

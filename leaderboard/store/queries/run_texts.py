@@ -33,6 +33,7 @@ _IS_PADDED = " OR ".join(
     ["ascii(response) <= 32", *(f"suffix(response, chr({ord(c)}))" for c in " \t\n\f\r")]
 )
 _TRIMMED = rf"if({_IS_PADDED}, regexp_replace(response, '^\s+|\s+$', '', 'g'), response)"
+_IS_BLANK = r"regexp_full_match(response, '[\s\pZ]*')"
 
 # What can be asked for besides the columns of `responses` and of a verdict. Equal keys mean equal contents.
 _DERIVED = {
@@ -46,7 +47,7 @@ _DERIVED = {
     "has_prompt": "prompt IS NOT NULL OR examples IS NOT NULL",
     "is_judged": f"coalesce(score IS NOT NULL AND grader <> '{REVIEW}' AND status <> 'truncated', false)",
     "by_rules": f"coalesce(grader = '{RULES}', false)",
-    "blank": r"coalesce(regexp_full_match(response, '[\s\pZ]*'), false)",
+    "blank": f"if(ascii(response) BETWEEN 33 AND 126, false, coalesce({_IS_BLANK}, false))",
     "length": "strlen(response)",
     "gold_length": f"strlen(array_to_string({_GOLD_TEXTS}, ''))",
     "wording_key": f"hash(question_no, question, list_sort(choices), {_GOLD_TEXTS})",
