@@ -85,12 +85,12 @@ def check_links(site: Path) -> int:
 
     @cache
     def anchors(path: str) -> set[str]:
-        return set(re.findall(r' id="([^"]+)"', (site / path).read_text(encoding="utf-8")))
+        return _values(site / path, "id")
 
     checked = 0
     for own in (path for path in files if path.endswith(".html")):
-        for href in set(re.findall(r' (?:href|src)="([^"]*)"', (site / own).read_text(encoding="utf-8"))):
-            scheme, _, path, _, anchor = urlsplit(html.unescape(href))
+        for href in _values(site / own, "href|src"):
+            scheme, _, path, _, anchor = urlsplit(href)
             if scheme:
                 continue
             target = posixpath.normpath(posixpath.join(posixpath.dirname(own), path)) if path else own
@@ -98,6 +98,12 @@ def check_links(site: Path) -> int:
                 raise SystemExit(f"{own} has a dead link to {href}")
             checked += 1
     return checked
+
+
+def _values(page: Path, attribute: str) -> set[str]:
+    """Of an attribute, with or without quotes. A text may spell one too, but holds no `<`."""
+    pattern = rf"""<\w[^<>]*? (?:{attribute})=(?:"([^"]*)"|([^\s>]+))"""
+    return {html.unescape(quoted or bare) for quoted, bare in re.findall(pattern, page.read_text("utf-8"))}
 
 
 def check_scores(site: Path, db: Path) -> int:
