@@ -56,6 +56,11 @@ class Publication:
         every, published = scope.scores.runs, set(self.runs.run_id)
         return every[[published.issuperset(ids) for ids in every.stored_ids]]
 
+    def rows_asked(self, scope: Scope) -> pd.DataFrame:
+        """Those of the `rows` that were asked something in the scope's datasets."""
+        rows = self.rows(scope)
+        return rows[rows.index.isin(scope.asked[:, scope.shown].any(1).nonzero()[0])]
+
     @cached_property
     def is_whole(self) -> bool:
         """Whether the filters leave out no run and no question."""

@@ -21,7 +21,6 @@ _UNCLOSED = re.compile(  # it begins with one set of characters, which lets the 
     "[\u202a\u202b\u202d\u202e\u2066-\u2068]"
     f"(?!(?<=[\u202a-\u202e]){_OTHER}\u202c|(?<=[\u2066-\u2068]){_OTHER}\u2069)"
 )
-_NEEDS_NO_QUOTES = re.compile("[a-z0-9#:-]+")
 # Elements that stand for a class. Only site.css knows them.
 _BRIEF = {
     ("strong", ""): "b",
@@ -103,7 +102,7 @@ def _write(parts: Iterable[Part], add: Callable[[str], None], brief: bool) -> No
     for part in parts:
         if isinstance(part, Markup):
             start, end = _tags(part.name, part.css, brief)
-            add(f"{start[:-1]}{_attributes(part.attributes, brief)}>" if part.attributes else start)
+            add(f"{start[:-1]}{_attributes(part.attributes)}>" if part.attributes else start)
             _write(part.parts, add, brief)
             add(end)
         elif isinstance(part, list):
@@ -131,20 +130,16 @@ def _tags(name: str, css: str, brief: bool) -> tuple[str, str]:
         return "", ""
     if brief and (name, css) in _BRIEF:
         name, css = _BRIEF[name, css], ""
-    return f"<{name}{_attributes({'class': css}, brief)}>", "" if name in (
-        "wbr",
-        "img",
-        "input",
-    ) else f"</{name}>"
+    written = f" class={css}" if brief and css.isalpha() else _attributes({"class": css})
+    return f"<{name}{written}>", "" if name in ("wbr", "img", "input") else f"</{name}>"
 
 
-def _attributes(attributes: Mapping[str, object], brief: bool) -> str:
+def _attributes(attributes: Mapping[str, object]) -> str:
     written = ""
     for key, value in attributes.items():
         if value:
             text = closed(str(value)) if key in _READ else str(value)
-            text = text if brief and _NEEDS_NO_QUOTES.fullmatch(text) else f'"{escape(text)}"'
-            written += f" {key.replace('_', '-')}={text}"
+            written += f' {key.replace("_", "-")}="{escape(text)}"'
     return written
 
 

@@ -115,7 +115,7 @@ def _column(urls: Urls, other: Row, title: str, cells: Cells) -> Column:
             return None if run.row == other.row else "–"
         figure, href = Units.of(pair).apart.number(pair.difference, sign=True), urls.compare(run, other)
         spoken = f"{figure} against {title}. {hover(run)}"
-        linked = tag("a", "", figure, href=href, aria_label=spoken, data_page="link") if href else figure
+        linked = tag("a", "", figure, href=href, aria_label=spoken) if href else figure
         return [linked, tag("span", "sign", mark) if (mark := _verdict(pair)[0]) else None]
 
     def shade(run: Row) -> float:

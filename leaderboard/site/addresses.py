@@ -129,7 +129,7 @@ class Addresses:
         within, state = found
         fragment = f"#{run_anchor(state.pop('run'))}" if "run" in state else ""
         # One file serves every value of these, which `finder.js` reads.
-        asked = {name: run_anchor(state.pop(name)) for name in ("a", "b") if name in state}
+        asked: dict[str, str] = {name: run_anchor(state.pop(name)) for name in ("a", "b") if name in state}
         asked |= {name: state.pop(name) for name in ("show", "among") if name in state}
         file = self._ask_for(Target(page, within, tuple(sorted(state.items()))))
         return f"{file}?{urlencode(asked)}".removesuffix("?") + fragment

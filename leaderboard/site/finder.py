@@ -60,7 +60,7 @@ def of_list(index: Index, scope: Scope) -> Markup:
 def of_pair(site: Addresses, index: Index | None, scope: Scope, board: Scope) -> Markup:
     """Compare any two runs; at first, the board's first two. A site of scores has no index, and lists no questions."""
     runs = site.publication.rows(scope)
-    asked = runs[scope.asked[np.ix_(runs.index, scope.shown)].any(1)]
+    asked = site.publication.rows_asked(scope)
     a, b, *_ = dict.fromkeys([*map(run_name, rank(board).itertuples()), *asked.name, *runs.name])
     controls = [_select("Run A", "a", _runs(runs, a)), _select("Run B", "b", _runs(runs, b))]
     setup: dict[str, Any] = {"pairs": pairs.script(site, scope)}

@@ -16,10 +16,8 @@ PART = 1_500_000  # characters of responses in one file; escaping can make them 
 
 _CELLS = 20_000  # of a list, in one file
 _FEWEST_QUESTION_PAGES = 2_000
-_MARKUP, _LISTED = (
-    1_000,
-    2_500,
-)  # about the bytes of a response's HTML, and of a question's rows in a run's lists
+_MARKUP = 400  # about the bytes of a response's HTML
+_LISTED = 200  # and of a run's answer to a question in the lists
 _CURE = (
     f"To publish less, choose with {option('benchmark')}, {option('dataset')} or {option('model')}, "
     f"or leave the questions out with {option('no_text')}."
@@ -69,10 +67,10 @@ def _other_files(publication: Publication, with_text: bool) -> int:
     """Each page has a CSV file or two beside it."""
     runs, datasets = publication.runs, len(publication.datasets) + 1
     boards = (len(runs.drop_duplicates(["format", "method"])) + runs.format.nunique()) * datasets
-    pages = 2 * boards + 6 * runs.model.nunique() + 100
+    pages = 2 * boards + 2 * datasets + 6 * runs.model.nunique() + 100
     if with_text:
-        per_list = 2 + len(publication.questions) // ROWS * 2
-        pages += 4 * len(runs) * per_list + 16 * datasets  # lists, and each task's pages by aspect
+        lists = 2 * datasets + len(publication.questions) // listed_rows(len(runs)) + len(runs)
+        pages += lists + 16 * datasets  # each task has pages by aspect
     return int(pages)
 
 

@@ -50,10 +50,10 @@ class _Sheet:
 
     def __init__(self, index: Index, scope: Scope) -> None:
         self.index, self.scope, site = index, scope, index.site
-        runs = site.publication.rows(scope)
-        self.runs = runs[scope.asked[np.ix_(runs.index, scope.shown)].any(1)]
+        self.runs = site.publication.rows_asked(scope)
+        self.rows = self.runs.index.to_numpy(int)
         self.scores = scores_in_words(scope, self.runs)
-        self.is_slice, names = site.is_slice(scope.view), scope.datasets_asked(self.runs.index.to_numpy(int))
+        self.is_slice, names = site.is_slice(scope.view), scope.datasets_asked(self.rows)
         inside = scope.scores.questions.question_no[scope.scores.questions.dataset.isin(names)]
         self.questions = [index.questions[number] for number in inside if number in index.questions]
         # Each answer is linked from its dataset's list, and from no other.
@@ -123,6 +123,6 @@ class _Sheet:
         """For the CSV: each run's score on each question, from 0 to 100."""
         scores = self.scope.scores
         columns = pd.Index(scores.questions.question_no).get_indexer([each.number for each in self.questions])
-        marks = pd.DataFrame(100 * scores.values[np.ix_(self.runs.index, columns)].T, columns=self.runs.name)
+        marks = pd.DataFrame(100 * scores.values[np.ix_(self.rows, columns)].T, columns=self.runs.name)
         places = scores.questions.iloc[columns][["dataset", "question_id"]].reset_index(drop=True)
         return Table("marks", pd.concat([places, marks], axis=1), [])

@@ -29,8 +29,12 @@ def script(site: Addresses, scope: Scope) -> str:
         # Multiple choice comes first, as on Format gap: the first run's datasets weigh a pair across formats.
         runs = site.publication.rows(scope).sort_values("format", kind="stable")
         said = _said(every_pair(scope, runs.index.to_numpy(int)))
-        columns = {column: _coded(said[column]) for column in said}
-        data = {"runs": list(map(run_anchor, runs.name)), **columns, **_unlike(site, scope, runs)}
+        columns = {column: _coded(said[column]) for column in said.columns}
+        data: dict[str, Any] = {
+            "runs": list(map(run_anchor, runs.name)),
+            **columns,
+            **_unlike(site, scope, runs),
+        }
         site.files.write_data(f"{site.folder}/{name}", data)
     return f"{name}.js"
 

@@ -163,6 +163,8 @@ def _robustness(routes: Routes, view: View, state: State) -> Found:
     measured = routes.aspects(view)
     if not routes.with_text:
         return (view, {}) if measured else None
+    if measured and "task" in state and "aspect" not in state:  # or the task's page would be written twice
+        state = state | {"aspect": routes.study(view).opening_aspect(state["task"]).name}
     if "aspect" in state:
         return (view, state) if state["aspect"] in measured else None
     return (view, state) if measured or (not state and len(routes.study(view).biases())) else None
