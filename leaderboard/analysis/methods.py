@@ -16,7 +16,7 @@ _PLAIN_METHODS = ("zero-shot", "zero_shot", "direct")
 
 def method_grid(scope: Scope, baseline: str) -> pd.DataFrame:
     """`rank`'s rows, each with its paired `difference` from the same model's run under the baseline method."""
-    board, same = rank(scope.selecting(methods=())), ["model", "format", "label"]
+    board, same = rank(scope), ["model", "format", "label"]
     base = board[board.method == baseline][[*same, "run_id"]].rename(columns={"run_id": "base_run"})
     runs = board[board.method != baseline][[*same, "run_id"]].merge(base, on=same)[["run_id", "base_run"]]
     found = paired.overall(scope, [(scope.row_of(a), scope.row_of(b)) for a, b in runs.to_numpy()])

@@ -78,13 +78,13 @@ class Asked:
     for_agent: bool = False  # a task, whose tools or simulated user give what its text does not
     run: AuditedRun | None = None  # the first that used it
     response_id: int | None = None
-    parts: InitVar[Splitter] = _parts
+    parts: InitVar[Splitter | None] = None  # `_parts` with a cache
     stem: str = field(init=False)  # normalised
     options: list[str] = field(init=False)
     answers: list[str] = field(init=False)  # the gold answers as text, where the options are known
 
-    def __post_init__(self, parts: Splitter) -> None:
-        self.stem, listed = parts(self.text)
+    def __post_init__(self, parts: Splitter | None) -> None:
+        self.stem, listed = (parts or _parts)(self.text)
         self.options = self.choices or listed
         self.answers = [option_text(gold, self.options) for gold in self.gold if gold.strip()]
 

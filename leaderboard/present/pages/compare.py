@@ -5,7 +5,7 @@ from leaderboard.analysis.board import rank
 from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.methods import default_method
 from leaderboard.analysis.question_list import QuestionFilter
-from leaderboard.analysis.scope import Scope, stored
+from leaderboard.analysis.scope import Scope, filter_runs, stored
 from leaderboard.present import advice, choices, compare, filters, pair_grid, slices
 from leaderboard.present.layout import Bar, Blocks, Form
 from leaderboard.present.markup import heading, notice
@@ -68,7 +68,7 @@ def pairs(page: Page, board: Scope) -> Blocks:
 def methods(page: Page, board: Scope) -> Blocks:
     """What each method is worth. Runs that a row joins have no question in common, so they are not compared."""
     every = board.scores.runs
-    runs = stored(every).drop([part for parts in every.parts for part in parts])
+    runs = filter_runs(stored(every).drop([part for parts in every.parts for part in parts]), page.limits)
     order = dict.fromkeys([board.view.format or "open", *FORMATS])
     if not (
         formats := {name: FORMATS[name] for name in order if runs.method[runs.format == name].nunique() > 1}
@@ -82,4 +82,5 @@ def methods(page: Page, board: Scope) -> Blocks:
     baseline = choices.select(page, "Baseline method", "baseline", sorted(set(runs.method)), default)
     yield heading("What each method is worth")
     yield Bar([format, baseline])
-    yield from compare.methods(page.urls, board.apart.selecting(format=format.value), baseline.value)
+    every_method = board.apart.selecting(format=format.value, methods=page.limits.methods or ())
+    yield from compare.methods(page.urls, every_method, baseline.value)
