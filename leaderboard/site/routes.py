@@ -42,6 +42,9 @@ class Routes:
     contents: PublishedContents
     checks: Checks
     with_text: bool
+    boards: dict[tuple[View, str | None], View | None] = field(
+        default_factory=dict
+    )  # what `_board` has found
     _views: dict[str, View | None] = field(default_factory=dict)
     _openings: dict[View, View] = field(default_factory=dict)
     _aspects: dict[View, list[str]] = field(default_factory=dict)
@@ -122,6 +125,12 @@ class Routes:
 
 
 def _board(routes: Routes, view: View, state: State) -> Found:
+    if (key := (view, state.get("versus"))) not in routes.boards:  # every pair's link asks for the same one
+        routes.boards[key] = _board_view(routes, *key)
+    return (found, state) if (found := routes.boards[key]) else None
+
+
+def _board_view(routes: Routes, view: View, versus: str | None) -> View | None:
     """Only a board that joins the formats has both. One with no choice of method has the usual one."""
     publication = routes.publication
     view = replace(view, format=view.format or publication.board(view).view.format)
@@ -129,10 +138,10 @@ def _board(routes: Routes, view: View, state: State) -> Found:
     if runs.method.nunique() == 1 or filter_runs(runs, view).empty:
         usual = routes.opening(format=view.format, methods=None).methods
         view = replace(view, methods=usual or publication.view.methods)
-    if "versus" in state and not _can_chart(publication, view, state["versus"]):
+    if versus is not None and not _can_chart(publication, view, versus):
         return None
     # The site opens on its first board whatever that holds, as it has no other to open on.
-    return (view, state) if _has_rows(publication.board(view)) or view == routes.opening() else None
+    return view if _has_rows(publication.board(view)) or view == routes.opening() else None
 
 
 def _has_rows(board: Scope) -> bool:
