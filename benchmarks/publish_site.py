@@ -3,6 +3,7 @@
 starter   the starter benchmark
 craft-md  a database with the starter results and CRAFT-MD, against its export to JSON Lines
 models    300 generated models with --no-text, against one `rank`: on 3,000 questions, and on 200
+formats   the same on 200 questions in both formats, which adds Format gap and Robustness; only if asked for
 
 A time is that of the whole command in a fresh process, with no audit in the cache.
 """
@@ -29,8 +30,9 @@ from leaderboard.scratch import scratch_folder
 from leaderboard.store.database import Database
 from leaderboard.text import count
 
-MODELS = 300  # each has one run, with open answers
-SHAPES = ((5, 3_000), (1, 200))  # datasets, and questions in all
+MODELS = 300  # each has one run in each format
+# The datasets, the questions in all, and the formats.
+SHAPES = {"models": [(5, 3_000, ["open"]), (1, 200, ["open"])], "formats": [(1, 200, ["mcq", "open"])]}
 RANKS = 3  # it is short, so its median is taken
 _SCORE = r'<td class="number lead"[^>]*>(?:<a [^>]*>)?([^<]+)'  # without text, it is no link
 
@@ -54,8 +56,8 @@ def craft_md_site(folder: Path, db: Path) -> Iterator[Figure]:
     yield Figure(seconds / export, 4, f"times an export's {export:.1f} s")
 
 
-def models_site(folder: Path, datasets: int, questions: int) -> Iterator[Figure]:
-    db = generated.shaped(MODELS, questions, datasets, ["open"])
+def models_site(folder: Path, datasets: int, questions: int, formats: list[str]) -> Iterator[Figure]:
+    db = generated.shaped(MODELS, questions, datasets, formats)
     seconds, _ = publish(folder, db, "--no-text")
     rank = statistics.median(command("rank", "--db", db).cpu_seconds for _ in range(RANKS))
     yield Figure(seconds / rank, 6, f"times one rank's {rank:.2f} s")
@@ -132,15 +134,16 @@ def sites(names: list[str], db: Path) -> Iterator[Figure]:
         print("The starter results and CRAFT-MD")
         with scratch_folder() as folder:
             yield from craft_md_site(folder, db)
-    for datasets, questions in SHAPES if "models" in names else ():
-        print(f"{MODELS} generated models, {questions:,} questions in {count(datasets, 'dataset')}, no text")
+    for datasets, questions, formats in (shape for name in names for shape in SHAPES.get(name, ())):
+        asked = f"{questions:,} questions in {count(datasets, 'dataset')}, {' and '.join(formats)}"
+        print(f"{MODELS} generated models, without text: {asked}")
         with scratch_folder() as folder:
-            yield from models_site(folder, datasets, questions)
+            yield from models_site(folder, datasets, questions, formats)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", action="append", choices=["starter", "craft-md", "models"])
+    parser.add_argument("--only", action="append", choices=["starter", "craft-md", *SHAPES])
     parser.add_argument("--db", type=Path, help="as after `leaderboard fetch starter` and `fetch craft-md`")
     given = parser.parse_args()
     names = given.only or ["starter", "models", *["craft-md"] * bool(given.db)]
