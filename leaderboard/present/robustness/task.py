@@ -10,14 +10,26 @@ from leaderboard.actions import Database
 from leaderboard.actions.browsing.evidence import bare_responses
 from leaderboard.actions.robustness.study import Study
 from leaderboard.analysis.robustness import breakdown
-from leaderboard.analysis.robustness.aspects import METHOD, Aspect
+from leaderboard.analysis.robustness.aspects import METHOD, TRIAL, Aspect
 from leaderboard.analysis.robustness.breakdown import flips
 from leaderboard.analysis.robustness.cases import in_order
 from leaderboard.analysis.robustness.score import Entry
 from leaderboard.present import runs
 from leaderboard.present.charts import Chart
 from leaderboard.present.layout import Blocks, Section
-from leaderboard.present.markup import Part, badge, caption, heading, headline, link, literal, muted, say, tag
+from leaderboard.present.markup import (
+    Part,
+    badge,
+    caption,
+    heading,
+    headline,
+    link,
+    literal,
+    muted,
+    offer,
+    say,
+    tag,
+)
 from leaderboard.present.phrases import number, transcript
 from leaderboard.present.robustness import figures
 from leaderboard.present.robustness.tables import NOT_MEASURED, gap_text, task_link
@@ -33,6 +45,7 @@ from leaderboard.view import run_name
 _SHOWN = 600  # characters of a prompt or reply; the rest is one click away
 _AROUND, _ENDING = 150, 250  # of a longer prompt: at its first difference, and at its end
 _ENDS = ("right", "wrong")
+_MIXED = "See the questions that it got right in some trials only."
 
 
 def of_run(urls: Urls, study: Study, aspect: Aspect, gaps: pd.DataFrame, run: Row) -> Blocks:
@@ -82,7 +95,12 @@ def _flipped(urls: Urls, study: Study, aspect: Aspect, run: Row) -> Blocks:
         f"On {len(found):,} of {count(run.questions, 'question')}, ",
         [run.model, " was right under one case and wrong under another. Nothing else changed."],
     )
-    yield _flips(urls, study.db, found) if len(found) else None
+    if found.empty:
+        return
+    if urls.on_site and aspect is TRIAL:  # no prompt differs, and the list has every such question
+        yield caption(offer(_MIXED, urls.questions(run, dataset=run.task, outcome="mixed")))
+    else:
+        yield _flips(urls, study.db, found)
 
 
 def _by_case(
