@@ -17,6 +17,7 @@ from leaderboard.analysis.common_datasets import on_common_datasets
 from leaderboard.analysis.groups import members
 from leaderboard.analysis.scope import Scope, graders_of
 from leaderboard.errors import LeaderboardError, check_names
+from leaderboard.names import LOCAL_FOLDERS
 from leaderboard.records import Response
 from leaderboard.store import corrections, reads
 from leaderboard.store.database import Database
@@ -115,7 +116,7 @@ class Publication:
             for number, response in question_responses.read(
                 self.db, self.runs.run_id.tolist(), rows, self.view.counting
             ):
-                found[number].append(response)
+                found[number].append(_with_only(response, self.view.grader))
             yield from ((row, found[row.question_no]) for row in rows.itertuples())
 
 
@@ -158,9 +159,26 @@ def publications(db: Database, view: View) -> list[Publication]:
     return found
 
 
+def question_paths(db: Database) -> list[str]:
+    """The questions' ids, datasets, variants and tags that are local paths, and not prose that mentions one."""
+    names = question_responses.names_with_slashes(db)
+    return [
+        name for name in names if (path := LOCAL_FOLDERS.search(name)) and " " not in name[: path.start()]
+    ]
+
+
 def signers(db: Database) -> list[str]:
     """Everyone who has signed a review, a correction or a dismissal."""
     return question_responses.authors(db)
+
+
+def _with_only(response: Response, grader: str | None) -> Response:
+    """The response without other graders' verdicts, if one is named."""
+    if not grader:
+        return response
+    own = [place for place, verdict in enumerate(response.verdicts) if verdict.grader == grader]
+    counted = None if response.counted_place is None else own.index(response.counted_place)
+    return replace(response, verdicts=[response.verdicts[place] for place in own], counted_place=counted)
 
 
 def _check(contents: Contents, view: View, benchmarks: list[str]) -> None:

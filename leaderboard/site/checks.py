@@ -81,6 +81,8 @@ def _published_changes(publication: Publication, privacy: Privacy) -> Changes:
     places = set(zip(questions.dataset, questions.question_id, strict=True))
     log, reviewed = every.log, every.reviewed
     reviewed = reviewed[reviewed.question_no.isin(numbers) & reviewed.run_id.isin(publication.runs.run_id)]
+    if publication.view.grader:  # a review is listed beside the primary grader's verdict
+        reviewed = reviewed[:0]
     shown: list[Change] = [
         *log.keeping(each for each in log.entries if isinstance(each, OnQuestion) and each.number in numbers),
         *(
@@ -112,6 +114,8 @@ def _published_findings(
         if len(shown := [asked for asked in pair if asked.number in numbers]) < len(pair):
             # The fault is still the published question's, so its check must not seem to have passed.
             return Finding(finding.severity, _OTHER_WITHHELD, shown[0] if shown else None)
+        if view.grader and check == "self_grading" and finding.severity == "low":  # of another grader
+            return Finding(finding.severity, _OTHER_WITHHELD, None)
         if not (pair or publication.is_whole):  # its scores and places would tell of what is left out
             finding = replace(finding, detail=f"{CHECKS[check].finds} {_OF_WHOLE}", excerpts=())
         elif any(f" {key}" in finding.detail for key in hidden):

@@ -192,7 +192,7 @@ def _audit(routes: Routes, view: View, state: State) -> Found:
 def _judges(routes: Routes, view: View, state: State) -> Found:
     """A pair of graders has a page for their agreement in each format, and one for each side's disagreements."""
     own, shown = routes.publication.view, state.get("view")
-    if view.datasets != own.datasets or not view.format:
+    if own.grader or view.datasets != own.datasets or not view.format:  # one grader has no pair
         return None
     models, view = None if view.models == own.models else view.models, replace(view, models=own.models)
     if shown == "review":

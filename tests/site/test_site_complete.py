@@ -115,7 +115,7 @@ def test_a_choice_keeps_as_many_of_the_others_as_it_can(published):
 
 
 def test_judges_agree_as_the_command_says_and_a_count_leads_to_its_replies(published):
-    site = published(benchmark="bench", grader="second")
+    site = published(benchmark="bench")
     page = tab(site, "Judges")
     (total,) = leaderboard.judges(db=published.db, benchmark="bench", format="open").itertuples()
     assert (

@@ -5,6 +5,7 @@ import pandas as pd
 from leaderboard.actions.claims import reported
 from leaderboard.actions.publication import Publication
 from leaderboard.analysis.claims.figures import REPLICATION
+from leaderboard.analysis.scope import graders_of
 from leaderboard.store.relabelled import Relabelled
 from leaderboard.text import normalise
 
@@ -31,10 +32,13 @@ def published_figures(publication: Publication) -> pd.DataFrame:
         for run in runs.itertuples()
         for format in ("", run.format)
     }
+    other_graders = set(graders_of(runs)) - {view.grader} if view.grader else set()
     shown = [
         not view.tags  # a figure is of whole datasets
         and (not view.format or row.format in ("", view.format))
         and (not view.methods or row.method in view.methods or row.origin == REPLICATION)
+        and (not view.label or row.label in ("", view.label))
+        and row.metric not in other_graders
         and (not row.with_run or (row.who, row.format, row.method, row.label) in own)
         for row in figures.itertuples()
     ]

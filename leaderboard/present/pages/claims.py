@@ -26,9 +26,10 @@ def blocks(page: Page) -> Blocks:
     if len(checked := rows.dropna(subset="reproduced")):
         table = sections.reproductions(page.urls, checked)
         yield from (sections.chart(page.urls, table), table)
-        with page.waiting("Reading the replies again…"):
-            explained = causes.with_causes(page.db, table.shown(page.urls))
-        yield from sections.causes(page.urls, explained)
+        if not page.limits.grader:  # the causes are other graders' scores
+            with page.waiting("Reading the replies again…"):
+                explained = causes.with_causes(page.db, table.shown(page.urls))
+            yield from sections.causes(page.urls, explained)
     yield from _leads(page, finder, doubtful)
     yield from sections.unreproduced(page.urls, rows[rows.reproduced.isna()])
 

@@ -56,6 +56,20 @@ def read(
     ]
 
 
+def names_with_slashes(db: Database) -> list[str]:
+    """Those of the questions' ids, datasets, variants, tags' names and tags' values that could hold a path."""
+    found = db.rows(r"""
+        WITH tagged AS (SELECT DISTINCT tags FROM responses WHERE regexp_matches(tags, '[/\\]'))
+        SELECT DISTINCT name FROM (
+            SELECT unnest([dataset, question_id]) AS name FROM questions
+            UNION ALL SELECT unnest([dataset, question_id, variant])
+                FROM (SELECT DISTINCT dataset, question_id, variant FROM responses)
+            UNION ALL SELECT unnest(json_keys(tags) || (tags ->> '$.*')) FROM tagged
+        ) WHERE regexp_matches(name, '[/\\]') ORDER BY name
+    """)
+    return [name for (name,) in found]
+
+
 def authors(db: Database) -> list[str]:
     found = db.rows("SELECT author FROM verdict_log UNION SELECT author FROM changes")
     return sorted(author for (author,) in found if author)
