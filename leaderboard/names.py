@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from leaderboard.keys import has_key
+
 _PIECE = re.compile(r"[^\W_]{1,12}(?:\.\d{1,3})?[\W_]?|.", re.DOTALL)
 _WORD = r"""[^\s\\/"<>|{}]+"""
 _FOLDER = rf"{_WORD}(?<![=:,;('])"
@@ -49,14 +51,16 @@ def without_folders(names: Iterable[str]) -> dict[str, str]:
 
         return LOCAL_FOLDERS.sub(kept, name)
 
-    def shortest(name: str) -> str:
-        rivals = [other for other in paths if other != name]
-        apart = (n for n in range(len(name)) if all(tail(name, n) != tail(other, n) for other in rivals))
-        return tail(name, next(apart, len(name)))
-
-    every = dict.fromkeys(names)
-    paths = [name for name in every if LOCAL_FOLDERS.search(name)]
-    return {name: shortest(name) if name in paths else name for name in every}
+    public = {name: name for name in names}
+    paths = [name for name in public if LOCAL_FOLDERS.search(name)]
+    unsettled, folders = set(paths), 0
+    while unsettled:
+        tails = {name: tail(name, folders) for name in paths}
+        taken = Counter(tails.values())
+        settled = {name for name in unsettled if taken[tails[name]] == 1 or folders >= len(name)}
+        public |= {name: tails[name] for name in settled}
+        unsettled, folders = unsettled - settled, folders + 1
+    return public
 
 
 def shortened(names: Iterable[str], width: int = 48) -> Mapping[str, str]:
@@ -69,8 +73,9 @@ def _shortened(names: frozenset[str], width: int) -> dict[str, str]:
     tails = without_folders(names)
     pieces = {name: _PIECE.findall(tails[name]) for name in names}
     users = Counter(piece for found in pieces.values() for piece in set(found))
-    cut = {
-        name: tail if len(tail) <= width else _cut(pieces[name], users, width) for name, tail in tails.items()
+    cut = {  # a key stays whole, or it could no longer be recognised and withheld
+        name: tail if len(tail) <= width or has_key(tail) else _cut(pieces[name], users, width)
+        for name, tail in tails.items()
     }
     short = {name: name if len(name) <= width else cut[name] for name in names}
     taken = Counter(short.values())

@@ -1,5 +1,7 @@
 """Where a run does worse than its overall level predicts."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from leaderboard.actions import tags
@@ -9,9 +11,9 @@ from leaderboard.analysis.weak_slices import weak_slices
 from leaderboard.store.database import Database
 
 
-def weaknesses(db: Database, board: Scope, row: int) -> pd.DataFrame:
-    """Datasets, tags and question lengths are tested together. A reply's length is an outcome, so it is not."""
-    names = [*tags.offered(db, board.benchmark), *{QUESTION_LENGTH} & set(tags.free_lengths(board.view))]
+def weaknesses(db: Database, board: Scope, row: int, offered: Iterable[str]) -> pd.DataFrame:
+    """Test the datasets, the `offered` tags and question lengths together. A reply's length is an outcome."""
+    names = [*offered, *{QUESTION_LENGTH} & set(tags.free_lengths(board.view))]
     slicings = {name: tags.slicing_by(db, board, name, [row]) for name in names}
     datasets = board.scores.questions.set_index("question_no").dataset
     return weak_slices(board, row, {"": by_value("", datasets, [row])} | slicings)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from leaderboard.text import normalise, preview
+from leaderboard.text.cutting import whole_words
 
 WIDTH = 900
 _TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -30,7 +31,7 @@ def excerpt(
         return Excerpt(title, text, tuple(marks))
     centre = around if around is not None else marks[0][0] if marks else 0
     start = max(0, min(centre - WIDTH // 3, len(text) - WIDTH))
-    end = start + WIDTH
+    start, end = whole_words(text, start, start + WIDTH)
     lead = "…" if start else ""
     shift = len(lead) - start
     kept = ((max(a, start) + shift, min(b, end) + shift) for a, b in marks if a < end and b > start)

@@ -93,7 +93,7 @@ class LivePage(Page):
         for block in blocks:
             match block:
                 case Markup():
-                    show_html(self.public(html(block)))
+                    show_html(self.secrets.html(html(block)) if self.secrets else html(block))
                 case Chart():
                     self._chart(block)
                 case Table():

@@ -238,8 +238,6 @@ def _is_offered(page: Page, declared: Filter, options: Mapping[str, Collection[s
 
 def _tags(page: Page, benchmark: str) -> list[str]:
     """A link may name one that is not offered, such as a range of lengths."""
-    offered = [
-        f"{name}={value}" for name, values in tags.offered(page.db, benchmark).items() for value in values
-    ]
+    offered = [f"{name}={value}" for name, values in page.tags(benchmark).items() for value in values]
     others = [text for text in page.address_view.tags or () if text not in offered]
     return [*offered, *(text for text in others if tags.is_valid(page.db, benchmark, text))]

@@ -16,7 +16,7 @@ from leaderboard.actions.claims import reported
 from leaderboard.actions.contents import Contents, details_of
 from leaderboard.actions.judges.queue import Queue, queues
 from leaderboard.actions.selection import resolve
-from leaderboard.actions.tags import untagged
+from leaderboard.actions.tags import carried, offered, untagged
 from leaderboard.auditing.report import Flags, Report
 from leaderboard.present.layout import Block, Blocks
 from leaderboard.present.markup import Markup
@@ -108,6 +108,16 @@ class Page:
     def is_reviewing(self) -> bool:
         """Whether the review of the page's list of responses stands in place of the list."""
         return self.may_write and self.get("review") == "1"
+
+    def tags(self, benchmark: str) -> dict[str, list[str]]:
+        """The tags to slice by, with their values. A visitor gets none that is withheld, or only of hidden runs."""
+        found, secrets = offered(self.db, benchmark), self.secrets
+        if not (found and secrets):
+            return found
+        own = carried(self.db, benchmark, self.contents.runs.run_id)
+        return {
+            tag: values for tag, values in found.items() if tag in own and all(map(secrets.shows, values))
+        }
 
     def get(self, name: str) -> str | None:
         return self.query[name][-1] if name in self.query else None

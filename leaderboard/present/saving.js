@@ -84,7 +84,8 @@ if (!window.marksheetSaving) {
     const [about, kind] = [button.parentElement.dataset, button.dataset.save];
     const svg = await asSvg(chart, about);
     const href = URL.createObjectURL(kind === "png" ? await asPng(svg) : svg);
-    Object.assign(document.createElement("a"), { href, download: `${about.file}.${kind}` }).click();
+    const name = about.title.replaceAll("'", "").toLowerCase().match(/[\p{L}\p{N}_]+/gu).join("-");
+    Object.assign(document.createElement("a"), { href, download: `${name}.${kind}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   });
 }

@@ -1,6 +1,5 @@
 """Saving and printing charts. A front end runs `SCRIPT` once, and draws each chart with its `buttons`."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,10 +15,9 @@ CONFIG = {"displayModeBar": False}  # plotly's own button would save the page's 
 def buttons(chart: Chart, view: View, narrowed: Sequence[str] = ()) -> Markup:
     """Buttons that save the nearest plotly.js chart, under a title that has the view and how the page narrows it."""
     parts = [chart.subject, *(chart.view or view).words(), *narrowed]
-    name = re.sub(r"\W+", "-", chart.description.replace("'", "")).strip("-").lower()
     made = [
         tag("button", "", kind.upper(), type="button", data_save=kind, title=f"Save as {kind.upper()}")
         for kind in ("png", "svg")
     ]
     subtitle = " · ".join(filter(None, parts))
-    return tag("div", "saving", made, data_title=chart.description, data_subtitle=subtitle, data_file=name)
+    return tag("div", "saving", made, data_title=chart.description, data_subtitle=subtitle)

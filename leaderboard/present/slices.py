@@ -22,7 +22,6 @@ from leaderboard.present.phrases import p_text
 from leaderboard.present.tables import Column, Row, Table, interval_column, rows_of
 from leaderboard.present.units import Units
 from leaderboard.present.urls import Urls
-from leaderboard.present.withholding import pathless
 from leaderboard.text import count
 
 LENGTHS = {QUESTION_LENGTH: "Question length", REPLY_LENGTH: "Reply length"}
@@ -59,16 +58,15 @@ def breakdowns(
 
 def _sizes(page: Page, scope: Scope, rows: Sequence[int]) -> dict[str, int]:
     """The number of values of each tag in which these rows' questions differ, the fewest first."""
-    if not (offered := tags.offered(page.db, scope.benchmark)):
+    if not (offered := page.tags(scope.benchmark)):
         return {}
-    scores, own = scope.scores, tags.carried(page.db, scope.benchmark, page.contents.runs.run_id)
+    scores = scope.scores
     scored = scores.questions.question_no[
         scores.scored[list(rows)].any(0) & np.isin(scores.dataset_of, scope.counted)
     ]
     sizes = {
         tag: tags.descriptive(page.db, scope.benchmark)[tag].reindex(scored).nunique(dropna=False)
-        for tag, values in offered.items()
-        if tag in own and all(pathless(value) == value for value in values)
+        for tag in offered
     }
     return {tag: sizes[tag] for tag in sorted(sizes, key=sizes.__getitem__) if sizes[tag] > 1}
 
@@ -82,7 +80,7 @@ def chosen(
     """
     if page.urls.on_site:
         return None
-    titles = {tag: tag for tag in tags.offered(page.db, scope.benchmark)}
+    titles = {tag: tag for tag in page.tags(scope.benchmark)}
     default = next(iter(titles), "") if opens else ""
     titles = {"": "No breakdown"} | titles | {name: LENGTHS[name] for name in tags.free_lengths(scope.view)}
     by = choices.select(page, "Break down by", "by", titles, default, resets=["slices_sort"])
@@ -157,7 +155,7 @@ def of_run(urls: Urls, board: Scope, run: pd.Series, tag: str, slicing: Slicing,
         charts.intervals, list(map(_title, rows.value)), rows, "accuracy", colour, units.axis, units
     )
     yield caption(_unit(tag) or "The weakest first.")
-    yield rows_beside(draw, f"The score by {LENGTHS.get(tag, tag).lower()}", table, urls)
+    yield rows_beside(draw, f"The score by {_in_words(tag)}", table, urls)
 
 
 def of_pair(urls: Urls, scope: Scope, pair: Pair, tag: str, slicing: Slicing) -> Blocks:
@@ -243,11 +241,13 @@ def _title(value: str) -> str:
     return value or "(none)"
 
 
+def _in_words(tag: str) -> str:
+    return LENGTHS[tag].lower() if tag in LENGTHS else tag
+
+
 def _unit(tag: str) -> str:
     return "Lengths are in characters. " * (tag in LENGTHS)
 
 
 def _nothing(tag: str) -> Markup:
-    return caption(
-        f"These questions do not differ in {LENGTHS.get(tag, tag).lower()}, as far as it was recorded."
-    )
+    return caption(f"These questions do not differ in {_in_words(tag)}, as far as it was recorded.")

@@ -1,7 +1,6 @@
 """What is kept from other people: keys, and where files are on this machine."""
 
 import json
-import os
 import re
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -11,35 +10,21 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 from urllib.parse import quote_plus
 
-import pandas as pd
-
+from leaderboard.actions import Database
+from leaderboard.actions.contents import Contents
+from leaderboard.actions.publication import question_paths
 from leaderboard.analysis.scope import graders_of
+from leaderboard.keys import KEY, keys_of_this_process, without_keys
 from leaderboard.names import LOCAL_FOLDERS, without_folders
 from leaderboard.paths import APP_DIR
 from leaderboard.present.markup import escape, escape_text
 from leaderboard.records import Part, Response, Turn, Verdict
 from leaderboard.text.failures import cause_of
+from leaderboard.text.replacing import Replacements
 
-KEY, FOLDER, WITHHELD = "[key withheld]", "[local folder]", "[withheld]"
+FOLDER, WITHHELD = "[local folder]", "[withheld]"
 NO_MESSAGE = "The message of this failure is not published."
-# Each begins with a literal, which lets the search skip ahead. One joined pattern is ten times slower.
-# A key starts a word, or follows an escaped line break or a terminal's colour code.
-_KEYS = [
-    re.compile(rf"{prefix}(?:(?<![\w-]{prefix})|(?<=\\[nrt]{prefix})|(?<=\dm{prefix})){rest}", re.ASCII)
-    for prefix, rest in {
-        "sk-": r"(?:[\w-]{0,40}?[^\W_]{20}|(?:proj|ant|svcacct)-[\w-]{20})[\w-]*",
-        "hf_": r"[^\W_]{30,}",
-        "gsk_": r"[^\W_]{30,}",
-        "xai-": r"[^\W_]{30,}",
-        "AIza": r"[\w-]{30,}",
-        "AKIA": r"[0-9A-Z]{16}",
-        "ghp_": r"[^\W_]{30,}",
-        "github_pat_": r"\w{30,}",
-        "Bearer ": r"(?=\S*\d)[\w.~+/=-]{20,}",
-    }.items()
-]
-_SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD")
-_SHORTEST_SECRET, _TELLING = 16, 12  # characters of a secret, and of a start that gives much of it away
+_WITHIN_WORDS = re.compile("</?mark>|<wbr>")  # the tags that can stand inside a key or a path
 _MEDIUM = re.compile(rf"(\[\w+: ){LOCAL_FOLDERS.pattern}")  # as an import writes an image's address
 _SECRET_SETTING = r"(?:key|token|secret|password|credentials?|auth\w*|headers?|url|endpoint|api_base|host)"
 _SECRET_NAME = re.compile(rf"{_SECRET_SETTING}$", re.IGNORECASE)
@@ -48,30 +33,39 @@ _Record = TypeVar("_Record", Response, Verdict)
 
 
 class Secrets:
-    def __init__(self, database: Path, files: Iterable[str] = (), renamed: Mapping[str, str] = {}) -> None:
-        """The folders of the `files` are private too. `renamed` gives public names for private ones."""
+    def __init__(self, database: Path, files: Iterable[str] = (), names: Iterable[str] = ()) -> None:
+        """The folders of the `files` are private too. Of a path in one of the `names`, only the end is shown."""
         temporary = Path(tempfile.tempdir or "")  # `gettempdir` fails where no disk can be written
-        folders = [Path.cwd(), APP_DIR, temporary, database.parent]
+        folders = [Path.cwd(), APP_DIR, temporary, database.parent, *(Path(name).parent for name in files)]
         with suppress(RuntimeError):  # a container's user may have no home
             folders.append(Path.home())
-        folders += [Path(name).parent for name in (*files, *renamed)]
         # Only a folder within another is private: `/tmp` says nothing of anyone, and questions mention it.
-        known = dict.fromkeys(filter(LOCAL_FOLDERS.match, map(str, folders)), FOLDER)
-        known |= {str(database): f"{FOLDER}/{database.name}", **renamed}
-        known |= dict.fromkeys(secrets := _secrets_of_this_process(), KEY)
-        # A preview may have cut one short.
-        self._keys = [*_KEYS, *(re.compile(rf"{re.escape(each[:_TELLING])}[^\s<…]*…") for each in secrets)]
-        self._literals = sorted(_in_every_spelling(known), key=lambda pair: (-len(pair[0]), pair))
+        paths = dict.fromkeys(filter(LOCAL_FOLDERS.match, map(str, folders)), FOLDER)
+        paths |= {str(database): f"{FOLDER}/{database.name}", **_ends_of_paths(names)}
+        self._paths = Replacements(_in_every_spelling(paths), FOLDER)
+        self._keys = Replacements(_in_every_spelling(dict.fromkeys(keys_of_this_process(), KEY)), KEY)
+        self._shown: dict[str, bool] = {}
 
     def text(self, text: str) -> str:
-        """Whole pages and files pass through here last, so this also finds them in HTML, JSON and addresses."""
-        for private, public in self._literals:
-            text = text.replace(private, public)
-        for key in self._keys:
-            text = key.sub(KEY, text)
+        """This also finds them in HTML, JSON and addresses, and where a preview has cut them short."""
+        text = without_keys(self._paths.made_in(self._keys.made_in(text)))
         return (
             _MEDIUM.sub(rf"\1{FOLDER}", text) if ": /" in text or ":\\" in text or ": file:" in text else text
         )
+
+    def html(self, written: str) -> str:
+        """As `text`. If a highlight splits something private, this HTML loses its highlights."""
+        plain = _WITHIN_WORDS.sub("", written)
+        if (withheld := self.text(plain)) == plain:
+            return written
+        marked = self.text(written)
+        return marked if _WITHIN_WORDS.sub("", marked) == withheld else withheld
+
+    def shows(self, value: str) -> bool:
+        """Whether a tag's value has nothing to withhold."""
+        if value not in self._shown:
+            self._shown[value] = self.text(pathless(value)) == value
+        return self._shown[value]
 
     def response(self, response: Response) -> Response:
         """Texts change here, before a highlight or a cut can split a key in two."""
@@ -133,10 +127,13 @@ def amended(record: _Record, **fields: Any) -> _Record:
     return record
 
 
-def public_names(runs: pd.DataFrame) -> dict[str, str]:
-    """For each name in these runs that holds a local path, the end of it."""
-    names = [*runs.model, *runs.method, *runs.label, *runs.benchmark, *graders_of(runs)]
-    return {name: tail for name, tail in without_folders(names).items() if tail != name}
+class Unnamed(Secrets):
+    """For what leaves this machine. Nothing there is asked for by name, so names lose their folders too."""
+
+    def __init__(self, db: Database) -> None:
+        runs = Contents(db).runs
+        names = [*runs.model, *runs.method, *runs.label, *runs.benchmark, *graders_of(runs)]
+        super().__init__(db.path, [*files_of(runs.origin.dropna()), *names], [*names, *question_paths(db)])
 
 
 def pathless(text: str) -> str:
@@ -168,15 +165,17 @@ def public_settings(value: Any) -> Any:
     return value
 
 
-def _secrets_of_this_process() -> list[str]:
-    return [
-        value
-        for name, value in os.environ.items()
-        if _SECRET_VARIABLE.search(name.upper()) and len(value) >= _SHORTEST_SECRET
-    ]
+def _ends_of_paths(names: Iterable[str]) -> dict[str, str]:
+    """What stands for each name that holds a local path. Both are given from where that path starts."""
+    ends = {}
+    for name, public in without_folders(names).items():
+        if path := LOCAL_FOLDERS.search(name):
+            ends[name[path.start() :]] = public[path.start() :]
+    return ends
 
 
-def _in_every_spelling(replacements: dict[str, str]) -> set[tuple[str, str]]:
+def _in_every_spelling(replacements: dict[str, str]) -> dict[str, str]:
+    """Where two spellings of a text are the same, the plainer one says what stands for it."""
     spellings = (
         str,
         escape,
@@ -184,5 +183,8 @@ def _in_every_spelling(replacements: dict[str, str]) -> set[tuple[str, str]]:
         lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
         lambda text: quote_plus(text, safe=":@", errors="replace"),
     )
-    found = {spell(private): spell(public) for private, public in replacements.items() for spell in spellings}
-    return set(found.items())
+    return {
+        spell(private): spell(public)
+        for spell in reversed(spellings)
+        for private, public in replacements.items()
+    }

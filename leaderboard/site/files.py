@@ -21,7 +21,7 @@ class Files:
     sizes: dict[str, int] = field(default_factory=dict)
 
     def write(self, path: str, text: str) -> None:
-        self.copy(path, self.privacy.text(text).encode("utf-8", "replace"))
+        self.copy(path, self.privacy.html(text).encode("utf-8", "replace"))
 
     def write_csv(self, path: str, content: bytes) -> str:
         """Returns the path written: a table that no host would take is compressed."""

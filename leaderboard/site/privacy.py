@@ -1,4 +1,4 @@
-"""What a site withholds beyond a hosted dashboard: reviewers' names, and the folders in models' names."""
+"""What a site withholds beyond a hosted dashboard: reviewers' names, and the folders in other names."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -6,9 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from leaderboard.actions import Database
-from leaderboard.actions.contents import Contents
 from leaderboard.actions.publication import signers
-from leaderboard.present.withholding import Secrets, files_of, pathless, public_names
+from leaderboard.present.withholding import Unnamed, pathless
 from leaderboard.records import Usage, Verdict
 
 PERSON = "[a reviewer]"
@@ -17,10 +16,9 @@ _NOBODY = {"root", "admin", "user", "ubuntu", "runner"}
 _NOBODY |= {"the", "and", "for", "our", "team", "group", "lab", "eval", "evals", "data", "review", "reviewer"}
 
 
-class Privacy(Secrets):
+class Privacy(Unnamed):
     def __init__(self, db: Database) -> None:
-        runs = Contents(db).runs
-        super().__init__(db.path, files_of(runs.origin.dropna()), public_names(runs))
+        super().__init__(db)
         self._people = _any_of(signers(db))
 
     def remark(self, text: str) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 
+from leaderboard.text.cutting import whole_words
+
 Spans = Sequence[tuple[int, int]]
 
 _WORD = re.compile(r" ?\w+| ?\S|\s")
@@ -24,7 +26,7 @@ def differences(first: Sequence[str], second: Sequence[str]) -> tuple[list[Spans
 def abridged(text: str, spans: Spans, stretches: Spans) -> tuple[str, Spans]:
     """Only these stretches of a text, with an ellipsis for each gap; and where its `spans` then lie."""
     shown, done, moved = "", 0, list[tuple[int, int]]()
-    for start, end in sorted(stretches):
+    for start, end in sorted(whole_words(text, *each) for each in stretches):
         shown += _GAP * (start > done)
         start, done = max(start, done), max(end, done)
         shift = len(shown) - start

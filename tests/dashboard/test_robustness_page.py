@@ -80,6 +80,7 @@ def test_a_flipped_pair_of_long_prompts_shows_where_they_differ(db, page):
         assert all("…" in side and "as a plain number" in side and len(side) < 600 for side in pair)
 
 
-def test_an_abridged_text_keeps_its_marks():
+def test_an_abridged_text_keeps_its_marks_and_splits_no_word():
     text, marks = abridged("one two three four five", [(4, 7), (8, 18)], [(17, 23), (3, 10), (19, 30)])
-    assert (text, [text[start:end] for start, end in marks]) == ("[…] two th[…]r five", ["two", "th", "r"])
+    assert text == "[…] two three[…]four five"
+    assert [text[start:end] for start, end in marks] == ["two", "three", "four"]

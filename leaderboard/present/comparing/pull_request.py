@@ -17,7 +17,7 @@ from leaderboard.present.markdown import COMMENT_BYTES, table
 from leaderboard.present.questions.listing import tally
 from leaderboard.present.tables import Row, rows_of
 from leaderboard.present.units import Units
-from leaderboard.present.withholding import Secrets, public_names
+from leaderboard.present.withholding import Unnamed
 from leaderboard.text import count
 
 Code = Callable[..., str]  # writes a user's text, in at most so many characters
@@ -26,7 +26,7 @@ _RIGHT_OR_WRONG = {"1 of 1": "✓", "0 of 1": "✗"}
 
 
 def summary(db: Database, found: Comparison, gate: Gate) -> str:
-    secrets = Secrets(db.path, renamed=public_names(found.scope.scores.runs))
+    secrets = Unnamed(db)
     short = shortened(names := list(map(secrets.text, found.names)), _WIDTH)
     found = replace(found, names=(short[names[0]], short[names[1]]))
 

@@ -61,7 +61,8 @@ def blocks(page: Page) -> Blocks:
     board = boards[main.board]
     urls, row = page.urls.on(board), board.row_of(main.run_id)
     yield from agents.endings(urls, board, trials_of(page.db, board, np.array([row])))
-    yield from slices.weaknesses(urls, main, weaknesses(page.db, board, row), bool(len(peers(board, row))))
+    tested = weaknesses(page.db, board, row, page.tags(board.benchmark))
+    yield from slices.weaknesses(urls, main, tested, bool(len(peers(board, row))))
     yield from _datasets(urls, board, main)
     yield from slices.breakdowns(page, board, [row], partial(slices.of_run, urls, board, main))
     yield from trials.pass_rates(board, trial_rates(page.db, board, [row]))
@@ -255,7 +256,11 @@ def _audit_flags(urls: Urls, scope: Scope, flags: Flags, run_ids: list[int]) -> 
     if not (flagged := [run_id for run_id in run_ids if flags.runs.get(run_id)]):
         return caption("No high or medium finding touches these runs.")
     return bullets(
-        [setting(run).capitalize(), ": ", link("; ".join(flags.runs[run.run_id]), findings_of(urls, run))]
+        [
+            setting(run)[0].upper() + setting(run)[1:],
+            ": ",
+            link("; ".join(flags.runs[run.run_id]), findings_of(urls, run)),
+        ]
         for run in rows_of(scope.stored_runs(*flagged))
     )
 

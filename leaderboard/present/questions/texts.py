@@ -9,6 +9,7 @@ from leaderboard.present.markup import Markup, Part, foldout, literal, muted, of
 from leaderboard.present.questions.sharing import SHORT, once
 from leaderboard.present.urls import Urls
 from leaderboard.records import Message
+from leaderboard.text.cutting import whole_words
 from leaderboard.text.differences import Spans
 
 Turns = tuple[tuple[str, str], ...]  # each one's title and text
@@ -88,7 +89,7 @@ def _start(urls: Urls, text: str) -> tuple[str, Markup | None]:
         return text, None
     rest = offer(f"Show all {len(text):,} characters", urls.here(whole=1), "stay")
     said = rest or muted(f"This is its start. The whole text has {len(text):,} characters.")
-    return text[:LONG_TEXT], tag("p", "", said)
+    return text[: whole_words(text, 0, LONG_TEXT)[1]], tag("p", "", said)
 
 
 def _opening(text: str, deciding: int) -> int:
