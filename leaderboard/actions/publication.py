@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from leaderboard.actions.contents import Contents
@@ -60,7 +61,7 @@ class Publication:
     def rows_asked(self, scope: Scope) -> pd.DataFrame:
         """Those of the `rows` that were asked something in the scope's datasets."""
         rows = self.rows(scope)
-        return rows[rows.index.isin(scope.asked[:, scope.shown].any(1).nonzero()[0])]
+        return rows[rows.index.isin(np.flatnonzero(scope.asked[:, scope.shown].any(1)))]
 
     @cached_property
     def is_whole(self) -> bool:

@@ -17,12 +17,14 @@ class Replacements:
 
     def made_in(self, text: str) -> str:
         """From left to right, and the longest at each place."""
+        if not (starts := list(filter(text.__contains__, self._starts))):
+            return text
         pieces, done = list[str](), 0
-        for at in sorted(at for start in self._starts if start in text for at in _places(start, text)):
+        for at in sorted(at for start in starts for at in _places(start, text)):
             if at >= done and (found := self._found(text[at : at + self._lengths[0]])):
                 pieces += text[done:at], self._whole.get(found, self._cut)
                 done = at + len(found)
-        return "".join([*pieces, text[done:]]) if pieces else text
+        return "".join([*pieces, text[done:]])
 
     def _found(self, text: str) -> str:
         """The longest known text that this one starts with, or the start of one before an ellipsis."""
