@@ -16,6 +16,7 @@ from leaderboard.formats.tables.run_settings import SETTINGS
 from leaderboard.records import (
     Response,
 )
+from leaderboard.text import storable
 
 IDENTITY = ("question_id", "question", "prompt")
 _OUTCOME = ("correct", "response", "extracted", "status", "verdicts", "error", "transcript")
@@ -49,8 +50,9 @@ def counts_options(layout: Layout) -> bool:
 
 def name_in(row: TableRow, layout: Layout, ours: str) -> str:
     """The name in one of our columns. An export's names are taken exactly as they are."""
-    column = layout.columns.get(ours)
-    return "" if column is None else row.text(column) or "" if is_export(layout) else row.name(column)
+    if (column := layout.columns.get(ours)) is None:
+        return ""
+    return storable(row.text(column) or "" if is_export(layout) else row.name(column))
 
 
 def describe(source: Source, layout: Layout) -> None:
