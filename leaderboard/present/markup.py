@@ -139,8 +139,15 @@ def _attributes(attributes: Mapping[str, object]) -> str:
     for key, value in attributes.items():
         if value:
             text = closed(str(value)) if key in _READ else str(value)
-            written += f' {key.replace("_", "-")}="{escape(text)}"'
+            written += f" {key.replace('_', '-')}={_quoted(text)}"
     return written
+
+
+def _quoted(text: str) -> str:
+    """An attribute's value. JSON is full of double quotes, so it stands between single ones."""
+    if text.startswith('{"'):
+        return "'" + escape_text(text).replace("'", "&#39;") + "'"
+    return f'"{escape(text)}"'
 
 
 def escape_text(text: str) -> str:
