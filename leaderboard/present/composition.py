@@ -8,7 +8,7 @@ from leaderboard.errors import listed
 from leaderboard.present.layout import Blocks, Note
 from leaderboard.present.markup import Part, badge, offer
 from leaderboard.present.tables import Row
-from leaderboard.present.urls import Urls
+from leaderboard.present.urls import HOME, Urls
 from leaderboard.text import count, natural_order
 
 _MOST_NAMED = 6
@@ -24,7 +24,9 @@ def notes(urls: Urls, scope: Scope) -> Blocks:
 def common_datasets(urls: Urls, scope: Scope) -> Blocks:
     if said := _rare(scope):
         every = sorted(name for columns in scope.columns for name in columns.names)
-        yield Note(said, offer("Count every dataset.", urls.here(dataset=every), "stay"), matters=True)
+        # On a site, only the board can have a choice of datasets and keep its table.
+        href = urls.to(HOME, dataset=every) if urls.on_site else urls.here(dataset=every)
+        yield Note(said, offer("Count every dataset.", href, "stay"), matters=True)
 
 
 def outside(scope: Scope) -> dict[str, str]:

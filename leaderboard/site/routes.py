@@ -23,6 +23,7 @@ from leaderboard.analysis.groups import members
 from leaderboard.analysis.judges.agreement import Graders, grader_pairs
 from leaderboard.analysis.scope import Scope, filter_runs, graded_by
 from leaderboard.present import frontier, trend
+from leaderboard.present.choices import ALL
 from leaderboard.present.filters import opening_view
 from leaderboard.present.urls import HOME
 from leaderboard.site.checks import Checks
@@ -209,9 +210,14 @@ def _judges(routes: Routes, view: View, state: State) -> Found:
 
 
 def _disagreements(counts: pd.DataFrame, side: str | None, models: Sequence[str] | None) -> State | None:
-    """Those of the side that has more, unless one is named. A model's are a section of that page."""
+    """Those of the side that has more, unless one is named. A model's are a section of that page.
+
+    No page has both sides, so a count of both has one only if a side is empty.
+    """
     counts = counts[counts.model.isin(models)] if models else counts
     sizes = {name: counts[f"only_{name}"].sum() for name in ("grader", "reference")}
+    if side == ALL and all(sizes.values()):
+        return None
     if not sizes[side := side or max(sizes, key=sizes.__getitem__)]:
         return None
     return {"view": "disagreements", "side": side} | ({"run": models[-1]} if models else {})

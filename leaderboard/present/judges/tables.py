@@ -9,6 +9,7 @@ import pandas as pd
 from leaderboard.actions.judges.comparison import GraderComparison
 from leaderboard.analysis.judges.agreement import Breakdown, Graders
 from leaderboard.present import runs
+from leaderboard.present.choices import ALL
 from leaderboard.present.judges import sentences
 from leaderboard.present.markup import Part, join, offer
 from leaderboard.present.phrases import interval
@@ -26,8 +27,8 @@ KAPPA_HELP = (
 )
 
 
-def disputes_link(urls: Urls, side: str | None = None, **changes: Any) -> str:
-    """`side` is the one that marked them right: "grader" or "reference"."""
+def disputes_link(urls: Urls, side: str = ALL, **changes: Any) -> str:
+    """`side` is the one that marked them right: "grader", "reference", or by default either."""
     return urls.here(view="disagreements", side=side, disagreements_page=None, **changes)
 
 

@@ -135,7 +135,7 @@ def _closing(
 
 
 def _standing(urls: Urls, run: pd.Series) -> Markup:
-    said: Part = "has no scored response"
+    said: Part = "has no scored response" + " in the datasets of the overall score" * bool(urls.pinned)
     units = Units.of(run)
     if pd.notna(run.accuracy):
         ranked = " in a partial run" if pd.isna(run.place) else f" and ranks {_place(run)}"
@@ -170,7 +170,8 @@ def _both_formats(urls: Urls, boards: Sequence[Scope], found: pd.DataFrame, main
     for run in twins:
         units, href = Units.of(run), urls.on(boards[run.board]).questions(run)
         detail = f"95% interval {units.interval(run)} · rank {_place(run)}"
-        made.append(tile(ROW_FORMATS[run.format], units.score(run.accuracy), detail, href))
+        more = (detail, href) if pd.notna(run.accuracy) else ("no overall score", None)
+        made.append(tile(ROW_FORMATS[run.format], units.score(run.accuracy), *more))
     for row in rows_of(gap_of(boards[main.board], main)) if len(twins) > 1 else ():
         units = Units.of(row).apart
         detail = f"95% interval {units.interval(row)}, on {count(row.pairs, 'question')}"
