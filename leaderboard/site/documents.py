@@ -23,6 +23,7 @@ from leaderboard.text import printable
 from leaderboard.view import FILTERS
 
 _HERE = Path(__file__).parent
+_SCRIPTS = "site.js", "search.js", "finder.js"  # each uses those before it
 # The choices that each page offers as links. Every one multiplies the number of its files.
 _CHOICES = {
     HOME: ("format", "method", "dataset"),
@@ -84,7 +85,7 @@ class Press:
 
     def write_assets(self) -> None:
         styles = look.STYLE, _HERE / "site.css", _HERE / "finder.css", saving.PRINT_STYLE
-        scripts = saving.SCRIPT, saving.PRINT_SCRIPT, _HERE / "site.js", _HERE / "finder.js"
+        scripts = saving.SCRIPT, saving.PRINT_SCRIPT, *(_HERE / name for name in _SCRIPTS)
         self.files.copy("assets/site.css", b"\n".join(map(Path.read_bytes, styles)))
         self.files.copy("assets/site.js", b"\n".join(map(Path.read_bytes, scripts)))
         self.files.copy("assets/plotly.min.js", get_plotlyjs().encode())
@@ -155,10 +156,15 @@ class Press:
         )
 
     def _plot(self, made: Figure, description: str) -> Markup:
-        drawn = json.loads(made.to_json()) | {"config": saving.CONFIG}
+        drawn = json.loads(made.to_json(), parse_float=_rounded) | {"config": saving.CONFIG}
         figure = self.files.privacy.text(json.dumps(drawn, ensure_ascii=False, separators=(",", ":")))
         height = f"height:{made.layout['height']}px"
         return tag("div", "", data_figure=figure, style=height, role="img", aria_label=description)
+
+
+def _rounded(written: str) -> float:
+    """A chart's number, to more digits than a picture can show."""
+    return float(f"{float(written):.7g}")
 
 
 def slabs(urls: Urls, table: Table) -> Iterator[Piece]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from leaderboard.analysis.board import rank
 from leaderboard.analysis.question_list import with_status
 from leaderboard.analysis.scope import Scope
 from leaderboard.present.markup import Markup, Part, caption, closed, join, notice, tag
+from leaderboard.present.pair_grid import MOST_RUNS
 from leaderboard.present.questions.listing import PLAIN_OUTCOMES, STATUS_FILTERS
 from leaderboard.present.runs import titles_of
 from leaderboard.present.units import Units
@@ -58,10 +60,10 @@ def of_list(index: Index, scope: Scope) -> Markup:
 
 
 def of_pair(site: Addresses, index: Index | None, scope: Scope, board: Scope) -> Markup:
-    """Compare any two runs; at first, the board's first two. A site of scores has no index, and lists no questions."""
+    """Compare any two runs; at first, the board's leaders. A site of scores has no index, and lists no questions."""
     runs = site.publication.rows(scope)
-    asked = site.publication.rows_asked(scope)
-    a, b, *_ = dict.fromkeys([*map(run_name, rank(board).itertuples()), *asked.name, *runs.name])
+    names = [*map(run_name, rank(board).itertuples()), *site.publication.rows_asked(scope).name, *runs.name]
+    a, b = _opening_pair(scope, list(dict.fromkeys(names)))
     controls = [_select("Run A", "a", _runs(runs, a)), _select("Run B", "b", _runs(runs, b))]
     setup: dict[str, Any] = {"pairs": pairs.script(site, scope)}
     if index:
@@ -71,6 +73,13 @@ def of_pair(site: Addresses, index: Index | None, scope: Scope, board: Scope) ->
         "noscript", "caption", "Choosing two runs needs JavaScript. The grid and its CSV have the pairs."
     )
     return join([_finder(site, scope, controls, setup), without, found()])
+
+
+def _opening_pair(scope: Scope, names: list[str]) -> tuple[str, str]:
+    """The first two of these runs that have a scored question in common, or else the first two."""
+    candidates = list(combinations(names[:MOST_RUNS], 2))
+    shared = (scope.scores.paired(*scope.rows_named(*pair))["n"][scope.counted].any() for pair in candidates)
+    return next(compress(candidates, shared), candidates[0])
 
 
 def _questions(index: Index, scope: Scope) -> dict[str, Any]:

@@ -9,17 +9,23 @@ import numpy as np
 import pandas as pd
 
 from leaderboard.actions.differences import Differences, differing_settings
-from leaderboard.analysis.paired import every_pair
+from leaderboard.analysis.board import estimate
+from leaderboard.analysis.paired import every_pair, overall
 from leaderboard.analysis.protocols import shown_protocols
 from leaderboard.analysis.scope import Scope
 from leaderboard.analysis.statistics import ALPHA, TIE
 from leaderboard.present.phrases import NOISE, number, on_scale, p_text
 from leaderboard.present.protocols import sentences
+from leaderboard.present.tables import rows_of
+from leaderboard.present.units import Units
 from leaderboard.protocols import Protocol
 from leaderboard.scales import scale_of
 from leaderboard.site.addresses import Addresses
 from leaderboard.site.files import digest
 from leaderboard.site.routes import run_anchor
+
+# Each outcome of a pair, and what it is called when A and B change places.
+_OUTCOMES = {"both": "both", "only_a": "only_b", "only_b": "only_a", "neither": "neither"}
 
 
 def script(site: Addresses, scope: Scope) -> str:
@@ -29,14 +35,41 @@ def script(site: Addresses, scope: Scope) -> str:
         # Multiple choice comes first, as on Format gap: the first run's datasets weigh a pair across formats.
         runs = site.publication.rows(scope).sort_values("format", kind="stable")
         said = _said(every_pair(scope, runs.index.to_numpy(int)))
-        columns = {column: _coded(said[column]) for column in said.columns}
         data: dict[str, Any] = {
             "runs": list(map(run_anchor, runs.name)),
-            **columns,
+            "tests": {column: _coded(said[column]) for column in said.columns},
+            "own": _own_scores(scope, runs),
+            "gaps": _gaps(scope, runs, with_outcomes=site.with_text),
             **_unlike(site, scope, runs),
         }
         site.files.write_data(f"{site.folder}/{name}", data)
     return f"{name}.js"
+
+
+def _own_scores(scope: Scope, runs: pd.DataFrame) -> list[tuple[str, int]]:
+    """Each run's score, and the number of questions that it is on."""
+    rows = runs.index.to_numpy(int)
+    found = estimate(scope, rows)
+    units = (Units(scope.scores.scale([row], scope.counted)) for row in rows)
+    return [
+        (each.score(100 * value), int(n)) for each, value, n in zip(units, found.value, found.n, strict=True)
+    ]
+
+
+def _gaps(scope: Scope, runs: pd.DataFrame, *, with_outcomes: bool) -> dict[str, dict[str, Any]]:
+    """The figures of Format gap, whose links lead here: by the anchors of A and B, in both orders."""
+    sides = (runs[runs.format == name].rename_axis("row").reset_index() for name in ("mcq", "open"))
+    twins = pd.merge(*sides, on=["model", "method", "label"])
+    if twins.empty:
+        return {}
+    results, found = overall(scope, list(zip(twins.row_x, twins.row_y, strict=True))), {}
+    for twin, result in zip(rows_of(twins), rows_of(results), strict=True):
+        a, b, score = run_anchor(twin.name_x), run_anchor(twin.name_y), Units(result.scale).score
+        scores = [score(result.accuracy_a), score(result.accuracy_b)]
+        shares = {name: f"{number(result[name])}%" for name in _OUTCOMES if with_outcomes}
+        found[f"{a} {b}"] = {"scores": scores, **shares}
+        found[f"{b} {a}"] = {"scores": scores[::-1], **{_OUTCOMES[name]: shares[name] for name in shares}}
+    return found
 
 
 def _unlike(site: Addresses, scope: Scope, runs: pd.DataFrame) -> dict[str, Any]:

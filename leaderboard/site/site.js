@@ -1,6 +1,13 @@
 // Everything here is an extra: without it, each number, table and reply is still on its page.
 document.documentElement.classList.add("scripted");
 
+// Text becomes a text node, and so is never read as markup. Parts may be nested, and empty ones are left out.
+const element = (name, properties, ...parts) => {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...parts.flat(Infinity).filter(Boolean));
+  return made;
+};
+
 // A click on a heading sorts down, then up, then back.
 for (const table of document.querySelectorAll("[data-table] > table")) {
   const body = table.tBodies[0];
@@ -8,8 +15,7 @@ for (const table of document.querySelectorAll("[data-table] > table")) {
   const headings = [...table.tHead.rows[0].cells];
   if (rows.length < 2) continue;
   headings.forEach((heading, column) => {
-    const button = Object.assign(document.createElement("button"), { type: "button" });
-    button.append(...heading.childNodes);
+    const button = element("button", { type: "button" }, ...heading.childNodes);
     heading.append(button);
     const isNumeric = rows.some((row) => "sort" in row.cells[column].dataset);
     const value = ({ cells }) => (isNumeric ? Number(cells[column].dataset.sort ?? NaN) : cells[column].textContent);
@@ -37,12 +43,6 @@ for (const link of document.querySelectorAll('.format a[href^="#"]')) {
   for (const each of [copy, ...copy.querySelectorAll("[id]")]) each.removeAttribute("id");
   link.replaceWith(copy);
 }
-
-const element = (name, properties, ...children) => {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children);
-  return made;
-};
 
 // A response's first line gets its verdict, and a link to it.
 for (const response of document.querySelectorAll(".format article")) {

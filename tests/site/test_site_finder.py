@@ -129,7 +129,8 @@ def test_on_a_phone_each_answer_of_a_pair_says_whose_it_is_and_opens_with_the_ot
     answers = (
         choose(tab, a="c (open, cot)", b="b (open, cot)").locator("tbody tr").first.locator("td.quarter")
     )
-    assert [each.splitlines()[0] for each in answers.all_inner_texts()] == ["c (open, cot)", "b (open, cot)"]
+    whose = [each.splitlines()[0] for each in answers.all_inner_texts()]
+    assert whose == ["A: c (open, cot)", "B: b (open, cot)"]
     assert tab.evaluate("document.documentElement.scrollWidth") <= 390
     answers.first.get_by_role("link").click()
     for model in "bc":
