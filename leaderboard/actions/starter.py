@@ -31,6 +31,7 @@ def load(db: Database) -> ImportSummary:
         if failed := job.check().failed:
             raise LeaderboardError(failed[0])
         job.store()
+        job.score_as_stored()
     return job.summary
 
 

@@ -206,7 +206,7 @@ class Import:
             summary.notes.append(
                 f"Corrections of gold answers were then applied to {count(corrected, 'response')}."
             )
-        self._report_corrections()
+        summary.warnings += self._unreached_corrections()
         items = (item for source in self.sources.results.values() for item in source.others)
         summary.notes += restore_samples(self.db, (item for item in items if isinstance(item, SamplePlace)))
 
@@ -221,8 +221,8 @@ class Import:
         with erasing(losing) if erase else nullcontext():
             return commit(self.db, self.stage, batch, replace=self.replace, reviews_lost=lost, erase=erase)
 
-    def _report_corrections(self) -> None:
-        """Give the runs their scores under the log, and name the corrections that reach no response."""
+    def score_as_stored(self) -> None:
+        """After storing, give the summary's runs their scores under the log of changes."""
         runs = self.summary.runs
         for benchmark in dict.fromkeys(key.benchmark for key in runs):
             if not facts.log(self.db, benchmark).standing(Change):
@@ -234,8 +234,11 @@ class Import:
             )
             scores = stored_scores(self.db, self.stage, own, left_out, defined.unscored)
             runs |= {key: changed(runs[key], accuracy=score) for key, score in scores.items()}
+
+    def _unreached_corrections(self) -> Iterator[str]:
+        for benchmark in dict.fromkeys(key.benchmark for key in self.summary.runs):
             if ids := [each.question_id for each in corrections.unreached(self.db, benchmark)]:
-                self.summary.warnings.append(
+                yield (
                     f"{benchmark}: the correction of {listed(ids, 5)} reaches no response, as the question or its "
                     "options have changed, or it is not stored."
                 )

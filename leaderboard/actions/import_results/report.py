@@ -66,6 +66,7 @@ def import_and_report(
         job.confirm(yes)
         before = places(db, benchmarks)
         job.store()
+        job.score_as_stored()
     moves = rank_moves(before, places(db, benchmarks)) if before else []
     shown = replace(summary, runs=with_formats_joined(db, summary.runs))
     return ImportReport(shown, moves, reported_differences(db, summary), board_doubts(db, summary))
