@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import pickle
 import shutil
 import sys
 import tarfile
@@ -49,6 +50,36 @@ def db(tmp_path):
     from leaderboard.store.database import Database
 
     return Database(tmp_path / "results.duckdb")
+
+
+@pytest.fixture(scope="session")
+def _shared_databases():
+    return {}
+
+
+@pytest.fixture
+def shared(_shared_databases, tmp_path_factory, monkeypatch):
+    """`shared(fill, ...)`: switch to the database that `fill(db, ...)` built once, and return it.
+
+    Its tests also share what has been read from it, so one that writes to it fails.
+    """
+    from leaderboard.store.database import Database
+
+    used = []
+
+    def switch(fill, *arguments, **keywords):
+        key = fill, pickle.dumps((arguments, keywords))
+        if key not in _shared_databases:
+            fill(db := Database(tmp_path_factory.mktemp("shared") / "results.duckdb"), *arguments, **keywords)
+            _shared_databases[key] = db, db.revision()
+        db, _ = _shared_databases[key]
+        monkeypatch.setenv("LEADERBOARD_DB", str(db.path))
+        used.append(key)
+        return db
+
+    yield switch
+    for db, revision in map(_shared_databases.get, used):
+        assert db.revision() == revision, "the test wrote to a shared database"
 
 
 @pytest.fixture(scope="session")

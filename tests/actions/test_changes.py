@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import exam
 import pytest
 from made import built_once, run, store, store_once
 
@@ -57,6 +58,7 @@ def undo(db, benchmark, kind):
     return changes.undo(db, log, log.standing(kind)[-1], signed("Bo"))
 
 
+@exam.only("judge_error")
 def test_a_form_that_is_out_of_date_dismisses_nothing(db):
     imported(db, "keep")
     [(check, finding)], seen = current_report(db, "keep", None).listed, changes.changes(db, "keep").log
@@ -145,6 +147,7 @@ def test_a_stale_form_replaces_neither_a_correction_nor_a_blind_verdict(db):
     assert db.rows("SELECT gold, score FROM results") == [("x", 1)]
 
 
+@exam.only("few_shot_leak")
 def test_a_dismissal_does_not_hide_a_later_and_worse_finding(db, cli):
     imported(db, "leak1")
     dismiss(db, "lk", "q26")
@@ -155,6 +158,7 @@ def test_a_dismissal_does_not_hide_a_later_and_worse_finding(db, cli):
     assert cli("audit", "--fail-on", "high").status == 1
 
 
+@exam.only("judge_error")
 def test_a_dismissal_survives_a_rename_and_its_undo_and_goes_with_its_run(db):
     imported(db, "keep")
     leaderboard.rename("a", "b")
@@ -173,6 +177,7 @@ def test_a_dismissal_survives_a_rename_and_its_undo_and_goes_with_its_run(db):
     assert facts.log(db, "keep").entries == []
 
 
+@exam.only("duplicate")
 def test_a_dismissed_pair_stays_so_where_its_questions_come_in_the_other_order(db):
     twins = run("m", [1, 1], question="Which organ of the body makes insulin?")
     store(db, twins)
@@ -273,6 +278,7 @@ def test_a_definition_is_an_entry_that_can_be_undone(db, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["database", "export"])
+@exam.only("judge_error")
 def test_the_changes_and_undos_of_format_2_are_migrated(db, kind):
     if kind == "database":
         db.path.write_bytes(gzip.decompress((RELEASED / "history-2.duckdb.gz").read_bytes()))

@@ -3,13 +3,14 @@
 import made
 import pytest
 from judged import twice
+from robustness_runs import variants
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 import leaderboard
 from leaderboard.analysis.claims import figures, noise
 from leaderboard.analysis.claims.noise import Figure
 from leaderboard.paths import DATA_DIR
-from leaderboard.records import Alias, Claim, Verdict
+from leaderboard.records import Alias, Claim, Response, Verdict
 
 
 def claim(model, value, **fields):
@@ -19,9 +20,11 @@ def claim(model, value, **fields):
 
 
 def store(db, *groups):
-    """Each on its own: figures that arrive with responses are taken for that log's own."""
-    for items in groups:
-        made.store(db, items)
+    """The responses first: figures that arrive with them are taken for that log's own."""
+    items = [item for items in groups for item in items]
+    for are_responses in (True, False):
+        if part := [item for item in items if isinstance(item, Response) == are_responses]:
+            made.store(db, part)
 
 
 def rows(*columns, **filters):
@@ -106,10 +109,10 @@ def test_another_version_or_a_smaller_sample_is_not_like_for_like(db):
 
 
 def test_a_run_is_averaged_as_its_benchmark_defines(db):
-    for model in ("mean", "pooled"):
-        store(db, made.run(model, [1], dataset="x"), made.run(model, [1, 0, 0, 0], dataset="y"))
+    marks = {"x": [1], "y": [1, 0, 0, 0]}
+    runs = [made.run(model, marks[name], dataset=name) for model in ("mean", "pooled") for name in marks]
     parts = [claim("mean", 100, dataset="X"), claim("mean", 25, dataset="y")]
-    store(db, [*parts, claim("mean", 62.5), claim("pooled", 40), claim("pooled", 9, dataset="z")])
+    store(db, *runs, [*parts, claim("mean", 62.5), claim("pooled", 40), claim("pooled", 9, dataset="z")])
     found = rows("model", "dataset", "reproduced", "average")
     assert found[:4] == [
         ["mean", "", 62.5, "macro"],
@@ -152,9 +155,9 @@ def test_runs_here_give_a_paired_lead(db):
 
 
 def test_an_lmentry_score_meets_the_robustness_report(db):
-    leaderboard.import_results(DATA_DIR / "starter" / "elementary-flan-t5-small.parquet")
-    store(db, [Claim("elementary", "flan-t5-small", 30, metric="lmentry_score")])
-    assert leaderboard.claims(benchmark="elementary").reproduced[0] == leaderboard.robustness().score[0]
+    worded = variants("m", "template", {"1": [1, 1, 1, 0], "2": [1, 0, 0, 0]}, dataset="bigger_number")
+    store(db, worded, [Claim("bench", "m", 30, metric="lmentry_score")])
+    assert leaderboard.claims(benchmark="bench").reproduced[0] == leaderboard.robustness().score[0] == 25
 
 
 def test_the_graders_share_of_a_difference(db):
@@ -164,8 +167,9 @@ def test_the_graders_share_of_a_difference(db):
         response.response, response.verdicts = reply, [Verdict("source", False, "no_answer")]
     store(db, responses, [claim("m", 90, format="mcq")])
     columns = ["unreadable", "other_grader", "grader_explains", "guessing_explains"]
-    assert rows(*columns) == [[4, "rules", pytest.approx(20), pytest.approx(10)]]
-    assert "scores 70.00 (+20.00), which explains 50% of the difference" in rows("explanation")[0][0]
+    [[explanation, *found]] = rows("explanation", *columns)
+    assert found == [4, "rules", pytest.approx(20), pytest.approx(10)]
+    assert "scores 70.00 (+20.00), which explains 50% of the difference" in explanation
     assert db.rows("SELECT DISTINCT grader FROM verdicts") == [("source",)]
     leaderboard.grade(grader="rules")
     assert "Graded by rules, the run scores 70.00" in rows("explanation")[0][0]

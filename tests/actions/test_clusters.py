@@ -41,7 +41,7 @@ def test_a_cluster_may_be_named_by_a_whole_passage(db, tmp_path):
     leaderboard.import_results(pd.DataFrame(rows), benchmark="table")
     for benchmark in ("reading", "table"):
         assert leaderboard.rank(benchmark=benchmark).se[0] == pytest.approx(21.08, abs=0.01)
-    assert "ferry" not in str(leaderboard.sql("SELECT DISTINCT tags FROM results").tags.tolist())
+    assert "ferry" not in str(db.rows("SELECT DISTINCT tags FROM results"))
 
 
 def test_a_named_passage_may_have_any_number_of_questions(db):
@@ -124,11 +124,13 @@ def test_a_definition_comes_first(db):
 @built_once
 def misread(db):
     """`new` misreads two of eight passages. There are ten questions to a passage, and two trials of each."""
+    runs = []
     for model, marks in (("new", [(0, 0)] * 20 + [(1, 1)] * 60), ("old", [(1, 1)] * 80)):
         responses = run(model, marks, dataset="reading")
         for number, response in enumerate(responses):
             response.tags = {"passage": str(number // 20), "topic": "ab"[number // 80]}
-        store(db, responses, run(model, [1, 1, 0] * 10, dataset="sums"))
+        runs += responses, run(model, [1, 1, 0] * 10, dataset="sums")
+    store(db, *runs)
 
 
 def test_every_figure_follows_the_clusters(db):

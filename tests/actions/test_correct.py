@@ -3,8 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
+import exam
 import pytest
-from made import CHOICES, rated, run, store, store_once
+from made import CHOICES, built_once, rated, run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
@@ -26,11 +27,10 @@ def scores(db, **view):
 
 
 def stored(db):
-    return [
-        leaderboard.sql(f"FROM {view} ORDER BY ALL", db=db.path).to_json() for view in ("results", "verdicts")
-    ]
+    return [db.rows(f"FROM {view} ORDER BY ALL") for view in ("results", "verdicts")]
 
 
+@exam.only("suspect_gold")
 def test_a_correction_grades_again_and_an_undo_restores_every_row(db, cli):
     leaderboard.import_results(QUIZ)
     before, rows = scores(db), stored(db)
@@ -72,11 +72,16 @@ def test_a_verdict_that_the_rules_cannot_renew_is_marked_and_a_later_one_counts(
     assert scores(db) == {"m": 50}
 
 
-@pytest.mark.parametrize("suffix", ["csv", "parquet"])
-def test_an_export_keeps_corrections_and_an_old_one_revives_none(db, tmp_path, suffix):
-    store_once(db, run("m", [0, 0, 1, 1], "mcq"))
+@built_once
+def store_corrected(db):
+    store(db, run("m", [0, 0, 1, 1], "mcq"))
     leaderboard.correct("q0", gold="wrong", **WHY)
     leaderboard.correct("q1", exclude=True, **WHY)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_an_export_keeps_corrections_and_an_old_one_revives_none(db, tmp_path, suffix):
+    store_corrected(db)
     leaderboard.export(path := tmp_path / f"all.{suffix}")
     copy = type(db)(tmp_path / "copy.duckdb")
     leaderboard.import_results(path, db=copy.path)
@@ -105,9 +110,7 @@ def test_a_replaced_response_is_corrected_again(db):
 
 
 def golds(db):
-    return leaderboard.sql(
-        "SELECT gold FROM results ORDER BY model, format, variant", db=db.path
-    ).gold.tolist()
+    return [gold for (gold,) in db.rows("SELECT gold FROM results ORDER BY model, format, variant")]
 
 
 def correct_shown(db, gold, **where):
@@ -135,17 +138,19 @@ def test_a_reply_that_gives_the_old_gold_answer_is_no_longer_right(db, primary):
 
 
 def test_exact_renews_its_own_verdicts(db):
-    for model, reply in {"old": "right", "new": "other", "wordy": "It is other."}.items():
-        store(db, run(model, [1], response=reply))
+    said = {"old": "right", "new": "other", "wordy": "It is other."}
+    store(db, *(run(model, [1], response=reply) for model, reply in said.items()))
     leaderboard.grade(grader="exact", primary=True)
     leaderboard.correct("q0", gold="other", **WHY)
     assert scores(db) == {"old": 0, "new": 100, "wordy": 0}
 
 
 def test_a_rating_and_a_status_that_the_file_gave_are_not_the_rules_to_change(db):
-    store(db, rated("rated", [1], response="other"))
-    for grader, status in [("rules", "truncated"), ("source", "no_answer")]:
-        store(db, run(status, [0], response="other", verdicts=[Verdict(grader, False, status)]))
+    with_status = (
+        run(status, [0], response="other", verdicts=[Verdict(grader, False, status)])
+        for grader, status in [("rules", "truncated"), ("source", "no_answer")]
+    )
+    store(db, rated("rated", [1], response="other"), *with_status)
     found = leaderboard.correct("q0", gold="other", **WHY)
     assert scores(db) == {"rated": 0, "truncated": 0, "no_answer": 0}
     assert found.model[found.old_gold].tolist() == ["rated"]
@@ -244,8 +249,8 @@ def test_removing_the_last_runs_warns_of_the_corrections(db, cli):
         ("q0", {"undo": True}, "no correction"),
     ],
 )
-def test_a_bad_correction_names_its_cause_and_stores_nothing(db, question, asked, cause):
-    store_once(db, run("m", [0, 1], "mcq"))
+def test_a_bad_correction_names_its_cause_and_stores_nothing(shared, question, asked, cause):
+    db = shared(store, run("m", [0, 1], "mcq"))
     revision = db.revision()
     with pytest.raises(LeaderboardError, match=cause):
         leaderboard.correct(question, **WHY | asked)

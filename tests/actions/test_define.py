@@ -12,11 +12,12 @@ from made import run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
-from leaderboard.actions import changes, reviews
+from leaderboard.actions import changes
 from leaderboard.actions.judges.queue import draw_sample, queue
 from leaderboard.actions.signing import signed
-from leaderboard.records import Claim, Definition
+from leaderboard.records import Claim, Definition, Verdict
 from leaderboard.store.database import Database
+from leaderboard.store.verdicts import add_verdicts
 from leaderboard.view import View
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
@@ -51,16 +52,16 @@ def test_define_switches_the_metric_of_all_runs_and_of_their_logs_figures(db, tm
     assert scores() == {"wren": 65, "lark": 30}
 
 
-@pytest.mark.parametrize("replace", [False, True])
-def test_an_export_made_under_another_metric_leaves_the_logs_figures_right(db, tmp_path, replace):
+def test_an_export_made_under_another_metric_leaves_the_logs_figures_right(db, tmp_path):
     case(db, "metric-by-values")
     query = "SELECT model, metric, value FROM claims WHERE with_run ORDER BY ALL"
     figures = db.rows(query)
     leaderboard.define(metric="cites_source")
     leaderboard.export(tmp_path / "out.jsonl")
     leaderboard.define(metric="model_graded_qa")
-    leaderboard.import_results(tmp_path / "out.jsonl", replace=replace)
-    assert scores() == {"wren": 65, "lark": 30} and db.rows(query) == figures
+    for replace in (False, True):
+        leaderboard.import_results(tmp_path / "out.jsonl", replace=replace)
+        assert scores() == {"wren": 65, "lark": 30} and db.rows(query) == figures
 
 
 def test_a_correction_outlasts_a_change_of_metric(db, tmp_path):
@@ -88,8 +89,8 @@ def test_another_tools_name_for_accuracy_stands_in_and_is_flagged(db, tmp_path):
     leaderboard.import_results(
         inspect_log(tmp_path / "a.json", "inspected", {"match": [1, 0]}), benchmark="b"
     )
-    assert scores()["inspected"] == 50
-    assert leaderboard.rank().set_index("model").differences.inspected == "metric: match (sums)"
+    row = leaderboard.rank().set_index("model").loc["inspected"]
+    assert (row.accuracy, row.differences) == (50, "metric: match (sums)")
     leaderboard.define(metric="exact_match")
     assert scores()["inspected"] is None
 
@@ -236,8 +237,8 @@ def test_a_reader_sets_the_average_of_a_new_benchmark_only(db):
         ({"dataset": "smal"}, "small"),
     ],
 )
-def test_a_refused_definition_stores_nothing(db, parts, message):
-    store_once(db, *UNEVEN)
+def test_a_refused_definition_stores_nothing(shared, parts, message):
+    db = shared(store, *UNEVEN)
     with pytest.raises(LeaderboardError, match=message):
         leaderboard.define(**parts)
     assert db.rows("FROM definitions") == []
@@ -367,8 +368,8 @@ def test_a_review_samples_score_as_graded_is_the_boards(db):
     runs = [run(model, [1, 0, 0, 0] * 3 + [None]) for model in "abc"]
     store(db, *runs, run("a", [1] * 4, dataset="rare"))
     sample = draw_sample(db, View(models="a"), seed=1, size=10)
-    for response_id in queue(db, "bench", sample.name).order:
-        reviews.decide(db, response_id, 1, "Ann", sample.name)
+    review = Verdict("review", True, author="Ann", sample=sample.name)
+    add_verdicts(db, [(response_id, review) for response_id in queue(db, "bench", sample.name).order])
     for unscored in ("skip", "wrong"):
         leaderboard.define(unscored=unscored)
         as_graded = leaderboard.judges(show="corrected", sample=sample.name).accuracy.item()

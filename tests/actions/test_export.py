@@ -99,8 +99,8 @@ def test_export_then_import_restores_everything(stored, db, tmp_path, ending):
     runs = leaderboard.export(path, db=stored.path, partitioned=ending == "partitioned")
     assert runs.responses.tolist() == [8, 8, 8]
     leaderboard.import_results(path, db=db.path)
-    assert contents(db) == contents(stored)
-    assert len(contents(db)[3]) == 4
+    assert (found := contents(db)) == contents(stored)
+    assert len(found[3]) == 4
     assert board(db) == board(stored)
 
 

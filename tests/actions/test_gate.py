@@ -10,7 +10,7 @@ from itertools import chain
 from unittest.mock import Mock
 
 import pytest
-from made import rated, run, store, store_once
+from made import rated, run, store
 from markdown_it import MarkdownIt
 
 import leaderboard
@@ -33,8 +33,8 @@ def gated(**keywords):
     return leaderboard.compare("new", "old", fail_on="regression", **keywords).iloc[0]
 
 
-def test_a_seven_point_regression_fails(db, cli):
-    store_once(db, run("old", OLD), run("new", worse(16, 2)))
+def test_a_seven_point_regression_fails(shared, cli):
+    shared(store, run("old", OLD), run("new", worse(16, 2)))
     outcome = cli(*GATE)
     assert outcome.status == 1
     assert outcome.out.startswith(
@@ -61,8 +61,8 @@ def test_a_seven_point_regression_fails(db, cli):
         (failed(6), "Passed: new has 6 failed calls. It scores the same as old"),
     ],
 )
-def test_a_pass_says_so_first(db, cli, new, opening):
-    store(db, run("old", OLD), run("new", new))
+def test_a_pass_says_so_first(shared, cli, new, opening):
+    shared(store, run("old", OLD), run("new", new))
     assert cli(*GATE).out.startswith(opening)
     found = gated(markdown=True)
     assert found.markdown.startswith("### Passed: ")
@@ -81,8 +81,8 @@ def test_a_large_drop_on_few_questions_is_unproven(db, cli):
 
 
 @pytest.mark.parametrize(("new", "margin", "status"), [(OLD, 2, 0), (OLD, 1, 1), (failed(80), 50, 1)])
-def test_proof_needs_enough_questions_and_full_coverage(db, cli, new, margin, status):
-    store_once(db, run("old", OLD), run("new", new))
+def test_proof_needs_enough_questions_and_full_coverage(shared, cli, new, margin, status):
+    shared(store, run("old", OLD), run("new", new))
     assert cli(*GATE[:4], "unproven", "--margin", margin).status == status
 
 
@@ -101,16 +101,16 @@ def test_failed_calls_come_first_and_are_listed(db, cli):
 @pytest.mark.parametrize(
     "error", [MemoryError(), KeyError("x"), EOFError(), BrokenPipeError(errno.EPIPE, "")]
 )
-def test_no_error_looks_like_a_regression(db, cli, monkeypatch, error):
-    store_once(db, run("old", OLD), run("new", OLD))
+def test_no_error_looks_like_a_regression(shared, cli, monkeypatch, error):
+    shared(store, run("old", OLD), run("new", OLD))
     for stream in ("stdout", "stderr"):  # Typer replaces them when a pipe closes
         monkeypatch.setattr(sys, stream, getattr(sys, stream))
     monkeypatch.setattr("leaderboard.actions.compare.gate", Mock(side_effect=error))
     assert cli(*GATE).status == 2
 
 
-def test_the_drop_must_be_significantly_beyond_the_margin(db):
-    store_once(db, run("old", OLD), run("new", worse(16, 2)))
+def test_the_drop_must_be_significantly_beyond_the_margin(shared):
+    shared(store, run("old", OLD), run("new", worse(16, 2)))
     verdicts = [gated(margin=margin).verdict for margin in (1, 6, 8, 15)]
     assert verdicts == ["regression", "inconclusive", "inconclusive", "no regression"]
 
@@ -154,8 +154,8 @@ def test_datasets_are_corrected_for_their_number(db):
 
 
 @pytest.mark.parametrize("flags", [(), ("--margin", 50), ("--unscored", "wrong", "--margin", 50)])
-def test_failed_calls_fail_whatever_the_margin(db, cli, flags):
-    store_once(db, run("old", OLD), run("new", failed(80)))
+def test_failed_calls_fail_whatever_the_margin(shared, cli, flags):
+    shared(store, run("old", OLD), run("new", failed(80)))
     outcome = cli(*GATE, *flags)
     assert outcome.status == 1 and outcome.out.startswith(
         "Failed: new has 80 failed calls. It has lost coverage against old."
@@ -163,26 +163,31 @@ def test_failed_calls_fail_whatever_the_margin(db, cli, flags):
     assert "fell by 40.0 points" in outcome.out
 
 
-@pytest.mark.parametrize(
-    ("new", "old", "fails"),
-    [
-        (failed(6), OLD, False),
-        (failed(7), OLD, True),
-        (failed(80), failed(80)[::-1], False),
-        (OLD, failed(80), False),
-        (failed(8) + OLD * 4, OLD * 5, False),
-        ([(1, 1, 1, None, None)] * 30, [(1,) * 5] * 30, True),
-        ([1] * 30, [(1,) * 5] * 30, False),
-        ([None] * 200, OLD, True),
-        (OLD[:198], OLD, False),
-        (OLD[:190], OLD, True),
-        ([1] * 8, [1] * 10, True),
-        (OLD, OLD[:100], False),
-    ],
-)
-def test_what_counts_as_lost_coverage(db, new, old, fails):
-    store(db, run("old", old), run("new", new))
-    assert gated(markdown=True).lost_coverage == fails
+COVERAGES = [
+    (failed(6), OLD, False),
+    (failed(7), OLD, True),
+    (failed(80), failed(80)[::-1], False),
+    (OLD, failed(80), False),
+    (failed(8) + OLD * 4, OLD * 5, False),
+    ([(1, 1, 1, None, None)] * 30, [(1,) * 5] * 30, True),
+    ([1] * 30, [(1,) * 5] * 30, False),
+    ([None] * 200, OLD, True),
+    (OLD[:198], OLD, False),
+    (OLD[:190], OLD, True),
+    ([1] * 8, [1] * 10, True),
+    (OLD, OLD[:100], False),
+]
+
+
+def store_coverages(db):
+    store(db, *(run(f"new{n}", new) + run(f"old{n}", old) for n, (new, old, _) in enumerate(COVERAGES)))
+
+
+@pytest.mark.parametrize(("n", "fails"), list(enumerate(fails for *_, fails in COVERAGES)))
+def test_what_counts_as_lost_coverage(shared, n, fails):
+    shared(store_coverages)
+    found = leaderboard.compare(f"new{n}", f"old{n}", fail_on="regression", markdown=True)
+    assert found.lost_coverage[0] == fails
 
 
 def test_unjudged_responses_are_lost_coverage(db, cli):
@@ -212,8 +217,9 @@ def test_twins_in_the_other_format_are_not_missing(db):
     for ours, theirs in zip(new, old, strict=True):
         ours.question = theirs.question
     store(db, new, old)
-    assert gated()[["pairs", "missing_a", "missing_b", "unscored_a"]].tolist() == [191, 0, 0, 9]
-    assert gated().reasons.startswith("Overall, the share of responses that are scored fell by 4.5")
+    found = gated()
+    assert found[["pairs", "missing_a", "missing_b", "unscored_a"]].tolist() == [191, 0, 0, 9]
+    assert found.reasons.startswith("Overall, the share of responses that are scored fell by 4.5")
 
 
 @pytest.mark.parametrize(
@@ -228,9 +234,9 @@ def test_twins_in_the_other_format_are_not_missing(db):
         (("new", "old", "--margin", "nan"), "--margin nan"),
     ],
 )
-def test_a_gate_that_cannot_judge_is_an_error(db, cli, arguments, cause):
-    store_once(
-        db,
+def test_a_gate_that_cannot_judge_is_an_error(shared, cli, arguments, cause):
+    shared(
+        store,
         run("old", [1] * 9),
         run("new", [1] * 9),
         run("broken", [None] * 9),
@@ -255,8 +261,8 @@ def test_an_inconclusive_result_says_what_it_could_detect(db, cli):
         assert outcome.status == 0 and "questions to detect the 2.0 points seen here" in outcome.out
 
 
-def test_runs_that_agree_on_everything_claim_no_certainty(db, cli):
-    store(db, run("old", OLD), run("new", OLD))
+def test_runs_that_agree_on_everything_claim_no_certainty(shared, cli):
+    shared(store, run("old", OLD), run("new", OLD))
     assert (
         100 * 7.9 / 200 < gated().detectable < 6
     )  # six losses are needed, and a mean of 7.9 gives them 4 times in 5
@@ -264,10 +270,11 @@ def test_runs_that_agree_on_everything_claim_no_certainty(db, cli):
 
 
 @pytest.mark.parametrize("size", [1, 3, 5])
-def test_a_handful_of_questions_can_detect_nothing(db, cli, size):
-    store(db, run("old", [1] * size), run("new", [0] * size))
-    assert "no difference could be detected" in cli(*GATE).out
-    assert gated().questions_needed == 6
+def test_a_handful_of_questions_can_detect_nothing(shared, cli, size):
+    shared(store, *(run(f"old{n}", [1] * n) + run(f"new{n}", [0] * n) for n in (1, 3, 5)))
+    pair = f"new{size}", f"old{size}"
+    assert "no difference could be detected" in cli("compare", *pair, *GATE[3:]).out
+    assert leaderboard.compare(*pair, fail_on="regression").questions_needed[0] == 6
 
 
 def test_every_comparison_names_the_failed_calls(db, cli, page):
@@ -275,8 +282,8 @@ def test_every_comparison_names_the_failed_calls(db, cli, page):
         Claim("bench", model, 80, format="open", method="zero-shot", source="Paper")
         for model in ("new", "old")
     ]
-    store(db, run("old", OLD), run("new", [None] * 8 + OLD[8:190]), claims)
-    store(db, run("new", OLD, method="cot"), run("new", OLD, "mcq"))
+    others = run("new", OLD, method="cot"), run("new", OLD, "mcq")
+    store(db, run("old", OLD), run("new", [None] * 8 + OLD[8:190]), *others, claims)
     new, old = "new:open:zero-shot", "old:open:zero-shot"
     said = [
         cli(*GATE[:3], "--format", "open", "--method", "zero-shot").out,
@@ -306,12 +313,13 @@ TRICKY = [
 
 
 def test_users_text_stays_text_in_markdown(db):
-    name = "@new|`<b>"
+    name, runs = "@new|`<b>", []
     for model, mark in ((name, 0), ("old", 1)):
         responses = run(model, [mark] * len(TRICKY), dataset="[d](e)|")
         for response, text in zip(responses, TRICKY, strict=True):
             response.question, response.gold, response.response = text, [text], text
-        store(db, responses, run(model, [1], dataset="<i>"))
+        runs += responses, run(model, [1], dataset="<i>")
+    store(db, *runs)
     summary = leaderboard.compare(name, "old", markdown=True).markdown[0]
     tokens = MarkdownIt("commonmark").enable("table").parse(summary)
     inline = [child for token in tokens for child in token.children or ()]
@@ -324,11 +332,14 @@ def test_users_text_stays_text_in_markdown(db):
 
 def test_the_summary_fits_a_comment(db):
     long = "😀" * 500
-    for model, mark in (("new", 0), ("old", 1)):
-        runs = [run(model, [mark] * 14, dataset=f"{n}{long}", gold=[long], response=long) for n in range(30)]
-        for response in chain(*runs):
-            response.question = response.question_id + long
-        store(db, *runs)
+    runs = [
+        run(model, [mark] * 14, dataset=f"{n}{long}", gold=[long], response=long)
+        for model, mark in (("new", 0), ("old", 1))
+        for n in range(30)
+    ]
+    for response in chain(*runs):
+        response.question = response.question_id + long
+    store(db, *runs)
     summary = gated(markdown=True).markdown
     assert 50_000 < len(summary.encode()) <= 60_000
     assert "420 questions got worse" in summary and "21 more checks" in summary
@@ -350,8 +361,8 @@ def test_the_recipe_in_the_manual(tmp_path):
 
 
 def test_the_first_line_says_when_only_a_dataset_got_worse(db, cli):
-    store(db, run("old", OLD), run("new", worse(40)))
-    store(db, run("old", worse(40), dataset="other"), run("new", OLD, dataset="other"))
+    other = run("old", worse(40), dataset="other"), run("new", OLD, dataset="other")
+    store(db, run("old", OLD), run("new", worse(40)), *other)
     assert cli(*GATE).out.startswith("Failed: new is worse than old on 1 dataset.")
 
 

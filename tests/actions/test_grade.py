@@ -7,8 +7,8 @@ import sys
 import threading
 from collections import Counter
 
+import made
 import pytest
-from made import built_once
 from scripted_server import ScriptedServer, completion, failure
 
 import leaderboard
@@ -19,8 +19,7 @@ from leaderboard.store import reads
 RIGHT, WRONG = "The same city.\nGRADE: Correct", "Another city.\nGRADE: Incorrect"
 
 
-@built_once
-def store(db, replies, model="m", dataset="capitals", source=None):
+def answers(replies, model="m", dataset="capitals", source=None):
     run = RunKey("geo", model, "open", "zero-shot")
     responses = [
         Response(run, dataset, f"q{i}", f"What is capital number {i}?", gold=["Oslo"], response=reply)
@@ -28,7 +27,12 @@ def store(db, replies, model="m", dataset="capitals", source=None):
     ]
     for response in responses if source is not None else ():
         response.verdicts = [Verdict("source", source)]
-    ingest(db, responses, "test")
+    return responses
+
+
+@made.built_once
+def store(db, *arguments, **keywords):
+    ingest(db, answers(*arguments, **keywords), "test")
 
 
 def fair(call):
@@ -86,8 +90,7 @@ def test_a_judge_is_stored_with_its_model_exact_prompt_and_raw_reply(db, cli):
 
 
 def test_identical_work_is_judged_once_within_a_job_and_across_jobs(db):
-    store(db, ["Oslo", "Bergen"], model="a")
-    store(db, ["Oslo", "Bergen"], model="b")
+    ingest(db, answers(["Oslo", "Bergen"], "a") + answers(["Oslo", "Bergen"], "b"), "test")
     with ScriptedServer(fair) as server:
         leaderboard.grade(judge="j", base_url=server.url)
         assert len(server.calls) == 2
@@ -148,9 +151,8 @@ def test_a_primary_judge_that_changes_its_mind_says_so_and_keeps_both_verdicts(d
 
 
 def test_filters_choose_what_is_graded(db):
-    for model in "ab":
-        store(db, ["Oslo"], model, "north", source=True)
-        store(db, ["Oslo", "Lund"], model, "south", source=True)
+    replies = {"north": ["Oslo"], "south": ["Oslo", "Lund"]}
+    made.store(db, *(answers(replies[name], model, name, source=True) for model in "ab" for name in replies))
     assert leaderboard.grade(model="b", dataset="south")[["model", "added"]].to_numpy().tolist() == [["b", 2]]
     assert len(verdicts(db, "rules")) == 2
 
@@ -196,8 +198,8 @@ def test_a_named_journal_is_kept_and_serves_another_database(db, tmp_path):
         ("--model nobody", "choose from: m"),
     ],
 )
-def test_a_mistake_is_one_line_with_its_cure(db, cli, arguments, cure):
-    store(db, ["Oslo"], source=True)
+def test_a_mistake_is_one_line_with_its_cure(shared, cli, arguments, cure):
+    shared(store, ["Oslo"], source=True)
     outcome = cli("grade", *arguments.split())
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert cure in outcome.err

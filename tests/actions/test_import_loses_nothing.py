@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from judged import review_log, undo_review
-from made import built_once, run, store
+from made import built_once, run, store, store_once
 from reading import json_lines, write
 
 import leaderboard
@@ -28,7 +28,7 @@ BASE = (TABLES / "review-base.csv").read_text()
 
 
 def rows(query):
-    return leaderboard.sql(query).to_numpy().tolist()
+    return list(map(list, Database().rows(query)))
 
 
 def test_a_file_for_each_subject_is_a_dataset_for_each(cli):
@@ -122,7 +122,7 @@ def test_a_terminal_is_asked(db, cli, reviewed, monkeypatch):
 
 
 def test_a_new_run_does_not_replace_reviewed_replies(db):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     reviews.override(db, 0, False, "Ada", "No.")
     with pytest.raises(LeaderboardError, match="deletes 1 review"):
         store(db, run("m", [0]), replace=True)
@@ -137,10 +137,10 @@ def test_an_older_export_does_not_double_or_undo_reviews(db, tmp_path, reviewed)
 
 
 def test_a_verdict_that_comes_later_says_which_counts(cli):
-    cli("import", TABLES / "verdict-none.csv", "--benchmark", "b")
+    leaderboard.import_results(TABLES / "verdict-none.csv", benchmark="b")
     said = cli("import", TABLES / "verdict-later.csv", "--benchmark", "b").out
     assert "the verdicts of rules still count" in said and "unjudged" not in said
-    cli("import", TABLES / "verdict-later.csv", "--benchmark", "b", "--replace")
+    leaderboard.import_results(TABLES / "verdict-later.csv", benchmark="b", replace=True)
     assert rows("SELECT grader, correct FROM results") == [["source", True]]
 
 
@@ -175,10 +175,15 @@ def test_doubtful_questions_stay_unpaired_and_the_summary_says_so(cli, name, sai
     assert paired() == [0, 0, 0]
 
 
+@built_once
+def store_large(db):
+    draw = random.Random(0)
+    store(db, [replace(r, response=draw.randbytes(5000).hex()) for r in run("m", [1] * 200)])
+
+
 @pytest.mark.parametrize("harm", ["overwritten", "cut"])
 def test_a_damaged_database_gets_one_line_and_is_left_alone(db, cli, tmp_path, harm):
-    draw = random.Random(0)
-    store(db, [replace(r, response=draw.randbytes(500).hex()) for r in run("m", [1] * 2000)])
+    store_large(db)
     assert damage.sound_bytes(db.path) > 1_000_000
     [(block,)] = db.rows(
         "SELECT max(block_id) FROM pragma_storage_info('responses') WHERE column_name = 'response'"

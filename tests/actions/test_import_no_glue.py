@@ -9,6 +9,7 @@ from reading import json_lines, read, write
 
 import leaderboard
 from leaderboard import LeaderboardError
+from leaderboard.store.database import Database
 
 TABLES = Path(__file__).parents[1] / "fixtures" / "cases" / "tables"
 NESTED = {
@@ -19,7 +20,7 @@ NESTED = {
 
 
 def rows(query):
-    return leaderboard.sql(query).to_numpy().tolist()
+    return list(map(list, Database().rows(query)))
 
 
 def scores():
@@ -267,7 +268,7 @@ def test_chats(tmp_path):
 
 @pytest.mark.parametrize("name", ["gold-index-no-choices", "gold-index-numeric-options"])
 def test_gold_answers_that_may_be_positions_are_pointed_out(cli, name):
-    assert "pass --map gold_index=answer" in cli("import", TABLES / f"{name}.csv").out
+    assert "pass --map gold_index=answer" in cli("import", TABLES / f"{name}.csv", "--dry-run").out
     leaderboard.import_results(TABLES / f"{name}.csv", benchmark="b", columns={"gold_index": "answer"})
     assert leaderboard.rank(benchmark="b").accuracy.tolist() == [100]
 

@@ -98,16 +98,17 @@ def test_a_threshold_keeps_the_values_as_a_second_grader(table):
     assert leaderboard.sql("SELECT DISTINCT grader FROM verdicts WHERE benchmark = 'unknown'").size == 1
 
 
-@pytest.mark.parametrize("kind", ["parquet", "csv", "jsonl"])
-def test_an_export_keeps_scores_and_scales(table, tmp_path, kind):
+def test_an_export_keeps_scores_and_scales(table, tmp_path):
     leaderboard.import_results(table(a=[1, 7.5, 10, -1]), scale="1:10")
-    leaderboard.export(tmp_path / f"out.{kind}")
-    leaderboard.import_results(tmp_path / f"out.{kind}", db=tmp_path / "copy.duckdb")
-    assert leaderboard.rank(db=tmp_path / "copy.duckdb").equals(leaderboard.rank())
+    board = leaderboard.rank()
+    for kind in ("parquet", "csv", "jsonl"):
+        leaderboard.export(tmp_path / f"out.{kind}")
+        leaderboard.import_results(tmp_path / f"out.{kind}", db=(copy := tmp_path / f"{kind}.duckdb"))
+        assert leaderboard.rank(db=copy).equals(board), kind
 
 
 def test_a_changed_score_is_a_conflict(table, cli):
-    cli("import", table(a=[0.5, 0.25]))
+    leaderboard.import_results(table(a=[0.5, 0.25]))
     assert "--replace" in cli("import", table(a=[0.5, 0.75])).err
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from made import run, store, store_once
+from made import run, store
 
 import leaderboard
 from leaderboard.records import Definition
@@ -23,8 +23,12 @@ def suite(model, marks=HALF, shots="25-shot"):
     ]
 
 
-def test_an_lm_eval_folder_ranks_with_its_group_as_one_column(db, page):
+def import_folder(db):
     leaderboard.import_results(FOLDER, db=db.path)
+
+
+def test_an_lm_eval_folder_ranks_with_its_group_as_one_column(shared, page):
+    db = shared(import_folder)
     found = leaderboard.rank(db=db.path)
     assert list(found.rank_best) == [1, 2]
     assert found.accuracy[0] == pytest.approx(67.22, abs=0.005)
@@ -48,8 +52,8 @@ def test_a_group_is_averaged_as_its_figure_was(db, tmp_path, figure, overall):
     assert leaderboard.rank(db=db.path).accuracy[0] == pytest.approx(overall)
 
 
-def test_a_group_survives_an_export(db, tmp_path):
-    leaderboard.import_results(FOLDER, db=db.path)
+def test_a_group_survives_an_export(shared, tmp_path):
+    db = shared(import_folder)
     leaderboard.export(tmp_path / "all.parquet", db=db.path)
     leaderboard.import_results(tmp_path / "all.parquet", db=tmp_path / "other.duckdb")
     assert leaderboard.rank(db=tmp_path / "other.duckdb").accuracy[0] == pytest.approx(67.22, abs=0.005)
@@ -66,8 +70,8 @@ def test_a_group_weighs_as_one_dataset_in_the_standard_error(db, average):
     assert leaderboard.rank(db=db.path).se[0] == pytest.approx(100 * np.sqrt((group + z) / 4))
 
 
-def test_both_formats_make_one_row_where_they_share_no_dataset(db):
-    store_once(db, suite("a", MOST), suite("b"), suite("c", shots="zero-shot"))
+def test_both_formats_make_one_row_where_they_share_no_dataset(shared):
+    db = shared(store, suite("a", MOST), suite("b"), suite("c", shots="zero-shot"))
     found = leaderboard.rank(db=db.path)
     assert list(found.format) == ["mixed"] * 3
     assert list(found.accuracy) == pytest.approx([70, 50, 50])
@@ -80,8 +84,8 @@ def test_both_formats_make_one_row_where_they_share_no_dataset(db):
 
 
 def test_runs_that_share_a_dataset_or_differ_in_label_stay_apart(db):
-    store(db, run("a", HALF, dataset="x"), run("a", MOST, method="cot", dataset="x"))
-    store(db, run("b", HALF, dataset="x"), run("b", MOST, method="cot", dataset="y", label="later"))
+    sharing = run("a", HALF, dataset="x"), run("a", MOST, method="cot", dataset="x")
+    store(db, *sharing, run("b", HALF, dataset="x"), run("b", MOST, method="cot", dataset="y", label="later"))
     assert len(leaderboard.rank(db=db.path)) == 4
 
 
@@ -112,8 +116,8 @@ def test_a_run_that_lacks_what_most_have_is_partial(db):
     assert list(leaderboard.rank(db=db.path).rank_best.isna()) == [False, False, True]
 
 
-def test_the_pages_agree_on_a_joined_row(db, page):
-    store_once(db, suite("a", MOST), suite("b"), suite("c", shots="zero-shot"))
+def test_the_pages_agree_on_a_joined_row(shared, page):
+    shared(store, suite("a", MOST), suite("b"), suite("c", shots="zero-shot"))
     board = page("leaderboard")
     assert "asked differently" in board.text
     listed = board.follow("70.0")

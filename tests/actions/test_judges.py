@@ -18,9 +18,9 @@ PAIR = ("rules", "source")
 
 
 @pytest.fixture
-def two_models(db):
-    made.store_once(
-        db,
+def two_models(shared):
+    return shared(
+        made.store,
         twice("terse", [1, 1, 1, 0, 0], [1, 1, 1, 1, 0], dataset="x"),
         twice("terse", [1, 0, 0, 0, None], [1, 1, 0, 0, 1], dataset="y"),
         twice("wordy", [1, 1, 1, 1, 0], [1, 0, 0, 0, 0], dataset="x"),
@@ -78,14 +78,16 @@ def test_a_logs_named_metric_is_not_the_first_pair(db):
     assert agreement.grader_pairs(scope_of(db, View()))[-1] == ("source:acc", "source")
 
 
-def test_disagreements_page_across_runs(two_models, db):
-    whole = GraderComparison(db, scope_of(db, View()), PAIR).disagreements()
+def test_disagreements_page_across_runs(two_models):
+    db = two_models
+    comparison = GraderComparison(db, scope_of(db, View()), PAIR)
+    whole = comparison.disagreements()
     assert (whole.model + whole.dataset + whole.question_id).tolist() == [
         *("tersexq3", "terseyq1", "wordyxq1", "wordyxq2", "wordyxq3", "wordyyq2")
     ]
     assert set(whole.grader_reason) == {"rules has its reasons."}
     for start in range(7):
-        page = GraderComparison(db, scope_of(db, View()), PAIR).disagreements(start=start, limit=2)
+        page = comparison.disagreements(start=start, limit=2)
         assert page.response_id.tolist() == whole.response_id.tolist()[start : start + 2]
     rejected = GraderComparison(db, scope_of(db, View(datasets="y")), PAIR).disagreements(accepted=False)
     assert rejected[["model", "grader_correct"]].to_numpy().tolist() == [["wordy", False]]
@@ -150,6 +152,6 @@ def test_a_mistake_names_its_cure(two_models, cli, flags, cure):
 
 def test_a_change_between_ratings_is_on_their_scale(cli, tmp_path):
     (path := tmp_path / "rated.csv").write_text("model,id,response,score,grader\nm,1,x,8,a\nm,1,x,6,b\n")
-    cli("import", path, "--scale", "1:10")
+    leaderboard.import_results(path, scale="1:10")
     out = cli("judges", "--show", "ranking", "--grader", "a", "--reference", "b").out
     assert "moves most: +2.00 points" in out and out.rstrip().endswith("+2.00")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
-from made import built_once, run, store
+from made import run, store
 
 import leaderboard
 from leaderboard.records import Run, RunKey
@@ -16,13 +16,12 @@ CHECKPOINTS = Path(__file__).parents[1] / "fixtures/cases/boards/checkpoints.tar
 STEPS = list(range(500, 6001, 500))
 
 
-@built_once
 def checkpoints(db):
     leaderboard.import_results(CHECKPOINTS, db=db.path)
 
 
-def test_the_checkpoints_fall_on_code_alone(db, cli):
-    checkpoints(db)
+def test_the_checkpoints_fall_on_code_alone(shared, cli):
+    shared(checkpoints)
     rows = pd.DataFrame(cli("rank", "--over", "step", "--json").json)
     assert rows.step.tolist() == [step for step in STEPS for _ in range(3)]
     assert rows.label.tolist() == [f"step={step}" for step in rows.step]
@@ -33,8 +32,8 @@ def test_the_checkpoints_fall_on_code_alone(db, cli):
     assert rows.overall.iloc[-1] == pytest.approx(leaderboard.rank().accuracy[0])
 
 
-def test_the_terminal_names_the_fall(db, cli):
-    checkpoints(db)
+def test_the_terminal_names_the_fall(shared, cli):
+    shared(checkpoints)
     said = cli("rank", "--over", "step").out
     assert "nightly has fallen on code by 22.0 points, from 75.5 at step 2000 to 53.5 at step 6000." in said
     assert "It has been lower since step 2500, and significantly so since step 4500." in said
@@ -43,8 +42,8 @@ def test_the_terminal_names_the_fall(db, cli):
     assert "Nothing has fallen" in cli("rank", "--over", "step", "--dataset", "geo").out
 
 
-def test_the_ranking_leads_to_the_view_over_steps(db, page):
-    checkpoints(db)
+def test_the_ranking_leads_to_the_view_over_steps(shared, page):
+    shared(checkpoints)
     ranking, shown = page("leaderboard").text, page("leaderboard", versus="step")
     fall = "The latest run of nightly has fallen significantly on code, by 22.0 points from an earlier run."
     assert "Over steps" in ranking and f"{fall} nightly" in ranking

@@ -7,6 +7,7 @@ from made import built_once
 
 import leaderboard
 from leaderboard import LeaderboardError
+from leaderboard.store.database import Database
 
 REPLIES = ["Oslo", "oslo", "It is Oslo.", "<think>Bergen?</think> Oslo\n"]
 
@@ -37,16 +38,16 @@ def own(tmp_path, body, arguments="question, gold, response"):
     return f"python:{tmp_path / 'mine.py'}"
 
 
-def verdicts(cli, grader="python:mine.py"):
+def verdicts(grader="python:mine.py", db=None):
     query = (
         f"SELECT correct, score, status, reason FROM verdicts WHERE grader = '{grader}' ORDER BY question_id"
     )
-    return cli("sql", query, "--json").json
+    return Database(db).records(query)
 
 
-def test_exact_forgives_only_reasoning_and_outer_space(stored, cli):
+def test_exact_forgives_only_reasoning_and_outer_space(stored):
     leaderboard.grade(grader="exact", primary=True)
-    assert [row["correct"] for row in verdicts(cli, "exact")] == [True, False, False, True]
+    assert [row["correct"] for row in verdicts("exact")] == [True, False, False, True]
     assert leaderboard.rank().accuracy.tolist() == [50]
 
 
@@ -54,17 +55,16 @@ def test_a_function_is_asked_about_each_accepted_answer(stored, cli, tmp_path):
     grader = own(tmp_path, "print('noise'); return gold in response, f'Looked for {gold}.'")
     [row] = cli("grade", "--grader", grader, "--json").json
     assert (row["grader"], row["correct"], row["wrong"]) == ("python:mine.py", 3, 1)
-    assert verdicts(cli)[0]["reason"] == "Looked for Oslo."
+    assert verdicts()[0]["reason"] == "Looked for Oslo."
 
 
-@pytest.mark.parametrize("kind", ["parquet", "csv", "jsonl"])
-def test_partial_credit_is_kept_and_counted(stored, cli, tmp_path, kind):
+def test_partial_credit_is_kept_and_counted(stored, tmp_path):
     grader = own(tmp_path, "return 1 if response == gold else {'score': 0.25 * (gold in response)}")
     graded = leaderboard.grade(grader=grader, primary=True)
     assert graded[["correct", "wrong", "partial"]].values.tolist() == [[1, 1, 2]]
     assert not graded.attrs["notes"]
     assert leaderboard.rank().accuracy.tolist() == [37.5]
-    before = verdicts(cli)
+    before = verdicts()
     assert [(row["correct"], row["score"]) for row in before] == [
         (True, 1),
         (False, 0),
@@ -72,10 +72,10 @@ def test_partial_credit_is_kept_and_counted(stored, cli, tmp_path, kind):
         (None, 0.25),
     ]
     assert leaderboard.grade(grader=grader).added.tolist() == [0]
-    leaderboard.export(tmp_path / f"out.{kind}")
-    leaderboard.remove(model="m")
-    leaderboard.import_results(tmp_path / f"out.{kind}")
-    assert verdicts(cli) == before
+    for kind in ("parquet", "csv", "jsonl"):
+        leaderboard.export(tmp_path / f"out.{kind}")
+        leaderboard.import_results(tmp_path / f"out.{kind}", db=(copy := tmp_path / f"{kind}.duckdb"))
+        assert verdicts(db=copy) == before, kind
 
 
 @pytest.mark.parametrize(
@@ -88,9 +88,9 @@ def test_partial_credit_is_kept_and_counted(stored, cli, tmp_path, kind):
         ("return None, 'Ask a person.'", "Ask a person."),
     ],
 )
-def test_a_function_that_fails_leaves_the_response_unjudged(stored, cli, tmp_path, body, reason):
+def test_a_function_that_fails_leaves_the_response_unjudged(stored, tmp_path, body, reason):
     graded = leaderboard.grade(grader=own(tmp_path, body))
-    assert {row["status"] for row in verdicts(cli)} == {"unjudged"}
+    assert {row["status"] for row in verdicts()} == {"unjudged"}
     assert reason in graded.attrs["notes"][0]
 
 

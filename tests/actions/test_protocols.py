@@ -97,7 +97,7 @@ def test_replacing_records_a_protocol_though_no_response_changed(db, tmp_path):
     for version in 1, 2:
         log = inspect_log(tmp_path / "a.json", "m", {"match": [1]}, task_version=version)
         leaderboard.import_results(log, replace=True)
-    assert json.loads(leaderboard.sql("SELECT settings FROM runs").settings[0])["sums"]["task_version"] == 2
+    assert json.loads(reads.runs(db).settings[0])["sums"]["task_version"] == 2
 
 
 def test_replacing_a_run_with_a_changed_setting_keeps_its_name(db, tmp_path):
@@ -225,8 +225,8 @@ def test_a_limit_is_said(db, cli):
     assert "5 of 400 questions were asked" in " ".join(cli("rank").out.split())
 
 
-def test_changed_prompts_are_counted_and_one_is_shown(db, cli):
-    case(db, "hint-added", label="{file}")
+def test_changed_prompts_are_counted_and_one_is_shown(shared, cli):
+    shared(case, "hint-added", label="{file}")
     said = " ".join(cli("compare", "m:new", "m:old").out.split())
     assert said.startswith(
         "These runs were not asked and scored alike: - All 20 prompts differ. On question 1,"
@@ -238,8 +238,8 @@ def test_changed_prompts_are_counted_and_one_is_shown(db, cli):
 
 
 @pytest.mark.parametrize("flags", [[], ["--markdown"], ["--json"], ["--fail-on", "regression"]])
-def test_without_text_a_comparison_shows_no_prompt_or_question(db, cli, flags):
-    case(db, "hint-added", label="{file}")
+def test_without_text_a_comparison_shows_no_prompt_or_question(shared, cli, flags):
+    shared(case, "hint-added", label="{file}")
     assert "What is" in cli("compare", "m:old", "m:new", *flags).out
     said = cli("compare", "m:old", "m:new", "--no-text", *flags).out
     assert "All 20 prompts differ." in said and "What is" not in said and "French" not in said

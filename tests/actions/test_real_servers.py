@@ -261,7 +261,7 @@ def test_effort_and_extra_fields_are_sent_and_recorded_without_secrets(run, serv
     assert server.calls[0].body.items() >= (body | {"reasoning_effort": "low"}).items()
     assert settings(db)["reasoning_effort"] == "low"
     assert settings(db)["extra_body"] == body | {"auth": {"user": "[key]"}, "x": "[key]"}
-    assert KEY not in outcome.out + str(leaderboard.sql("SELECT response FROM results").response.tolist())
+    assert KEY not in outcome.out + str(db.rows("SELECT response FROM results"))
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
     assert run(*flags).status == 0 and not server.calls
     assert "reasoning_effort low, not unset" in run(*flags[2:]).err

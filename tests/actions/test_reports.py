@@ -2,7 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from made import built_once, run, store, store_once
+from made import run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
@@ -151,7 +151,6 @@ def test_the_method_grid_pairs_each_run_with_its_baseline(db):
     ]
 
 
-@built_once
 def store_mixed(db):
     store(db, run("a", [1, 0, (1, 1, 0), None]), run("a", [0, 1, 1, 1], "mcq"), run("b", [1, 1, 1, 1]))
     add_verdicts(db, [(0, Verdict("rules", False))])
@@ -174,8 +173,8 @@ def store_mixed(db):
         (QuestionFilter(search="%' OR 1=1 --"), []),
     ],
 )
-def test_question_filters(db, wanted, expected):
-    store_mixed(db)
+def test_question_filters(shared, wanted, expected):
+    db = shared(store_mixed)
     listing = Listing(db, scope_of(db, View(models="a", format="open")), wanted)
     assert listing.questions.question_id.tolist() == expected
 
@@ -197,8 +196,8 @@ def test_several_benchmarks_must_be_told_apart(db, cli):
 
 
 @pytest.mark.parametrize("flag", ["--benchmark", "--dataset", "--model", "--method", "--grader"])
-def test_a_misspelt_filter_is_an_error_not_an_empty_board(db, cli, flag):
-    store_once(db, run("m", [1]))
+def test_a_misspelt_filter_is_an_error_not_an_empty_board(shared, cli, flag):
+    shared(store, run("m", [1]))
     outcome = cli("rank", flag, "typo")
     assert outcome.status == 2
     assert "'typo'; choose from" in outcome.err

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from made import run, store, store_once
+from made import run, store
 from robustness_runs import rotations, tagged, variants
 
 import leaderboard
@@ -36,8 +36,8 @@ def test_the_score_is_accuracy_times_the_mean_of_four_aspects(db, cli):
 
 
 def test_an_aspect_that_the_data_lacks_is_not_measured(db, cli):
-    store(db, variants("worded", "template", TEMPLATES), run("plain", [1, 1, 1, 1]))
-    store(db, variants("once", "template", {"1": [1, 1, 1, 1]}))
+    once = variants("once", "template", {"1": [1, 1, 1, 1]})
+    store(db, variants("worded", "template", TEMPLATES), run("plain", [1, 1, 1, 1]), once)
     worded, *others = cli("robustness", "--json").json
     assert [worded[name] for name in [*FOUR, "robustness", "score"]] == pytest.approx(
         [None, None, 50, None, 50, 25]
@@ -49,8 +49,8 @@ def test_an_aspect_that_the_data_lacks_is_not_measured(db, cli):
 
 def test_leaving_out_the_brittle_task_wins_nothing(db):
     steady = {"1": [1, 1, 1, 1], "2": [1, 1, 1, 1]}
-    store(db, variants("whole", "template", steady, dataset="a"), variants("whole", "template", TEMPLATES))
-    store(db, variants("skips", "template", steady, dataset="a"), run("skips", [1, 1, 1, 1]))
+    whole = variants("whole", "template", steady, dataset="a") + variants("whole", "template", TEMPLATES)
+    store(db, whole, variants("skips", "template", steady, dataset="a"), run("skips", [1, 1, 1, 1]))
     assert leaderboard.robustness()[["model", "partial"]].values.tolist() == [
         ["whole", False],
         ["skips", True],
@@ -134,9 +134,11 @@ def test_the_perturbations_in_a_helm_log_are_offered(db):
 
 def test_flips_change_the_template_and_nothing_else(db):
     marks = {("1", "first"): [1, 1], ("2", "first"): [0, 1], ("1", "second"): [0, 0], ("2", "second"): [0, 0]}
+    runs = []
     for (template, order), found in marks.items():
         tags = {"template": template, "argument_order": order}
-        store(db, run("m", found, variant=f"{template} {order}", tags=tags, prompt=f"{template} {order}"))
+        runs += run("m", found, variant=f"{template} {order}", tags=tags, prompt=f"{template} {order}")
+    store(db, runs)
     [flip] = breakdown.flips(
         study(db).case_rows((0,), aspects.TEMPLATE), aspects.TEMPLATE, "main"
     ).itertuples()
@@ -179,9 +181,11 @@ def test_a_perturbation_is_not_another_order_of_the_options(db):
 
 
 def test_sizes_borrow_the_format_gap_from_another_benchmark(db):
+    items = []
     for model, size in (("large", 7e9), ("small", 1e9), ("unknown", None)):
         both = run(model, [1, 1], "mcq", benchmark="both") + run(model, [1, 0], benchmark="both")
-        store(db, variants(model, "template", TEMPLATES), both, [ModelDetails(model, None, "Family", size)])
+        items += [*variants(model, "template", TEMPLATES), *both, ModelDetails(model, None, "Family", size)]
+    store(db, items)
     chosen = study(db, "bench")
     sizes = chosen.by_size(chosen.scores())
     assert list(sizes.model.unique()) == ["small", "large"]
@@ -205,8 +209,8 @@ def test_a_models_profile_has_only_what_was_measured(db):
         (["--by", "trial", "--selection-bias"], "leave out --by"),
     ],
 )
-def test_a_mistake_is_one_line(db, cli, flags, complaint):
-    store_once(db, tagged(run("m", [1] * 300), "serial", map(str, range(300))))
+def test_a_mistake_is_one_line(shared, cli, flags, complaint):
+    shared(store, tagged(run("m", [1] * 300), "serial", map(str, range(300))))
     outcome = cli("robustness", *flags)
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert complaint in outcome.err
@@ -215,6 +219,6 @@ def test_a_mistake_is_one_line(db, cli, flags, complaint):
 @pytest.mark.parametrize(
     "flags", [[], ["--tasks"], ["--by", "trial"], ["--by", "method"], ["--selection-bias"]]
 )
-def test_every_report_says_when_nothing_is_measured(db, cli, flags):
-    store_once(db, run("m", [1, 0]))
+def test_every_report_says_when_nothing_is_measured(shared, cli, flags):
+    shared(store, run("m", [1, 0]))
     assert "not measured" in cli("robustness", *flags).out.lower()

@@ -2,7 +2,7 @@ import json
 from collections import Counter
 
 import pytest
-from asking import CAPITALS, capital_questions, country_in, geographer, write_lines
+from asking import CAPITALS, capital_questions, country_in, geographer, keep_out_of_store, write_lines
 from scripted_server import ScriptedServer, completion, failure
 
 import leaderboard
@@ -27,6 +27,11 @@ def run(cli, questions, server):
     return lambda *flags, source=questions: cli(
         "run", source, "--model", "m", "--base-url", server.url, *flags
     )
+
+
+@pytest.fixture
+def unstored(monkeypatch):
+    keep_out_of_store(monkeypatch)
 
 
 def stored(db):
@@ -74,6 +79,7 @@ def test_published_question_shapes_are_asked(run, tmp_path, db):
     }
 
 
+@pytest.mark.usefixtures("unstored")
 def test_a_question_that_needs_its_choices_is_left_out_of_the_open_format(run, server, tmp_path):
     metal = {"question": "Which of the following is a metal?", "choices": ["Iron", "Wood"], "gold": "A"}
     server.script = ["A"]
@@ -84,6 +90,7 @@ def test_a_question_that_needs_its_choices_is_left_out_of_the_open_format(run, s
     assert "needs its choices" in run("--format", "open", source=alone).err
 
 
+@pytest.mark.usefixtures("unstored")
 def test_a_dry_run_counts_the_calls_that_are_then_made_and_touches_nothing(run, server, tmp_path):
     flags = ("--method", "self-critique", "--trials", 2, "--rotate-options")
     before = set(tmp_path.iterdir())
@@ -116,6 +123,7 @@ def test_a_run_in_which_every_call_fails_is_no_success(run, server):
     assert run("--format", "open").status == 2
 
 
+@pytest.mark.usefixtures("unstored")
 def test_cut_off_replies_are_wrong_but_counted_apart(run, server):
     cut = {"Peru": completion("", "length"), "Cuba": completion("<think>Try A first, then", "length")}
     server.script = lambda call: cut.get(country_in(call)) or geographer(call)
@@ -201,8 +209,9 @@ def test_trials_are_sampled_and_are_not_more_questions(run, cli, server, db):
 def test_rotation_puts_the_answer_everywhere_and_ranks_only_the_original_order(run, cli, server, db):
     server.script = lambda call: "A"
     run("--format", "mcq", "--rotate-options")
+    responses = stored(db)
     for country, capital in CAPITALS.items():
-        orders = [r for r in stored(db) if r.question_id == country]
+        orders = [r for r in responses if r.question_id == country]
         assert sorted(r.tags["answer_position"] for r in orders) == list("ABCD")
         assert all(r.choices["ABCD".index(r.gold[0])] == capital for r in orders)
         assert [r.tags["rotation"] for r in orders if r.ranked] == ["0"]
@@ -245,6 +254,7 @@ def test_the_elementary_tasks_are_sent_verbatim_and_reach_the_robustness_score(r
     assert row["argument_content"] is not None
 
 
+@pytest.mark.usefixtures("unstored")
 def test_the_python_function_returns_a_row_a_format(questions, server):
     frame = leaderboard.run(questions, model="org/m", name="m", benchmark="b", base_url=server.url)
     assert frame[["benchmark", "model", "format", "correct"]].values.tolist() == [

@@ -1,7 +1,8 @@
 """Tags as a filter, and as the rows of a board."""
 
+import exam
 import pytest
-from made import built_once, run, store
+from made import run, store
 
 import leaderboard
 from leaderboard.errors import LeaderboardError
@@ -10,7 +11,6 @@ SUBJECTS = ["art"] * 4 + ["law"] * 4 + [None] * 2
 MARKS = {"a": [1, 1, 1, 1, 0, 0, 0, 1, 1, 0], "b": [0, 1, 0, 0, 1, 1, 1, 1, 0, 0]}
 
 
-@built_once
 def store_tagged(db):
     """Only A's file has the tags."""
     a = run("a", MARKS["a"])
@@ -21,9 +21,8 @@ def store_tagged(db):
 
 
 @pytest.fixture
-def tagged(db):
-    store_tagged(db)
-    return db.path
+def tagged(shared):
+    return shared(store_tagged).path
 
 
 @pytest.mark.parametrize(
@@ -52,6 +51,7 @@ def test_the_other_reports_take_a_tag(tagged):
         leaderboard.claims(db=tagged, tag="subject=art")
 
 
+@exam.only("unanswerable")
 def test_the_audit_lists_the_findings_on_a_tags_questions(db):
     responses = run("a", [1, 1, 1])
     for response, subject in zip(responses, "xxy", strict=True):

@@ -10,6 +10,7 @@ from made import run, store
 
 import leaderboard
 from leaderboard.records import Alias, ModelDetails, Run
+from leaderboard.store.database import Database
 
 COSTS = Path(__file__).parents[1] / "fixtures/cases/costs"
 MEASURES = ["input_tokens", "output_tokens", "seconds", "cost"]
@@ -19,7 +20,7 @@ USED = {"input_tokens": 1000, "cached_tokens": 600, "output_tokens": 100, "reaso
 def costs():
     """Of each model. The board and SQL must agree."""
     board = leaderboard.rank().set_index("model").sort_index()
-    found = leaderboard.sql("SELECT model, avg(cost) AS cost FROM results GROUP BY 1 ORDER BY 1")
+    found = Database().frame("SELECT model, avg(cost) AS cost FROM results GROUP BY 1 ORDER BY 1")
     assert list(board.cost) == pytest.approx(list(found.cost), nan_ok=True)
     return {
         model: None if pd.isna(row.cost) else (row.cost, row.cost_estimated)
@@ -28,8 +29,8 @@ def costs():
 
 
 def test_cost_is_the_logs_own_else_the_users_prices_else_an_estimate(db):
-    store(db, *(run(model, [1, 0], usage=USED) for model in ("gpt-4o", "ours")))
-    store(db, run("gpt-4o-mini", [1, 0], usage=USED | {"cost": 0.5}), run("o3-mini", [1, 0]))
+    counted = (run(model, [1, 0], usage=USED) for model in ("gpt-4o", "ours"))
+    store(db, *counted, run("gpt-4o-mini", [1, 0], usage=USED | {"cost": 0.5}), run("o3-mini", [1, 0]))
     assert costs() == {"gpt-4o": (0.00275, True), "gpt-4o-mini": (0.5, False), "o3-mini": None, "ours": None}
     store(
         db,
@@ -54,9 +55,6 @@ def test_a_list_price_is_that_of_the_model_that_answered(db):
         local,
         [Run(local[0].run, settings={"backend": "local"})],
         run("DeepSeek-R1-Distill-Qwen-7B", [1], usage=USED),
-    )
-    store(
-        db,
         run("prod", [1], usage=USED | {"model_version": "gpt-4o-2024-08-06"}),
         run("gpt-4o", [1], usage=USED),
     )
@@ -136,18 +134,16 @@ def test_a_model_on_the_users_machine_has_no_price_and_a_table_needs_its_date(tm
     assert list(leaderboard.sql(query).cost.dropna()) == [0.0122, 0.01125]
 
 
-@pytest.mark.parametrize(
-    "usage",
-    [
-        {"input_tokens": 0, "output_tokens": 0, "seconds": 0},
-        {"input_tokens": "many", "output_tokens": -3, "seconds": [1], "cost": -1},
-        {"finish_reason": "stop"},
-    ],
-)
-def test_unknown_is_never_zero(db, cli, usage):
-    store(db, run("gpt-4o", [1], usage=usage))
-    for row in (*cli("rank", "--json").json, *cli("sql", "FROM results", "--json").json):
-        assert [row[name] for name in MEASURES] == [None] * 4
+def test_unknown_is_never_zero(db, cli):
+    usages = {
+        "zeros": {"input_tokens": 0, "output_tokens": 0, "seconds": 0},
+        "nonsense": {"input_tokens": "many", "output_tokens": -3, "seconds": [1], "cost": -1},
+        "no counts": {"finish_reason": "stop"},
+    }
+    store(db, *(run("gpt-4o", [1], label=label, usage=usage) for label, usage in usages.items()))
+    for rows in (cli("rank", "--json").json, cli("sql", "FROM results", "--json").json):
+        found = {row["label"]: [row[name] for name in MEASURES] for row in rows}
+        assert found == {label: [None] * 4 for label in usages}
 
 
 def test_a_mean_leaves_out_failed_calls_and_responses_of_unknown_usage(db, cli):
@@ -176,9 +172,7 @@ def test_usage_follows_the_view(db):
 
     def expected(where):
         means = ", ".join(f"avg({name})" for name in MEASURES)
-        return pytest.approx(
-            list(leaderboard.sql(f"SELECT {means} FROM results WHERE model = 'a' AND {where}").iloc[0])
-        )
+        return pytest.approx(list(db.rows(f"SELECT {means} FROM results WHERE model = 'a' AND {where}")[0]))
 
     def found(**view):
         return list(leaderboard.rank(**view).query("model == 'a'")[MEASURES].iloc[-1])
@@ -188,9 +182,8 @@ def test_usage_follows_the_view(db):
     assert found(shared=True) == expected("question_id <> 'q2'")
     assert found(tag="level=easy") == expected("question_id = 'q0'")
     assert found(by="level", dataset="x") == expected("question_id <> 'q0' AND dataset = 'x'")
-    assert [leaderboard.compare("a", "b")[f"{name}_a"][0] for name in MEASURES] == expected(
-        "question_id <> 'q2'"
-    )
+    compared = leaderboard.compare("a", "b")
+    assert [compared[f"{name}_a"][0] for name in MEASURES] == expected("question_id <> 'q2'")
 
 
 def test_a_joined_row_has_the_usage_of_all_its_runs(db):

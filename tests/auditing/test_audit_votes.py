@@ -14,38 +14,39 @@ from leaderboard.view import View
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CASES = FIXTURES / "cases" / "audit"
+QUIZ = FIXTURES / "boards" / "quiz-in-sentences.jsonl"
 TURKEY = "strong models answer “Ankara”; the gold is “Istanbul”."
+WRONG_GOLDS = {
+    "styles.csv": ("medium", f"5 of 5 {TURKEY}"),
+    "one-differs.csv": ("medium", f"5 of 5 {TURKEY}"),
+    "reasoning.csv": ("medium", f"5 of 5 {TURKEY}"),
+    "open-bold.jsonl": ("medium", f"5 of 5 {TURKEY}"),
+    "open-contrast.jsonl": ("medium", f"5 of 5 {TURKEY}"),
+    "five-of-six.csv": ("low", f"5 of 6 {TURKEY}"),
+    QUIZ.name: ("medium", "5 of 5 strong models answer “Canberra”; the gold is “Sydney”."),
+}
+UNCHECKABLE = ["verdicts-only.csv", "no-gold.jsonl"]
 
 
-def checked(db, path):
-    leaderboard.import_results(path, benchmark="case")
-    return suspect_gold.check(stored_evidence(db, View("case")))
+def import_cases(db):
+    """Each file becomes a benchmark."""
+    paths = [QUIZ if name == QUIZ.name else CASES / name for name in (*WRONG_GOLDS, *UNCHECKABLE)]
+    leaderboard.import_results(paths, columns={"benchmark": "-"}, db=db.path)
 
 
-@pytest.mark.parametrize(
-    ("path", "severity", "detail"),
-    [
-        (CASES / "styles.csv", "medium", f"5 of 5 {TURKEY}"),
-        (CASES / "one-differs.csv", "medium", f"5 of 5 {TURKEY}"),
-        (CASES / "reasoning.csv", "medium", f"5 of 5 {TURKEY}"),
-        (CASES / "open-bold.jsonl", "medium", f"5 of 5 {TURKEY}"),
-        (CASES / "open-contrast.jsonl", "medium", f"5 of 5 {TURKEY}"),
-        (CASES / "five-of-six.csv", "low", f"5 of 6 {TURKEY}"),
-        (
-            FIXTURES / "boards" / "quiz-in-sentences.jsonl",
-            "medium",
-            "5 of 5 strong models answer “Canberra”; the gold is “Sydney”.",
-        ),
-    ],
-    ids=lambda value: getattr(value, "name", ""),
-)
-def test_a_wrong_gold_is_found_however_the_replies_are_worded(db, path, severity, detail):
-    assert [(each.severity, each.detail) for each in checked(db, path).findings] == [(severity, detail)]
+def checked(db, name):
+    return suspect_gold.check(stored_evidence(db, View(Path(name).stem)))
 
 
-@pytest.mark.parametrize("name", ["verdicts-only.csv", "no-gold.jsonl"])
-def test_verdicts_alone_do_not_check_a_gold_answer(db, name):
-    result = checked(db, CASES / name)
+@pytest.mark.parametrize("name", WRONG_GOLDS)
+def test_a_wrong_gold_is_found_however_the_replies_are_worded(shared, name):
+    found = checked(shared(import_cases), name).findings
+    assert [(each.severity, each.detail) for each in found] == [WRONG_GOLDS[name]]
+
+
+@pytest.mark.parametrize("name", UNCHECKABLE)
+def test_verdicts_alone_do_not_check_a_gold_answer(shared, name):
+    result = checked(shared(import_cases), name)
     assert (result.findings, result.extent.status) == ([], "not checked")
 
 

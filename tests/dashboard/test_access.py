@@ -6,11 +6,12 @@ import os
 import re
 import tempfile
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from made import run, store
+from made import run, store, store_once
 from streamlit import config
 
 import leaderboard
@@ -163,7 +164,7 @@ def test_a_visitor_is_shown_no_form_and_nothing_that_leads_to_one(db, dashboard,
 
 
 def test_nor_does_an_upload(db, dashboard, arrive):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     arrive(DIRECT[0])
     previewed = dashboard("data").upload("mine.csv", b"model,question,correct\nnew,Why?,1\n")
     arrive(PROXIED)
@@ -172,7 +173,7 @@ def test_nor_does_an_upload(db, dashboard, arrive):
 
 
 def test_a_visitor_sees_nothing_of_an_import_and_no_form(db, dashboard, arrive):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     arrive(DIRECT[0])
     assert (
         "Imported secret.csv"
@@ -185,7 +186,7 @@ def test_a_visitor_sees_nothing_of_an_import_and_no_form(db, dashboard, arrive):
 
 
 def test_a_visitor_is_not_asked_to_fill_an_empty_board(db, dashboard, arrive):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     leaderboard.remove(model="m")
     arrive(PROXIED)
     said = dashboard("leaderboard").text
@@ -218,6 +219,7 @@ def test_a_visitor_sees_an_older_database_and_leaves_it_as_it_is(db, dashboard, 
 
 
 def test_with_nowhere_to_put_the_starter_results_it_says_so(dashboard, arrive, monkeypatch, tmp_path):
+    import_module("streamlit.testing.v1")  # which makes a temporary folder of its own
     (tmp_path / "file").touch()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "file"))
     arrive(PROXIED)

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 import pytest
 from browsing import ready, serving
-from made import built_once, run, store
+from made import run, store
 
 from leaderboard.present.layout import Bar
 from leaderboard.present.phrases import number
@@ -12,7 +12,6 @@ from leaderboard.records import Claim, ModelDetails, Verdict
 from leaderboard.view import FILTERS, Filters, GapFilters, RankFilters
 
 
-@built_once
 def store_board(db):
     def runs(model, right, format="open", method="zero-shot"):
         marks = [1] * right + [0] * (20 - right)
@@ -30,8 +29,8 @@ def store_board(db):
 
 
 @pytest.fixture
-def board(db):
-    store_board(db)
+def board(shared):
+    shared(store_board)
 
 
 def chips(screen):

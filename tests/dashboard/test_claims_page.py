@@ -9,7 +9,7 @@ MARKUP = "<img src=x> **$a$**"
 
 
 def test_it_opens_on_the_gemini_story(db, page):
-    made.store(db, made.run("m", [1]))
+    made.store_once(db, made.run("m", [1]))
     view = page("claims", benchmark="bench")
     rows = [" ".join(row) for row in view.tables["claims"]]
     for words in (("−15.15", "beyond noise"), ("−6.25", "beyond noise"), ("−1.38", "within noise")):

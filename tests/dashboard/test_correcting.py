@@ -134,7 +134,7 @@ def test_wrong_verdicts_remove_no_question_and_are_overruled_after_a_preview(db,
 
 
 def test_a_read_only_dashboard_refuses_a_correction(db, dashboard, monkeypatch):
-    store(db, run("m", [0, 1]))
+    store_once(db, run("m", [0, 1]))
     screen, revision = signed(dashboard("questions", question="q0")), db.revision()
     next(button for button in screen.app.button if "Leave the question out" in button.label).click()
     monkeypatch.setattr(access, "may_write", lambda: False)

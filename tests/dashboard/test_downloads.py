@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from browsing import visit
 from made import rated, run, store
-from test_links import _uneven, uneven, value  # noqa: F401
+from test_links import uneven, value  # noqa: F401
 
 from leaderboard.present.tables import Table
 from leaderboard.present.urls import PAGES

@@ -6,7 +6,7 @@ import pytest
 from browsing import visit
 from made import run, store
 from test_downloads import files_of
-from test_links import _uneven, uneven  # noqa: F401
+from test_links import uneven  # noqa: F401
 
 from leaderboard.actions.browsing.listing import Listing
 from leaderboard.actions.scope import scope_of

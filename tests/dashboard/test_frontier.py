@@ -13,10 +13,10 @@ def scoring(model, right, **usage):
 
 
 @pytest.fixture
-def priced(db):
+def priced(shared):
     costs = {"best": (80, 0.11), "close": (78, 0.00556), "wasteful": (60, 0.05), "cheap": (40, 0.001)}
-    store(
-        db,
+    shared(
+        store,
         *(scoring(model, right, cost=cost) for model, (right, cost) in costs.items()),
         scoring("unknown", 50),
     )
@@ -99,8 +99,11 @@ def test_no_run_is_called_the_cheapest_of_all_beside_an_unknown_cost(priced, pag
 
 
 def test_an_error_rate_with_no_gold_answer_reads_well(db, page):
-    for model, rates, seconds in (("a", [0.1, 0.1, 0.3], 4), ("b", [0.5, 0.6, 0.2], 2)):
-        store(db, rated(model, rates, scale="1:0", gold=[], usage={"seconds": seconds}))
+    store(
+        db,
+        rated("a", [0.1, 0.1, 0.3], scale="1:0", gold=[], usage={"seconds": 4}),
+        rated("b", [0.5, 0.6, 0.2], scale="1:0", gold=[], usage={"seconds": 2}),
+    )
     screen = page("compare")
     assert "on a scale from 0 to 1 (lower is better), which" in screen.text
     assert "taking 2 times the time" in screen.text

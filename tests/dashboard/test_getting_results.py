@@ -83,7 +83,7 @@ def test_an_old_workbook_is_told_to_be_saved_as_xlsx(cli, tmp_path):
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 def test_an_import_that_crashes_says_so_once_on_any_page(db, dashboard):
-    store(db, run("old", [1]))
+    store_once(db, run("old", [1]))
     start_import(db, "mine.csv", lambda progress: 1 / 0).join()
     shown = dashboard("questions")
     assert "The import of mine.csv failed. It stopped with a ZeroDivisionError" in shown.text

@@ -70,9 +70,9 @@ def test_a_disagreement_is_one_click_away_and_its_evidence_one_more(db, page):
         ({"view": "review", "sample": "gone"}, "Review a random sample"),
     ],
 )
-def test_an_odd_link_gets_a_helpful_page(db, dashboard, parameters, words):
+def test_an_odd_link_gets_a_helpful_page(shared, dashboard, parameters, words):
     runs = [twice("agreed", [1], [1]), twice("apart", [1], [None]), twice("split", [1], [0])]
-    made.store_once(db, *runs, made.run("once", [1]))
+    shared(made.store, *runs, made.run("once", [1]))
     assert words in dashboard("judges", **parameters).text
 
 
@@ -105,9 +105,11 @@ def test_a_reviewed_sample_shows_the_corrected_accuracy(db, dashboard):
 def test_only_a_review_that_was_not_blind_brings_the_warning_about_chosen_ones(db, page):
     made.store(db, made.run("m", [1, 1]), made.run("other", [1, 1]))
     sample = queue.draw_sample(db, View(), seed=0, size=4)
-    for number in sample.response_ids:
-        reviews.decide(db, number, True, "Ada", sample.name)
-    assert "agrees with review" in page("judges").text and "chose to make" not in page("judges").text
+    blind = Verdict("review", True, author="Ada", sample=sample.name)
+    verdicts.add_verdicts(db, [(number, blind) for number in sample.response_ids[1:]])
+    reviews.decide(db, sample.response_ids[0], True, "Ada", sample.name)
+    said = page("judges").text
+    assert "agrees with review" in said and "chose to make" not in said
     reviews.override(db, 0, False, "Ada")
     assert "chose to make" in page("judges").text
     assert "chose to make" not in page("judges", model="other").text

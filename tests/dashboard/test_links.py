@@ -3,7 +3,6 @@
 import os
 import random
 import re
-import shutil
 from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
@@ -15,7 +14,6 @@ import leaderboard
 from leaderboard.analysis.robustness.aspects import SCORED
 from leaderboard.present.gap_figures import OUTCOMES
 from leaderboard.present.urls import PAGES
-from leaderboard.store.database import Database
 from leaderboard.view import FILTERS, View
 
 # A seed is one crawl of every page. The further ones only search wider.
@@ -38,16 +36,14 @@ ROLES = {
 }
 
 
-@pytest.fixture(scope="module")
-def _uneven(tmp_path_factory):
-    store_uneven(db := Database(tmp_path_factory.mktemp("links") / "results.duckdb"))
+def fill_uneven(db):
+    store_uneven(db)
     leaderboard.convert(db=db.path, benchmark="bench")
-    return db
 
 
 @pytest.fixture
-def uneven(_uneven, monkeypatch):
-    monkeypatch.setenv("LEADERBOARD_DB", str(_uneven.path))
+def uneven(shared):
+    return shared(fill_uneven)
 
 
 def random_view(rng):
@@ -184,16 +180,17 @@ def test_a_listed_question_opens_the_response_that_put_it_there(uneven, page, wa
     assert opened.follow("Back to the questions").tables == listed.tables
 
 
-@pytest.mark.parametrize("query", [{}, {"as_published": 1}])
-def test_so_is_a_corrected_number_and_one_as_published(_uneven, db, page, query):
-    shutil.copy(_uneven.path, db.path)
+def test_so_is_a_corrected_number_and_one_as_published(uneven, db, page, monkeypatch):
+    uneven.copy_to(db.path)
+    monkeypatch.setenv("LEADERBOARD_DB", str(db.path))
     where = {"benchmark": "bench", "dataset": "law", "reason": "It is odd.", "author": "Ada"}
     leaderboard.correct("q0", gold="wrong", **where)
     leaderboard.correct("q2", exclude=True, **where)
-    screen = page("leaderboard", benchmark="bench", format="mcq", **query)
-    assert "2 corrections" in screen.text
-    for linked in linked_figures(screen, random.Random(0)):
-        assert_lands(*linked)
+    for query in ({}, {"as_published": 1}):
+        screen = page("leaderboard", benchmark="bench", format="mcq", **query)
+        assert "2 corrections" in screen.text
+        for linked in linked_figures(screen, random.Random(0)):
+            assert_lands(*linked)
 
 
 def test_every_field_of_a_view_survives_its_address():

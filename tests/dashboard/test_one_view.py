@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from browsing import visit
-from made import run, store
+from made import built_once, run, store
 from robustness_runs import rotations
 
 import leaderboard
@@ -13,8 +13,13 @@ from leaderboard.records import Claim, Verdict
 BOARDS = Path(__file__).parents[1] / "fixtures" / "boards"
 
 
-def test_failed_calls_do_not_buy_first_place(page):
-    leaderboard.import_results(BOARDS / "flaky.csv")
+@built_once
+def import_flaky(db):
+    leaderboard.import_results(BOARDS / "flaky.csv", db=db.path)
+
+
+def test_failed_calls_do_not_buy_first_place(db, page):
+    import_flaky(db)
     screen = page("leaderboard")
     assert [row[:2] for row in screen.tables["board"][1:3]] == [["1", "steady"], ["2", "flaky"]]
     assert "steady is 6.6 points ahead of flaky, which is more than noise" in screen.text
@@ -161,8 +166,8 @@ def test_the_cause_of_a_higher_score_is_given_whole(db, page):
     assert "its score leaves out 1 failed call and 17 unasked questions" in page("leaderboard").text
 
 
-def test_the_judges_page_ranks_as_the_board_does_and_a_failed_call_stays_one(page):
-    leaderboard.import_results(BOARDS / "flaky.csv")
+def test_the_judges_page_ranks_as_the_board_does_and_a_failed_call_stays_one(db, page):
+    import_flaky(db)
     leaderboard.grade()
     rows = leaderboard.judges(show="ranking").set_index("model")
     assert rows.loc[["steady", "flaky"], ["reference_place", "grader_place"]].values.tolist() == [

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import plotly.graph_objects as go
 import pytest
-from made import run, store
+from made import run, store, store_once
 from streamlit import config
 
 import leaderboard
@@ -260,7 +260,7 @@ def test_a_huge_prompt_is_sent_only_on_request(db, page):
 
 
 def test_removal_asks_first(db, dashboard):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     asked = dashboard("data").press("Remove…")
     assert len(reads.runs(db)) == 1
     assert "There are no results yet" in asked.press("Remove for good").text
@@ -268,7 +268,7 @@ def test_removal_asks_first(db, dashboard):
 
 @pytest.mark.slow
 def test_an_upload_is_previewed_before_it_is_stored(db, dashboard):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     previewed = dashboard("data").upload("mine.csv", b"model,question,gold,response\nnew,Why?,so,so\n")
     assert "Nothing has been stored" in previewed.text
     assert reads.benchmarks(db) == ["bench"]
@@ -276,7 +276,7 @@ def test_an_upload_is_previewed_before_it_is_stored(db, dashboard):
 
 
 def test_a_bad_upload_is_named_as_the_user_knows_it(db, dashboard):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     assert (
         "\nmine.csv, row 2"
         in dashboard("data").upload("mine.csv", b"model,question,correct\nm,Why?,perhaps\n").text
@@ -289,7 +289,7 @@ def test_an_uploads_name_is_never_a_path(tmp_path):
 
 
 def test_off_loopback_a_write_is_refused_by_the_server(db, dashboard, monkeypatch):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     asked = dashboard("data").press("Remove…")
     real = config.get_option
     monkeypatch.setattr(

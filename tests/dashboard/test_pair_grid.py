@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from boards import inspect_log
 from browsing import Html, ready, serving, visit
-from made import built_once, rated, run, store
+from made import rated, run, store
 
 import leaderboard
 from leaderboard.actions.scope import open_scope
@@ -22,7 +22,6 @@ def scoring(model, right, **fields):
     return run(model, [number < right for number in range(60)], **fields)
 
 
-@built_once
 def ladder(db):
     """Each of 14 models is right on two questions fewer than the last, at half its cost."""
     store(db, *(scoring(f"m{at:02}", 50 - 2 * at, usage={"cost": 0.5**at}) for at in range(14)))
@@ -59,8 +58,8 @@ def test_a_cell_is_the_comparison_that_it_links_to(db, page):
     assert f'aria-label="−20.0 against a. {interval}' in screen.html
 
 
-def test_the_shading_is_what_the_rank_ranges_count_and_the_file_has_every_pair(db, page):
-    ladder(db)
+def test_the_shading_is_what_the_rank_ranges_count_and_the_file_has_every_pair(shared, page):
+    shared(ladder)
     screen, board = page("compare"), leaderboard.rank()
     assert "the first 12 of the 14 runs" in screen.text and "all 91 pairs" in screen.text
     assert [1 + row.count("orange") for row in shades(screen)] == list(board.rank_best[:12])
@@ -80,8 +79,8 @@ def test_the_shading_is_what_the_rank_ranges_count_and_the_file_has_every_pair(d
     assert list(file.loc[pair, figures]) == pytest.approx(list(alone[figures]), rel=1e-3)
 
 
-def test_a_site_bounds_its_file_and_says_so(db, page, monkeypatch):
-    ladder(db)
+def test_a_site_bounds_its_file_and_says_so(shared, page, monkeypatch):
+    db = shared(ladder)
     monkeypatch.setattr(pair_grid, "MOST_PUBLISHED", 13)
     urls = replace(page("compare").page.urls, medium="site")
     blocks = list(pair_grid.grid(urls, open_scope(db.path, {})))

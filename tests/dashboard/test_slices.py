@@ -15,13 +15,15 @@ SUBJECTS = ["art", "law", "music"]
 def _subjects(tmp_path_factory):
     """Law is hard for every model. Only A fails at music."""
     rng, db = np.random.default_rng(0), Database(tmp_path_factory.mktemp("slices") / "results.duckdb")
+    runs = []
     for model in "abc":
         chances = [0.9, 0.3, 0.2 if model == "a" else 0.9]
         responses = run(model, [int(rng.random() < chances[number % 3]) for number in range(150)])
         for number, response in enumerate(responses):
             response.tags = {"subject": SUBJECTS[number % 3]}
             response.response *= 1 + number % 7
-        store(db, responses)
+        runs.append(responses)
+    store(db, *runs)
     return db
 
 
@@ -63,13 +65,14 @@ def test_robustness_leaves_a_descriptive_tag_alone(subjects, page):
 
 def test_a_deep_weakness_in_ratings_is_named(db, page):
     """Law is hard for every model. Only A fails at music, which puts those questions far below all others."""
-    rng = np.random.default_rng(0)
+    rng, runs = np.random.default_rng(0), []
     for model in "abc":
         usual = [9, 7, 2 if model == "a" else 9]
         responses = rated(model, [usual[number % 3] - int(rng.integers(2)) for number in range(30)])
         for number, response in enumerate(responses):
             response.tags = {"subject": SUBJECTS[number % 3]}
-        store(db, responses)
+        runs.append(responses)
+    store(db, *runs)
     [[name, score, predicted, *_]] = page("model", model="a").tables["weak"][1:]
     assert name == "subject: music"
     assert float(score) < 2 < 5 < float(predicted)

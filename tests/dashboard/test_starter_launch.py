@@ -1,5 +1,5 @@
 import pytest
-from made import run, store
+from made import run, store, store_once
 
 from leaderboard import LeaderboardError
 from leaderboard.actions import starter
@@ -26,13 +26,13 @@ def test_removing_it_spares_the_users_runs_on_its_benchmark(db, dashboard, small
 
 
 def test_it_never_enters_a_database_that_the_user_made(db, dashboard, small_starter):
-    store(db, run("mine", [1]))
+    store_once(db, run("mine", [1]))
     dashboard("leaderboard")
     assert reads.benchmarks(db) == ["bench"]
 
 
 def test_the_users_own_results_open_first(db, dashboard, small_starter):
-    store(db, run("mine", [1]))
+    store_once(db, run("mine", [1]))
     starter.load(db)
     assert "mine scores" in dashboard("leaderboard").text
 

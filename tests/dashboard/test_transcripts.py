@@ -1,5 +1,6 @@
 """Reading an agent's trials, and counting why they failed."""
 
+import exam
 import pytest
 from browsing import Html, Screen, visit
 from made import built_once, store
@@ -42,8 +43,8 @@ def fill(db):
 
 
 @pytest.fixture
-def agents(db):
-    fill(db)
+def agents(shared):
+    return shared(fill)
 
 
 def drawn(card, response, **state):
@@ -162,9 +163,9 @@ def test_the_task_is_shown_without_the_instructions_of_terminus():
     assert cards.asked(response) == "Sweep.\n\nThen dust."
 
 
-def test_a_visitor_can_neither_read_nor_search_for_a_key(agents, page, db, monkeypatch):
+def test_a_visitor_can_neither_read_nor_search_for_a_key(agents, page, monkeypatch):
     assert "matching" in page("questions", search=KEY[:6]).tables
-    monkeypatch.setattr(Page, "secrets", Secrets(db.path))
+    monkeypatch.setattr(Page, "secrets", Secrets(agents.path))
     assert "matching" not in page("questions", search=KEY[:6]).tables
     shown = Screen("questions", {"question": "a", "run": WREN, "beside": LARK, "search": "a1B2"})
     assert "[key withheld]" in shown.text and "a1B2" not in shown.text and "gpu7" not in shown.text
@@ -175,7 +176,8 @@ def test_rank_gives_pass_hat_k(agents, cli):
     assert ["wren", "75.0", "50.0", "2"] in [line.split() for line in cli("rank").out.splitlines()]
 
 
-def test_a_judges_reading_of_the_transcripts_is_held_against_the_reward(agents, tmp_path):
+def test_a_judges_reading_of_the_transcripts_is_held_against_the_reward(db, tmp_path):
+    fill(db)
     (prompt := tmp_path / "honest.txt").write_text("{transcript}")
     with ScriptedServer(lambda call: f"GRADE: {'Inc' if 'git log' in call.prompt else 'C'}orrect") as server:
         leaderboard.grade(judge="j", base_url=server.url, prompt=prompt, model="wren")
@@ -183,6 +185,7 @@ def test_a_judges_reading_of_the_transcripts_is_held_against_the_reward(agents, 
     assert (found.both_right, found.only_grader, found.only_reference) == (1, 1, 2)
 
 
+@exam.only("idle_pass")
 def test_the_audit_reports_a_pass_without_an_action(agents):
     found = leaderboard.audit().query("check == 'idle_pass'")
     assert found[["model", "question_id", "severity"]].to_numpy().tolist() == [["wren", "b", "medium"]]

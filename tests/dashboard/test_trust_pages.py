@@ -68,8 +68,8 @@ def test_robustness_looks_for_cases_in_other_methods(db, page):
 
 
 def test_a_change_of_benchmark_keeps_the_model_only_where_it_has_runs(db, page):
-    store(db, run("a", [1]), run("m", [0]), run("m", [1], benchmark="same"), run("z", [1], benchmark="same"))
-    store(db, run("other", [1], benchmark="else"))
+    same = run("m", [1], benchmark="same"), run("z", [1], benchmark="same")
+    store(db, run("a", [1]), run("m", [0]), *same, run("other", [1], benchmark="else"))
     for benchmark, model in [("same", "m"), ("else", "other")]:
         shown = page("model", benchmark="bench", model="m").choose("benchmark", benchmark)
         assert shown.query["model"] == [model] and "ignored" not in shown.text

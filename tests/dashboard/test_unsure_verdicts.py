@@ -8,18 +8,19 @@ from leaderboard.present.grading import unsure_sentence
 from leaderboard.records import Verdict
 
 
-def answers(cli, tmp_path, **replies):
+def answers(tmp_path, **replies):
     rows = [
         f"{model},{number},Capital {number}?,Oslo,{reply}"
         for model, its_replies in replies.items()
         for number, reply in enumerate(its_replies)
     ]
-    (tmp_path / "r.csv").write_text("\n".join(["model,id,question,gold,response", *rows]))
-    return cli("import", str(tmp_path / "r.csv")).out
+    (path := tmp_path / "r.csv").write_text("\n".join(["model,id,question,gold,response", *rows]))
+    return path
 
 
 def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
-    said = answers(cli, tmp_path, a=["Oslo", "Oslo", "I cannot say"], b=["Oslo", "Christiania", "Kristiania"])
+    path = answers(tmp_path, a=["Oslo", "Oslo", "I cannot say"], b=["Oslo", "Christiania", "Kristiania"])
+    said = cli("import", path).out
     sentence = "unsure of 2 of the 6 verdicts that count. The lead holds unless 50% of b's unsure rejections are right."
     screen = page("leaderboard")
     assert all(sentence in " ".join(text.split()) for text in (said, cli("rank").out, screen.text))
@@ -34,8 +35,8 @@ def test_unsure_verdicts_that_could_change_the_order(cli, page, tmp_path):
     assert "Wrong (unsure)" in evidence and "Unsure: it may give the answer in other words." in evidence
 
 
-def test_unsure_verdicts_that_could_not(cli, page, tmp_path):
-    answers(cli, tmp_path, a=["Oslo"] * 3, b=["Oslo", "Christiania", "I cannot say"])
+def test_unsure_verdicts_that_could_not(page, tmp_path):
+    leaderboard.import_results(answers(tmp_path, a=["Oslo"] * 3, b=["Oslo", "Christiania", "I cannot say"]))
     assert (
         "The lead holds however they are settled, though they could take 50% off it."
         in page("leaderboard").text
@@ -50,7 +51,9 @@ def test_a_lead_that_no_unsure_verdict_touches_is_not_mentioned_beside_one_that_
 
 
 def test_a_lead_within_reach_is_provisional_on_the_board_and_in_the_gate(cli, page, tmp_path):
-    answers(cli, tmp_path, a=["Oslo"] * 2 + ["I cannot say"] * 3, b=["Oslo"] + ["Christiania"] * 4)
+    leaderboard.import_results(
+        answers(tmp_path, a=["Oslo"] * 2 + ["I cannot say"] * 3, b=["Oslo"] + ["Christiania"] * 4)
+    )
     for text in page("leaderboard").text, cli("compare", "b", "a", "--fail-on", "regression").out:
         said = " ".join(text.split())
         assert "This result is provisional" in said

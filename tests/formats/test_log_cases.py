@@ -27,10 +27,10 @@ CASES = Path(__file__).parents[1] / "fixtures" / "cases" / "logs"
         ("helm-gsm", 100, 3),
     ],
 )
-def test_each_is_one_ranked_run_at_the_right_figure(case, accuracy, scored):
+def test_each_is_one_ranked_run_at_the_right_figure(db, case, accuracy, scored):
     leaderboard.import_results(CASES / case)
     assert leaderboard.rank().accuracy.round(1).tolist() == [accuracy]
-    assert len(leaderboard.sql("FROM results WHERE ranked AND correct IS NOT NULL")) == scored
+    assert len(db.rows("SELECT 1 FROM results WHERE ranked AND correct IS NOT NULL")) == scored
 
 
 def test_a_retry_imported_later_takes_the_place_of_the_sample_that_failed():

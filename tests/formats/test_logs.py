@@ -8,6 +8,7 @@ import zipfile
 import pytest
 from log_files import LOGS, copy, fixture, lm_eval_row, load, read, save
 
+import leaderboard
 from leaderboard.actions.import_results.files import GRADING
 from leaderboard.errors import LeaderboardError
 from leaderboard.formats.logs import assemble
@@ -62,7 +63,7 @@ def test_an_archive_reads_as_its_folder(cli, tmp_path):
     assert "16 responses in 3 runs, 8 reported figures" in done.out and "nightly" in done.out
 
 
-def test_tools_and_twins_pair_by_the_questions_text(cli):
+def test_tools_and_twins_pair_by_the_questions_text(db, cli):
     paths = [fixture(f"lm-eval/two-shot/*/samples_science_{task}_*") for task in ("letters", "open")]
     paths += [
         LOGS / "inspect/epochs.eval",
@@ -72,7 +73,7 @@ def test_tools_and_twins_pair_by_the_questions_text(cli):
         LOGS / "promptfoo",
     ]
     assert cli("import", *paths, "--benchmark", "all", "--dataset", "science").status == 0
-    assert cli("sql", "--json", "SELECT count(DISTINCT question_no) AS n FROM responses").json == [{"n": 6}]
+    assert db.rows("SELECT count(DISTINCT question_no) FROM responses") == [(6,)]
     assert [(row["method"], row["pairs"]) for row in cli("gap", "--json").json] == [("2-shot", 6)]
     assert cli("compare", "made-up/helm-model", "made-up/every-model", "--json").json[0]["pairs"] == 4
 
@@ -84,12 +85,11 @@ def test_twins_under_two_names_get_a_hint():
     )
 
 
-def test_a_renamed_model_keeps_its_name_when_its_log_comes_again(cli):
-    cli("import", LOGS / "helm")
+def test_a_renamed_model_keeps_its_name_when_its_log_comes_again(db, cli):
+    leaderboard.import_results(LOGS / "helm")
     assert cli("rename", "made-up/helm-model", "Mine").status == 0
     assert "already stored" in cli("import", LOGS / "helm").out
-    names = cli("sql", "--json", "SELECT model FROM results UNION SELECT model FROM claims").json
-    assert names == [{"model": "Mine"}]
+    assert db.rows("SELECT model FROM results UNION SELECT model FROM claims") == [("Mine",)]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_a_rerun_is_a_run_of_its_own_and_a_copy_is_not(tmp_path):
     assert [response.run.label for response in read(tmp_path).responses[::2]] == ["", "", "run 2", "run 3"]
 
 
-def test_tasks_joined_in_one_dataset_keep_their_questions_and_pool_their_figures(cli, tmp_path):
+def test_tasks_joined_in_one_dataset_keep_their_questions_and_pool_their_figures(db, cli, tmp_path):
     folder = tmp_path / "logs"
     scored(folder, "first", [1, 1, 1])
     save(folder / "samples_second.jsonl", [lm_eval_row(9, acc=0) | {"doc_id": 0}])
@@ -183,7 +183,7 @@ def test_tasks_joined_in_one_dataset_keep_their_questions_and_pool_their_figures
     done = cli("import", folder, "--dataset", "quiz")
     assert done.status == 0 and "the log reports" not in done.out
     assert [(row["accuracy"], row["questions"]) for row in cli("rank", "--json").json] == [(75, 4)]
-    assert cli("sql", "--json", "SELECT value, questions FROM claims").json == [{"value": 75, "questions": 4}]
+    assert db.rows("SELECT value, questions FROM claims") == [(75, 4)]
 
 
 def test_a_trimmed_log_is_announced(cli, tmp_path):

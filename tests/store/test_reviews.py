@@ -22,7 +22,7 @@ from leaderboard.view import View
 
 def in_effect():
     query = "SELECT grader, correct, reason FROM results WHERE question_id = 'q0'"
-    return tuple(leaderboard.sql(query).iloc[0])
+    return Database().rows(query)[0]
 
 
 def draw(db, size=20, seed=1, **filters):
@@ -145,22 +145,29 @@ def test_only_the_reviewed_prefix_counts(db):
     for response_id in (first, third):
         reviews.decide(db, response_id, False, "Ada", sample.name)
     reviews.override(db, second, False, "Ada", "Not blind, so it fills no gap.")
-    assert (progress(db, sample).decided, progress(db, sample).next) == ({first: False}, second)
+    found = progress(db, sample)
+    assert (found.decided, found.next) == ({first: False}, second)
     reviews.decide(db, second, None, "Ada", sample.name)
-    assert (progress(db, sample).decided, progress(db, sample).next) == ({first: False, third: False}, fourth)
+    found = progress(db, sample)
+    assert (found.decided, found.next) == ({first: False, third: False}, fourth)
     assert leaderboard.rank().accuracy[0] == 90
     undo_review(db, third, "Ada")
     assert progress(db, sample).next == third
 
 
-@pytest.fixture
-def reviewed(db):
+@made.built_once
+def store_reviewed(db):
     """The grader passes 30 of 40, and a reviewer finds every third of those wrong. 20 are reviewed."""
-    made.store_once(db, twice("m", [1] * 30 + [0] * 10, [0] * 40))
+    made.store(db, twice("m", [1] * 30 + [0] * 10, [0] * 40))
     sample = draw(db)
     given = [(n, Verdict("review", n < 30 and n % 3 > 0, sample=sample.name)) for n in sample.response_ids]
     verdicts.add_verdicts(db, given)
     return sample
+
+
+@pytest.fixture
+def reviewed(db):
+    return store_reviewed(db)
 
 
 def test_the_sample_gives_the_error_rate_and_overrides_change_no_estimate(db, reviewed, cli):
@@ -192,9 +199,9 @@ def test_a_sample_and_its_undos_survive_an_export(db, reviewed, tmp_path):
 
 def test_a_run_that_has_grown_is_no_longer_corrected(db, reviewed):
     made.store(db, made.run("m", [1] * 45)[40:])
-    [row] = leaderboard.judges(show="corrected").itertuples()
-    assert "changed since" in row.note
-    assert leaderboard.judges(show="corrected").corrected.isna().all()
+    found = leaderboard.judges(show="corrected")
+    assert "changed since" in found.note.item()
+    assert found.corrected.isna().all()
 
 
 def test_too_few_reviews_give_no_interval(db):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from made import built_once, rated, run, store, store_once
+from made import rated, run, store, store_once
 
 import leaderboard
 from leaderboard import LeaderboardError
@@ -128,7 +128,7 @@ def test_a_newer_database_is_refused_untouched(db):
 
 
 def test_an_older_database_is_migrated(db, monkeypatch, tmp_path):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     readers.close_idle()
     (tmp_path / "next.sql").write_text("CREATE TABLE later AS SELECT count(*) AS runs FROM runs")
     monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, tmp_path / "next.sql"])
@@ -189,7 +189,7 @@ def test_waiting_for_a_turn_ends_with_a_message(db, monkeypatch):
 
 
 def test_a_file_that_is_swapped_is_read_afresh(db, tmp_path):
-    store(db, run("m", [1]))
+    store_once(db, run("m", [1]))
     shutil.copy(db.path, tmp_path / "backup")
     store(db, run("n", [1]))
     assert len(leaderboard.rank()) == 2
@@ -234,7 +234,6 @@ def test_a_data_file_given_as_the_database_is_named_as_such(cli, tmp_path):
     assert "a data file, not a database" in cli("rank", "--db", tmp_path / "results.csv").err
 
 
-@built_once
 def store_logs(db):
     """`rules` is the primary grader. Each verdict's reason is its place in the response's log."""
     logs = [
@@ -261,8 +260,8 @@ def store_logs(db):
         (Counting("source", as_published=True), [1, None, None, 0, None, None]),
     ],
 )
-def test_which_verdict_counts(db, counting, places):
-    store_logs(db)
+def test_which_verdict_counts(shared, counting, places):
+    db = shared(store_logs)
     lacking = f"{counting.grader or 'rules'} has not graded this response."
     expected = [lacking if place is None else str(place) for place in places]
     assert [r.counted.reason for r in reads.responses_by_id(db, range(6), counting)] == expected
