@@ -47,6 +47,8 @@ def assert_holds_the_screen(screen):
         if name in ("findings", "disagreements", "flips", "answers"):  # these show texts
             continue
         held = file.select_dtypes("number").to_numpy(float).ravel()
+        if name == "pairs":  # the grid has each pair from both sides, and the file has it once
+            held = np.r_[held, -held]
         cells = " ".join(cell for row in screen.tables[name][1:] for cell in row)
         for figure, decimals in re.findall(
             r"(?<![\w.-])([−-]?\d+\.(\d{1,3}))\b", cells.replace("p < 0.001", "")
