@@ -43,7 +43,7 @@
   const strong = (text) => element("strong", {}, isolated(text));
   const sentence = (className, ...parts) => element("p", { className }, parts);
   const notice = (tone, ...parts) => element("div", { className: `notice ${tone}` }, parts);
-  const under = (...parts) => element("div", { className: "under" }, isolated(parts));
+  const under = (...parts) => element("div", { className: "under" }, parts);
   const phoneHeading = (text) => element("div", { className: "under whose" }, isolated(text));
   const figure = (number) => number.toLocaleString("en", { maximumFractionDigits: 2 });
   const count = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -71,11 +71,11 @@
       "td",
       { className: "wide" },
       element("a", { href }, isolated(excerpt(text || id, sought))),
-      elsewhere.some((word) => word.test(more)) && under(excerpt(more, elsewhere)),
+      elsewhere.some((word) => word.test(more)) && under(isolated(excerpt(more, elsewhere))),
       under(
-        [dataset, " / ", excerpt(id, elsewhere)],
+        [isolated(dataset), " / ", isolated(excerpt(id, elsewhere))],
         !isCounted(question) && " (not in the overall score)",
-        gold && [" · gold: ", excerpt(gold, elsewhere)],
+        gold && [" · gold: ", isolated(excerpt(gold, elsewhere))],
       ),
     );
   };

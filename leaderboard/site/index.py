@@ -76,7 +76,7 @@ class Index:
             public(row.question_id),
             self._urls.question(row, no=number),
             public(first),
-            public("\n".join([*options, *others])),
+            " · ".join(map(public, [*options, *others])),
             public(self._golds.get(number) or gold_text((ranked or responses)[0]) or ""),
         )
         for run, own in groupby(ranked, key=lambda each: each.run):

@@ -58,8 +58,8 @@ def _own_scores(scope: Scope, runs: pd.DataFrame) -> list[tuple[str, int]]:
 
 def _gaps(scope: Scope, runs: pd.DataFrame, *, with_outcomes: bool) -> dict[str, dict[str, Any]]:
     """The figures of Format gap, whose links lead here: by the anchors of A and B, in both orders."""
-    sides = (runs[runs.format == name].rename_axis("row").reset_index() for name in ("mcq", "open"))
-    twins = pd.merge(*sides, on=["model", "method", "label"])
+    runs = runs.assign(row=runs.index)
+    twins = runs[runs.format == "mcq"].merge(runs[runs.format == "open"], on=["model", "method", "label"])
     if twins.empty:
         return {}
     results, found = overall(scope, list(zip(twins.row_x, twins.row_y, strict=True))), {}

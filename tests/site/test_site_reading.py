@@ -48,6 +48,7 @@ def folder(tmp_path_factory):
         run("a", "1110", "mcq", dataset="small"),
         run("b", "1111", "mcq", dataset="small"),
         [Response(key, "main", *each, verdicts=[Verdict("source", True)]) for each in TEXTS.items()],
+        run("m", "1", dataset="left\u202eright", benchmark="turned"),
         *(run(m, "1101", dataset=d, benchmark="rare") for m, d in ["ax", "bx", "cy"]),
         *(run(m, marks, dataset=d, benchmark="apart") for m, marks, d in ["a1x", "b0y", "c0z", "d0x"]),
     )
@@ -144,6 +145,12 @@ def test_search_takes_phrases_and_signs_as_a_keyboard_types_them(tab, folder):
         tab.get_by_label("Search").fill(words)
         assert drawn(tab, "td.wide .under").all_inner_texts() == [f"main / {each}" for each in ids]
     assert tab.locator("td.wide a").evaluate("link => link.textContent.isWellFormed()")
+
+
+def test_a_name_that_turns_the_writing_round_leaves_the_rest_of_its_line(tab, folder):
+    visit(tab, folder, "turned", "Questions")
+    edges = drawn(tab, "td.wide .under > *").evaluate_all("parts => parts.map(part => part.offsetLeft)")
+    assert len(edges) == 3 and edges == sorted(edges)
 
 
 @pytest.mark.slow
