@@ -171,7 +171,7 @@
     const [first, second] = [Math.min(...places), Math.max(...places)];
     // The pairs are in the order (0, 1), (0, 2), … (1, 2), …
     const at = first * pairs.runs.length - (first * (first + 1)) / 2 + second - first - 1;
-    const test = Object.entries(pairs.tests).map(([name, { values, places }]) => [name, values[places[at]]]);
+    const test = Object.entries(pairs.tests).map(([name, { values, places }]) => [name, values[places[at] ?? 0]]);
     const { side, ...said } = Object.fromEntries(test);
     const [kindA, kindB] = places.map((place) => pairs.kinds[place]);
     return {

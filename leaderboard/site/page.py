@@ -19,10 +19,9 @@ from leaderboard.site.privacy import Privacy
 
 class SitePage(Page):
     def __init__(self, site: Addresses, target: Target) -> None:
-        # A target with no method has them all. Only a model's page opens on the usual one.
-        view = (
-            target.view if target.page == "model" else replace(target.view, methods=target.view.methods or ())
-        )
+        # A target with no method has them all. A model's page opens on the site's first board.
+        view = site.routes.opening() if target.page == "model" else target.view
+        view = replace(view, methods=view.methods or ())
         query = replace(view, models=(), label=None).query() | site.urls(target).state
         super().__init__(target.page, site.publication.db, query)
         self.site, self.limits, self.with_text = site, site.publication.view, site.with_text

@@ -118,5 +118,6 @@ def _spelled(values: pd.Series, spell: Callable[[Any], str]) -> pd.Series:
 
 
 def _coded(values: pd.Series) -> dict[str, list[Any]]:
+    """Its distinct values, and each pair's place among them. Where all pairs have one value, they need no place."""
     places, distinct = pd.factorize(values)
-    return {"values": distinct.tolist(), "places": places.tolist()}
+    return {"values": distinct.tolist(), "places": places.tolist() if len(distinct) > 1 else []}

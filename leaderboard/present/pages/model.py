@@ -23,7 +23,7 @@ from leaderboard.auditing.report import Flags
 from leaderboard.names import shortened
 from leaderboard.present import advice, agents, charts, choices, composition, filters, slices, trials, usage
 from leaderboard.present.audit_findings import findings_of
-from leaderboard.present.layout import Block, Blocks, Form, Note, rows_beside
+from leaderboard.present.layout import Bar, Block, Blocks, Form, Note, rows_beside
 from leaderboard.present.markup import (
     Markup,
     Part,
@@ -83,7 +83,9 @@ def without_text(page: Page) -> Blocks:
 def _opening(page: Page) -> Generator[Block, None, _Shown]:
     """The controls, and the standing of the model's main run. A site without text shows all of this."""
     homes = page.contents.benchmarks_with([page.get("model")])
-    bar = filters.bar(page, filters.benchmark(page, prefer=homes))
+    benchmark = filters.benchmark(page, prefer=homes)
+    # A site has no controls here, and may have hundreds of these pages.
+    bar = Bar([]) if page.urls.on_site else filters.bar(page, benchmark)
     scope, runs = filters.scope(page), filters.board_rows(page)
     titles = _titles(tuple(runs.model.tolist()))
     leader = None if page.get("model") in titles else next(iter(rank(scope).model), None)
