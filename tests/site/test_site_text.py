@@ -169,6 +169,6 @@ def test_gpt_4s_open_score_on_craft_md_is_two_clicks_from_a_verdict(craft_md, ta
     assert "gpt4" in best.model.replace("-", "").lower()
     tab.goto((tmp_path / "site" / "index.html").as_uri())
     tab.locator("td.lead").get_by_role("link", name=number(best.accuracy)).click()
-    tab.get_by_role("link", name="Correct").first.click()
+    tab.get_by_role("link", name="✓ 5 of 5").first.click()
     assert "Correct by source" in tab.locator("article:target").inner_text()
     assert Site(tmp_path / "site").dead_links() == []
