@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from leaderboard.actions.contents import Contents
@@ -52,16 +51,6 @@ class Publication:
     def listed(self) -> int:
         """How many runs the boards list: a joined row is one."""
         return len(self.scope().rows())
-
-    def rows(self, scope: Scope) -> pd.DataFrame:
-        """The rows of a scope's scores that go in: these runs, and the rows that join only them."""
-        every, published = scope.scores.runs, set(self.runs.run_id)
-        return every[[published.issuperset(ids) for ids in every.stored_ids]]
-
-    def rows_asked(self, scope: Scope) -> pd.DataFrame:
-        """Those of the `rows` that were asked something in the scope's datasets."""
-        rows = self.rows(scope)
-        return rows[rows.index.isin(np.flatnonzero(scope.asked[:, scope.shown].any(1)))]
 
     @cached_property
     def is_whole(self) -> bool:

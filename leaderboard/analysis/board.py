@@ -55,12 +55,6 @@ def dataset_scores(scope: Scope) -> pd.DataFrame:
     return found[found.questions > 0].reset_index(drop=True)
 
 
-def single_dataset_scores(scope: Scope) -> pd.DataFrame:
-    """`dataset_scores`, with the datasets of a group apart."""
-    names = [scope.scores.datasets[place] for place in scope.shown]
-    return _column_scores(scope, Columns(names, scope.shown[:, None], "micro"))
-
-
 def _column_scores(scope: Scope, columns: Columns) -> pd.DataFrame:
     scores, rows = scope.scores, scope.runs.index.to_numpy(int)
     graded = scores.is_graded(rows, np.arange(len(scores.datasets)))[:, columns.datasets].any(-1)

@@ -12,8 +12,12 @@ from itertools import chain
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+import numpy as np
+import pandas as pd
+
 from leaderboard.actions.browsing.evidence import stored_picture
 from leaderboard.actions.publication import Publication, PublishedContents
+from leaderboard.analysis.scope import Scope
 from leaderboard.present.urls import HOME, Urls
 from leaderboard.site.checks import Checks
 from leaderboard.site.files import Files
@@ -68,6 +72,15 @@ class Addresses:
     @property
     def home(self) -> Target:
         return Target(HOME, self.publication.view)
+
+    def rows(self, scope: Scope) -> pd.DataFrame:
+        """The rows of a scope's scores that are published."""
+        return self.contents.among(scope.scores.runs)
+
+    def rows_asked(self, scope: Scope) -> pd.DataFrame:
+        """Those of the `rows` that were asked something in the scope's datasets."""
+        rows = self.rows(scope)
+        return rows[rows.index.isin(np.flatnonzero(scope.asked[:, scope.shown].any(1)))]
 
     def is_slice(self, view: View) -> bool:
         """Whether the view has only the questions with some tag, beyond the site's own filters."""

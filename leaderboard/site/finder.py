@@ -36,7 +36,7 @@ _ORDERS = {"stored": "As stored", "hardest": "Hardest first"}
 
 def of_list(index: Index, scope: Scope) -> Markup:
     """Search the scope's questions, and list one run's answers or every run's."""
-    site, runs = index.site, index.site.publication.rows(scope)
+    site, runs = index.site, index.site.rows(scope)
     totals, rows = scope.scores.totals, runs.index.to_numpy(int)
     statuses = {
         name: title
@@ -61,8 +61,8 @@ def of_list(index: Index, scope: Scope) -> Markup:
 
 def of_pair(site: Addresses, index: Index | None, scope: Scope, board: Scope) -> Markup:
     """Compare any two runs; at first, the board's leaders. A site of scores has no index, and lists no questions."""
-    runs = site.publication.rows(scope)
-    names = [*map(run_name, rank(board).itertuples()), *site.publication.rows_asked(scope).name, *runs.name]
+    runs = site.rows(scope)
+    names = [*map(run_name, rank(board).itertuples()), *site.rows_asked(scope).name, *runs.name]
     a, b = _opening_pair(scope, list(dict.fromkeys(names)))
     controls = [_select("Run A", "a", _runs(runs, a)), _select("Run B", "b", _runs(runs, b))]
     setup: dict[str, Any] = {"pairs": pairs.script(site, scope)}

@@ -98,7 +98,7 @@ class Index:
     @cached_property
     def cells(self) -> dict[str, dict[int, Cell]]:
         """By the run's name, and then by the question's number."""
-        runs = self.site.publication.rows(self.scope)
+        runs = self.site.rows(self.scope)
         return {name: {each.number: each for each in self._cells(row)} for row, name in runs.name.items()}
 
     def _cells(self, row: Any) -> Iterator[Cell]:

@@ -50,7 +50,7 @@ class _Sheet:
 
     def __init__(self, index: Index, scope: Scope) -> None:
         self.index, self.scope, site = index, scope, index.site
-        self.runs = site.publication.rows_asked(scope)
+        self.runs = site.rows_asked(scope)
         self.rows = self.runs.index.to_numpy(int)
         self.scores = scores_in_words(scope, self.runs)
         self.is_slice, names = site.is_slice(scope.view), scope.datasets_asked(self.rows)

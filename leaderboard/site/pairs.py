@@ -10,6 +10,7 @@ import pandas as pd
 
 from leaderboard.actions.differences import Differences, differing_settings
 from leaderboard.analysis.board import estimate
+from leaderboard.analysis.gap import paired_runs
 from leaderboard.analysis.paired import every_pair, overall
 from leaderboard.analysis.protocols import shown_protocols
 from leaderboard.analysis.scope import Scope
@@ -33,7 +34,7 @@ def script(site: Addresses, scope: Scope) -> str:
     name = f"pairs-{digest(replace(scope.view, methods=None, format=None).query())}"
     if f"{site.folder}/{name}.js" not in site.files.sizes:
         # Multiple choice comes first, as on Format gap: the first run's datasets weigh a pair across formats.
-        runs = site.publication.rows(scope).sort_values("format", kind="stable")
+        runs = site.rows(scope).sort_values("format", kind="stable")
         said = _said(every_pair(scope, runs.index.to_numpy(int)))
         data: dict[str, Any] = {
             "runs": list(map(run_anchor, runs.name)),
@@ -58,13 +59,12 @@ def _own_scores(scope: Scope, runs: pd.DataFrame) -> list[tuple[str, int]]:
 
 def _gaps(scope: Scope, runs: pd.DataFrame, *, with_outcomes: bool) -> dict[str, dict[str, Any]]:
     """The figures of Format gap, whose links lead here: by the anchors of A and B, in both orders."""
-    runs = runs.assign(row=runs.index)
-    twins = runs[runs.format == "mcq"].merge(runs[runs.format == "open"], on=["model", "method", "label"])
-    if twins.empty:
+    if not (twins := paired_runs(runs)):
         return {}
-    results, found = overall(scope, list(zip(twins.row_x, twins.row_y, strict=True))), {}
-    for twin, result in zip(rows_of(twins), rows_of(results), strict=True):
-        a, b, score = run_anchor(twin.name_x), run_anchor(twin.name_y), Units(result.scale).score
+    found = {}
+    for twin, result in zip(twins, rows_of(overall(scope, twins)), strict=True):
+        a, b = (run_anchor(runs.name[row]) for row in twin)
+        score = Units(result.scale).score
         scores = [score(result.accuracy_a), score(result.accuracy_b)]
         shares = {name: f"{number(result[name])}%" for name in _OUTCOMES if with_outcomes}
         found[f"{a} {b}"] = {"scores": scores, **shares}
